@@ -1,0 +1,38 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+PIP := $(BIN)/python -m pip
+
+.PHONY: help demo test lint bench
+
+help: ## List these targets
+	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | expand -t 12
+
+demo: $(VENV)/.demo ## Compare three taggers on 300 tokens of Cantonese
+	$(BIN)/deeplo -m task=pos dataset=cantonese dataset.size=300 model=majority,crf,char_bilstm seed=1,2,3 $(ARGS)
+
+test: $(VENV)/.dev ## Run the tests
+	$(BIN)/pytest -q -n auto --maxprocesses 4 $(ARGS)
+
+lint: $(VENV)/.dev ## Check style, types and layers
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(VENV)/.dev ## Time the runner against its targets
+	$(BIN)/python benchmarks/runner.py
+
+# Plain `pip install torch` fetches gigabytes of CUDA, so it comes last: first a wheel that pip already has at hand,
+# then, without an NVIDIA driver, PyTorch's CPU build.
+$(VENV)/.torch:
+	$(PYTHON) -m venv $(VENV)
+	$(PIP) install -q --no-index --no-deps torch 2>/dev/null \
+	  || { ! command -v nvidia-smi >/dev/null \
+	       && $(PIP) install -q --no-deps --retries 1 --index-url https://download.pytorch.org/whl/cpu torch; } \
+	  || $(PIP) install -q torch
+	touch $@
+
+$(VENV)/.demo $(VENV)/.dev: $(VENV)/.%: setup.cfg $(VENV)/.torch
+	$(PIP) install -q -e '.[$*]'
+	touch $@

@@ -1,0 +1,15 @@
+defaults:
+  - _self_
+  - trainer: default
+  - dataset: files
+  - embeddings: none
+  - model: null  # each task names its default
+  - strategy: supervised
+  - task: null
+
+seed: 1  # drives the draw of examples and the initial weights
+out: outputs  # the run store
+dry_run: false  # list the runs and missing data, and train nothing
+save_model: null  # by default, kept for a single run and not in a sweep
+workers: null  # runs at a time; by default, one for each core
+reuse: same_code  # or any: also accept finished runs that other code made

@@ -1,0 +1,5 @@
+# Conversations in Cantonese, from the package pycantonese
+defaults:
+  - files
+
+_target_: deeplo.datasets.cantonese.Cantonese

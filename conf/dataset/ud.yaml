@@ -1,0 +1,6 @@
+# Universal Dependencies: 40 treebanks, by dataset.language
+defaults:
+  - files
+
+_target_: deeplo.datasets.ud.Treebank
+stand_in: true  # false downloads the large train files too

@@ -1,0 +1,5 @@
+# English Wikipedia
+defaults:
+  - files
+
+_target_: deeplo.datasets.wikigold.WikiGold

@@ -1,0 +1,7 @@
+# @package _global_
+# Typed spans of words, scored by F1
+defaults:
+  - override /model: crf
+
+task:
+  _target_: deeplo.tasks.ner.NamedEntities

@@ -1,0 +1,7 @@
+# @package _global_
+# A tag for each word, scored by accuracy
+defaults:
+  - override /model: crf
+
+task:
+  _target_: deeplo.tasks.pos.PartsOfSpeech

@@ -1,0 +1,11 @@
+# Applies to every network. A null is left to the model's own schedule.
+_target_: deeplo.training.settings.TrainerSettings
+batch_size: null
+learning_rate: null
+min_epochs: null
+max_epochs: null
+patience: null  # checks on the stopping examples without a gain
+check_val_every_n_epoch: 1
+gradient_clip_val: null
+accelerator: auto  # a CUDA GPU if there is one, else the CPU
+threads: 1  # fixed, so that a run gives the same result alone and in a sweep

@@ -1,0 +1,30 @@
+"""NLP with few labels. docs/public.md lists the names that are promised; they are imported on first use."""
+
+import importlib
+from typing import Any
+
+__version__ = "0.1.0"
+
+_PUBLIC = {
+    "deeplo.checks": ("check_learner",),
+    "deeplo.data.errors": ("InputError", "Notice"),
+    "deeplo.data.events": ("Point", "Progress", "Round"),
+    "deeplo.data.examples": ("Example", "Prediction"),
+    "deeplo.data.learner": ("Context", "Data", "Fit", "Learner", "Model", "Offers", "Refusal", "Target"),
+    "deeplo.data.task": ("Task",),
+    "deeplo.data.vectors": ("Vectors",),
+    "deeplo.models.kinds": ("register",),
+    "deeplo.predictor": ("load",),
+}
+_MODULES = {name: module for module, names in _PUBLIC.items() for name in names}
+__all__ = sorted(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'deeplo' has no attribute {name!r}")
+    return getattr(importlib.import_module(_MODULES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,5 @@
+import sys
+
+from deeplo.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,116 @@
+"""The contract that every model and strategy must keep, as a test."""
+
+import copy
+import random
+import shutil
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from deeplo.data.examples import MAIN, Example, Prediction
+from deeplo.data.learner import Context, Data, Fit, Learner, Offers, Refusal, Target
+from deeplo.data.records import Records
+from deeplo.data.task import Task
+from deeplo.data.vectors import Vectors
+from deeplo.datasets.draw import SimulatedAnnotator
+from deeplo.datasets.toy import Toy
+from deeplo.models.saving import SavedModel
+from deeplo.tasks import task_named
+
+_TOLERANCE = 1e-4
+_STRANGE_TEXT = "Þe ſo 007 =1+1 தமிழ் 漢字 #"
+_PICKLE_SUFFIXES = (".pkl", ".pickle", ".pt", ".pth", ".ckpt", ".joblib")
+
+
+def check_learner(learner: Learner, task: str | Task, resources: Mapping[str, Any] | None = None) -> None:
+    """Fit a learner a few times on a little generated data, and raise AssertionError if it breaks the contract.
+
+    One seed must give one model, whatever the global random state; fitting must leave its inputs unchanged; a
+    prediction must be well formed, and not depend on its batch; and a saved model, moved and loaded, must predict
+    the same. The data has a pool, an annotator, any `resources`, and vectors if the learner cannot do without.
+    """
+    task = task_named(task) if isinstance(task, str) else task
+    corpora = Toy(sentences=32).load(task)
+    train, dev, test = (corpora[split].examples for split in ("train", "dev", "test"))
+    labelled, rest = train[: len(train) // 2], train[len(train) // 2 :]
+    data = Data({MAIN: Target(task, labelled, dev)}, [example.unlabelled() for example in rest], resources or {})
+    have = frozenset({"pool", "annotator", *data.resources})
+    if isinstance(offers := learner.check(task, have), Refusal) and offers.needs == "vectors":
+        data, offers = replace(data, vectors=_random_vectors(train)), learner.check(task, have | {"vectors"})
+    if isinstance(offers, Refusal):
+        raise AssertionError(f"the learner refuses task {task.name}: it {offers.reason}")
+    _expect(isinstance(offers, Offers), "check must return Offers or a Refusal")
+    inputs = [*(example.unlabelled() for example in test), task.example("strange", _STRANGE_TEXT)]
+
+    with tempfile.TemporaryDirectory() as scratch:
+
+        def fit(start: Fit | None = None) -> Fit:
+            given = replace(copy.deepcopy(data), annotator=SimulatedAnnotator(rest))
+            fitted = learner.fit(given, Context(seed=0, cache=Path(scratch) / "cache"), start)
+            unchanged = (given.targets, given.pool) == (data.targets, data.pool)
+            _expect(unchanged, "fit changed the examples that it was given")
+            return fitted
+
+        first = fit()
+        predictions = list(first.model.predict(inputs))
+        _check_well_formed(task, offers, inputs, predictions, test)
+        random.random(), np.random.random()
+        _expect_same(predictions, list(fit().model.predict(inputs)), "two fits with one seed differ")
+        singly = [prediction for example in inputs for prediction in first.model.predict(iter([example]))]
+        _expect_same(predictions, singly, "a prediction depends on the other examples in its batch")
+        _expect(not list(first.model.predict([])), "predict gave something for no examples")
+        if offers.continues:
+            continued = list(fit(first).model.predict(inputs))
+            _expect_same(predictions, list(first.model.predict(inputs)), "continuing changed the model it began from")
+            _expect_same(
+                continued, list(fit(first).model.predict(inputs)), "continuing changed the state it began from"
+            )
+        moved = _save_and_move(SavedModel(first.model, task.name), Path(scratch))
+        _expect_same(predictions, list(SavedModel.load(moved).model.predict(inputs)), "the loaded model differs")
+
+
+def _check_well_formed(
+    task: Task, offers: Offers, inputs: Sequence[Example], predictions: Sequence[Prediction], gold: Sequence[Example]
+) -> None:
+    _expect(len(predictions) == len(inputs), "predict must give one prediction for each example")
+    for example, prediction in zip(inputs, predictions, strict=True):
+        positions = (len(example.input),) if task.kind == "tagging" else ()
+        _expect(np.shape(prediction.label) == positions, "a label is a tag for each word in tagging, else a string")
+        _expect(0 <= prediction.confidence <= 1, "a confidence is not a probability")
+        if offers.probabilities:
+            table = np.asarray(prediction.probabilities)
+            _expect(table.shape == (*positions, len(prediction.classes)), "probabilities need a column for each class")
+            _expect(np.allclose(table.sum(-1), 1, atol=_TOLERANCE), "probabilities do not sum to 1")
+    scores = task.score(Records(task.records(gold, predictions[: len(gold)])))
+    _expect(scores[task.primary] is not None, "the predictions cannot be scored")
+
+
+def _save_and_move(saved: SavedModel, scratch: Path) -> Path:
+    saved.save(scratch / "saved")
+    moved = (scratch / "saved").rename(scratch / "moved")
+    shutil.rmtree(scratch / "cache", ignore_errors=True)
+    for path in filter(Path.is_file, moved.rglob("*")):
+        _expect(path.suffix not in _PICKLE_SUFFIXES, f"{path.name} is a pickle; use JSON or safetensors")
+        _expect(bytes(scratch) not in path.read_bytes(), f"{path.name} holds an absolute path")
+    return moved
+
+
+def _random_vectors(examples: Sequence[Example]) -> Vectors:
+    texts = (example.input for example in examples)
+    words = sorted({word for text in texts for word in (text.split() if isinstance(text, str) else text)})
+    return Vectors(words, np.random.default_rng(0).normal(size=(len(words), 8)).astype(np.float32))
+
+
+def _expect_same(expected: Sequence[Prediction], found: Sequence[Prediction], problem: str) -> None:
+    _expect([each.label for each in expected] == [each.label for each in found], problem)
+    confidences = [[each.confidence for each in side] for side in (expected, found)]
+    _expect(np.allclose(confidences[0], confidences[1], rtol=1e-3, atol=1e-12), problem)
+
+
+def _expect(condition: object, problem: str) -> None:
+    if not condition:
+        raise AssertionError(problem)

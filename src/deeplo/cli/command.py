@@ -1,0 +1,63 @@
+"""A command line, taken apart, and what a command hands back."""
+
+import argparse
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NoReturn
+
+from deeplo.data.errors import InputError, nearest_choices, quoted
+
+COMMANDS = ("list", "predict")
+_FLAGS = ("--multirun", "--json", "--cfg", "--config-dir", "--help", "--version")
+
+
+@dataclass(frozen=True)
+class Command:
+    """`name` is the module in this package that does it; `arguments` are its `key=value` words."""
+
+    name: str
+    argv: Sequence[str]
+    arguments: Sequence[str]
+    multirun: bool
+    shows_config: bool
+    config_dirs: Sequence[Path]
+    wants_json: bool
+
+
+@dataclass(frozen=True)
+class Outcome:
+    json: Mapping[str, Any]
+    status: int = 0
+
+
+class Interrupted(BaseException):
+    """SIGINT or SIGTERM arrived."""
+
+    def __init__(self, status: int) -> None:
+        super().__init__(status)
+        self.status = status
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See deeplo --help.")
+
+
+def parse_command(argv: Sequence[str]) -> Command:
+    parser = _Parser(add_help=False, allow_abbrev=False)
+    parser.add_argument("-m", "--multirun", action="store_true")
+    parser.add_argument("--json", action="store_true")
+    parser.add_argument("-c", "--cfg", choices=["job"])
+    parser.add_argument("--resolve", action="store_true")  # Hydra's flag; the config is always shown resolved
+    parser.add_argument("-cd", "--config-dir", action="append", default=[], type=Path)
+    flags, words = parser.parse_known_args(argv)
+    for word in words:
+        if word.startswith("-"):
+            raise InputError(f"There is no flag {word}. {nearest_choices(word, _FLAGS)}")
+    name = "train"
+    if words and "=" not in words[0]:
+        name = words.pop(0)
+        if name not in COMMANDS:
+            raise InputError(f"{quoted(name)} is neither key=value nor a command. {nearest_choices(name, COMMANDS)}")
+    return Command(name, argv, words, flags.multirun, flags.cfg is not None, flags.config_dir, flags.json)

@@ -1,0 +1,126 @@
+"""`deeplo key=value …`: one run, or with `-m` a sweep."""
+
+import shlex
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import yaml
+
+from deeplo.cli.command import Command, Interrupted, Outcome
+from deeplo.data.errors import InputError
+from deeplo.datasets.problems import problems
+from deeplo.report.console import Messages, console_for
+from deeplo.report.files import write_study
+from deeplo.report.progress import SweepProgress
+from deeplo.report.reading import one_line
+from deeplo.report.tables import Table, labels_table, metrics_table, sweep_table
+from deeplo.study import inputs
+from deeplo.study.config import Configs
+from deeplo.study.plan import Plan, compose_all, make_plan, split_overrides
+from deeplo.study.store import Result
+from deeplo.study.sweep import Sweep
+
+_MOST_RUNS_LISTED = 50
+
+
+def run(command: Command) -> Outcome:
+    configs = Configs(command.config_dirs)
+    if command.shows_config:
+        return _show_config(command, configs)
+    plan = make_plan(command.arguments, command.multirun, configs)
+    sweep = Sweep(plan)
+    if plan.options.dry_run:
+        return _dry_run(sweep)
+    sweep.store.create()
+    messages = Messages()
+    interruption = None
+    if pending := sweep.pending():
+        _prepare_data(sweep, messages)
+        if len(plan.jobs) > 1:
+            messages.say(f"Runs: {len(plan.jobs):,} planned, {len(pending):,} to do.")
+        try:
+            with SweepProgress(len(pending), messages) as progress:
+                sweep.run(progress)
+        except Interrupted as error:
+            interruption = error
+            messages.say("Interrupted. Finished runs are kept, and the same command does the rest.")
+    else:
+        messages.say("Done already, with the same data and settings.")
+    results = sweep.results()
+    if all("input_error" in result for result in results):
+        raise InputError(**results[0]["input_error"])
+    outcome = _conclude(command, sweep, results, messages)
+    return outcome if interruption is None else Outcome(outcome.json, interruption.status)
+
+
+def _prepare_data(sweep: Sweep, messages: Messages) -> None:
+    sources = inputs.sources(sweep.pending())
+    for pin in inputs.pins_of(sources):
+        if not pin.is_on_disk():
+            messages.say(f"Downloading {pin}")
+        pin.fetch()
+    for task, _, corpora in inputs.read_ahead(sources):
+        messages.say(one_line(task, corpora))
+        for notice in problems(corpora):
+            messages.warn(notice)
+
+
+def _conclude(command: Command, sweep: Sweep, results: Sequence[Result], messages: Messages) -> Outcome:
+    is_single = len(results) == 1 and results[0]["status"] == "done"
+    tables = [sweep_table(results)]
+    if is_single:
+        tables = [table for table in (labels_table(results[0]), metrics_table(results[0])) if table is not None]
+    notes = _notes(sweep.plan, results)
+    for warning in (*notes, *(warning for result in results for warning in result.get("warnings", ()))):
+        messages.warn(warning)
+    folder = sweep.store.new_study(results[0]["choices"]["task"])
+    files = write_study(folder, ["deeplo", *command.argv], results, tables, notes)
+    console = console_for(sys.stdout)
+    for table in tables:
+        table.show(console)
+    print(f"\nTable:  {_short(files.table)}\nReport: {_short(files.report)}")
+    if is_single and sweep.plan.saves_models:
+        run_argument = shlex.quote(f"run={_short(Path(results[0]['path']))}")
+        plugins = "".join(f" --config-dir {shlex.quote(str(folder))}" for folder in command.config_dirs)
+        print(f"To use the model: deeplo predict {run_argument} input=FILE output=FILE{plugins}")
+    has_failure = any(result["status"] == "failed" for result in results)
+    return Outcome({"runs": results, "table": str(files.table), "report": str(files.report)}, int(has_failure))
+
+
+def _notes(plan: Plan, results: Sequence[Result]) -> list[str]:
+    pairs = zip(plan.jobs, results, strict=True)
+    by_other_code = sum(result["fingerprint"] != job.setup.fingerprint for job, result in pairs)
+    note = f"{by_other_code:,} of {len(results):,} runs were made by other code or library versions (reuse=any)."
+    return [note] if by_other_code else []
+
+
+def _dry_run(sweep: Sweep) -> Outcome:
+    results, pending = sweep.results(), sweep.pending()
+    downloads = [str(pin) for pin in inputs.pins_of(inputs.sources(pending)) if not pin.is_on_disk()]
+    rows = [[result["status"], job.label] for job, result in zip(sweep.plan.jobs, results, strict=True)]
+    caption = f"And {len(rows) - _MOST_RUNS_LISTED:,} more; --json lists all." if len(rows) > _MOST_RUNS_LISTED else ""
+    Table(["status", "run"], rows[:_MOST_RUNS_LISTED], 2, caption).show(console_for(sys.stdout))
+    done = sum(result["status"] == "done" for result in results)
+    print(f"\nRuns: {len(results):,} planned, {done:,} done already, {len(pending):,} to do.")
+    for path in sweep.plan.missing:
+        print(f"Missing: {path}")
+    for name in downloads:
+        print(f"To download: {name}")
+    missing = [*map(str, sweep.plan.missing), *downloads]
+    return Outcome({"runs": results, "table": None, "report": None, "missing": missing})
+
+
+def _show_config(command: Command, configs: Configs) -> Outcome:
+    """The config of the first run. Its strategy's copy of the model is left out, as is the model's of the trainer."""
+    overrides, _ = split_overrides(command.arguments, command.multirun, configs)
+    config = [composed for _, composed in compose_all(overrides, configs)][0].config  # noqa: RUF015
+    for block, repeated in (("strategy", "model"), ("model", "trainer")):
+        if repeated in config.get(block, {}):
+            config[block][repeated] = f"${{{repeated}}}"
+    print(yaml.safe_dump(config, allow_unicode=True, sort_keys=False), end="")
+    return Outcome({"config": config})
+
+
+def _short(path: Path) -> Path:
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path

@@ -1,0 +1,1 @@
+"""Examples, the protocols that the layers share, file formats and sampling."""

@@ -1,0 +1,80 @@
+"""What is wrong with the user's input, said so that they can put it right."""
+
+import difflib
+import errno
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+FULL_DISK = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Something the user should know, and the place that it is about."""
+
+    message: str
+    file: str | Path | None = None
+    line: int | None = None
+
+    def __str__(self) -> str:
+        if self.file is None:
+            return self.message
+        place = self.file if self.line is None else f"{self.file}:{self.line}"
+        return f"{place}: {self.message}"
+
+
+class InputError(Exception):
+    """A file or a setting is wrong. The message says what to do next; it is shown without a traceback."""
+
+    def __init__(self, message: str, file: str | Path | None = None, line: int | None = None) -> None:
+        super().__init__(message, file, line)
+        self.message = message
+        self.file = None if file is None else str(file)
+        self.line = line
+
+    def __str__(self) -> str:
+        return str(Notice(self.message, self.file, self.line))
+
+    def as_json(self) -> dict[str, Any]:
+        return {"message": self.message, "file": self.file, "line": self.line}
+
+    @classmethod
+    def from_system(cls, error: OSError, place: Path | None = None) -> "InputError":
+        """The operating system's refusal, as something that the user can act on."""
+        advice = "Check the path and its permissions."
+        if error.errno in FULL_DISK:
+            advice = (
+                "The disk is full. Free some space or write elsewhere, and repeat the command; finished runs are kept."
+            )
+        return cls(f"{error.strerror or error}. {advice}", error.filename or place)
+
+
+def require(condition: object, message: str) -> None:
+    if not condition:
+        raise InputError(message)
+
+
+def require_at_least(minimum: float, **settings: float | None) -> None:
+    """Check the settings that are set. NaN fails."""
+    for name, value in settings.items():
+        require(value is None or value >= minimum, f"{name} must be at least {minimum}, not {value}.")
+
+
+def require_fraction(**settings: float) -> None:
+    for name, value in settings.items():
+        require(0 <= value < 1, f"{name} must be at least 0 and below 1, not {value}.")
+
+
+def nearest_choices(wrong: str, valid: Iterable[str]) -> str:
+    """A sentence naming the valid choices that are closest to `wrong`, or all of them if none is close."""
+    choices = sorted(set(valid))
+    if close := difflib.get_close_matches(wrong.lower(), choices, n=3, cutoff=0.6):
+        return f"Did you mean {' or '.join(close)}?"
+    return f"Choose from: {', '.join(choices)}."
+
+
+def quoted(text: str, longest: int = 40) -> str:
+    """The user's text as a message shows it: short, with invisible characters spelt out."""
+    return repr(text if len(text) <= longest else text[:longest] + "…")

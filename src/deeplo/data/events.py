@@ -1,0 +1,41 @@
+"""What a learner tells the runner while it fits."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from deeplo.data.errors import Notice
+
+if TYPE_CHECKING:
+    from deeplo.data.learner import Model
+
+
+@dataclass(frozen=True)
+class Progress:
+    """For the screen only: `done` of at most `total` steps of a stage."""
+
+    stage: str
+    done: int
+    total: int | None = None
+
+
+@dataclass(frozen=True)
+class Point:
+    """One step of a named curve, such as an epoch's loss. It is stored with the run."""
+
+    curve: str
+    step: int
+    values: Mapping[str, float | None]
+
+
+@dataclass(frozen=True)
+class Round:
+    """The model that a round ended with. The runner scores it, so a strategy gets curves without the test set."""
+
+    number: int
+    model: Model
+
+
+Event = Progress | Point | Round | Notice

@@ -1,0 +1,82 @@
+"""Examples, and what a model says about them."""
+
+import hashlib
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from deeplo.data.errors import Notice
+
+MAIN = "main"
+"""The name of the target that a run is scored on."""
+
+Text = str | tuple[str, ...]
+"""One string, or one string for each token."""
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """One input, in Unicode NFC, with its label for each target; in a pool it has none.
+
+    Examples of one `group` (duplicates, say) never stand on both sides of a split. Nor do those of one `document`,
+    where there are enough documents to split by. `line` is where the example starts in its file.
+    """
+
+    id: str
+    group: str
+    input: Text
+    labels: Mapping[str, Text] = field(default_factory=dict)
+    features: Mapping[str, Any] = field(default_factory=dict)
+    document: str | None = None
+    line: int | None = None
+
+    @property
+    def label(self) -> Text:
+        return self.labels[MAIN]
+
+    def unlabelled(self) -> "Example":
+        return replace(self, labels={})
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Prediction:
+    """A label, and the model's probability that the whole of it is right.
+
+    `probabilities` has a column for each of `classes`: shape [tokens, classes] in tagging, else [classes].
+    """
+
+    label: Text
+    confidence: float
+    classes: tuple[str, ...] = ()
+    probabilities: NDArray[np.floating] | None = field(default=None, repr=False)
+
+    @property
+    def token_confidences(self) -> list[float] | None:
+        """In tagging, the marginal probability of each predicted tag."""
+        if self.probabilities is None or isinstance(self.label, str):
+            return None
+        return [float(row[self.classes.index(tag)]) for row, tag in zip(self.probabilities, self.label, strict=True)]
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """The examples of one file, how it was read (format, encoding, scheme), and what looked wrong."""
+
+    examples: tuple[Example, ...]
+    facts: Mapping[str, str | int] = field(default_factory=dict)
+    notices: tuple[Notice, ...] = ()
+
+
+def nfc(text: str) -> str:
+    """Compose accents, so that one word has one spelling. NFKC would also turn the long s into s."""
+    return unicodedata.normalize("NFC", text)
+
+
+def duplicate_group(text: Text) -> str:
+    """A group name that equal texts share, in whichever file they stand."""
+    joined = text if isinstance(text, str) else " ".join(text)
+    return hashlib.blake2b(joined.encode(errors="surrogatepass"), digest_size=8).hexdigest()

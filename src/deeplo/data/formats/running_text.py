@@ -1,0 +1,62 @@
+"""Plain text, with a sentence on each line."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from itertools import groupby, islice
+
+from deeplo.data.formats.options import Tokenize
+from deeplo.data.formats.sentence import Sentence, require_sentence_length
+from deeplo.data.formats.text_file import TextFile
+
+_BETWEEN_SPACES = re.compile(r"(?:\S|[\u00a0\u202f\u2007])+")  # a no-break space does not separate words
+# Apostrophes are letters in many orthographies, hyphens mark clitics, and the others start hashtags and names.
+_PART_OF_WORDS = frozenset("'’‘-_#@")
+_SAMPLE_LINES = 1000
+
+
+def read_running_text(file: TextFile, tokenize: Tokenize) -> Iterator[Sentence]:
+    """A sentence for every line, empty ones too, so that output can line up with input."""
+    if tokenize == "auto":
+        tokenize = guess_tokenize(line for _, line in islice(file.lines(), _SAMPLE_LINES))
+    for number, line in file.lines():
+        words = split_words(line, tokenize)
+        require_sentence_length(len(words), file.path, number)
+        yield Sentence(words, [number] * len(words), text=line)
+
+
+def guess_tokenize(lines: Iterable[str]) -> Tokenize:
+    """Text whose punctuation mostly stands alone has been tokenized, and its `U.S.` or `3.` should stay whole."""
+    alone = attached = 0
+    for line in lines:
+        for word in _BETWEEN_SPACES.findall(line):
+            if all(map(_is_punctuation, word)):
+                alone += 1
+            elif _is_punctuation(word[-1]):
+                attached += 1
+    return "punctuation" if attached > alone else "spaces"
+
+
+def split_words(text: str, tokenize: Tokenize = "auto") -> list[str]:
+    """Split at spaces; with `punctuation`, also take punctuation marks off both ends of each word."""
+    words: list[str] = _BETWEEN_SPACES.findall(text)
+    if (guess_tokenize([text]) if tokenize == "auto" else tokenize) == "spaces":
+        return words
+    return [piece for word in words for piece in _peel(word)]
+
+
+def _peel(word: str) -> list[str]:
+    start, end = 0, len(word)
+    while start < end and _is_punctuation(word[start]):
+        start += 1
+    while start < end and _is_punctuation(word[end - 1]):
+        end -= 1
+    return [*_runs(word[:start]), *filter(None, [word[start:end]]), *_runs(word[end:])]
+
+
+def _runs(marks: str) -> list[str]:
+    return ["".join(run) for _, run in groupby(marks)]
+
+
+def _is_punctuation(character: str) -> bool:
+    return character not in _PART_OF_WORDS and unicodedata.category(character).startswith("P")

@@ -1,0 +1,126 @@
+"""The learner protocol. `model=` and `strategy=` both select a learner, so strategies wrap models and each other."""
+
+import random
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, ClassVar, Protocol, Self
+
+from deeplo.data.events import Event
+from deeplo.data.examples import MAIN, Example, Prediction
+from deeplo.data.files import cache_folder
+from deeplo.data.task import Task
+from deeplo.data.vectors import Vectors
+
+
+@dataclass(frozen=True)
+class Target:
+    """A task with its labelled examples. Those in `stop` are for choosing an epoch or a round, not for training."""
+
+    task: Task
+    train: Sequence[Example]
+    stop: Sequence[Example] = ()
+
+
+class Annotator(Protocol):
+    def label(self, examples: Sequence[Example]) -> list[Example]:
+        """The given examples of the pool, with their labels. They count as labels spent."""
+
+
+@dataclass(frozen=True)
+class Data:
+    """All that a learner may see; never the test set. `pool` is unlabelled."""
+
+    targets: Mapping[str, Target]
+    pool: Sequence[Example] = ()
+    resources: Mapping[str, Any] = field(default_factory=dict)
+    vectors: Vectors | None = None
+    annotator: Annotator | None = None
+
+    @property
+    def main(self) -> Target:
+        return self.targets[MAIN]
+
+    def with_train(self, train: Iterable[Example]) -> "Data":
+        """The same data, with other training examples for the main target."""
+        return replace(self, targets={**self.targets, MAIN: replace(self.main, train=tuple(train))})
+
+
+@dataclass(frozen=True)
+class Context:
+    """`seed` is a fit's only source of randomness; `cache` is a folder for what is slow to compute again."""
+
+    seed: int = 0
+    emit: Callable[[Event], None] = lambda event: None
+    cache: Path = field(default_factory=cache_folder)
+
+    def rng(self, purpose: str) -> random.Random:
+        return seeded(self.seed, purpose)
+
+
+def seeded(seed: int, purpose: str) -> random.Random:
+    """A random stream for one purpose, so that drawing more for another does not move it."""
+    return random.Random(f"{seed}/{purpose}")
+
+
+class Model(Protocol):
+    """What fitting gives. `kind` is the name under which its class is registered for loading."""
+
+    kind: ClassVar[str]
+
+    def predict(self, examples: Iterable[Example], target: str = MAIN) -> Iterator[Prediction]:
+        """A prediction for each example, in order, whatever other examples come with it."""
+
+    def save(self, folder: Path) -> None:
+        """Write all that `load` needs into an existing folder: no pickle, and no path outside the folder."""
+
+    @classmethod
+    def load(cls, folder: Path) -> Self: ...
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A model, the `state` that its learner needs to continue from it, and by-products such as vector tables."""
+
+    model: Model
+    state: Any = None
+    artifacts: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Offers:
+    """What a learner does for a task, as far as the runner or a strategy around it needs to know."""
+
+    probabilities: bool = False
+    """Its predictions carry a probability for every class."""
+    continues: bool = False
+    """It goes on from `start`, where others fit afresh."""
+    stops_early: bool = False
+    """It chooses something on `Target.stop`. Without a dev file, those examples come out of the label budget."""
+    uses_vectors: bool = False
+    parts: tuple[str, ...] = ()
+    """The named parts of its network, if it is one."""
+    softmax_head: bool = False
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """Why a learner cannot work, in words that follow its name, and what it `needs` if having that would help."""
+
+    reason: str
+    needs: str | None = None
+
+
+class Learner(Protocol):
+    def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
+        """Whether fitting can work. `have` names what `Data` will hold: "pool", "vectors", "annotator", resources."""
+
+    def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
+        """Train a model, leaving `data` and `start` as they were."""
+
+
+def wrong_kind(task: Task, *kinds: str) -> Refusal | None:
+    """The refusal of a learner that is made for other kinds of task."""
+    if task.kind in kinds:
+        return None
+    return Refusal(f"is made for {' and '.join(kinds)}, and {task.name} is {task.kind}")

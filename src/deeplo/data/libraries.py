@@ -1,0 +1,33 @@
+"""Libraries that are imported on use. A class lists those that it needs, by module name, as `libraries`."""
+
+import functools
+import importlib.metadata
+import importlib.util
+
+from deeplo.data.errors import InputError
+
+_DISTRIBUTIONS = {"pycrfsuite": "python-crfsuite", "sklearn": "scikit-learn"}
+_EXTRAS = {"pycantonese": "demo", "transformers": "transformers"}
+
+
+def require_library(module: str) -> None:
+    package = module.partition(".")[0]
+    if importlib.util.find_spec(package) is None:
+        extra = f", or in a clone of deeplo: pip install '.[{_EXTRAS[package]}]'" if package in _EXTRAS else ""
+        raise InputError(
+            f"This needs {package}, which is not installed. Run: pip install {_distribution(module)}{extra}"
+        )
+
+
+@functools.cache
+def library_version(module: str) -> tuple[str, str | None]:
+    """The name and version of the distribution that holds a module, found without importing it."""
+    try:
+        return _distribution(module), importlib.metadata.version(_distribution(module))
+    except importlib.metadata.PackageNotFoundError:
+        return _distribution(module), None
+
+
+def _distribution(module: str) -> str:
+    package = module.partition(".")[0]
+    return _DISTRIBUTIONS.get(package, package.replace("_", "-"))

@@ -1,0 +1,61 @@
+"""Per-example records: the numbers that every metric is a reduction of."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+Record = Mapping[str, float]
+"""Named numbers about one example, such as `{"tokens": 9, "correct": 7}`. An absent name is zero."""
+
+Weights = NDArray[np.floating] | None
+"""How often each example counts, shape [examples]; a bootstrap sample is one such vector. None is once each."""
+
+Scores = dict[str, float | None]
+
+
+class Records:
+    """Records as a matrix [examples, names], so that scoring them under new weights is one product."""
+
+    def __init__(self, rows: Sequence[Record]) -> None:
+        self.names = sorted({name for row in rows for name in row})
+        self._columns = {name: column for column, name in enumerate(self.names)}
+        self.values = np.zeros((len(rows), len(self.names)))
+        for index, row in enumerate(rows):
+            for name, value in row.items():
+                self.values[index, self._columns[name]] = value
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def column(self, name: str) -> NDArray[np.float64]:
+        return self.values[:, self._columns[name]] if name in self._columns else np.zeros(len(self))
+
+    def total(self, name: str, weights: Weights = None) -> float:
+        column = self.column(name)
+        return float(column.sum() if weights is None else weights @ column)
+
+    def suffixes(self, prefix: str) -> list[str]:
+        """What follows `prefix` in the names that start with it: the labels of `gold:`, say."""
+        return [name.removeprefix(prefix) for name in self.names if name.startswith(prefix)]
+
+
+def ratio(part: float, whole: float) -> float | None:
+    return part / whole if whole else None
+
+
+def precision_recall_f1(matched: float, predicted: float, gold: float) -> Scores:
+    return {
+        "precision": ratio(matched, predicted),
+        "recall": ratio(matched, gold),
+        "f1": ratio(2 * matched, predicted + gold),
+    }
+
+
+def scores_by_label(records: Records, weights: Weights = None) -> dict[str, Scores]:
+    """Precision, recall, F1 and support, from records named `gold:LABEL`, `predicted:LABEL` and `matched:LABEL`."""
+    scores = {}
+    for label in sorted({*records.suffixes("gold:"), *records.suffixes("predicted:")}):
+        matched, predicted, gold = (records.total(f"{of}:{label}", weights) for of in ("matched", "predicted", "gold"))
+        scores[label] = precision_recall_f1(matched, predicted, gold) | {"support": round(gold)}
+    return scores

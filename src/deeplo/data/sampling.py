@@ -1,0 +1,105 @@
+"""Label budgets, held-out parts and folds."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from deeplo.data.examples import Example
+from deeplo.data.task import Task
+
+# With fewer documents than this, or one larger than this share, parts split by document would be too uneven.
+FEWEST_DOCUMENTS = 20
+LARGEST_DOCUMENT_SHARE = 0.1
+
+
+def split_groups(examples: Sequence[Example]) -> list[str]:
+    """For each example, the unit that it is split and resampled with: its document if possible, else its group.
+
+    A group that recurs in several documents goes with the first of them.
+    """
+    sizes = Counter(example.document for example in examples)
+    if len(sizes) < FEWEST_DOCUMENTS or max(sizes.values()) > LARGEST_DOCUMENT_SHARE * len(examples):
+        return [example.group for example in examples]
+    documents: dict[str, str] = {}
+    return [documents.setdefault(example.group, example.document or example.group) for example in examples]
+
+
+def take_budget(
+    examples: Sequence[Example], task: Task, budget: int, rng: random.Random | None
+) -> tuple[list[Example], list[Example]]:
+    """Spend `budget` on random examples, or without `rng` on the first ones; return those and the rest.
+
+    The last example is cut to fit, and what is cut off is in neither part. Under one seed, a larger budget holds
+    every example of a smaller one.
+    """
+    order = list(examples)
+    if rng is not None:
+        rng.shuffle(order)
+    for position, example in enumerate(order):
+        if task.cost(example) > budget:
+            if (start := task.cut(example, budget)) is not None:
+                return [*order[:position], start], order[position + 1 :]
+            return order[:position], order[position:]
+        budget -= task.cost(example)
+    return order, []
+
+
+def hold_out(
+    examples: Sequence[Example], task: Task, share: float, rng: random.Random | None
+) -> tuple[list[Example], list[Example]]:
+    """Split off about `share` of each stratum by whole groups: random ones, or without `rng` the last ones.
+
+    Returns the kept and the held-out examples. Each stratum keeps at least one group, and something is held out
+    whenever there are two groups.
+    """
+    groups = split_groups(examples)
+    strata = _strata(examples, groups, task, rng)
+    held: set[str] = set()
+    owed = 0.0  # carried from one stratum to the next, so that many small ones still give their share
+    for stratum in strata:
+        owed += share * sum(stratum.values())
+        for group in list(stratum)[:0:-1]:
+            if stratum[group] <= 2 * owed:
+                held.add(group)
+                owed -= stratum[group]
+    if not held and len(set(groups)) > 1:
+        largest = max(strata, key=len)
+        held.add(min(largest, key=largest.__getitem__))
+    return (
+        [example for example, group in zip(examples, groups, strict=True) if group not in held],
+        [example for example, group in zip(examples, groups, strict=True) if group in held],
+    )
+
+
+def assign_folds(examples: Sequence[Example], task: Task, folds: int, rng: random.Random) -> list[int]:
+    """The fold of each example. Groups stay whole, and each fold gets its share of every stratum."""
+    groups = split_groups(examples)
+    if len(set(groups)) < folds:
+        groups = [example.group for example in examples]
+    fold_of: dict[str, int] = {}
+    totals = [0] * folds
+    for stratum in _strata(examples, groups, task, rng):
+        shares = [0] * folds
+        for group, cost in stratum.items():
+            fold_of[group] = fold = min(zip(shares, totals, range(folds), strict=True))[2]
+            shares[fold] += cost
+            totals[fold] += cost
+    return [fold_of[group] for group in groups]
+
+
+def _strata(
+    examples: Sequence[Example], groups: Sequence[str], task: Task, rng: random.Random | None
+) -> list[dict[str, int]]:
+    """For each stratum, the cost of each of its groups. A group belongs to the stratum of its first example."""
+    costs: Counter[str] = Counter()
+    stratum_of: dict[str, str] = {}
+    for example, group in zip(examples, groups, strict=True):
+        costs[group] += task.cost(example)
+        stratum_of.setdefault(group, task.stratum(example))
+    order = list(costs)
+    if rng is not None:
+        rng.shuffle(order)
+    strata: defaultdict[str, dict[str, int]] = defaultdict(dict)
+    for group in order:
+        strata[stratum_of[group]][group] = costs[group]
+    return list(strata.values())

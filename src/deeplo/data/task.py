@@ -1,0 +1,89 @@
+"""The task protocol: what an example and a label are, how they are read and written, and how they are scored."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar, Literal, NamedTuple
+
+from deeplo.data.errors import Notice
+from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text
+from deeplo.data.formats.options import ReadOptions
+from deeplo.data.records import Record, Records, Scores, Weights, scores_by_label
+
+Predict = Callable[[Iterable[Example]], Iterator[Prediction]]
+
+
+class Annotated(NamedTuple):
+    """How much of a file was labelled, in the form of `Task.counts`, and what looked wrong in it."""
+
+    counts: dict[str, int]
+    notices: Sequence[Notice]
+
+
+@dataclass(frozen=True)
+class Task(ABC):
+    """Learners look at a task's `kind`, never at its name, so that a new task of a known kind needs no new model."""
+
+    name: ClassVar[str]
+    kind: ClassVar[Literal["tagging", "classification", "transduction"]]
+    primary: ClassVar[str]
+    higher_is_better: ClassVar[bool] = True
+    unit: ClassVar[Literal["tokens", "examples"]] = "examples"
+
+    @abstractmethod
+    def read(self, path: Path, options: ReadOptions, name: str) -> Corpus:
+        """The labelled examples of a file. Their ids start with `name`."""
+
+    @abstractmethod
+    def read_unlabelled(self, path: Path, options: ReadOptions, name: str) -> Corpus:
+        """The inputs of a file, without whatever labels it has."""
+
+    @abstractmethod
+    def example(self, name: str, text: str | Sequence[str], label: Text | None = None) -> Example:
+        """An example from Python values, cleaned as those read from a file are."""
+
+    @abstractmethod
+    def annotate(self, predict: Predict, source: Path, output: Path | None, options: ReadOptions) -> Annotated:
+        """Label the file `source` into `output`, or onto standard output."""
+
+    @abstractmethod
+    def records(
+        self,
+        gold: Sequence[Example],
+        predicted: Sequence[Prediction],
+        train: Sequence[Example] = (),
+        target: str = MAIN,
+    ) -> list[Record]:
+        """A record for each example. `train` says which words count as seen."""
+
+    @abstractmethod
+    def score(self, records: Records, weights: Weights = None) -> Scores:
+        """Every metric, `primary` first. One that is undefined is None."""
+
+    @abstractmethod
+    def label_counts(self, examples: Iterable[Example]) -> Counter[str]:
+        """How often each label occurs. Empty where labels are not a closed set."""
+
+    def labelled_by(self, predict: Predict, examples: Iterable[Example]) -> Iterator[Prediction]:
+        """Predictions for a user's inputs, which unlike training examples may be empty."""
+        return predict(examples)
+
+    def score_labels(self, records: Records) -> dict[str, Scores]:
+        return scores_by_label(records)
+
+    def counts(self, examples: Sequence[Example]) -> dict[str, int]:
+        return {"examples": len(examples), self.unit: sum(map(self.cost, examples))}
+
+    def cost(self, example: Example) -> int:
+        """What labelling the example takes out of a budget, in `unit`."""
+        return 1
+
+    def cut(self, example: Example, budget: int) -> Example | None:
+        """The longest start of an example that costs at most `budget`, if it can be cut at all."""
+        return None
+
+    def stratum(self, example: Example) -> str:
+        """Splits give each side its share of every stratum."""
+        return ""

@@ -1,0 +1,113 @@
+"""What one seed trains on, stops on and is scored on. It is the same for every technique, so differences are paired."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from deeplo.data.errors import Notice, require
+from deeplo.data.examples import Corpus, Example
+from deeplo.data.learner import Target, seeded
+from deeplo.data.sampling import assign_folds, hold_out, take_budget
+from deeplo.data.task import Task
+from deeplo.datasets.dataset import Dataset
+
+DEV_SHARE = 0.2
+STOP_SHARE = 0.15
+
+DevSource = Literal["file", "held_out", "folds"]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One fit: the labels that it may spend, and the examples that it is scored on, by split."""
+
+    labelled: Sequence[Example]
+    scored: Mapping[str, Sequence[Example]]
+
+
+@dataclass(frozen=True)
+class Draw:
+    """`whole` spends the whole budget; `folds` cross-validate within it.
+
+    `pool` still has its labels where it is the rest of train; a learner gets them only through an annotator.
+    """
+
+    task: Task
+    seed: int
+    whole: Trial
+    folds: Sequence[Trial]
+    dev_file: Sequence[Example]
+    pool: Sequence[Example]
+    dev_source: DevSource | None
+    notices: Sequence[Notice]
+
+    def target(self, trial: Trial, stops_early: bool) -> Target:
+        """Dev labels are labels: without a dev file, the examples to stop on come out of the budget."""
+        if not stops_early:
+            return Target(self.task, trial.labelled)
+        if self.dev_file:
+            return Target(self.task, trial.labelled, self.dev_file)
+        return Target(self.task, *hold_out(trial.labelled, self.task, STOP_SHARE, seeded(self.seed, "stop")))
+
+
+def draw(dataset: Dataset, corpora: Mapping[str, Corpus], task: Task, seed: int) -> Draw:
+    train, dev_file, test = (corpora[split].examples if split in corpora else () for split in ("train", "dev", "test"))
+    is_random = dataset.sample == "random"
+    dev: Sequence[Example] = _capped(dev_file, task, dataset.dev_size)
+    dev_source: DevSource | None = "folds" if dataset.folds else "file" if dev else None
+    available: Sequence[Example] = train
+    held_out: Sequence[Example] = ()
+    if dev_source is None and not test:
+        available, held_out = hold_out(train, task, DEV_SHARE, seeded(seed, "dev") if is_random else None)
+        require(held_out, "There is only one distinct example, so none is left to score on. Add more, or dataset.dev.")
+        held_out, dev_source = _capped(held_out, task, dataset.dev_size) or held_out, "held_out"
+
+    labelled, notices = available, []
+    rest: Sequence[Example] = ()
+    if dataset.size is not None:
+        labelled, rest = take_budget(available, task, dataset.size, seeded(seed, "budget") if is_random else None)
+        require(labelled, f"dataset.size={dataset.size} is too small for even one example. Raise it.")
+        if (total := sum(map(task.cost, available))) < dataset.size:
+            after = " once dev is held out" if held_out else ""
+            notices.append(
+                Notice(f"dataset.size is {dataset.size:,}, but train has only {total:,} {task.unit}{after}.")
+            )
+
+    folds = _folds(labelled, task, dataset.folds, seed) if dataset.folds else []
+    scored = {"dev": () if folds else dev or held_out, "test": test}
+    whole = Trial(labelled, {split: examples for split, examples in scored.items() if examples})
+    unseen = {example.group for part in (dev_file, held_out, test, labelled if folds else ()) for example in part}
+    pool = corpora["unlabelled"].examples if "unlabelled" in corpora else rest
+    pool = [example for example in pool if example.group not in unseen]
+    return Draw(task, seed, whole, folds, dev, pool, dev_source, notices)
+
+
+def _capped(examples: Sequence[Example], task: Task, size: int | None) -> Sequence[Example]:
+    return examples if size is None else take_budget(examples, task, size, None)[0]
+
+
+def _folds(labelled: Sequence[Example], task: Task, count: int, seed: int) -> list[Trial]:
+    groups = len({example.group for example in labelled})
+    require(
+        groups >= count, f"dataset.folds={count} needs as many distinct examples, and there are {groups}. Lower it."
+    )
+    assigned = list(zip(labelled, assign_folds(labelled, task, count, seeded(seed, "folds")), strict=True))
+    return [
+        Trial(
+            [example for example, fold in assigned if fold != number],
+            {"dev": [example for example, fold in assigned if fold == number]},
+        )
+        for number in range(count)
+    ]
+
+
+class SimulatedAnnotator:
+    """Hands out the labels that a pool was stripped of, and remembers which."""
+
+    def __init__(self, pool: Sequence[Example]) -> None:
+        self._gold = {example.id: example for example in pool}
+        self.asked: dict[str, Example] = {}
+
+    def label(self, examples: Sequence[Example]) -> list[Example]:
+        self.asked.update((example.id, self._gold[example.id]) for example in examples)
+        return [replace(example, labels=self._gold[example.id].labels) for example in examples]

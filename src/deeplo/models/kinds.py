@@ -1,0 +1,48 @@
+"""The classes that a saved model may name. A stored file names a kind, never something to import."""
+
+import importlib.metadata
+import pkgutil
+from typing import TypeVar
+
+from deeplo.data.errors import InputError
+from deeplo.data.learner import Model
+
+ENTRY_POINT_GROUP = "deeplo.models"
+
+_BUILT_IN = {
+    "char_bilstm": "deeplo.models.networks.hierarchical_tagger:HierarchicalTagger",
+    "crf": "deeplo.models.crf:CrfModel",
+    "fasttext": "deeplo.models.networks.ngram_bag:NgramBag",
+    "identity": "deeplo.models.identity:IdentityModel",
+    "lookup": "deeplo.models.lookup:LookupModel",
+    "majority": "deeplo.models.majority:MajorityModel",
+    "mean_vectors": "deeplo.models.mean_vectors:MeanVectorsModel",
+    "pretrained": "deeplo.models.networks.pretrained_labeller:PretrainedLabeller",
+    "rewrite": "deeplo.models.rewrite:RewriteModel",
+    "seq2seq": "deeplo.models.networks.encoder_decoder:EncoderDecoder",
+    "tfidf": "deeplo.models.tfidf:TfidfModel",
+}
+_registered: dict[str, type[Model]] = {}
+
+M = TypeVar("M", bound=Model)
+
+
+def register(model_class: type[M]) -> type[M]:
+    """A class decorator that lets saved models of the class's `kind` be loaded."""
+    if model_class.kind in _BUILT_IN:
+        raise ValueError(f"{model_class.kind!r} is a built-in kind of model; choose another name")
+    _registered[model_class.kind] = model_class
+    return model_class
+
+
+def class_of(kind: str) -> type[Model]:
+    if kind in _BUILT_IN:
+        return pkgutil.resolve_name(_BUILT_IN[kind])
+    if kind in _registered:
+        return _registered[kind]
+    for entry_point in importlib.metadata.entry_points(group=ENTRY_POINT_GROUP, name=kind):
+        return entry_point.load()
+    raise InputError(
+        f"The model is of kind {kind!r}, which is not built in. Name the Python file or module that registers it "
+        "with plugins=, or install the package that provides it."
+    )

@@ -1,0 +1,1 @@
+"""Encoders and heads that networks are built from."""

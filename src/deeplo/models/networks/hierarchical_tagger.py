@@ -1,0 +1,68 @@
+"""The network of `char_bilstm`."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from deeplo.data.examples import Example
+from deeplo.data.vectors import Vectors
+from deeplo.models.layers.encoders import CharacterEncoder, SymbolEmbedding, padded
+from deeplo.models.layers.recurrent import BiLSTM
+from deeplo.models.networks.labeller import Labeller
+from deeplo.models.networks.stored import Spec
+from deeplo.models.vocabulary import UNKNOWN, Vocabulary
+from deeplo.training.network import Batch
+
+_WORD_END_CHARACTERS = 32  # of a longer word, such as a URL, only this many at each end are read
+
+
+class HierarchicalTagger(Labeller):
+    """h = BiLSTM([w_i; v_i + ε]), with w a word's embedding, v its `CharacterEncoder` vector and ε Gaussian noise.
+
+    Kann et al. 2018, equations 1 and 2. Given word vectors are a third, fixed, input. Each word type of a batch is
+    encoded once: `types` [B, T] points into `words` [W], `characters` [W, C] and `vectors` [W, dimension].
+    """
+
+    kind = "char_bilstm"
+
+    def __init__(self, spec: Spec, vectors: Vectors | None = None) -> None:
+        super().__init__(spec, vectors)
+        self.known_words = Vocabulary(spec["words"])
+        self.known_characters = Vocabulary(spec["characters"])
+        hidden_size = spec["hidden_size"]
+        chars = CharacterEncoder(len(self.known_characters), spec["char_size"], hidden_size, spec["char_dropout"])
+        words = SymbolEmbedding(len(self.known_words), spec["word_size"], spec["word_dropout"])
+        context = BiLSTM(chars.output_size + words.embedding_dim + (vectors.dimension if vectors else 0), hidden_size)
+        self.parts = nn.ModuleDict({"chars": chars, "words": words, "context": context})
+        self.add_head(context.output_size)
+
+    def inputs(self, examples: Sequence[Example]) -> Batch:
+        types = sorted(dict.fromkeys(word for example in examples for word in example.input), key=len)
+        numbers = {word: number for number, word in enumerate(types)}
+        spellings = [self.known_characters.encode(_both_ends(word)) or [UNKNOWN] for word in types]
+        batch = {
+            "types": padded([[numbers[word] for word in example.input] for example in examples]),
+            "words": torch.tensor(self.known_words.encode(types)),
+            "characters": padded(spellings),
+            "word_lengths": torch.tensor([len(spelling) for spelling in spellings]),
+        }
+        if self.vectors is not None:
+            batch["vectors"] = torch.from_numpy(self.vectors.lookup(types))
+        return batch
+
+    def encode(self, batch: Batch) -> Tensor:
+        types = batch["types"]
+        spelt = nn.functional.embedding(types, self.parts["chars"](batch["characters"], batch["word_lengths"]))
+        if self.training:
+            spelt = spelt + self.spec["noise"] * torch.randn_like(spelt)
+        inputs = [self.parts["words"](batch["words"][types]), spelt]
+        if self.vectors is not None:
+            inputs.append(batch["vectors"][types])
+        return self.parts["context"](torch.cat(inputs, dim=2), batch["lengths"])
+
+
+def _both_ends(word: str) -> str:
+    if len(word) <= 2 * _WORD_END_CHARACTERS:
+        return word
+    return word[:_WORD_END_CHARACTERS] + word[-_WORD_END_CHARACTERS:]

@@ -1,0 +1,39 @@
+"""Networks that can be saved: each is rebuilt from a JSON description, its word vectors and its weights."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import safetensors.torch
+import torch
+
+from deeplo.data.files import read_json, write_json
+from deeplo.data.vectors import Vectors
+from deeplo.training.network import Network
+
+Spec = Mapping[str, Any]
+"""Sizes and vocabularies: all that a network's constructor needs, as JSON values."""
+
+
+class StoredNetwork(Network):
+    kind: ClassVar[str]
+
+    def __init__(self, spec: Spec, vectors: Vectors | None = None) -> None:
+        super().__init__()
+        self.spec = spec
+        self.vectors = vectors
+
+    def save(self, folder: Path) -> None:
+        write_json(folder / "network.json", self.spec)
+        weights = {name: tensor.cpu().contiguous() for name, tensor in self.state_dict().items()}
+        (folder / "weights.safetensors").write_bytes(safetensors.torch.save(weights))
+        if self.vectors is not None:
+            self.vectors.save(folder / "vectors")
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        vectors = Vectors.load(folder / "vectors") if (folder / "vectors").exists() else None
+        with torch.random.fork_rng(devices=[]):
+            network = cls(read_json(folder / "network.json"), vectors)
+        network.load_state_dict(safetensors.torch.load((folder / "weights.safetensors").read_bytes()))
+        return network.eval()

@@ -1,0 +1,71 @@
+"""Using a saved model."""
+
+import importlib
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from deeplo.data.errors import InputError
+from deeplo.data.examples import Prediction
+from deeplo.data.files import require_exists
+from deeplo.data.formats.options import ReadOptions
+from deeplo.data.task import Annotated, Task
+from deeplo.models.saving import MANIFEST, SavedModel
+from deeplo.tasks import task_named
+
+AnyPath = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Predictor:
+    task: Task
+    saved: SavedModel
+
+    def predict(self, inputs: Iterable[str | Sequence[str]]) -> list[Prediction]:
+        """A prediction for each input. To a tagger, give each sentence as a list of words, or as a string to split."""
+        if isinstance(inputs, str):
+            raise TypeError("predict takes a list of inputs; write predict([text])")
+        examples = [self.task.example(str(number), text) for number, text in enumerate(inputs, 1)]
+        return list(self.task.labelled_by(self.saved.model.predict, examples))
+
+    def annotate(self, source: Path, output: Path | None, options: ReadOptions) -> Annotated:
+        if output is not None and output.exists() and source.exists() and output.samefile(source):
+            raise InputError("The output would overwrite the input. Give it another name.", output)
+        if options.label_column is None and isinstance(self.saved.label_column, str):
+            options = replace(options, label_column=self.saved.label_column)
+        return self.task.annotate(self.saved.model.predict, source, output, options)
+
+
+def load(path: AnyPath, plugins: Iterable[AnyPath] = ()) -> Predictor:
+    """Open a run's folder, or the `model` folder from one.
+
+    `plugins` are Python files or module names to import first, so that they can `register` their kinds of model.
+    """
+    for plugin in [plugins] if isinstance(plugins, str | os.PathLike) else plugins:
+        _import_plugin(os.fspath(plugin))
+    saved = SavedModel.load(_model_folder(Path(path).expanduser()))
+    return Predictor(task_named(saved.task), saved)
+
+
+def _model_folder(path: Path) -> Path:
+    require_exists(path)
+    for folder in (path, path / "model"):
+        if (folder / MANIFEST).is_file():
+            return folder
+    if (path / "result.json").is_file():
+        raise InputError("This run kept no model. Repeat its command with save_model=true.", path)
+    raise InputError("There is no model here. Give a run's folder, such as outputs/runs/NAME.", path)
+
+
+def _import_plugin(name: str) -> None:
+    if name.endswith(".py"):
+        path = Path(name).expanduser().absolute()
+        require_exists(path)
+        sys.path.append(str(path.parent))
+        name = path.stem
+    try:
+        importlib.import_module(name)
+    except ModuleNotFoundError as error:
+        raise InputError(f"Could not import the plugin {name}: {error}. Give the path of its .py file.") from None

@@ -1,0 +1,35 @@
+"""Where messages go. Users' text is never read as markup."""
+
+import sys
+from typing import TextIO
+
+from rich.console import Console
+
+_WIDTH_IN_A_FILE = 160
+
+
+def console_for(stream: TextIO) -> Console:
+    width = None if stream.isatty() else _WIDTH_IN_A_FILE
+    return Console(file=stream, markup=False, emoji=False, highlight=False, width=width)
+
+
+class Messages:
+    """Remarks on standard error. Each warning is shown once, and not too many of them."""
+
+    _MOST_WARNINGS = 12
+
+    def __init__(self) -> None:
+        self.console = console_for(sys.stderr)
+        self._warned: set[str] = set()
+
+    def say(self, message: str, style: str | None = None) -> None:
+        self.console.print(message, style=style, soft_wrap=True)
+
+    def warn(self, warning: object) -> None:
+        if (text := str(warning)) in self._warned:
+            return
+        self._warned.add(text)
+        if len(self._warned) <= self._MOST_WARNINGS:
+            self.say(f"Warning: {text}", "yellow")
+        elif len(self._warned) == self._MOST_WARNINGS + 1:
+            self.say("Further warnings are in each run's result.json.", "yellow")

@@ -1,0 +1,18 @@
+"""Saying what was read."""
+
+from collections.abc import Mapping
+
+from deeplo.data.examples import Corpus
+from deeplo.data.task import Task
+from deeplo.report.tables import amount
+
+
+def one_line(task: Task, corpora: Mapping[str, Corpus]) -> str:
+    train = corpora["train"]
+    facts = [
+        f"labels in column {value}" if name == "label_column" else str(value) for name, value in train.facts.items()
+    ]
+    sizes = [f"{role} {amount(task.counts(corpus.examples))}" for role, corpus in corpora.items()]
+    if labels := task.label_counts(train.examples):
+        sizes.append(f"{len(labels):,} label{'' if len(labels) == 1 else 's'}")
+    return f"Read {'; '.join(sizes)}" + (f" ({', '.join(facts)})." if facts else ".")

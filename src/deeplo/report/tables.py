@@ -1,0 +1,101 @@
+"""Tables of results, as text cells that the terminal and the page both show."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rich import box
+from rich.console import Console
+from rich.table import Table as RichTable
+
+from deeplo.study.results import Spread, summarise
+from deeplo.study.store import Result
+
+UNDEFINED = "–"
+_MOST_LABELS = 30
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first `text_columns` hold names, and the others numbers."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    text_columns: int = 1
+    caption: str = ""
+
+    def show(self, console: Console) -> None:
+        table = RichTable(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+        for number, name in enumerate(self.header):
+            is_text = number < self.text_columns
+            table.add_column(name, justify="left" if is_text else "right", overflow="fold")
+        for row in self.rows:
+            table.add_row(*row)
+        console.print()
+        console.print(table)
+        if self.caption:
+            console.print(self.caption, style="dim", soft_wrap=True)
+
+
+def sweep_table(results: Sequence[Result]) -> Table:
+    summaries = summarise(results)
+    axes = list(dict.fromkeys(key for summary in summaries for key in summary.axes))
+    scores = sorted({name for summary in summaries for name in summary.scores})
+    rows = [
+        [
+            *(summary.axes.get(key, "") for key in axes),
+            str(summary.runs) if summary.done == summary.runs else f"{summary.done} of {summary.runs}",
+            *(_spread(summary.scores.get(name)) for name in scores),
+            UNDEFINED if summary.seconds is None else f"{summary.seconds.mean:.1f}",
+        ]
+        for summary in summaries
+    ]
+    caption = "Mean ± standard deviation over seeds." if any(summary.done > 1 for summary in summaries) else ""
+    return Table([*axes, "runs", *scores, "seconds"], rows, len(axes), caption)
+
+
+def metrics_table(result: Result) -> Table:
+    names = list(next(iter(result["metrics"].values())))
+    rows = [[split, *(number(metrics[name]) for name in names)] for split, metrics in result["metrics"].items()]
+    return Table(["", *(name.replace("_", " ") for name in names)], rows, caption=_how_scored(result))
+
+
+def labels_table(result: Result) -> Table | None:
+    """Scores for each label: on dev where there is one, since they are looked at to decide what to change."""
+    split, labels = next(iter(result["labels"].items()))
+    ranked = sorted(labels.items(), key=lambda item: -item[1]["support"])
+    rows = [
+        [label, *(number(scores[name]) for name in ("precision", "recall", "f1")), f"{scores['support']:,}"]
+        for label, scores in ranked[:_MOST_LABELS]
+    ]
+    caption = f"The other {len(ranked) - len(rows)} labels are in result.json." if len(ranked) > len(rows) else ""
+    return Table([f"label ({split})", "precision", "recall", "f1", "support"], rows, caption=caption) if rows else None
+
+
+def number(value: float | None) -> str:
+    return UNDEFINED if value is None else f"{value:.3f}"
+
+
+def amount(counts: dict[str, int]) -> str:
+    """`31 sentences, 478 tokens`, or `200 examples`."""
+    nouns = {"examples": "sentence" if "tokens" in counts else "example", "tokens": "token"}
+    return ", ".join(f"{count:,} {nouns[unit]}{'' if count == 1 else 's'}" for unit, count in counts.items())
+
+
+def _spread(spread: Spread | None) -> str:
+    if spread is None:
+        return UNDEFINED
+    return number(spread.mean) + ("" if spread.deviation is None else f" ± {number(spread.deviation)}")
+
+
+def _how_scored(result: Result) -> str:
+    spent = f"Labels spent: {amount(result['counts']['train'])}."
+    if result["dev_source"] == "held_out":
+        return (
+            f"{spent} Dev is {amount(result['counts']['dev'])} held out of train; "
+            "with dataset.folds=5, all labels are scored and the kept model learns from all."
+        )
+    if result["dev_source"] == "folds":
+        return f"{spent} Dev pools the predictions of {len(result['folds'])} folds."
+    if result["dev_used_for_selection"]:
+        return f"{spent} Training also chose where to stop on dev, so its score is optimistic."
+    return spent

@@ -1,0 +1,1 @@
+"""Ways to get a better model from the same few labels."""

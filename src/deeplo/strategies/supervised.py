@@ -1,0 +1,19 @@
+"""Plain training."""
+
+from dataclasses import dataclass
+
+from deeplo.data.learner import Context, Data, Fit, Learner, Offers, Refusal
+from deeplo.data.task import Task
+
+
+@dataclass(frozen=True)
+class Supervised:
+    """Fits the model on the labels alone. Every nest of strategies ends here."""
+
+    model: Learner
+
+    def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
+        return self.model.check(task, have)
+
+    def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
+        return self.model.fit(data, context, start)

@@ -1,0 +1,14 @@
+"""The shape of one `key=value` word."""
+
+import re
+
+from deeplo.data.errors import InputError, quoted
+
+_ARGUMENT = re.compile(r"(\+\+|\+|)([\w./@-]+)=(.*)", re.DOTALL | re.ASCII)
+
+
+def split_argument(argument: str) -> tuple[str, str, str]:
+    """The `+` prefix, the key and the value."""
+    if (parts := _ARGUMENT.fullmatch(argument)) is None:
+        raise InputError(f"{quoted(argument)} is not key=value. Put quotes around a whole argument that holds spaces.")
+    return parts[1], parts[2], parts[3]

@@ -1,0 +1,53 @@
+"""A hash of the code that splits, trains and scores, so that a stale run is never served."""
+
+import functools
+import platform
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+import deeplo
+from deeplo.data.files import content_hash, hash_of
+from deeplo.data.libraries import library_version
+from deeplo.study.build import locate
+
+_PACKAGE = Path(deeplo.__file__).parent
+_LAYERS = ("data", "tasks", "datasets", "training", "embeddings", "models", "strategies")
+_SCORING = ("study/run.py",)
+
+
+def libraries_of(targets: Iterable[str]) -> list[str]:
+    return sorted({module for target in targets for module in getattr(locate(target), "libraries", ())})
+
+
+def versions(libraries: Iterable[str]) -> dict[str, str | None]:
+    python = ".".join(platform.python_version_tuple()[:2])
+    return {"deeplo": deeplo.__version__, "python": python} | dict(map(library_version, ("numpy", *libraries)))
+
+
+@functools.cache
+def fingerprint(targets: frozenset[str], config_dirs: tuple[Path, ...]) -> str:
+    """Covers deeplo's own layers, each plug-in among `targets` with the modules that it may use, and libraries."""
+    packages = sorted({locate(target).__module__.partition(".")[0] for target in targets} - {"deeplo"})
+    plugins = {package: _plugin_hash(package, config_dirs) for package in packages}
+    return hash_of([_own_hash(), plugins, versions(libraries_of(targets))])[:8]
+
+
+@functools.cache
+def _own_hash() -> str:
+    layers = [file for layer in _LAYERS for kind in ("*.py", "*.tsv") for file in (_PACKAGE / layer).rglob(kind)]
+    return _files_hash([*layers, *(_PACKAGE / name for name in _SCORING)], _PACKAGE)
+
+
+def _plugin_hash(package: str, config_dirs: tuple[Path, ...]) -> list[str]:
+    """A package counts whole. A lone module of the user's counts with those beside it, which it may import."""
+    module = sys.modules[package]
+    if hasattr(module, "__path__"):
+        return [_files_hash(Path(folder).rglob("*.py"), Path(folder)) for folder in module.__path__]
+    file = Path(module.__file__ or "")
+    is_installed = "site-packages" in file.parts and file.parent not in config_dirs
+    return [_files_hash([file] if is_installed else file.parent.glob("*.py"), file.parent)]
+
+
+def _files_hash(files: Iterable[Path], root: Path) -> str:
+    return hash_of({file.relative_to(root).as_posix(): content_hash(file) for file in files if file.is_file()})

@@ -1,0 +1,27 @@
+"""Getting a plan's data ready, so that a bad file stops a command before any run starts."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from deeplo.data.examples import Corpus
+from deeplo.data.task import Task
+from deeplo.datasets.dataset import Dataset
+from deeplo.datasets.downloads import Pin
+from deeplo.study.job import Components, Job
+
+
+def sources(jobs: Sequence[Job]) -> list[tuple[Task, Dataset]]:
+    """Each distinct thing that the jobs read."""
+    setups = dict.fromkeys(job.setup for job in jobs)
+    components = (Components.of(setup.config) for setup in setups)
+    return list(dict.fromkeys((each.task, each.dataset.source()) for each in components))
+
+
+def pins_of(found: Sequence[tuple[Task, Dataset]]) -> list[Pin]:
+    return list(dict.fromkeys(pin for _, dataset in found for pin in dataset.pins()))
+
+
+def read_ahead(found: Sequence[tuple[Task, Dataset]]) -> Iterator[tuple[Task, Dataset, Mapping[str, Corpus]]]:
+    """Read the user's own files. Of named datasets, known to be sound, many are left to the workers to read."""
+    for task, dataset in found:
+        if dataset.files() or len(found) == 1:
+            yield task, dataset, dataset.load(task)

@@ -1,0 +1,79 @@
+"""One planned run."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from deeplo.data.files import content_hash
+from deeplo.data.learner import Learner, Offers, Refusal
+from deeplo.data.task import Task
+from deeplo.datasets.dataset import Dataset
+from deeplo.embeddings.source import VectorSource
+from deeplo.study.build import instantiate, leaves, with_paths
+
+
+@dataclass(frozen=True)
+class Components:
+    task: Task
+    dataset: Dataset
+    embeddings: VectorSource | None
+    learner: Learner
+
+    @classmethod
+    def of(cls, config: Mapping[str, Any]) -> "Components":
+        task, dataset, embeddings, strategy = (
+            instantiate(config[key], key) for key in ("task", "dataset", "embeddings", "strategy")
+        )
+        return cls(task, dataset, embeddings or None, strategy)
+
+    def check(self) -> Offers | Refusal:
+        have = self.dataset.have()
+        return self.learner.check(self.task, have if self.embeddings is None else have | {"vectors"})
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """All of a run but its seed. `config` is typed, and has only what affects the result; `data` has files' hashes."""
+
+    config: Mapping[str, Any]
+    choices: Mapping[str, str]
+    data: Mapping[str, str]
+    libraries: Sequence[str]
+    fingerprint: str
+
+    def files_are_unchanged(self) -> bool:
+        now = dict(leaves(with_paths(self.config, lambda path: f"sha256:{content_hash(path)}")))
+        return all(now[key] == digest for key, digest in self.data.items() if key in now)
+
+
+@dataclass(frozen=True)
+class Job:
+    """`axes` holds this run's value of each swept key."""
+
+    id: str
+    setup: Setup
+    seed: int
+    overrides: Sequence[str]
+    axes: Mapping[str, str]
+
+    @property
+    def key(self) -> str:
+        """The name of its folder in the store."""
+        return f"{self.id}-{self.setup.fingerprint}"
+
+    @property
+    def label(self) -> str:
+        choices = {key: self.setup.choices[key] for key in ("task", "model")}
+        return " ".join(f"{key}={value}" for key, value in (self.axes or choices).items())
+
+    def result(self, status: str, **fields: Any) -> dict[str, Any]:
+        """The fields that every result has, then `fields`."""
+        return {
+            "format": 1,
+            "id": self.id,
+            "fingerprint": self.setup.fingerprint,
+            "status": status,
+            "seed": self.seed,
+            "overrides": list(self.overrides),
+            "choices": dict(self.setup.choices),
+        } | fields

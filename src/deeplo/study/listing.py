@@ -1,0 +1,92 @@
+"""What there is to choose from, and what fits what. Each answer comes from the option's own `check`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from deeplo.data.errors import InputError
+from deeplo.data.learner import Refusal
+from deeplo.data.task import Task
+from deeplo.study.build import instantiate, typed
+from deeplo.study.config import Configs
+from deeplo.study.overrides import Override, Value
+
+
+@dataclass(frozen=True)
+class Option:
+    """`tasks` are those that it works for, given what it `needs`; `refused` says why not, for each of the others."""
+
+    name: str
+    description: str
+    tasks: tuple[str, ...] = ()
+    needs: tuple[str, ...] = ()
+    refused: Mapping[str, str] | None = None
+    default_model: str | None = None
+    models: Mapping[str, list[str]] | None = None
+    """For a strategy, the models that it works with, by task."""
+
+
+def list_options(configs: Configs) -> dict[str, list[Option]]:
+    lister = _Lister(configs)
+    return {
+        "tasks": [lister.task(name) for name in configs.options("task")],
+        "datasets": [lister.dataset(name) for name in configs.options("dataset")],
+        "models": [lister.learner("model", name) for name in configs.options("model")],
+        "strategies": [lister.strategy(name) for name in configs.options("strategy")],
+        "embeddings": [Option(name, configs.description("embeddings", name)) for name in configs.options("embeddings")],
+    }
+
+
+class _Lister:
+    def __init__(self, configs: Configs) -> None:
+        self.configs = configs
+        self.any_task = configs.options("task")[0]
+        self.tasks: dict[str, Task] = {name: self._build("task", task=name) for name in configs.options("task")}
+
+    def _build(self, key: str, **choices: str) -> Any:
+        return instantiate(typed(self._compose(**choices).config[key], key), key)
+
+    def _compose(self, **choices: str) -> Any:
+        choices = {"task": self.any_task} | choices
+        return self.configs.compose([(Override(group, []), Value(name, name)) for group, name in choices.items()])
+
+    def task(self, name: str) -> Option:
+        default = self._compose(task=name).choices["model"]
+        return Option(name, self.configs.description("task", name), default_model=default)
+
+    def dataset(self, name: str) -> Option:
+        offered = self._build("dataset", dataset=name).tasks() or self.tasks
+        return Option(name, self.configs.description("dataset", name), tuple(t for t in self.tasks if t in offered))
+
+    def learner(self, key: str, name: str, **choices: str) -> Option:
+        option = Option(name, self.configs.description(key, name))
+        try:
+            learner = self._build(key, **{key: name}, **choices)
+        except InputError as error:
+            return replace(option, refused=dict.fromkeys(self.tasks, error.message))
+        needs: set[str] = set()
+        refused = {}
+        for task_name, task in self.tasks.items():
+            have: frozenset[str] = frozenset()
+            while (
+                isinstance(answer := learner.check(task, have), Refusal) and answer.needs and answer.needs not in have
+            ):
+                have |= {answer.needs}
+            if isinstance(answer, Refusal):
+                refused[task_name] = answer.reason
+            else:
+                needs |= have
+        fitting = tuple(task for task in self.tasks if task not in refused)
+        return replace(option, tasks=fitting, needs=tuple(sorted(needs)), refused=refused)
+
+    def strategy(self, name: str) -> Option:
+        around = {model: self.learner("strategy", name, model=model) for model in self.configs.options("model")}
+        models = {task: [model for model, option in around.items() if task in option.tasks] for task in self.tasks}
+        needs = [set(option.needs) for option in around.values() if option.tasks]
+        return Option(
+            name,
+            self.configs.description("strategy", name),
+            tuple(task for task in self.tasks if models[task]),
+            tuple(sorted(set.intersection(*needs))) if needs else (),
+            models=models,
+        )

@@ -1,0 +1,87 @@
+"""`key=value` arguments, as a shell passes them."""
+
+import math
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from hydra.core.config_loader import ConfigLoader
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Override as HydraOverride
+from hydra.errors import HydraException
+
+from deeplo.data import limits
+from deeplo.data.errors import InputError, require
+from deeplo.study.arguments import split_argument
+
+_HYDRA_SYNTAX = re.compile(r"[\[{]|(range|choice|glob|sort|shuffle|interval|tag|int|float|str|bool)\(")
+_SIMPLE_VALUE = re.compile(r"[\w.+-]*", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Value:
+    """A value, and how the user spelt it: to a key that holds text, `007` and `1e3` are no numbers."""
+
+    parsed: Any
+    text: str
+
+
+@dataclass(frozen=True)
+class Override:
+    """A key with its values; more than one make it an axis of a sweep. `adds` allows a key that the config lacks."""
+
+    key: str
+    values: Sequence[Value]
+    adds: bool = False
+
+
+def parse_overrides(arguments: Sequence[str], multirun: bool, loader: ConfigLoader) -> list[Override]:
+    """Of two arguments with one key, the later one counts."""
+    parser = OverridesParser.create(loader)
+    overrides = {}
+    for argument in arguments:
+        prefix, key, text = split_argument(argument)
+        # Hydra calls a nested group strategy@strategy.inner; strategy/inner and strategy.inner mean the same here.
+        key = key.rpartition("@")[2].replace("/", ".")
+        values = _values(parser, key, text)
+        require(values, f"{argument} gives no values. Check its range.")
+        if len(values) > 1 and not multirun:
+            raise InputError(f"{argument} gives several values. Add -m to sweep over them, or quote it: {key}=\"'…'\".")
+        overrides[key] = Override(key, values, bool(prefix))
+    return list(overrides.values())
+
+
+def _values(parser: OverridesParser, key: str, text: str) -> list[Value]:
+    """Hydra's grammar where it applies. Paths and text that it rejects or would alter are taken as they stand."""
+    if not _SIMPLE_VALUE.fullmatch(text) and os.path.exists(os.path.expanduser(text)):  # noqa: PTH110, PTH111
+        return [_literal(text)]
+    if _HYDRA_SYNTAX.match(text):
+        try:
+            return _expand(parser.parse_override(f"{key}={text}"), text)
+        except HydraException as error:
+            raise InputError(
+                f"Could not read {key}={text}: {str(error).splitlines()[0]}. Check its brackets."
+            ) from None
+    if "," in text and not re.search(r"^['\"]|,['\"]|\$\{", text):
+        return [value for piece in text.split(",") for value in _values(parser, key, piece.strip())]
+    try:
+        return _expand(parser.parse_override(f"{key}={text}"), text)
+    except (HydraException, UnicodeError):
+        return [_literal(text)]
+
+
+def _expand(override: HydraOverride, text: str) -> list[Value]:
+    if not override.is_sweep_override():
+        value = override.value()
+        if isinstance(value, float) and not math.isfinite(value):
+            return [_literal(text)]  # nan is the code of Min Nan
+        return [Value(value, value if isinstance(value, str) else text)]
+    values = list(islice(override.sweep_iterator(HydraOverride._convert_value), limits.SWEEP_RUNS + 1))
+    return [Value(value, "null" if value is None else str(value)) for value in values]
+
+
+def _literal(text: str) -> Value:
+    return Value(text.replace("${", r"\${"), text)

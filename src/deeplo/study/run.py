@@ -1,0 +1,179 @@
+"""Doing one run: draw, fit, score. The test set is seen here and nowhere below."""
+
+import gzip
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from deeplo.data.errors import InputError, Notice
+from deeplo.data.events import Event, Point, Progress, Round
+from deeplo.data.examples import MAIN, Example, Prediction
+from deeplo.data.files import write_json
+from deeplo.data.formats.output import json_line
+from deeplo.data.learner import Context, Data, Model, Offers
+from deeplo.data.records import Record, Records
+from deeplo.data.sampling import split_groups
+from deeplo.datasets.draw import SimulatedAnnotator, Trial, draw
+from deeplo.datasets.problems import problems
+from deeplo.models.saving import SavedModel
+from deeplo.study.fingerprint import versions
+from deeplo.study.job import Components, Job
+from deeplo.study.store import MODEL, Result
+
+
+@dataclass
+class Scored:
+    """Examples with their predictions and records, and the fold in which each was scored."""
+
+    gold: list[Example] = field(default_factory=list)
+    predicted: list[Prediction] = field(default_factory=list)
+    records: list[Record] = field(default_factory=list)
+    folds: list[int | None] = field(default_factory=list)
+
+
+class Run:
+    def __init__(self, job: Job, show: Callable[[Progress], None]) -> None:
+        self.job = job
+        self.show = show
+        self.components = Components.of(job.setup.config)
+        self.task, dataset = self.components.task, self.components.dataset
+        offers = self.components.check()
+        assert isinstance(offers, Offers)
+        self.offers = offers
+        self.corpora = dataset.load(self.task)
+        self.resources = dataset.resources()
+        if not job.setup.files_are_unchanged():
+            raise InputError("A file changed after the runs were planned. Repeat the command.")
+        self.draw = draw(dataset, self.corpora, self.task, job.seed)
+        self.pool = [example.unlabelled() for example in self.draw.pool]
+        self.notices = [*problems(self.corpora), *self.draw.notices]
+        self.scored: dict[str, Scored] = {}
+        self.asked: dict[str, Example] = {}
+        self.curves: list[dict[str, Any]] = []
+        self.rounds: list[dict[str, Any]] = []
+
+    def execute(self, folder: Path, saves_model: bool) -> Result:
+        """Write the run's records, curves and model into `folder`, and return its result."""
+        started = time.perf_counter()
+        for number, trial in enumerate(self.draw.folds, 1):
+            self._fit_and_score(trial, number)
+        if self.draw.whole.scored or saves_model:
+            model = self._fit_and_score(self.draw.whole, None)
+        seconds = time.perf_counter() - started
+        if saves_model:
+            SavedModel(model, self.task.name, self.components.dataset.label_column).save(folder / MODEL)
+        for split, scored in self.scored.items():
+            _write_records(folder / f"{split}.jsonl.gz", scored)
+        if self.curves:
+            write_json(folder / "curves.json", self.curves)
+        return self._result(seconds)
+
+    def _fit_and_score(self, trial: Trial, fold: int | None) -> Model:
+        annotator = SimulatedAnnotator(self.draw.pool)
+
+        def spent() -> list[Example]:
+            return [*trial.labelled, *annotator.asked.values()]
+
+        def receive(event: Event) -> None:
+            if isinstance(event, Progress):
+                self.show(event if fold is None else replace(event, stage=f"fold {fold}, {event.stage}"))
+            elif isinstance(event, Point):
+                self.curves.append(asdict(event) | {"fold": fold})
+            elif isinstance(event, Round):
+                self._score_round(event, trial, fold, spent())
+            else:
+                self.notices.append(event)
+
+        context = Context(self.job.seed, receive)
+        data = Data(
+            {MAIN: self.draw.target(trial, self.offers.stops_early)},
+            self.pool,
+            self.resources,
+            annotator=annotator if "annotator" in self.components.dataset.have() else None,
+        )
+        if self.components.embeddings is not None:
+            data = replace(data, vectors=self.components.embeddings.vectors(data, context))
+        model = self.components.learner.fit(data, context).model
+        # Under folds, a last fit only for the sake of keeping the model must not change the result.
+        if trial.scored:
+            self.asked |= annotator.asked
+        for split, gold in trial.scored.items():
+            predicted = self._predict(model, gold)
+            scored = self.scored.setdefault(split, Scored())
+            scored.gold += gold
+            scored.predicted += [replace(prediction, probabilities=None) for prediction in predicted]
+            scored.records += self.task.records(gold, predicted, spent())
+            scored.folds += [fold] * len(gold)
+        return model
+
+    def _score_round(self, event: Round, trial: Trial, fold: int | None, spent: Sequence[Example]) -> None:
+        metrics = {
+            split: self.task.score(Records(self.task.records(gold, self._predict(event.model, gold), spent)))
+            for split, gold in trial.scored.items()
+        }
+        if metrics:
+            self.rounds.append(
+                {"round": event.number, "fold": fold, "train": self.task.counts(spent), "metrics": metrics}
+            )
+
+    def _predict(self, model: Model, gold: Sequence[Example]) -> list[Prediction]:
+        return list(model.predict([example.unlabelled() for example in gold]))
+
+    def _result(self, seconds: float) -> Result:
+        records = {split: Records(scored.records) for split, scored in self.scored.items()}
+        spent = [*self.draw.whole.labelled, *self.asked.values()]
+        counted: dict[str, Sequence[Example]] = {"train": spent} | {s: each.gold for s, each in self.scored.items()}
+        stopped_on_file = self.offers.stops_early and bool(self.draw.dev_file)
+        if stopped_on_file and self.draw.folds:
+            counted["stop"] = self.draw.dev_file
+        result = self.job.result(
+            "done",
+            seconds=round(seconds, 3),
+            counts={split: self.task.counts(examples) for split, examples in counted.items()},
+            dev_source=self.draw.dev_source,
+            dev_used_for_selection=stopped_on_file and self.draw.dev_source == "file",
+            primary=self.task.primary,
+            metrics={split: self.task.score(each) for split, each in records.items()},
+            labels={split: self.task.score_labels(each) for split, each in records.items()},
+            warnings=[str(notice) for notice in dict.fromkeys([*self.notices, *self._unseen_labels(spent)])],
+            data=self.job.setup.data,
+            versions=versions(self.job.setup.libraries),
+        )
+        if self.draw.folds:
+            result["folds"] = self._fold_scores(self.scored["dev"])
+        if self.rounds:
+            result["rounds"] = self.rounds
+        return result
+
+    def _fold_scores(self, scored: Scored) -> list[Mapping[str, float | None]]:
+        pairs = list(zip(scored.records, scored.folds, strict=True))
+        numbers = range(1, len(self.draw.folds) + 1)
+        return [self.task.score(Records([record for record, fold in pairs if fold == number])) for number in numbers]
+
+    def _unseen_labels(self, spent: Sequence[Example]) -> list[Notice]:
+        scored = (example for each in self.scored.values() for example in each.gold)
+        unseen = sorted(self.task.label_counts(scored).keys() - self.task.label_counts(spent).keys())
+        message = f"Labels that are scored but never occur in training, and so count as errors: {', '.join(unseen)}."
+        return [Notice(message)] if unseen else []
+
+
+def _write_records(path: Path, scored: Scored) -> None:
+    rows = zip(scored.gold, split_groups(scored.gold), scored.folds, scored.predicted, scored.records, strict=True)
+    lines = (
+        json_line(
+            {
+                "id": example.id,
+                "group": group,
+                "fold": fold,
+                "input": example.input,
+                "gold": example.label,
+                "prediction": prediction.label,
+                "confidence": float(f"{prediction.confidence:.6g}"),
+                "record": record,
+            }
+        )
+        for example, group, fold, prediction, record in rows
+    )
+    path.write_bytes(gzip.compress("".join(lines).encode(), compresslevel=3, mtime=0))

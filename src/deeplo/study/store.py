@@ -1,0 +1,122 @@
+"""The run store. A run is built in `work/` and appears under `runs/` by one rename, so it is whole or absent."""
+
+import os
+import secrets
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+from deeplo.data.errors import FULL_DISK, InputError
+from deeplo.data.files import read_json
+
+Result = dict[str, Any]
+
+RESULT = "result.json"
+MODEL = "model"
+
+
+class Store:
+    def __init__(self, root: Path) -> None:
+        self.root = root.absolute()
+        self.runs = self.root / "runs"
+        self.work = self.root / "work"
+
+    def create(self) -> None:
+        try:
+            for folder in (self.runs, self.work, self.root / "studies"):
+                folder.mkdir(parents=True, exist_ok=True)
+                (probe := folder / f".{secrets.token_hex(6)}").touch()
+                probe.unlink()
+        except OSError as error:
+            if error.errno in FULL_DISK:
+                raise InputError.from_system(error) from None
+            raise InputError(
+                f"Cannot write here: {error.strerror}. Set out= to a folder of yours.", self.root
+            ) from None
+
+    def new_study(self, topic: str) -> Path:
+        folder = self.root / "studies" / f"{time.strftime('%Y%m%d-%H%M%S')}-{topic}-{secrets.token_hex(3)}"
+        folder.mkdir()
+        return folder
+
+    def keys_by_id(self) -> dict[str, list[str]]:
+        """The keys of finished runs, by run id. An id has one for each version of the code that ran it."""
+        keys: dict[str, list[str]] = {}
+        for run in self.runs.iterdir() if self.runs.is_dir() else ():
+            if "." not in run.name:
+                keys.setdefault(run.name.partition("-")[0], []).append(run.name)
+        return keys
+
+    def finished(self, key: str, with_model: bool = False) -> Result | None:
+        """The run's result with its `path`, if it is done and, where asked for, kept its model."""
+        if with_model and not (self.runs / key / MODEL).is_dir():
+            return None
+        return _read_result(self.runs / key)
+
+    def failure(self, key: str) -> Result | None:
+        return _read_result(self._failed(key))
+
+    @contextmanager
+    def claim(self, key: str, wait: bool) -> Iterator[Path | None]:
+        """An empty folder to build the run in; None if another process is at it and `wait` is false.
+
+        The claim is a lock that the operating system drops when its holder dies, in whichever way.
+        """
+        lock = filelock.FileLock(self.work / f"{key}.lock")
+        try:
+            lock.acquire(timeout=-1 if wait else 0)
+        except filelock.Timeout:
+            yield None
+            return
+        folder = self.work / f"{key}.{secrets.token_hex(4)}.run"
+        try:
+            for abandoned in self.work.glob(f"{key}.*.run"):
+                shutil.rmtree(abandoned, ignore_errors=True)
+            folder.mkdir()
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+            lock.release()
+            if (self.runs / key).is_dir():  # whoever else holds this file will find the run done, and do nothing
+                with suppress(OSError):
+                    Path(lock.lock_file).unlink()
+
+    def publish(self, key: str, folder: Path) -> None:
+        """Make a claimed run final. If it was finished before, only the model that it lacked is added."""
+        _flush(folder)
+        final = self.runs / key
+        if self.finished(key) is None:
+            if final.exists():
+                final.rename(self.runs / f"{key}.damaged-{secrets.token_hex(3)}")
+            folder.rename(final)
+        elif (folder / MODEL).is_dir() and not (final / MODEL).exists():
+            (folder / MODEL).rename(final / MODEL)
+        shutil.rmtree(self._failed(key), ignore_errors=True)
+
+    def publish_failure(self, key: str, folder: Path) -> None:
+        """Keep a failed run's log until it is tried again."""
+        shutil.rmtree(self._failed(key), ignore_errors=True)
+        folder.rename(self._failed(key))
+
+    def _failed(self, key: str) -> Path:
+        return self.runs / f"{key}.failed"
+
+
+def _read_result(folder: Path) -> Result | None:
+    try:
+        result = read_json(folder / RESULT)
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        return None
+    return result | {"path": str(folder)} if isinstance(result, dict) and "status" in result else None
+
+
+def _flush(folder: Path) -> None:
+    """So that a power cut cannot leave a published run with empty files."""
+    for path in filter(Path.is_file, folder.rglob("*")):
+        with path.open("ab") as file:
+            os.fsync(file.fileno())

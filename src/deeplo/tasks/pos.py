@@ -1,0 +1,67 @@
+"""Part-of-speech tagging, and any other tagging whose tags do not form spans."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from deeplo.data.errors import InputError, quoted
+from deeplo.data.examples import Example
+from deeplo.data.formats.conllu import EMPTY
+from deeplo.data.formats.sentence import Sentence
+from deeplo.data.formats.token_table import Column
+from deeplo.data.spans import is_span_tag
+from deeplo.tasks.tagging import Tagging
+
+UNIVERSAL_TAGS = frozenset(
+    "ADJ ADP ADV AUX CCONJ CONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()  # noqa: SIM905
+)
+_HEADERS = ("upos", "pos", "postag", "tag", "tags", "label", "labels", "xpos")
+_LEMMA_OVERLAP = 0.3
+
+
+class PartsOfSpeech(Tagging):
+    """One tag for each word, scored by accuracy."""
+
+    name = "pos"
+    primary = "accuracy"
+    conllu_field = "upos"
+
+    def choose_columns(self, columns: Sequence[Column], words: Column | None) -> Sequence[Column]:
+        named = [column for header in _HEADERS for column in columns if column.header == header]
+        universal = [column for column in columns if UNIVERSAL_TAGS.issuperset(column.cells)]
+        if named or universal or words is None:
+            return (named or universal)[:1]
+        if len(columns) == 1:
+            return columns
+        return [column for column in columns if not _holds_something_else(column, words)]
+
+    def checked_tags(self, sentence: Sentence, path: Path, is_conllu_column: bool) -> list[str]:
+        if is_conllu_column and EMPTY in sentence.tags:
+            position = sentence.tags.index(EMPTY)
+            raise InputError(
+                f"{quoted(sentence.words[position])} has no tag. Tag it, or if the tags are in another column, "
+                "name that: dataset.label_column=xpos, say.",
+                path,
+                sentence.lines[position],
+            )
+        return sentence.tags
+
+    def label_record(self, gold: Sequence[str], predicted: Sequence[str]) -> Counter[str]:
+        return Counter(
+            [f"gold:{tag}" for tag in gold]
+            + [f"predicted:{tag}" for tag in predicted]
+            + [f"matched:{tag}" for tag, guess in zip(gold, predicted, strict=True) if tag == guess]
+        )
+
+    def label_counts(self, examples: Iterable[Example]) -> Counter[str]:
+        return Counter(tag for example in examples for tag in example.label)
+
+
+def _holds_something_else(column: Column, words: Column) -> bool:
+    """Whether a column has entities or chunks, lemmas, or only placeholders."""
+    repeats = sum(cell.lower() == word.lower() for cell, word in zip(column.cells, words.cells, strict=False))
+    return (
+        all(map(is_span_tag, column.cells))
+        or repeats > _LEMMA_OVERLAP * len(column.cells)
+        or set(column.cells) <= {"_", "-", ""}
+    )

@@ -1,0 +1,158 @@
+"""What all tasks with one tag for each token have in common."""
+
+from abc import abstractmethod
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import tee
+from pathlib import Path
+from typing import ClassVar
+
+import numpy as np
+
+from deeplo.data import limits
+from deeplo.data.errors import InputError
+from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text, duplicate_group, nfc
+from deeplo.data.formats.conllu import Field
+from deeplo.data.formats.options import ReadOptions
+from deeplo.data.formats.output import output_extension, text_output
+from deeplo.data.formats.running_text import split_words
+from deeplo.data.formats.sentence import Sentence, require_sentence_length
+from deeplo.data.formats.text_file import TextFile
+from deeplo.data.formats.token_table import Column
+from deeplo.data.records import Record, Records, Scores, Weights, ratio
+from deeplo.data.task import Annotated, Predict, Task
+from deeplo.tasks.labels import case_clashes
+from deeplo.tasks.tagging_files import OUTPUT_EXTENSIONS, LabelPlace, format_sentence, open_sentences
+
+_NOTHING_TO_TAG = Prediction((), 1.0, (), np.zeros((0, 0)))
+
+
+class Tagging(Task):
+    """An input is a tuple of words, and a label is a tuple of as many tags."""
+
+    kind = "tagging"
+    unit = "tokens"
+    conllu_field: ClassVar[str]
+
+    @abstractmethod
+    def choose_columns(self, columns: Sequence[Column], words: Column | None) -> Sequence[Column]:
+        """The columns that may hold this task's tags. While `words` is None, only those that surely do."""
+
+    @abstractmethod
+    def checked_tags(self, sentence: Sentence, path: Path, is_conllu_column: bool) -> list[str]:
+        """The sentence's tags, or an error for the first that this task cannot have."""
+
+    @abstractmethod
+    def label_record(self, gold: Sequence[str], predicted: Sequence[str]) -> Counter[str]:
+        """The counts `gold:LABEL`, `predicted:LABEL` and `matched:LABEL` for one sentence."""
+
+    def find_conllu_field(self, file: TextFile) -> str:
+        return self.conllu_field
+
+    def canonical(self, tags: Sequence[str]) -> tuple[str, ...]:
+        """Tags as models learn them, and as `annotate` writes them."""
+        return tuple(tags)
+
+    def describe_tags(self, sentences: Iterable[Sequence[str]]) -> dict[str, str | int]:
+        return {}
+
+    def example(self, name: str, text: str | Sequence[str], label: Text | None = None) -> Example:
+        words = tuple(map(nfc, split_words(text) if isinstance(text, str) else text))
+        require_sentence_length(len(words), None, None)
+        if label is not None and len(label) != len(words):
+            raise InputError(f"Example {name} has {len(words)} words and {len(label)} tags. Give each word one tag.")
+        labels = {} if label is None else {MAIN: self.canonical([nfc(tag) for tag in label])}
+        return Example(name, duplicate_group(words), words, labels)
+
+    def read(self, path: Path, options: ReadOptions, name: str) -> Corpus:
+        file = open_sentences(path, options, LabelPlace(self.find_conllu_field, self.choose_columns))
+        sentences = [sentence for sentence in file.sentences if sentence.words]
+        first_lines: dict[str, int] = {}
+        is_conllu_column = file.facts["format"] == "conllu" and file.facts["label_column"] in ("upos", "xpos")
+        for sentence in sentences:
+            sentence.tags = self.checked_tags(sentence, path, is_conllu_column)
+            for tag, line in zip(sentence.tags, sentence.lines, strict=True):
+                first_lines.setdefault(tag, line)
+        if len(first_lines) > limits.DISTINCT_TAGS:
+            raise InputError(
+                f"There are {len(first_lines):,} different tags, and the limit is {limits.DISTINCT_TAGS:,}. "
+                "If they come from the wrong column, name the right one with dataset.label_column.",
+                path,
+            )
+        return Corpus(
+            self._examples(sentences, path, name),
+            file.facts | self.describe_tags(sentence.tags for sentence in sentences),
+            (*file.notices, *case_clashes(first_lines, path)),
+        )
+
+    def read_unlabelled(self, path: Path, options: ReadOptions, name: str) -> Corpus:
+        file = open_sentences(path, options, None)
+        examples = self._examples((sentence for sentence in file.sentences if sentence.words), path, name)
+        return Corpus(examples, file.facts, tuple(file.notices))
+
+    def _examples(self, sentences: Iterable[Sentence], path: Path, name: str) -> tuple[Example, ...]:
+        examples = tuple(
+            replace(
+                self.example(f"{name}:{number}", sentence.words, tuple(sentence.tags) or None),
+                document=None if sentence.document is None else f"{name}:document:{sentence.document}",
+                line=sentence.lines[0],
+            )
+            for number, sentence in enumerate(sentences, 1)
+        )
+        if not examples:
+            raise InputError("There is no sentence in this file. Check that it is the right one.", path)
+        return examples
+
+    def annotate(self, predict: Predict, source: Path, output: Path | None, options: ReadOptions) -> Annotated:
+        extension = output_extension(output, OUTPUT_EXTENSIONS, default=".tsv")
+        field = Field((extension == ".conllu" and options.label_column) or self.conllu_field)
+        counts: Counter[str] = Counter(examples=0, tokens=0)
+        file = open_sentences(source, options, None)
+        to_write, to_tag = tee(file.sentences)
+        predictions = self.labelled_by(predict, (self.example("", sentence.words) for sentence in to_tag))
+        with text_output(output) as stream:
+            for sentence, prediction in zip(to_write, predictions, strict=True):
+                stream.write(format_sentence(sentence, self.canonical(prediction.label), prediction, extension, field))
+                counts.update(examples=int(bool(sentence.words)), tokens=len(sentence.words))
+        return Annotated(dict(counts), file.notices)
+
+    def labelled_by(self, predict: Predict, examples: Iterable[Example]) -> Iterator[Prediction]:
+        in_order, to_tag = tee(examples)
+        predictions = predict(example for example in to_tag if example.input)
+        for example in in_order:
+            yield next(predictions) if example.input else _NOTHING_TO_TAG
+
+    def records(
+        self,
+        gold: Sequence[Example],
+        predicted: Sequence[Prediction],
+        train: Sequence[Example] = (),
+        target: str = MAIN,
+    ) -> list[Record]:
+        seen = {word for example in train for word in example.input}
+        records: list[Record] = []
+        for example, prediction in zip(gold, predicted, strict=True):
+            tags, guesses = self.canonical(example.labels[target]), self.canonical(prediction.label)
+            right = [tag == guess for tag, guess in zip(tags, guesses, strict=True)]
+            seen_right = [is_right for word, is_right in zip(example.input, right, strict=True) if word in seen]
+            counts = {"tokens": len(right), "right": sum(right), "seen": len(seen_right), "seen_right": sum(seen_right)}
+            records.append(counts | self.label_record(tags, guesses))
+        return records
+
+    def score(self, records: Records, weights: Weights = None) -> Scores:
+        tokens, right, seen, seen_right = (records.total(n, weights) for n in ("tokens", "right", "seen", "seen_right"))
+        return {
+            "accuracy": ratio(right, tokens),
+            "seen_accuracy": ratio(seen_right, seen),
+            "unseen_accuracy": ratio(right - seen_right, tokens - seen),
+        }
+
+    def cost(self, example: Example) -> int:
+        return len(example.input)
+
+    def cut(self, example: Example, budget: int) -> Example | None:
+        if budget <= 0:
+            return None
+        labels = {target: tags[:budget] for target, tags in example.labels.items()}
+        return replace(example, input=example.input[:budget], labels=labels)

@@ -1,0 +1,1 @@
+"""Trains networks on an objective, with Lightning."""

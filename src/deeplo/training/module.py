@@ -1,0 +1,153 @@
+"""The one Lightning module: it minimises an objective, and keeps each target's best weights."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, cast
+
+import pytorch_lightning as pl
+import torch
+from torch import Tensor, nn
+
+from deeplo.data.errors import InputError
+from deeplo.data.events import Point, Progress
+from deeplo.data.examples import Example
+from deeplo.data.learner import Context, Target
+from deeplo.training.batching import inference_batches
+from deeplo.training.metric import TaskMetric
+from deeplo.training.network import Batch
+from deeplo.training.objectives import Networks, Objective, Step
+from deeplo.training.settings import Schedule
+from deeplo.training.snapshots import Snapshot
+
+
+class StopBatch(NamedTuple):
+    target: str
+    gold: Sequence[Example]
+    batch: Batch
+
+
+@dataclass
+class Best:
+    """A target's best check so far. `score` is signed so that higher is better."""
+
+    score: float = -math.inf
+    checks_since: int = 0
+    snapshot: Snapshot | None = None
+
+
+class TrainingModule(pl.LightningModule):
+    def __init__(
+        self,
+        networks: Networks,
+        objective: Objective,
+        targets: Mapping[str, Target],
+        schedule: Schedule,
+        context: Context,
+        start: Snapshot | None,
+    ) -> None:
+        super().__init__()
+        self.networks = networks
+        self.registered = nn.ModuleList(networks.values())
+        self.objective = objective
+        self.schedule = schedule
+        self.context = context
+        self.start = start
+        self.watched = {name: target for name, target in targets.items() if target.stop}
+        self.metrics = {name: TaskMetric(target.task, name) for name, target in self.watched.items()}
+        self.best = {name: Best() for name in self.watched}
+        self._losses: defaultdict[str, list[Tensor]] = defaultdict(list)
+
+    def configure_optimizers(self) -> torch.optim.Optimizer:
+        weights = [weight for weight in self.parameters() if weight.requires_grad]
+        self.optimizer = torch.optim.Adam(weights, self.schedule.learning_rate, fused=self.device.type != "mps")
+        if self.start is not None:
+            self.start.restore_moments(self.registered, self.optimizer)
+        return self.optimizer
+
+    def train_dataloader(self) -> "_Steps":
+        return _Steps(self)
+
+    def val_dataloader(self) -> "_StopBatches":
+        return _StopBatches(self.networks, self.watched)
+
+    def transfer_batch_to_device(self, batch: Any, device: torch.device, dataloader_idx: int) -> Any:
+        """Only the tensors move: Lightning's own walk would visit every word of every example."""
+
+        def moved(tensors: Batch) -> Batch:
+            return {name: tensor.to(device) for name, tensor in tensors.items()}
+
+        if isinstance(batch, StopBatch):
+            return batch._replace(batch=moved(batch.batch))
+        return {name: moved(tensors) for name, tensors in batch.items()}
+
+    def training_step(self, step: Step, index: int) -> Tensor:
+        terms = self.objective.loss(self.networks, step)
+        for name, term in terms.items():
+            self._losses[name].append(term.detach())
+        return cast(Tensor, sum(terms.values()))
+
+    def on_train_batch_end(self, outputs: Any, batch: Any, batch_idx: int) -> None:
+        self.objective.after_step(self.networks)
+
+    def validation_step(self, stop: StopBatch, index: int) -> None:
+        self.metrics[stop.target].update(stop.gold, self.networks[stop.target].decode(stop.batch))
+
+    def on_validation_epoch_end(self) -> None:
+        scores = {name: self._check(name) for name in self.watched}
+        self.context.emit(Point("stop", self.current_epoch + 1, scores))
+
+    def _check(self, name: str) -> float | None:
+        """Score a target. On a tie the later weights are kept: a tiny set's score is flat while training helps."""
+        score = self.metrics[name].compute().item()
+        self.metrics[name].reset()
+        signed = -math.inf if math.isnan(score) else score if self.watched[name].task.higher_is_better else -score
+        best = self.best[name]
+        best.checks_since = 0 if signed > best.score else best.checks_since + 1
+        if signed >= best.score:
+            best.score, best.snapshot = signed, self.snapshot()
+        return None if math.isnan(score) else score
+
+    def on_train_epoch_end(self) -> None:
+        epoch = self.current_epoch + 1
+        losses = {name: torch.stack(terms).mean().item() for name, terms in self._losses.items()}
+        self._losses.clear()
+        if not all(map(math.isfinite, losses.values())):
+            raise InputError(f"Training diverged in epoch {epoch}. Lower trainer.learning_rate.")
+        self.context.emit(Point("loss", epoch, losses))
+        self.context.emit(Progress("epoch", epoch, self.schedule.max_epochs))
+        has_stalled = self.best and all(best.checks_since >= self.schedule.patience for best in self.best.values())
+        if has_stalled and epoch >= self.schedule.min_epochs:
+            self.trainer.should_stop = True
+
+    def snapshot(self) -> Snapshot:
+        return Snapshot.of(self.registered, self.optimizer)
+
+
+class _Steps:
+    """Each epoch has a random stream of its own, so it does not matter how often Lightning starts one."""
+
+    def __init__(self, module: TrainingModule) -> None:
+        self._module = module
+
+    def __iter__(self) -> Iterator[Step]:
+        module, epoch = self._module, self._module.current_epoch
+        yield from module.objective.batches(module.networks, epoch, module.context.rng(f"epoch {epoch}"))
+
+
+class _StopBatches:
+    """Collated once. Not a list, which Lightning would take for several loaders."""
+
+    def __init__(self, networks: Networks, targets: Mapping[str, Target]) -> None:
+        self._batches = []
+        for name, target in targets.items():
+            for positions in inference_batches(target.stop, networks[name].inference_batch_size):
+                gold = [target.stop[position] for position in positions]
+                self._batches.append(StopBatch(name, gold, networks[name].collate(gold)))
+
+    def __len__(self) -> int:
+        return len(self._batches)
+
+    def __iter__(self) -> Iterator[StopBatch]:
+        return iter(self._batches)

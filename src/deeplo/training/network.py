@@ -1,0 +1,56 @@
+"""What training needs of a network."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import ClassVar
+
+import torch
+from torch import Tensor, nn
+
+from deeplo.data.examples import MAIN, Example, Prediction
+from deeplo.training.batching import inference_batches
+
+Batch = dict[str, Tensor]
+
+_EXAMPLES_SORTED_TOGETHER = 1024
+
+
+class Network(nn.Module, ABC):
+    """Named `parts`, which networks for different targets may share, under a `head` that is its own."""
+
+    parts: nn.ModuleDict
+    head: nn.Module
+    inference_batch_size: ClassVar[int] = 2048
+    """In padded positions of `Example.input`."""
+
+    @abstractmethod
+    def collate(self, examples: Sequence[Example], target: str | None = None) -> Batch:
+        """The examples as CPU tensors; with `target`, their labels too."""
+
+    @abstractmethod
+    def encode(self, batch: Batch) -> Tensor:
+        """What the head reads, [examples, positions, features]."""
+
+    @abstractmethod
+    def loss(self, batch: Batch) -> Tensor:
+        """The mean negative log-likelihood of the batch's labels."""
+
+    @abstractmethod
+    def decode(self, batch: Batch) -> list[Prediction]: ...
+
+    def predict(self, examples: Iterable[Example], target: str = MAIN) -> Iterator[Prediction]:
+        remaining = iter(examples)
+        while chunk := list(islice(remaining, _EXAMPLES_SORTED_TOGETHER)):
+            yield from self._predict_chunk(chunk)
+
+    @torch.no_grad()
+    def _predict_chunk(self, examples: Sequence[Example]) -> list[Prediction]:
+        self.eval()
+        device = next(self.parameters()).device
+        predictions: dict[int, Prediction] = {}
+        for positions in inference_batches(examples, self.inference_batch_size):
+            batch = self.collate([examples[position] for position in positions])
+            decoded = self.decode({name: tensor.to(device) for name, tensor in batch.items()})
+            predictions.update(zip(positions, decoded, strict=True))
+        return [predictions[position] for position in range(len(examples))]

@@ -1,0 +1,61 @@
+"""The `trainer.*` keys. This module does not import torch."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Literal
+
+from deeplo.data.errors import InputError, require, require_at_least
+
+
+@dataclass(frozen=True, kw_only=True)
+class Schedule:
+    """How one model is best trained. `patience` counts checks on the stopping examples that bring no gain."""
+
+    batch_size: int = 8
+    learning_rate: float = 0.001
+    min_epochs: int = 1
+    max_epochs: int = 100
+    patience: int = 10
+
+    def __post_init__(self) -> None:
+        _check_schedule(self)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainerSettings:
+    """Where and how networks train. What is None here is left to each model's own `Schedule`."""
+
+    batch_size: int | None = None
+    learning_rate: float | None = None
+    min_epochs: int | None = None
+    max_epochs: int | None = None
+    patience: int | None = None
+    check_val_every_n_epoch: int = 1
+    gradient_clip_val: float | None = None
+    accelerator: Literal["auto", "cpu", "gpu", "cuda", "mps"] = "auto"
+    threads: int = 1
+
+    def __post_init__(self) -> None:
+        _check_schedule(self)
+        require_at_least(1, check_val_every_n_epoch=self.check_val_every_n_epoch, threads=self.threads)
+        require_at_least(0, gradient_clip_val=self.gradient_clip_val)
+
+    def over(self, schedule: Schedule) -> Schedule:
+        """The schedule with these settings in place. A limit on epochs that is set here moves the other one aside."""
+        given = {field.name: value for field in fields(Schedule) if (value := getattr(self, field.name)) is not None}
+        if self.max_epochs is not None:
+            given.setdefault("min_epochs", min(schedule.min_epochs, self.max_epochs))
+        if self.min_epochs is not None:
+            given.setdefault("max_epochs", max(schedule.max_epochs, self.min_epochs))
+        return replace(schedule, **given)
+
+
+def _check_schedule(settings: Schedule | TrainerSettings) -> None:
+    require_at_least(0, min_epochs=settings.min_epochs)
+    require_at_least(1, batch_size=settings.batch_size, max_epochs=settings.max_epochs, patience=settings.patience)
+    require(settings.learning_rate is None or settings.learning_rate > 0, "learning_rate must be above 0.")
+    if (
+        settings.min_epochs is not None
+        and settings.max_epochs is not None
+        and settings.min_epochs > settings.max_epochs
+    ):
+        raise InputError(f"min_epochs is {settings.min_epochs}, above max_epochs, {settings.max_epochs}. Change one.")

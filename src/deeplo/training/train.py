@@ -1,0 +1,127 @@
+"""Runs Lightning once, around the traps that matter when one process fits many networks."""
+
+import copy
+import logging
+import signal
+import threading
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import pytorch_lightning as pl
+import torch
+from pytorch_lightning.plugins.environments import LightningEnvironment
+from pytorch_lightning.utilities.exceptions import MisconfigurationException, SIGTERMException
+
+from deeplo.data.errors import InputError
+from deeplo.data.examples import MAIN
+from deeplo.data.learner import Context, Target
+from deeplo.training.module import TrainingModule
+from deeplo.training.objectives import Networks, Objective
+from deeplo.training.settings import Schedule, TrainerSettings
+from deeplo.training.snapshots import Snapshot
+
+
+@dataclass(frozen=True)
+class Trained:
+    """Each target's network at its own best epoch, on the CPU, and the main target's state to continue from."""
+
+    networks: Networks
+    snapshot: Snapshot
+
+
+@contextmanager
+def reproducibly(seed: int, threads: int) -> Iterator[None]:
+    """Seed torch and fix its number of threads, on which sums depend. Both are put back afterwards."""
+    before = torch.get_num_threads()
+    with torch.random.fork_rng(devices=[0] if torch.cuda.is_available() else []):
+        torch.manual_seed(seed % 2**63)
+        torch.set_num_threads(threads)
+        try:
+            yield
+        finally:
+            torch.set_num_threads(before)
+
+
+def train(
+    networks: Networks,
+    objective: Objective,
+    targets: Mapping[str, Target],
+    schedule: Schedule,
+    settings: TrainerSettings,
+    context: Context,
+    start: Snapshot | None = None,
+) -> Trained:
+    """Train until every target with stopping examples has stalled, or for `max_epochs` if none has any."""
+    module = TrainingModule(networks, objective, targets, schedule, context, start)
+    if start is not None:
+        start.restore_weights(module.registered)
+    module.train()  # Lightning leaves a network in whichever mode it comes in
+    with _quiet_lightning(), _usual_signals():
+        _new_trainer(schedule, settings, validates=bool(module.watched)).fit(module)
+    last = module.snapshot()
+    snapshots = {name: best.snapshot for name, best in module.best.items() if best.snapshot is not None}
+    module.zero_grad()
+    trained = {}
+    for name, network in networks.items():
+        snapshots.get(name, snapshots.get(MAIN, last)).restore_weights(module.registered)
+        trained[name] = (copy.deepcopy(network) if len(networks) > 1 else network).eval()
+    return Trained(trained, snapshots.get(MAIN, last))
+
+
+def _new_trainer(schedule: Schedule, settings: TrainerSettings, validates: bool) -> pl.Trainer:
+    """Always a new one: a used Trainer trains for zero steps, and says nothing."""
+    # Apple's GPUs are slower than their CPUs on networks this small, so they are used only when asked for.
+    accelerator = "cpu" if settings.accelerator == "auto" and not torch.cuda.is_available() else settings.accelerator
+    try:
+        return pl.Trainer(
+            accelerator=accelerator,
+            devices=1,
+            max_epochs=schedule.max_epochs,
+            check_val_every_n_epoch=settings.check_val_every_n_epoch,
+            gradient_clip_val=settings.gradient_clip_val,
+            limit_val_batches=None if validates else 0,
+            num_sanity_val_steps=0,
+            logger=False,
+            enable_checkpointing=False,
+            enable_progress_bar=False,
+            enable_model_summary=False,
+            plugins=[LightningEnvironment()],  # or, inside a Slurm job, it takes the job's tasks for its own ranks
+        )
+    except MisconfigurationException as error:
+        if accelerator == "cpu":
+            raise
+        raise InputError(f"trainer.accelerator={accelerator} is not available here. Use auto or cpu.") from error
+
+
+@contextmanager
+def _quiet_lightning() -> Iterator[None]:
+    loggers = [logging.getLogger(name) for name in ("pytorch_lightning", "lightning_fabric")]
+    levels = [logger.level for logger in loggers]
+    for logger in loggers:
+        logger.setLevel(logging.ERROR)
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric")
+            yield
+    finally:
+        for logger, level in zip(loggers, levels, strict=True):
+            logger.setLevel(level)
+
+
+@contextmanager
+def _usual_signals() -> Iterator[None]:
+    """Lightning answers SIGTERM with exit status 0, and Ctrl-C by exiting with SIGINT left ignored."""
+    on_interrupt = signal.getsignal(signal.SIGINT)
+    try:
+        yield
+    except SIGTERMException:
+        raise SystemExit(128 + signal.SIGTERM) from None
+    except SystemExit as stop:
+        if isinstance(stop.__context__, KeyboardInterrupt):
+            raise KeyboardInterrupt from None
+        raise
+    finally:
+        if on_interrupt is not None and threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGINT, on_interrupt)
