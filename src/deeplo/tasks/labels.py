@@ -5,6 +5,8 @@ from pathlib import Path
 
 from deeplo.data.errors import Notice, quoted
 
+_ENOUGH_TO_RECUR = 30
+
 
 def case_clashes(first_lines: Mapping[str, int], path: Path) -> list[Notice]:
     """A notice for each label that differs from an earlier one only in case. `first_lines` is in file order."""
@@ -19,3 +21,11 @@ def case_clashes(first_lines: Mapping[str, int], path: Path) -> list[Notice]:
         for label, line in first_lines.items()
         if (other := earlier.setdefault(label.casefold(), label)) != label
     ]
+
+
+def mostly_unique(labels: int, examples: int, path: Path) -> list[Notice]:
+    """A notice if hardly any label recurs, as when the labels were taken from the wrong column."""
+    if examples < _ENOUGH_TO_RECUR or 2 * labels <= examples:
+        return []
+    message = f"{examples:,} examples have {labels:,} different labels. Is dataset.label_column the right column?"
+    return [Notice(message, path)]

@@ -1,6 +1,7 @@
 """Writing results: to a file that appears whole or not at all, or to standard output."""
 
 import json
+import re
 import sys
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -10,7 +11,8 @@ from typing import Any, TextIO
 from deeplo.data.errors import InputError
 from deeplo.data.files import replacing
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# A number such as -1, or signs alone such as --, is no formula.
+_FORMULA = re.compile(r"'*(?![+-]?[0-9.]+\Z|[=+@-]+\Z)[=+@\t\r-]")
 
 
 def output_extension(output: Path | None, known: Collection[str], default: str) -> str:
@@ -38,4 +40,13 @@ def json_line(value: Any) -> str:
 
 def spreadsheet_text(cell: Any) -> Any:
     """Keep a spreadsheet from running a CSV cell as a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def original_text(cell: str) -> str:
+    """Undo `spreadsheet_text`."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def rounded(probability: float) -> float:
+    return float(f"{probability:.6g}")

@@ -1,0 +1,8 @@
+# @package _global_
+# A label for each text, scored by macro F1
+defaults:
+  - override /model: tfidf
+
+task:
+  _target_: deeplo.tasks.classification.Classification
+  positive: null  # the class of positive_f1, auc and average_precision; guessed where there are two

@@ -1,0 +1,89 @@
+"""JSON Lines, and JSON files that hold a list of objects."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from deeplo.data import limits
+from deeplo.data.errors import InputError
+from deeplo.data.formats.row import Row, row_of
+from deeplo.data.formats.text_file import TextFile
+
+_EXTENSIONS = (".jsonl", ".ndjson", ".json")
+_START = re.compile(r'\s*(?:\[\s*)?\{\s*"(?:[^"\\]|\\.)*+"\s*:')
+_BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+# Numbers stay as they are typed, so that the label 1.0 is not the label 1.
+_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
+
+
+class Nested(str):
+    """A list or an object, as JSON text."""
+
+
+def looks_like_json(file: TextFile) -> bool:
+    start = "\n".join(islice((line for _, line in file.lines() if line.strip()), 3))
+    has_extension = file.path.suffix.lower() in _EXTENSIONS
+    return _START.match(start) is not None or (has_extension and start.lstrip().startswith(("{", "[")))
+
+
+def json_objects(file: TextFile) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each object with its first line. It may spread over several lines, and stand in a list."""
+    pending: list[str] = []
+    first = depth = size = 0
+    for number, line in file.lines():
+        if not pending:
+            first, size = number, 0
+        pending.append(line)
+        size += len(line) + 1
+        outside_strings = re.sub(r'"(?:[^"\\]|\\.)*+"?', "", line)
+        depth += outside_strings.count("{") - outside_strings.count("}")
+        if depth <= 0 or size > limits.LINE_CHARACTERS:
+            yield from _decode("\n".join(pending), file, first)
+            pending, depth = [], 0
+    yield from _decode("\n".join(pending), file, first)
+
+
+def _decode(text: str, file: TextFile, line: int) -> Iterator[tuple[int, dict[str, Any]]]:
+    end = 0
+    while (start := _skip(text, end)) < len(text):
+        line += text.count("\n", end, start)
+        try:
+            value, end = _DECODER.raw_decode(text, start)
+            if _SURROGATE.search(text, start, end):
+                json.dumps(value, ensure_ascii=False).encode()
+        except UnicodeEncodeError:
+            raise InputError("A \\u escape here is half of a character. Remove it.", file.path, line) from None
+        except (ValueError, RecursionError) as error:
+            reason = error.msg.removesuffix(" at") if isinstance(error, json.JSONDecodeError) else "Nested too deeply"
+            raise InputError(f"This is not valid JSON. {reason}. Correct it.", file.path, line) from None
+        if not isinstance(value, dict):
+            raise InputError('Each line needs an object, such as {"text": "…", "label": "…"}.', file.path, line)
+        yield line, value
+        line += text.count("\n", start, end)
+
+
+def _skip(text: str, position: int) -> int:
+    between = _BETWEEN_OBJECTS.match(text, position)
+    assert between is not None
+    return between.end()
+
+
+def json_rows(file: TextFile) -> Iterator[Row]:
+    keys: dict[str, None] = {}
+    for line, value in json_objects(file):
+        keys.update(dict.fromkeys(value))
+        if len(keys) > limits.TABLE_COLUMNS:
+            message = f"There are over {limits.TABLE_COLUMNS:,} different keys. Give every object the same ones."
+            raise InputError(message, file.path, line)
+    yield Row(0, list(keys))
+    for line, value in json_objects(file):
+        yield row_of(line, [as_text(value.get(key)) for key in keys])
+
+
+def as_text(value: Any) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    return json.dumps(value) if isinstance(value, bool) else Nested(json.dumps(value, ensure_ascii=False))

@@ -1,0 +1,56 @@
+"""A row of a table, and what tells its columns apart."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from deeplo.data.errors import InputError, nearest_choices
+from deeplo.data.examples import nfc
+
+
+class Row(NamedTuple):
+    """The cells of a row, and the line on which it starts. An empty row has no cells."""
+
+    line: int
+    cells: list[str]
+
+    def cell(self, number: int) -> str:
+        return self.cells[number] if number < len(self.cells) else ""
+
+
+def row_of(line: int, cells: list[str]) -> Row:
+    return Row(line, cells if any(cell.strip(" \t\n") for cell in cells) else [])
+
+
+@dataclass(frozen=True)
+class Column:
+    """A sample of a column's cells. `number` counts from 0; `header` is in lower-case letters and digits, or empty."""
+
+    number: int
+    header: str
+    cells: Sequence[str]
+
+
+def plain(header: str) -> str:
+    """A header without case, spaces or punctuation."""
+    return re.sub(r"[\W_]+", "", nfc(header).lower())
+
+
+def usual_width(rows: Iterable[list[str]]) -> int:
+    """The commonest number of cells; on a tie, the one that comes first."""
+    widths = Counter(len(cells) for cells in rows if cells)
+    return widths.most_common(1)[0][0] if widths else 0
+
+
+def named_column(columns: Sequence[Column], key: str, name: int | str | None, path: Path) -> Column | None:
+    """The column that the setting `dataset.KEY` names, by header or by number from 1."""
+    if name is None:
+        return None
+    for column in columns:
+        if name == column.number + 1 or (column.header and plain(str(name)) == column.header):
+            return column
+    valid = [column.header or str(column.number + 1) for column in columns]
+    raise InputError(f"dataset.{key}={name} is not one of the columns. {nearest_choices(str(name), valid)}", path)

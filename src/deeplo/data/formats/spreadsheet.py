@@ -1,0 +1,138 @@
+"""Reading .xlsx workbooks, with each cell as it was typed."""
+
+import datetime
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from deeplo.data import limits
+from deeplo.data.errors import InputError, Notice, nearest_choices, quoted
+from deeplo.data.files import require_file
+from deeplo.data.formats.row import Row, row_of
+
+SHEET_ROWS = 1_048_576
+ESCAPED = re.compile("_x([0-9A-Fa-f]{4})_")
+"""How the format spells characters that XML cannot hold."""
+_SMALL_BYTES = 10_000_000
+
+
+class Sheet(NamedTuple):
+    name: str
+    rows: list[Row]
+    notices: list[Notice]
+
+
+def is_spreadsheet(path: Path) -> bool:
+    require_file(path)
+    with path.open("rb") as file:
+        return file.read(4) == b"PK\x03\x04"
+
+
+def read_sheet(path: Path, name: str | None) -> Sheet:
+    """The named sheet, or else the visible one with the most cells. A formula gives its stored result, if any."""
+    with _workbook(path, results=False) as workbook:
+        names = [sheet.title for sheet in workbook.worksheets]
+        if name is not None and name not in names:
+            raise InputError(f"There is no sheet {quoted(name)}. {nearest_choices(name, names)}", path)
+        visible = [sheet.title for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
+        reader = _Reader(path)
+        sheets = {title: reader.rows(workbook[title]) for title in ([name] if name else visible or names)}
+        name = max(sheets, key=lambda title: sum(bool(cell) for row in sheets[title] for cell in row.cells))
+    rows = sheets.pop(name)
+    if reader.saw_formula:
+        with _workbook(path, results=True) as workbook:
+            for row, results in zip(rows, _Reader(path).rows(workbook[name]), strict=False):
+                for number, result in enumerate(results.cells):
+                    if result and not result.startswith("#"):  # a text such as `-ish` or `=)` gives an error value
+                        row.cells[number] = result
+    notices = [notice for title, notice in reader.changed.items() if title == name]
+    if others := [title for title, other in sheets.items() if any(row.cells for row in other)]:
+        message = f"Only the sheet {quoted(name)} is read. For another, set dataset.format=xlsx:{others[0]}."
+        notices.append(Notice(message, path))
+    return Sheet(name, rows, notices)
+
+
+@contextmanager
+def _workbook(path: Path, results: bool) -> Iterator[Any]:
+    import openpyxl
+
+    try:
+        _require_modest_size(path)
+        with warnings.catch_warnings(), path.open("rb") as file:
+            warnings.simplefilter("ignore")  # about styles and extensions, which are not read
+            with closing(openpyxl.load_workbook(file, read_only=True, data_only=results, keep_links=False)) as book:
+                yield book
+    except InputError:
+        raise
+    except Exception as error:  # damaged parts fail in zipfile, zlib, the XML parser and openpyxl, each in its own way
+        message = "This is a zip file, but no .xlsx workbook that can be read. Unpack it, or save it as .xlsx or CSV."
+        raise InputError(message, path) from error
+
+
+def _require_modest_size(path: Path) -> None:
+    with zipfile.ZipFile(path) as archive:
+        unpacked = sum(member.file_size for member in archive.infolist())
+    limit = min(limits.SPREADSHEET_BYTES, max(_SMALL_BYTES, limits.SPREADSHEET_EXPANSION * path.stat().st_size))
+    if unpacked > limit:
+        raise InputError(f"This unpacks to {unpacked:,} bytes, and its limit is {limit:,}. Save it as CSV.", path)
+
+
+class _Reader:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.saw_formula = False
+        self.changed: dict[str, Notice] = {}
+        self._cells = self._characters = 0
+
+    def rows(self, sheet: Any) -> list[Row]:
+        sheet.reset_dimensions()  # the size that a sheet declares is often wrong
+        rows: list[Row] = []
+        for line, cells in enumerate(sheet.iter_rows(), 1):
+            self._cells += len(cells)
+            filled = {number: cell for number, cell in enumerate(cells) if cell.value is not None}
+            texts = [""] * (max(filled, default=-1) + 1)
+            for number, cell in filled.items():
+                texts[number] = self._text(cell, sheet.title, line)
+                self._characters += len(texts[number])
+            if line > SHEET_ROWS or self._cells > limits.SPREADSHEET_CELLS or self._characters > limits.FILE_BYTES:
+                raise InputError(
+                    f"The workbook is over the limit of {SHEET_ROWS:,} rows, {limits.SPREADSHEET_CELLS:,} cells or "
+                    f"{limits.FILE_BYTES:,} characters. Delete its unused rows and columns, or save it as CSV.",
+                    self.path,
+                    line,
+                )
+            rows.append(row_of(line, texts))
+        return rows
+
+    def _text(self, cell: Any, title: str, line: int) -> str:
+        value = cell.value
+        self.saw_formula |= cell.data_type == "f"
+        if isinstance(value, bool):
+            return str(value).upper()
+        if isinstance(value, int | float):
+            return _number(value, cell.number_format)
+        if isinstance(value, datetime.datetime):
+            value = value.isoformat(" ").removesuffix(" 00:00:00")
+        text = ESCAPED.sub(_character, str(getattr(value, "text", value))).replace("\r\n", "\n")
+        if cell.data_type == "e" and title not in self.changed:
+            message = f"A cell holds the error {quoted(text)}. If that was a text, retype it after an apostrophe."
+            self.changed[title] = Notice(message, self.path, line)
+        return text
+
+
+def _number(value: float, number_format: str) -> str:
+    """As the sheet shows it, where the format is digits alone and loses nothing: 01, 1.0."""
+    if shape := re.fullmatch(r"(0+)(?:\.(0+))?", number_format or ""):
+        shown = f"{value:0{len(shape[0]) + (value < 0)}.{len(shape[2] or '')}f}"
+        if float(shown) == value:
+            return shown
+    return str(value) if isinstance(value, int) else f"{value:.15g}"
+
+
+def _character(escape: re.Match[str]) -> str:
+    code = int(escape[1], 16)
+    return escape[0] if 0xD800 <= code <= 0xDFFF else chr(code)

@@ -1,0 +1,80 @@
+"""Writing rows as CSV, TSV, JSON Lines or xlsx, one at a time, so that text stays text in a spreadsheet."""
+
+import csv
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+
+from deeplo.data.errors import InputError
+from deeplo.data.files import replacing
+from deeplo.data.formats.output import json_line, output_extension, spreadsheet_text, text_output
+from deeplo.data.formats.spreadsheet import SHEET_ROWS
+from deeplo.data.formats.tables import TABLE_EXTENSIONS
+
+Cell = str | float | None
+WriteRow = Callable[[Sequence[Cell]], object]
+
+_CELL_CHARACTERS = 32_767
+_NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
+
+
+@contextmanager
+def table_output(output: Path | None, header: Sequence[str]) -> Iterator[WriteRow]:
+    """Yield a function that writes a row, in the format that the extension names; TSV on standard output."""
+    extension = output_extension(output, TABLE_EXTENSIONS, default=".tsv")
+    if output is not None and extension == ".xlsx":
+        with _sheet_output(output) as write:
+            write(header)
+            yield write
+        return
+    with text_output(output) as stream:
+        if extension == ".jsonl":
+            yield lambda row: stream.write(json_line(dict(zip(header, row, strict=False))))
+            return
+        writer = csv.writer(stream, delimiter="," if extension == ".csv" else "\t", lineterminator="\n")
+        writer.writerow([_delimited(name, extension) for name in header])
+        yield lambda row: writer.writerow([_delimited(cell, extension) for cell in row])
+
+
+def _delimited(cell: Cell, extension: str) -> Cell:
+    if not isinstance(cell, str):
+        return cell
+    cell = cell.replace("\r\n", "\n").replace("\r", "\n")
+    if extension == ".tsv" and "\n" in cell:
+        cell = cell.replace("\t", " ")  # with both, a quoted cell cannot be told from two rows
+    return spreadsheet_text(cell)
+
+
+@contextmanager
+def _sheet_output(output: Path) -> Iterator[WriteRow]:
+    import openpyxl
+    from openpyxl.cell import WriteOnlyCell
+
+    workbook = openpyxl.Workbook(write_only=True)
+    sheet = workbook.create_sheet("Sheet1")
+    lines = count(1)
+
+    def cell_of(value: Cell, line: int) -> object:
+        if not isinstance(value, str) or not value:
+            return None if value == "" else value
+        text = _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", value)
+        if len(text) > _CELL_CHARACTERS:
+            raise InputError(f"A cell holds at most {_CELL_CHARACTERS:,} characters. Write .csv instead.", output, line)
+        cell = WriteOnlyCell(sheet, text)
+        cell.data_type, cell.number_format = "s", "@"  # never a formula, now or when someone edits it
+        return cell
+
+    def write(row: Sequence[Cell]) -> None:
+        if (line := next(lines)) > SHEET_ROWS:
+            raise InputError(f"A sheet holds at most {SHEET_ROWS:,} rows. Write .csv instead.", output)
+        sheet.append([cell_of(value, line) for value in row])
+
+    try:
+        yield write
+        with replacing(output) as scratch:
+            workbook.save(scratch)
+    finally:
+        if not sheet.closed:
+            sheet.close()

@@ -1,0 +1,111 @@
+"""Text classification: one label for each text."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import tee
+from pathlib import Path
+
+from deeplo.data import limits
+from deeplo.data.errors import InputError, nearest_choices
+from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text, duplicate_group, nfc
+from deeplo.data.formats.options import ReadOptions
+from deeplo.data.records import Record, Records, Scores, Weights
+from deeplo.data.task import Annotated, Predict, Task
+from deeplo.tasks.classification_files import labelled_texts, open_texts, write_predictions
+from deeplo.tasks.classification_scores import class_record, class_scores
+from deeplo.tasks.labels import case_clashes, mostly_unique
+
+_NOTHING_TO_CLASSIFY = Prediction("", 1.0)
+
+
+@dataclass(frozen=True)
+class Classification(Task):
+    """An input and a label are each one string. `positive` is the class that is scored against the rest."""
+
+    name = "classification"
+    kind = "classification"
+    primary = "macro_f1"
+
+    positive: str | bool | None = None
+
+    def example(self, name: str, text: str | Sequence[str], label: Text | None = None) -> Example:
+        text = nfc(text if isinstance(text, str) else " ".join(text)).strip()
+        if label is not None and not isinstance(label, str):
+            raise InputError(f"Example {name} has the label {label!r}. Give each text one label, as a string.")
+        return Example(name, duplicate_group(text), text, {} if label is None else {MAIN: nfc(label).strip()})
+
+    def read(self, path: Path, options: ReadOptions, name: str) -> Corpus:
+        layout, pairs = labelled_texts(path, options)
+        examples = tuple(
+            replace(self.example(f"{name}:{number}", pair.input, pair.label), line=pair.line)
+            for number, pair in enumerate(pairs, 1)
+        )
+        first_lines: dict[str, int] = {}
+        for example, pair in zip(examples, pairs, strict=True):
+            first_lines.setdefault(str(example.label), pair.line)
+        if len(first_lines) > limits.DISTINCT_CLASSES:
+            raise InputError(
+                f"There are {len(first_lines):,} different labels, and the limit is {limits.DISTINCT_CLASSES:,}. "
+                "If they come from the wrong column, name the right one with dataset.label_column.",
+                path,
+            )
+        if name == "train" and self.positive is not None and self._positive_among(first_lines) not in first_lines:
+            choices = nearest_choices(str(self.positive), first_lines)
+            raise InputError(f"task.positive={self.positive} is not one of the labels. {choices}", path)
+        notices = (
+            *layout.notices,
+            *case_clashes(first_lines, path),
+            *mostly_unique(len(first_lines), len(pairs), path),
+        )
+        return Corpus(examples, layout.facts, notices)
+
+    def read_unlabelled(self, path: Path, options: ReadOptions, name: str) -> Corpus:
+        layout = open_texts(path, options)
+        examples = tuple(
+            replace(self.example(f"{name}:{number}", pair.input), line=pair.line)
+            for number, pair in enumerate((pair for pair in layout.pairs() if pair.input), 1)
+        )
+        if not examples:
+            raise InputError("There is no text in this file. Check that it is the right one.", path)
+        return Corpus(examples, layout.facts, tuple(layout.notices))
+
+    def annotate(self, predict: Predict, source: Path, output: Path | None, options: ReadOptions) -> Annotated:
+        layout = open_texts(source, options)
+        to_write, to_label = tee(layout.rows())
+        predictions = self.labelled_by(predict, (self.example("", row.cell(layout.input)) for row in to_label))
+        written = write_predictions(layout, zip(to_write, predictions, strict=True), output)
+        return Annotated({"examples": written}, layout.notices)
+
+    def labelled_by(self, predict: Predict, examples: Iterable[Example]) -> Iterator[Prediction]:
+        in_order, to_label = tee(examples)
+        predictions = predict(example for example in to_label if example.input)
+        for example in in_order:
+            yield next(predictions) if example.input else _NOTHING_TO_CLASSIFY
+
+    def records(
+        self,
+        gold: Sequence[Example],
+        predicted: Sequence[Prediction],
+        train: Sequence[Example] = (),
+        target: str = MAIN,
+    ) -> list[Record]:
+        positive = self._positive_among(predicted[0].classes if predicted else ())
+        pairs = zip(gold, predicted, strict=True)
+        return [class_record(str(example.labels[target]), prediction, positive) for example, prediction in pairs]
+
+    def score(self, records: Records, weights: Weights = None) -> Scores:
+        labels = [*records.suffixes("gold:"), *records.suffixes("predicted:")]
+        return class_scores(records, weights, self._positive_among(labels))
+
+    def label_counts(self, examples: Iterable[Example]) -> Counter[str]:
+        return Counter(str(example.label) for example in examples)
+
+    def stratum(self, example: Example) -> str:
+        return str(example.labels.get(MAIN, ""))
+
+    def _positive_among(self, labels: Iterable[str]) -> str | None:
+        """A config reads `true` and `TRUE` alike as a truth value, so that is matched in any case."""
+        if isinstance(self.positive, bool):
+            return next((label for label in labels if label.lower() == str(self.positive).lower()), str(self.positive))
+        return None if self.positive is None else nfc(self.positive)

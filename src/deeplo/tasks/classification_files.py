@@ -1,0 +1,110 @@
+"""The formats that texts and their labels are read from and written to."""
+
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from pathlib import Path
+
+from deeplo.data.errors import InputError, quoted
+from deeplo.data.examples import Prediction
+from deeplo.data.formats.json_lines import Nested, looks_like_json
+from deeplo.data.formats.layout import Headers, Layout, Pair, find_layout
+from deeplo.data.formats.options import ReadOptions
+from deeplo.data.formats.output import json_line, output_extension, rounded, text_output
+from deeplo.data.formats.row import Row
+from deeplo.data.formats.spreadsheet import is_spreadsheet
+from deeplo.data.formats.table_output import table_output
+from deeplo.data.formats.tables import TABLE_EXTENSIONS, Table, read_table
+from deeplo.data.formats.text_file import TextFile
+
+HEADERS = Headers(
+    inputs=(
+        *("text", "texts", "input", "sentence", "review", "reviewtext", "message", "tweet", "comment", "content"),
+        *("body", "document", "utterance", "question", "query", "description", "texte", "texto", "testo", "tekst"),
+    ),
+    labels=(
+        *("label", "labels", "class", "category", "sentiment", "intent", "target", "topic", "tag", "gold"),
+        *("polarity", "emotion", "prediction"),
+    ),
+    classes=True,
+)
+OUTPUT_EXTENSIONS = (*TABLE_EXTENSIONS, ".txt")
+_SAMPLE_LINES = 500
+
+
+def labelled_texts(path: Path, options: ReadOptions) -> tuple[Layout, list[Pair]]:
+    layout = find_layout(read_table(path, options), options, HEADERS)
+    pairs = []
+    for row in layout.rows():
+        if not row.cells or layout.label is None:
+            continue
+        text, label = row.cell(layout.input), row.cell(layout.label)
+        if isinstance(label, Nested):
+            raise InputError(f"The label {quoted(label)} is not one value. Give each text one label.", path, row.line)
+        if not (text.strip() and label.strip()):
+            missing, number = ("label", layout.label) if text.strip() else ("text", layout.input)
+            name = layout.facts[f"{missing}_column"]
+            raise InputError(
+                f"This row has no {missing} in column {name if isinstance(name, str) else number + 1}. "
+                "Add it, separated as on the other rows, or drop the row.",
+                path,
+                row.line,
+            )
+        pairs.append(Pair(row.line, text, label))
+    if not pairs:
+        raise InputError("There is no example in this file. Check that it is the right one.", path)
+    return layout, pairs
+
+
+def open_texts(path: Path, options: ReadOptions) -> Layout:
+    """Texts without labels: a table, or plain text with one on each line."""
+    if options.format == "text" or (options.format is None and _is_plain_text(path, options)):
+        file = TextFile(path, options.encoding)
+        facts: dict[str, str | int] = {"format": "text", "encoding": file.encoding}
+        table = Table(path, lambda: (Row(number, [line]) for number, line in file.lines()), facts, file.notices)
+        return Layout(table, None, 1, 0, None, facts, file.notices)
+    layout = find_layout(read_table(path, options), options, HEADERS, labelled=False)
+    if layout.header is None and layout.table.format == "csv":
+        for row in layout.rows():
+            if 0 < len(row.cells) < layout.width:
+                message = "This row has fewer columns than others. If each line is one text, set dataset.format=text."
+                raise InputError(message, path, row.line)
+    return layout
+
+
+def _is_plain_text(path: Path, options: ReadOptions) -> bool:
+    if is_spreadsheet(path) or path.suffix.lower() in TABLE_EXTENSIONS:
+        return False
+    file = TextFile(path, options.encoding)
+    lines = [line.strip() for _, line in islice(file.lines(), _SAMPLE_LINES) if line.strip()]
+    return not looks_like_json(file) and 10 * sum("\t" in line for line in lines) <= 9 * len(lines)
+
+
+def write_predictions(layout: Layout, labelled: Iterable[tuple[Row, Prediction]], output: Path | None) -> int:
+    """Write a row for each row, an empty one for an empty one, and return how many had a text."""
+    extension = output_extension(output, OUTPUT_EXTENSIONS, default=".txt")
+    written = 0
+    if extension in (".txt", ".jsonl"):
+        with text_output(output) as stream:
+            for row, prediction in labelled:
+                label, confidence = str(prediction.label), rounded(prediction.confidence)
+                fields = {"input": row.cell(layout.input), "prediction": label, "confidence": confidence}
+                stream.write(json_line(fields) if extension == ".jsonl" else " ".join(label.split("\n")) + "\n")
+                written += bool(label)
+        return written
+    names = _column_names(layout)
+    with table_output(output, [*names, _unused("prediction", names), _unused("confidence", names)]) as write:
+        for row, prediction in labelled:
+            added = [str(prediction.label), rounded(prediction.confidence)] if prediction.label else [None, None]
+            write([*map(row.cell, range(len(names))), *added])
+            written += bool(prediction.label)
+    return written
+
+
+def _column_names(layout: Layout) -> list[str]:
+    if layout.header is not None:
+        return [layout.header.cell(number) for number in range(max(layout.width, len(layout.header.cells)))]
+    return ["input" if number == layout.input else f"column {number + 1}" for number in range(layout.width or 1)]
+
+
+def _unused(name: str, taken: Sequence[str]) -> str:
+    return _unused(f"new_{name}", taken) if name in taken else name
