@@ -1,0 +1,16 @@
+# An encoder-decoder with attention over characters, as in Bollmann et al. 2018
+_target_: deeplo.models.seq2seq.Seq2Seq
+embedding_size: 60
+hidden_size: 300
+attention_size: 64
+dropout: 0.2
+unknown_rate: 0.05  # the share of training pairs that teach it to copy an unknown character
+beam: 5  # 1 is greedy search
+min_updates: 300  # raises min_epochs on a tiny training set
+schedule:
+  batch_size: 50
+  learning_rate: 0.002
+  min_epochs: 10
+  max_epochs: 100
+  patience: 5
+trainer: ${trainer}
