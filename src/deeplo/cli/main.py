@@ -22,6 +22,8 @@ deeplo: NLP with few labels. Which technique helps on your data, by how much, an
       Sweep over every combination. Repeating a command resumes it.
   deeplo predict run=PATH input=new.txt output=tagged.conllu
       Label a file with a kept model. The output's extension names its format.
+  deeplo inspect task=ner dataset.train=few.tsv
+      What was read from your files, and what looks wrong in them.
   deeplo list
       Tasks, datasets, models and strategies, and what fits what.
 

@@ -1,12 +1,15 @@
 """What looks wrong in a dataset, though it can be read."""
 
 from collections.abc import Mapping
+from pathlib import Path
 
-from deeplo.data.errors import Notice
-from deeplo.data.examples import Corpus
+from deeplo.data.errors import Notice, quoted
+from deeplo.data.examples import Corpus, Example
+from deeplo.data.task import Task
 
 # Short sentences such as "Thanks ." recur in any corpus; more overlap than this suggests a mistake.
 NOTABLE_OVERLAP = 0.1
+_ENOUGH_TO_RECUR = 5  # examples for each label, on average
 
 
 def overlap(train: Corpus, scored: Corpus) -> int:
@@ -24,3 +27,52 @@ def problems(corpora: Mapping[str, Corpus]) -> list[Notice]:
                 message = f"{repeated:,} of {total:,} {split} examples also stand in train, which flatters the scores."
                 notices.append(Notice(message))
     return notices
+
+
+def duplicates(corpus: Corpus) -> list[tuple[Example, Example]]:
+    """Each example whose input has stood earlier in the file, with the first that had it."""
+    first: dict[str | tuple[str, ...], Example] = {}
+    pairs = ((example, first.setdefault(example.input, example)) for example in corpus.examples)
+    return [(example, earlier) for example, earlier in pairs if example is not earlier]
+
+
+def conflicts(corpus: Corpus) -> list[tuple[Example, Example]]:
+    return [(example, earlier) for example, earlier in duplicates(corpus) if example.labels != earlier.labels]
+
+
+def places_to_check(task: Task, corpora: Mapping[str, Corpus], paths: Mapping[str, Path]) -> list[Notice]:
+    """Examples worth a look, beyond `problems`: conflicting duplicates, rare and unseen labels, and overlap."""
+    train = corpora["train"]
+    in_train = {example.input: example for example in reversed(train.examples)}
+    labels = task.label_counts(train.examples)
+    notices = []
+    if len(labels) == 1 and task.kind == "classification":
+        notices.append(Notice("Every example has the same label, so there is nothing to learn.", paths.get("train")))
+    for split in [split for split in ("train", "dev", "test") if split in corpora]:
+        found: list[tuple[Example, str]] = []
+        if labels:  # with an open set of labels, such as spellings, repeats and variants are the nature of the data
+            found += [
+                (example, f"{_shown(example)} has another label in {_place(earlier)}.")
+                for example, earlier in conflicts(corpora[split])
+            ]
+        named: set[str] = set()
+        for example in corpora[split].examples:
+            for label in task.label_counts([example]).keys() - named:
+                named.add(label)
+                if labels[label] == 0:
+                    found.append((example, f"The label {quoted(label)} is not in train, so it counts as an error."))
+                elif labels[label] == 1 and split == "train" and labels.total() >= _ENOUGH_TO_RECUR * len(labels):
+                    found.append((example, f"The label {quoted(label)} occurs only once. Is it a slip?"))
+            if labels and split != "train" and example.input in in_train:
+                found.append((example, f"{_shown(example)} is also in train, in {_place(in_train[example.input])}."))
+        found.sort(key=lambda each: (each[0].line or 0, each[1]))
+        notices += [Notice(message, paths.get(split, split), example.line) for example, message in found]
+    return notices
+
+
+def _shown(example: Example) -> str:
+    return quoted(example.input if isinstance(example.input, str) else " ".join(example.input))
+
+
+def _place(example: Example) -> str:
+    return f"example {example.id}" if example.line is None else f"line {example.line}"

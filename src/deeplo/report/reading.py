@@ -6,12 +6,16 @@ from deeplo.data.examples import Corpus
 from deeplo.data.task import Task
 from deeplo.report.tables import amount
 
+_PHRASES = {"text_column": "text in column {}", "label_column": "labels in column {}", "sheet": "sheet {}"}
+
+
+def described(facts: Mapping[str, str | int]) -> list[str]:
+    return [_PHRASES.get(name, "{}").format(value) for name, value in facts.items()]
+
 
 def one_line(task: Task, corpora: Mapping[str, Corpus]) -> str:
     train = corpora["train"]
-    facts = [
-        f"labels in column {value}" if name == "label_column" else str(value) for name, value in train.facts.items()
-    ]
+    facts = described(train.facts)
     sizes = [f"{role} {amount(task.counts(corpus.examples))}" for role, corpus in corpora.items()]
     if labels := task.label_counts(train.examples):
         sizes.append(f"{len(labels):,} label{'' if len(labels) == 1 else 's'}")

@@ -9,7 +9,7 @@ from deeplo.data.examples import Prediction
 from deeplo.data.formats.json_lines import Nested, looks_like_json
 from deeplo.data.formats.layout import Headers, Layout, Pair, find_layout
 from deeplo.data.formats.options import ReadOptions
-from deeplo.data.formats.output import json_line, output_extension, rounded, text_output
+from deeplo.data.formats.output import json_line, one_line, output_extension, rounded, text_output
 from deeplo.data.formats.row import Row
 from deeplo.data.formats.spreadsheet import is_spreadsheet
 from deeplo.data.formats.table_output import table_output
@@ -88,7 +88,7 @@ def write_predictions(layout: Layout, labelled: Iterable[tuple[Row, Prediction]]
             for row, prediction in labelled:
                 label, confidence = str(prediction.label), rounded(prediction.confidence)
                 fields = {"input": row.cell(layout.input), "prediction": label, "confidence": confidence}
-                stream.write(json_line(fields) if extension == ".jsonl" else " ".join(label.split("\n")) + "\n")
+                stream.write(json_line(fields) if extension == ".jsonl" else one_line(label) + "\n")
                 written += bool(label)
         return written
     names = _column_names(layout)

@@ -8,14 +8,14 @@ from pathlib import Path
 from deeplo.data.errors import InputError, quoted
 from deeplo.data.examples import Example
 from deeplo.data.formats.conllu import EMPTY
+from deeplo.data.formats.row import Column
 from deeplo.data.formats.sentence import Sentence
 from deeplo.data.formats.text_file import TextFile
-from deeplo.data.formats.token_table import Column
 from deeplo.data.records import Records, Scores, Weights, precision_recall_f1
 from deeplo.data.spans import OUTSIDE, detect_scheme, is_span_tag, spans_of, to_bio
 from deeplo.tasks.tagging import Tagging
 
-_HEADERS = ("ner", "nertag", "entity")
+_HEADERS = ("ner", "nertag", "nertags", "entity")
 _MISC_ATTRIBUTE = re.compile(r"[\t|](\w+)=[BISU]-[^\t]*$")
 
 

@@ -7,15 +7,15 @@ from pathlib import Path
 from deeplo.data.errors import InputError, quoted
 from deeplo.data.examples import Example
 from deeplo.data.formats.conllu import EMPTY
+from deeplo.data.formats.row import Column
 from deeplo.data.formats.sentence import Sentence
-from deeplo.data.formats.token_table import Column
 from deeplo.data.spans import is_span_tag
 from deeplo.tasks.tagging import Tagging
 
 UNIVERSAL_TAGS = frozenset(
     "ADJ ADP ADV AUX CCONJ CONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()  # noqa: SIM905
 )
-_HEADERS = ("upos", "pos", "postag", "tag", "tags", "label", "labels", "xpos")
+_HEADERS = ("upos", "pos", "postag", "postags", "tag", "tags", "label", "labels", "xpos", "prediction")
 _LEMMA_OVERLAP = 0.3
 
 

@@ -15,15 +15,16 @@ from deeplo.data.errors import InputError
 from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text, duplicate_group, nfc
 from deeplo.data.formats.conllu import Field
 from deeplo.data.formats.options import ReadOptions
-from deeplo.data.formats.output import output_extension, text_output
+from deeplo.data.formats.output import output_extension
+from deeplo.data.formats.row import Column
 from deeplo.data.formats.running_text import split_words
 from deeplo.data.formats.sentence import Sentence, require_sentence_length
 from deeplo.data.formats.text_file import TextFile
-from deeplo.data.formats.token_table import Column
 from deeplo.data.records import Record, Records, Scores, Weights, ratio
 from deeplo.data.task import Annotated, Predict, Task
 from deeplo.tasks.labels import case_clashes
-from deeplo.tasks.tagging_files import OUTPUT_EXTENSIONS, LabelPlace, format_sentence, open_sentences
+from deeplo.tasks.tagging_files import LabelPlace, open_sentences
+from deeplo.tasks.tagging_output import OUTPUT_EXTENSIONS, sentence_output
 
 _NOTHING_TO_TAG = Prediction((), 1.0, (), np.zeros((0, 0)))
 
@@ -111,9 +112,9 @@ class Tagging(Task):
         file = open_sentences(source, options, None)
         to_write, to_tag = tee(file.sentences)
         predictions = self.labelled_by(predict, (self.example("", sentence.words) for sentence in to_tag))
-        with text_output(output) as stream:
+        with sentence_output(output, extension, field) as write:
             for sentence, prediction in zip(to_write, predictions, strict=True):
-                stream.write(format_sentence(sentence, self.canonical(prediction.label), prediction, extension, field))
+                write(sentence, self.canonical(prediction.label), prediction)
                 counts.update(examples=int(bool(sentence.words)), tokens=len(sentence.words))
         return Annotated(dict(counts), file.notices)
 

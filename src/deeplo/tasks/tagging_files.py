@@ -1,26 +1,28 @@
-"""The formats that tagged and untagged sentences are read from and written to."""
+"""The formats that tagged and untagged sentences are read from."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 from deeplo.data.errors import InputError, Notice, nearest_choices
-from deeplo.data.examples import Prediction
 from deeplo.data.formats.columns import read_rows
-from deeplo.data.formats.conllu import Field, conllu_block, looks_like_conllu, read_conllu
+from deeplo.data.formats.conllu import Field, looks_like_conllu, read_conllu
+from deeplo.data.formats.json_lines import looks_like_json
 from deeplo.data.formats.options import ReadOptions
-from deeplo.data.formats.output import json_line
+from deeplo.data.formats.row import Row, trimmed
 from deeplo.data.formats.running_text import read_running_text
 from deeplo.data.formats.sentence import Sentence
+from deeplo.data.formats.sentence_table import SentenceTable
+from deeplo.data.formats.spreadsheet import is_spreadsheet
+from deeplo.data.formats.tables import read_table
 from deeplo.data.formats.text_file import TextFile
 from deeplo.data.formats.token_table import ChooseLabels, TokenTable
 
-FORMATS = ("conllu", "columns", "text")
+FORMATS = ("conllu", "columns", "tsv", "csv", "jsonl", "xlsx", "text")
 COLUMN_EXTENSIONS = (".tsv", ".conll", ".iob", ".iob2", ".bio")
-OUTPUT_EXTENSIONS = (".conllu", ".jsonl", ".txt", *COLUMN_EXTENSIONS)
 _SAMPLE_LINES = 500
-_DECIMALS = 6
 
 
 @dataclass(frozen=True)
@@ -40,12 +42,20 @@ class SentenceFile:
 
 def open_sentences(path: Path, options: ReadOptions, labels: LabelPlace | None) -> SentenceFile:
     """Start reading a file's sentences; with `labels`, their tags too."""
-    file = TextFile(path, options.encoding)
-    file_format = options.format or _guess_format(file, labelled=labels is not None)
-    if file_format not in FORMATS:
-        raise InputError(
-            f"dataset.format={file_format} is no format of sentences. {nearest_choices(file_format, FORMATS)}"
-        )
+    if options.format is not None and options.format.partition(":")[0] not in FORMATS:
+        choices = nearest_choices(options.format, FORMATS)
+        raise InputError(f"dataset.format={options.format} is no format of sentences. {choices}")
+    choose = labels.choose_columns if labels else None
+    file = None if is_spreadsheet(path) else TextFile(path, options.encoding)
+    file_format = "xlsx" if file is None else options.format or _guess_format(file, labelled=labels is not None)
+    if file is None or file_format in ("csv", "jsonl"):
+        given = options.format if file_format == "xlsx" and str(options.format).startswith("xlsx") else file_format
+        table = read_table(path, ReadOptions(encoding=options.encoding, format=given))
+
+        def rows() -> Iterator[Row]:
+            return (Row(line, trimmed(cells)) for line, cells in table.rows())
+
+        return _from_rows(rows, path, options, choose, table.facts, table.notices)
     facts: dict[str, str | int] = {"format": file_format, "encoding": file.encoding}
     if file_format == "conllu":
         field = None
@@ -53,52 +63,54 @@ def open_sentences(path: Path, options: ReadOptions, labels: LabelPlace | None) 
             field = Field(labels.conllu_field(file) if options.label_column is None else options.label_column)
             facts["label_column"] = field.name
         return SentenceFile(read_conllu(file, field), facts, file.notices)
-    if file_format == "columns" or labels is not None:
-        table = TokenTable(read_rows(file), path, options, labels.choose_columns if labels else None)
-        if table.label_column is not None:
-            facts["label_column"] = table.label_column + 1
-        return SentenceFile(table.sentences(), facts | {"format": "columns"}, file.notices)
-    return SentenceFile(read_running_text(file, options.tokenize), facts, file.notices)
+    if file_format == "text" and labels is None:
+        return SentenceFile(read_running_text(file, options.tokenize), facts, file.notices)
+    return _from_rows(lambda: read_rows(file), path, options, choose, facts | {"format": "columns"}, file.notices)
+
+
+def _from_rows(
+    rows: Callable[[], Iterator[Row]],
+    path: Path,
+    options: ReadOptions,
+    choose: ChooseLabels | None,
+    facts: dict[str, str | int],
+    notices: list[Notice],
+) -> SentenceFile:
+    table: SentenceTable | TokenTable = SentenceTable(rows(), path, options, choose)
+    if table.word_column is None:
+        table = TokenTable(rows(), path, options, choose)
+        notices = [*notices, *table.notices]
+    columns = {"text_column": table.word_column, "label_column": table.label_column}
+    found = {key: number + 1 for key, number in columns.items() if number is not None}
+    return SentenceFile(table.sentences(), facts | found, notices)
 
 
 def _guess_format(file: TextFile, labelled: bool) -> str:
     lines = [line for _, line in islice(file.lines(), _SAMPLE_LINES)]
-    if file.path.suffix.lower() == ".conllu" or looks_like_conllu(lines):
+    filled = [line.strip() for line in lines if line.strip(" \t,;") and not line.startswith("# ")]
+    extension = file.path.suffix.lower()
+    if extension == ".conllu" or looks_like_conllu(lines):
         return "conllu"
-    if labelled or file.path.suffix.lower() in COLUMN_EXTENSIONS or _looks_like_columns(lines):
+    if looks_like_json(file):
+        return "jsonl"
+    if 2 * sum("\t" in line for line in filled) > len(filled):
+        return "columns"
+    if extension == ".csv" or (labelled and _is_delimited(filled)):
+        return "csv"
+    if labelled or _is_spaced_columns(filled, trusts_width=extension in COLUMN_EXTENSIONS):
         return "columns"
     return "text"
 
 
-def _looks_like_columns(lines: Sequence[str]) -> bool:
-    """Columns have a tab on most lines, or equally many fields on each, of which the last is a tag in capitals."""
-    filled = [line.strip() for line in lines if line.strip() and not line.startswith("# ")]
-    if 2 * sum("\t" in line for line in filled) > len(filled):
-        return True
-    rows = [line.split(" ") for line in filled]
-    has_one_width = len({len(row) for row in rows}) == 1 and len(rows) > 1 and len(rows[0]) > 1
+def _is_delimited(lines: Sequence[str]) -> bool:
+    return any(2 * sum(mark in line and " " not in line for line in lines) > len(lines) for mark in ",;")
+
+
+def _is_spaced_columns(lines: Sequence[str], trusts_width: bool) -> bool:
+    """Equally many fields on each line. Unless the extension promises columns, the last must be a tag in capitals."""
+    rows = [line.split() for line in lines]
+    widths = Counter(map(len, rows))
+    if trusts_width:
+        return 10 * max(widths.values(), default=0) >= 9 * len(rows)
+    has_one_width = len(widths) == 1 and len(rows) > 1 and len(rows[0]) > 1
     return has_one_width and 2 * sum(row[-1].isupper() and not row[0].isupper() for row in rows) > len(rows)
-
-
-def format_sentence(
-    sentence: Sentence, tags: Sequence[str], prediction: Prediction, extension: str, field: Field
-) -> str:
-    """A tagged sentence in the format that `extension` names. `.txt` and `.jsonl` give a line even to an empty one."""
-    if extension == ".conllu":
-        return conllu_block(sentence, tags, field)
-    if not sentence.words and sentence.text is None:
-        return ""
-    if extension == ".jsonl":
-        confidences = prediction.token_confidences
-        return json_line(
-            {
-                "input": sentence.words,
-                "prediction": tags,
-                "confidence": float(f"{prediction.confidence:.{_DECIMALS}g}"),
-                "token_confidences": confidences and [round(value, _DECIMALS) for value in confidences],
-            }
-        )
-    pairs = list(zip(sentence.words, tags, strict=True))
-    if extension == ".txt":
-        return " ".join(f"{word}/{tag}" for word, tag in pairs) + "\n"
-    return "".join(f"{word}\t{tag}\n" for word, tag in pairs) + "\n"

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from deeplo.data.errors import InputError, nearest_choices, quoted
+from deeplo.data.formats.delimited import unquoted_lines
+from deeplo.data.formats.output import one_line
 from deeplo.data.formats.sentence import Sentence, require_sentence_length
 from deeplo.data.formats.text_file import TextFile
 
@@ -47,7 +49,7 @@ class Field:
 
 
 def looks_like_conllu(lines: Iterable[str]) -> bool:
-    rows = [line.rstrip().split("\t") for line in lines if line.strip() and not line.startswith("#")]
+    rows = [line.rstrip().split("\t") for line in lines if line.strip() and not line.startswith(("#", '"#'))]
     return bool(rows) and 2 * sum(len(row) == len(COLUMNS) and row[0][:1].isdigit() for row in rows) > len(rows)
 
 
@@ -56,8 +58,8 @@ def read_conllu(file: TextFile, field: Field | None) -> Iterator[Sentence]:
     sentence = Sentence()
     block: list[str] = []
     document: int | None = None
-    for number, line in file.lines():
-        is_blank, is_comment = not line.strip(), line.startswith("#")
+    for number, line in unquoted_lines(file):
+        is_blank, is_comment = not line.strip(), line.lstrip(" ").startswith("#")
         # A sentence also ends where the next one starts, for files that have lost an empty line.
         if sentence.words and (is_blank or line.startswith(("1\t", "1-", "# sent_id", "# newdoc"))):
             sentence.document, sentence.conllu = document, block
@@ -82,7 +84,7 @@ def read_conllu(file: TextFile, field: Field | None) -> Iterator[Sentence]:
 
 
 def _cells(line: str, file: TextFile, number: int) -> list[str]:
-    cells = line.split("\t")
+    cells = [cell.strip(" ") or cell for cell in line.split("\t")]
     if len(cells) < len(COLUMNS) or any(cell.strip() for cell in cells[len(COLUMNS) :]):
         raise InputError(
             f"A CoNLL-U line has 10 columns with tabs between them, and this has {len(cells)}. "
@@ -107,7 +109,7 @@ def conllu_block(sentence: Sentence, tags: Sequence[str], field: Field) -> str:
     lines = []
     for line in _new_lines(sentence) if sentence.conllu is None else sentence.conllu:
         cells = line.split("\t")
-        if _WORD_ID.fullmatch(cells[0]):
+        if _WORD_ID.fullmatch(cells[0].strip(" ")):
             field.set(cells, next(remaining))
         lines.append("\t".join(cells))
     return "\n".join(lines) + "\n\n" if lines else ""
@@ -116,10 +118,10 @@ def conllu_block(sentence: Sentence, tags: Sequence[str], field: Field) -> str:
 def _new_lines(sentence: Sentence) -> Iterator[str]:
     if not sentence.words:
         return
-    text = (sentence.text or " ".join(sentence.words)).strip(" \t")
+    text = one_line(sentence.text or " ".join(sentence.words)).strip(" ")
     yield f"# text = {text}"
     end = 0
-    for number, word in enumerate(sentence.words, 1):
+    for number, word in enumerate(map(one_line, sentence.words), 1):
         end = text.find(word, end) + len(word)
         cells = [str(number), word] + [EMPTY] * (len(COLUMNS) - 2)
         if text[end : end + 1].strip():

@@ -15,6 +15,9 @@ from deeplo.data.formats.text_file import TextFile
 DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}  # a tie goes to the earlier
 _SAMPLE_LINES = 1000
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[\t;,]*', re.IGNORECASE)
+_QUOTED = re.compile(r'(?:^|(?<=[\t;,|])) ?"(?:[^"]|"")*+" *(?=[\t;,|]|$)', re.MULTILINE)
+# In TSV, two stray marks may have whole rows between them.
+_QUOTED_AMONG_TABS = re.compile(r'(?:^|(?<=[\t;,|]))"(?:(?:[^"\t]|"")*+|(?:[^"\n]|"")*+)"(?=[\t;,|]|$)', re.MULTILINE)
 _TSV_CELL = re.compile(r'(?:"((?:[^"]|"")*+)"|([^"\t]*+))(?:\t|\Z)')
 
 
@@ -72,20 +75,20 @@ def guess_dialect(file: TextFile, delimiters: str) -> Dialect:
 
 def _share_split_evenly(lines: list[str], delimiter: str) -> float:
     text = "\n".join(lines)
-    # Tabs inside quotation marks still count, unless a whole cell is quoted as CSV would do it.
-    before = "^|(?<=[;,])" if delimiter == "\t" else rf"^|(?<=[{delimiter}])"
-    after = r"(?=[;,]|$)" if delimiter == "\t" else rf"(?=[{delimiter}]|$)"
-    text = re.sub(rf'(?:{before}) ?"(?:[^"]|"")*+" *{after}', "x", text, flags=re.MULTILINE)
-    if delimiter == "\t":
-        text = re.sub(r'(?:^|(?<=\t))"(?:[^"\t]|"")*+"(?=\t|$)', "x", text, flags=re.MULTILINE)
-    elif re.search(r'(?:^|[\t;,|])"[^"\n]*+(?:""[^"\n]*+)*+"(?:[\t;,|]|$)', text, flags=re.MULTILINE):
-        text = re.sub(r'(?:^|(?<=[\t;,|]))"(?:[^"\n]|"")*+"(?=[\t;,|]|$)', "x", text, flags=re.MULTILINE)
+    text = (_QUOTED_AMONG_TABS if delimiter == "\t" else _QUOTED).sub("x", text)
     rows = [line.split(delimiter) for line in text.split("\n") if line.strip(" \t;,|")]
     width = usual_width(row for row in rows if len(row) > 1)
     below_titles = list(dropwhile(lambda row: len(row) != width, rows))
     even = sum(len(row) == width for row in rows)
     share = even / len(rows) if rows else 0
     return max(share, 0.5) if even == len(below_titles) > 1 and len(rows) - even <= 5 else share
+
+
+def unquoted_lines(file: TextFile) -> Iterator[tuple[int, str]]:
+    """The lines of a file with tabs, less the quotation marks that a spreadsheet added, if one has saved it."""
+    if not is_quoted_tsv(line for _, line in file.lines()):
+        return file.lines()
+    return ((number, "\t".join(cells)) for number, cells in Dialect("\t").split(file))
 
 
 def is_quoted_tsv(lines: Iterable[str]) -> bool:
@@ -98,6 +101,9 @@ def is_quoted_tsv(lines: Iterable[str]) -> bool:
     quoted_cells = 0
     record = ""
     for line in lines:
+        if bare_text and not record and '"' not in line:
+            bare_comma |= "," in line
+            continue
         is_open = bool(record) != (line.count('"') % 2 == 1)
         record += line
         if is_open:

@@ -50,3 +50,8 @@ def original_text(cell: str) -> str:
 
 def rounded(probability: float) -> float:
     return float(f"{probability:.6g}")
+
+
+def one_line(text: str) -> str:
+    """The text for a format that has no way to write a tab or a line break."""
+    return re.sub(r"[\t\r\n]", " ", text)

@@ -25,6 +25,14 @@ def row_of(line: int, cells: list[str]) -> Row:
     return Row(line, cells if any(cell.strip(" \t\n") for cell in cells) else [])
 
 
+def trimmed(cells: Iterable[str]) -> list[str]:
+    """The cells without the spaces around them, and without empty ones at the end. A no-break space can be a token."""
+    kept = [cell.strip(" \t\n") for cell in cells]
+    while kept and not kept[-1]:
+        kept.pop()
+    return kept
+
+
 @dataclass(frozen=True)
 class Column:
     """A sample of a column's cells. `number` counts from 0; `header` is in lower-case letters and digits, or empty."""

@@ -1,0 +1,9 @@
+# 1,000 sentences of restaurant reviews, positive or negative
+defaults:
+  - files
+
+_target_: deeplo.datasets.pinned.PinnedCorpus
+origin:
+  task: classification
+  repository: microsoft/ML-Server-Python-Samples
+  train: microsoftml/202/data/sentiment_analysis/yelp_labelled.txt

@@ -1,0 +1,54 @@
+"""`deeplo inspect`: what was read, and what looks wrong."""
+
+import sys
+from collections.abc import Mapping
+
+from deeplo.cli.command import Command, Outcome
+from deeplo.data.errors import InputError, Notice, require
+from deeplo.data.events import Event
+from deeplo.data.examples import MAIN, Corpus
+from deeplo.data.learner import Context, Data, Target
+from deeplo.data.task import Task
+from deeplo.data.vectors import Vectors
+from deeplo.datasets.dataset import Dataset
+from deeplo.embeddings.source import VectorSource
+from deeplo.report.console import Messages, console_for
+from deeplo.report.inspection import inspect_data, show_inspection
+from deeplo.study.build import instantiate, typed
+from deeplo.study.config import Configs
+from deeplo.study.plan import compose_all, split_overrides
+
+
+def run(command: Command) -> Outcome:
+    require(not command.multirun, "inspect looks at one dataset at a time. Leave out -m.")
+    configs = Configs(command.config_dirs)
+    overrides, _ = split_overrides(command.arguments, False, configs)
+    ((_, composed),) = compose_all(overrides, configs)
+    require("task" in composed.choices, f"Say what the data is for: task={' or task='.join(configs.options('task'))}.")
+    task, dataset, source = (
+        instantiate(typed(composed.config[key], key), key) for key in ("task", "dataset", "embeddings")
+    )
+    dataset.require_fit_for(task)
+    if source and (refusal := source.check(task, dataset.have())):
+        raise InputError(f"embeddings={composed.choices['embeddings']} {refusal.reason}.")
+    messages = Messages()
+    for pin in dataset.pins():
+        if not pin.is_on_disk():
+            messages.say(f"Downloading {pin}")
+    corpora = dataset.load(task)
+    vectors = _vectors(source, task, dataset, corpora, messages) if source else None
+    inspection = inspect_data(task, dataset, corpora, vectors)
+    show_inspection(inspection, console_for(sys.stdout))
+    return Outcome(inspection.as_json())
+
+
+def _vectors(
+    source: VectorSource, task: Task, dataset: Dataset, corpora: Mapping[str, Corpus], messages: Messages
+) -> Vectors:
+    def receive(event: Event) -> None:
+        if isinstance(event, Notice):
+            messages.warn(event)
+
+    pool = corpora["unlabelled"].examples if "unlabelled" in corpora else ()
+    data = Data({MAIN: Target(task, corpora["train"].examples)}, pool, dataset.resources())
+    return source.vectors(data, Context(emit=receive))

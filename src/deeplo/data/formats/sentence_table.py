@@ -1,0 +1,114 @@
+"""Tables with a whole sentence in each row: its words and its tags are lists, or have spaces between them."""
+
+import ast
+import json
+import warnings
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+
+from deeplo.data.errors import InputError
+from deeplo.data.formats.options import ReadOptions
+from deeplo.data.formats.row import Column, Row, named_column, plain
+from deeplo.data.formats.running_text import guess_tokenize, split_words
+from deeplo.data.formats.sentence import Sentence, require_sentence_length
+from deeplo.data.formats.token_headers import LABEL_HEADERS, WORD_HEADERS, split_header
+from deeplo.data.formats.token_table import ChooseLabels, only_candidate
+
+_SAMPLE_ROWS = 500
+_TEXT_HEADERS = (*WORD_HEADERS, "sentence")
+
+
+class SentenceTable:
+    """`word_column` is None if the rows do not hold sentences. Without `choose`, labels are not read."""
+
+    def __init__(self, rows: Iterator[Row], path: Path, options: ReadOptions, choose: ChooseLabels | None) -> None:
+        self.path = path
+        header, sample = split_header(list(islice(rows, _SAMPLE_ROWS)), options)
+        if not header and sample and set(map(plain, sample[0].cells)) & set(_TEXT_HEADERS):
+            header, sample = sample[0].cells, sample[1:]
+        self._rows = chain(sample, rows)
+        filled = [row for row in sample if row.cells]
+        columns = [
+            Column(n, plain(Row(0, header).cell(n)), [row.cell(n) for row in filled])
+            for n in range(max((len(row.cells) for row in filled), default=0))
+        ]
+        self.word_column: int | None = None
+        self.label_column: int | None = None
+        self._tokenize = options.tokenize
+        words = _column_of_words(columns, options, path)
+        if words is None or not _holds_sentences(words):
+            return
+        if choose is None:
+            self.word_column = words.number
+            self._tokenize = guess_tokenize(words.cells) if options.tokenize == "auto" else options.tokenize
+            return
+        others = [c for c in columns if c is not words and (c.header in LABEL_HEADERS or _lines_up(c, words))]
+        if any(map(_holds_sentences, others)) or _list_in(words.cells[0]) is not None:
+            self.word_column, self._tokenize = words.number, "spaces"
+            label = named_column(columns, "label_column", options.label_column, path)
+            candidates = [label] if label else choose([c for c in map(_flat, others) if c.cells], _flat(words))
+            self.label_column = only_candidate(candidates, path, filled[0].line).number
+
+    def sentences(self) -> Iterator[Sentence]:
+        """A sentence for every row, empty ones too, so that output can line up with input."""
+        assert self.word_column is not None
+        for row in self._rows:
+            cell = row.cell(self.word_column)
+            listed = _list_in(cell)
+            words = split_words(cell, self._tokenize) if listed is None else listed
+            require_sentence_length(len(words), self.path, row.line)
+            tags = [] if self.label_column is None else [tag.strip() for tag in _items(row.cell(self.label_column))]
+            if not all(words) or not all(tags):
+                raise InputError("A word or a tag in this list is empty. Fill it in.", self.path, row.line)
+            if self.label_column is not None and len(tags) != len(words):
+                message = f"There are {len(words):,} words and {len(tags):,} tags. Give each word one tag."
+                raise InputError(message, self.path, row.line)
+            yield Sentence(words, [row.line] * len(words), tags, text=cell if listed is None else " ".join(words))
+
+
+def _column_of_words(columns: Sequence[Column], options: ReadOptions, path: Path) -> Column | None:
+    if columns and options.text_column is not None:
+        return named_column(columns, "text_column", options.text_column, path)
+    named = (column for name in _TEXT_HEADERS for column in columns if column.header == name)
+    lists = (column for column in columns if _list_in(column.cells[0]) is not None)
+    with_letters = (column for column in columns if any(map(str.isalpha, "".join(column.cells))))
+    with_spaces = (column for column in columns[:2] if _holds_sentences(column) and not column.header)
+    return next(chain(named, lists, with_spaces, with_letters), None)
+
+
+def _holds_sentences(column: Column) -> bool:
+    """Some tokens hold a space, in Vietnamese many, but not most."""
+    cells = [cell for cell in column.cells if cell]
+    return 2 * sum(" " in cell or _list_in(cell) is not None for cell in cells) > len(cells)
+
+
+def _lines_up(column: Column, words: Column) -> bool:
+    equal = sum(
+        len(_items(ours)) == len(_items(theirs)) for ours, theirs in zip(column.cells, words.cells, strict=True)
+    )
+    return 2 * equal >= len(words.cells) and _holds_sentences(column)
+
+
+def _flat(column: Column) -> Column:
+    return Column(column.number, column.header, [item for cell in column.cells for item in _items(cell)])
+
+
+def _items(cell: str) -> list[str]:
+    listed = _list_in(cell)
+    return split_words(cell, "spaces") if listed is None else listed
+
+
+def _list_in(cell: str) -> list[str] | None:
+    """The list that a cell spells in JSON, or as Python prints it."""
+    if not (cell.startswith(('["', "['", "[]")) and cell.endswith("]")):
+        return None
+    for parse in (json.loads, ast.literal_eval):
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                items = parse(cell)
+            if isinstance(items, list) and all(item is None or isinstance(item, str) for item in items):
+                return [(item or "").encode().decode() for item in items]  # half a character fails here
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            continue
+    return None

@@ -1,0 +1,129 @@
+"""A dataset's sizes, labels, duplicates, overlap, vector coverage and problems."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+
+from deeplo.data.errors import Notice
+from deeplo.data.examples import Corpus
+from deeplo.data.formats.running_text import split_words
+from deeplo.data.formats.spreadsheet import read_sheet
+from deeplo.data.formats.text_file import TextFile
+from deeplo.data.task import Task
+from deeplo.data.vectors import Vectors
+from deeplo.datasets.dataset import Dataset
+from deeplo.datasets.pinned import PinnedCorpus
+from deeplo.datasets.problems import conflicts, duplicates, places_to_check, problems
+from deeplo.report.reading import described
+from deeplo.report.tables import UNDEFINED, Table, amount
+
+_MOST_LABELS = 40
+_MOST_PROBLEMS = 30
+_COMMONEST_MISSING = 8
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """Each mapping is by role: `train`, `dev`, `test` or `unlabelled`. `overlap` counts inputs that train has too."""
+
+    files: Mapping[str, Mapping[str, str | int]]
+    counts: Mapping[str, dict[str, int]]
+    labels: Mapping[str, Counter[str]]
+    duplicates: Mapping[str, int]
+    conflicts: Mapping[str, int]
+    overlap: Mapping[str, int]
+    coverage: Mapping[str, Mapping[str, Any]] | None
+    notices: Sequence[Notice]
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "counts": self.counts,
+            "labels": dict(self.labels["train"].most_common()),
+            "warnings": [str(notice) for notice in self.notices],
+            "files": self.files,
+            "duplicates": self.duplicates,
+            "conflicts": self.conflicts,
+            "overlap": self.overlap,
+            "coverage": self.coverage,
+        }
+
+
+def inspect_data(task: Task, dataset: Dataset, corpora: Mapping[str, Corpus], vectors: Vectors | None) -> Inspection:
+    pins = dataset.origin.pins() if isinstance(dataset, PinnedCorpus) else {}
+    paths = {role: pin.cached for role, pin in pins.items()} | dataset.files()
+    labelled = {role: corpus for role, corpus in corpora.items() if role != "unlabelled"}
+    in_train = {example.input for example in corpora["train"].examples}
+    return Inspection(
+        {role: _about_file(paths.get(role), corpus) for role, corpus in corpora.items()},
+        {role: task.counts(corpus.examples) for role, corpus in corpora.items()},
+        {role: task.label_counts(corpus.examples) for role, corpus in labelled.items()},
+        {role: len(duplicates(corpus)) for role, corpus in corpora.items()},
+        {role: len(conflicts(corpus)) for role, corpus in labelled.items()},
+        {role: sum(e.input in in_train for e in each.examples) for role, each in corpora.items() if role != "train"},
+        None if vectors is None else {role: _coverage(corpus, vectors) for role, corpus in corpora.items()},
+        [*problems(corpora), *places_to_check(task, corpora, paths)],
+    )
+
+
+def _about_file(path: Path | None, corpus: Corpus) -> dict[str, str | int]:
+    facts = dict(corpus.facts)
+    if path is None:
+        return facts
+    if "sheet" in facts:
+        lines = len(read_sheet(path, str(facts["sheet"])).rows)
+    else:
+        lines = sum(1 for _ in TextFile(path, str(facts.get("encoding", "utf-8"))).lines())
+    return {"path": str(path), "lines": lines, **facts}
+
+
+def _coverage(corpus: Corpus, vectors: Vectors) -> dict[str, Any]:
+    """The shares of tokens and of distinct words that have a vector, and the commonest words that have none."""
+    texts = (example.input for example in corpus.examples)
+    words = Counter(word for text in texts for word in (split_words(text) if isinstance(text, str) else text))
+    missing = Counter({word: count for word, count in words.items() if not vectors.covers(word)})
+    return {
+        "tokens": 1 - missing.total() / max(words.total(), 1),
+        "types": 1 - len(missing) / max(len(words), 1),
+        "missing": [word for word, _ in missing.most_common(_COMMONEST_MISSING)],
+    }
+
+
+def show_inspection(inspection: Inspection, console: Console) -> None:
+    for role, about in inspection.files.items():
+        facts = described({name: value for name, value in about.items() if name not in ("path", "lines")})
+        place = f" from {about['lines']:,} lines of {about['path']}" if "path" in about else ""
+        how = f" ({', '.join(facts)})" if facts else ""
+        console.print(f"{role}: {amount(inspection.counts[role])}{place}{how}", soft_wrap=True)
+    if any(inspection.labels.values()):
+        _labels_table(inspection.labels).show(console)
+    _repeats_table(inspection).show(console)
+    if inspection.coverage is not None:
+        rows = [
+            [role, " ".join(each["missing"]), f"{each['tokens']:.1%}", f"{each['types']:.1%}"]
+            for role, each in inspection.coverage.items()
+        ]
+        Table(["vectors", "commonest words without one", "tokens covered", "words covered"], rows, 2).show(console)
+    console.print(f"\nProblems: {len(inspection.notices):,}" if inspection.notices else "\nNo problems found.")
+    for notice in inspection.notices[:_MOST_PROBLEMS]:
+        console.print(str(notice), soft_wrap=True)
+    if len(inspection.notices) > _MOST_PROBLEMS:
+        console.print(f"And {len(inspection.notices) - _MOST_PROBLEMS:,} more; --json lists all.")
+
+
+def _labels_table(labels: Mapping[str, Counter[str]]) -> Table:
+    names = list(dict.fromkeys(name for counts in labels.values() for name, _ in counts.most_common()))
+    rows = [[name, *(f"{counts[name]:,}" for counts in labels.values())] for name in names[:_MOST_LABELS]]
+    caption = f"And {len(names) - len(rows):,} rarer labels; --json lists all." if len(names) > len(rows) else ""
+    return Table(["label", *labels], rows, caption=caption)
+
+
+def _repeats_table(inspection: Inspection) -> Table:
+    columns = (inspection.duplicates, inspection.conflicts, inspection.overlap)
+    rows = [
+        [role, *(f"{each[role]:,}" if role in each else UNDEFINED for each in columns)] for role in inspection.counts
+    ]
+    return Table(["", "duplicates", "with another label", "also in train"], rows)
