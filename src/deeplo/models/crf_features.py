@@ -9,6 +9,7 @@ from deeplo.data.vectors import Vectors
 
 _SHAPES = {"Lu": "X", "Lt": "X", "Ll": "x", "Lo": "o", "Lm": "o", "Nd": "9", "Mn": "", "Mc": ""}
 _LONGEST_SUFFIX, _LONGEST_PREFIX, _LONGEST_LENGTH = 5, 3, 8
+_VECTOR_LENGTH = 4.0  # one penalty covers all weights, so this sets how much vectors count beside other features
 
 
 def sentence_features(words: Sequence[str], vectors: Vectors | None) -> list[dict[str, float]]:
@@ -22,7 +23,8 @@ def sentence_features(words: Sequence[str], vectors: Vectors | None) -> list[dic
         features.append(dict.fromkeys(names, 1.0))
     if vectors is not None:
         dimensions = [f"vector{dimension}" for dimension in range(vectors.dimension)]
-        for own, vector in zip(features, vectors.lookup(words).tolist(), strict=True):
+        scaled = vectors.lookup(words) * (_VECTOR_LENGTH / vectors.typical_length)
+        for own, vector in zip(features, scaled.tolist(), strict=True):
             own.update(zip(dimensions, vector, strict=True))
     return features
 

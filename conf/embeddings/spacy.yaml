@@ -1,0 +1,3 @@
+# The vectors in a spaCy model's folder, by embeddings.path
+_target_: deeplo.embeddings.spacy.SpacyVectors
+path: ???

@@ -1,0 +1,44 @@
+"""Where a pretrained text encoder is, and what identifies it. This module does not import torch."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from deeplo.data.errors import InputError
+from deeplo.data.files import content_hash, require_exists
+from deeplo.embeddings.countdown import Emit
+from deeplo.embeddings.hub import encoder_folder, missing_from_encoder
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """`revision` is a commit of the hub's `name`; for a folder of the user's, which has no name, its content's hash."""
+
+    folder: Path
+    name: str | None
+    revision: str
+
+    @classmethod
+    def find(cls, encoder: str | Path, revision: str | None, emit: Emit) -> Self:
+        """A folder, or else a name on the hub, which is downloaded if need be."""
+        if (folder := local_folder(encoder)) is not None:
+            return cls(folder, None, content_hash(folder))
+        folder = encoder_folder(str(encoder), revision, emit)
+        return cls(folder, str(encoder), folder.name)
+
+    def __str__(self) -> str:
+        return self.name or str(self.folder)
+
+
+def local_folder(encoder: str | Path) -> Path | None:
+    """The folder that is meant, checked, or None for what can only be a name on the hub."""
+    path = Path(encoder).expanduser()
+    is_name = isinstance(encoder, str) and len(path.parts) <= 2 and not encoder.startswith((".", "/", "~"))
+    if is_name and not path.exists():
+        return None
+    require_exists(path)
+    if not path.is_dir():
+        raise InputError("This is a file. Give the encoder's whole folder, the one with config.json in it.", path)
+    if missing := missing_from_encoder(path):
+        raise InputError(f"This folder has no {missing}. Save both model and tokenizer with save_pretrained.", path)
+    return path.absolute()

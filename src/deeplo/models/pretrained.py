@@ -1,0 +1,92 @@
+"""A head on a pretrained text encoder, frozen (Peters et al. 2019) or fine-tuned (Devlin et al. 2019)."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+from deeplo.data.errors import require, require_at_least
+from deeplo.data.learner import Context, Data, Offers, Refusal, wrong_kind
+from deeplo.data.task import Task
+from deeplo.embeddings.checkpoint import Checkpoint, local_folder
+from deeplo.models.neural import NetworkLearner, labeller_spec
+from deeplo.training.settings import Schedule
+
+if TYPE_CHECKING:
+    from deeplo.models.networks.stored import StoredNetwork
+
+DEFAULT_ENCODERS = {
+    "tagging": "FacebookAI/xlm-roberta-base",
+    "classification": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+}
+_DEFAULT_L2 = {"tagging": 10.0, "classification": 30.0}
+_TAGGING_DEPTH = 2 / 3  # a masked language model's last layers are given over to its own task
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pretrained(NetworkLearner):
+    """`encoder` is a name on the Hugging Face hub, or a folder. What is None is chosen by the kind of task.
+
+    A frozen encoder's head is kept from overfitting by a penalty, and so needs no labels to stop on.
+    """
+
+    libraries: ClassVar[tuple[str, ...]] = (*NetworkLearner.libraries, "transformers", "tokenizers")
+
+    encoder: str | Path | None = None
+    revision: str | None = None
+    layer: int | None = None
+    shared_size: int = 0
+    head: Literal["softmax", "crf"] = "softmax"
+    l2: float | None = None
+    fine_tune: bool = False
+    schedule: Schedule = Schedule(batch_size=512, learning_rate=0.005, max_epochs=100)
+    fine_tune_schedule: Schedule = Schedule(batch_size=8, learning_rate=3e-5, min_epochs=5, max_epochs=20, patience=3)
+
+    def __post_init__(self) -> None:
+        require_at_least(0, layer=self.layer, shared_size=self.shared_size, l2=self.l2)
+        if self.encoder is not None:
+            require(self.encoder, "encoder is empty. Give a name on the Hugging Face hub, or a folder.")
+            is_local = local_folder(self.encoder) is not None
+            require(not is_local or self.revision is None, "revision is for an encoder on the hub. Leave it out.")
+        if self.fine_tune:
+            object.__setattr__(self, "schedule", self.fine_tune_schedule)
+
+    def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
+        parts = {"encoder": self.fine_tune, "shared": self.shared_size}
+        return wrong_kind(task, *DEFAULT_ENCODERS) or Offers(
+            probabilities=True,
+            continues=True,
+            stops_early=self.fine_tune,
+            parts=tuple(name for name, is_there in parts.items() if is_there),
+            softmax_head=self.head == "softmax",
+        )
+
+    def network(self, data: Data, target: str, context: Context, earlier: Mapping[str, Any]) -> StoredNetwork:
+        """Defaults follow the main target, so that the networks of all targets can share their parts."""
+        from deeplo.embeddings.frozen import FrozenEncoder, cached_shape
+        from deeplo.embeddings.transformer import Transformer
+        from deeplo.models.networks.pretrained_labeller import PretrainedLabeller
+
+        kind, own = data.main.task.kind, data.targets[target]
+        checkpoint = Checkpoint.find(self.encoder or DEFAULT_ENCODERS[kind], self.revision, context.emit)
+        depth, width = cached_shape(checkpoint, context.cache)
+        usual_layer = round(depth * _TAGGING_DEPTH) if kind == "tagging" and not self.fine_tune else depth
+        layer = usual_layer if self.layer is None else self.layer
+        spec = labeller_spec(data, target, self.head, earlier) | {
+            "encoder": checkpoint.name,
+            "revision": checkpoint.revision,
+            "layer": layer,
+            "width": width,
+            "fine_tune": self.fine_tune,
+            "shared_size": self.shared_size,
+            "l2": _DEFAULT_L2[kind] if self.l2 is None else self.l2,
+            "training_labels": sum(map(own.task.cost, own.train)),
+        }
+        frozen = FrozenEncoder(checkpoint, layer, width, context.cache, context.emit, self.trainer.accelerator)
+        network = PretrainedLabeller(spec, Transformer(checkpoint, layer) if self.fine_tune else frozen)
+        if not self.fine_tune:
+            frozen.prepare(example.input for example in (*own.train, *own.stop))
+        network.standardise_on(own.train, frozen)
+        return network
