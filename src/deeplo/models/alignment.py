@@ -17,6 +17,7 @@ Array = NDArray[np.float64]
 
 _SPARE_CHARACTERS = 3
 _PRIOR_COUNT = 1.0
+_MUCH_SHORTER = 0.6
 
 
 def align(pairs: Sequence[tuple[str, str]], iterations: int = 6) -> list[Alignment]:
@@ -27,6 +28,9 @@ def align(pairs: Sequence[tuple[str, str]], iterations: int = 6) -> list[Alignme
     """
     if not pairs:
         return []
+    growth = sum(len(label) for _, label in pairs) / max(sum(len(word) for word, _ in pairs), 1)
+    if 0 < growth < _MUCH_SHORTER and all(word and label for word, label in pairs):
+        return [_inverted(alignment) for alignment in align([(label, word) for word, label in pairs], iterations)]
     characters: dict[str, int] = {}
     chunks: dict[str, int] = {}
     by_shape: defaultdict[tuple[int, int], list[int]] = defaultdict(list)
@@ -38,7 +42,6 @@ def align(pairs: Sequence[tuple[str, str]], iterations: int = 6) -> list[Alignme
         lattice.steps = np.searchsorted(steps, lattice.steps).astype(np.int32)
     character_of, chunk_of = steps >> 32, steps & 0xFFFFFFFF
 
-    growth = sum(len(label) for _, label in pairs) / max(sum(len(word) for word, _ in pairs), 1)
     sources, targets = list(characters), list(chunks)
     prior = np.array([_liking(sources[c], targets[k], growth) for c, k in zip(character_of, chunk_of, strict=True)])
     weights = np.log(prior)
@@ -57,6 +60,17 @@ def align(pairs: Sequence[tuple[str, str]], iterations: int = 6) -> list[Alignme
             word, label = pairs[index]
             found[index] = tuple((c, label[cuts[i] : cuts[i + 1]]) for i, c in enumerate((*word, WORD_END)))
     return [found[index] for index in range(len(pairs))]
+
+
+def _inverted(alignment: Alignment) -> Alignment:
+    """Where several letters spell one sign, as in a syllabary, the last of them becomes the sign."""
+    steps, pending = [], ""
+    for sign, letters in alignment:
+        pending += sign
+        if letters:
+            steps += [*((letter, "") for letter in letters[:-1]), (letters[-1], pending)]
+            pending = ""
+    return (*steps, (WORD_END, pending))
 
 
 def _liking(character: str, chunk: str, growth: float) -> float:

@@ -30,11 +30,11 @@ def count_words(lines: Sequence[str]) -> Counter[str]:
 class Lexicon:
     """Words with their counts, and a character n-gram model of how the commonest of them are spelt."""
 
-    def __init__(self, counts: Mapping[str, int], spelling: KneserNey | None = None) -> None:
+    def __init__(self, counts: Mapping[str, int]) -> None:
         self.counts = counts
         self._sorted = sorted(counts)
         self._rarest = min(counts.values(), default=1)
-        self.spelling = spelling or KneserNey.train(self._commonest(), _ORDER)
+        self.spelling = KneserNey.train(self._commonest(), _ORDER)
 
     def _commonest(self) -> list[str]:
         """Ties go by a checksum, so that a long list without counts is not cut off in the middle of the alphabet."""

@@ -16,8 +16,8 @@ _WINDOWS = [(before, after) for before in range(4) for after in range(5) if befo
 _OFFSETS = (-3, -2, 2, 3)
 _PADDING = "\n" * 4
 _FAR = 5
-_L2 = 1.0
-_ITERATIONS = 30
+_L2 = 0.5
+_ITERATIONS = 20
 _SMALLEST_WEIGHT = 0.02
 
 

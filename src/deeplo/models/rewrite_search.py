@@ -73,7 +73,7 @@ class Proposer:
             *self._listed(options, self.word_list),
         ]
         candidates: dict[str, tuple[float, ...]] = {}
-        for text, chunks, rules in [*(path for path in paths if path.text.strip()), _Path(word, characters, copy)]:
+        for text, chunks, rules in [*(path for path in paths if _is_word(path.text)), _Path(word, characters, copy)]:
             if text not in candidates:
                 steps = self.steps.log_probability(zip(characters, chunks, strict=True))
                 shape = sum(map(str.__ne__, characters, chunks)), text == word, len(text) - len(word)
@@ -112,3 +112,7 @@ class Proposer:
         return [_Path(text, chunks, rules) for rules, text, chunks in beam if text in lexicon.counts][
             :_LISTED_CANDIDATES
         ]
+
+
+def _is_word(text: str) -> bool:
+    return bool(text) and text == text.strip()

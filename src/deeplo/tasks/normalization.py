@@ -2,13 +2,20 @@
 
 import functools
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import tee
 from pathlib import Path
 
+from deeplo.data.errors import InputError, Notice
 from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text, nfc
+from deeplo.data.formats.layout import Pair
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.records import Record, Records, Scores, Weights, ratio
+from deeplo.data.sampling import LARGEST_DOCUMENT_SHARE
 from deeplo.data.task import Annotated, Predict, Task
+from deeplo.tasks.normalization_files import WORD_CHARACTERS, read_pairs
+from deeplo.tasks.normalization_text import Token, open_passages, write_passages
 
 
 class Normalization(Task):
@@ -25,13 +32,43 @@ class Normalization(Task):
         return Example(name, name, _one_string(text), {} if label is None else {MAIN: _one_string(label)})
 
     def read(self, path: Path, options: ReadOptions, name: str) -> Corpus:
-        raise NotImplementedError
+        file = read_pairs(path, options)
+        return Corpus(_examples(file.sentences, name), file.facts, tuple(file.notices))
 
     def read_unlabelled(self, path: Path, options: ReadOptions, name: str) -> Corpus:
-        raise NotImplementedError
+        layout, passages = open_passages(path, options)
+        lines = [[Pair(each.row.line, t.text, "") for t in each.tokens if _is_readable(t)] for each in passages]
+        if not any(lines):
+            raise InputError("There is no word in this file. Check that it is the right one.", path)
+        return Corpus(_examples([line for line in lines if line], name), layout.facts, tuple(layout.notices))
 
     def annotate(self, predict: Predict, source: Path, output: Path | None, options: ReadOptions) -> Annotated:
-        raise NotImplementedError
+        layout, passages = open_passages(source, options)
+        to_write, to_label = tee(passages)
+        predictions = predict(self.example("", t.text) for each in to_label for t in each.tokens if _is_readable(t))
+        counts: Counter[str] = Counter(examples=0)
+        too_long: list[int] = []
+
+        def label(token: Token, line: int) -> Prediction:
+            if not _is_readable(token):
+                too_long.extend([line] * token.is_word)
+                return Prediction(token.text, 0.0 if token.is_word else 1.0)
+            counts["examples"] += 1
+            prediction = next(predictions)
+            is_untouched = prediction.label in ("", _one_string(token.text))
+            return replace(prediction, label=token.text) if is_untouched else prediction
+
+        labelled = ((each, [label(token, each.row.line) for token in each.tokens]) for each in to_write)
+        write_passages(layout, labelled, output, options)
+        message = f"Words of over {WORD_CHARACTERS} characters are left as they are. If they are several, add spaces."
+        return Annotated(dict(counts), [*layout.notices, *(Notice(message, source, line) for line in too_long[:1])])
+
+    def labelled_by(self, predict: Predict, examples: Iterable[Example]) -> Iterator[Prediction]:
+        in_order, to_label = tee(examples)
+        predictions = predict(example for example in to_label if 0 < len(example.input) <= WORD_CHARACTERS)
+        for example in in_order:
+            is_readable = 0 < len(example.input) <= WORD_CHARACTERS
+            yield next(predictions) if is_readable else Prediction(example.input, 0.0 if example.input else 1.0)
 
     def records(
         self,
@@ -62,6 +99,23 @@ class Normalization(Task):
 
     def label_counts(self, examples: Iterable[Example]) -> Counter[str]:
         return Counter()
+
+
+def _examples(sentences: Sequence[Sequence[Pair]], name: str) -> tuple[Example, ...]:
+    """A few stray empty lines make no sentences: splits by such parts would be far too uneven."""
+    sizes = list(map(len, sentences))
+    by_sentence = max(sizes) <= LARGEST_DOCUMENT_SHARE * sum(sizes)
+    examples: list[Example] = []
+    for number, pairs in enumerate(sentences, 1):
+        for line, word, label in pairs:
+            position = f"{name}:{len(examples) + 1}"
+            group = f"{name}:sentence:{number}" if by_sentence else position
+            examples.append(Example(position, group, nfc(word), {MAIN: nfc(label)} if label else {}, line=line))
+    return tuple(examples)
+
+
+def _is_readable(token: Token) -> bool:
+    return token.is_word and len(token.text) <= WORD_CHARACTERS
 
 
 def _one_string(text: str | Sequence[str]) -> str:

@@ -1,0 +1,142 @@
+"""The formats that word pairs are read from."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+from deeplo.data.errors import InputError, Notice, nearest_choices, quoted
+from deeplo.data.formats.conllu import EMPTY, Field, looks_like_conllu, read_conllu
+from deeplo.data.formats.delimited import Dialect
+from deeplo.data.formats.json_lines import Nested
+from deeplo.data.formats.layout import Headers, Layout, Pair, find_layout
+from deeplo.data.formats.options import ReadOptions
+from deeplo.data.formats.row import Row, row_of
+from deeplo.data.formats.spreadsheet import is_spreadsheet
+from deeplo.data.formats.tables import TABLE_FORMATS, Table, delimited_table, read_table
+from deeplo.data.formats.text_file import TextFile
+
+HEADERS = Headers(
+    inputs=(
+        *("input", "historical", "historic", "original", "source", "src", "old", "diplomatic", "raw", "variant"),
+        *("misspelling", "form", "wordform", "word", "token", "text"),
+    ),
+    labels=(
+        *("label", "modern", "normalized", "normalised", "normalization", "normalisation", "norm", "target", "tgt"),
+        *("new", "standard", "correction", "lemma", "transliteration", "output", "gold", "prediction"),
+    ),
+)
+FORMATS = (*TABLE_FORMATS, "conllu", "columns", "text")
+WORD_CHARACTERS = 100
+SAMPLE_LINES = 500
+
+
+@dataclass(frozen=True)
+class PairFile:
+    """A file that marks no sentence breaks is one sentence."""
+
+    sentences: list[list[Pair]]
+    facts: dict[str, str | int]
+    notices: list[Notice]
+
+
+def read_pairs(path: Path, options: ReadOptions) -> PairFile:
+    """Pairs with an empty side are skipped and reported: corpora mark added and dropped words that way."""
+    file = _conllu_pairs(path, options) if is_conllu(path, options) else _table_pairs(path, options)
+    skipped = [pair.line for sentence in file.sentences for pair in sentence if not (pair.input and pair.label)]
+    sentences = [[_checked(pair, path) for pair in pairs if pair.input and pair.label] for pairs in file.sentences]
+    if not any(sentences):
+        message = "There is no word with a label in this file. Check it, or name the labels' column with"
+        raise InputError(f"{message} dataset.label_column.", path, skipped[0] if skipped else None)
+    notices = list(file.notices)
+    if skipped:
+        others = f", as are {len(skipped) - 1:,} more like it" if len(skipped) > 1 else ""
+        notices.append(Notice(f"This pair lacks its word or its label, and is skipped{others}.", path, skipped[0]))
+    return PairFile([pairs for pairs in sentences if pairs], file.facts, notices)
+
+
+def _checked(pair: Pair, path: Path) -> Pair:
+    for side in (pair.input, pair.label):
+        if len(side) > WORD_CHARACTERS:
+            problem = f"is over the limit of {WORD_CHARACTERS} characters for a word"
+        elif "\n" in side or "\t" in side or "\r" in side:
+            problem = "holds a tab or a line break"
+        else:
+            continue
+        raise InputError(f"{quoted(side)} {problem}. Give each word a row of its own.", path, pair.line)
+    return pair
+
+
+def is_conllu(path: Path, options: ReadOptions) -> bool:
+    if options.format:
+        if (name := options.format.partition(":")[0]) not in FORMATS:
+            raise InputError(f"dataset.format={name} is no format of words. {nearest_choices(name, FORMATS)}")
+        return name == "conllu"
+    if is_spreadsheet(path):
+        return False
+    lines = (line for _, line in islice(TextFile(path, options.encoding).lines(), SAMPLE_LINES))
+    return path.suffix.lower() == ".conllu" or looks_like_conllu(lines)
+
+
+def _conllu_pairs(path: Path, options: ReadOptions) -> PairFile:
+    file, field = TextFile(path, options.encoding), Field(options.label_column or "lemma")
+    sentences = [
+        [
+            Pair(line, word, "" if label == EMPTY != word else label)
+            for line, word, label in zip(sentence.lines, sentence.words, sentence.tags, strict=True)
+        ]
+        for sentence in read_conllu(file, field)
+    ]
+    facts: dict[str, str | int] = {"format": "conllu", "encoding": file.encoding, "label_column": field.name}
+    return PairFile(sentences, facts, file.notices)
+
+
+def _table_pairs(path: Path, options: ReadOptions) -> PairFile:
+    layout = find_layout(word_table(path, options, labelled=True), options, HEADERS)
+    sentences: list[list[Pair]] = [[]]
+    for row in layout.rows():
+        if row.cells:
+            sentences[-1].append(_pair(row, layout))
+        elif sentences[-1]:
+            sentences.append([])
+    return PairFile(sentences, layout.facts, layout.notices)
+
+
+def _pair(row: Row, layout: Layout) -> Pair:
+    assert layout.label is not None
+    path, table_format = layout.table.path, layout.table.format
+    if table_format == "columns" and len(row.cells) != layout.width:
+        raise InputError(
+            f"The other lines have {layout.width} columns, and this has {len(row.cells)}. "
+            "Correct it; where words hold spaces, put tabs between the columns.",
+            path,
+            row.line,
+        )
+    if table_format in ("csv", "tsv") and len(row.cells) <= max(layout.input, layout.label):
+        message = f"{quoted(row.cells[0])} lacks a column. Add it, separated as on the other rows, or drop the row."
+        raise InputError(message, path, row.line)
+    sides = row.cell(layout.input), row.cell(layout.label)
+    if nested := next((side for side in sides if isinstance(side, Nested)), None):
+        raise InputError(f"{quoted(nested)} is not one word. Give each word an object of its own.", path, row.line)
+    return Pair(row.line, *(side.strip() or side.strip(" \t\n") for side in sides))
+
+
+def word_table(path: Path, options: ReadOptions, labelled: bool) -> Table:
+    """A table as `read_table` sees it, but for two things that files of single words have."""
+    is_spaced = options.format in ("columns", "text")
+    table = read_table(path, replace(options, format="tsv") if is_spaced else options)
+    if table.format != "tsv":
+        return table
+    file = TextFile(path, options.encoding)
+    sample = [line for _, line in islice(file.lines(), SAMPLE_LINES) if line.strip()]
+    if (is_spaced or (labelled and not options.format)) and not any("\t" in line for line in sample):
+        return Table(path, lambda: _spaced_rows(file), table.facts | {"format": "columns"}, table.notices)
+    # The pair of two quotation marks would otherwise pass for one quoted cell that holds a tab.
+    if any('"' in line.split("\t") for _, line in file.lines()):
+        return delimited_table(file, Dialect("\t", has_quoting=False))
+    return table
+
+
+def _spaced_rows(file: TextFile) -> Iterator[Row]:
+    return (row_of(number, re.findall(r"[^ \t]+", line)) for number, line in file.lines())
