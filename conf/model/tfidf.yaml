@@ -1,0 +1,8 @@
+# Logistic regression on TF-IDF of word and character n-grams
+_target_: deeplo.models.tfidf.Tfidf
+word_ngrams: 2  # the longest; 0 is none
+char_ngrams: 4
+max_features: 200000  # of each kind
+regularization: 0.01  # or cv, to choose it on folds of the training set
+balanced: false  # give every class the same total weight
+max_epochs: 15  # for large sets, which are fitted by stochastic passes
