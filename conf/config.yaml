@@ -3,9 +3,11 @@ defaults:
   - trainer: default
   - dataset: files
   - embeddings: none
-  - model: null  # each task names its default
+  - model: null
   - strategy: supervised
   - task: null
+
+model: null  # each task names its default
 
 seed: 1  # drives the draw of examples and the initial weights
 out: outputs  # the run store

@@ -1,11 +1,16 @@
 import json
 import os
+import random
+import subprocess
+import sys
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from deeplo.cli.main import main
+from deeplo.datasets.toy_language import ToyLanguage
 
 settings.register_profile(
     "quick", max_examples=60, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck)
@@ -31,6 +36,38 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def plugins():
+    """The arguments that add the toy learners to a command."""
+    return "--config-dir", Path(__file__).parent / "plugins"
+
+
+@pytest.fixture
+def fits(tmp_path, monkeypatch):
+    """A function that returns what `model=scripted` was given, a dictionary for each fit since the last call."""
+    log = tmp_path / "fits.jsonl"
+    monkeypatch.setenv("FITS", str(log))
+
+    def take():
+        lines = log.read_text().splitlines() if log.exists() else []
+        log.unlink(missing_ok=True)
+        return [json.loads(line) for line in lines]
+
+    return take
+
+
+@pytest.fixture
+def tagged(write):
+    """Write sentences of the toy language as a column file."""
+
+    def tagged(name="train.tsv", sentences=40, language="toy", layer="pos"):
+        toy = ToyLanguage(random.Random(language))
+        utterances = [toy.utterance().tokens for _ in range(sentences)]
+        return write(name, "".join("".join(f"{t.word}\t{getattr(t, layer)}\n" for t in u) + "\n" for u in utterances))
+
+    return tagged
 
 
 @dataclass
@@ -60,3 +97,25 @@ def deeplo(tmp_path, monkeypatch, capsys):
         return Ran(status, *capsys.readouterr())
 
     return run
+
+
+class Process(subprocess.Popen):
+    def result(self):
+        out, err = self.communicate(timeout=300)
+        return Ran(self.returncode, out, err)
+
+
+@pytest.fixture
+def command(tmp_path):
+    """Start a command as a process of its own, in the test's folder. Keywords are environment variables."""
+    started = []
+
+    def start(*arguments, before=None, **environment):
+        argv = [sys.executable, "-m", "deeplo", *map(str, arguments)]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        started.append(Process(argv, cwd=tmp_path, env=os.environ | environment, preexec_fn=before, **pipes))
+        return started[-1]
+
+    yield start
+    for process in started:
+        process.kill()

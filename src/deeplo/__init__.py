@@ -14,6 +14,7 @@ _PUBLIC = {
     "deeplo.data.task": ("Task",),
     "deeplo.data.vectors": ("Vectors",),
     "deeplo.models.kinds": ("register",),
+    "deeplo.models.saving": ("load_model", "save_model"),
     "deeplo.predictor": ("load",),
 }
 _MODULES = {name: module for module, names in _PUBLIC.items() for name in names}

@@ -12,13 +12,13 @@ from typing import Any
 import numpy as np
 
 from deeplo.data.examples import MAIN, Example, Prediction
-from deeplo.data.learner import Context, Data, Fit, Learner, Offers, Refusal, Target
+from deeplo.data.learner import Context, Data, Fit, Learner, Model, Offers, Refusal, Target
 from deeplo.data.records import Records
 from deeplo.data.task import Task
 from deeplo.data.vectors import Vectors
 from deeplo.datasets.draw import SimulatedAnnotator
 from deeplo.datasets.toy import Toy
-from deeplo.models.saving import SavedModel
+from deeplo.models.saving import load_model, save_model
 from deeplo.tasks import task_named
 
 _TOLERANCE = 1e-4
@@ -69,8 +69,8 @@ def check_learner(learner: Learner, task: str | Task, resources: Mapping[str, An
             _expect_same(
                 continued, list(fit(first).model.predict(inputs)), "continuing changed the state it began from"
             )
-        moved = _save_and_move(SavedModel(first.model, task.name), Path(scratch))
-        _expect_same(predictions, list(SavedModel.load(moved).model.predict(inputs)), "the loaded model differs")
+        moved = _save_and_move(first.model, Path(scratch))
+        _expect_same(predictions, list(load_model(moved).predict(inputs)), "the loaded model differs")
 
 
 def _check_well_formed(
@@ -89,8 +89,8 @@ def _check_well_formed(
     _expect(scores[task.primary] is not None, "the predictions cannot be scored")
 
 
-def _save_and_move(saved: SavedModel, scratch: Path) -> Path:
-    saved.save(scratch / "saved")
+def _save_and_move(model: Model, scratch: Path) -> Path:
+    save_model(model, scratch / "saved")
     moved = (scratch / "saved").rename(scratch / "moved")
     shutil.rmtree(scratch / "cache", ignore_errors=True)
     for path in filter(Path.is_file, moved.rglob("*")):

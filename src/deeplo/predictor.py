@@ -11,8 +11,9 @@ from deeplo.data.errors import InputError
 from deeplo.data.examples import Prediction
 from deeplo.data.files import require_exists
 from deeplo.data.formats.options import ReadOptions
+from deeplo.data.learner import Model
 from deeplo.data.task import Annotated, Task
-from deeplo.models.saving import MANIFEST, SavedModel
+from deeplo.models.saving import MANIFEST, load_model, read_manifest
 from deeplo.tasks import task_named
 
 AnyPath = str | os.PathLike[str]
@@ -20,22 +21,25 @@ AnyPath = str | os.PathLike[str]
 
 @dataclass(frozen=True)
 class Predictor:
+    """A model with its task. `label_column` is where the training file had its labels, if the user said."""
+
     task: Task
-    saved: SavedModel
+    model: Model
+    label_column: int | str | None = None
 
     def predict(self, inputs: Iterable[str | Sequence[str]]) -> list[Prediction]:
         """A prediction for each input. To a tagger, give each sentence as a list of words, or as a string to split."""
         if isinstance(inputs, str):
             raise TypeError("predict takes a list of inputs; write predict([text])")
         examples = [self.task.example(str(number), text) for number, text in enumerate(inputs, 1)]
-        return list(self.task.labelled_by(self.saved.model.predict, examples))
+        return list(self.task.labelled_by(self.model.predict, examples))
 
     def annotate(self, source: Path, output: Path | None, options: ReadOptions) -> Annotated:
         if output is not None and output.exists() and source.exists() and output.samefile(source):
             raise InputError("The output would overwrite the input. Give it another name.", output)
-        if options.label_column is None and isinstance(self.saved.label_column, str):
-            options = replace(options, label_column=self.saved.label_column)
-        return self.task.annotate(self.saved.model.predict, source, output, options)
+        if options.label_column is None and isinstance(self.label_column, str):
+            options = replace(options, label_column=self.label_column)
+        return self.task.annotate(self.model.predict, source, output, options)
 
 
 def load(path: AnyPath, plugins: Iterable[AnyPath] = ()) -> Predictor:
@@ -45,8 +49,9 @@ def load(path: AnyPath, plugins: Iterable[AnyPath] = ()) -> Predictor:
     """
     for plugin in [plugins] if isinstance(plugins, str | os.PathLike) else plugins:
         _import_plugin(os.fspath(plugin))
-    saved = SavedModel.load(_model_folder(Path(path).expanduser()))
-    return Predictor(task_named(saved.task), saved)
+    folder = _model_folder(Path(path).expanduser())
+    manifest = read_manifest(folder)
+    return Predictor(task_named(str(manifest.get("task"))), load_model(folder), manifest.get("label_column"))
 
 
 def _model_folder(path: Path) -> Path:

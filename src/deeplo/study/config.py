@@ -14,6 +14,7 @@ import yaml
 from hydra import version
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.utils import create_config_search_path
+from hydra.core.config_search_path import SearchPathQuery
 from hydra.core.utils import setup_globals
 from hydra.errors import HydraException
 from hydra.types import RunMode
@@ -52,7 +53,7 @@ class Configs:
                 raise InputError(
                     "There is no such folder. Give --config-dir one with model/ or strategy/ in it.", folder
                 )
-            search_path.append("command-line", f"file://{folder}")
+            search_path.prepend("command-line", f"file://{folder}", SearchPathQuery(provider="schema"))
             sys.path += [path for path in (str(folder), str(Path.cwd())) if path not in sys.path]
         self.loader = ConfigLoaderImpl(search_path)
         self._groups = set(self.loader.list_groups("")) - {"hydra", "hydra_plugins", "__pycache__"}

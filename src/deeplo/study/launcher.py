@@ -7,6 +7,7 @@ and outlives a worker's crash. If the command is killed, this process sees its i
 import json
 import os
 import pickle
+import shutil
 import signal
 import subprocess
 import sys
@@ -89,7 +90,7 @@ class Launch:
 
 def main() -> None:
     order: Order = pickle.load(sys.stdin.buffer)
-    threading.Thread(target=_end_with_the_command, daemon=True).start()
+    threading.Thread(target=_end_with_the_command, args=[order.worker.board], daemon=True).start()
     try:
         if order.hydra_overrides or min(order.workers or sys.maxsize, len(order.worker.jobs)) > 1:
             _launch_with_hydra(order)
@@ -101,10 +102,11 @@ def main() -> None:
     os._exit(0)  # all is on disk, and unloading torch would take a second
 
 
-def _end_with_the_command() -> None:
+def _end_with_the_command(board: Path) -> None:
     while os.read(sys.stdin.fileno(), 1):
         pass
-    os.killpg(0, signal.SIGTERM)
+    shutil.rmtree(board, ignore_errors=True)
+    os.killpg(0, signal.SIGKILL)
 
 
 def _launch_with_hydra(order: Order) -> None:

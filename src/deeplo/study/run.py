@@ -17,7 +17,7 @@ from deeplo.data.records import Record, Records
 from deeplo.data.sampling import split_groups
 from deeplo.datasets.draw import SimulatedAnnotator, Trial, draw
 from deeplo.datasets.problems import problems
-from deeplo.models.saving import SavedModel
+from deeplo.models.saving import save_model
 from deeplo.study.fingerprint import versions
 from deeplo.study.job import Components, Job
 from deeplo.study.store import MODEL, Result
@@ -63,7 +63,7 @@ class Run:
             model = self._fit_and_score(self.draw.whole, None)
         seconds = time.perf_counter() - started
         if saves_model:
-            SavedModel(model, self.task.name, self.components.dataset.label_column).save(folder / MODEL)
+            save_model(model, folder / MODEL, task=self.task.name, label_column=self.components.dataset.label_column)
         for split, scored in self.scored.items():
             _write_records(folder / f"{split}.jsonl.gz", scored)
         if self.curves:

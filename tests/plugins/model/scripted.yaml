@@ -1,0 +1,5 @@
+# Does as it is told
+_target_: toy_learners.Scripted
+raises_on: []
+dies_on: []
+stops_early: false

@@ -1,0 +1,39 @@
+import configparser
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import deeplo
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_every_package_is_shipped():
+    setup = configparser.ConfigParser()
+    setup.read(ROOT / "setup.cfg")
+    in_source = {".".join(path.parent.relative_to(ROOT / "src").parts) for path in ROOT.glob("src/**/__init__.py")}
+    assert set(setup["options"]["packages"].split()) == in_source | {"deeplo.conf", "deeplo.experiments"}
+
+
+def test_public_names_exist_and_are_documented():
+    documented = set(re.findall(r"`deeplo\.(\w+)", (ROOT / "docs/public.md").read_text()))
+    assert documented == set(deeplo.__all__)
+    assert all(getattr(deeplo, name) for name in documented)
+
+
+def imported_by(code):
+    program = f"import sys\n{code}\nprint(*sys.modules)"
+    return set(
+        subprocess.run([sys.executable, "-c", program], capture_output=True, check=True, text=True).stdout.split()
+    )
+
+
+def test_help_imports_nothing_heavy():
+    assert not imported_by("from deeplo.cli.main import main; main(['--help'])") & {"numpy", "hydra", "rich"}
+
+
+def test_listing_and_a_crf_import_no_torch():
+    code = "from deeplo.cli.main import main; main(['list'])\n"
+    code += "import deeplo.study.worker; from deeplo.models.crf import Crf; deeplo.check_learner(Crf(), 'pos')"
+    assert not imported_by(code) & {"torch", "sklearn", "transformers"}

@@ -1,0 +1,131 @@
+import os
+import random
+import signal
+from dataclasses import replace
+
+import pytest
+import torch
+
+from deeplo import Context, Data, InputError, Point, Target
+from deeplo.data.records import Records
+from deeplo.datasets.toy import Toy
+from deeplo.models.char_bilstm import CharBiLSTM
+from deeplo.tasks import task_named
+from deeplo.training.batching import inference_batches, training_batches
+from deeplo.training.settings import Schedule, TrainerSettings
+
+POS = task_named("pos")
+CORPORA = Toy(sentences=24).load(POS)
+TRAIN, DEV = CORPORA["train"].examples, CORPORA["dev"].examples
+DATA = Data({"main": Target(POS, TRAIN, DEV)})
+
+
+def tagger(head="softmax", **trainer):
+    return CharBiLSTM(char_size=8, word_size=4, hidden_size=8, head=head, trainer=TrainerSettings(**trainer))
+
+
+def fit_with_curve(learner, data=DATA, curve="stop"):
+    events = []
+    model = learner.fit(data, Context(emit=events.append)).model
+    return model, [event.values["main"] for event in events if isinstance(event, Point) and event.curve == curve]
+
+
+def test_training_stops_after_patience_runs_out_and_keeps_the_best_epoch():
+    model, scores = fit_with_curve(tagger(learning_rate=0.3, patience=3, max_epochs=60))
+    assert len(scores) == scores.index(max(scores)) + 1 + 3
+    assert scores[-1] < max(scores)
+    assert POS.score(Records(POS.records(DEV, list(model.predict(DEV)))))["accuracy"] == max(scores)
+
+
+def test_min_epochs_outlasts_patience():
+    assert len(fit_with_curve(tagger(learning_rate=1e-9, patience=1, min_epochs=5))[1]) == 5
+
+
+def test_without_stopping_examples_all_epochs_are_trained():
+    losses = fit_with_curve(tagger(max_epochs=4, patience=1), Data({"main": Target(POS, TRAIN)}), "loss")[1]
+    assert len(losses) == 4
+    assert losses[-1] < losses[0]
+
+
+def test_how_often_dev_is_scored_does_not_change_training():
+    curves = [fit_with_curve(tagger(max_epochs=4, check_val_every_n_epoch=n), curve="loss")[1] for n in (1, 3)]
+    assert curves[0] == curves[1]
+
+
+def test_fitting_leaves_the_global_random_stream_and_threads_alone():
+    before = torch.get_rng_state(), torch.get_num_threads()
+    tagger(max_epochs=1).fit(DATA, Context())
+    assert torch.equal(torch.get_rng_state(), before[0])
+    assert torch.get_num_threads() == before[1]
+
+
+def test_training_works_inside_a_slurm_job(monkeypatch):
+    monkeypatch.setenv("SLURM_NTASKS", "4")
+    assert len(fit_with_curve(tagger(max_epochs=1))[1]) == 1
+
+
+def test_divergence_is_an_error_that_names_the_setting():
+    with pytest.raises(InputError, match=r"trainer\.learning_rate"):
+        tagger(max_epochs=3, learning_rate=1e38).fit(DATA, Context())
+
+
+def test_ctrl_c_is_a_keyboard_interrupt_and_works_again_afterwards():
+    before = signal.getsignal(signal.SIGINT)
+
+    def interrupt(event):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        tagger(max_epochs=3).fit(DATA, Context(emit=interrupt))
+    assert signal.getsignal(signal.SIGINT) == before
+
+
+def test_sigterm_does_not_pass_for_success():
+    with pytest.raises(SystemExit) as raised:
+        tagger(max_epochs=3).fit(DATA, Context(emit=lambda event: os.kill(os.getpid(), signal.SIGTERM)))
+    assert raised.value.code == 143
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU")
+def test_asking_for_a_missing_gpu_is_a_clear_error():
+    with pytest.raises(InputError, match="not available here"):
+        tagger(accelerator="gpu").fit(DATA, Context())
+
+
+@pytest.mark.parametrize("head", ["softmax", "crf"])
+def test_no_tensor_is_made_on_the_default_device(head):
+    """On a GPU such a tensor would be on the wrong one. With `meta` as the default it shows without a GPU."""
+    network = replace(tagger(head), char_size=64).network(DATA, "main", Context(), {})
+    batch = network.collate(TRAIN, "main")
+    with torch.device("meta"):
+        network.loss(batch).backward()
+        with torch.no_grad():
+            assert len(network.decode(batch)) == len(TRAIN)
+    assert all(weight.grad.abs().sum() > 0 for weight in network.parameters())
+
+
+@pytest.mark.gpu
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
+@pytest.mark.parametrize("head", ["softmax", "crf"])
+def test_training_uses_the_gpu_and_returns_a_model_on_the_cpu(head):
+    torch.cuda.reset_peak_memory_stats()
+    learner = tagger(head, max_epochs=2)
+    fit = learner.fit(DATA, Context(), learner.fit(DATA, Context()))
+    assert torch.cuda.max_memory_allocated() > 0
+    assert {weight.device.type for weight in fit.model.parameters()} == {"cpu"}
+
+
+def test_a_limit_on_epochs_moves_the_models_other_limit_aside():
+    schedule = Schedule(min_epochs=75, max_epochs=300)
+    assert TrainerSettings(max_epochs=5).over(schedule) == Schedule(min_epochs=5, max_epochs=5)
+    assert TrainerSettings(min_epochs=400).over(schedule) == Schedule(min_epochs=400, max_epochs=400)
+    assert TrainerSettings(min_epochs=0).over(schedule).min_epochs == 0
+
+
+def test_batches_hold_every_example_once():
+    batches = training_batches(TRAIN, 5, random.Random(0))
+    assert sorted(example.id for batch in batches for example in batch) == sorted(example.id for example in TRAIN)
+    assert {len(batch) for batch in batches} == {4, 5}
+    positions = inference_batches(TRAIN, 30)
+    assert sorted(position for batch in positions for position in batch) == list(range(len(TRAIN)))
+    assert all(len(batch) * max(len(TRAIN[n].input) for n in batch) <= 30 for batch in positions)
