@@ -120,7 +120,7 @@ class _Lattice:
         forward = self._forward(scores, np.logaddexp)
         reached = np.where(np.isfinite(forward), forward, 0)
         posteriors = np.exp(forward[:, :-1, self._starts] + scores - reached[:, 1:, :, None])
-        passing = np.zeros(forward[:, 0].shape)
+        passing: Array = np.zeros_like(forward[:, 0])
         passing[:, -1] = 1
         for i in reversed(range(scores.shape[1])):
             posteriors[:, i] *= passing[:, :, None]

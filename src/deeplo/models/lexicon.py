@@ -16,8 +16,8 @@ _WORDS_TO_LEARN_FROM = 50_000
 def count_words(lines: Sequence[str]) -> Counter[str]:
     """The words of running text or a word list. If most lines are one word and a number, that is its count."""
     rows = [line.replace(",", " ").replace(";", " ").split() for line in lines]
-    counted = [row if row[1].isdecimal() else row[::-1] for row in rows if len(row) == 2]
-    counted = [(word, count) for word, count in counted if count.isdecimal() and len(count) < 19]
+    pairs = [row if row[1].isdecimal() else row[::-1] for row in rows if len(row) == 2]
+    counted = [(word, count) for word, count in pairs if count.isdecimal() and len(count) < 19]
     counts: Counter[str] = Counter()
     if 2 * len(counted) > len(rows):
         for word, count in counted:

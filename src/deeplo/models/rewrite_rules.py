@@ -74,7 +74,9 @@ class Rules:
         fires = csr_array((np.ones(len(rows)), rows, positions.indptr), shape=(len(rules), sizes.sum())).T
         is_copy = csr_array((np.ones(len(starts)), (starts, 0 * starts)), shape=(sizes.sum(), 1)).tocsc()
         features = hstack([fires, is_copy])
-        *learnt, copying = fit_conditional_logit(features, sizes, chosen, np.zeros(len(rules) + 1), _L2, _ITERATIONS)
+        *learnt, copying = fit_conditional_logit(
+            features, sizes.tolist(), chosen, np.zeros(len(rules) + 1), _L2, _ITERATIONS
+        )
 
         names, chunks_of = list(numbers), {character: list(chunks) for character, chunks in options.items()}
         weights: defaultdict[str, dict[str, float]] = defaultdict(dict)

@@ -35,6 +35,7 @@ _LISTED_BEAM = 30
 _LISTED_CANDIDATES = 5
 
 Options = Sequence[Sequence[tuple[str, float]]]
+_Hypothesis = tuple[float, str, tuple[str, ...], float, State]  # its score, a `_Path`, and the joint model's state
 
 
 class _Path(NamedTuple):
@@ -83,9 +84,9 @@ class Proposer:
     def _likeliest(self, characters: Sequence[str], options: Options) -> list[_Path]:
         """Beam search under the rules and the joint model."""
         step = self.steps.step
-        beam: list[tuple[float, str, tuple[str, ...], float, State]] = [(0.0, "", (), 0.0, self.steps.start)]
+        beam: list[_Hypothesis] = [(0.0, "", (), 0.0, self.steps.start)]
         for character, choices in zip(characters, options, strict=True):
-            grown = []
+            grown: list[_Hypothesis] = []
             for chunk, rule in choices[:_OPTIONS]:
                 if rule < _UNLIKELY and grown:
                     break
