@@ -10,3 +10,4 @@ TABLE_COLUMNS = 16_384
 SPREADSHEET_BYTES = 500_000_000  # unpacked
 SPREADSHEET_EXPANSION = 200  # times the file's size; real ones unpack to 5 to 30
 SPREADSHEET_CELLS = 20_000_000
+SPREADSHEET_ROWS = 1_048_576  # the format's own

@@ -1,6 +1,7 @@
 """The formats that texts and their labels are read from and written to."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from deeplo.data.formats.json_lines import Nested, looks_like_json
 from deeplo.data.formats.layout import Headers, Layout, Pair, find_layout
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.formats.output import json_line, one_line, output_extension, rounded, text_output
-from deeplo.data.formats.row import Row
+from deeplo.data.formats.row import Row, plain
 from deeplo.data.formats.spreadsheet import is_spreadsheet
 from deeplo.data.formats.table_output import table_output
 from deeplo.data.formats.tables import TABLE_EXTENSIONS, Table, read_table
@@ -62,7 +63,11 @@ def open_texts(path: Path, options: ReadOptions) -> Layout:
         facts: dict[str, str | int] = {"format": "text", "encoding": file.encoding}
         table = Table(path, lambda: (Row(number, [line]) for number, line in file.lines()), facts, file.notices)
         return Layout(table, None, 1, 0, None, facts, file.notices)
-    layout = find_layout(read_table(path, options), options, HEADERS, labelled=False)
+    table = read_table(path, options)
+    first = next(table.rows(), Row(0, [])).cells
+    if table.format == "csv" and len(first) == 1 and plain(first[0]) in HEADERS.inputs:
+        table = read_table(path, replace(options, format="tsv"))  # one column, whatever commas its texts have
+    layout = find_layout(table, options, HEADERS, labelled=False)
     if layout.header is None and layout.table.format == "csv":
         for row in layout.rows():
             if 0 < len(row.cells) < layout.width:

@@ -13,13 +13,14 @@ import numpy as np
 from deeplo.data import limits
 from deeplo.data.errors import InputError
 from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text, duplicate_group, nfc
-from deeplo.data.formats.conllu import Field
+from deeplo.data.formats.conllu import COLUMNS, Field
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.formats.output import output_extension
-from deeplo.data.formats.row import Column
+from deeplo.data.formats.row import Column, plain
 from deeplo.data.formats.running_text import split_words
 from deeplo.data.formats.sentence import Sentence, require_sentence_length
 from deeplo.data.formats.text_file import TextFile
+from deeplo.data.formats.token_headers import LABEL_HEADERS
 from deeplo.data.records import Record, Records, Scores, Weights, ratio
 from deeplo.data.task import Annotated, Predict, Task
 from deeplo.tasks.labels import case_clashes
@@ -107,7 +108,9 @@ class Tagging(Task):
 
     def annotate(self, predict: Predict, source: Path, output: Path | None, options: ReadOptions) -> Annotated:
         extension = output_extension(output, OUTPUT_EXTENSIONS, default=".tsv")
-        field = Field((extension == ".conllu" and options.label_column) or self.conllu_field)
+        # A model remembers its label column, which may be a table's header that means nothing in CoNLL-U.
+        is_header = plain(str(options.label_column)) in LABEL_HEADERS - set(COLUMNS)
+        field = Field((extension == ".conllu" and not is_header and options.label_column) or self.conllu_field)
         counts: Counter[str] = Counter(examples=0, tokens=0)
         file = open_sentences(source, options, None)
         to_write, to_tag = tee(file.sentences)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
@@ -11,13 +11,14 @@ from deeplo.data.formats.columns import read_rows
 from deeplo.data.formats.conllu import Field, looks_like_conllu, read_conllu
 from deeplo.data.formats.json_lines import looks_like_json
 from deeplo.data.formats.options import ReadOptions
-from deeplo.data.formats.row import Row, trimmed
+from deeplo.data.formats.row import Row, plain, trimmed
 from deeplo.data.formats.running_text import read_running_text
 from deeplo.data.formats.sentence import Sentence
 from deeplo.data.formats.sentence_table import SentenceTable
 from deeplo.data.formats.spreadsheet import is_spreadsheet
 from deeplo.data.formats.tables import read_table
 from deeplo.data.formats.text_file import TextFile
+from deeplo.data.formats.token_headers import WORD_HEADERS
 from deeplo.data.formats.token_table import ChooseLabels, TokenTable
 
 FORMATS = ("conllu", "columns", "tsv", "csv", "jsonl", "xlsx", "text")
@@ -78,6 +79,10 @@ def _from_rows(
 ) -> SentenceFile:
     table: SentenceTable | TokenTable = SentenceTable(rows(), path, options, choose)
     if table.word_column is None:
+        if choose is None and options.text_column is None and facts["format"] != "columns":
+            # Without labels, a header may have only one familiar name.
+            first = next((row.cells for row in rows() if row.cells), [])
+            options = replace(options, text_column=next((name for name in first if plain(name) in WORD_HEADERS), None))
         table = TokenTable(rows(), path, options, choose)
         notices = [*notices, *table.notices]
     columns = {"text_column": table.word_column, "label_column": table.label_column}
@@ -103,7 +108,12 @@ def _guess_format(file: TextFile, labelled: bool) -> str:
 
 
 def _is_delimited(lines: Sequence[str]) -> bool:
-    return any(2 * sum(mark in line and " " not in line for line in lines) > len(lines) for mark in ",;")
+    """Whether commas or semicolons part the cells. Columns parted by spaces have a space on every line."""
+    for mark in ",;":
+        marked = [line.replace(f"{mark} ", mark) for line in lines if mark in line]
+        if 2 * len(marked) > len(lines) and 4 * sum(" " not in line for line in marked) > len(marked):
+            return True
+    return False
 
 
 def _is_spaced_columns(lines: Sequence[str], trusts_width: bool) -> bool:

@@ -25,8 +25,8 @@ def by_content(
         free = [column for column in free if not _holds_ids(column)] or free
     doubt = None
     if text is None:
-        if not free:
-            raise InputError("There is no column of inputs. Add one, or name it with dataset.text_column.")
+        if not free or (classes and all(is_number(cell) for column in free for cell in column.cells)):
+            raise InputError("No column holds text. Add one, or name it with dataset.text_column.")
         text = max(free, key=_likeness_to_text) if classes else free[0]
         free.remove(text)
         doubt = next((column for column in free if classes and _holds_sentences(column)), None)
@@ -49,11 +49,12 @@ def by_content(
     return text, label, None if doubt is label else doubt
 
 
-def _likeness_to_text(column: Column) -> tuple[bool, bool, float]:
+def _likeness_to_text(column: Column) -> tuple[bool, bool, bool, int]:
     values = set(column.cells)
     is_labels = all(is_number(value) or value.lower() in _COMMON_CLASSES for value in values)
     is_codes = all(value.isascii() and " " not in value and any(map(str.isdigit, value)) for value in values)
-    return not is_labels, not is_codes, sum(map(len, values))
+    recurs = 5 * len(values) < 4 * len(column.cells)
+    return not is_labels, not recurs, not is_codes, sum(map(len, values))
 
 
 def _holds_ids(column: Column) -> bool:

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import dropwhile, islice
@@ -12,7 +13,7 @@ from deeplo.data.formats.output import original_text
 from deeplo.data.formats.row import Row, row_of, usual_width
 from deeplo.data.formats.text_file import TextFile
 
-DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}  # a tie goes to the earlier
+DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}  # a tie goes to the earlier
 _SAMPLE_LINES = 1000
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[\t;,]*', re.IGNORECASE)
 _QUOTED = re.compile(r'(?:^|(?<=[\t;,|])) ?"(?:[^"]|"")*+" *(?=[\t;,|]|$)', re.MULTILINE)
@@ -99,17 +100,13 @@ def is_quoted_tsv(lines: Iterable[str]) -> bool:
     """
     needed = quoted_comma = bare_comma = bare_text = False
     quoted_cells = 0
-    record = ""
-    for line in lines:
-        if bare_text and not record and '"' not in line:
-            bare_comma |= "," in line
-            continue
-        is_open = bool(record) != (line.count('"') % 2 == 1)
-        record += line
-        if is_open:
-            record += "\n"
-            if len(record) > limits.LINE_CHARACTERS:
-                return False
+    tabs_in_plain_rows: Counter[int] = Counter()
+    tabs_with_quoted_ones = set()
+    for record in _records(lines):
+        if '"' not in record:
+            tabs_in_plain_rows[record.count("\t")] += bool(record.strip())
+            bare_comma |= "," in record
+            bare_text = bare_text or any(map(str.isalpha, record))
             continue
         position = 0
         while position < len(record):
@@ -119,11 +116,31 @@ def is_quoted_tsv(lines: Iterable[str]) -> bool:
             if inside is None:
                 bare_comma |= "," in bare
                 bare_text = bare_text or any(map(str.isalpha, bare))
-            elif "\t" in inside and "\n" in inside:
-                return False  # a stray mark has swallowed whole rows
-            else:
-                quoted_cells += 1
-                needed |= any(character in inside for character in '"\t\n')
-                quoted_comma |= "," in inside
-        record = ""
-    return not record and (needed or (quoted_comma and not bare_comma) or (quoted_cells > 1 and not bare_text))
+                continue
+            if _is_unlike_a_cell(inside):
+                return False
+            if "\t" in inside:
+                tabs_with_quoted_ones.add(record.count("\t"))
+            quoted_cells += 1
+            needed |= any(character in inside for character in '"\t\n')
+            quoted_comma |= "," in inside
+    if any(tabs in tabs_with_quoted_ones for tabs, _ in tabs_in_plain_rows.most_common(1)):
+        return False  # that row needs its quoted tab to be as wide as the others
+    return needed or (quoted_comma and not bare_comma) or (quoted_cells > 1 and not bare_text)
+
+
+def _is_unlike_a_cell(inside: str) -> bool:
+    """Whether the marks round this are two tokens, two strays with rows between, or the ends of one long run."""
+    return inside == "\t" or ("\t" in inside and "\n" in inside) or (len(inside) > 6 and not inside.strip('"'))
+
+
+def _records(lines: Iterable[str]) -> Iterator[str]:
+    """Lines, joined for as long as a quotation is open."""
+    record = ""
+    for line in lines:
+        is_open = bool(record) != (line.count('"') % 2 == 1)
+        record += f"{line}\n" if is_open else line
+        if not is_open or len(record) > limits.LINE_CHARACTERS:
+            yield record
+            record = ""
+    yield record

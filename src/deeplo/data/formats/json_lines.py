@@ -12,6 +12,7 @@ from deeplo.data.formats.row import Row, row_of
 from deeplo.data.formats.text_file import TextFile
 
 _EXTENSIONS = (".jsonl", ".ndjson", ".json")
+_SAMPLE_LINES = 50
 _START = re.compile(r'\s*(?:\[\s*)?\{\s*"(?:[^"\\]|\\.)*+"\s*:')
 _BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -24,16 +25,21 @@ class Nested(str):
 
 
 def looks_like_json(file: TextFile) -> bool:
-    start = "\n".join(islice((line for _, line in file.lines() if line.strip()), 3))
+    start = "\n".join([line for _, line in islice(_lines(file), _SAMPLE_LINES) if line.strip()][:3])
     has_extension = file.path.suffix.lower() in _EXTENSIONS
     return _START.match(start) is not None or (has_extension and start.lstrip().startswith(("{", "[")))
+
+
+def _lines(file: TextFile) -> Iterator[tuple[int, str]]:
+    """Comments, and the fence round pasted code, count as empty lines."""
+    return ((number, "" if line.lstrip().startswith(("```", "//", "#")) else line) for number, line in file.lines())
 
 
 def json_objects(file: TextFile) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each object with its first line. It may spread over several lines, and stand in a list."""
     pending: list[str] = []
     first = depth = size = 0
-    for number, line in file.lines():
+    for number, line in _lines(file):
         if not pending:
             first, size = number, 0
         pending.append(line)

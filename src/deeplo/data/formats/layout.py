@@ -53,7 +53,9 @@ class Layout:
         """The rows below the header, empty ones too. A cell too many is an error, since it shifts the others."""
         can_shift = self.table.format in ("csv", "tsv")
         for row in self.table.rows():
-            if self.header is not None and (row.line <= self.header.line or row.cells == self.header.cells):
+            if self.header is not None and row.line <= self.header.line:
+                continue
+            if self.header is not None and self.header.line and row.cells == self.header.cells:  # files were joined
                 continue
             if can_shift and any(cell.strip() for cell in row.cells[self.width :]):
                 raise InputError(

@@ -1,5 +1,6 @@
 """Writing results: to a file that appears whole or not at all, or to standard output."""
 
+import io
 import json
 import re
 import sys
@@ -26,6 +27,8 @@ def output_extension(output: Path | None, known: Collection[str], default: str) 
 @contextmanager
 def text_output(output: Path | None) -> Iterator[TextIO]:
     if output is None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")  # as in a file, whatever the locale
         yield sys.stdout
         return
     with replacing(output) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:

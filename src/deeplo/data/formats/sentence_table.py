@@ -12,7 +12,7 @@ from deeplo.data.formats.options import ReadOptions
 from deeplo.data.formats.row import Column, Row, named_column, plain
 from deeplo.data.formats.running_text import guess_tokenize, split_words
 from deeplo.data.formats.sentence import Sentence, require_sentence_length
-from deeplo.data.formats.token_headers import LABEL_HEADERS, WORD_HEADERS, split_header
+from deeplo.data.formats.token_headers import LABEL_HEADERS, SENTENCE_HEADERS, WORD_HEADERS, split_header
 from deeplo.data.formats.token_table import ChooseLabels, only_candidate
 
 _SAMPLE_ROWS = 500
@@ -37,7 +37,11 @@ class SentenceTable:
         self.label_column: int | None = None
         self._tokenize = options.tokenize
         words = _column_of_words(columns, options, path)
-        if words is None or not _holds_sentences(words):
+        if words is None:
+            return
+        # With nothing else to end a sentence, even texts without spaces are one each.
+        is_unbroken = len(filled) == len(sample) and not SENTENCE_HEADERS.intersection(c.header for c in columns)
+        if not (_holds_sentences(words) or (is_unbroken and words.header in ("text", "input"))):
             return
         if choose is None:
             self.word_column = words.number

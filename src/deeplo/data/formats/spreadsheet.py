@@ -14,9 +14,8 @@ from deeplo.data.errors import InputError, Notice, nearest_choices, quoted
 from deeplo.data.files import require_file
 from deeplo.data.formats.row import Row, row_of
 
-SHEET_ROWS = 1_048_576
-ESCAPED = re.compile("_x([0-9A-Fa-f]{4})_")
-"""How the format spells characters that XML cannot hold."""
+limits.SPREADSHEET_ROWS = 1_048_576
+_ESCAPED = re.compile("_x([0-9A-Fa-f]{4})_")  # how the format spells characters that XML cannot hold
 _SMALL_BYTES = 10_000_000
 
 
@@ -98,10 +97,15 @@ class _Reader:
             for number, cell in filled.items():
                 texts[number] = self._text(cell, sheet.title, line)
                 self._characters += len(texts[number])
-            if line > SHEET_ROWS or self._cells > limits.SPREADSHEET_CELLS or self._characters > limits.FILE_BYTES:
+            if (
+                line > limits.SPREADSHEET_ROWS
+                or self._cells > limits.SPREADSHEET_CELLS
+                or self._characters > limits.FILE_BYTES
+            ):
                 raise InputError(
-                    f"The workbook is over the limit of {SHEET_ROWS:,} rows, {limits.SPREADSHEET_CELLS:,} cells or "
-                    f"{limits.FILE_BYTES:,} characters. Delete its unused rows and columns, or save it as CSV.",
+                    f"The workbook is over the limit of {limits.SPREADSHEET_ROWS:,} rows, "
+                    f"{limits.SPREADSHEET_CELLS:,} cells or {limits.FILE_BYTES:,} characters. "
+                    "Delete its unused rows and columns, or save it as CSV.",
                     self.path,
                     line,
                 )
@@ -117,7 +121,7 @@ class _Reader:
             return _number(value, cell.number_format)
         if isinstance(value, datetime.datetime):
             value = value.isoformat(" ").removesuffix(" 00:00:00")
-        text = ESCAPED.sub(_character, str(getattr(value, "text", value))).replace("\r\n", "\n")
+        text = _ESCAPED.sub(_character, str(getattr(value, "text", value))).replace("\r\n", "\n")
         if cell.data_type == "e" and title not in self.changed:
             message = f"A cell holds the error {quoted(text)}. If that was a text, retype it after an apostrophe."
             self.changed[title] = Notice(message, self.path, line)

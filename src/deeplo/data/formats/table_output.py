@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
+from deeplo.data import limits
 from deeplo.data.errors import InputError
 from deeplo.data.files import replacing
 from deeplo.data.formats.output import json_line, output_extension, spreadsheet_text, text_output
-from deeplo.data.formats.spreadsheet import SHEET_ROWS
 from deeplo.data.formats.tables import TABLE_EXTENSIONS
 
 Cell = str | float | None
@@ -67,8 +67,8 @@ def _sheet_output(output: Path) -> Iterator[WriteRow]:
         return cell
 
     def write(row: Sequence[Cell]) -> None:
-        if (line := next(lines)) > SHEET_ROWS:
-            raise InputError(f"A sheet holds at most {SHEET_ROWS:,} rows. Write .csv instead.", output)
+        if (line := next(lines)) > limits.SPREADSHEET_ROWS:
+            raise InputError(f"A sheet holds at most {limits.SPREADSHEET_ROWS:,} rows. Write .csv instead.", output)
         sheet.append([cell_of(value, line) for value in row])
 
     try:

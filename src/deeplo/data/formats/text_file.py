@@ -16,7 +16,13 @@ _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
-_NOT_TEXT = {b"PK\x03\x04": "a zip or Office file", b"\x1f\x8b": "a gzip file", b"%PDF": "a PDF"}
+_NOT_TEXT = {
+    b"PK\x03\x04": "a zip or Office file",
+    b"\xd0\xcf\x11\xe0": "an old (.xls) or locked Office file",
+    b"PAR1\x15": "a Parquet file",
+    b"\x1f\x8b": "a gzip file",
+    b"%PDF-": "a PDF",
+}
 _WINDOWS_ENCODINGS = {"cp1252": "Western", "cp1250": "Central European", "cp1251": "Cyrillic"}
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _DECODED = re.compile("[^\x00-\x7f\udc80-\udcff]")
@@ -38,7 +44,10 @@ class TextFile:
         number = 0
         try:
             for number, line in self._lines(self.encoding):
-                if "\x00" in line or (not line.isascii() and _UNDECODED.search(line)):
+                if "\x00" in line:
+                    message = "This line has a NUL character. Remove it, or name the encoding in dataset.encoding."
+                    raise InputError(message, self.path, number)
+                if not line.isascii() and _UNDECODED.search(line):
                     raise self._not_in_encoding(number)
                 yield number, line.lstrip("\ufeff")  # files joined with `cat` keep each part's byte-order mark
         except UnicodeError:

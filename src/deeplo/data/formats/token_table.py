@@ -41,11 +41,21 @@ class TokenTable:
         self._position_column: int | None = None
         if tokens:
             self._find_columns(options, choose, tokens[0].line)
+            self._check_sentence_numbers(tokens)
             if all(row.cells for row in sample if tokens[0].line < row.line < tokens[-1].line):
                 self._find_numbering()
 
     def _is_token(self, row: Row) -> bool:
         return bool(row.cells) and row.cells[0] != _DOCUMENT_START and row.cells != self._header
+
+    def _check_sentence_numbers(self, tokens: Sequence[Row]) -> None:
+        if self._sentence_column is None:
+            return
+        ids = [(row.line, _sentence_id(row.cell(self._sentence_column))) for row in tokens]
+        odd = [(line, cell) for line, cell in ids if cell and not cell.isdecimal()]
+        if odd and 2 * len(odd) < sum(cell.isdecimal() for _, cell in ids):
+            message = f"{quoted(odd[0][1])} is no sentence number, and starts a sentence. If it should not, correct it."
+            self.notices.append(Notice(message, self.path, odd[0][0]))
 
     def _find_numbering(self) -> None:
         """With no empty rows between sentences, numbers of sentences or of tokens show where they end."""
@@ -86,7 +96,7 @@ class TokenTable:
                 after_gap = True
                 continue
             if self._sentence_column is not None:
-                previous, sentence_id = sentence_id, row.cell(self._sentence_column) or sentence_id
+                previous, sentence_id = sentence_id, _sentence_id(row.cell(self._sentence_column)) or sentence_id
             restarts = self._position_column is not None and row.cell(self._position_column) == self._first_position()
             # Where sentences are numbered, an empty row inside one does not end it.
             is_numbered = any(map(str.isdigit, sentence_id)) and document == sentence.document
@@ -143,6 +153,12 @@ def _no_label_column(candidates: Iterable[Column]) -> str:
         "No column holds labels for this task. Each line needs a word, a tab and its label; "
         "if the labels are there, name their column with dataset.label_column."
     )
+
+
+def _sentence_id(cell: str) -> str:
+    """1, 01, 1.0 and a 1 in another script's digits are one sentence."""
+    digits = cell.removesuffix(".0")
+    return str(int(digits)) if digits.isdecimal() and len(digits) < 20 else cell
 
 
 def _counts_up(cells: Sequence[str]) -> bool:

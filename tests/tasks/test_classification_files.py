@@ -1,0 +1,199 @@
+import csv
+import json
+import unicodedata
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from deeplo.data import limits
+from deeplo.data.errors import InputError
+from deeplo.data.examples import Prediction
+from deeplo.data.formats.options import ReadOptions
+from deeplo.tasks.classification import Classification
+
+TASK = Classification()
+PAIRS = [("cheap, good café", "pos"), ("far too slow", "neg"), ("a lovely day", "pos"), ("never again", "neg")]
+
+
+def read(path, **options):
+    return TASK.read(path, ReadOptions(**options), "train")
+
+
+def pairs_in(path, **options):
+    return [(example.input, example.label) for example in read(path, **options).examples]
+
+
+def lines(template, head=""):
+    rows = (template.format(text=text, label=label, n=n) for n, (text, label) in enumerate(PAIRS))
+    return head + "\n".join(rows) + "\n"
+
+
+def by_length(examples):
+    return (Prediction("long" if len(example.input) > 2 else "short", 0.75) for example in examples)
+
+
+def annotate(source, name, **options):
+    TASK.annotate(by_length, source, output := source.with_name(name), ReadOptions(**options))
+    return output
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        lines("{text}\t{label}"),
+        lines("{label}\t{text}"),
+        lines('"{text}",{label}', "text,label\n"),
+        lines('{label}, "{text}"', "LABEL, Text\n"),
+        lines("{text};{label} \n;", "Reviews of 2020;\n\nText;LABEL\n"),
+        lines("{text};{label}", "Exported;2020-01-02\ntext;label\n"),
+        lines("{text};{label};;", "text;label;;\n"),
+        lines("{text};{label}\ntext;label", "text;label\n"),
+        lines("{text};{label}", "Satz;Urteil\n"),
+        lines("{text};{label}", "review;stars\n"),
+        lines("{n};{text};{label}", ";text;label\n"),
+        lines("{n};{label};{text}"),
+        lines("{n};{label};{text}", "Nr;Urteil;Satz\n"),
+        lines('{{"id": {n}, "label": "{label}", "text": "{text}"}}'),
+        lines('{{"Urteil": "{label}", "Satz": "{text}"}}'),
+        lines("{text}\t{label}", "text\tlabel\n").replace("\n", "\r\n").encode("utf-16"),
+        lines("{text};{label}", "text;label\n").encode("utf-8-sig"),
+        lines("{text};{label}").encode("cp1252"),
+        unicodedata.normalize("NFD", lines("{text}\t{label}")),
+    ],
+    ids=range(19),
+)
+def test_files_as_people_save_them(write, content):
+    assert pairs_in(write("a.csv", content)) == PAIRS
+
+
+def test_a_workbook_with_a_title_a_margin_and_the_label_first(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["Reviews"], [], [None, "LABEL", "Text"], *([None, label, text] for text, label in PAIRS)]:
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+    assert pairs_in(tmp_path / "a.xlsx") == PAIRS
+    assert [example.line for example in read(tmp_path / "a.xlsx").examples] == [4, 5, 6, 7]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("null,NA\nnan,None\n", [("null", "NA"), ("nan", "None")]),
+        ("text,label\nnull,NA\nnan,None\n", [("null", "NA"), ("nan", "None")]),
+        ("a,01\nb,1\n", [("a", "01"), ("b", "1")]),
+        ('"oh\tpos\nno\tneg\n', [('"oh', "pos"), ("no", "neg")]),
+        ('"cheap, good",pos\n"two\nlines",neg\n', [("cheap, good", "pos"), ("two\nlines", "neg")]),
+        ("positive\tok\nnegative\tmeh\n", [("ok", "positive"), ("meh", "negative")]),
+        ("ſo\u0085ſo\t1\n#1\t0\n", [("ſo\u0085ſo", "1"), ("#1", "0")]),
+        ("好吃\tpraise\n难吃\tblame\n很好\tpraise\n", [("好吃", "praise"), ("难吃", "blame"), ("很好", "praise")]),
+        ("text\tpos\nmore text\tpos\n", [("text", "pos"), ("more text", "pos")]),
+    ],
+)
+def test_cells_are_strings_as_typed(write, text, expected):
+    assert pairs_in(write("a.txt", text)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("pos\tgood\nneg bad\n", ":2: This row has no"),
+        ("good\tpos\nbad\n", ":2: This row has no label in column 2"),
+        ("bad\ngood\tpos\nfine\tpos\n", ":1: This row has no label"),
+        ("text,label\nbad,\ngood,pos\n", ":2: This row has no label in column label"),
+        ("good,pos\ncheap, good,pos\nbad,neg\n", ":2: This row has 3 columns"),
+        ("a good day,x,p\na bad day,y,q\nno day,x,q\n", "dataset.label_column=2 for 'x'; dataset.label_column=3"),
+        ("id,label\n1,pos\n2,neg\n", "No column holds text"),
+        ("one text\nanother text\n", "no column of labels"),
+        ('{"text": "a", "label": "x"}\n{"text": "b", "label": ["x", "y"]}\n', ":2: .*one label"),
+        ("text,label\n", "no example"),
+        ("", "no example"),
+    ],
+)
+def test_what_cannot_be_read_is_an_error_with_its_place(write, text, message):
+    with pytest.raises(InputError, match=message):
+        read(write("a.csv", text))
+
+
+def test_keys_settle_the_columns(write):
+    path = write("a.csv", "Titel,Inhalt,Fach,Note\nx,a b,p,1\ny,c d,q,2\n")
+    assert pairs_in(path, text_column="titel", label_column="Note") == [("x", "1"), ("y", "2")]
+    assert pairs_in(path, text_column=2, label_column=3)[0] == ("Inhalt", "Fach")
+    with pytest.raises(InputError, match="Did you mean note"):
+        read(path, text_column="titel", label_column="Noten")
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "message"),
+    [
+        ("a\tpos\nb\tPos\nc\tpos \n", 2, "differ only in case"),
+        (lines("{text};{label}", "Satz;Urteil\n"), 1, "read as a header"),
+        (lines("{label};title {n};{text}"), 1, "dataset.text_column"),
+        ("".join(f"text number {n}\tx{n}\n" for n in range(40)), None, "40 different labels"),
+    ],
+    ids=range(4),
+)
+def test_doubts_are_stated(write, text, line, message):
+    (notice,) = read(write("a.csv", text)).notices
+    assert (notice.line, message in notice.message) == (line, True)
+
+
+def test_the_limit_on_classes(write, monkeypatch):
+    monkeypatch.setattr(limits, "DISTINCT_CLASSES", 1)
+    with pytest.raises(InputError, match="2 different labels"):
+        read(write("a.tsv", lines("{text}\t{label}")))
+
+
+def test_plain_text_gives_a_line_for_each_line_in_the_inputs_spelling(write):
+    source = write("in.txt", 'hi\n\n"cafe\u0301, then\n')
+    assert annotate(source, "out.txt").read_text() == "short\n\nlong\n"
+    rows = [json.loads(line) for line in annotate(source, "out.jsonl").read_text().splitlines()]
+    assert [row["input"] for row in rows] == ["hi", "", '"cafe\u0301, then']
+    assert rows[0] == {"input": "hi", "prediction": "short", "confidence": 0.75}
+
+
+def test_tables_keep_their_other_columns(write):
+    source = write("in.csv", "id;Text;prediction\n007;=1+1;old\n;;\n008;;x\n")
+    expected = [["id", "Text", "prediction", "new_prediction", "confidence"], ["007", "'=1+1", "old", "long", "0.75"]]
+    with annotate(source, "out.csv").open(newline="") as file:
+        assert list(csv.reader(file)) == [*expected, [""] * 5, ["008", "", "x", "", ""]]
+    sheet = openpyxl.load_workbook(annotate(source, "out.xlsx")).active
+    assert [cell.value for cell in sheet[2]] == ["007", "=1+1", "old", "long", 0.75]
+    assert sheet["B2"].data_type == "s"
+
+
+@pytest.mark.parametrize("text", ['text\n"yes, we can"\n"no, no"\n', "text\nyes, we can\nno, no\n"])
+def test_a_single_column_is_not_split_at_its_commas(write, text):
+    examples = TASK.read_unlabelled(write("in.csv", text), ReadOptions(), "pool").examples
+    assert [example.input for example in examples] == ["yes, we can", "no, no"]
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.tsv", "out.xlsx", "out.jsonl"])
+def test_predictions_can_be_trained_on(write, name):
+    output = annotate(write("in.txt", 'hi\n-"so", yes\n'), name)
+    assert pairs_in(output) == [("hi", "short"), ('-"so", yes', "long")]
+
+
+def test_prediction_streams(write, capsys):
+    def predict(examples):
+        for number, _ in enumerate(examples):
+            assert capsys.readouterr().out == ("x\n" if number else "")
+            yield Prediction("x", 1.0)
+
+    assert TASK.annotate(predict, write("in.txt", "a\nb\nc\n"), None, ReadOptions()).counts == {"examples": 3}
+
+
+PIECES = [*'\t\n\r,;"{}[]: 1a', "text", "label", '"text"', "é", "sep=", "\ufeff"]
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "a.txt"])
+@given(content=st.binary(max_size=30) | st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
+def test_any_bytes_give_examples_or_an_input_error(write, name, content):
+    for reader in (TASK.read, TASK.read_unlabelled):
+        try:
+            examples = reader(write(name, content), ReadOptions(), "train").examples
+        except InputError:
+            continue
+        assert examples
+        assert all(example.input and all(example.labels.values()) for example in examples)
