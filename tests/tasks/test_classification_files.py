@@ -131,8 +131,9 @@ def test_keys_settle_the_columns(write):
         (lines("{text};{label}", "Satz;Urteil\n"), 1, "read as a header"),
         (lines("{label};title {n};{text}"), 1, "dataset.text_column"),
         ("".join(f"text number {n}\tx{n}\n" for n in range(40)), None, "40 different labels"),
+        ("good\t1\nfine\t1\nTotal\t2\n", 3, "If it is a total"),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_doubts_are_stated(write, text, line, message):
     (notice,) = read(write("a.csv", text)).notices

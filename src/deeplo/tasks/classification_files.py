@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from deeplo.data.errors import InputError, quoted
+from deeplo.data.errors import InputError, Notice, quoted
 from deeplo.data.examples import Prediction
 from deeplo.data.formats.json_lines import Nested, looks_like_json
 from deeplo.data.formats.layout import Headers, Layout, Pair, find_layout
@@ -30,6 +30,7 @@ HEADERS = Headers(
 )
 OUTPUT_EXTENSIONS = (*TABLE_EXTENSIONS, ".txt")
 _SAMPLE_LINES = 500
+_TOTALS = ("total", "totals", "grandtotal", "sum")
 
 
 def labelled_texts(path: Path, options: ReadOptions) -> tuple[Layout, list[Pair]]:
@@ -53,6 +54,9 @@ def labelled_texts(path: Path, options: ReadOptions) -> tuple[Layout, list[Pair]
         pairs.append(Pair(row.line, text, label))
     if not pairs:
         raise InputError("There is no example in this file. Check that it is the right one.", path)
+    last = pairs[-1]
+    if plain(last.input) in _TOTALS and sum(pair.label == last.label for pair in pairs) == 1:
+        layout.notices.append(Notice("This row is read as an example. If it is a total, drop it.", path, last.line))
     return layout, pairs
 
 

@@ -68,6 +68,10 @@ def test_the_delimiter_comes_from_the_content(write, name, text):
     assert cells(write(name, text)) == [["a, b", "x"], ["c; d, e", "y"]]
 
 
+def test_spaces_after_a_quotation_mark_are_dropped_only_outside_a_cell(write):
+    assert cells(write("a.csv", 'x,"a"  \ny,"""b"" \nc"\n')) == [["x", "a"], ["y", '"b" \nc']]
+
+
 def test_rows_know_their_lines(write):
     rows = read_table(write("a.csv", 'sep=;\n"a\nb";x\n;\nc;y\n'), ReadOptions()).rows()
     assert list(rows) == [(1, []), (2, ["a\nb", "x"]), (4, []), (5, ["c", "y"])]

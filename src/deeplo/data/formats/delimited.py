@@ -41,7 +41,7 @@ class Dialect:
             return
         csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
         reader = csv.reader(
-            (f"{line.rstrip(' ')}\n" if line.rstrip(" ").endswith('"') else f"{line}\n" for line in lines),
+            (f"{_without_padding(line)}\n" for line in lines),
             delimiter=self.delimiter,
             skipinitialspace=self.delimiter != "\t",
             strict=True,
@@ -58,6 +58,14 @@ class Dialect:
                 file.path,
                 start,
             ) from None
+
+
+def _without_padding(line: str) -> str:
+    """Drop spaces after a closing quotation mark. After an opening or a doubled one, they belong to the cell."""
+    stripped = line.rstrip(" ")
+    before = stripped.rstrip('"')
+    closes = (len(stripped) - len(before)) % 2 and before and before[-1] not in DELIMITERS
+    return stripped if closes else line
 
 
 def guess_dialect(file: TextFile, delimiters: str) -> Dialect:
