@@ -5,6 +5,7 @@ dev: null
 test: null
 unlabelled: null
 target_text: null  # text or a word list in the language of the labels, such as modern spelling
+auxiliary: null  # a file for the same task, or a map of names to {task, train, dev, column, size}
 language: null
 
 size: null  # the label budget: tokens in tagging, otherwise examples

@@ -43,3 +43,4 @@ def test_symbols_are_dropped_only_in_training():
     embedding, ids = SymbolEmbedding(5, 2, dropout=0.25), torch.full([4000], 3)
     assert (embedding.drop(ids) == 0).float().mean().item() == pytest.approx(0.25, abs=0.03)
     assert torch.equal(embedding.eval().drop(ids), ids)
+    assert embedding.drop(torch.tensor([2])).item() == 0  # never met in training

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -31,6 +31,24 @@ class Point:
 
 
 @dataclass(frozen=True)
+class Measure:
+    """A named number about a fit. The report gives its mean over seeds."""
+
+    name: str
+    value: float
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """A named table of numbers about a fit, `values[row][column]`. The report draws it as a heat map."""
+
+    name: str
+    rows: Sequence[str]
+    columns: Sequence[str]
+    values: Sequence[Sequence[float]]
+
+
+@dataclass(frozen=True)
 class Round:
     """The model that a round ended with. The runner scores it, so a strategy gets curves without the test set."""
 
@@ -38,4 +56,4 @@ class Round:
     model: Model
 
 
-Event = Progress | Point | Round | Notice
+Event = Progress | Point | Measure | Matrix | Round | Notice

@@ -70,6 +70,10 @@ class Task(ABC):
         """Predictions for a user's inputs, which unlike training examples may be empty."""
         return predict(examples)
 
+    def primary_score(self, records: Records, weights: Weights) -> float | None:
+        """What the bootstrap repeats. Override it where the other metrics are slow."""
+        return self.score(records, weights)[self.primary]
+
     def score_labels(self, records: Records) -> dict[str, Scores]:
         return scores_by_label(records)
 

@@ -2,12 +2,12 @@
 
 import functools
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Literal
 
 from deeplo.data.errors import require, require_at_least
-from deeplo.data.examples import Corpus, nfc
+from deeplo.data.examples import MAIN, Corpus, nfc
 from deeplo.data.files import content_hash
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.formats.text_file import TextFile
@@ -15,6 +15,25 @@ from deeplo.data.task import Task
 from deeplo.datasets.downloads import Pin
 
 SPLITS = ("train", "dev", "test")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Auxiliary:
+    """Labels for another target: from its own files or a named `dataset`, or else from a `column` of the main file.
+
+    `task` is the main task unless given. `size` limits it to its first tokens or examples.
+    """
+
+    task: str | None = None
+    train: Path | None = None
+    dev: Path | None = None
+    column: int | str | None = None
+    dataset: "Dataset | None" = None
+    size: int | None = None
+
+    def __post_init__(self) -> None:
+        require(self.train or self.dataset or self.column, "Give it a file as train, or a column of the main file.")
+        require_at_least(1, size=self.size)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +48,7 @@ class Dataset(ReadOptions):
     test: Path | None = None
     unlabelled: Path | None = None
     target_text: Path | None = None
+    auxiliary: Path | Mapping[str, Auxiliary] | None = field(default=None, hash=False)
     language: str | None = None
     size: int | None = None
     sample: Literal["random", "first"] = "random"
@@ -39,6 +59,7 @@ class Dataset(ReadOptions):
         require_at_least(1, size=self.size)
         require_at_least(2, folds=self.folds)
         require_at_least(0, dev_size=self.dev_size)
+        require(MAIN not in self.auxiliaries(), f"auxiliary cannot hold a target named {MAIN}. Rename it.")
 
     def tasks(self) -> Sequence[str] | None:
         """The names of the tasks that it has labels for; None if that depends on the user's files."""
@@ -52,6 +73,15 @@ class Dataset(ReadOptions):
         """Its own examples, by split."""
         return {}
 
+    def auxiliaries(self) -> Mapping[str, Auxiliary]:
+        return (
+            {"auxiliary": Auxiliary(train=self.auxiliary)} if isinstance(self.auxiliary, Path) else self.auxiliary or {}
+        )
+
+    def all_pins(self) -> list[Pin]:
+        named = (each.dataset for each in self.auxiliaries().values() if each.dataset is not None)
+        return [pin for dataset in (self, *named) for pin in dataset.pins()]
+
     def files(self) -> dict[str, Path]:
         return {role: path for role in (*SPLITS, "unlabelled") if (path := getattr(self, role)) is not None}
 
@@ -62,10 +92,14 @@ class Dataset(ReadOptions):
             require(task.name in tasks, f"This dataset has labels for {' and '.join(tasks)}, not for task={task.name}.")
 
     def have(self) -> frozenset[str]:
-        """What it gives a learner besides labels, as far as that is known without reading it."""
+        """What it gives a learner besides labels, as far as that is known without reading it.
+
+        Each auxiliary target is `auxiliary:NAME:TASK`, with no task if it has the main one.
+        """
         has_rest = self.size is not None and self.unlabelled is None
         offered = {"pool": has_rest or self.unlabelled, "annotator": has_rest, "target_text": self.target_text}
-        return frozenset(name for name, is_offered in offered.items() if is_offered)
+        auxiliary = (f"auxiliary:{name}:{each.task or ''}" for name, each in self.auxiliaries().items())
+        return frozenset([*(name for name, is_offered in offered.items() if is_offered), *auxiliary])
 
     def resources(self) -> dict[str, Any]:
         """What becomes `Data.resources`. `target_text` is the lines of a text or word list in the labels' language."""
@@ -81,10 +115,12 @@ class Dataset(ReadOptions):
     def load(self, task: Task) -> Mapping[str, Corpus]:
         """The corpora by role: `train`, and any of `dev`, `test` and `unlabelled`. Recent ones are kept in memory."""
         self.require_fit_for(task)
-        return _load(self.source(), task, tuple(content_hash(path) for path in self.files().values()))
+        return _load(
+            replace(self.source(), auxiliary=None), task, tuple(content_hash(path) for path in self.files().values())
+        )
 
     def read_options(self) -> ReadOptions:
-        return ReadOptions(**{field.name: getattr(self, field.name) for field in fields(ReadOptions)})
+        return ReadOptions(**{each.name: getattr(self, each.name) for each in fields(ReadOptions)})
 
 
 @functools.lru_cache(maxsize=4)

@@ -30,6 +30,7 @@ class Draw:
     """`whole` spends the whole budget; `folds` cross-validate within it.
 
     `pool` still has its labels where it is the rest of train; a learner gets them only through an annotator.
+    `held_out` has the groups of all that is scored, which no other data may hold.
     """
 
     task: Task
@@ -38,6 +39,7 @@ class Draw:
     folds: Sequence[Trial]
     dev_file: Sequence[Example]
     pool: Sequence[Example]
+    held_out: frozenset[str]
     dev_source: DevSource | None
     notices: Sequence[Notice]
 
@@ -79,7 +81,7 @@ def draw(dataset: Dataset, corpora: Mapping[str, Corpus], task: Task, seed: int)
     unseen = {example.group for part in (dev_file, held_out, test, labelled if folds else ()) for example in part}
     pool = corpora["unlabelled"].examples if "unlabelled" in corpora else rest
     pool = [example for example in pool if example.group not in unseen]
-    return Draw(task, seed, whole, folds, dev, pool, dev_source, notices)
+    return Draw(task, seed, whole, folds, dev, pool, frozenset(unseen), dev_source, notices)
 
 
 def _capped(examples: Sequence[Example], task: Task, size: int | None) -> Sequence[Example]:

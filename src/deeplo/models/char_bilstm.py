@@ -45,12 +45,27 @@ class CharBiLSTM(NetworkLearner):
             softmax_head=self.head == "softmax",
         )
 
+    def has_network_for(self, task: Task, have: frozenset[str]) -> bool:
+        return task.kind in ("tagging", "transduction")
+
     def network(self, data: Data, target: str, context: Context, earlier: Mapping[str, Any]) -> StoredNetwork:
+        """The input vocabularies are those of all targets, so that their networks can share any part.
+
+        Where one of them rewrites words, each word starts with a symbol for its task, as in the paper.
+        """
+        from deeplo.models.networks.character_decoder import CharacterDecoder
         from deeplo.models.networks.hierarchical_tagger import HierarchicalTagger
 
-        words = {word for example in data.targets[target].train for word in example.input}
-        spec = labeller_spec(data, target, self.head, earlier) | {
-            "words": extended(earlier.get("words", []), words),
-            "characters": extended(earlier.get("characters", []), "".join(words)),
+        texts = [example.input for each in data.targets.values() for example in each.train]
+        words = {word for text in texts if not isinstance(text, str) for word in text}
+        strings = {text for text in texts if isinstance(text, str)}
+        symbols = {name: f"<{name}>" for name in data.targets} if strings else {}
+        spec = {name: getattr(self, name) for name in _ARCHITECTURE} | {
+            "characters": extended(earlier.get("characters", []), [*"".join(words | strings), *symbols.values()]),
+            "task_symbol": symbols.get(target),
         }
-        return HierarchicalTagger(spec | {name: getattr(self, name) for name in _ARCHITECTURE}, data.vectors)
+        if data.targets[target].task.kind == "transduction":
+            outputs = (character for example in data.targets[target].train for character in example.labels[target])
+            return CharacterDecoder(spec | {"outputs": extended(earlier.get("outputs", []), outputs)})
+        spec |= labeller_spec(data, target, self.head, earlier) | {"words": extended(earlier.get("words", []), words)}
+        return HierarchicalTagger(spec, data.vectors)

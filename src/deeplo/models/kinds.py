@@ -11,12 +11,15 @@ ENTRY_POINT_GROUP = "deeplo.models"
 
 _BUILT_IN = {
     "char_bilstm": "deeplo.models.networks.hierarchical_tagger:HierarchicalTagger",
+    "character_decoder": "deeplo.models.networks.character_decoder:CharacterDecoder",
     "crf": "deeplo.models.crf:CrfModel",
     "fasttext": "deeplo.models.networks.ngram_bag:NgramBag",
+    "hmm": "deeplo.models.hmm:HmmModel",
     "identity": "deeplo.models.identity:IdentityModel",
     "lookup": "deeplo.models.lookup:LookupModel",
     "majority": "deeplo.models.majority:MajorityModel",
     "mean_vectors": "deeplo.models.mean_vectors:MeanVectorsModel",
+    "multitask": "deeplo.models.by_target:ByTarget",
     "pretrained": "deeplo.models.networks.pretrained_labeller:PretrainedLabeller",
     "rewrite": "deeplo.models.rewrite:RewriteModel",
     "seq2seq": "deeplo.models.networks.encoder_decoder:EncoderDecoder",

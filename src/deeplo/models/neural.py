@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar, cast
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, cast
 
+from deeplo.data.events import Measure
 from deeplo.data.examples import MAIN
 from deeplo.data.learner import Context, Data, Fit, Offers, Refusal
 from deeplo.data.task import Task
@@ -15,6 +16,30 @@ from deeplo.training.settings import Schedule, TrainerSettings
 
 if TYPE_CHECKING:
     from deeplo.models.networks.stored import StoredNetwork
+    from deeplo.training.objectives import Objective
+
+NETWORKS = "networks"
+"""The artifact of a neural fit that holds every target's network."""
+
+
+class Regime(Protocol):
+    """What one fit optimises. A strategy changes that by giving the model another regime."""
+
+    def networks(self, build: Callable[[Data, str], StoredNetwork], data: Data) -> dict[str, StoredNetwork]:
+        """The networks to train, by target. `build` makes the model's own network for a target."""
+
+    def objective(self, data: Data, schedule: Schedule) -> Objective: ...
+
+
+@dataclass(frozen=True)
+class SingleTask:
+    def networks(self, build: Callable[[Data, str], StoredNetwork], data: Data) -> dict[str, StoredNetwork]:
+        return {MAIN: build(replace(data, targets={MAIN: data.main}), MAIN)}
+
+    def objective(self, data: Data, schedule: Schedule) -> Objective:
+        from deeplo.training.objectives import Likelihood
+
+        return Likelihood(data.main.train, schedule.batch_size)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +50,7 @@ class NetworkLearner(ABC):
 
     schedule: Schedule = field(default_factory=Schedule)
     trainer: TrainerSettings = field(default_factory=TrainerSettings)
+    regime: Regime = field(default_factory=SingleTask)
 
     @abstractmethod
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal: ...
@@ -37,23 +63,34 @@ class NetworkLearner(ABC):
         rebuilt, so that the earlier weights fit into the new ones.
         """
 
+    def has_network_for(self, task: Task, have: frozenset[str]) -> bool:
+        """Whether it can train `task` beside the main one."""
+        return isinstance(self.check(task, have), Offers)
+
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
-        from deeplo.training.objectives import Likelihood
         from deeplo.training.train import reproducibly, train
 
         schedule = self.trainer.over(self.schedule)
-        earlier = {} if start is None else cast("StoredNetwork", start.model).spec
+        earlier = {} if start is None else {name: each.spec for name, each in start.artifacts[NETWORKS].items()}
+
+        def build(seen: Data, target: str) -> StoredNetwork:
+            return self.network(seen, target, context, earlier.get(target, {}))
+
         with reproducibly(context.seed, self.trainer.threads):
+            networks = self.regime.networks(build, data)
             trained = train(
-                {MAIN: self.network(data, MAIN, context, earlier)},
-                Likelihood(data.main.train, schedule.batch_size),
-                {MAIN: data.main},
+                networks,
+                self.regime.objective(data, schedule),
+                {name: data.targets[name] for name in networks},
                 schedule,
                 self.trainer,
                 context,
                 None if start is None else start.state,
             )
-        return Fit(cast("StoredNetwork", trained.networks[MAIN]), trained.snapshot)
+        model = cast("StoredNetwork", trained.networks[MAIN])
+        for name, value in model.measures().items():
+            context.emit(Measure(name, value))
+        return Fit(model, trained.snapshot, {NETWORKS: trained.networks})
 
 
 def labeller_spec(data: Data, target: str, head: str, earlier: Mapping[str, Any]) -> dict[str, Any]:

@@ -90,7 +90,7 @@ class Configs:
             if not groups.keys() & remaining.keys():
                 break
         tree = copy.deepcopy(base)
-        unknown = [key for key, (override, value) in remaining.items() if not _apply(tree, override, value)]
+        unknown = [key for key, (override, value) in remaining.items() if not _apply(tree, base, override, value)]
         return Composed(_resolved(tree), {key: choices[group] for key, group in groups.items()}, unknown)
 
     def _base(self, selected: tuple[tuple[str, str], ...]) -> tuple[Tree, dict[str, str]]:
@@ -114,16 +114,17 @@ def dotted_keys(tree: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
             yield from dotted_keys(node, f"{prefix}{key}.")
 
 
-def _apply(tree: Tree, override: Override, value: Value) -> bool:
-    """Set a key as Hydra would, and say whether it was there to set."""
+def _apply(tree: Tree, base: Tree, override: Override, value: Value) -> bool:
+    """Set a key as Hydra would, and say whether it was there to set. Under a null, any key may be set."""
     *parents, last = override.key.split(".")
+    adds = override.adds or _is_under_null(base, parents)
     for parent in parents:
-        if override.adds and tree.get(parent) is None:
+        if adds and tree.get(parent) is None:
             tree[parent] = {}
         if not isinstance(tree.get(parent), dict):
             return False
         tree = tree[parent]
-    if last not in tree and not override.adds:
+    if last not in tree and not adds:
         return False
     is_misread_text = isinstance(tree.get(last), str) and isinstance(value.parsed, int | float)
     if isinstance(tree.get(last), dict) and isinstance(value.parsed, dict):
@@ -131,6 +132,15 @@ def _apply(tree: Tree, override: Override, value: Value) -> bool:
     else:
         tree[last] = value.text if is_misread_text and "${" not in tree[last] else copy.deepcopy(value.parsed)
     return True
+
+
+def _is_under_null(node: Any, parents: Sequence[str]) -> bool:
+    for parent in parents:
+        if not isinstance(node, dict) or parent not in node:
+            return False
+        if (node := node[parent]) is None:
+            return True
+    return False
 
 
 class _NeedsOmegaConfError(Exception):

@@ -1,20 +1,19 @@
 """From a command's arguments to the runs that it asks for. Whatever is wrong with the config shows here."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
-from itertools import product
 from pathlib import Path
 from typing import Any, Literal
 
-from deeplo.data import limits
 from deeplo.data.errors import InputError, nearest_choices, require, require_at_least
 from deeplo.data.files import content_hash, hash_of, require_exists
 from deeplo.data.learner import Refusal
 from deeplo.data.libraries import require_library
 from deeplo.study.build import TARGET, instantiate, leaves, typed, with_paths
 from deeplo.study.config import Composed, Configs, Setting, dotted_keys
+from deeplo.study.experiment import Experiment, load_experiment
 from deeplo.study.fingerprint import fingerprint, libraries_of
+from deeplo.study.grids import combinations, experiment_combinations
 from deeplo.study.job import Components, Job, Setup
 from deeplo.study.overrides import Override, parse_overrides
 
@@ -28,12 +27,14 @@ class Options:
     save_model: bool | None
     reuse: Literal["same_code", "any"]
     workers: int | None
+    record: bool
 
     def __post_init__(self) -> None:
         require_at_least(1, workers=self.workers)
 
 
 _OPTION_KEYS = tuple(field.name for field in fields(Options))
+_FIXED_KEYS = (*_OPTION_KEYS, "experiment", "scale")
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,8 @@ class Plan:
     config_dirs: Sequence[Path]
     launcher_overrides: Sequence[str]
     missing: Sequence[Path]
+    experiment: Experiment | None
+    scale: str
 
 
 def split_overrides(arguments: Sequence[str], multirun: bool, configs: Configs) -> tuple[list[Override], list[str]]:
@@ -57,38 +60,56 @@ def split_overrides(arguments: Sequence[str], multirun: bool, configs: Configs) 
 
 def make_plan(arguments: Sequence[str], multirun: bool, configs: Configs) -> Plan:
     overrides, for_launcher = split_overrides(arguments, multirun, configs)
-    planner = _Planner(configs)
+    experiment, scale = chosen_experiment(overrides, configs)
+    planner = _Planner(configs, experiment.dimensions if experiment else ())
     jobs = [planner.job(settings, composed) for settings, composed in compose_all(overrides, configs)]
-    assert planner.options is not None
-    saves_models = not multirun if planner.options.save_model is None else planner.options.save_model
-    return Plan(jobs, planner.options, saves_models, configs.config_dirs, for_launcher, list(planner.missing))
+    require(jobs, "No run of this experiment fits those settings. Try scale=paper, or fewer of them.")
+    options = planner.options
+    assert options is not None
+    require(experiment or not options.record, "record=true rewrites an experiment's results, so it needs experiment=.")
+    saves_models = not (multirun or experiment) if options.save_model is None else options.save_model
+    return Plan(
+        jobs, options, saves_models, configs.config_dirs, for_launcher, list(planner.missing), experiment, scale
+    )
+
+
+def chosen_experiment(overrides: Sequence[Override], configs: Configs) -> tuple[Experiment | None, str]:
+    given = {override.key: override.values[0].text for override in overrides}
+    if "experiment" not in given:
+        require("scale" not in given, "scale= is the size of an experiment. Add experiment=, or leave it out.")
+        return None, ""
+    experiment, scale = load_experiment(given["experiment"], configs.config_dirs), given.get("scale", "quick")
+    require(scale in experiment.scales, f"There is no scale={scale}. {nearest_choices(scale, experiment.scales)}")
+    return experiment, scale
 
 
 def compose_all(overrides: Sequence[Override], configs: Configs) -> Iterator[tuple[list[Setting], Composed]]:
-    """Every combination of values, with the settings that apply to it.
+    """Every run's config, with the settings that apply to it.
 
     A key applies where it exists, so that one sweep can hold several models and settings of each. A key that
     exists nowhere is an error.
     """
-    if math.prod(len(override.values) for override in overrides) > limits.SWEEP_RUNS:
-        raise InputError(f"This sweep has more than the limit of {limits.SWEEP_RUNS:,} runs. Split it, or narrow it.")
     for override in overrides:
-        require(override.key not in _OPTION_KEYS or len(override.values) == 1, f"{override.key} cannot be swept.")
-    unknown = dict.fromkeys(override.key for override in overrides)
+        require(override.key not in _FIXED_KEYS or len(override.values) == 1, f"{override.key} cannot be swept.")
+    experiment, scale = chosen_experiment(overrides, configs)
+    given = [override for override in overrides if override.key not in ("experiment", "scale")]
+    unknown = dict.fromkeys(override.key for override in given)
     valid: dict[tuple[str, ...], set[str]] = {}
     seen = set()
-    for values in product(*(override.values for override in overrides)):
-        composed = configs.compose(list(zip(overrides, values, strict=True)))
-        settings = [each for each in zip(overrides, values, strict=True) if each[0].key not in composed.unknown]
-        unknown = {key: None for key in unknown if key in composed.unknown}
+    for wanted in experiment_combinations(experiment, scale, given) if experiment else combinations(given):
+        composed = configs.compose(wanted)
+        settings = [(override, value) for override, value in wanted if override.key not in composed.unknown]
+        for override, _ in settings:
+            unknown.pop(override.key, None)
         if (choices := tuple(composed.choices.values())) not in valid:
-            valid[choices] = {"task", *dotted_keys(composed.config)}
-        if len(valid) == 1 and not any(len(each.values) > 1 for each in overrides if each.key in composed.choices):
+            valid[choices] = {"task", "experiment", "scale", *dotted_keys(composed.config)}
+        if not experiment and not any(len(each.values) > 1 for each in given if each.key in composed.choices):
             _refuse_unknown(unknown, valid)  # nothing that follows will have other keys
         if (identity := tuple((override.key, value.text) for override, value in settings)) not in seen:
             seen.add(identity)
             yield settings, composed
-    _refuse_unknown(unknown, valid)
+    if valid:
+        _refuse_unknown(unknown, valid)
 
 
 def _refuse_unknown(unknown: Mapping[str, None], valid: Mapping[tuple[str, ...], set[str]]) -> None:
@@ -106,8 +127,9 @@ def _refuse_unknown(unknown: Mapping[str, None], valid: Mapping[tuple[str, ...],
 
 
 class _Planner:
-    def __init__(self, configs: Configs) -> None:
+    def __init__(self, configs: Configs, dimensions: Sequence[str]) -> None:
         self.configs = configs
+        self.dimensions = dimensions
         self.options: Options | None = None
         self.missing: dict[Path, None] = {}
         self._setups: dict[str, tuple[Setup, str]] = {}
@@ -121,12 +143,14 @@ class _Planner:
         if (key := repr((composed.config | {"seed": None}, composed.choices))) not in self._setups:
             self._setups[key] = self._setup(composed, self.options)
         setup, digest = self._setups[key]
+        texts = {override.key: value.text for override, value in settings}
+        swept = [override.key for override, _ in settings if len(override.values) > 1]
         return Job(
             hash_of([digest, seed])[:16],
             setup,
             seed,
             [f"{override.key}={value.text}" for override, value in settings if override.key not in _OPTION_KEYS],
-            {override.key: value.text for override, value in settings if len(override.values) > 1},
+            {key: texts[key] for key in (*self.dimensions, *swept) if key in texts},
         )
 
     def _setup(self, composed: Composed, options: Options) -> tuple[Setup, str]:
@@ -150,7 +174,7 @@ class _Planner:
         hashed = with_paths(config, lambda path: self._hash(path, options))
         files = {key for key, value in leaves(config) if isinstance(value, Path)}
         data = {key: digest for key, digest in leaves(hashed) if key in files}
-        data |= {str(pin): pin.hash for pin in components.dataset.pins()}
+        data |= {str(pin): pin.hash for pin in components.dataset.all_pins()}
         code = fingerprint(targets, tuple(self.configs.config_dirs))
         return Setup(config, _notable(composed.choices, config), data, libraries, code), hash_of([hashed, data])
 

@@ -8,19 +8,21 @@ from pathlib import Path
 from typing import Any
 
 from deeplo.data.errors import InputError, Notice
-from deeplo.data.events import Event, Point, Progress, Round
+from deeplo.data.events import Event, Matrix, Measure, Point, Progress, Round
 from deeplo.data.examples import MAIN, Example, Prediction
 from deeplo.data.files import write_json
 from deeplo.data.formats.output import json_line
 from deeplo.data.learner import Context, Data, Model, Offers
 from deeplo.data.records import Record, Records
 from deeplo.data.sampling import split_groups
+from deeplo.datasets.auxiliary import load_auxiliaries, with_columns
 from deeplo.datasets.draw import SimulatedAnnotator, Trial, draw
 from deeplo.datasets.problems import problems
 from deeplo.models.saving import save_model
+from deeplo.study.bootstrap import resample
 from deeplo.study.fingerprint import versions
 from deeplo.study.job import Components, Job
-from deeplo.study.store import MODEL, Result
+from deeplo.study.store import BOOTSTRAP, DIAGNOSTICS, MODEL, Result
 
 
 @dataclass
@@ -42,7 +44,8 @@ class Run:
         offers = self.components.check()
         assert isinstance(offers, Offers)
         self.offers = offers
-        self.corpora = dataset.load(self.task)
+        self.auxiliaries = load_auxiliaries(dataset, self.task)
+        self.corpora = with_columns(dataset.load(self.task), self.auxiliaries)
         self.resources = dataset.resources()
         if not job.setup.files_are_unchanged():
             raise InputError("A file changed after the runs were planned. Repeat the command.")
@@ -51,11 +54,11 @@ class Run:
         self.notices = [*problems(self.corpora), *self.draw.notices]
         self.scored: dict[str, Scored] = {}
         self.asked: dict[str, Example] = {}
-        self.curves: list[dict[str, Any]] = []
+        self.diagnostics: list[dict[str, Any]] = []
         self.rounds: list[dict[str, Any]] = []
 
     def execute(self, folder: Path, saves_model: bool) -> Result:
-        """Write the run's records, curves and model into `folder`, and return its result."""
+        """Write the run's records, diagnostics and model into `folder`, and return its result."""
         started = time.perf_counter()
         for number, trial in enumerate(self.draw.folds, 1):
             self._fit_and_score(trial, number)
@@ -66,9 +69,12 @@ class Run:
             save_model(model, folder / MODEL, task=self.task.name, label_column=self.components.dataset.label_column)
         for split, scored in self.scored.items():
             _write_records(folder / f"{split}.jsonl.gz", scored)
-        if self.curves:
-            write_json(folder / "curves.json", self.curves)
-        return self._result(seconds)
+        if self.diagnostics:
+            write_json(folder / DIAGNOSTICS, self.diagnostics)
+        records = {split: Records(scored.records) for split, scored in self.scored.items()}
+        groups = {split: split_groups(scored.gold) for split, scored in self.scored.items()}
+        write_json(folder / BOOTSTRAP, {split: resample(self.task, records[split], groups[split]) for split in records})
+        return self._result(seconds, records)
 
     def _fit_and_score(self, trial: Trial, fold: int | None) -> Model:
         annotator = SimulatedAnnotator(self.draw.pool)
@@ -79,16 +85,17 @@ class Run:
         def receive(event: Event) -> None:
             if isinstance(event, Progress):
                 self.show(event if fold is None else replace(event, stage=f"fold {fold}, {event.stage}"))
-            elif isinstance(event, Point):
-                self.curves.append(asdict(event) | {"fold": fold})
+            elif isinstance(event, Point | Measure | Matrix):
+                self.diagnostics.append({"type": type(event).__name__.lower(), "fold": fold} | asdict(event))
             elif isinstance(event, Round):
                 self._score_round(event, trial, fold, spent())
             else:
                 self.notices.append(event)
 
         context = Context(self.job.seed, receive)
+        main = self.draw.target(trial, self.offers.stops_early)
         data = Data(
-            {MAIN: self.draw.target(trial, self.offers.stops_early)},
+            {MAIN: main} | {name: each.target(main, self.draw.held_out) for name, each in self.auxiliaries.items()},
             self.pool,
             self.resources,
             annotator=annotator if "annotator" in self.components.dataset.have() else None,
@@ -121,8 +128,7 @@ class Run:
     def _predict(self, model: Model, gold: Sequence[Example]) -> list[Prediction]:
         return list(model.predict([example.unlabelled() for example in gold]))
 
-    def _result(self, seconds: float) -> Result:
-        records = {split: Records(scored.records) for split, scored in self.scored.items()}
+    def _result(self, seconds: float, records: Mapping[str, Records]) -> Result:
         spent = [*self.draw.whole.labelled, *self.asked.values()]
         counted: dict[str, Sequence[Example]] = {"train": spent} | {s: each.gold for s, each in self.scored.items()}
         stopped_on_file = self.offers.stops_early and bool(self.draw.dev_file)
@@ -135,9 +141,11 @@ class Run:
             dev_source=self.draw.dev_source,
             dev_used_for_selection=stopped_on_file and self.draw.dev_source == "file",
             primary=self.task.primary,
+            higher_is_better=self.task.higher_is_better,
             metrics={split: self.task.score(each) for split, each in records.items()},
             labels={split: self.task.score_labels(each) for split, each in records.items()},
             warnings=[str(notice) for notice in dict.fromkeys([*self.notices, *self._unseen_labels(spent)])],
+            sample=self.components.dataset.sample if self.components.dataset.size else None,
             data=self.job.setup.data,
             versions=versions(self.job.setup.libraries),
         )

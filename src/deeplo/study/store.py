@@ -18,6 +18,8 @@ Result = dict[str, Any]
 
 RESULT = "result.json"
 MODEL = "model"
+BOOTSTRAP = "bootstrap.json"
+DIAGNOSTICS = "diagnostics.json"
 
 
 class Store:

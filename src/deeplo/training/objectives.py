@@ -1,5 +1,6 @@
 """What one fit optimises. A strategy that changes this gives the Lightning module another objective."""
 
+import math
 import random
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -40,6 +41,58 @@ class Likelihood:
 
     def loss(self, networks: Networks, step: Step) -> Mapping[str, Tensor]:
         return {MAIN: networks[MAIN].loss(step[MAIN])}
+
+    def after_step(self, networks: Networks) -> None:
+        """The weights are unconstrained."""
+
+
+@dataclass(frozen=True)
+class Stream:
+    """One target's share in a joint objective."""
+
+    examples: Sequence[Example]
+    batch_size: int
+    weight: float = 1.0
+
+
+class JointLikelihood:
+    """L = Σ_t w_t L_t over targets t (Kann et al. 2018, equation 5).
+
+    Mixed in proportion, a step is one batch of one target, and an epoch passes over every target once. Mixed
+    `equally`, a step is one batch of each, and an epoch passes over the main target once (Bollmann et al. 2018).
+    `epoch_size` makes an epoch that many examples instead: of all targets together, or if `equally`, of each.
+    A target that runs out starts again in a new order.
+    """
+
+    def __init__(self, streams: Mapping[str, Stream], equally: bool, epoch_size: int | None) -> None:
+        self.streams = streams
+        self.equally = equally
+        self.epoch_size = epoch_size
+        self._waiting: dict[str, list[list[Example]]] = {name: [] for name in streams}
+
+    def batches(self, networks: Networks, epoch: int, rng: random.Random) -> Iterator[Step]:
+        for names in self._turns(rng):
+            yield {name: networks[name].collate(self._next_batch(name, rng), name) for name in names}
+
+    def _turns(self, rng: random.Random) -> list[Sequence[str]]:
+        """For each step, the targets that it has a batch of."""
+        if self.equally:
+            main = self.streams[MAIN]
+            return [list(self.streams)] * math.ceil((self.epoch_size or len(main.examples)) / main.batch_size)
+        total = sum(len(stream.examples) for stream in self.streams.values())
+        turns: list[Sequence[str]] = []
+        for name, stream in self.streams.items():
+            turns += [[name]] * math.ceil(len(stream.examples) * (self.epoch_size or total) / total / stream.batch_size)
+        rng.shuffle(turns)
+        return turns
+
+    def _next_batch(self, name: str, rng: random.Random) -> list[Example]:
+        if not self._waiting[name]:
+            self._waiting[name] = training_batches(self.streams[name].examples, self.streams[name].batch_size, rng)
+        return self._waiting[name].pop()
+
+    def loss(self, networks: Networks, step: Step) -> Mapping[str, Tensor]:
+        return {name: self.streams[name].weight * networks[name].loss(batch) for name, batch in step.items()}
 
     def after_step(self, networks: Networks) -> None:
         """The weights are unconstrained."""

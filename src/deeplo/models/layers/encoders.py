@@ -23,19 +23,50 @@ def length_mask(lengths: Tensor, longest: int) -> Tensor:
 
 
 class SymbolEmbedding(nn.Embedding):
-    """In training, a share of the symbols is replaced by the unknown one (Kiperwasser and Goldberg 2016)."""
+    """In training, a share of the symbols is replaced by the unknown one (Kiperwasser and Goldberg 2016).
 
-    def __init__(self, symbols: int, size: int, dropout: float) -> None:
+    Afterwards, so is any symbol that training never met, such as a word that only another task has.
+    """
+
+    is_trained: Tensor
+
+    def __init__(self, symbols: int, size: int, dropout: float = 0.0) -> None:
         super().__init__(symbols, size)
         self.dropout = dropout
+        self.register_buffer("is_trained", torch.zeros(symbols, dtype=torch.bool))
 
     def drop(self, ids: Tensor) -> Tensor:
-        if not self.training or not self.dropout:
-            return ids
+        if not self.training:
+            return ids.masked_fill(~self.is_trained[ids], UNKNOWN)
+        self.is_trained[ids] = True
         return ids.masked_fill(torch.rand(ids.shape, device=ids.device) < self.dropout, UNKNOWN)
 
     def forward(self, input: Tensor) -> Tensor:
         return super().forward(self.drop(input))
+
+
+class SymbolReader:
+    """Runs a one-way LSTM over embedded symbols.
+
+    With a small alphabet it is cheaper to project each symbol once, and feed the LSTM one-hot vectors. cuDNN wants
+    the LSTM's own weights, so that is done only on the CPU.
+    """
+
+    def __init__(self, lstm: nn.LSTM, table: Tensor) -> None:
+        self._lstm, self._table = lstm, table
+        self._folded: list[Tensor] | None = None
+        if len(table) < table.shape[1] and table.device.type == "cpu":
+            on_input, *others = lstm.parameters()
+            self._folded = [on_input @ table.T, *others]
+            self._table = torch.eye(len(table), dtype=table.dtype, device=table.device)
+
+    def __call__(self, ids: Tensor, start: Tensor | None = None) -> Tensor:
+        """Symbols [B, T], and a first cell state [B, H] or zeros, give states [B, T, H]."""
+        inputs = nn.functional.embedding(ids, self._table)
+        cell = inputs.new_zeros(1, len(ids), self._lstm.hidden_size) if start is None else start[None]
+        if self._folded is None:
+            return self._lstm(inputs, (cell.tanh(), cell))[0]
+        return torch.lstm(inputs, (cell.tanh(), cell), self._folded, True, 1, 0.0, self._lstm.training, False, True)[0]
 
 
 class CharacterEncoder(nn.Module):
@@ -54,9 +85,10 @@ class CharacterEncoder(nn.Module):
         self.lstm = BiLSTM(embedding_size, hidden_size)
         self.output_size = self.lstm.output_size
 
-    def forward(self, characters: Tensor, lengths: Tensor) -> Tensor:
-        """Fastest when the words come sorted by length."""
-        characters = self.embedding.drop(characters)
+    def forward(self, characters: Tensor, lengths: Tensor, is_marked: bool = False) -> Tensor:
+        """Fastest when the words come sorted by length. If `is_marked`, each starts with a symbol that is never dropped."""
+        dropped = self.embedding.drop(characters)
+        characters = torch.cat([characters[:, :1], dropped[:, 1:]], dim=1) if is_marked else dropped
         directions = ((self.lstm.forwards, characters), (self.lstm.backwards, reverse_padded(characters, lengths)))
         bands = self._bands(lengths.tolist())
         return torch.cat([self._last_states(lstm, ids, lengths, bands) for lstm, ids in directions], dim=1)
@@ -73,21 +105,8 @@ class CharacterEncoder(nn.Module):
         return [(slice(start, end), max(lengths[start:end])) for start, end in zip(cuts, ends, strict=True)]
 
     def _last_states(self, lstm: nn.LSTM, ids: Tensor, lengths: Tensor, bands: list[tuple[slice, int]]) -> Tensor:
-        table: Tensor = self.embedding.weight
-        weights: list[Tensor] = list(lstm.parameters())  # those on the input come first
-        # With a small alphabet it is cheaper to project each character once, and feed the LSTM one-hot vectors.
-        # cuDNN wants the LSTM's own weights, so this is for the CPU.
-        is_folded = len(table) < table.shape[1] and table.device.type == "cpu"
-        if is_folded:
-            weights[0] = weights[0] @ table.T
-            table = torch.eye(len(table), dtype=table.dtype, device=table.device)
-        last = []
+        read, last = SymbolReader(lstm, self.embedding.weight), []
         for band, longest in bands:
-            inputs = nn.functional.embedding(ids[band, :longest], table)
-            zeros = inputs.new_zeros(1, len(inputs), lstm.hidden_size)
-            if is_folded:
-                states = torch.lstm(inputs, (zeros, zeros), weights, True, 1, 0.0, self.training, False, True)[0]
-            else:
-                states = lstm(inputs)[0]
-            last.append(states[torch.arange(len(inputs), device=ids.device), lengths[band] - 1])
+            states = read(ids[band, :longest])
+            last.append(states[torch.arange(len(states), device=ids.device), lengths[band] - 1])
         return torch.cat(last)

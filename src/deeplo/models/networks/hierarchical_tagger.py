@@ -1,6 +1,7 @@
 """The network of `char_bilstm`."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import torch
 from torch import Tensor, nn
@@ -10,11 +11,10 @@ from deeplo.data.vectors import Vectors
 from deeplo.models.layers.encoders import CharacterEncoder, SymbolEmbedding, padded
 from deeplo.models.layers.recurrent import BiLSTM
 from deeplo.models.networks.labeller import Labeller
+from deeplo.models.networks.spelling import Spelling
 from deeplo.models.networks.stored import Spec
-from deeplo.models.vocabulary import UNKNOWN, Vocabulary
+from deeplo.models.vocabulary import Vocabulary
 from deeplo.training.network import Batch
-
-_WORD_END_CHARACTERS = 32  # of a longer word, such as a URL, only this many at each end are read
 
 
 class HierarchicalTagger(Labeller):
@@ -29,9 +29,9 @@ class HierarchicalTagger(Labeller):
     def __init__(self, spec: Spec, vectors: Vectors | None = None) -> None:
         super().__init__(spec, vectors)
         self.known_words = Vocabulary(spec["words"])
-        self.known_characters = Vocabulary(spec["characters"])
+        self.spelling = Spelling(spec)
         hidden_size = spec["hidden_size"]
-        chars = CharacterEncoder(len(self.known_characters), spec["char_size"], hidden_size, spec["char_dropout"])
+        chars = self.spelling.new_encoder()
         words = SymbolEmbedding(len(self.known_words), spec["word_size"], spec["word_dropout"])
         context = BiLSTM(chars.output_size + words.embedding_dim + (vectors.dimension if vectors else 0), hidden_size)
         self.parts = nn.ModuleDict({"chars": chars, "words": words, "context": context})
@@ -40,20 +40,17 @@ class HierarchicalTagger(Labeller):
     def inputs(self, examples: Sequence[Example]) -> Batch:
         types = sorted(dict.fromkeys(word for example in examples for word in example.input), key=len)
         numbers = {word: number for number, word in enumerate(types)}
-        spellings = [self.known_characters.encode(_both_ends(word)) or [UNKNOWN] for word in types]
         batch = {
             "types": padded([[numbers[word] for word in example.input] for example in examples]),
             "words": torch.tensor(self.known_words.encode(types)),
-            "characters": padded(spellings),
-            "word_lengths": torch.tensor([len(spelling) for spelling in spellings]),
-        }
+        } | self.spelling.inputs(types)
         if self.vectors is not None:
             batch["vectors"] = torch.from_numpy(self.vectors.lookup(types))
         return batch
 
     def encode(self, batch: Batch) -> Tensor:
         types = batch["types"]
-        spelt = nn.functional.embedding(types, self.parts["chars"](batch["characters"], batch["word_lengths"]))
+        spelt = nn.functional.embedding(types, self.spelling.encode(self.parts["chars"], batch))
         if self.training:
             spelt = spelt + self.spec["noise"] * torch.randn_like(spelt)
         inputs = [self.parts["words"](batch["words"][types]), spelt]
@@ -61,8 +58,11 @@ class HierarchicalTagger(Labeller):
             inputs.append(batch["vectors"][types])
         return self.parts["context"](torch.cat(inputs, dim=2), batch["lengths"])
 
-
-def _both_ends(word: str) -> str:
-    if len(word) <= 2 * _WORD_END_CHARACTERS:
-        return word
-    return word[:_WORD_END_CHARACTERS] + word[-_WORD_END_CHARACTERS:]
+    def measures(self) -> dict[str, float]:
+        """Cosine distances between the embeddings of the characters that training met (the paper's Tables 3 and 4)."""
+        embedding = cast(CharacterEncoder, self.parts["chars"]).embedding
+        rows = nn.functional.normalize(embedding.weight.detach()[1:][embedding.is_trained[1:]])
+        distances = torch.pdist(rows).square() / 2
+        if not len(distances):
+            return {}
+        return {"mean character distance": distances.mean().item(), "least character distance": distances.min().item()}

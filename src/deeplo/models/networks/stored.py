@@ -23,6 +23,10 @@ class StoredNetwork(Network):
         self.spec = spec
         self.vectors = vectors
 
+    def measures(self) -> dict[str, float]:
+        """Numbers that describe the trained weights, for the report."""
+        return {}
+
     def save(self, folder: Path) -> None:
         write_json(folder / "network.json", self.spec)
         weights = {name: tensor.cpu().contiguous() for name, tensor in self.state_dict().items()}

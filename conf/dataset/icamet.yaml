@@ -1,0 +1,6 @@
+# English letters of 1386 to 1698, from your own copy in dataset.folder
+defaults:
+  - files
+
+_target_: deeplo.datasets.icamet.Icamet
+folder: null

@@ -1,0 +1,6 @@
+# Inflected forms and their lemmas in 34 languages, by dataset.language
+defaults:
+  - files
+
+_target_: deeplo.datasets.sigmorphon.Sigmorphon
+examples: 1000  # or 100, or 10000

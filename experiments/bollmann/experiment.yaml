@@ -1,0 +1,112 @@
+title: "Multi-task learning for historical text normalization: size matters (Bollmann et al. 2018)"
+dimensions: [corpus, amount, system, partner]
+paired_by: [corpus, amount]
+distinct: [corpus, partner]
+baseline: {system: single}
+
+settings:
+  task: normalization
+  dataset: historical
+  dataset.language: ${corpus}
+  dataset.sample: first
+  +icamet: null  # the folder of your copy
+
+bundles:
+  corpus:
+    english: {needs: icamet, dataset: icamet, dataset.folder: "${icamet}"}
+    early_modern: {dataset: english_spelling}
+    "*": {}
+  amount:
+    sparse: {dataset.size: 5000}
+    full: {}
+  system:
+    lookup: {model: lookup}
+    rewrite: {model: rewrite}
+    single: {model: seq2seq}
+    multitask: {model: seq2seq, strategy: multitask, strategy.mixing: equal}
+  partner:
+    english:
+      needs: icamet
+      dataset.auxiliary.partner.dataset: {_target_: deeplo.datasets.icamet.Icamet, folder: "${icamet}"}
+    tweets: &english
+      dataset.auxiliary.partner.dataset: {_target_: deeplo.datasets.english_spelling.EnglishSpelling, variety: "${partner}"}
+    learners: *english
+    "*":
+      dataset.auxiliary.partner.dataset:
+        _target_: deeplo.datasets.historical.Historical
+        language: ${partner}
+        dev_size: ${partner_dev_size}
+
+scales:
+  smoke:
+    note: Generated data and tiny networks. These figures mean nothing.
+    settings:
+      dataset: toy
+      dataset.sentences: 12
+      +corpus: icelandic
+      +amount: [sparse, full]
+      model.hidden_size: 4
+      model.beam: 1
+      trainer.max_epochs: 1
+      seed: [1, 2]
+    grids:
+      - +system: &alone [lookup, rewrite, single]
+      - +system: multitask
+        +partner: swedish
+        dataset.auxiliary.partner.dataset: {_target_: deeplo.datasets.toy.Toy, language: "${partner}", sentences: 8}
+
+  quick:
+    note: Three targets with two partners each, and smaller networks.
+    settings:
+      +partner_dev_size: 0
+      +amount: sparse
+      dataset.dev_size: 1000
+      model.hidden_size: 128
+      seed: [1, 2]
+    grids:
+      - {+corpus: [icelandic, slovene_bohoric, german_ridges], +system: *alone}
+      - {+corpus: [icelandic, slovene_bohoric, german_ridges], +system: multitask, +partner: [swedish, slovene_gaj]}
+
+  paper:
+    note: The paper's whole grid. English needs icamet=FOLDER.
+    settings:
+      +partner_dev_size: 1000000
+      +corpus: &corpora [german_anselm, german_ridges, english, spanish, hungarian, icelandic, portuguese,
+                         slovene_bohoric, slovene_gaj, swedish]
+      +amount: [sparse, full]
+      strategy.epoch_size: 50000
+      seed: [1, 2, 3]
+    grids:
+      - {+system: *alone}
+      - {+system: multitask, +partner: *corpora}
+      - {+corpus: english, +amount: sparse, +system: multitask, +partner: [tweets, learners]}
+      - {+corpus: early_modern, +amount: sparse, +system: *alone}
+      - {+corpus: early_modern, +amount: sparse, +system: multitask, +partner: *corpora}
+      - {+corpus: early_modern, +amount: sparse, +system: multitask, +partner: [tweets, learners]}
+
+tables:
+  - title: "Table 3: accuracy from 5,000 pairs, with the best partner chosen on dev"
+    rows: corpus
+    columns: [system]
+    where: {amount: sparse, corpus: *corpora}
+    choose: partner
+  - title: "Table 3: accuracy from all pairs, with the best partner chosen on dev"
+    rows: corpus
+    columns: [system]
+    where: {amount: full}
+    choose: partner
+  - &errors
+    title: "Figure 1, sparse: change in errors by target and partner"
+    quantity: error change
+    rows: corpus
+    columns: [partner]
+    where: {amount: sparse, system: multitask, corpus: *corpora}
+    minus: {system: single}
+    heat_map: true
+  - <<: *errors
+    title: "Figure 1, full: change in errors by target and partner"
+    where: {amount: full, system: multitask}
+  - title: "Table 4: English with data that is not historical (early_modern, tweets and learners are stand-ins)"
+    rows: corpus
+    columns: [system, partner]
+    where: {amount: sparse, corpus: [english, early_modern]}

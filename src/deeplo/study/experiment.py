@@ -1,0 +1,112 @@
+"""An experiment's folder: its grids, the paper's figures and its claims, all as data."""
+
+import csv
+import importlib.resources
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal
+
+import yaml
+
+from deeplo.data.errors import InputError, nearest_choices, require
+from deeplo.study.build import instantiate, typed
+
+Selection = Mapping[str, Any]
+"""Picks runs by their dimensions: each key has a value, or a list of them."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Claim:
+    """The mean score of `runs`, less that of `against`, lies `above` and `below` the given bounds.
+
+    On each side, `choose` names a dimension whose best value is picked on dev.
+    """
+
+    name: str
+    runs: Selection
+    against: Selection | None = None
+    above: float | None = None
+    below: float | None = None
+    choose: str | None = None
+    test: Literal["interval", "paired_t", "randomisation"] = "interval"
+
+    def __post_init__(self) -> None:
+        require(self.above is not None or self.below is not None, "A claim needs a bound: above, below, or both.")
+        is_plain = self.against is not None and {self.above, self.below} == {0, None}
+        require(self.test != "randomisation" or is_plain, "Randomisation only tests a difference against 0.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableSpec:
+    """A table of one `quantity`: `score`, `label f1` (with `rows: label`), or a measure that runs emit.
+
+    With `minus`, each cell is a difference from those runs; `error change` is that as a share of their errors.
+    """
+
+    title: str
+    rows: str
+    columns: tuple[str, ...]
+    where: Selection = field(default_factory=dict)
+    quantity: str = "score"
+    minus: Selection | None = None
+    choose: str | None = None
+    heat_map: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scale:
+    grids: tuple[Mapping[str, Any], ...]
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    note: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Experiment:
+    """`dimensions` are the keys that tell its runs apart; runs that agree on `paired_by` and the seed share a draw.
+
+    A value of a key in `bundles` stands for further settings. Runs in which two `distinct` keys agree are left out.
+    """
+
+    folder: Path
+    title: str
+    dimensions: tuple[str, ...]
+    paired_by: tuple[str, ...]
+    baseline: Selection
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    scales: Mapping[str, Scale] = field(default_factory=dict)
+    bundles: Mapping[str, Mapping[str, Mapping[str, Any]]] = field(default_factory=dict)
+    distinct: tuple[str, ...] = ()
+    tables: tuple[TableSpec, ...] = ()
+    claims: tuple[Claim, ...] = ()
+
+    def paper_figures(self) -> list[dict[str, str]]:
+        """Rows of `quantity`, `value`, and whichever dimensions the figure is specific to."""
+        if not (path := self.folder / "paper.csv").exists():
+            return []
+        with path.open(encoding="utf-8", newline="") as file:
+            return [{key: cell for key, cell in row.items() if cell} for row in csv.DictReader(file)]
+
+
+def experiment_folders(config_dirs: Sequence[Path]) -> dict[str, Path]:
+    roots = [
+        Path(str(importlib.resources.files("deeplo.experiments"))),
+        *(each / "experiments" for each in config_dirs),
+    ]
+    return {file.parent.name: file.parent for root in roots for file in sorted(root.glob("*/experiment.yaml"))}
+
+
+def load_experiment(name: str, config_dirs: Sequence[Path]) -> Experiment:
+    folders = experiment_folders(config_dirs)
+    if name not in folders:
+        raise InputError(f"There is no experiment={name}. {nearest_choices(name, folders)}")
+    node: dict[str, Any] = {"folder": str(folders[name])}
+    for file in (folders[name] / "experiment.yaml", folders[name] / "claims.yaml"):
+        try:
+            node |= yaml.safe_load(file.read_bytes()) if file.exists() else {}
+        except (yaml.YAMLError, TypeError, ValueError) as error:
+            raise InputError(f"This is not a YAML mapping: {' '.join(str(error).split())}", file) from None
+    # Settings are config for runs, with targets and references of their own, so they are not built here.
+    raw = {key: node.pop(key, {}) for key in ("settings", "bundles", "scales")}
+    scales = {name: Scale(**scale) for name, scale in raw.pop("scales").items()}
+    return replace(instantiate(typed(node, "experiment", Experiment), "experiment"), scales=scales, **raw)

@@ -1,0 +1,93 @@
+"""A study's declared comparisons and their verdicts, under one Holm correction."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from deeplo.study.experiment import Claim, Experiment
+from deeplo.study.finished import FinishedRun, grouped
+from deeplo.study.pairing import pair_up, paired_estimate, paired_records
+from deeplo.study.statistics import LEVEL, Estimate, holm, randomisation_p_value
+from deeplo.study.store import Result
+
+HELPS, HURTS, CANNOT_TELL = "helps", "hurts", "cannot tell"
+HOLDS, FAILS, UNCLEAR, NOT_RUN = "holds", "fails", "unclear", "not run"
+
+# What a technique may draw on. Other keys under `dataset` change what is scored, or on how many labels.
+_RESOURCES = ("dataset.unlabelled", "dataset.auxiliary", "dataset.target_text")
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`p_value` is for the side that the estimate leans to; in a study's findings it is Holm's adjusted one."""
+
+    name: str
+    verdict: str
+    estimate: Estimate | None = None
+    p_value: float | None = None
+    datasets: int = 0
+
+
+def is_about_data(key: str) -> bool:
+    return key in ("task", "dataset") or (key.startswith(("task.", "dataset.")) and not key.startswith(_RESOURCES))
+
+
+def swept_keys(results: Sequence[Result]) -> list[str]:
+    return list(dict.fromkeys(key for result in results for key in result["axes"] if key != "seed"))
+
+
+def label(axes: Mapping[str, str]) -> str:
+    return " ".join(f"{key}={value}" for key, value in axes.items() if value)
+
+
+def sweep_findings(results: Sequence[Result], runs: Sequence[FinishedRun]) -> list[Finding]:
+    """On each dataset of a sweep, every technique against the one that the command names first."""
+    keys = swept_keys(results)
+    data_keys, technique_keys = [k for k in keys if is_about_data(k)], [k for k in keys if not is_about_data(k)]
+    baseline = tuple(results[0]["axes"].get(key, "") for key in technique_keys)
+    against = label(dict(zip(technique_keys, baseline, strict=True)))
+    findings = []
+    for data, on_data in grouped(runs, data_keys).items():
+        techniques = grouped(on_data, technique_keys)
+        where = f", on {label(dict(zip(data_keys, data, strict=True)))}" if data_keys else ""
+        for technique, own in techniques.items():
+            if technique == baseline:
+                continue
+            name = f"{label(dict(zip(technique_keys, technique, strict=True)))} against {against}{where}"
+            if (found := paired_estimate(pair_up(own, techniques.get(baseline, []), []))) is None:
+                findings.append(Finding(name, CANNOT_TELL))
+            else:
+                findings.append(
+                    Finding(name, HELPS if own[0].sign * found.value > 0 else HURTS, found, found.p_value(), 1)
+                )
+    return _corrected(findings, CANNOT_TELL)
+
+
+def claim_findings(experiment: Experiment, runs: Sequence[FinishedRun]) -> list[Finding]:
+    return _corrected([_leaning(claim, experiment.paired_by, runs) for claim in experiment.claims], UNCLEAR)
+
+
+def _leaning(claim: Claim, paired_by: Sequence[str], runs: Sequence[FinishedRun]) -> Finding:
+    """It holds if the estimate clears every bound, so its p-value is the largest; it fails by any one that it misses."""
+    against = None if claim.against is None else [run for run in runs if run.matches(claim.against)]
+    datasets = pair_up([run for run in runs if run.matches(claim.runs)], against, paired_by, claim.choose)
+    if (found := paired_estimate(datasets, covers_test_set=claim.test != "paired_t")) is None:
+        return Finding(claim.name, NOT_RUN)
+    bounds = [(bound, side) for bound, side in ((claim.above, 1), (claim.below, -1)) if bound is not None]
+    missed = [bound for bound, side in bounds if side * (found.value - bound) <= 0]
+    p_value = found.p_value(missed[0]) if missed else max(found.p_value(bound) for bound, _ in bounds)
+    if claim.test == "randomisation":
+        p_value = randomisation_p_value(list(paired_records(datasets)))
+        found = replace(found, covers_draw=True)  # the claim asks about these trained systems, not about others
+    return Finding(claim.name, FAILS if missed else HOLDS, found, p_value, len(datasets))
+
+
+def _corrected(findings: Sequence[Finding], undecided: str) -> list[Finding]:
+    adjusted = iter(holm([finding.p_value for finding in findings if finding.p_value is not None]))
+    corrected = []
+    for finding in findings:
+        if finding.estimate is not None:
+            p_value = next(adjusted)
+            is_decided = p_value < LEVEL and finding.estimate.covers_draw
+            finding = replace(finding, verdict=finding.verdict if is_decided else undecided, p_value=p_value)
+        corrected.append(finding)
+    return corrected
