@@ -21,10 +21,17 @@ class Checkpoint:
     @classmethod
     def find(cls, encoder: str | Path, revision: str | None, emit: Emit) -> Self:
         """A folder, or else a name on the hub, which is downloaded if need be."""
-        if (folder := local_folder(encoder)) is not None:
-            return cls(folder, None, content_hash(folder))
-        folder = encoder_folder(str(encoder), revision, emit)
-        return cls(folder, str(encoder), folder.name)
+        folder = local_folder(encoder)
+        return cls.on_hub(str(encoder), revision, emit) if folder is None else cls.of_folder(folder)
+
+    @classmethod
+    def of_folder(cls, folder: Path) -> Self:
+        return cls(folder.absolute(), None, content_hash(folder))
+
+    @classmethod
+    def on_hub(cls, name: str, revision: str | None, emit: Emit | None) -> Self:
+        folder = encoder_folder(name, revision, emit)
+        return cls(folder, name, folder.name)
 
     def __str__(self) -> str:
         return self.name or str(self.folder)
@@ -41,4 +48,4 @@ def local_folder(encoder: str | Path) -> Path | None:
         raise InputError("This is a file. Give the encoder's whole folder, the one with config.json in it.", path)
     if missing := missing_from_encoder(path):
         raise InputError(f"This folder has no {missing}. Save both model and tokenizer with save_pretrained.", path)
-    return path.absolute()
+    return path

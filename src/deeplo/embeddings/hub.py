@@ -30,7 +30,7 @@ def missing_from_encoder(folder: Path) -> str | None:
     return next((what for what, names in needs.items() if not any(any(folder.glob(name)) for name in names)), None)
 
 
-def encoder_folder(name: str, revision: str | None, emit: Emit) -> Path:
+def encoder_folder(name: str, revision: str | None, emit: Emit | None) -> Path:
     """The folder of a hub encoder, which is named after its commit."""
     import huggingface_hub
 
@@ -48,15 +48,16 @@ def encoder_folder(name: str, revision: str | None, emit: Emit) -> Path:
     return folder
 
 
-def download(repository: str, file: str, revision: str | None, emit: Emit) -> Path:
+def download(repository: str, file: str, revision: str | None, emit: Emit | None) -> Path:
+    """Without `emit`, the client draws its own progress bar."""
     import huggingface_hub
 
     with _hub_errors(repository):
         if cached := _cached(repository, file, revision):
             return cached
-        bar = _progress_bar(f"downloading {repository}", emit)
+        bar = None if emit is None else _progress_bar(f"downloading {repository.rpartition('/')[2]}", emit)
         path = Path(huggingface_hub.hf_hub_download(repository, file, revision=revision, tqdm_class=bar))
-    if (size := path.stat().st_size) >= _SMALLEST_STATED_BYTES:
+    if emit is not None and (size := path.stat().st_size) >= _SMALLEST_STATED_BYTES:
         emit(Notice(f"Downloaded {file} of {repository}, {size / _MEGABYTE:,.0f} MB. It is kept for later runs."))
     return path
 

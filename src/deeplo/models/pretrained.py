@@ -23,6 +23,8 @@ DEFAULT_ENCODERS = {
 }
 _DEFAULT_L2 = {"tagging": 10.0, "classification": 30.0}
 _TAGGING_DEPTH = 2 / 3  # a masked language model's last layers are given over to its own task
+_FROZEN_SCHEDULE = Schedule(batch_size=512, learning_rate=0.005)  # small batches keep Adam from settling
+_FINE_TUNE_SCHEDULE = Schedule(batch_size=8, learning_rate=3e-5, min_epochs=5, max_epochs=20, patience=3)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,8 +43,8 @@ class Pretrained(NetworkLearner):
     head: Literal["softmax", "crf"] = "softmax"
     l2: float | None = None
     fine_tune: bool = False
-    schedule: Schedule = Schedule(batch_size=512, learning_rate=0.005, max_epochs=100)
-    fine_tune_schedule: Schedule = Schedule(batch_size=8, learning_rate=3e-5, min_epochs=5, max_epochs=20, patience=3)
+    schedule: Schedule = _FROZEN_SCHEDULE
+    fine_tune_schedule: Schedule = _FINE_TUNE_SCHEDULE
 
     def __post_init__(self) -> None:
         require_at_least(0, layer=self.layer, shared_size=self.shared_size, l2=self.l2)

@@ -28,7 +28,7 @@ _MEASURED_EXAMPLES = 2048
 
 
 class PretrainedLabeller(Labeller):
-    """p(y | x) = head(shared(z)), with z [B, T, width] the encoder's vectors, standardised on the training inputs.
+    """p(y | x) = head(shared(z)), with z [B, T, width] the encoder's vectors, centred and scaled on the training set.
 
     The loss adds l2 / 2N × ‖W‖² over the matrices above the encoder, for N training labels. So with a frozen encoder,
     no shared layer and a softmax head, this is multinomial logistic regression with C = 1 / l2.
@@ -47,7 +47,7 @@ class PretrainedLabeller(Labeller):
         if spec["shared_size"]:
             self.parts["shared"] = nn.Sequential(nn.Linear(spec["width"], spec["shared_size"]), nn.Tanh())
         self.register_buffer("mean", torch.zeros(spec["width"]))
-        self.register_buffer("deviation", torch.ones(spec["width"]))
+        self.register_buffer("deviation", torch.ones(()))
         self.add_head(spec["shared_size"] or spec["width"])
         nn.init.zeros_(self.head.output.weight)
         nn.init.zeros_(self.head.output.bias)
@@ -61,10 +61,9 @@ class PretrainedLabeller(Labeller):
     def standardise_on(self, examples: Sequence[Example], encoder: FrozenEncoder) -> None:
         sample = examples[:: len(examples) // _MEASURED_EXAMPLES + 1]
         vectors = np.concatenate(encoder([example.input for example in sample]), dtype=np.float64)
-        variance = vectors.var(axis=0)
         self.mean.copy_(torch.from_numpy(vectors.mean(axis=0)))
-        # A few examples may agree by chance in some dimension, which must not blow it up for all later ones.
-        self.deviation.copy_(torch.from_numpy(np.sqrt(variance + (np.median(variance) / len(vectors) or 1))))
+        # One factor for all dimensions: a factor for each would give the quiet, noisy ones as much say as the rest.
+        self.deviation.fill_(vectors.std(axis=0).mean() or 1)
 
     def inputs(self, examples: Sequence[Example]) -> Batch:
         """Frozen `features` are [words of the batch, width], without padding."""
@@ -105,17 +104,18 @@ class PretrainedLabeller(Labeller):
             yield from super().predict(chunk, target)
 
     def save(self, folder: Path) -> None:
-        """Only an unchanged encoder from the hub is left out, and referred to."""
         write_json(folder / "network.json", self.spec)
         safetensors.torch.save_file(self._weights_above_encoder(), folder / "weights.safetensors")
-        if self.spec["fine_tune"] or self.spec["encoder"] is None:
+        if _holds_encoder(self.spec):
             self.transformer.save(folder / "encoder")
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         spec = read_json(folder / "network.json")
-        source = folder / "encoder" if (folder / "encoder").exists() else spec["encoder"]
-        checkpoint = Checkpoint.find(source, spec["revision"], lambda event: None)
+        if _holds_encoder(spec):
+            checkpoint = Checkpoint.of_folder(folder / "encoder")
+        else:
+            checkpoint = Checkpoint.on_hub(spec["encoder"], spec["revision"], None)
         with torch.random.fork_rng(devices=[]):
             if spec["fine_tune"]:
                 network = cls(spec, Transformer(checkpoint, spec["layer"]))
@@ -127,3 +127,8 @@ class PretrainedLabeller(Labeller):
     def _weights_above_encoder(self) -> dict[str, Tensor]:
         weights = self.state_dict().items()
         return {name: tensor.cpu().contiguous() for name, tensor in weights if not name.startswith("parts.encoder.")}
+
+
+def _holds_encoder(spec: Spec) -> bool:
+    """Only an unchanged encoder from the hub is left out of a saved model, and referred to."""
+    return spec["fine_tune"] or spec["encoder"] is None

@@ -1,0 +1,128 @@
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from sklearn.linear_model import LogisticRegression
+
+from deeplo import check_learner
+from deeplo.data.errors import InputError
+from deeplo.data.events import Progress
+from deeplo.data.examples import MAIN
+from deeplo.data.learner import Context, Data, Target
+from deeplo.datasets.toy import Toy
+from deeplo.embeddings import frozen
+from deeplo.models.pretrained import Pretrained
+from deeplo.models.saving import load_model, save_model
+from deeplo.study.config import Configs
+from deeplo.study.plan import make_plan
+from deeplo.tasks import task_named
+from deeplo.training.settings import TrainerSettings
+from tiny_encoder import COMMIT, MockHub, save_encoder
+
+BRIEFLY = TrainerSettings(max_epochs=2, accelerator="cpu")
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return save_encoder(tmp_path_factory.mktemp("encoder"))
+
+
+def toy(name, sentences=24):
+    task = task_named(name)
+    return Data({MAIN: Target(task, Toy(sentences=sentences).load(task)["train"].examples)})
+
+
+def probabilities(model, examples):
+    return np.vstack([prediction.probabilities for prediction in model.predict(examples)])
+
+
+@pytest.mark.parametrize(
+    ("task", "settings"),
+    [
+        ("pos", {}),
+        ("ner", {"head": "crf", "shared_size": 8}),
+        ("classification", {"layer": 0}),
+        ("pos", {"fine_tune": True, "layer": 1}),
+        ("classification", {"fine_tune": True, "layer": 1, "shared_size": 8}),
+    ],
+)
+def test_it_keeps_the_contract(folder, task, settings):
+    check_learner(Pretrained(encoder=folder, trainer=BRIEFLY, **settings), task)
+
+
+def test_the_frozen_head_is_logistic_regression(folder):
+    data = toy("classification", 60)
+    model = Pretrained(encoder=folder, trainer=TrainerSettings(max_epochs=200)).fit(data, Context()).model
+    states = model.encode(model.collate(data.main.train))[:, 0].numpy()
+    reference = LogisticRegression(C=1 / model.spec["l2"]).fit(states, [each.label for each in data.main.train])
+    assert np.allclose(probabilities(model, data.main.train), reference.predict_proba(states), atol=0.02)
+
+
+@pytest.mark.parametrize("settings", [{}, {"shared_size": 4}, {"shared_size": 4, "fine_tune": True}])
+def test_it_has_the_parts_that_it_offers_and_trains_them_all(folder, settings):
+    data, learner = toy("pos"), Pretrained(encoder=folder, trainer=BRIEFLY, **settings)
+    model = learner.fit(data, Context()).model
+    assert tuple(model.parts) == learner.check(data.main.task, frozenset()).parts
+    batch = model.collate(data.main.train, MAIN)
+    loss = model.loss(batch)
+    loss.backward()
+    assert all(weight.grad is not None for weight in model.parameters())
+    model.spec = {**model.spec, "l2": 0}
+    assert torch.allclose(model.loss(batch), model.head.loss(model.encode(batch), batch["labels"], batch["mask"]))
+    assert model.loss(batch) < loss
+
+
+def test_a_second_fit_gives_the_same_without_loading_the_encoder(folder, tmp_path, monkeypatch):
+    data, events = toy("pos"), []
+    learner = Pretrained(encoder=folder, shared_size=4, trainer=BRIEFLY)
+    context = Context(emit=events.append, cache=tmp_path)
+    first = probabilities(learner.fit(data, context).model, data.main.train)
+    assert any(isinstance(event, Progress) and "left: subwords" in event.stage for event in events)
+    monkeypatch.delattr(frozen, "_loaded")
+    monkeypatch.delattr(frozen, "shape_of")
+    assert np.array_equal(probabilities(learner.fit(data, context).model, data.main.train), first)
+
+
+@pytest.mark.parametrize("fine_tune", [False, True])
+def test_only_an_unchanged_hub_encoder_is_referred_to(folder, tmp_path, monkeypatch, fine_tune):
+    hub, data = MockHub(monkeypatch, tmp_path / "hub", {"lab/tiny": folder}), toy("pos")
+    model = Pretrained(encoder="lab/tiny", fine_tune=fine_tune, trainer=BRIEFLY).fit(data, Context()).model
+    save_model(model, tmp_path / "model")
+    shutil.rmtree(hub.cache)
+    hub.downloads.clear()
+    loaded = load_model(tmp_path / "model")
+    assert np.allclose(probabilities(loaded, data.main.train), probabilities(model, data.main.train), atol=1e-5)
+    assert (tmp_path / "model" / "encoder").exists() == fine_tune
+    assert {revision for _, revision in hub.downloads} == (set() if fine_tune else {COMMIT})
+
+
+def test_a_local_encoder_travels_with_the_model(tmp_path):
+    data, encoder = toy("pos"), save_encoder(tmp_path / "mine", seed=2)
+    model = Pretrained(encoder=str(encoder), trainer=BRIEFLY).fit(data, Context()).model
+    save_model(model, tmp_path / "model")
+    shutil.rmtree(encoder)
+    loaded = load_model(tmp_path / "model")
+    assert np.allclose(probabilities(loaded, data.main.train), probabilities(model, data.main.train), atol=1e-5)
+    assert not [file for file in (tmp_path / "model").rglob("*.*") if bytes(tmp_path) in file.read_bytes()]
+
+
+@pytest.mark.xfail(reason="a key that takes text or a path is not yet hashed as a path")
+def test_a_local_encoder_enters_the_run_id_by_content(tmp_path):
+    def run_id(encoder):
+        arguments = "task=pos", "dataset=toy", "model=pretrained", f"model.encoder={encoder}"
+        return make_plan(arguments, False, Configs()).jobs[0].id
+
+    first = run_id(save_encoder(tmp_path / "mine"))
+    assert run_id(save_encoder(tmp_path / "copy")) == first
+    assert run_id(save_encoder(tmp_path / "mine", seed=1)) != first
+
+
+def test_wrong_settings_are_refused_before_anything_is_loaded(folder, tmp_path):
+    with pytest.raises(InputError, match="no such file"):
+        Pretrained(encoder=str(tmp_path / "absent"))
+    with pytest.raises(InputError, match="whole folder"):
+        Pretrained(encoder=folder / "config.json")
+    with pytest.raises(InputError, match="revision is for"):
+        replace(Pretrained(encoder=folder), revision="main")
