@@ -7,6 +7,7 @@ from itertools import count
 from typing import Literal, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 
 from deeplo.models.ngrams import character_ngrams, word_ngrams, words_of
@@ -20,7 +21,7 @@ class NgramWeights:
     idf_g = 1 + log((1 + N) / (1 + N_g)), where N_g of the N training texts have g.
     """
 
-    def __init__(self, unit: Unit, longest: int, ngrams: Sequence[str], idf: Sequence[float]) -> None:
+    def __init__(self, unit: Unit, longest: int, ngrams: Sequence[str], idf: ArrayLike) -> None:
         self.unit = unit
         self.longest = longest
         self.ngrams = ngrams
