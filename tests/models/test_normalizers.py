@@ -84,6 +84,13 @@ def test_unknown_characters_stay_however_few_the_pairs(pairs):
     assert labels(fitted(Rewrite(), pairs)("þe", "漢字", "é")) == ["þe", "漢字", "é"]
 
 
+def test_rules_from_a_sample_of_a_large_corpus_still_know_every_character(monkeypatch):
+    monkeypatch.setattr("deeplo.models.rewrite_rules._MOST_PAIRS", 20)
+    pairs = [(word, word.translate(CYRILLIC)) for word in made_up_words(60)]
+    pairs.insert(31, ("ka6", "каб"))
+    assert labels(fitted(Rewrite(ranking_words=0), pairs)("mo6")) == ["моб"]
+
+
 def test_a_word_is_never_rewritten_to_nothing():
     assert labels(fitted(Rewrite(), [(f"{word}h", word) for word in made_up_words(30)])("h")) == ["h"]
 

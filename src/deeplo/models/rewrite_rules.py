@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -19,6 +19,7 @@ _FAR = 5
 _L2 = 0.5
 _ITERATIONS = 20
 _SMALLEST_WEIGHT = 0.02
+_MOST_PAIRS = 12_000
 
 
 def contexts(word: str) -> list[list[str]]:
@@ -53,7 +54,7 @@ class Rules:
         options: defaultdict[str, dict[str, int]] = defaultdict(dict)
         numbers: dict[str, int] = {}
         characters, chosen, found = [], [], []
-        for alignment in alignments:
+        for alignment in _affordable(alignments):
             word = "".join(character for character, _ in alignment)
             for (character, chunk), names in zip(alignment, contexts(word), strict=True):
                 chunks = options[character]
@@ -99,3 +100,13 @@ class Rules:
             total = math.log(sum(map(math.exp, scores.values())))
             options.append(sorted(((chunk, score - total) for chunk, score in scores.items()), key=lambda o: -o[1]))
         return options
+
+
+def _affordable(alignments: Sequence[Alignment]) -> Iterator[Alignment]:
+    """Of a large corpus, which would take gigabytes: evenly spaced pairs, and the first with each character."""
+    known: set[str] = set()
+    for number, alignment in enumerate(alignments):
+        characters = {character for character, _ in alignment}
+        if number * _MOST_PAIRS % len(alignments) < _MOST_PAIRS or not characters <= known:
+            known |= characters
+            yield alignment
