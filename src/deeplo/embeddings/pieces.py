@@ -23,6 +23,7 @@ class Splitter:
     def __init__(self, tokenizer: Any, unknown: int, longest: int) -> None:
         tokenizer.no_truncation()
         tokenizer.no_padding()
+        tokenizer.encode_special_tokens = True  # so that `<s>` in a text is read as text
         self.tokenizer = tokenizer
         self.unknown = unknown
         marked = tokenizer.encode("a")
