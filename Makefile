@@ -3,10 +3,13 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip
 
-.PHONY: help demo test lint bench
+SCALE ?= quick
+EXPERIMENTS := $(notdir $(patsubst %/,%,$(dir $(wildcard experiments/*/experiment.yaml))))
+
+.PHONY: help demo test lint bench reproduce
 
 help: ## List these targets
-	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | expand -t 12
+	@grep -hE '^[a-z%-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | expand -t 14
 
 demo: $(VENV)/.demo ## Compare three taggers on 300 tokens of Cantonese
 	$(BIN)/deeplo -m task=pos dataset=cantonese dataset.size=300 model=majority,crf,char_bilstm seed=1,2,3 $(ARGS)
@@ -22,6 +25,11 @@ lint: $(VENV)/.dev ## Check style, types and layers
 
 bench: $(VENV)/.dev ## Time the runner against its targets
 	$(BIN)/python benchmarks/runner.py
+
+reproduce-%: $(VENV)/.demo ## Reproduce a paper: make reproduce-kann [SCALE=smoke|quick|paper] [ARGS=…]
+	$(BIN)/deeplo -m experiment=$* scale=$(SCALE) $(ARGS)
+
+reproduce: $(EXPERIMENTS:%=reproduce-%) ## Reproduce every paper
 
 # Plain `pip install torch` fetches gigabytes of CUDA, so it comes last: first a wheel that pip already has at hand,
 # then, without an NVIDIA driver, PyTorch's CPU build.

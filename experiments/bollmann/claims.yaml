@@ -1,6 +1,10 @@
 claims:
   - name: Multi-task learning helps sparse targets
-    runs: {amount: sparse, system: multitask}
+    runs:
+      amount: sparse
+      system: multitask
+      corpus: [german_anselm, german_ridges, english, spanish, hungarian, icelandic, portuguese, slovene_bohoric,
+               slovene_gaj, swedish]
     against: {amount: sparse, system: single}
     choose: partner
     above: 0

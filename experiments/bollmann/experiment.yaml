@@ -43,7 +43,7 @@ scales:
     settings:
       dataset: toy
       dataset.sentences: 12
-      +corpus: icelandic
+      +corpus: hungarian
       +amount: [sparse, full]
       model.hidden_size: 4
       model.beam: 1
@@ -56,16 +56,23 @@ scales:
         dataset.auxiliary.partner.dataset: {_target_: deeplo.datasets.toy.Toy, language: "${partner}", sentences: 8}
 
   quick:
-    note: Three targets with two partners each, and smaller networks.
+    note: >-
+      Three sparse targets and the English stand-in, with two partners each, and the smallest of the large targets
+      with one, for five epochs. LSTMs of 100 units, dev capped at 1,000 pairs, and an epoch is one pass.
     settings:
       +partner_dev_size: 0
       +amount: sparse
       dataset.dev_size: 1000
-      model.hidden_size: 128
+      model.hidden_size: 100
+      trainer.learning_rate: 0.005
       seed: [1, 2]
     grids:
-      - {+corpus: [icelandic, slovene_bohoric, german_ridges], +system: *alone}
-      - {+corpus: [icelandic, slovene_bohoric, german_ridges], +system: multitask, +partner: [swedish, slovene_gaj]}
+      - {+corpus: &three [icelandic, slovene_bohoric, german_ridges], +system: *alone}
+      - {+corpus: *three, +system: multitask, +partner: [swedish, slovene_gaj]}
+      - &large {+corpus: spanish, +amount: full, +system: [lookup, single], trainer.max_epochs: 5}
+      - {<<: *large, +system: multitask, +partner: swedish}
+      - {+corpus: early_modern, +system: *alone}
+      - {+corpus: early_modern, +system: multitask, +partner: [tweets, learners]}
 
   paper:
     note: The paper's whole grid. English needs icamet=FOLDER.

@@ -97,12 +97,17 @@ class Scripted:
     raises_on: tuple[int, ...] = ()
     dies_on: tuple[int, ...] = ()
     stops_early: bool = False
+    steps: int = 0
 
     def check(self, task, have):
         return Offers(stops_early=self.stops_early)
 
     def fit(self, data, context, start=None):
         print("chatter from a library")
+        for step in range(1, self.steps + 1):
+            context.emit(deeplo.Point("Doubts", step, {"few": 1 / step}))
+        context.emit(deeplo.Measure("temperature", 1.5))
+        context.emit(deeplo.Matrix("Noise", ["a"], ["a", "b"], [[0.875, 0.125]]))
         if "FITS" in os.environ:
             seen = {"train": data.main.train, "stop": data.main.stop, "pool": data.pool}
             line = {name: [example.id for example in part] for name, part in seen.items()}

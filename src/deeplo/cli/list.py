@@ -16,6 +16,7 @@ _KEYS = {
     "models": "model",
     "strategies": "strategy",
     "embeddings": "embeddings",
+    "experiments": "experiment",
 }
 
 
@@ -25,7 +26,7 @@ def run(command: Command) -> Outcome:
     console = console_for(sys.stdout)
     for group, options in groups.items():
         rows = [[option.name, option.description, _fit(option, groups["models"])] for option in options]
-        last = {"tasks": "default model", "embeddings": ""}.get(group, "works for")
+        last = {"tasks": "default model", "embeddings": "", "experiments": ""}.get(group, "works for")
         Table([f"{_KEYS[group]}=", "what it is", last], rows, text_columns=3).show(console)
     return Outcome({group: [_json(option) for option in options] for group, options in groups.items()})
 

@@ -1,6 +1,7 @@
 """Entry point: flags, the choice of command, and how errors and signals end it. It imports little, to start fast."""
 
 import importlib
+import io
 import json
 import os
 import signal
@@ -24,6 +25,10 @@ deeplo: NLP with few labels. Which technique helps on your data, by how much, an
       Label a file with a kept model. The output's extension names its format.
   deeplo inspect task=ner dataset.train=few.tsv
       What was read from your files, and what looks wrong in them.
+  deeplo -m experiment=kann scale=quick
+      Reproduce a paper, and judge its claims.
+  deeplo report study=PATH
+      Rebuild a command's tables and page, without training.
   deeplo list
       Tasks, datasets, models and strategies, and what fits what.
 
@@ -56,6 +61,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if "--version" in argv:
         print(f"deeplo {deeplo.__version__}")
         return 0
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for terminals that lack some characters
     wants_json = "--json" in argv
     handlers = {number: signal.signal(number, _interrupt) for number in (signal.SIGINT, signal.SIGTERM)}
     try:

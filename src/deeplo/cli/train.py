@@ -8,20 +8,19 @@ from pathlib import Path
 import yaml
 
 from deeplo.cli.command import Command, Interrupted, Outcome
+from deeplo.cli.report import present, short
 from deeplo.data.errors import InputError
 from deeplo.datasets.problems import problems
 from deeplo.report.console import Messages, console_for
-from deeplo.report.files import write_study
 from deeplo.report.progress import SweepProgress
 from deeplo.report.reading import one_line
-from deeplo.report.tables import Table, labels_table, metrics_table, sweep_table
+from deeplo.report.tables import Table
 from deeplo.study import inputs
 from deeplo.study.config import Configs
 from deeplo.study.plan import Plan, compose_all, make_plan, split_overrides
 from deeplo.study.store import Result
+from deeplo.study.studies import Study
 from deeplo.study.sweep import Sweep
-
-_MOST_RUNS_LISTED = 50
 
 
 def run(command: Command) -> Outcome:
@@ -67,25 +66,18 @@ def _prepare_data(sweep: Sweep, messages: Messages) -> None:
 
 
 def _conclude(command: Command, sweep: Sweep, results: Sequence[Result], messages: Messages) -> Outcome:
-    is_single = len(results) == 1 and results[0]["status"] == "done"
-    tables = [sweep_table(results)]
-    if is_single:
-        tables = [table for table in (labels_table(results[0]), metrics_table(results[0])) if table is not None]
-    notes = _notes(sweep.plan, results)
+    plan, notes = sweep.plan, _notes(sweep.plan, results)
     for warning in (*notes, *(warning for result in results for warning in result.get("warnings", ()))):
         messages.warn(warning)
-    folder = sweep.store.new_study(results[0]["choices"]["task"])
-    files = write_study(folder, ["deeplo", *command.argv], results, tables, notes)
-    console = console_for(sys.stdout)
-    for table in tables:
-        table.show(console)
-    print(f"\nTable:  {_short(files.table)}\nReport: {_short(files.report)}")
-    if is_single and sweep.plan.saves_models:
-        run_argument = shlex.quote(f"run={_short(Path(results[0]['path']))}")
-        plugins = "".join(f" --config-dir {shlex.quote(str(folder))}" for folder in command.config_dirs)
+    folder = sweep.store.new_study(plan.experiment.folder.name if plan.experiment else results[0]["choices"]["task"])
+    study = Study(folder, ["deeplo", *command.argv], results, notes, plan.experiment, plan.scale)
+    study.save()
+    outcome = present(study, records=plan.options.record)
+    if plan.saves_models and [result["status"] for result in results] == ["done"]:
+        run_argument = shlex.quote(f"run={short(Path(results[0]['path']))}")
+        plugins = "".join(f" --config-dir {shlex.quote(str(each))}" for each in command.config_dirs)
         print(f"To use the model: deeplo predict {run_argument} input=FILE output=FILE{plugins}")
-    has_failure = any(result["status"] == "failed" for result in results)
-    return Outcome({"runs": results, "table": str(files.table), "report": str(files.report)}, int(has_failure))
+    return outcome
 
 
 def _notes(plan: Plan, results: Sequence[Result]) -> list[str]:
@@ -99,8 +91,7 @@ def _dry_run(sweep: Sweep) -> Outcome:
     results, pending = sweep.results(), sweep.pending()
     downloads = [str(pin) for pin in inputs.pins_of(inputs.sources(pending)) if not pin.is_on_disk()]
     rows = [[result["status"], job.label] for job, result in zip(sweep.plan.jobs, results, strict=True)]
-    caption = f"And {len(rows) - _MOST_RUNS_LISTED:,} more; --json lists all." if len(rows) > _MOST_RUNS_LISTED else ""
-    Table(["status", "run"], rows[:_MOST_RUNS_LISTED], 2, caption).show(console_for(sys.stdout))
+    Table(["status", "run"], rows, text_columns=2).show(console_for(sys.stdout))
     done = sum(result["status"] == "done" for result in results)
     print(f"\nRuns: {len(results):,} planned, {done:,} done already, {len(pending):,} to do.")
     for path in sweep.plan.missing:
@@ -120,7 +111,3 @@ def _show_config(command: Command, configs: Configs) -> Outcome:
             config[block][repeated] = f"${{{repeated}}}"
     print(yaml.safe_dump(config, allow_unicode=True, sort_keys=False), end="")
     return Outcome({"config": config})
-
-
-def _short(path: Path) -> Path:
-    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path

@@ -1,6 +1,6 @@
 """Tables of results, as text cells that the terminal and the page both show."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from rich import box
@@ -12,26 +12,44 @@ from deeplo.study.store import Result
 
 UNDEFINED = "–"
 _MOST_LABELS = 30
+_MOST_ROWS_ON_SCREEN = 100
+_BLUE, _ORANGE = "0 114 178", "213 94 0"
 
 
 @dataclass(frozen=True)
 class Table:
-    """The first `text_columns` hold names, and the others numbers."""
+    """The first `text_columns` hold names, and the others numbers. `shades` make it a heat map; positive is good."""
 
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     text_columns: int = 1
     caption: str = ""
+    title: str = ""
+    shades: Sequence[Sequence[float | None]] | None = None
+
+    def coloured_rows(self) -> Iterator[tuple[Sequence[str], list[str]]]:
+        """Each row with a CSS colour, or nothing, for each cell."""
+        shades = self.shades or [[None] * len(row) for row in self.rows]
+        strongest = max((abs(shade) for row in shades for shade in row if shade), default=1.0)
+        for row, own in zip(self.rows, shades, strict=True):
+            yield (
+                row,
+                [f"rgb({_BLUE if s > 0 else _ORANGE} / {0.6 * abs(s) / strongest:.2f})" if s else "" for s in own],
+            )
 
     def show(self, console: Console) -> None:
         table = RichTable(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
         for number, name in enumerate(self.header):
             is_text = number < self.text_columns
             table.add_column(name, justify="left" if is_text else "right", overflow="fold")
-        for row in self.rows:
+        for row in self.rows[:_MOST_ROWS_ON_SCREEN]:
             table.add_row(*row)
         console.print()
+        if self.title:
+            console.print(self.title, style="bold", soft_wrap=True)
         console.print(table)
+        if len(self.rows) > _MOST_ROWS_ON_SCREEN:
+            console.print(f"… and {len(self.rows) - _MOST_ROWS_ON_SCREEN:,} more rows.")
         if self.caption:
             console.print(self.caption, style="dim", soft_wrap=True)
 

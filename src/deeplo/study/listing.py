@@ -9,6 +9,7 @@ from deeplo.data.learner import Refusal
 from deeplo.data.task import Task
 from deeplo.study.build import instantiate, typed
 from deeplo.study.config import Configs
+from deeplo.study.experiment import experiment_folders, load_experiment
 from deeplo.study.overrides import Override, Value
 
 
@@ -27,12 +28,13 @@ class Option:
 
 
 def list_options(configs: Configs) -> dict[str, list[Option]]:
-    lister = _Lister(configs)
+    lister, folders = _Lister(configs), configs.config_dirs
     return {
         "tasks": [lister.task(name) for name in configs.options("task")],
         "datasets": [lister.dataset(name) for name in configs.options("dataset")],
         "models": [lister.learner("model", name) for name in configs.options("model")],
         "strategies": [lister.strategy(name) for name in configs.options("strategy")],
+        "experiments": [Option(name, load_experiment(name, folders).title) for name in experiment_folders(folders)],
         "embeddings": [Option(name, configs.description("embeddings", name)) for name in configs.options("embeddings")],
     }
 

@@ -67,7 +67,7 @@ def claim_findings(experiment: Experiment, runs: Sequence[FinishedRun]) -> list[
 
 
 def _leaning(claim: Claim, paired_by: Sequence[str], runs: Sequence[FinishedRun]) -> Finding:
-    """It holds if the estimate clears every bound, so its p-value is the largest; it fails by any one that it misses."""
+    """To hold, it must clear every bound, so the largest p-value counts; it fails by any one that it misses."""
     against = None if claim.against is None else [run for run in runs if run.matches(claim.against)]
     datasets = pair_up([run for run in runs if run.matches(claim.runs)], against, paired_by, claim.choose)
     if (found := paired_estimate(datasets, covers_test_set=claim.test != "paired_t")) is None:

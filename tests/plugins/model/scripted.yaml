@@ -3,3 +3,4 @@ _target_: toy_learners.Scripted
 raises_on: []
 dies_on: []
 stops_early: false
+steps: 0

@@ -86,7 +86,7 @@ class CharacterEncoder(nn.Module):
         self.output_size = self.lstm.output_size
 
     def forward(self, characters: Tensor, lengths: Tensor, is_marked: bool = False) -> Tensor:
-        """Fastest when the words come sorted by length. If `is_marked`, each starts with a symbol that is never dropped."""
+        """Fastest on words sorted by length. If `is_marked`, each starts with a symbol that is never dropped."""
         dropped = self.embedding.drop(characters)
         characters = torch.cat([characters[:, :1], dropped[:, 1:]], dim=1) if is_marked else dropped
         directions = ((self.lstm.forwards, characters), (self.lstm.backwards, reverse_padded(characters, lengths)))

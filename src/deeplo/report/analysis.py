@@ -1,0 +1,88 @@
+"""What a study shows, worked out once for the screen, the page and the files."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from deeplo.report.curves import emitted_curves, learning_curves
+from deeplo.report.details import Details, details
+from deeplo.report.findings import findings_table, scores_table
+from deeplo.report.paper_tables import paper_tables
+from deeplo.report.plots import Plot, differences_plot
+from deeplo.report.tables import Table, labels_table, metrics_table, number, sweep_table
+from deeplo.study.finished import FinishedRun, finished_runs, grouped, mean_of
+from deeplo.study.studies import Study
+from deeplo.study.verdicts import claim_findings, is_about_data, label, sweep_findings, swept_keys
+
+_MOST_DETAILED = 12
+_MOST_HEAT_MAP_COLUMNS = 12
+
+
+class Analysis:
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self.runs = finished_runs(study.results)
+        experiment = study.experiment
+        self.keys = swept_keys(study.results)
+        self.findings = (
+            claim_findings(experiment, self.runs) if experiment else sweep_findings(study.results, self.runs)
+        )
+        self.verdicts = findings_table(self.findings, self.runs, bool(experiment)) if self.findings else None
+        self.paper_tables = paper_tables(experiment, self.runs) if experiment else []
+
+    @cached_property
+    def scores(self) -> Table:
+        return scores_table(self.runs, self.keys)
+
+    def screen_tables(self) -> list[Table]:
+        """What matters most comes last, where a terminal leaves it in view."""
+        results = self.study.results
+        if len(results) == len(self.runs) == 1 and not self.study.experiment:
+            return [table for table in (labels_table(results[0]), metrics_table(results[0])) if table is not None]
+        return [*(self.paper_tables or [sweep_table(results)]), *filter(None, [self.verdicts])]
+
+    def page_tables(self) -> list[Table]:
+        """Those that follow the verdicts."""
+        if self.study.experiment:
+            return [*self.paper_tables, self.scores]
+        single = self.screen_tables()[::-1] if len(self.study.results) == len(self.runs) == 1 else []
+        return [self.scores, *self._heat_map(), *single]
+
+    def _heat_map(self) -> Iterator[Table]:
+        """Of a sweep over two keys, with shades that compare the cells of a row."""
+        if len(self.keys) != 2 or not self.runs:
+            return
+        keys = sorted(self.keys, key=lambda key: not is_about_data(key))
+        means = {values: mean_of(run.score() for run in own) for values, own in grouped(self.runs, keys).items()}
+        rows, columns = (list(dict.fromkeys(values[side] for values in means)) for side in (0, 1))
+        if not 1 < len(columns) <= _MOST_HEAT_MAP_COLUMNS:
+            return
+        cells = [[means.get((row, column)) for column in columns] for row in rows]
+        sign = self.runs[0].sign
+        shades = [[None, *(cell and sign * (cell - (mean_of(row) or 0)) for cell in row)] for row in cells]
+        texts = [[name, *map(number, row)] for name, row in zip(rows, cells, strict=True)]
+        caption = "Blue is better than its row's mean, and orange worse."
+        yield Table([keys[0], *columns], texts, 1, caption, f"Scores by {keys[0]} and {keys[1]}", shades)
+
+    @cached_property
+    def _detailed(self) -> dict[str, Sequence[FinishedRun]]:
+        """Each technique on the first dataset; if there is only one technique, on each dataset."""
+        data_keys = self.study.experiment.paired_by if self.study.experiment else list(filter(is_about_data, self.keys))
+        runs = (
+            self.runs
+            if set(self.keys) <= set(data_keys)
+            else max(grouped(self.runs, data_keys).values(), key=len, default=[])
+        )
+        groups = list(grouped(runs, self.keys).items())[:_MOST_DETAILED]
+        return {
+            label(dict(zip(self.keys, values, strict=True))) or own[0].result["choices"]["model"]: own
+            for values, own in groups
+        }
+
+    def plots(self) -> list[Plot]:
+        curves = (
+            () if self.study.experiment and "dataset.size" not in self.keys else learning_curves(self.runs, self.keys)
+        )
+        return [*filter(None, [differences_plot(self.findings)]), *curves, *emitted_curves(self._detailed)]
+
+    def details(self) -> list[Details]:
+        return [details(name, runs) for name, runs in self._detailed.items()]

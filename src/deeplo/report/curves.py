@@ -1,0 +1,65 @@
+"""Which curves a study has: over label budgets, over rounds, and whatever its learners emitted step by step."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from statistics import fmean
+
+from deeplo.report.plots import Lines, Plot, lines_plot
+from deeplo.study.finished import FinishedRun, grouped
+from deeplo.study.verdicts import is_about_data, label
+
+_SIZE = "dataset.size"
+_MOST_PANELS = 12
+_EPOCH_CURVES = {"loss": "Training loss", "stop": "Score on the stopping examples"}
+
+Runs = Sequence[FinishedRun]
+
+
+def learning_curves(runs: Runs, keys: Sequence[str]) -> Iterator[Plot]:
+    """The mean score against the labels spent, where a technique has it for more than one number of them."""
+    data_keys = [key for key in keys if is_about_data(key) and key != _SIZE]
+    technique_keys = [key for key in keys if not is_about_data(key)]
+    panels: dict[str, Lines] = {}
+    for data, on_data in list(grouped(runs, data_keys).items())[:_MOST_PANELS]:
+        lines = {
+            label(dict(zip(technique_keys, technique, strict=True))) or own[0].result["choices"]["model"]: _points(own)
+            for technique, own in grouped(on_data, technique_keys).items()
+        }
+        if any(len(points) > 1 for points in lines.values()):
+            panels[label(dict(zip(data_keys, data, strict=True)))] = {
+                name: each for name, each in lines.items() if each
+            }
+    if panels:
+        unit = list(runs[0].result["counts"]["train"])[-1]
+        metric = f"{runs[0].split} {runs[0].result['primary']}"
+        yield lines_plot(
+            Plot("Learning curves", "Means over seeds."), panels, f"labelled {unit}", metric, _SIZE in keys
+        )
+
+
+def _points(runs: Runs) -> list[tuple[float, float]]:
+    at_stage: defaultdict[tuple[str, int], list[tuple[float, float]]] = defaultdict(list)
+    for run in runs:
+        rounds = [each for each in run.result.get("rounds", ()) if run.split in each["metrics"]]
+        for stage in rounds or [{"round": 0, "train": run.result["counts"]["train"], "metrics": run.result["metrics"]}]:
+            if (score := stage["metrics"][run.split][run.result["primary"]]) is not None:
+                at_stage[run.axes.get(_SIZE, ""), stage["round"]].append((list(stage["train"].values())[-1], score))
+    return [(fmean(x for x, _ in points), fmean(y for _, y in points)) for points in at_stage.values()]
+
+
+def emitted_curves(techniques: Mapping[str, Runs]) -> Iterator[Plot]:
+    """A plot for each name that `Point` events have, with a panel for each technique's first seed and fold."""
+    curves: defaultdict[str, dict[str, dict[str, list[tuple[float, float]]]]] = defaultdict(dict)
+    for name, runs in techniques.items():
+        points = runs[0].diagnostics("point")
+        for point in (point for point in points if point["fold"] == points[0]["fold"]):
+            for line, value in point["values"].items():
+                if value is not None:
+                    drawn = curves[point["curve"]].setdefault(name, {}).setdefault(line, [])
+                    # Each round of a strategy counts its epochs afresh; they are drawn one after another.
+                    drawn.append((max(point["step"], drawn[-1][0] + 1) if drawn else point["step"], value))
+    for curve, panels in curves.items():
+        plot = Plot(_EPOCH_CURVES.get(curve, curve), "From the first seed.")
+        yield lines_plot(
+            plot, dict(list(panels.items())[:_MOST_PANELS]), "epoch" if curve in _EPOCH_CURVES else "step", ""
+        )

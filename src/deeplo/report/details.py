@@ -1,0 +1,93 @@
+"""A closer look at one technique: what it confuses, its surest mistakes, and what it reported about itself."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from deeplo.data.spans import is_span_tag
+from deeplo.report.tables import Table, number
+from deeplo.study.finished import FinishedRun, mean_of
+
+_MOST_LABELS = 18
+_MISTAKES = 8
+_CONTEXT_WORDS = 8
+_LONGEST_TEXT = 300
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """In tagging, `text` is the mistagged word, between its context `before` and `after`."""
+
+    text: str
+    gold: str
+    prediction: str
+    confidence: float
+    before: str = ""
+    after: str = ""
+
+
+@dataclass(frozen=True)
+class Details:
+    name: str
+    source: str
+    tables: Sequence[Table]
+    mistakes: Sequence[Mistake]
+
+
+def details(name: str, runs: Sequence[FinishedRun]) -> Details:
+    """From the first seed; and from dev if there is one, since whoever reads errors goes on to change things."""
+    run = runs[0]
+    split = "dev" if "dev" in run.result["metrics"] else "test"
+    examples = run.scored_examples(split)
+    tables = [*_measures(runs), *map(_matrix, run.diagnostics("matrix"))]
+    if run.result["labels"][split]:
+        tables.append(_confusions(examples))
+    mistakes = sorted((each for example in examples for each in _mistakes(example)), key=lambda each: -each.confidence)
+    distinct = {(each.text, each.gold, each.prediction): each for each in reversed(mistakes)}
+    surest = sorted(distinct.values(), key=lambda each: -each.confidence)[:_MISTAKES]
+    return Details(name, f"{split}, seed {run.seed}", tables, surest)
+
+
+def _measures(runs: Sequence[FinishedRun]) -> Iterator[Table]:
+    names = dict.fromkeys(event["name"] for event in runs[0].diagnostics("measure"))
+    if rows := [[name, number(mean_of(run.measure(name) for run in runs))] for name in names]:
+        yield Table(["measure", "mean over seeds"], rows)
+
+
+def _matrix(event: dict[str, Any]) -> Table:
+    rows = [[name, *map(number, values)] for name, values in zip(event["rows"], event["values"], strict=True)]
+    return Table(["", *event["columns"]], rows, title=event["name"], shades=[[None, *row] for row in event["values"]])
+
+
+def _confusions(examples: Sequence[dict[str, Any]]) -> Table:
+    pairs: Counter[tuple[str, str]] = Counter()
+    for example in examples:
+        gold, predicted = example["gold"], example["prediction"]
+        pairs.update([(gold, predicted)] if isinstance(gold, str) else zip(gold, predicted, strict=True))
+    totals = Counter(gold for gold, _ in pairs.elements())
+    labels = [label for label, _ in totals.most_common(_MOST_LABELS)]
+    if all(map(is_span_tag, labels)):
+        labels.sort(key=lambda tag: (tag[2:], tag))
+    rows = [[gold, *(str(pairs[gold, guess] or "") for guess in labels)] for gold in labels]
+    shades = [
+        [None, *((1 if gold == guess else -1) * pairs[gold, guess] / totals[gold] for guess in labels)]
+        for gold in labels
+    ]
+    caption = "Rows are gold labels, and columns predictions." + " Only the commonest are shown." * (
+        len(totals) > len(labels)
+    )
+    return Table(["", *labels], rows, caption=caption, title="Confusions", shades=shades)
+
+
+def _mistakes(example: dict[str, Any]) -> Iterator[Mistake]:
+    """At most one for each example."""
+    text, gold, predicted, confidence = (example[key] for key in ("input", "gold", "prediction", "confidence"))
+    if gold == predicted:
+        return
+    if isinstance(gold, str):
+        yield Mistake(text[:_LONGEST_TEXT] + "…" * (len(text) > _LONGEST_TEXT), gold, predicted, confidence)
+        return
+    at = next(position for position, tag in enumerate(gold) if tag != predicted[position])
+    before, after = text[max(at - _CONTEXT_WORDS, 0) : at], text[at + 1 : at + 1 + _CONTEXT_WORDS]
+    yield Mistake(text[at], gold[at], predicted[at], confidence, " ".join(before), " ".join(after))

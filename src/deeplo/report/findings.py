@@ -1,0 +1,60 @@
+"""Verdicts, and scores with their intervals, as tables."""
+
+from collections.abc import Sequence
+
+from deeplo.report.tables import UNDEFINED, Table, number
+from deeplo.study.finished import FinishedRun, grouped, mean_of
+from deeplo.study.pairing import pair_up, paired_estimate
+from deeplo.study.statistics import Estimate
+from deeplo.study.verdicts import Finding
+
+
+def signed(value: float | None) -> str:
+    return UNDEFINED if value is None else f"{value:+.3f}".replace("-0.000", "+0.000")
+
+
+def interval_text(estimate: Estimate | None, is_difference: bool = True) -> str:
+    if estimate is None or estimate.error == float("inf"):
+        return UNDEFINED
+    low, high = map(signed if is_difference else number, estimate.interval())
+    return f"{low} to {high}"
+
+
+def findings_table(findings: Sequence[Finding], runs: Sequence[FinishedRun], are_claims: bool) -> Table:
+    rows = [
+        [
+            finding.name,
+            finding.verdict,
+            signed(finding.estimate and finding.estimate.value),
+            interval_text(finding.estimate),
+            UNDEFINED if finding.p_value is None else f"{finding.p_value:.3f}".replace("0.000", "<0.001"),
+            *([str(finding.datasets)] if are_claims else []),
+        ]
+        for finding in findings
+    ]
+    measured = " and ".join(dict.fromkeys(f"{run.split} {run.result['primary']}" for run in runs)) or "score"
+    caption = f"Paired differences in {measured}. Intervals cover the draw and the scored examples; p is Holm-adjusted."
+    if any(finding.estimate and not finding.estimate.covers_draw for finding in findings):
+        caption += " One seed cannot show how much the draw matters, so it gives no verdict: add seed=1,2,3."
+    header = ["claim" if are_claims else "comparison", "verdict", "difference", "95% interval", "p"]
+    return Table([*header, *(["datasets"] if are_claims else [])], rows, 2, caption, "Verdicts")
+
+
+def scores_table(runs: Sequence[FinishedRun], keys: Sequence[str]) -> Table:
+    rows = []
+    for values, own in grouped(runs, keys).items():
+        found = paired_estimate(pair_up(own, None, []))
+        rows.append(
+            [
+                *(values or [own[0].result["choices"]["model"]]),
+                f"{own[0].split} {own[0].result['primary']}",
+                number(found and found.value),
+                interval_text(found, is_difference=False),
+                number(mean_of(run.score("dev") for run in own)),
+                str(len(own)),
+                f"{mean_of(run.result['seconds'] for run in own):.1f}",
+            ]
+        )
+    header = [*(keys or ["model"]), "metric", "score", "95% interval", "dev", "seeds", "seconds"]
+    caption = "These intervals are for each score alone. They can overlap where the paired difference is clear."
+    return Table(header, rows, len(header) - 5, caption if len(rows) > 1 else "", "Scores")

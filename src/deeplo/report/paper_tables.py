@@ -1,0 +1,104 @@
+"""An experiment's tables: ours, with the paper's figure beside each."""
+
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+
+from deeplo.report.findings import signed
+from deeplo.report.tables import UNDEFINED, Table, number
+from deeplo.study.experiment import Experiment, TableSpec
+from deeplo.study.finished import FinishedRun, best_on_dev, grouped, mean_of
+from deeplo.study.pairing import pair_up
+
+_LABEL = "label"
+Runs = Sequence[FinishedRun]
+Cell = tuple[float | None, float | None]
+"""Ours, and the paper's."""
+
+
+def paper_tables(experiment: Experiment, runs: Runs) -> list[Table]:
+    figures = experiment.paper_figures()
+    tables = (_Tabulation(spec, experiment.paired_by, figures, runs).table() for spec in experiment.tables)
+    return [table for table in tables if table.rows]
+
+
+def paper_figure(figures: Sequence[Mapping[str, str]], quantity: str, axes: Mapping[str, str]) -> float | None:
+    """The figure that agrees with `axes` on every dimension that it names; of several, the most specific."""
+    fitting = [
+        figure
+        for figure in figures
+        if figure["quantity"] == quantity
+        and all(axes.get(key) == value for key, value in figure.items() if key not in ("quantity", "value"))
+    ]
+    return float(max(fitting, key=len)["value"]) if fitting else None
+
+
+class _Tabulation:
+    def __init__(
+        self, spec: TableSpec, paired_by: Sequence[str], figures: Sequence[Mapping[str, str]], runs: Runs
+    ) -> None:
+        self.spec, self.paired_by, self.figures = spec, paired_by, figures
+        self.runs = [run for run in runs if run.matches(spec.where)]
+        self.subtracted = None if spec.minus is None else [run for run in runs if run.matches(spec.minus)]
+
+    def table(self) -> Table:
+        spec = self.spec
+        columns = grouped(self.runs, spec.columns)
+        if spec.rows == _LABEL:
+            names = sorted({name for run in self.runs for name in run.result["labels"][run.split]})
+            cells = {name: [self._cell(own, name) for own in columns.values()] for name in names}
+        else:
+            names = [name for (name,) in grouped(self.runs, [spec.rows])]
+            cells = {
+                name: [
+                    self._cell([run for run in own if run.axes.get(spec.rows, "") == name]) for own in columns.values()
+                ]
+                for name in names
+            }
+        cells = {name: row for name, row in cells.items() if any(ours is not None for ours, _ in row)}
+        if spec.rows in self.paired_by and len(cells) > 1 and not spec.heat_map:
+            cells["mean"] = [_mean(column) for column in zip(*cells.values(), strict=True)]
+        header = [spec.rows.rpartition(".")[2], *(" ".join(filter(None, key)) or "none" for key in columns)]
+        rows = [[name, *map(self._text, row)] for name, row in cells.items()]
+        shades = [[None, *(ours for ours, _ in row)] for row in cells.values()] if spec.heat_map else None
+        if shades is not None and spec.quantity == "error change":  # fewer errors are good
+            shades = [[shade and -shade for shade in row] for row in shades]
+        return Table(header, rows, 1, "The paper's figure is in brackets.", spec.title, shades)
+
+    def _cell(self, runs: Runs, label: str | None = None) -> Cell:
+        """The mean over datasets of the mean over seeds."""
+        cells: list[Cell] = []
+        for own in grouped(runs, self.paired_by).values():
+            for draws in pair_up(best_on_dev(own, self.spec.choose), self.subtracted, self.paired_by):
+                first = mean_of(self._quantity(run, label) for draw in draws for run in draw.runs)
+                second = mean_of(self._quantity(run, label) for draw in draws for run in draw.against)
+                axes = {key: value for key, value in draws[0].runs[0].axes.items() if key != self.spec.choose}
+                paper = paper_figure(self.figures, self.spec.quantity, axes | {_LABEL: label or ""})
+                if (ours := first if self.subtracted is None else self._difference(first, second)) is not None:
+                    cells.append((ours, paper))
+        return _mean(cells)
+
+    def _quantity(self, run: FinishedRun, label: str | None) -> float | None:
+        if self.spec.quantity in ("score", "error change"):
+            return run.score()
+        if self.spec.quantity == "label f1":
+            return run.result["labels"][run.split].get(label, {}).get("f1")
+        return run.measure(self.spec.quantity)
+
+    def _difference(self, first: float | None, second: float | None) -> float | None:
+        if first is None or second is None:
+            return None
+        if self.spec.quantity == "error change":
+            return (second - first) / (1 - second) if second < 1 else None
+        return first - second
+
+    def _text(self, cell: Cell) -> str:
+        ours, paper = cell
+        show = number if self.subtracted is None else signed
+        return UNDEFINED if ours is None else show(ours) + ("" if paper is None else f" ({show(paper)})")
+
+
+def _mean(cells: Sequence[Cell]) -> Cell:
+    """A mean is given only if all its parts are there, so that ours and the paper's are over the same ones."""
+    sides = ([cell[side] for cell in cells] for side in (0, 1))
+    ours, paper = (fmean(v for v in side if v is not None) if side and None not in side else None for side in sides)
+    return ours, paper

@@ -1,0 +1,93 @@
+"""Plots, as SVG whose text the browser sets, so that any script shows. matplotlib is imported only to draw one."""
+
+from __future__ import annotations
+
+import base64
+import io
+import math
+import textwrap
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from deeplo.study.verdicts import FAILS, HELPS, HOLDS, HURTS, Finding
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_GOOD, _BAD, _UNSURE = "#0072b2", "#d55e00", "#777777"
+_LINES = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999"]
+_MOST_DIFFERENCES = 40
+_PANELS_IN_A_ROW = 3
+
+Lines = Mapping[str, Sequence[tuple[float, float]]]
+"""Points by the name of their line."""
+
+
+@dataclass
+class Plot:
+    title: str
+    caption: str
+    source: str = field(default="", repr=False)
+    """A data URL."""
+
+
+@contextmanager
+def _drawing(plot: Plot, height: float) -> Iterator[Figure]:
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    style = {"svg.fonttype": "none", "svg.hashsalt": "deeplo", "text.parse_math": False, "font.size": 9}
+    style |= {"axes.spines.top": False, "axes.spines.right": False, "axes.titlesize": 9, "legend.frameon": False}
+    with matplotlib.rc_context(style), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.simplefilter("ignore")  # about glyphs that its own font lacks
+        figure = Figure(figsize=(9, height), layout="constrained")
+        yield figure
+        figure.savefig(svg := io.BytesIO(), format="svg", metadata={"Date": None, "Creator": None})
+    plot.source = f"data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}"
+
+
+def differences_plot(findings: Sequence[Finding]) -> Plot | None:
+    shown = [(each, each.estimate) for each in findings if each.estimate and math.isfinite(each.estimate.error)]
+    if not 0 < len(shown) <= _MOST_DIFFERENCES:
+        return None
+    plot = Plot("Differences", "Each with its 95% interval. Grey ones are undecided after Holm's correction.")
+    with _drawing(plot, 0.7 + 0.38 * len(shown)) as figure:
+        axes = figure.subplots()
+        axes.axvline(0, color="black", linewidth=0.8)
+        for row, (finding, estimate) in enumerate(shown):
+            colour = {HELPS: _GOOD, HOLDS: _GOOD, HURTS: _BAD, FAILS: _BAD}.get(finding.verdict, _UNSURE)
+            axes.plot(estimate.interval(), [row, row], color=colour, linewidth=2)
+            axes.plot(estimate.value, row, "o", color=colour)
+        axes.set_yticks(range(len(shown)), [textwrap.fill(finding.name, 60) for finding, _ in shown])
+        axes.set(ylim=(len(shown) - 0.5, -0.5), xlabel="difference")
+    return plot
+
+
+def lines_plot(plot: Plot, panels: Mapping[str, Lines], x_label: str, y_label: str, log_x: bool = False) -> Plot:
+    """A panel for each title. A line has the same colour in all."""
+    from matplotlib.ticker import MaxNLocator
+
+    names = list(dict.fromkeys(name for lines in panels.values() for name in lines))
+    columns = min(len(panels), _PANELS_IN_A_ROW)
+    rows = math.ceil(len(panels) / columns)
+    with _drawing(plot, 0.5 + rows * (3.2 if columns == 1 else 2.4)) as figure:
+        handles = {}
+        for number, (title, lines) in enumerate(panels.items(), 1):
+            axes = figure.add_subplot(rows, columns, number)
+            for name, points in lines.items():
+                colour, marker = _LINES[names.index(name) % len(_LINES)], "o" if len(points) < 15 else None
+                (handles[name],) = axes.plot(
+                    *zip(*sorted(points), strict=True), color=colour, marker=marker, markersize=4
+                )
+            axes.set(title=textwrap.fill(title, 110 // columns), xlabel=x_label, ylabel=y_label)
+            axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+            if log_x:
+                ticks = sorted({x for points in lines.values() for x, _ in points})
+                axes.set_xscale("log")
+                axes.set_xticks(ticks, [f"{tick:,.0f}" for tick in ticks])
+                axes.minorticks_off()
+        figure.legend(handles.values(), handles.keys(), loc="outside lower center", ncols=min(len(handles), 4))
+    return plot

@@ -1,0 +1,110 @@
+import gzip
+import json
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from deeplo.study.experiment import Claim, Experiment
+from deeplo.study.finished import FinishedRun
+from deeplo.study.verdicts import claim_findings, sweep_findings
+
+
+@pytest.fixture
+def runs(tmp_path):
+    """Finished runs with given test scores, one for each seed, and no noise from the test set."""
+    numbers = count()
+
+    def runs(scores, dev=0.5, higher_is_better=True, **axes):
+        made = []
+        for seed, score in enumerate(scores):
+            folder = tmp_path / str(next(numbers))
+            folder.mkdir()
+            (folder / "bootstrap.json").write_text(json.dumps({"test": {"groups": 100, "scores": [score] * 200}}))
+            lines = [{"group": str(n), "record": {"tokens": 1, "right": n < 100 * score}} for n in range(100)]
+            (folder / "test.jsonl.gz").write_bytes(gzip.compress("\n".join(map(json.dumps, lines)).encode()))
+            result = {"path": folder, "axes": axes, "seed": seed, "primary": "accuracy", "choices": {"task": "pos"}}
+            metrics = {"dev": {"accuracy": dev}, "test": {"accuracy": score}}
+            made.append(FinishedRun(result | {"metrics": metrics, "higher_is_better": higher_is_better}))
+        return made
+
+    return runs
+
+
+BASE = np.array([0.3, 0.5, 0.7, 0.4])
+JITTER = np.array([0.001, -0.001, 0.002, -0.002])
+
+
+def verdicts(runs):
+    return [finding.verdict for finding in sweep_findings([run.result for run in runs], runs)]
+
+
+def test_differences_are_paired_so_a_small_steady_gain_shows(runs):
+    sweep = runs(BASE, model="a") + runs(BASE + 0.02 + JITTER, model="b") + runs(BASE - 0.02 + JITTER, model="c")
+    assert verdicts(sweep + runs(BASE[::-1] + 0.02, model="d")) == ["helps", "hurts", "cannot tell"]
+
+
+def test_where_lower_is_better_a_rise_hurts(runs):
+    assert verdicts(
+        runs(BASE, higher_is_better=False, model="a") + runs(BASE + 0.1 + JITTER, higher_is_better=False, model="b")
+    ) == ["hurts"]
+
+
+def test_one_seed_gives_no_verdict(runs):
+    assert verdicts(runs([0.2], model="a") + runs([0.9], model="b")) == ["cannot tell"]
+
+
+def test_holms_correction_counts_every_comparison(runs):
+    pair = runs(BASE, model="a") + runs(BASE + 0.0035 + JITTER, model="b")
+    assert verdicts(pair) == ["helps"]
+    assert verdicts(pair + runs(BASE + JITTER, model="c") + runs(BASE - JITTER, model="d"))[0] == "cannot tell"
+
+
+def test_techniques_are_compared_within_a_dataset_and_datasets_never(runs):
+    sweep = [run for size in ("1", "2") for model in "ab" for run in runs(BASE, model=model, **{"dataset.size": size})]
+    names = [finding.name for finding in sweep_findings([run.result for run in sweep], sweep)]
+    assert names == [f"model=b against model=a, on dataset.size={size}" for size in (1, 2)]
+    assert verdicts(runs(BASE, dataset="x") + runs(BASE + 0.2, dataset="y")) == []
+
+
+def judge(runs, **claim):
+    claims = (Claim(name="", **{"runs": {"system": "new"}, "against": {"system": "old"}} | claim),)
+    experiment = Experiment(folder=Path(), title="", dimensions=(), paired_by=("language",), baseline={}, claims=claims)
+    return claim_findings(experiment, runs)[0]
+
+
+@pytest.mark.parametrize(
+    ("gain", "claim", "verdict"),
+    [
+        (0.05, {"above": 0}, "holds"),
+        (-0.05, {"above": 0}, "fails"),
+        (0.001, {"above": 0}, "unclear"),
+        (-0.05, {"below": 0}, "holds"),
+        (0.001, {"above": -0.01, "below": 0.01}, "holds"),
+        (0.009, {"above": -0.01, "below": 0.01}, "unclear"),
+        (0.05, {"above": -0.01, "below": 0.01}, "fails"),
+        (0.0, {"against": None, "above": 0.1}, "holds"),
+        (0.0, {"against": {"system": "absent"}, "above": 0}, "not run"),
+        (0.05, {"above": 0, "test": "paired_t"}, "holds"),
+        (0.2, {"above": 0, "test": "randomisation"}, "holds"),
+        (0.003, {"above": 0, "test": "randomisation"}, "unclear"),
+    ],
+)
+def test_a_claims_verdict_is_computed(runs, gain, claim, verdict):
+    assert judge(runs(BASE, system="old") + runs(BASE + gain + JITTER, system="new"), **claim).verdict == verdict
+
+
+def test_a_claim_averages_over_the_datasets_that_both_sides_have(runs):
+    old = [run for language in "xyz" for run in runs(BASE, system="old", language=language)]
+    found = judge(
+        old + runs(BASE + 0.1, system="new", language="x") + runs(BASE[:2] + 0.2, system="new", language="y"), above=0
+    )
+    assert (found.estimate.value, found.datasets) == (pytest.approx(0.15), 2)
+
+
+def test_the_best_is_chosen_on_dev_whatever_the_test_set_says(runs):
+    partners = runs(BASE + 0.2, dev=0.5, system="new", partner="p") + runs(
+        BASE - 0.1, dev=0.6, system="new", partner="q"
+    )
+    assert judge(runs(BASE, system="old") + partners, above=0, choose="partner").estimate.value == pytest.approx(-0.1)

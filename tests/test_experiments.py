@@ -1,0 +1,68 @@
+"""Every experiment runs at `smoke`, and plans at its other scales."""
+
+import csv
+from pathlib import Path
+
+import pytest
+
+from deeplo import InputError
+from deeplo.report.record import GENERATED
+from deeplo.study.config import Configs
+from deeplo.study.experiment import experiment_folders, load_experiment
+from deeplo.study.finished import fits
+from deeplo.study.plan import make_plan
+
+NAMES = list(experiment_folders([]))
+CONFIGS = Configs()
+
+
+def jobs(*arguments):
+    return make_plan([*arguments, "dry_run=true"], False, CONFIGS).jobs
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_smoke_runs_every_system(deeplo, name):
+    ran = deeplo("-m", f"experiment={name}", "scale=smoke", "workers=1", "--json")
+    experiment = load_experiment(name, [])
+    assert ran.status == 0, ran.err
+    assert {run["axes"]["system"] for run in ran.runs} == set(experiment.bundles["system"])
+    assert [claim["name"] for claim in ran.json["claims"]] == [claim.name for claim in experiment.claims]
+    assert {claim["verdict"] for claim in ran.json["claims"]} <= {"holds", "fails", "unclear"}
+    assert "Training loss" in Path(ran.json["report"]).read_text()
+
+
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("scale", ["quick", "paper"])
+def test_a_scale_plans_distinct_runs_for_every_claim_and_table(name, scale):
+    experiment, planned = load_experiment(name, []), jobs(f"experiment={name}", f"scale={scale}", "seed=1")
+    assert len({job.key for job in planned}) == len(planned)
+    selections = [each for claim in experiment.claims for each in (claim.runs, claim.against or {})]
+    for selection in (*selections, *(table.where for table in experiment.tables), experiment.baseline):
+        assert any(fits(job.axes, selection) for job in planned), selection
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_page_shows_the_recorded_verdict_of_each_claim(name):
+    experiment = load_experiment(name, [])
+    with (experiment.folder / "verdicts.csv").open(encoding="utf-8") as file:
+        recorded = list(csv.DictReader(file))
+    generated = (experiment.folder / "README.md").read_text("utf-8").partition(GENERATED)[2]
+    assert [row["name"] for row in recorded] == [claim.name for claim in experiment.claims]
+    assert all(f"| {row['name']} | {row['verdict']} |" in generated for row in recorded)
+
+
+def test_the_command_line_replaces_an_axis_and_picks_among_systems():
+    planned = jobs("experiment=kann", "dataset.language=urdu", "system=crf,autoencoding", "seed=7")
+    assert [(job.axes["system"], job.axes.get("examples")) for job in planned] == [
+        ("crf", None),
+        *(("autoencoding", size) for size in ("100", "1000", "10000")),
+    ]
+    assert {(job.axes["dataset.language"], job.seed) for job in planned} == {("urdu", 7)}
+    with pytest.raises(InputError, match="Did you mean crf"):
+        jobs("experiment=kann", "system=cfr")
+
+
+def test_every_pair_of_corpora_is_planned_and_icamet_only_with_its_path(tmp_path):
+    arguments = ("experiment=bollmann", "scale=paper", "seed=1", "system=multitask", "amount=full")
+    assert len(jobs(*arguments)) == 9 * 8
+    assert len(jobs(*arguments, f"icamet={tmp_path}")) == 10 * 9
