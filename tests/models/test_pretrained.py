@@ -108,7 +108,6 @@ def test_a_local_encoder_travels_with_the_model(tmp_path):
     assert not [file for file in (tmp_path / "model").rglob("*.*") if bytes(tmp_path) in file.read_bytes()]
 
 
-@pytest.mark.xfail(reason="a key that takes text or a path is not yet hashed as a path")
 def test_a_local_encoder_enters_the_run_id_by_content(tmp_path):
     def run_id(encoder):
         arguments = "task=pos", "dataset=toy", "model=pretrained", f"model.encoder={encoder}"

@@ -76,11 +76,11 @@ def test_an_experiment_records_its_results_under_the_written_part_of_its_page(de
         ran = deeplo("experiment=small", "--config-dir", "mine", "record=true", "workers=1", "--json")
     assert ran.json["claims"] == [{"name": "The CRF wins", "verdict": "holds"}]
 
-    scores = {
-        name: [run["metrics"]["test"]["accuracy"] for run in ran.runs[start : start + 3]]
-        for name, start in (("majority", 0), ("crf", 3))
-    }
-    baseline, crf = (sum(each) / 3 for each in scores.values())
+    on_a = [run for run in ran.runs if run["axes"]["dataset.language"] == "a"]
+    baseline, crf = (
+        sum(run["metrics"]["test"]["accuracy"] for run in on_a if run["choices"]["model"] == model) / 3
+        for model in ("majority", "crf")
+    )
     row = rows_of(folder / "results.csv")[1]
     assert [float(row[name]) for name in ("score", "difference", "paper")] == pytest.approx(
         [crf, crf - baseline, 0.123], abs=1e-4

@@ -110,6 +110,8 @@ def test_the_id_hashes_content_and_what_affects_the_result(tagged, tmp_path):
         ("dataset=toy", "task=pos"),
         ("task=pso", "Did you mean pos?"),
         ("task=pos", "dataset.train=FILE"),
+        ("task=pos dataset=mine.tsv", "write dataset.train=mine.tsv"),
+        ("task=pos dataset=toy embeddings=glove.txt", "embeddings=file embeddings.path=glove.txt"),
         ("task=pos modle=crf", "Did you mean model"),
         ("task=pos dataset=toy model=cfr", "Did you mean crf"),
         ("task=pos dataset.trian=x", "Did you mean dataset.train"),

@@ -16,6 +16,7 @@ POS = task_named("pos")
 # The spread of a difference that comes from the draw, from the test group, and from the two together.
 NOISES = {
     "draw": (0.02, 0.0, 0.02),
+    "mostly draw": (0.02, 0.035, 0.02),
     "test set": (0.0, 0.15, 0.02),
     "both": (0.012, 0.1, 0.1),
     "interaction": (0.0, 0.0, 0.2),

@@ -18,7 +18,7 @@ def runs(tmp_path):
 
     def runs(scores, dev=0.5, higher_is_better=True, **axes):
         made = []
-        for seed, score in enumerate(scores):
+        for seed, score in enumerate(map(float, scores)):
             folder = tmp_path / str(next(numbers))
             folder.mkdir()
             (folder / "bootstrap.json").write_text(json.dumps({"test": {"groups": 100, "scores": [score] * 200}}))

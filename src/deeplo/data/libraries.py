@@ -7,7 +7,7 @@ import importlib.util
 from deeplo.data.errors import InputError
 
 _DISTRIBUTIONS = {"pycrfsuite": "python-crfsuite", "sklearn": "scikit-learn"}
-_EXTRAS = {"pycantonese": "demo", "transformers": "transformers"}
+_EXTRAS = {"pycantonese": "demo", **dict.fromkeys(("transformers", "tokenizers", "huggingface_hub"), "transformers")}
 
 
 def require_library(module: str) -> None:

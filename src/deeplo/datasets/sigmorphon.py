@@ -36,5 +36,6 @@ class Sigmorphon(Dataset):
         return [by_language[language]]
 
     def built_in(self, task: Task) -> Mapping[str, Corpus]:
-        rows = ((number, *line.split("\t")) for number, line in TextFile(self.pins()[0].fetch()).lines())
-        return {"train": Corpus(tuple(task.example(f"train:{n}", form, lemma) for n, lemma, form, _ in rows))}
+        rows = [line.split("\t") for _, line in TextFile(self.pins()[0].fetch()).lines()]
+        examples = (task.example(f"train:{n}", form, lemma) for n, (lemma, form, _) in enumerate(rows, 1))
+        return {"train": Corpus(tuple(examples))}

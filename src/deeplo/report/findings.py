@@ -25,7 +25,7 @@ def findings_table(findings: Sequence[Finding], runs: Sequence[FinishedRun], are
         [
             finding.name,
             finding.verdict,
-            signed(finding.estimate and finding.estimate.value),
+            signed(finding.estimate.value if finding.estimate else None),
             interval_text(finding.estimate),
             UNDEFINED if finding.p_value is None else f"{finding.p_value:.3f}".replace("0.000", "<0.001"),
             *([str(finding.datasets)] if are_claims else []),
@@ -48,7 +48,7 @@ def scores_table(runs: Sequence[FinishedRun], keys: Sequence[str]) -> Table:
             [
                 *(values or [own[0].result["choices"]["model"]]),
                 f"{own[0].split} {own[0].result['primary']}",
-                number(found and found.value),
+                number(found.value if found else None),
                 interval_text(found, is_difference=False),
                 number(mean_of(run.score("dev") for run in own)),
                 str(len(own)),

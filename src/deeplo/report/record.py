@@ -45,7 +45,7 @@ def _result_rows(analysis: Analysis, experiment: Experiment) -> Iterator[dict[st
         numbers = {"dev": mean_of(run.score("dev") for run in runs)}
         for name, against in (("score", None), ("difference", baseline)):
             found = paired_estimate(pair_up(runs, against, experiment.paired_by))
-            numbers |= {name: found and found.value, f"{name}_error": found and found.error}
+            numbers |= {name: found.value if found else None, f"{name}_error": found.error if found else None}
         rounded = {name: value if value is None else round(value, 4) for name, value in numbers.items()}
         yield axes | {"seeds": len(runs)} | rounded | {"paper": paper_figure(figures, "score", axes)}
 

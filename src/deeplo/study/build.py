@@ -5,6 +5,7 @@ import dataclasses
 import functools
 import inspect
 import math
+import os
 import pkgutil
 import types
 import typing
@@ -26,6 +27,8 @@ def typed(node: Any, key: str, hint: Any = Any) -> Any:
     options = typing.get_args(hint) if typing.get_origin(hint) in (typing.Union, types.UnionType) else (hint,)
     if isinstance(node, dict):
         return _typed_mapping(node, key, options)
+    if Path in options and type(node) is str and node and os.path.exists(_path(node)):  # noqa: PTH110
+        return _path(node)  # where a key takes a name or a path, what exists is a path
     for option in options:
         origin, arguments = typing.get_origin(option), typing.get_args(option)
         if isinstance(node, list) and (origin or option) in (list, tuple, collections.abc.Sequence, Any):

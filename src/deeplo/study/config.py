@@ -27,6 +27,7 @@ from deeplo.study.overrides import Override, Value
 Tree = dict[str, Any]
 Setting = tuple[Override, Value]
 
+_FILE_KEYS = {"dataset": "dataset.train", "embeddings": "embeddings=file embeddings.path"}
 _REFERENCE = re.compile(r"\$\{(\w+(?:\.\w+)*)\}")
 
 
@@ -98,7 +99,10 @@ class Configs:
             for group, option in selected:
                 name, _, package = group.partition("@")
                 if option not in (options := self.options(name)):
-                    raise InputError(f"There is no {package or name}={option}. {nearest_choices(option, options)}")
+                    hint = nearest_choices(option, options)
+                    if name in _FILE_KEYS and any(mark in option for mark in "./"):
+                        hint = f"To give a file, write {_FILE_KEYS[name]}={option}."
+                    raise InputError(f"There is no {package or name}={option}. {hint}")
             config = self.load("config", [f"{group}='{option}'" for group, option in selected])
             tree = cast(Tree, OmegaConf.to_container(config))
             choices = tree.pop("hydra")["runtime"]["choices"]

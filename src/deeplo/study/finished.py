@@ -63,7 +63,7 @@ def finished_runs(results: Sequence[Result]) -> list[FinishedRun]:
 
 def fits(axes: Mapping[str, str], selection: Selection) -> bool:
     return all(
-        axes.get(key) in map(str, wanted if isinstance(wanted, list | tuple) else [wanted])
+        axes.get(key) in [str(each) for each in (wanted if isinstance(wanted, list | tuple) else [wanted])]
         for key, wanted in selection.items()
     )
 

@@ -55,7 +55,8 @@ def split_overrides(arguments: Sequence[str], multirun: bool, configs: Configs) 
     """The overrides of the runs' config, and those of Hydra's launcher."""
     for_launcher = [argument for argument in arguments if argument.lstrip("+~").startswith(("hydra.", "hydra/"))]
     for_runs = [argument for argument in arguments if argument not in for_launcher]
-    return parse_overrides(for_runs, multirun, configs.loader), for_launcher
+    is_experiment = any(argument.startswith("experiment=") for argument in arguments)
+    return parse_overrides(for_runs, multirun or is_experiment, configs.loader), for_launcher
 
 
 def make_plan(arguments: Sequence[str], multirun: bool, configs: Configs) -> Plan:

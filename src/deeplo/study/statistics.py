@@ -77,10 +77,22 @@ def estimate(samples: Sequence[Sample], covers_test_set: bool = True) -> Estimat
                 (float(sums.var(ddof=1)) * groups / (groups - len(fixed)), min(groups - len(fixed), len(sums) - 1))
             )
     total = sum(each for each, _ in parts)
-    freedom = total**2 / sum(each**2 / df for each, df in parts) if 1e-20 < total < math.inf else 1.0
+    freedom = _freedom(parts) if 1e-20 < total < math.inf else 1.0
     value = fmean(fmean(sample.values) if sample.pooled is None else sample.pooled for sample in samples)
     error = math.sqrt(total) / len(samples) if total > 1e-20 else 0.0
     return Estimate(value, error, freedom, all(len(sample.values) > 1 for sample in samples))
+
+
+def _freedom(parts: Sequence[tuple[float, float]]) -> float:
+    """Satterthwaite's degrees of freedom, with each variance at its 75% upper confidence limit.
+
+    Three seeds often agree by chance. Taken at face value, their variance then seems negligible, its two degrees of
+    freedom are forgotten, and false alarms reach 8%.
+    """
+    from scipy.special import chdtri
+
+    limits = [(each * df / float(chdtri(df, 0.75)), df) for each, df in parts]
+    return sum(each for each, _ in limits) ** 2 / sum(each**2 / df for each, df in limits)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -12,9 +12,10 @@ from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text, duplic
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.records import Record, Records, Scores, Weights
 from deeplo.data.task import Annotated, Predict, Task
-from deeplo.tasks.classification_files import labelled_texts, open_texts, write_predictions
+from deeplo.tasks.classification_files import labelled_texts, open_texts
 from deeplo.tasks.classification_scores import class_record, class_scores
 from deeplo.tasks.labels import case_clashes, mostly_unique
+from deeplo.tasks.prediction_rows import write_predictions
 
 _NOTHING_TO_CLASSIFY = Prediction("", 1.0)
 

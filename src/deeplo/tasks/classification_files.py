@@ -1,19 +1,15 @@
-"""The formats that texts and their labels are read from and written to."""
+"""The formats that texts and their labels are read from."""
 
-from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 from deeplo.data.errors import InputError, Notice, quoted
-from deeplo.data.examples import Prediction
 from deeplo.data.formats.json_lines import Nested, looks_like_json
 from deeplo.data.formats.layout import Headers, Layout, Pair, find_layout
 from deeplo.data.formats.options import ReadOptions
-from deeplo.data.formats.output import json_line, one_line, output_extension, rounded, text_output
 from deeplo.data.formats.row import Row, plain
 from deeplo.data.formats.spreadsheet import is_spreadsheet
-from deeplo.data.formats.table_output import table_output
 from deeplo.data.formats.tables import TABLE_EXTENSIONS, Table, read_table
 from deeplo.data.formats.text_file import TextFile
 
@@ -28,7 +24,6 @@ HEADERS = Headers(
     ),
     classes=True,
 )
-OUTPUT_EXTENSIONS = (*TABLE_EXTENSIONS, ".txt")
 _SAMPLE_LINES = 500
 _TOTALS = ("total", "totals", "grandtotal", "sum")
 
@@ -86,34 +81,3 @@ def _is_plain_text(path: Path, options: ReadOptions) -> bool:
     file = TextFile(path, options.encoding)
     lines = [line.strip() for _, line in islice(file.lines(), _SAMPLE_LINES) if line.strip()]
     return not looks_like_json(file) and 10 * sum("\t" in line for line in lines) <= 9 * len(lines)
-
-
-def write_predictions(layout: Layout, labelled: Iterable[tuple[Row, Prediction]], output: Path | None) -> int:
-    """Write a row for each row, an empty one for an empty one, and return how many had a text."""
-    extension = output_extension(output, OUTPUT_EXTENSIONS, default=".txt")
-    written = 0
-    if extension in (".txt", ".jsonl"):
-        with text_output(output) as stream:
-            for row, prediction in labelled:
-                label, confidence = str(prediction.label), rounded(prediction.confidence)
-                fields = {"input": row.cell(layout.input), "prediction": label, "confidence": confidence}
-                stream.write(json_line(fields) if extension == ".jsonl" else one_line(label) + "\n")
-                written += bool(label)
-        return written
-    names = _column_names(layout)
-    with table_output(output, [*names, _unused("prediction", names), _unused("confidence", names)]) as write:
-        for row, prediction in labelled:
-            added = [str(prediction.label), rounded(prediction.confidence)] if prediction.label else [None, None]
-            write([*map(row.cell, range(len(names))), *added])
-            written += bool(prediction.label)
-    return written
-
-
-def _column_names(layout: Layout) -> list[str]:
-    if layout.header is not None:
-        return [layout.header.cell(number) for number in range(max(layout.width, len(layout.header.cells)))]
-    return ["input" if number == layout.input else f"column {number + 1}" for number in range(layout.width or 1)]
-
-
-def _unused(name: str, taken: Sequence[str]) -> str:
-    return _unused(f"new_{name}", taken) if name in taken else name

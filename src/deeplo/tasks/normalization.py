@@ -11,10 +11,11 @@ from deeplo.data.errors import InputError, Notice
 from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text, nfc
 from deeplo.data.formats.layout import Pair
 from deeplo.data.formats.options import ReadOptions
+from deeplo.data.limits import WORD_CHARACTERS
 from deeplo.data.records import Record, Records, Scores, Weights, ratio
 from deeplo.data.sampling import LARGEST_DOCUMENT_SHARE
 from deeplo.data.task import Annotated, Predict, Task
-from deeplo.tasks.normalization_files import WORD_CHARACTERS, read_pairs
+from deeplo.tasks.normalization_files import read_pairs
 from deeplo.tasks.normalization_text import Token, open_passages, write_passages
 
 

@@ -16,6 +16,7 @@ from deeplo.data.formats.row import Row, row_of
 from deeplo.data.formats.spreadsheet import is_spreadsheet
 from deeplo.data.formats.tables import TABLE_FORMATS, Table, delimited_table, read_table
 from deeplo.data.formats.text_file import TextFile
+from deeplo.data.limits import WORD_CHARACTERS
 
 HEADERS = Headers(
     inputs=(
@@ -28,7 +29,6 @@ HEADERS = Headers(
     ),
 )
 FORMATS = (*TABLE_FORMATS, "conllu", "columns", "text")
-WORD_CHARACTERS = 100
 SAMPLE_LINES = 500
 
 

@@ -21,8 +21,8 @@ from deeplo.data.formats.sentence import Sentence
 from deeplo.data.formats.spreadsheet import is_spreadsheet
 from deeplo.data.formats.tables import TABLE_EXTENSIONS, Table
 from deeplo.data.formats.text_file import TextFile
-from deeplo.tasks.classification_files import write_predictions
 from deeplo.tasks.normalization_files import HEADERS, SAMPLE_LINES, is_conllu, word_table
+from deeplo.tasks.prediction_rows import write_predictions
 
 OUTPUT_EXTENSIONS = (".txt", *TABLE_EXTENSIONS, ".conllu")
 _IN_WORDS = "'’-~"

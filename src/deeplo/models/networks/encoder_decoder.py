@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import cast
 
@@ -10,6 +11,7 @@ from torch import Tensor, nn
 
 from deeplo.data.examples import MAIN, Example, Prediction, Text, nfc
 from deeplo.data.vectors import Vectors
+from deeplo.models.casing import restore_capitals
 from deeplo.models.layers.attention import AdditiveAttention, Memory
 from deeplo.models.layers.decoder import Decoder, Encoder
 from deeplo.models.layers.encoders import length_mask, padded
@@ -92,8 +94,18 @@ class EncoderDecoder(StoredNetwork):
             if len(known) > _WORDS_REMEMBERED:
                 known.clear()
             new = {example.input: example for example in chunk if example.input not in known}
-            known.update(zip(new, self._predict_chunk(list(new.values())), strict=True))
+            known.update(zip(new, self._predict_in_any_case(list(new.values())), strict=True))
             yield from (known[example.input] for example in chunk)
+
+    def _predict_in_any_case(self, examples: Sequence[Example]) -> list[Prediction]:
+        """A model that has seen no capital reads a word in lower case, and its capitals are put back."""
+        if any(map(str.isupper, self.spec["source_characters"])):
+            return self._predict_chunk(examples)
+        lowered = self._predict_chunk([replace(example, input=str(example.input).lower()) for example in examples])
+        return [
+            replace(prediction, label=restore_capitals(str(example.input), str(prediction.label)))
+            for example, prediction in zip(examples, lowered, strict=True)
+        ]
 
     @torch.no_grad()
     def _predict_chunk(self, examples: Sequence[Example]) -> list[Prediction]:
