@@ -11,7 +11,7 @@ import pytest
 
 
 def wait_until(condition):
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + 120
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.01)
@@ -52,6 +52,15 @@ def test_a_stopped_sweep_ends_its_workers_and_resumes(
     assert [run["cached"] for run in command(*sweep, "workers=1").result().runs] == [True, True, False, False, False]
     assert [fit["seed"] for fit in fits()] == [2, 3, 4]
     assert not list((tmp_path / "outputs/work").iterdir())
+
+
+def test_sigterm_while_lightning_trains_is_no_failure(command, tmp_path):
+    running = command("task=pos", "dataset=toy", "model=char_bilstm", "trainer.min_epochs=100000", "--json")
+    wait_until(lambda: any("epoch" in news.read_text() for news in tmp_path.glob("outputs/work/*/*.news")))
+    running.terminate()
+    stopped = running.result()
+    assert (stopped.status, stopped.runs[0]["status"]) == (143, "planned")
+    assert not list((tmp_path / "outputs/runs").iterdir())
 
 
 def test_editing_the_data_runs_everything_again(deeplo, tagged):

@@ -148,7 +148,7 @@ def test_a_label_that_training_never_saw_is_an_error_with_a_warning(deeplo, writ
     train, test = write("train.tsv", "a\tX\nb\tY\n"), write("test.tsv", "a\tX\nc\tNEW\n")
     ran = deeplo("task=pos", f"dataset.train={train}", f"dataset.test={test}", "--json")
     assert ran.runs[0]["metrics"]["test"]["accuracy"] == 0.5
-    assert "never occur in training, and so count as errors: NEW" in ran.err
+    assert "and so count as errors: NEW" in ran.err
 
 
 def test_users_text_stays_text_on_screen_in_the_table_and_on_the_page(deeplo, write):

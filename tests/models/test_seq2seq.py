@@ -110,3 +110,8 @@ def test_refuses_other_tasks_and_bad_settings():
     assert isinstance(TINY.check(task_named("pos"), frozenset()), Refusal)
     with pytest.raises(InputError, match="beam must be at least 1"):
         Seq2Seq(beam=0)
+
+
+def test_a_model_of_lower_case_keeps_a_words_capitals(trained):
+    lower, capitalised = outputs(trained, "vab", "Vab")
+    assert capitalised == lower.capitalize() != "Vab"

@@ -18,6 +18,7 @@ from deeplo.report.tables import Table
 from deeplo.study import inputs
 from deeplo.study.config import Configs
 from deeplo.study.plan import Plan, compose_all, make_plan, split_overrides
+from deeplo.study.results import merged_warnings
 from deeplo.study.store import Result
 from deeplo.study.studies import Study
 from deeplo.study.sweep import Sweep
@@ -67,7 +68,7 @@ def _prepare_data(sweep: Sweep, messages: Messages) -> None:
 
 def _conclude(command: Command, sweep: Sweep, results: Sequence[Result], messages: Messages) -> Outcome:
     plan, notes = sweep.plan, _notes(sweep.plan, results)
-    for warning in (*notes, *(warning for result in results for warning in result.get("warnings", ()))):
+    for warning in (*notes, *merged_warnings(results)):
         messages.warn(warning)
     folder = sweep.store.new_study(plan.experiment.folder.name if plan.experiment else results[0]["choices"]["task"])
     study = Study(folder, ["deeplo", *command.argv], results, notes, plan.experiment, plan.scale)

@@ -88,6 +88,7 @@ def _mistakes(example: dict[str, Any]) -> Iterator[Mistake]:
     if isinstance(gold, str):
         yield Mistake(text[:_LONGEST_TEXT] + "…" * (len(text) > _LONGEST_TEXT), gold, predicted, confidence)
         return
-    at = next(position for position, tag in enumerate(gold) if tag != predicted[position])
+    confidences = example.get("token_confidences") or [confidence] * len(gold)
+    at = max((position for position, tag in enumerate(gold) if tag != predicted[position]), key=confidences.__getitem__)
     before, after = text[max(at - _CONTEXT_WORDS, 0) : at], text[at + 1 : at + 1 + _CONTEXT_WORDS]
-    yield Mistake(text[at], gold[at], predicted[at], confidence, " ".join(before), " ".join(after))
+    yield Mistake(text[at], gold[at], predicted[at], confidences[at], " ".join(before), " ".join(after))

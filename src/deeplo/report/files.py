@@ -9,7 +9,7 @@ from deeplo.data.files import replacing
 from deeplo.report.analysis import Analysis
 from deeplo.report.exports import finding_row, latex, write_csv
 from deeplo.report.tables import amount
-from deeplo.study.results import result_row
+from deeplo.study.results import merged_warnings, result_row
 from deeplo.study.store import Result
 
 _DEV_SOURCES = {
@@ -52,7 +52,7 @@ def _page(analysis: Analysis) -> str:
         tables=analysis.page_tables(),
         plots=analysis.plots(),
         details=analysis.details(),
-        notes=[*study.notes, *dict.fromkeys(warning for result in results for warning in result.get("warnings", ()))],
+        notes=[*study.notes, *merged_warnings(results)],
         failures=[result for result in results if result["status"] == "failed"],
         command=shlex.join(study.command),
         sampling=dict.fromkeys(_sampling_rule(run.result) for run in analysis.runs),

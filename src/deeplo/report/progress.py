@@ -58,8 +58,6 @@ class SweepProgress:
             self._bars.remove_task(self._running.pop(job.key))
         if result["status"] == "failed" and not (self.total == 1 and "input_error" in result):
             self.messages.say(f"Failed: {job.label}: {result['error']} (log: {Path(result['path'], LOG)})", "red")
-        for warning in result.get("warnings", ()):
-            self.messages.warn(warning)
         left = (time.monotonic() - self._began) / self.done * (self.total - self.done)
         note = f"{self.done}/{self.total}, about {timedelta(seconds=round(left))} left"
         self._bars.update(self._overall, completed=self.done, note=note)

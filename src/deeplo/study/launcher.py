@@ -57,7 +57,7 @@ class Launch:
     def __exit__(self, *details: object) -> None:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._process.pid, signal.SIGTERM)
-        if not self.wait(seconds=1):  # Lightning answers SIGTERM only after its current step
+        if not self.wait(seconds=1):  # a handler cannot run during a long call into C
             os.killpg(self._process.pid, signal.SIGKILL)
             self._process.wait()
         self._reader.join(timeout=1)

@@ -5,7 +5,17 @@ from dataclasses import dataclass
 from statistics import fmean, stdev
 from typing import Any
 
+from deeplo.study.run import UNSEEN_LABELS
 from deeplo.study.store import Result
+
+
+def merged_warnings(results: Sequence[Result]) -> list[str]:
+    """Each warning once. Those about unseen labels, which differ from draw to draw, are joined."""
+    warnings = dict.fromkeys(warning for result in results for warning in result.get("warnings", ()))
+    lists = [each.removeprefix(UNSEEN_LABELS).removesuffix(".") for each in warnings if each.startswith(UNSEEN_LABELS)]
+    labels = sorted({label for each in lists for label in each.split(", ")})
+    others = [each for each in warnings if not each.startswith(UNSEEN_LABELS)]
+    return [*others, f"{UNSEEN_LABELS}{', '.join(labels)}."] if labels else others
 
 
 def result_row(result: Result) -> dict[str, Any]:

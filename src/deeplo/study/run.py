@@ -24,13 +24,15 @@ from deeplo.study.fingerprint import versions
 from deeplo.study.job import Components, Job
 from deeplo.study.store import BOOTSTRAP, DIAGNOSTICS, MODEL, Result
 
+UNSEEN_LABELS = "Labels that are scored but that a draw of training examples lacks, and so count as errors: "
+
 
 @dataclass
 class Scored:
     """Examples with their predictions and records, and the fold in which each was scored."""
 
     gold: list[Example] = field(default_factory=list)
-    predicted: list[Prediction] = field(default_factory=list)
+    predicted: list[dict[str, Any]] = field(default_factory=list)
     records: list[Record] = field(default_factory=list)
     folds: list[int | None] = field(default_factory=list)
 
@@ -110,7 +112,7 @@ class Run:
             predicted = self._predict(model, gold)
             scored = self.scored.setdefault(split, Scored())
             scored.gold += gold
-            scored.predicted += [replace(prediction, probabilities=None) for prediction in predicted]
+            scored.predicted += map(_stored_prediction, predicted)
             scored.records += self.task.records(gold, predicted, spent())
             scored.folds += [fold] * len(gold)
         return model
@@ -163,25 +165,22 @@ class Run:
     def _unseen_labels(self, spent: Sequence[Example]) -> list[Notice]:
         scored = (example for each in self.scored.values() for example in each.gold)
         unseen = sorted(self.task.label_counts(scored).keys() - self.task.label_counts(spent).keys())
-        message = f"Labels that are scored but never occur in training, and so count as errors: {', '.join(unseen)}."
-        return [Notice(message)] if unseen else []
+        return [Notice(f"{UNSEEN_LABELS}{', '.join(unseen)}.")] if unseen else []
+
+
+def _stored_prediction(prediction: Prediction) -> dict[str, Any]:
+    stored: dict[str, Any] = {"prediction": prediction.label, "confidence": float(f"{prediction.confidence:.6g}")}
+    if (confidences := prediction.token_confidences) is not None:
+        stored["token_confidences"] = [round(confidence, 3) for confidence in confidences]
+    return stored
 
 
 def _write_records(path: Path, scored: Scored) -> None:
     rows = zip(scored.gold, split_groups(scored.gold), scored.folds, scored.predicted, scored.records, strict=True)
     lines = (
-        json_line(
-            {
-                "id": example.id,
-                "group": group,
-                "fold": fold,
-                "input": example.input,
-                "gold": example.label,
-                "prediction": prediction.label,
-                "confidence": float(f"{prediction.confidence:.6g}"),
-                "record": record,
-            }
-        )
+        {"id": example.id, "group": group, "fold": fold, "input": example.input, "gold": example.label}
+        | prediction
+        | {"record": record}
         for example, group, fold, prediction, record in rows
     )
-    path.write_bytes(gzip.compress("".join(lines).encode(), compresslevel=3, mtime=0))
+    path.write_bytes(gzip.compress("".join(map(json_line, lines)).encode(), compresslevel=3, mtime=0))

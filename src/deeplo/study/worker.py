@@ -5,7 +5,9 @@ import importlib
 import json
 import os
 import secrets
+import signal
 import sys
+import threading
 import time
 import traceback
 from collections.abc import Iterator, Sequence
@@ -40,6 +42,7 @@ class Worker:
 
     def __call__(self, config: object = None) -> None:
         sys.path += [folder for folder in self.import_path if folder not in sys.path]
+        _die_on_sigterm()
         try:
             with (self.board / f"{secrets.token_hex(6)}.news").open("a", encoding="utf-8", buffering=1) as news:
                 held_elsewhere = [job for job in self._taken_jobs() if not self._attempt(job, news, wait=False)]
@@ -104,6 +107,12 @@ def publish(store: Store, job: Job, folder: Path, result: Result) -> str:
 def _path_text(path: Path) -> str:
     """YAML cannot hold the bytes of a file name that is not UTF-8."""
     return str(path.absolute()).encode(errors="backslashreplace").decode()
+
+
+def _die_on_sigterm() -> None:
+    """Lightning replaces the default action with an exception, which would pass for a failed run; a handler it keeps."""
+    if threading.current_thread() is threading.main_thread() and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
+        signal.signal(signal.SIGTERM, lambda number, frame: os._exit(128 + number))
 
 
 def _import_once(libraries: Sequence[str]) -> None:
