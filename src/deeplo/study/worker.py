@@ -110,7 +110,7 @@ def _path_text(path: Path) -> str:
 
 
 def _die_on_sigterm() -> None:
-    """Lightning replaces the default action with an exception, which would pass for a failed run; a handler it keeps."""
+    """Lightning turns the default action into an exception, which would pass for a failed run. It keeps a handler."""
     if threading.current_thread() is threading.main_thread() and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
         signal.signal(signal.SIGTERM, lambda number, frame: os._exit(128 + number))
 
