@@ -58,7 +58,7 @@ scales:
   quick:
     note: >-
       Three sparse targets and the English stand-in, with two partners each, and the smallest of the large targets
-      with one, for five epochs. LSTMs of 100 units, dev capped at 1,000 pairs, and an epoch is one pass.
+      with one, for three epochs. LSTMs of 100 units, a learning rate of 0.005, dev capped at 1,000 pairs, and an epoch is one pass.
     settings:
       +partner_dev_size: 0
       +amount: sparse
@@ -69,7 +69,7 @@ scales:
     grids:
       - {+corpus: &three [icelandic, slovene_bohoric, german_ridges], +system: *alone}
       - {+corpus: *three, +system: multitask, +partner: [swedish, slovene_gaj]}
-      - &large {+corpus: spanish, +amount: full, +system: [lookup, single], trainer.max_epochs: 5}
+      - &large {+corpus: spanish, +amount: full, +system: [lookup, single], trainer.max_epochs: 3}
       - {<<: *large, +system: multitask, +partner: swedish}
       - {+corpus: early_modern, +system: *alone}
       - {+corpus: early_modern, +system: multitask, +partner: [tweets, learners]}
@@ -84,10 +84,13 @@ scales:
       strategy.epoch_size: 50000
       seed: [1, 2, 3]
     grids:
-      - {+system: *alone}
+      - {+system: *alone, +amount: full}
+      - &ten_passes  # 50,000 pairs between checks, as in multi-task training
+        {+system: *alone, +amount: sparse, trainer.check_val_every_n_epoch: 10, trainer.min_epochs: 100,
+         trainer.max_epochs: 1000}
       - {+system: multitask, +partner: *corpora}
       - {+corpus: english, +amount: sparse, +system: multitask, +partner: [tweets, learners]}
-      - {+corpus: early_modern, +amount: sparse, +system: *alone}
+      - {<<: *ten_passes, +corpus: early_modern}
       - {+corpus: early_modern, +amount: sparse, +system: multitask, +partner: *corpora}
       - {+corpus: early_modern, +amount: sparse, +system: multitask, +partner: [tweets, learners]}
 

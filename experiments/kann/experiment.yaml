@@ -15,7 +15,7 @@ bundles:
     crf: {model: crf}
     single: {model: char_bilstm}
     single_no_dev: {model: char_bilstm, dataset.dev_size: 0}
-    log_frequency: {model: char_bilstm, strategy: multitask, strategy.from_text: log_frequency}
+    log_frequency: {model: char_bilstm, strategy: multitask, strategy.from_text: log_frequency, strategy.mixing: equal}
     lemmatization: &with_lemmas
       model: char_bilstm
       strategy: multitask

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 import torch
 
-from deeplo import Context, Data, Example, Point, Refusal, Target, check_learner
+from deeplo import Context, Data, Example, InputError, Point, Refusal, Target, check_learner
 from deeplo.data.records import Records
 from deeplo.datasets.toy import Toy
 from deeplo.models.char_bilstm import CharBiLSTM
@@ -153,6 +153,11 @@ def test_a_word_that_only_an_unshared_part_of_another_target_trained_is_unknown(
     ids = torch.tensor(tagger.known_words.encode(tagger.spec["words"]))
     assert [bool(each) for each in tagger.parts["words"].drop(ids)] == [word in own for word in tagger.spec["words"]]
     assert len(own) < len(ids)
+
+
+def test_sharing_nothing_is_an_error():
+    with pytest.raises(InputError, match="no part of autoencoding"):
+        MultiTask(model=TAGGER, from_text="autoencoding", share=("words",)).fit(data_for("pos", "ner"), Context())
 
 
 def test_targets_made_from_text():

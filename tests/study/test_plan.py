@@ -134,7 +134,10 @@ def test_the_id_hashes_content_and_what_affects_the_result(tagged, tmp_path):
         ("task=pos dataset=hausa", "has labels for ner"),
         ("task=pos dataset=ud", "needs dataset.language"),
         ("task=pos dataset=ud dataset.language=nan", "no treebank for dataset.language=nan"),
-        ("task=pos dataset=toy strategy=rounds", "strategy=rounds with model=crf needs a model that can continue"),
+        (
+            "task=pos dataset=toy strategy=rounds model=crf",
+            "strategy=rounds with model=crf needs a model that can continue",
+        ),
         ("task=pos dataset.train=nowhere.tsv", "nowhere.tsv: There is no such file"),
     ],
 )
@@ -147,3 +150,23 @@ def test_wrong_settings_are_explained(arguments, said):
 def test_several_values_need_the_multirun_flag():
     with pytest.raises(InputError, match="Add -m"):
         make_plan([*TOY, "seed=1,2"], False, CONFIGS)
+
+
+@pytest.mark.parametrize(("task", "network"), [("ner", "char_bilstm"), ("classification", "fasttext")])
+def test_with_no_model_named_every_run_gets_one_that_the_strategy_can_take(task, network, tagged):
+    arguments = [f"task={task}", "dataset=toy", "strategy=supervised,multitask", f"dataset.auxiliary={tagged()}"]
+    plan = make_plan(arguments, True, CONFIGS)
+    assert [job.setup.choices["model"] for job in plan.jobs] == [network] * 2
+    assert plan.notes[0].startswith(f"Using model={network}")
+
+
+def test_a_sweep_leaves_out_a_refused_pairing_and_says_so():
+    sweep = ["model=crf,char_bilstm", "strategy=supervised,multitask", "strategy.from_text=autoencoding"]
+    plan = make_plan([*TOY, *sweep], True, CONFIGS)
+    assert len(plan.jobs) == 3
+    assert plan.notes == ["Left out: strategy=multitask with model=crf needs a model that is a network."]
+
+
+def test_an_input_that_no_run_uses_is_said(tagged):
+    notes = make_plan([*TOY, "model=hmm", "embeddings=svd", f"dataset.auxiliary={tagged()}"], True, CONFIGS).notes
+    assert [note.partition(":")[0] for note in notes] == ["No run uses embeddings", "No run uses dataset.auxiliary"]

@@ -108,3 +108,9 @@ def test_the_best_is_chosen_on_dev_whatever_the_test_set_says(runs):
         BASE - 0.1, dev=0.6, system="new", partner="q"
     )
     assert judge(runs(BASE, system="old") + partners, above=0, choose="partner").estimate.value == pytest.approx(-0.1)
+
+
+def test_a_later_key_is_compared_within_the_earlier(runs):
+    sweep = [run for model, strategy in ("ax", "bx", "by") for run in runs(BASE, model=model, strategy=strategy)]
+    names = [finding.name for finding in sweep_findings([run.result for run in sweep], sweep)]
+    assert names == ["model=b strategy=x against model=a", "model=b strategy=y against strategy=x"]

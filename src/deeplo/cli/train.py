@@ -10,11 +10,12 @@ import yaml
 from deeplo.cli.command import Command, Interrupted, Outcome
 from deeplo.cli.report import present, short
 from deeplo.data.errors import InputError
+from deeplo.datasets.auxiliary import load_auxiliaries
 from deeplo.datasets.problems import problems
 from deeplo.report.console import Messages, console_for
 from deeplo.report.progress import SweepProgress
 from deeplo.report.reading import one_line
-from deeplo.report.tables import Table
+from deeplo.report.tables import Table, amount
 from deeplo.study import inputs
 from deeplo.study.config import Configs
 from deeplo.study.plan import Plan, compose_all, make_plan, split_overrides
@@ -30,10 +31,12 @@ def run(command: Command) -> Outcome:
         return _show_config(command, configs)
     plan = make_plan(command.arguments, command.multirun, configs)
     sweep = Sweep(plan)
+    messages = Messages()
+    for note in plan.notes:
+        messages.warn(note)
     if plan.options.dry_run:
         return _dry_run(sweep)
     sweep.store.create()
-    messages = Messages()
     interruption = None
     if pending := sweep.pending():
         _prepare_data(sweep, messages)
@@ -60,8 +63,11 @@ def _prepare_data(sweep: Sweep, messages: Messages) -> None:
         if not pin.is_on_disk():
             messages.say(f"Downloading {pin}")
         pin.fetch()
-    for task, _, corpora in inputs.read_ahead(sources):
+    for task, dataset, corpora in inputs.read_ahead(sources):
         messages.say(one_line(task, corpora))
+        for name, each in load_auxiliaries(dataset, task).items():
+            size = "a column of train" if each.is_column else amount(each.task.counts(each.train))
+            messages.say(f"Read the auxiliary target {name} ({each.task.name}): {size}.")
         for notice in problems(corpora):
             messages.warn(notice)
 
@@ -85,7 +91,7 @@ def _notes(plan: Plan, results: Sequence[Result]) -> list[str]:
     pairs = zip(plan.jobs, results, strict=True)
     by_other_code = sum(result["fingerprint"] != job.setup.fingerprint for job, result in pairs)
     note = f"{by_other_code:,} of {len(results):,} runs were made by other code or library versions (reuse=any)."
-    return [note] if by_other_code else []
+    return [*plan.notes, note] if by_other_code else list(plan.notes)
 
 
 def _dry_run(sweep: Sweep) -> Outcome:

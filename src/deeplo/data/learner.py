@@ -98,6 +98,7 @@ class Offers:
     stops_early: bool = False
     """It chooses something on `Target.stop`. Without a dev file, those examples come out of the label budget."""
     uses_vectors: bool = False
+    uses_auxiliary: bool = False
     parts: tuple[str, ...] = ()
     """The named parts of its network, if it is one."""
     softmax_head: bool = False

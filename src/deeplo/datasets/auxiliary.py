@@ -1,10 +1,12 @@
 """Labels for other targets than the main one."""
 
+from bisect import bisect_right
+from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from deeplo.data.errors import InputError
-from deeplo.data.examples import Corpus, Example
+from deeplo.data.examples import Corpus, Example, Text
 from deeplo.data.learner import Target
 from deeplo.data.sampling import take_budget
 from deeplo.data.task import Task
@@ -14,8 +16,9 @@ from deeplo.tasks import task_named
 
 @dataclass(frozen=True)
 class AuxiliaryExamples:
-    """Their labels stand under the target's name. Those of a column belong to the main examples, one for one."""
+    """Their labels stand under the target's name. Those of a column belong to the main examples."""
 
+    name: str
     task: Task
     train: Sequence[Example]
     dev: Sequence[Example]
@@ -23,10 +26,43 @@ class AuxiliaryExamples:
 
     def target(self, main: Target, held_out: frozenset[str]) -> Target:
         """A column has labels only for what the main target trains on, so it stays within the same draw."""
-        train = main.train if self.is_column else [example for example in self.train if example.group not in held_out]
+        train: Sequence[Example]
+        if not self.is_column:
+            train = [example for example in self.train if example.group not in held_out]
+        elif self.task.kind == main.task.kind:
+            train = main.train
+        else:
+            train = [
+                Example(f"{sentence.id}.{position}", sentence.group, word, {self.name: label})
+                for sentence in main.train
+                for position, (word, label) in enumerate(zip(sentence.input, sentence.labels[self.name], strict=True))
+                if label
+            ]
         if not train:
-            raise InputError("Every auxiliary example is also held out for scoring. Give dataset.auxiliary other text.")
+            raise InputError(
+                f"Of {self.name}, nothing is left once all that is scored is taken out. Give it other text."
+            )
         return Target(self.task, train, self.dev)
+
+    def column(self, main: Sequence[Example]) -> list[Text]:
+        """Its label for each main example. Of word pairs, such as lemmas, a sentence gets one for each word, or none."""
+        if isinstance(main[0].input, tuple) and self.task.kind == "transduction":
+            lines = [example.line or 0 for example in main]
+            pairs: list[deque[Example]] = [deque() for _ in main]
+            for pair in self.train:
+                pairs[max(bisect_right(lines, pair.line or 0) - 1, 0)].append(pair)
+            return [
+                tuple(
+                    str(own.popleft().labels[self.name]) if own and own[0].input == word else ""
+                    for word in example.input
+                )
+                for example, own in zip(main, pairs, strict=True)
+            ]
+        if [example.input for example in main] != [example.input for example in self.train]:
+            raise InputError(
+                f"dataset.auxiliary.{self.name} is a column, but for other inputs than the main task's. Check its task."
+            )
+        return [example.labels[self.name] for example in self.train]
 
 
 def load_auxiliaries(dataset: Dataset, main_task: Task) -> dict[str, AuxiliaryExamples]:
@@ -36,11 +72,6 @@ def load_auxiliaries(dataset: Dataset, main_task: Task) -> dict[str, AuxiliaryEx
 def _load(name: str, auxiliary: Auxiliary, main: Dataset, main_task: Task) -> AuxiliaryExamples:
     task = task_named(auxiliary.task or main_task.name)
     is_column = auxiliary.train is None and auxiliary.dataset is None
-    if is_column and task.kind != main_task.kind:
-        raise InputError(
-            f"dataset.auxiliary.{name} is a column of the main file, so its task must be {main_task.kind} too. "
-            "To read that file for another kind of task, name it as the auxiliary's train."
-        )
     source = (
         replace(main, test=None, unlabelled=None) if is_column else auxiliary.dataset or Dataset(encoding=main.encoding)
     )
@@ -53,21 +84,29 @@ def _load(name: str, auxiliary: Auxiliary, main: Dataset, main_task: Task) -> Au
     dev: Sequence[Example] = corpora["dev"].examples if auxiliary.dev else ()
     if auxiliary.dataset is not None and source.dev_size and "dev" in corpora:
         dev = take_budget(corpora["dev"].examples, task, source.dev_size, None)[0]
-    return AuxiliaryExamples(task, _labelled_as(name, train), _labelled_as(name, dev), is_column)
-
-
-def _labelled_as(name: str, examples: Sequence[Example]) -> list[Example]:
-    return [Example(f"{name}:{each.id}", each.group, each.input, {name: each.label}) for each in examples]
+    # A named dataset may group its examples by position, and those of another one have the same positions.
+    positions = ("train:", "dev:") if auxiliary.dataset else ()
+    train, dev = (
+        [
+            Example(
+                f"{name}:{each.id}",
+                f"{name}:{each.group}" if each.group.startswith(positions) else each.group,
+                each.input,
+                {name: each.label},
+                line=each.line,
+            )
+            for each in part
+        ]
+        for part in (train, dev)
+    )
+    return AuxiliaryExamples(name, task, train, dev, is_column)
 
 
 def with_columns(corpora: Mapping[str, Corpus], auxiliaries: Mapping[str, AuxiliaryExamples]) -> Mapping[str, Corpus]:
     """The corpora, with each training example also holding its labels from the other columns."""
     examples = corpora["train"].examples
     for name, auxiliary in auxiliaries.items():
-        if not auxiliary.is_column:
-            continue
-        if [example.input for example in examples] != [example.input for example in auxiliary.train]:
-            raise InputError(f"dataset.auxiliary.{name} reads other texts than the main task. Set dataset.text_column.")
-        pairs = zip(examples, auxiliary.train, strict=True)
-        examples = tuple(replace(example, labels={**example.labels, **other.labels}) for example, other in pairs)
+        if auxiliary.is_column:
+            pairs = zip(examples, auxiliary.column(examples), strict=True)
+            examples = tuple(replace(example, labels={**example.labels, name: label}) for example, label in pairs)
     return {**corpora, "train": replace(corpora["train"], examples=examples)}

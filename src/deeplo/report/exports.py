@@ -25,9 +25,9 @@ def write_csv(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
 def finding_row(finding: Finding) -> dict[str, Any]:
     row: dict[str, Any] = {"name": finding.name, "verdict": finding.verdict}
     if (found := finding.estimate) is not None:
-        numbers = (found.value, found.error, *found.interval(), finding.p_value or 0.0)
+        numbers = (found.value, found.error, *found.interval(), finding.p_value)
         names = ("difference", "standard_error", "low", "high", "p")
-        row |= {name: round(value, 5) for name, value in zip(names, numbers, strict=True)} | {
+        row |= {name: value and round(value, 5) for name, value in zip(names, numbers, strict=True)} | {
             "datasets": finding.datasets
         }
     return row

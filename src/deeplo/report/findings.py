@@ -16,8 +16,10 @@ def signed(value: float | None) -> str:
 def interval_text(estimate: Estimate | None, is_difference: bool = True) -> str:
     if estimate is None or estimate.error == float("inf"):
         return UNDEFINED
-    low, high = map(signed if is_difference else number, estimate.interval())
-    return f"{low} to {high}"
+    low, high = estimate.interval()
+    if is_difference:
+        return f"{signed(low)} to {signed(high)}"
+    return f"{number(max(low, 0))} to {number(min(high, 1) if estimate.value <= 1 else high)}"
 
 
 def findings_table(findings: Sequence[Finding], runs: Sequence[FinishedRun], are_claims: bool) -> Table:
@@ -33,9 +35,11 @@ def findings_table(findings: Sequence[Finding], runs: Sequence[FinishedRun], are
         for finding in findings
     ]
     measured = " and ".join(dict.fromkeys(f"{run.split} {run.result['primary']}" for run in runs)) or "score"
-    caption = f"Paired differences in {measured}. Intervals cover the draw and the scored examples; p is Holm-adjusted."
+    caption = f"Paired differences in {measured}; p is Holm-adjusted."
     if any(finding.estimate and not finding.estimate.covers_draw for finding in findings):
-        caption += " One seed cannot show how much the draw matters, so it gives no verdict: add seed=1,2,3."
+        caption += " From one seed an interval covers only the scored examples, so there is no verdict: add seed=1,2,3."
+    else:
+        caption += " Intervals cover the draw and the scored examples."
     header = ["claim" if are_claims else "comparison", "verdict", "difference", "95% interval", "p"]
     return Table([*header, *(["datasets"] if are_claims else [])], rows, 2, caption, "Verdicts")
 

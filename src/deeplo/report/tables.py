@@ -51,7 +51,7 @@ class Table:
         if len(self.rows) > _MOST_ROWS_ON_SCREEN:
             console.print(f"… and {len(self.rows) - _MOST_ROWS_ON_SCREEN:,} more rows.")
         if self.caption:
-            console.print(self.caption, style="dim", soft_wrap=True)
+            console.print(self.caption, style="dim", soft_wrap=not console.is_terminal)
 
 
 def sweep_table(results: Sequence[Result]) -> Table:
@@ -107,6 +107,7 @@ def _spread(spread: Spread | None) -> str:
 
 def _how_scored(result: Result) -> str:
     spent = f"Labels spent: {amount(result['counts']['train'])}."
+    spent += "".join(f" Auxiliary, {name}: {amount(counts)}." for name, counts in result.get("auxiliary", {}).items())
     if result["dev_source"] == "held_out":
         return (
             f"{spent} Dev is {amount(result['counts']['dev'])} held out of train; "

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
-from deeplo.data.errors import require_at_least
+from deeplo.data.errors import require, require_at_least
 from deeplo.data.examples import MAIN
 from deeplo.data.learner import Context, Data, Fit, Learner, Offers, Refusal, Target
 from deeplo.data.task import Task
@@ -70,7 +70,7 @@ class MultiTask:
         for key, named, valid in (("share", self.share, offers.parts), ("weights", self.weights, (MAIN, *tasks))):
             if unknown := set(named or ()).difference(valid):
                 return Refusal(f"has no {', '.join(sorted(unknown))} for strategy.{key}, only {', '.join(valid)}")
-        return offers
+        return replace(offers, uses_auxiliary=True)
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
         assert isinstance(self.model, NetworkLearner)
@@ -95,10 +95,11 @@ class MultiTask:
 
     def networks(self, build: Callable[[Data, str], StoredNetwork], data: Data) -> dict[str, StoredNetwork]:
         networks = {name: build(data, name) for name in data.targets}
-        for network in networks.values():
-            for name, part in networks[MAIN].parts.items():
-                if name in network.parts and (self.share is None or name in self.share):
-                    network.parts[name] = part
+        for target, network in networks.items():
+            shared = [name for name in networks[MAIN].parts if name in network.parts and name in (self.share or [name])]
+            require(shared, f"strategy.share names no part of {target}, which has {', '.join(network.parts)}. Add one.")
+            for name in shared:
+                network.parts[name] = networks[MAIN].parts[name]
         return networks
 
     def objective(self, data: Data, schedule: Schedule) -> Objective:

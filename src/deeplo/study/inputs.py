@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from deeplo.data.examples import Corpus
 from deeplo.data.task import Task
-from deeplo.datasets.auxiliary import load_auxiliaries
 from deeplo.datasets.dataset import Dataset
 from deeplo.datasets.downloads import Pin
 from deeplo.study.job import Components, Job
@@ -25,5 +24,4 @@ def read_ahead(found: Sequence[tuple[Task, Dataset]]) -> Iterator[tuple[Task, Da
     """Read the user's own files. Of named datasets, known to be sound, many are left to the workers to read."""
     for task, dataset in found:
         if dataset.files() or any(each.train for each in dataset.auxiliaries().values()) or len(found) == 1:
-            load_auxiliaries(dataset, task)
             yield task, dataset, dataset.load(task)

@@ -1,40 +1,19 @@
 """From a command's arguments to the runs that it asks for. Whatever is wrong with the config shows here."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal
 
-from deeplo.data.errors import InputError, nearest_choices, require, require_at_least
-from deeplo.data.files import content_hash, hash_of, require_exists
-from deeplo.data.learner import Refusal
-from deeplo.data.libraries import require_library
-from deeplo.study.build import TARGET, instantiate, leaves, typed, with_paths
+from deeplo.data.errors import InputError, nearest_choices, require
 from deeplo.study.config import Composed, Configs, Setting, dotted_keys
 from deeplo.study.experiment import Experiment, load_experiment
-from deeplo.study.fingerprint import fingerprint, libraries_of
 from deeplo.study.grids import combinations, experiment_combinations
-from deeplo.study.job import Components, Job, Setup
-from deeplo.study.overrides import Override, parse_overrides
+from deeplo.study.job import Job
+from deeplo.study.overrides import Override, Value, parse_overrides
+from deeplo.study.planner import OPTION_KEYS, Options, Planner, RefusedError
 
-
-@dataclass(frozen=True, kw_only=True)
-class Options:
-    """The keys that say how a command works, and never affect a result."""
-
-    out: Path
-    dry_run: bool
-    save_model: bool | None
-    reuse: Literal["same_code", "any"]
-    workers: int | None
-    record: bool
-
-    def __post_init__(self) -> None:
-        require_at_least(1, workers=self.workers)
-
-
-_OPTION_KEYS = tuple(field.name for field in fields(Options))
-_FIXED_KEYS = (*_OPTION_KEYS, "experiment", "scale")
+_FIXED_KEYS = (*OPTION_KEYS, "experiment", "scale")
 
 
 @dataclass(frozen=True)
@@ -49,6 +28,7 @@ class Plan:
     missing: Sequence[Path]
     experiment: Experiment | None
     scale: str
+    notes: Sequence[str]
 
 
 def split_overrides(arguments: Sequence[str], multirun: bool, configs: Configs) -> tuple[list[Override], list[str]]:
@@ -60,18 +40,47 @@ def split_overrides(arguments: Sequence[str], multirun: bool, configs: Configs) 
 
 
 def make_plan(arguments: Sequence[str], multirun: bool, configs: Configs) -> Plan:
+    """Where no model is named and a strategy refuses the task's default, every run gets the first model that fits."""
     overrides, for_launcher = split_overrides(arguments, multirun, configs)
+    names_model = any(override.key in ("model", "experiment") for override in overrides)
+    try:
+        return _plan(overrides, for_launcher, multirun, configs, skips_refused=names_model)
+    except RefusedError as refused:
+        for model in () if names_model else configs.options("model"):
+            with suppress(InputError):
+                chosen = [*overrides, Override("model", [Value(model, model)])]
+                plan = _plan(chosen, for_launcher, multirun, configs, skips_refused=False)
+                return replace(plan, notes=[f"Using model={model}, since {refused.message}", *plan.notes])
+        raise InputError(f"{refused.message} `deeplo list` shows what fits what.") from None
+
+
+def _plan(
+    overrides: Sequence[Override], for_launcher: Sequence[str], multirun: bool, configs: Configs, skips_refused: bool
+) -> Plan:
+    """Leaving out refused pairings lets one sweep hold a CRF, a network, and a strategy that only networks can take."""
     experiment, scale = chosen_experiment(overrides, configs)
-    planner = _Planner(configs, experiment.dimensions if experiment else ())
-    jobs = [planner.job(settings, composed) for settings, composed in compose_all(overrides, configs)]
+    planner = Planner(configs, experiment.dimensions if experiment else ())
+    jobs, refusals = [], []
+    for settings, composed in compose_all(overrides, configs):
+        try:
+            jobs.append(planner.job(settings, composed))
+        except RefusedError as refused:
+            if not skips_refused:
+                raise
+            refusals.append(refused.message)
+    if refusals and (experiment or not jobs):
+        raise RefusedError(refusals[0])
     require(jobs, "No run of this experiment fits those settings. Try scale=paper, or fewer of them.")
     options = planner.options
     assert options is not None
     require(experiment or not options.record, "record=true rewrites an experiment's results, so it needs experiment=.")
+    notes = [f"Left out: {refusal}" for refusal in dict.fromkeys(refusals)]
+    notes += [
+        f"No run uses {key}: it takes another model or strategy." for key, used in planner.is_used.items() if not used
+    ]
     saves_models = not (multirun or experiment) if options.save_model is None else options.save_model
-    return Plan(
-        jobs, options, saves_models, configs.config_dirs, for_launcher, list(planner.missing), experiment, scale
-    )
+    missing = list(planner.missing)
+    return Plan(jobs, options, saves_models, configs.config_dirs, for_launcher, missing, experiment, scale, notes)
 
 
 def chosen_experiment(overrides: Sequence[Override], configs: Configs) -> tuple[Experiment | None, str]:
@@ -125,80 +134,3 @@ def _refuse_unknown(unknown: Mapping[str, None], valid: Mapping[tuple[str, ...],
             f"Did you mean {' or '.join(sorted(same_ending))}?" if same_ending else nearest_choices(key, beside or keys)
         )
         raise InputError(f"There is no key {key}. {hint}")
-
-
-class _Planner:
-    def __init__(self, configs: Configs, dimensions: Sequence[str]) -> None:
-        self.configs = configs
-        self.dimensions = dimensions
-        self.options: Options | None = None
-        self.missing: dict[Path, None] = {}
-        self._setups: dict[str, tuple[Setup, str]] = {}
-
-    def job(self, settings: Sequence[Setting], composed: Composed) -> Job:
-        if self.options is None:
-            given = {key: composed.config[key] for key in _OPTION_KEYS}
-            self.options = Options(**{k: v for k, v in typed(given, "", Options).items() if k != TARGET})
-        seed = typed(composed.config["seed"], "seed", int)
-        require_at_least(0, seed=seed)
-        if (key := repr((composed.config | {"seed": None}, composed.choices))) not in self._setups:
-            self._setups[key] = self._setup(composed, self.options)
-        setup, digest = self._setups[key]
-        texts = {override.key: value.text for override, value in settings}
-        swept = [override.key for override, _ in settings if len(override.values) > 1]
-        return Job(
-            hash_of([digest, seed])[:16],
-            setup,
-            seed,
-            [f"{override.key}={value.text}" for override, value in settings if override.key not in _OPTION_KEYS],
-            {key: texts[key] for key in (*self.dimensions, *swept) if key in texts},
-        )
-
-    def _setup(self, composed: Composed, options: Options) -> tuple[Setup, str]:
-        """The setup, and a hash of its config with the content of each file in place of its path."""
-        require(
-            "task" in composed.choices, f"Say what to learn: task={' or task='.join(self.configs.options('task'))}."
-        )
-        # These two reach a run through the strategy. Checked first, they are called by their short names in errors.
-        for key in ("trainer", "model"):
-            instantiate(typed(composed.config[key], key), key)
-        config = {key: typed(composed.config[key], key) for key in ("task", "dataset", "embeddings", "strategy")}
-        components = Components.of(config)
-        if components.embeddings is not None and not getattr(components.check(), "uses_vectors", True):
-            config["embeddings"] = {}  # so that a baseline in a sweep over embeddings runs once
-            components = Components.of(config)
-        _require_workable(components, composed.choices)
-        targets = frozenset(value for key, value in leaves(config) if key.endswith(TARGET))
-        libraries = libraries_of(targets)
-        for library in libraries:
-            require_library(library)
-        hashed = with_paths(config, lambda path: self._hash(path, options))
-        files = {key for key, value in leaves(config) if isinstance(value, Path)}
-        data = {key: digest for key, digest in leaves(hashed) if key in files}
-        data |= {str(pin): pin.hash for pin in components.dataset.all_pins()}
-        code = fingerprint(targets, tuple(self.configs.config_dirs))
-        return Setup(config, _notable(composed.choices, config), data, libraries, code), hash_of([hashed, data])
-
-    def _hash(self, path: Path, options: Options) -> str:
-        if options.dry_run and not path.exists():
-            self.missing[path] = None
-            return "missing"
-        require_exists(path)
-        return f"sha256:{content_hash(path)}"
-
-
-def _require_workable(components: Components, choices: Mapping[str, str]) -> None:
-    components.dataset.require_fit_for(components.task)
-    if components.embeddings and (refusal := components.embeddings.check(components.task, components.dataset.have())):
-        raise InputError(f"embeddings={choices['embeddings']} {refusal.reason}.")
-    if isinstance(refusal_or_offers := components.check(), Refusal):
-        learner = f"model={choices['model']}"
-        if choices["strategy"] != "supervised":
-            learner = f"strategy={choices['strategy']} with {learner}"
-        raise InputError(f"{learner} {refusal_or_offers.reason}. `deeplo list` shows what fits what.")
-
-
-def _notable(choices: Mapping[str, str], config: Mapping[str, Any]) -> dict[str, str]:
-    first = ("task", "dataset", "model", "strategy")
-    others = [key for key in choices if key not in (*first, "trainer") and (key != "embeddings" or config[key])]
-    return {key: choices[key] for key in (*first, *others)}

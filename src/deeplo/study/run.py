@@ -54,9 +54,14 @@ class Run:
         self.draw = draw(dataset, self.corpora, self.task, job.seed)
         self.pool = [example.unlabelled() for example in self.draw.pool]
         self.notices = [*problems(self.corpora), *self.draw.notices]
+        if dataset.dev and dataset.folds and not offers.stops_early:
+            self.notices.append(
+                Notice("With dataset.folds, dataset.dev serves only to stop on, which this learner does not.")
+            )
         self.scored: dict[str, Scored] = {}
         self.asked: dict[str, Example] = {}
         self.diagnostics: list[dict[str, Any]] = []
+        self.auxiliary_counts: dict[str, dict[str, int]] = {}
         self.rounds: list[dict[str, Any]] = []
 
     def execute(self, folder: Path, saves_model: bool) -> Result:
@@ -102,6 +107,8 @@ class Run:
             self.resources,
             annotator=annotator if "annotator" in self.components.dataset.have() else None,
         )
+        if self.offers.uses_auxiliary and trial.scored:
+            self.auxiliary_counts = {n: each.task.counts(each.train) for n, each in data.targets.items() if n != MAIN}
         if self.components.embeddings is not None:
             data = replace(data, vectors=self.components.embeddings.vectors(data, context))
         model = self.components.learner.fit(data, context).model
@@ -153,6 +160,8 @@ class Run:
         )
         if self.draw.folds:
             result["folds"] = self._fold_scores(self.scored["dev"])
+        if self.auxiliary_counts:
+            result["auxiliary"] = self.auxiliary_counts
         if self.rounds:
             result["rounds"] = self.rounds
         return result

@@ -1,6 +1,6 @@
 """A study's declared comparisons and their verdicts, under one Holm correction."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from deeplo.study.experiment import Claim, Experiment
@@ -40,26 +40,38 @@ def label(axes: Mapping[str, str]) -> str:
 
 
 def sweep_findings(results: Sequence[Result], runs: Sequence[FinishedRun]) -> list[Finding]:
-    """On each dataset of a sweep, every technique against the one that the command names first."""
+    """On each dataset of a sweep, every technique against the earliest that shares most of its first keys.
+
+    With `model=a,b strategy=x,y`, that sets b against a under x, and y against x for each model.
+    """
     keys = swept_keys(results)
     data_keys, technique_keys = [k for k in keys if is_about_data(k)], [k for k in keys if not is_about_data(k)]
-    baseline = tuple(results[0]["axes"].get(key, "") for key in technique_keys)
-    against = label(dict(zip(technique_keys, baseline, strict=True)))
+    references = _references(tuple(result["axes"].get(key, "") for key in technique_keys) for result in results)
     findings = []
     for data, on_data in grouped(runs, data_keys).items():
         techniques = grouped(on_data, technique_keys)
         where = f", on {label(dict(zip(data_keys, data, strict=True)))}" if data_keys else ""
-        for technique, own in techniques.items():
-            if technique == baseline:
-                continue
-            name = f"{label(dict(zip(technique_keys, technique, strict=True)))} against {against}{where}"
-            if (found := paired_estimate(pair_up(own, techniques.get(baseline, []), []))) is None:
+        for technique in filter(references.__contains__, techniques):
+            own, reference = techniques[technique], references[technique]
+            changed = {k: old for k, new, old in zip(technique_keys, technique, reference, strict=True) if new != old}
+            name = f"{label(dict(zip(technique_keys, technique, strict=True)))} against {label(changed)}{where}"
+            if (found := paired_estimate(pair_up(own, techniques.get(reference, []), []))) is None:
                 findings.append(Finding(name, CANNOT_TELL))
             else:
                 findings.append(
                     Finding(name, HELPS if own[0].sign * found.value > 0 else HURTS, found, found.p_value(), 1)
                 )
     return _corrected(findings, CANNOT_TELL)
+
+
+def _references(techniques: Iterable[tuple[str, ...]]) -> dict[tuple[str, ...], tuple[str, ...]]:
+    earliest_by_start: dict[tuple[str, ...], tuple[str, ...]] = {}
+    references = {}
+    for technique in dict.fromkeys(techniques):
+        for length in range(len(technique)):
+            if (earliest := earliest_by_start.setdefault(technique[:length], technique)) != technique:
+                references[technique] = earliest
+    return references
 
 
 def claim_findings(experiment: Experiment, runs: Sequence[FinishedRun]) -> list[Finding]:
@@ -88,6 +100,7 @@ def _corrected(findings: Sequence[Finding], undecided: str) -> list[Finding]:
         if finding.estimate is not None:
             p_value = next(adjusted)
             is_decided = p_value < LEVEL and finding.estimate.covers_draw
-            finding = replace(finding, verdict=finding.verdict if is_decided else undecided, p_value=p_value)
+            shown = p_value if finding.estimate.covers_draw else None
+            finding = replace(finding, verdict=finding.verdict if is_decided else undecided, p_value=shown)
         corrected.append(finding)
     return corrected

@@ -8,7 +8,7 @@ from itertools import tee
 from pathlib import Path
 
 from deeplo.data.errors import InputError, Notice
-from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text, nfc
+from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text, duplicate_group, nfc
 from deeplo.data.formats.layout import Pair
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.limits import WORD_CHARACTERS
@@ -106,12 +106,15 @@ def _examples(sentences: Sequence[Sequence[Pair]], name: str) -> tuple[Example, 
     """A few stray empty lines make no sentences: splits by such parts would be far too uneven."""
     sizes = list(map(len, sentences))
     by_sentence = max(sizes) <= LARGEST_DOCUMENT_SHARE * sum(sizes)
+    source = duplicate_group(tuple(pair.input for pairs in sentences for pair in pairs))  # the same text, in any role
     examples: list[Example] = []
     for number, pairs in enumerate(sentences, 1):
         for line, word, label in pairs:
-            position = f"{name}:{len(examples) + 1}"
-            group = f"{name}:sentence:{number}" if by_sentence else position
-            examples.append(Example(position, group, nfc(word), {MAIN: nfc(label)} if label else {}, line=line))
+            position = len(examples) + 1
+            group = f"{source}:sentence:{number}" if by_sentence else f"{source}:{position}"
+            examples.append(
+                Example(f"{name}:{position}", group, nfc(word), {MAIN: nfc(label)} if label else {}, line=line)
+            )
     return tuple(examples)
 
 

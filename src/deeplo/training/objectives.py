@@ -56,7 +56,7 @@ class Stream:
 
 
 class JointLikelihood:
-    """L = Σ_t w_t L_t over targets t (Kann et al. 2018, equation 5).
+    """L = Σ_t w_t L_t over targets t, as in equation 5 of Kann et al. 2018, but with each L_t a mean over its batch.
 
     Mixed in proportion, a step is one batch of one target, and an epoch passes over every target once. Mixed
     `equally`, a step is one batch of each, and an epoch passes over the main target once (Bollmann et al. 2018).

@@ -1,0 +1,121 @@
+"""From one run's config to its job: checked, and named by what it holds."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, Literal
+
+from deeplo.data.errors import InputError, require, require_at_least
+from deeplo.data.files import content_hash, hash_of, require_exists
+from deeplo.data.learner import Offers, Refusal
+from deeplo.data.libraries import require_library
+from deeplo.study.build import TARGET, instantiate, leaves, typed, with_paths
+from deeplo.study.config import Composed, Configs, Setting
+from deeplo.study.fingerprint import fingerprint, libraries_of
+from deeplo.study.job import Components, Job, Setup
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """The keys that say how a command works, and never affect a result."""
+
+    out: Path
+    dry_run: bool
+    save_model: bool | None
+    reuse: Literal["same_code", "any"]
+    workers: int | None
+    record: bool
+
+    def __post_init__(self) -> None:
+        require_at_least(1, workers=self.workers)
+
+
+OPTION_KEYS = tuple(field.name for field in fields(Options))
+
+
+class RefusedError(InputError):
+    """The settings are well formed, but their task, model and strategy do not go together."""
+
+
+class Planner:
+    """`is_used` says, for each optional input that some run was given, whether any run uses it."""
+
+    def __init__(self, configs: Configs, dimensions: Sequence[str]) -> None:
+        self.configs = configs
+        self.dimensions = dimensions
+        self.options: Options | None = None
+        self.missing: dict[Path, None] = {}
+        self.is_used: dict[str, bool] = {}
+        self._setups: dict[str, tuple[Setup, str]] = {}
+
+    def job(self, settings: Sequence[Setting], composed: Composed) -> Job:
+        if self.options is None:
+            given = {key: composed.config[key] for key in OPTION_KEYS}
+            self.options = Options(**{k: v for k, v in typed(given, "", Options).items() if k != TARGET})
+        seed = typed(composed.config["seed"], "seed", int)
+        require_at_least(0, seed=seed)
+        if (key := repr((composed.config | {"seed": None}, composed.choices))) not in self._setups:
+            self._setups[key] = self._setup(composed, self.options)
+        setup, digest = self._setups[key]
+        texts = {override.key: value.text for override, value in settings}
+        swept = [override.key for override, _ in settings if len(override.values) > 1]
+        return Job(
+            hash_of([digest, seed])[:16],
+            setup,
+            seed,
+            [f"{override.key}={value.text}" for override, value in settings if override.key not in OPTION_KEYS],
+            {key: texts[key] for key in (*self.dimensions, *swept) if key in texts},
+        )
+
+    def _setup(self, composed: Composed, options: Options) -> tuple[Setup, str]:
+        """The setup, and a hash of its config with the content of each file in place of its path."""
+        require(
+            "task" in composed.choices, f"Say what to learn: task={' or task='.join(self.configs.options('task'))}."
+        )
+        # These two reach a run through the strategy. Checked first, they are called by their short names in errors.
+        for key in ("trainer", "model"):
+            instantiate(typed(composed.config[key], key), key)
+        config = {key: typed(composed.config[key], key) for key in ("task", "dataset", "embeddings", "strategy")}
+        components = Components.of(config)
+        offers = _offers(components, composed.choices)
+        given = {"embeddings": components.embeddings, "dataset.auxiliary": components.dataset.auxiliary}
+        for key, is_used in (("embeddings", offers.uses_vectors), ("dataset.auxiliary", offers.uses_auxiliary)):
+            if given[key]:
+                self.is_used[key] = self.is_used.get(key, False) or is_used
+        if not offers.uses_vectors:
+            config["embeddings"] = {}  # so that a baseline in a sweep over embeddings runs once
+        targets = frozenset(value for key, value in leaves(config) if key.endswith(TARGET))
+        libraries = libraries_of(targets)
+        for library in libraries:
+            require_library(library)
+        hashed = with_paths(config, lambda path: self._hash(path, options))
+        files = {key for key, value in leaves(config) if isinstance(value, Path)}
+        data = {key: digest for key, digest in leaves(hashed) if key in files}
+        data |= {str(pin): pin.hash for pin in components.dataset.all_pins()}
+        code = fingerprint(targets, tuple(self.configs.config_dirs))
+        return Setup(config, _notable(composed.choices, config), data, libraries, code), hash_of([hashed, data])
+
+    def _hash(self, path: Path, options: Options) -> str:
+        if options.dry_run and not path.exists():
+            self.missing[path] = None
+            return "missing"
+        require_exists(path)
+        return f"sha256:{content_hash(path)}"
+
+
+def _offers(components: Components, choices: Mapping[str, str]) -> Offers:
+    components.dataset.require_fit_for(components.task)
+    if components.embeddings and (refusal := components.embeddings.check(components.task, components.dataset.have())):
+        raise RefusedError(f"embeddings={choices['embeddings']} {refusal.reason}.")
+    if isinstance(answer := components.check(), Refusal):
+        learner = f"model={choices['model']}"
+        if choices["strategy"] != "supervised":
+            learner = f"strategy={choices['strategy']} with {learner}"
+        raise RefusedError(f"{learner} {answer.reason}.")
+    return answer
+
+
+def _notable(choices: Mapping[str, str], config: Mapping[str, Any]) -> dict[str, str]:
+    first = ("task", "dataset", "model", "strategy")
+    others = [key for key in choices if key not in (*first, "trainer") and (key != "embeddings" or config[key])]
+    return {key: choices[key] for key in (*first, *others)}
