@@ -79,7 +79,7 @@ def _conclude(command: Command, sweep: Sweep, results: Sequence[Result], message
     folder = sweep.store.new_study(plan.experiment.folder.name if plan.experiment else results[0]["choices"]["task"])
     study = Study(folder, ["deeplo", *command.argv], results, notes, plan.experiment, plan.scale)
     study.save()
-    outcome = present(study, records=plan.options.record)
+    outcome = present(study, records=plan.options.record and not sweep.pending())
     if plan.saves_models and [result["status"] for result in results] == ["done"]:
         run_argument = shlex.quote(f"run={short(Path(results[0]['path']))}")
         plugins = "".join(f" --config-dir {shlex.quote(str(each))}" for each in command.config_dirs)

@@ -45,7 +45,7 @@ class AuxiliaryExamples:
         return Target(self.task, train, self.dev)
 
     def column(self, main: Sequence[Example]) -> list[Text]:
-        """Its label for each main example. Of word pairs, such as lemmas, a sentence gets one for each word, or none."""
+        """Its label for each main example. Of word pairs, such as lemmas, a sentence gets one a word, maybe empty."""
         if isinstance(main[0].input, tuple) and self.task.kind == "transduction":
             lines = [example.line or 0 for example in main]
             pairs: list[deque[Example]] = [deque() for _ in main]
