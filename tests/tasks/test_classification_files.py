@@ -198,3 +198,42 @@ def test_any_bytes_give_examples_or_an_input_error(write, name, content):
             continue
         assert examples
         assert all(example.input and all(example.labels.values()) for example in examples)
+
+
+ANSWERS = [(f"{text} in week {n}", label) for n in range(2) for text, label in PAIRS]
+
+
+def survey(head, template):
+    return head + "".join(template.format(text=t, label=label, n=n) + "\n" for n, (t, label) in enumerate(ANSWERS, 1))
+
+
+@pytest.mark.parametrize(
+    ("head", "template", "warning"),
+    [
+        ("What did you think of your visit?;Coded theme\n", "{text};{label}", "read as a header"),
+        ("Timestamp;How was your visit today?;Urteil\n", "2024/03/0{n} 9:00:00 AM GMT+1;{text};{label}", "a header"),
+        ("Respondent;Question;Answer;Label\n", "{n};How was it?;{text};{label}", "dataset.text_column"),
+        ("Topic;Comment;Sentiment\n", "food;{text};{label}", "dataset.label_column"),
+        ("ResponseId;Q1;Urteil\nResponse ID;How was it?;Urteil\n", "R_{n};{text};{label}", None),
+        ('ResponseId;Q1;Code\nResponse ID;Why?;Code\n"{""ImportId"":""a""}";b;c\n', "R_{n};{text};{label}", None),
+    ],
+    ids=range(6),
+)
+def test_survey_exports(write, head, template, warning):
+    path = write("a.csv", survey(head, template))
+    assert pairs_in(path) == ANSWERS
+    assert [warning in notice.message for notice in read(path).notices] == [True] * bool(warning)
+
+
+def test_a_half_filled_column_is_not_passed_over_in_silence(write):
+    path = write("a.csv", survey("Satz;Gruppe;Urteil\n", "{text};{label};").replace("pos;", "pos;urgent", 1))
+    assert any("dataset.label_column" in notice.message for notice in read(path).notices)
+
+
+def test_timestamps_are_not_the_texts_to_label(write):
+    path = write("a.csv", "Zeit,Antwort\n2024-03-01 10:00:00,good\n2024-03-02 10:00:00,bad\n2024-03-03 10:00:00,ok\n")
+    assert [example.input for example in TASK.read_unlabelled(path, ReadOptions(), "").examples] == [
+        "good",
+        "bad",
+        "ok",
+    ]

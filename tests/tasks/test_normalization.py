@@ -237,3 +237,39 @@ def test_from_pairs_to_normalized_text(deeplo, write, tmp_path):
     write("old.txt", "Vnd þe, VNS!\n\nbye")
     assert deeplo("predict", f"run={run['path']}", "input=old.txt", "output=new.txt").status == 0
     assert (tmp_path / "new.txt").read_text() == "Und þe, UNS!\n\nbye\n"
+
+
+@pytest.mark.parametrize(
+    ("head", "template"),
+    [
+        ("Original spelling;Modern spelling", "{0};{1}"),
+        ("Modern form;Old form", "{1};{0}"),
+        ("Modern;Handschrift", "{1};{0}"),
+        ("Historisch;Normalisiert", "{0};{1}"),
+        ("Source;Word;Modern", "Letter;{0};{1}"),
+        ("Original;Spelling;Modern", "Letter;{0};{1}"),
+        ("Folio;Handschrift;Modern", "1r;{0};{1}"),
+    ],
+)
+def test_headers_of_an_edition(write, head, template):
+    assert read(write("a.csv", "\n".join([head, *(template.format(*pair) for pair in PAIRS)]))) == PAIRS
+
+
+def test_pairs_that_look_like_a_header(write):
+    pairs = [("Olde", "Old"), *PAIRS, ("old", "new"), ("thun", "tun")]
+    assert read(write("a.tsv", "".join(f"{word}\t{label}\n" for word, label in pairs))) == pairs
+
+
+def test_folios_and_line_numbers_are_not_the_words_to_normalize(annotate):
+    assert annotate("1r,vnd\n1r,vp\n1v,vs\n", "in.csv") == "und\nup\nus\n"
+    assert annotate("1\tvnd\n1\tvp\n") == "und\nup\n"
+    assert annotate("Source,Wort\nLetter,vnd\nLetter,vp\nLetter,vs\n", "in.csv") == "und\nup\nus\n"
+
+
+def test_numbered_verse_under_a_heading_loses_nothing(annotate):
+    assert annotate("Of love\n1\tHave you\n2\tvs\n") == "Of loue\n1\tHaue you\n2\tus\n"
+
+
+def test_rich_text_is_refused(annotate):
+    with pytest.raises(InputError, match="RTF"):
+        annotate("{\\rtf1\\ansi vnd}")

@@ -227,3 +227,39 @@ def test_any_bytes_give_examples_or_an_input_error(write, name, content):
         assert examples
         assert all(example.input and all(example.input) for example in examples)
         assert reader == POS.read_unlabelled or all(len(each.label) == len(each.input) for each in examples)
+
+
+TAGGED = [(("a", "and/or", "b"), ("det", "noun", "noun")), (("c", "d", "e", "f"), ("det", "noun", "det", "noun"))]
+
+
+def token_rows(head, template):
+    places = ((s, t, pair) for s, each in enumerate(TAGGED, 1) for t, pair in enumerate(zip(*each, strict=True), 1))
+    return head + "".join(template.format(*pair, s=s, t=t, first=s if t == 1 else "") + "\n" for s, t, pair in places)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        token_rows("Satz;Wort;Wortart\n", "{s};{0};{1}"),
+        token_rows("Utterance;Wolof;Category\n", "{first};{0};{1}"),
+        token_rows("ID;Word;Gloss;Part of speech\n", "{s}.{t};{0};x{t};{1}"),
+        token_rows("Ref;Word;Word class\n", "story-{s};{0};{1}"),
+        token_rows("ID;FORM;LEMMA;UPOS\n1-2;ab;_;_\n", "{t};{0};{0};{1}"),
+        token_rows("-DOCSTART- -X- O\n", "{0}\t{1}").replace("c\t", "\nc\t"),
+        "Wolof;Wortarten\n" + "".join(f"{' '.join(words)};{' '.join(tags)}\n" for words, tags in TAGGED),
+        *("".join(" ".join(map(mark.join, zip(*each, strict=True))) + "\n" for each in TAGGED) for mark in "/_"),
+    ],
+    ids=range(9),
+)
+def test_sheets_and_texts_of_a_linguist(write, content):
+    assert read(POS, write("a.txt", content)) == TAGGED
+
+
+def test_a_word_without_its_tag_in_tagged_text(write):
+    with pytest.raises(InputError, match=":2: 'f' lacks"):
+        read(POS, write("a.txt", "a/X b/X c/X\nd/X e/X f\n"))
+
+
+def test_a_table_without_sentence_breaks_gets_a_warning(write):
+    (notice,) = POS.read(write("a.tsv", "a\tX\n" * 200), ReadOptions(), "train").notices
+    assert "one sentence" in notice.message

@@ -5,8 +5,9 @@ from itertools import islice
 from pathlib import Path
 
 from deeplo.data.errors import InputError, Notice, quoted
+from deeplo.data.formats.header import Headers
 from deeplo.data.formats.json_lines import Nested, looks_like_json
-from deeplo.data.formats.layout import Headers, Layout, Pair, find_layout
+from deeplo.data.formats.layout import Layout, Pair, find_layout
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.formats.row import Row, plain
 from deeplo.data.formats.spreadsheet import is_spreadsheet
@@ -16,11 +17,12 @@ from deeplo.data.formats.text_file import TextFile
 HEADERS = Headers(
     inputs=(
         *("text", "texts", "input", "sentence", "review", "reviewtext", "message", "tweet", "comment", "content"),
-        *("body", "document", "utterance", "question", "query", "description", "texte", "texto", "testo", "tekst"),
+        *("comments", "feedback", "body", "document", "utterance", "question", "query", "description"),
+        *("answer", "response", "texte", "texto", "testo", "tekst"),
     ),
     labels=(
         *("label", "labels", "class", "category", "sentiment", "intent", "target", "topic", "tag", "gold"),
-        *("polarity", "emotion", "prediction"),
+        *("polarity", "emotion", "theme", "code", "prediction"),
     ),
     classes=True,
 )

@@ -9,8 +9,9 @@ from pathlib import Path
 from deeplo.data.errors import InputError, Notice, nearest_choices, quoted
 from deeplo.data.formats.conllu import EMPTY, Field, looks_like_conllu, read_conllu
 from deeplo.data.formats.delimited import Dialect
+from deeplo.data.formats.header import Headers
 from deeplo.data.formats.json_lines import Nested
-from deeplo.data.formats.layout import Headers, Layout, Pair, find_layout
+from deeplo.data.formats.layout import Layout, Pair, find_layout
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.formats.row import Row, row_of
 from deeplo.data.formats.spreadsheet import is_spreadsheet
@@ -18,14 +19,23 @@ from deeplo.data.formats.tables import TABLE_FORMATS, Table, delimited_table, re
 from deeplo.data.formats.text_file import TextFile
 from deeplo.data.limits import WORD_CHARACTERS
 
+_OLD = ("historical", "historic", "original", "src", "old", "diplomatic", "manuscript", "raw", "variant")
+_NEW = (
+    *("modern", "modernized", "modernised", "normalized", "normalised", "normalization", "normalisation", "norm"),
+    *("target", "tgt", "new", "standard", "correction", "corrected"),
+)
+_NOUNS = ("", "spelling", "form", "word", "text", "token")
 HEADERS = Headers(
     inputs=(
-        *("input", "historical", "historic", "original", "source", "src", "old", "diplomatic", "raw", "variant"),
-        *("misspelling", "form", "wordform", "word", "token", "text"),
+        "input",
+        *(name + noun for name in _OLD for noun in _NOUNS),
+        *("misspelling", "form", "wordform", "word", "token", "text", "spelling"),
+        *("source" + noun for noun in _NOUNS),  # late, since to a historian it is the document
     ),
     labels=(
-        *("label", "modern", "normalized", "normalised", "normalization", "normalisation", "norm", "target", "tgt"),
-        *("new", "standard", "correction", "lemma", "transliteration", "output", "gold", "prediction"),
+        "label",
+        *(name + noun for name in _NEW for noun in _NOUNS),
+        *("lemma", "transliteration", "output", "gold", "prediction"),
     ),
 )
 FORMATS = (*TABLE_FORMATS, "conllu", "columns", "text")

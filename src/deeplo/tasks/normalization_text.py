@@ -84,7 +84,8 @@ def _is_running_text(path: Path, options: ReadOptions) -> bool:
     file = TextFile(path, options.encoding)
     lines = [line.strip() for _, line in islice(file.lines(), SAMPLE_LINES) if line.strip()]
     rows = sum("\t" in line and line.count(" ") < _WORDS_IN_RUNNING_TEXT - 1 for line in lines)
-    return not looks_like_json(file) and 2 * rows <= len(lines)
+    would_lose_words = any(" " in line and "\t" not in line for line in lines)
+    return not looks_like_json(file) and (2 * rows <= len(lines) or would_lose_words)
 
 
 def tokens_of(text: str, tokenize: Tokenize) -> Iterator[Token]:

@@ -15,7 +15,10 @@ from deeplo.tasks.tagging import Tagging
 UNIVERSAL_TAGS = frozenset(
     "ADJ ADP ADV AUX CCONJ CONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()  # noqa: SIM905
 )
-_HEADERS = ("upos", "pos", "postag", "postags", "tag", "tags", "label", "labels", "xpos", "prediction")
+_HEADERS = (
+    *("upos", "pos", "postag", "postags", "partofspeech", "wordclass"),
+    *("tag", "tags", "label", "labels", "xpos", "prediction"),
+)
 _LEMMA_OVERLAP = 0.3
 
 

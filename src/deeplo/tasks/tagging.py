@@ -11,7 +11,7 @@ from typing import ClassVar
 import numpy as np
 
 from deeplo.data import limits
-from deeplo.data.errors import InputError
+from deeplo.data.errors import InputError, Notice
 from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text, duplicate_group, nfc
 from deeplo.data.formats.conllu import COLUMNS, Field
 from deeplo.data.formats.options import ReadOptions
@@ -28,6 +28,7 @@ from deeplo.tasks.tagging_files import LabelPlace, open_sentences
 from deeplo.tasks.tagging_output import OUTPUT_EXTENSIONS, sentence_output
 
 _NOTHING_TO_TAG = Prediction((), 1.0, (), np.zeros((0, 0)))
+_LONG_SENTENCE = 200
 
 
 class Tagging(Task):
@@ -85,7 +86,7 @@ class Tagging(Task):
         return Corpus(
             self._examples(sentences, path, name),
             file.facts | self.describe_tags(sentence.tags for sentence in sentences),
-            (*file.notices, *case_clashes(first_lines, path)),
+            (*file.notices, *case_clashes(first_lines, path), *_unbroken(sentences, path)),
         )
 
     def read_unlabelled(self, path: Path, options: ReadOptions, name: str) -> Corpus:
@@ -160,3 +161,10 @@ class Tagging(Task):
             return None
         labels = {target: tags[:budget] for target, tags in example.labels.items()}
         return replace(example, input=example.input[:budget], labels=labels)
+
+
+def _unbroken(sentences: Sequence[Sentence], path: Path) -> list[Notice]:
+    if len(sentences) != 1 or len(sentences[0].words) < _LONG_SENTENCE:
+        return []
+    message = "All tokens are read as one sentence. Put an empty row after each, or number them in a column `sentence`."
+    return [Notice(message, path)]

@@ -12,7 +12,7 @@ from deeplo.data.formats.conllu import Field, looks_like_conllu, read_conllu
 from deeplo.data.formats.json_lines import looks_like_json
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.formats.row import Row, plain, trimmed
-from deeplo.data.formats.running_text import read_running_text
+from deeplo.data.formats.running_text import read_running_text, read_tagged_text, tag_separator
 from deeplo.data.formats.sentence import Sentence
 from deeplo.data.formats.sentence_table import SentenceTable
 from deeplo.data.formats.spreadsheet import is_spreadsheet
@@ -66,6 +66,8 @@ def open_sentences(path: Path, options: ReadOptions, labels: LabelPlace | None) 
         return SentenceFile(read_conllu(file, field), facts, file.notices)
     if file_format == "text" and labels is None:
         return SentenceFile(read_running_text(file, options.tokenize), facts, file.notices)
+    if file_format == "text" and (separator := tag_separator(line for _, line in islice(file.lines(), _SAMPLE_LINES))):
+        return SentenceFile(read_tagged_text(file, separator), facts, file.notices)
     return _from_rows(lambda: read_rows(file), path, options, choose, facts | {"format": "columns"}, file.notices)
 
 
@@ -84,10 +86,9 @@ def _from_rows(
             first = next((row.cells for row in rows() if row.cells), [])
             options = replace(options, text_column=next((name for name in first if plain(name) in WORD_HEADERS), None))
         table = TokenTable(rows(), path, options, choose)
-        notices = [*notices, *table.notices]
     columns = {"text_column": table.word_column, "label_column": table.label_column}
     found = {key: number + 1 for key, number in columns.items() if number is not None}
-    return SentenceFile(table.sentences(), facts | found, notices)
+    return SentenceFile(table.sentences(), facts | found, [*notices, *table.notices])
 
 
 def _guess_format(file: TextFile, labelled: bool) -> str:
@@ -102,6 +103,8 @@ def _guess_format(file: TextFile, labelled: bool) -> str:
         return "columns"
     if extension == ".csv" or (labelled and _is_delimited(filled)):
         return "csv"
+    if labelled and tag_separator(filled):
+        return "text"
     if labelled or _is_spaced_columns(filled, trusts_width=extension in COLUMN_EXTENSIONS):
         return "columns"
     return "text"

@@ -13,7 +13,6 @@ from deeplo.data.formats.table_output import table_output
 from deeplo.tasks.tagging_files import COLUMN_EXTENSIONS
 
 OUTPUT_EXTENSIONS = (".conllu", ".jsonl", ".txt", ".csv", ".xlsx", *COLUMN_EXTENSIONS)
-_DECIMALS = 6
 
 WriteSentence = Callable[[Sentence, Sequence[str], Prediction], object]
 
@@ -61,4 +60,4 @@ def _as_text(sentence: Sentence, tags: Sequence[str], prediction: Prediction, ex
 
 def _token_confidences(prediction: Prediction) -> list[float] | None:
     confidences = prediction.token_confidences
-    return confidences and [round(value, _DECIMALS) for value in confidences]
+    return confidences and [rounded(value) for value in confidences]

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from deeplo.data import limits
 from deeplo.data.errors import InputError
-from deeplo.data.formats.layout import Headers, find_layout
+from deeplo.data.formats.header import Headers
+from deeplo.data.formats.layout import find_layout
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.formats.table_output import table_output
 from deeplo.data.formats.tables import TABLE_EXTENSIONS, read_table

@@ -17,7 +17,7 @@ def read_rows(file: TextFile) -> Iterator[Row]:
     """Split at tabs if the file has them, so that a token may hold spaces; otherwise at spaces. Drop comments."""
     lines = unquoted_lines(file)
     start = list(islice(lines, _SAMPLE_LINES))
-    sample = [line for _, line in start if line.strip() and not _METADATA.match(line)]
+    sample = [line for _, line in start if line.strip() and not (_METADATA.match(line) or "-DOCSTART-" in line)]
     has_tabs = bool(sample) and 2 * sum("\t" in line.strip(" \t") for line in sample) >= len(sample)
     width = usual_width(_split(line, has_tabs) for line in sample)
     starts_sentence = True

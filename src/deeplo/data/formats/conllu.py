@@ -13,7 +13,7 @@ COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "de
 EMPTY = "_"
 _FORM, _MISC = COLUMNS.index("form"), COLUMNS.index("misc")
 _WORD_ID = re.compile(r"[0-9]+")
-_RANGE_OR_EMPTY_NODE_ID = re.compile(r"[0-9]+[-.][0-9]+")
+RANGE_OR_EMPTY_NODE_ID = re.compile(r"[0-9]+[-.][0-9]+")
 
 
 class Field:
@@ -92,7 +92,7 @@ def _cells(line: str, file: TextFile, number: int) -> list[str]:
             file.path,
             number,
         )
-    if not (_WORD_ID.fullmatch(cells[0]) or _RANGE_OR_EMPTY_NODE_ID.fullmatch(cells[0])):
+    if not (_WORD_ID.fullmatch(cells[0]) or RANGE_OR_EMPTY_NODE_ID.fullmatch(cells[0])):
         raise InputError(
             f"{quoted(cells[0])} is no CoNLL-U id, such as 1, 1-2 or 2.1. Did a spreadsheet change it? Correct it.",
             file.path,

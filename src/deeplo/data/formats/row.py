@@ -10,6 +10,9 @@ from typing import NamedTuple
 from deeplo.data.errors import InputError, nearest_choices
 from deeplo.data.examples import nfc
 
+TITLE_ROWS = 20
+WIDE_TITLE_ROWS = 3
+
 
 class Row(NamedTuple):
     """The cells of a row, and the line on which it starts. An empty row has no cells."""
@@ -19,6 +22,10 @@ class Row(NamedTuple):
 
     def cell(self, number: int) -> str:
         return self.cells[number] if number < len(self.cells) else ""
+
+    @property
+    def filled(self) -> int:
+        return sum(bool(cell.strip()) for cell in self.cells)
 
 
 def row_of(line: int, cells: list[str]) -> Row:
@@ -40,6 +47,23 @@ class Column:
     number: int
     header: str
     cells: Sequence[str]
+
+
+def columns_of(rows: Sequence[Row], width: int, header: Sequence[str] = ()) -> list[Column]:
+    """The filled cells of each column."""
+    names = Row(0, list(header))
+    return [
+        Column(n, plain(names.cell(n)), [cell for row in rows if (cell := row.cell(n).strip())]) for n in range(width)
+    ]
+
+
+def is_unlike(name: str, labels: Iterable[str]) -> bool:
+    """Whether `name` is none of the labels, and differs from them all in its capitals or in having spaces."""
+    labels = set(labels)
+    if name.lower() == name.upper() or name.casefold() in map(str.casefold, labels):
+        return False
+    traits = (str.isupper, str.islower, lambda text: " " in text)
+    return any(all(trait(label) != trait(name) for label in labels) for trait in traits)
 
 
 def plain(header: str) -> str:

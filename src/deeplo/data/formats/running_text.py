@@ -1,10 +1,11 @@
-"""Plain text, with a sentence on each line."""
+"""Plain text, with a sentence on each line, and with or without a tag on each word."""
 
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 
+from deeplo.data.errors import InputError, quoted
 from deeplo.data.formats.options import Tokenize
 from deeplo.data.formats.sentence import Sentence, require_sentence_length
 from deeplo.data.formats.text_file import TextFile
@@ -23,6 +24,23 @@ def read_running_text(file: TextFile, tokenize: Tokenize) -> Iterator[Sentence]:
         words = split_words(line, tokenize)
         require_sentence_length(len(words), file.path, number)
         yield Sentence(words, [number] * len(words), text=line)
+
+
+def tag_separator(lines: Iterable[str]) -> str | None:
+    """What joins words to their tags, if the lines look like `The/DET dog/NOUN` or `The_DET dog_NOUN`."""
+    rows = [_BETWEEN_SPACES.findall(line) for line in lines]
+    items = list(chain.from_iterable(rows)) if any(len(row) > 1 for row in rows) else []
+    return next((mark for mark in "/_" if 5 * sum(mark in item[1:-1] for item in items) > 4 * len(items)), None)
+
+
+def read_tagged_text(file: TextFile, separator: str) -> Iterator[Sentence]:
+    for sentence in read_running_text(file, "spaces"):
+        parts = [item.rpartition(separator) for item in sentence.words]
+        for item, (word, _, tag) in zip(sentence.words, parts, strict=True):
+            if not (word and tag):
+                message = f"{quoted(item)} lacks its word or its tag. Write it as word{separator}TAG."
+                raise InputError(message, file.path, sentence.lines[0])
+        yield Sentence([word for word, _, _ in parts], sentence.lines, [tag for _, _, tag in parts])
 
 
 def guess_tokenize(lines: Iterable[str]) -> Tokenize:

@@ -12,7 +12,7 @@ from deeplo.data.formats.options import ReadOptions
 from deeplo.data.formats.row import Column, Row, named_column, plain
 from deeplo.data.formats.running_text import guess_tokenize, split_words
 from deeplo.data.formats.sentence import Sentence, require_sentence_length
-from deeplo.data.formats.token_headers import LABEL_HEADERS, SENTENCE_HEADERS, WORD_HEADERS, split_header
+from deeplo.data.formats.token_headers import LABEL_HEADERS, SENTENCE_HEADERS, WORD_HEADERS, find_header
 from deeplo.data.formats.token_table import ChooseLabels, only_candidate
 
 _SAMPLE_ROWS = 500
@@ -24,7 +24,7 @@ class SentenceTable:
 
     def __init__(self, rows: Iterator[Row], path: Path, options: ReadOptions, choose: ChooseLabels | None) -> None:
         self.path = path
-        header, sample = split_header(list(islice(rows, _SAMPLE_ROWS)), options)
+        header, sample, self.notices = find_header(list(islice(rows, _SAMPLE_ROWS)), options, path)
         if not header and sample and set(map(plain, sample[0].cells)) & set(_TEXT_HEADERS):
             header, sample = sample[0].cells, sample[1:]
         self._rows = chain(sample, rows)

@@ -14,7 +14,6 @@ from deeplo.data.errors import InputError, Notice, nearest_choices, quoted
 from deeplo.data.files import require_file
 from deeplo.data.formats.row import Row, row_of
 
-limits.SPREADSHEET_ROWS = 1_048_576
 _ESCAPED = re.compile("_x([0-9A-Fa-f]{4})_")  # how the format spells characters that XML cannot hold
 _SMALL_BYTES = 10_000_000
 
@@ -68,8 +67,8 @@ def _workbook(path: Path, results: bool) -> Iterator[Any]:
     except InputError:
         raise
     except Exception as error:  # damaged parts fail in zipfile, zlib, the XML parser and openpyxl, each in its own way
-        message = "This is a zip file, but no .xlsx workbook that can be read. Unpack it, or save it as .xlsx or CSV."
-        raise InputError(message, path) from error
+        message = "This is a zip or Office file, but no .xlsx workbook that can be read."
+        raise InputError(f"{message} Unpack it, or save it as .xlsx, CSV or plain text.", path) from error
 
 
 def _require_modest_size(path: Path) -> None:

@@ -22,6 +22,7 @@ _NOT_TEXT = {
     b"PAR1\x15": "a Parquet file",
     b"\x1f\x8b": "a gzip file",
     b"%PDF-": "a PDF",
+    b"{\\rtf": "rich text (RTF)",
 }
 _WINDOWS_ENCODINGS = {"cp1252": "Western", "cp1250": "Central European", "cp1251": "Cyrillic"}
 _UNDECODED = re.compile("[\udc80-\udcff]")
@@ -71,7 +72,7 @@ class TextFile:
             start = file.read(4096)
         for signature, what in _NOT_TEXT.items():
             if start.startswith(signature):
-                raise InputError(f"This is {what}, not text. Unpack it, or save it as UTF-8 text.", self.path)
+                raise InputError(f"This is {what}, not plain text. Unpack it, or save it as UTF-8 text.", self.path)
         for mark, encoding in _BYTE_ORDER_MARKS.items():
             if start.startswith(mark):
                 return encoding

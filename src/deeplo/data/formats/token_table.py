@@ -1,14 +1,16 @@
 """From rows with a token in each to sentences: which column is which, and where sentences end."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice, pairwise
+from itertools import chain, filterfalse, islice
 from pathlib import Path
 
 from deeplo.data.errors import InputError, Notice, quoted
+from deeplo.data.formats.conllu import EMPTY, RANGE_OR_EMPTY_NODE_ID
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.formats.row import Column, Row, named_column, plain, usual_width
 from deeplo.data.formats.sentence import Sentence, require_sentence_length
-from deeplo.data.formats.token_headers import SENTENCE_HEADERS, WORD_HEADERS, split_header, unknown_header
+from deeplo.data.formats.sentence_numbers import counts_up, holds_positions, restarts, sentence_id, sentences_named
+from deeplo.data.formats.token_headers import SENTENCE_HEADERS, WORD_HEADERS, find_header
 
 SAMPLE_ROWS = 5000
 _DOCUMENT_START = "-DOCSTART-"
@@ -22,11 +24,8 @@ class TokenTable:
 
     def __init__(self, rows: Iterator[Row], path: Path, options: ReadOptions, choose: ChooseLabels | None) -> None:
         self.path = path
-        self.notices: list[Notice] = []
-        header, sample = split_header(list(islice(rows, SAMPLE_ROWS)), options)
-        if not header and (first := unknown_header(sample)) is not None:
-            header, sample = first.cells, [row for row in sample if row.line > first.line]
-            self.notices.append(Notice("This row is read as a header, since it is unlike the rest.", path, first.line))
+        rows = filterfalse(_is_range_or_empty_node, rows)
+        header, sample, self.notices = find_header(list(islice(rows, SAMPLE_ROWS)), options, path)
         self._header = header
         tokens = [row for row in sample if self._is_token(row)]
         self._rows = chain(sample, rows)
@@ -39,6 +38,7 @@ class TokenTable:
         self.label_column: int | None = None
         self._sentence_column = next((c.number for c in self._columns if c.header in SENTENCE_HEADERS), None)
         self._position_column: int | None = None
+        self._ids_have_positions = False
         if tokens:
             self._find_columns(options, choose, tokens[0].line)
             self._check_sentence_numbers(tokens)
@@ -46,12 +46,12 @@ class TokenTable:
                 self._find_numbering()
 
     def _is_token(self, row: Row) -> bool:
-        return bool(row.cells) and row.cells[0] != _DOCUMENT_START and row.cells != self._header
+        return bool(row.cells) and not _starts_document(row) and row.cells != self._header
 
     def _check_sentence_numbers(self, tokens: Sequence[Row]) -> None:
         if self._sentence_column is None:
             return
-        ids = [(row.line, _sentence_id(row.cell(self._sentence_column))) for row in tokens]
+        ids = [(row.line, sentence_id(row.cell(self._sentence_column))) for row in tokens]
         odd = [(line, cell) for line, cell in ids if cell and not cell.isdecimal()]
         if odd and 2 * len(odd) < sum(cell.isdecimal() for _, cell in ids):
             message = f"{quoted(odd[0][1])} is no sentence number, and starts a sentence. If it should not, correct it."
@@ -59,21 +59,19 @@ class TokenTable:
 
     def _find_numbering(self) -> None:
         """With no empty rows between sentences, numbers of sentences or of tokens show where they end."""
-        for column in self._columns:
-            if column.number in (self.word_column, self.label_column) or not _counts_up(column.cells):
-                continue
-            steps = {int(after) - int(before) for before, after in pairwise(column.cells)}
-            if min(steps, default=0) < 0:
-                self._position_column = column.number
-            elif 0 in steps and self._sentence_column is None:
-                self._sentence_column = column.number
+        free = [c for c in self._columns if c.cells and c.number not in (self.word_column, self.label_column)]
+        self._position_column = next((column.number for column in free if restarts(column.cells)), None)
+        ids = [c for c in free if c.number < (self.word_column or 0) or counts_up(c.cells)]  # `3sg` is no id
+        best = max(ids, key=sentences_named, default=None)
+        if self._sentence_column is None and best is not None and sentences_named(best):
+            self._sentence_column, self._ids_have_positions = best.number, holds_positions(best)
 
     def _find_columns(self, options: ReadOptions, choose: ChooseLabels | None, first_line: int) -> None:
         word = named_column(self._columns, "text_column", options.text_column, self.path)
         label = named_column(self._columns, "label_column", options.label_column, self.path) if choose else None
         content = [c for c in self._columns if c.number != self._sentence_column and any(c.cells)]
         if len(content) > (2 if choose else 1):
-            content = [column for column in content if not _counts_up(column.cells)] or content
+            content = [column for column in content if not counts_up(column.cells)] or content
         word = word or next((column for name in WORD_HEADERS for column in content if column.header == name), None)
         if word is None:
             others = [column for column in content if column is not label] or self._columns
@@ -88,19 +86,20 @@ class TokenTable:
     def sentences(self) -> Iterator[Sentence]:
         sentence = Sentence()
         document: int | None = None
-        previous = sentence_id = ""
+        previous = current = ""
         after_gap = False
         for row in self._rows:
             if not self._is_token(row):
-                document = row.line if row.cell(0) == _DOCUMENT_START else document
+                document = row.line if _starts_document(row) else document
                 after_gap = True
                 continue
             if self._sentence_column is not None:
-                previous, sentence_id = sentence_id, _sentence_id(row.cell(self._sentence_column)) or sentence_id
-            restarts = self._position_column is not None and row.cell(self._position_column) == self._first_position()
+                named = sentence_id(row.cell(self._sentence_column), self._ids_have_positions)
+                previous, current = current, named or current
+            is_first = self._position_column is not None and row.cell(self._position_column) == self._first_position()
             # Where sentences are numbered, an empty row inside one does not end it.
-            is_numbered = any(map(str.isdigit, sentence_id)) and document == sentence.document
-            if sentence.words and (sentence_id != previous or restarts or (after_gap and not is_numbered)):
+            is_numbered = any(map(str.isdigit, current)) and document == sentence.document
+            if sentence.words and (current != previous or is_first or (after_gap and not is_numbered)):
                 yield sentence
                 sentence = Sentence()
             sentence.document, after_gap = document, False
@@ -140,6 +139,15 @@ class TokenTable:
         sentence.tags.append(tag)
 
 
+def _starts_document(row: Row) -> bool:
+    return row.cell(0).partition(" ")[0] == _DOCUMENT_START
+
+
+def _is_range_or_empty_node(row: Row) -> bool:
+    """A row of CoNLL-U that is no token, in a treebank that was pasted into a table: its lemma and its tag are `_`."""
+    return RANGE_OR_EMPTY_NODE_ID.fullmatch(row.cell(0)) is not None and row.cells[2:4] == [EMPTY, EMPTY]
+
+
 def only_candidate(candidates: Sequence[Column], path: Path, line: int) -> Column:
     if len(candidates) != 1:
         raise InputError(_no_label_column(candidates), path, line)
@@ -153,16 +161,3 @@ def _no_label_column(candidates: Iterable[Column]) -> str:
         "No column holds labels for this task. Each line needs a word, a tab and its label; "
         "if the labels are there, name their column with dataset.label_column."
     )
-
-
-def _sentence_id(cell: str) -> str:
-    """1, 01, 1.0 and a 1 in another script's digits are one sentence."""
-    digits = cell.removesuffix(".0")
-    return str(int(digits)) if digits.isdecimal() and len(digits) < 20 else cell
-
-
-def _counts_up(cells: Sequence[str]) -> bool:
-    """Whether this is a column of token or sentence numbers."""
-    if not cells or not all(cell.isdecimal() and len(cell) < 10 for cell in cells):
-        return False
-    return all(after <= 1 or after - before in (0, 1) for before, after in pairwise(map(int, cells)))
