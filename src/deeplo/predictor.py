@@ -59,6 +59,8 @@ def _model_folder(path: Path) -> Path:
     for folder in (path, path / "model"):
         if (folder / MANIFEST).is_file():
             return folder
+    if path.suffix == ".failed":
+        raise InputError("This run failed, so it has no model. Its run.log says why.", path)
     if (path / "result.json").is_file():
         raise InputError("This run kept no model. Repeat its command with save_model=true.", path)
     raise InputError("There is no model here. Give a run's folder, such as outputs/runs/NAME.", path)

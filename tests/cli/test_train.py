@@ -193,3 +193,12 @@ def test_list_says_what_fits_what_including_plugins(deeplo, plugins):
     assert listed["strategies"]["rounds"]["needs"] == ["annotator"]
     assert "char_bilstm" in listed["strategies"]["rounds"]["models"]["pos"]
     assert "crf" not in listed["strategies"]["rounds"]["models"]["pos"]
+
+
+def test_one_example_gives_a_model_and_says_why_there_is_no_score(deeplo, write):
+    path = write("one.tsv", "#rain\tO\n#\tO\nOslo\tB-LOC\n")
+    ran = deeplo("task=ner", f"dataset.train={path}", "--json")
+    (run,) = ran.runs
+    assert (ran.status, run["metrics"], run["counts"]["train"]["tokens"]) == (0, {}, 3)
+    assert "none is left to score on" in ran.err
+    assert deeplo("predict", f"run={run['path']}", f"input={path}").out == path.read_text() + "\n"

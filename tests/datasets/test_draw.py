@@ -72,7 +72,6 @@ def test_a_budget_larger_than_the_data_is_said():
     assert "train has only" in drawn(Toy(size=10**6)).notices[0].message
 
 
-@pytest.mark.parametrize(("folds", "said"), [(None, "none is left to score on"), (2, r"dataset\.folds=2 needs")])
-def test_one_distinct_example_is_too_few(write, folds, said):
-    with pytest.raises(InputError, match=said):
-        drawn(Dataset(train=write("train.tsv", "a\tX\n\na\tX\n"), folds=folds))
+def test_one_distinct_example_is_too_few_for_folds(write):
+    with pytest.raises(InputError, match=r"dataset\.folds=2 needs"):
+        drawn(Dataset(train=write("train.tsv", "a\tX\n\na\tX\n"), folds=2))

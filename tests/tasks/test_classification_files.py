@@ -237,3 +237,15 @@ def test_timestamps_are_not_the_texts_to_label(write):
         "bad",
         "ok",
     ]
+
+
+def test_a_web_page_named_as_a_workbook_is_refused(write):
+    with pytest.raises(InputError, match="web page"):
+        Classification().read(
+            write("export.xls", "<table><tr><td>good, cheap</td></tr></table>"), ReadOptions(), "train"
+        )
+
+
+def test_reading_one_column_of_a_headerless_csv_is_said(write):
+    corpus = Classification().read_unlabelled(write("new.csv", "good, cheap\nslow, dear\n"), ReadOptions(), "pool")
+    assert any("dataset.format=text" in notice.message for notice in corpus.notices)

@@ -4,8 +4,11 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import tee
 from pathlib import Path
 from typing import ClassVar, Literal, NamedTuple
+
+import numpy as np
 
 from deeplo.data.errors import Notice
 from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text
@@ -66,9 +69,15 @@ class Task(ABC):
     def label_counts(self, examples: Iterable[Example]) -> Counter[str]:
         """How often each label occurs. Empty where labels are not a closed set."""
 
+    def without_model(self, example: Example) -> Prediction | None:
+        """The answer for a user's input that no model should be asked about, such as an empty one."""
+        return None if example.input else Prediction(example.input, 1.0, (), np.zeros((0, 0)))
+
     def labelled_by(self, predict: Predict, examples: Iterable[Example]) -> Iterator[Prediction]:
-        """Predictions for a user's inputs, which unlike training examples may be empty."""
-        return predict(examples)
+        in_order, to_label = tee(examples)
+        predictions = predict(example for example in to_label if self.without_model(example) is None)
+        for example in in_order:
+            yield self.without_model(example) or next(predictions)
 
     def primary_score(self, records: Records, weights: Weights) -> float | None:
         """What the bootstrap repeats. Override it where the other metrics are slow."""

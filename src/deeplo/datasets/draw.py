@@ -59,12 +59,15 @@ def draw(dataset: Dataset, corpora: Mapping[str, Corpus], task: Task, seed: int)
     dev_source: DevSource | None = "folds" if dataset.folds else "file" if dev else None
     available: Sequence[Example] = train
     held_out: Sequence[Example] = ()
+    notices = []
     if dev_source is None and not test:
         available, held_out = hold_out(train, task, DEV_SHARE, seeded(seed, "dev") if is_random else None)
-        require(held_out, "There is only one distinct example, so none is left to score on. Add more, or dataset.dev.")
-        held_out, dev_source = _capped(held_out, task, dataset.dev_size) or held_out, "held_out"
+        held_out = _capped(held_out, task, dataset.dev_size) or held_out
+        dev_source = "held_out" if held_out else None
+        if not held_out:
+            notices.append(Notice("There is only one distinct example, so none is left to score on. Add more."))
 
-    labelled, notices = available, []
+    labelled = available
     rest: Sequence[Example] = ()
     if dataset.size is not None:
         labelled, rest = take_budget(available, task, dataset.size, seeded(seed, "budget") if is_random else None)

@@ -58,7 +58,8 @@ class FinishedRun:
 
 
 def finished_runs(results: Sequence[Result]) -> list[FinishedRun]:
-    return [FinishedRun(result) for result in results if result["status"] == "done"]
+    """Those that are done, and had something to be scored on."""
+    return [FinishedRun(result) for result in results if result["status"] == "done" and result["metrics"]]
 
 
 def fits(axes: Mapping[str, str], selection: Selection) -> bool:

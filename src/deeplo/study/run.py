@@ -69,7 +69,7 @@ class Run:
         started = time.perf_counter()
         for number, trial in enumerate(self.draw.folds, 1):
             self._fit_and_score(trial, number)
-        if self.draw.whole.scored or saves_model:
+        if self.draw.whole.scored or saves_model or not self.draw.folds:
             model = self._fit_and_score(self.draw.whole, None)
         seconds = time.perf_counter() - started
         if saves_model:

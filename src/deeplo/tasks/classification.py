@@ -1,7 +1,7 @@
 """Text classification: one label for each text."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import tee
 from pathlib import Path
@@ -16,8 +16,6 @@ from deeplo.tasks.classification_files import labelled_texts, open_texts
 from deeplo.tasks.classification_scores import class_record, class_scores
 from deeplo.tasks.labels import case_clashes, mostly_unique
 from deeplo.tasks.prediction_rows import write_predictions
-
-_NOTHING_TO_CLASSIFY = Prediction("", 1.0)
 
 
 @dataclass(frozen=True)
@@ -77,12 +75,6 @@ class Classification(Task):
         predictions = self.labelled_by(predict, (self.example("", row.cell(layout.input)) for row in to_label))
         written = write_predictions(layout, zip(to_write, predictions, strict=True), output)
         return Annotated({"examples": written}, layout.notices)
-
-    def labelled_by(self, predict: Predict, examples: Iterable[Example]) -> Iterator[Prediction]:
-        in_order, to_label = tee(examples)
-        predictions = predict(example for example in to_label if example.input)
-        for example in in_order:
-            yield next(predictions) if example.input else _NOTHING_TO_CLASSIFY
 
     def records(
         self,

@@ -74,6 +74,9 @@ def open_texts(path: Path, options: ReadOptions) -> Layout:
             if 0 < len(row.cells) < layout.width:
                 message = "This row has fewer columns than others. If each line is one text, set dataset.format=text."
                 raise InputError(message, path, row.line)
+        if layout.width > 1 and options.text_column is None:
+            message = f"Only column {layout.input + 1} is read. If each line is one text, set dataset.format=text."
+            layout.notices.append(Notice(message, path))
     return layout
 
 

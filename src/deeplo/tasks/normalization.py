@@ -2,7 +2,7 @@
 
 import functools
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import tee
 from pathlib import Path
@@ -64,12 +64,10 @@ class Normalization(Task):
         message = f"Words of over {WORD_CHARACTERS} characters are left as they are. If they are several, add spaces."
         return Annotated(dict(counts), [*layout.notices, *(Notice(message, source, line) for line in too_long[:1])])
 
-    def labelled_by(self, predict: Predict, examples: Iterable[Example]) -> Iterator[Prediction]:
-        in_order, to_label = tee(examples)
-        predictions = predict(example for example in to_label if 0 < len(example.input) <= WORD_CHARACTERS)
-        for example in in_order:
-            is_readable = 0 < len(example.input) <= WORD_CHARACTERS
-            yield next(predictions) if is_readable else Prediction(example.input, 0.0 if example.input else 1.0)
+    def without_model(self, example: Example) -> Prediction | None:
+        return (
+            Prediction(example.input, 0.0) if len(example.input) > WORD_CHARACTERS else super().without_model(example)
+        )
 
     def records(
         self,

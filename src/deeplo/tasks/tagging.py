@@ -2,13 +2,11 @@
 
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import tee
 from pathlib import Path
 from typing import ClassVar
-
-import numpy as np
 
 from deeplo.data import limits
 from deeplo.data.errors import InputError, Notice
@@ -27,7 +25,6 @@ from deeplo.tasks.labels import case_clashes
 from deeplo.tasks.tagging_files import LabelPlace, open_sentences
 from deeplo.tasks.tagging_output import OUTPUT_EXTENSIONS, sentence_output
 
-_NOTHING_TO_TAG = Prediction((), 1.0, (), np.zeros((0, 0)))
 _LONG_SENTENCE = 200
 
 
@@ -121,12 +118,6 @@ class Tagging(Task):
                 write(sentence, self.canonical(prediction.label), prediction)
                 counts.update(examples=int(bool(sentence.words)), tokens=len(sentence.words))
         return Annotated(dict(counts), file.notices)
-
-    def labelled_by(self, predict: Predict, examples: Iterable[Example]) -> Iterator[Prediction]:
-        in_order, to_tag = tee(examples)
-        predictions = predict(example for example in to_tag if example.input)
-        for example in in_order:
-            yield next(predictions) if example.input else _NOTHING_TO_TAG
 
     def records(
         self,

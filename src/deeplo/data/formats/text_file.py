@@ -24,6 +24,7 @@ _NOT_TEXT = {
     b"%PDF-": "a PDF",
     b"{\\rtf": "rich text (RTF)",
 }
+_PAGE_SUFFIXES = (".xls", ".xlsx", ".doc", ".htm", ".html", ".xml")  # web sites export tables under such names
 _WINDOWS_ENCODINGS = {"cp1252": "Western", "cp1250": "Central European", "cp1251": "Cyrillic"}
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _DECODED = re.compile("[^\x00-\x7f\udc80-\udcff]")
@@ -73,6 +74,8 @@ class TextFile:
         for signature, what in _NOT_TEXT.items():
             if start.startswith(signature):
                 raise InputError(f"This is {what}, not plain text. Unpack it, or save it as UTF-8 text.", self.path)
+        if self.path.suffix.lower() in _PAGE_SUFFIXES and start.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"<"):
+            raise InputError("This is a web page or XML. Open it, and save it as .xlsx, CSV or plain text.", self.path)
         for mark, encoding in _BYTE_ORDER_MARKS.items():
             if start.startswith(mark):
                 return encoding
