@@ -64,10 +64,10 @@ def test_a_run_that_kills_its_worker_fails_alone(deeplo, plugins):
 
 @pytest.mark.parametrize("launcher", ["joblib", "basic"])
 def test_hydras_launchers_do_each_run_once(deeplo, plugins, fits, launcher):
-    ran = deeplo("-m", *TOY, *plugins, "model=scripted", "seed=range(0,12)", f"hydra/launcher={launcher}", "out=ø (1)")
+    ran = deeplo("-m", *TOY, *plugins, "model=scripted", "seed=range(0,12)", f"hydra/launcher={launcher}", "out=ø, (1)")
     assert ran.status == 0
     assert sorted(fit["seed"] for fit in fits()) == list(range(12))
-    assert not list(Path("ø (1)/work").iterdir())
+    assert not list(Path("ø, (1)/work").iterdir())
 
 
 def test_a_learner_sees_neither_the_test_set_nor_the_pools_labels(deeplo, plugins, fits):

@@ -129,7 +129,7 @@ def test_the_id_hashes_content_and_what_affects_the_result(tagged, tmp_path):
         ("task=pos dataset=toy seed=range(0,1000000000000)", "limit of 100,000 runs"),
         ("task=pos dataset=toy seed=range(3,3)", "gives no values"),
         ("task=pos dataset=toy seed=range(0,", "Check its brackets"),
-        ("task=pos dataset=toy out=a,b", "out cannot be swept"),
+        ("task=pos dataset=toy workers=1,2", "workers cannot be swept"),
         ("task=pos dataset=toy out=${nowhere}", "out cannot be resolved"),
         ("task=pos dataset=hausa", "has labels for ner"),
         ("task=pos dataset=ud", "needs dataset.language"),

@@ -46,7 +46,8 @@ def parse_overrides(arguments: Sequence[str], multirun: bool, loader: ConfigLoad
         prefix, key, text = split_argument(argument)
         # Hydra calls a nested group strategy@strategy.inner; strategy/inner and strategy.inner mean the same here.
         key = key.rpartition("@")[2].replace("/", ".")
-        values = _values(parser, key, text)
+        is_one_folder = key == "out" and "," in text and text[0] not in "'\""
+        values = [_literal(text)] if is_one_folder else _values(parser, key, text)
         require(values, f"{argument} gives no values. Check its range.")
         if len(values) > 1 and not multirun:
             raise InputError(f"{argument} gives several values. Add -m to sweep over them, or quote it: {key}=\"'…'\".")
