@@ -35,7 +35,8 @@ reproduce: $(EXPERIMENTS:%=reproduce-%) ## Reproduce every paper
 # then, without an NVIDIA driver, PyTorch's CPU build.
 $(VENV)/.torch:
 	$(PYTHON) -m venv $(VENV)
-	$(PIP) install -q --no-index --no-deps torch 2>/dev/null \
+	@echo "Installing torch"
+	@$(PIP) install -q --no-index --no-deps torch 2>/dev/null \
 	  || { ! command -v nvidia-smi >/dev/null \
 	       && $(PIP) install -q --no-deps --retries 1 --index-url https://download.pytorch.org/whl/cpu torch; } \
 	  || $(PIP) install -q torch

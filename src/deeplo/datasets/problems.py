@@ -1,32 +1,31 @@
 """What looks wrong in a dataset, though it can be read."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from deeplo.data.errors import Notice, quoted
 from deeplo.data.examples import Corpus, Example
 from deeplo.data.task import Task
 
-# Short sentences such as "Thanks ." recur in any corpus; more overlap than this suggests a mistake.
+# Short sentences such as "Thanks ." recur in any corpus; more of the text than this suggests a mistake.
 NOTABLE_OVERLAP = 0.1
 _ENOUGH_TO_RECUR = 5  # examples for each label, on average
 
 
-def overlap(train: Corpus, scored: Corpus) -> int:
-    """How many scored examples are duplicates of training examples."""
-    groups = {example.group for example in train.examples}
-    return sum(example.group in groups for example in scored.examples)
-
-
 def problems(corpora: Mapping[str, Corpus]) -> list[Notice]:
     notices = [notice for corpus in corpora.values() for notice in corpus.notices]
-    for split in ("dev", "test"):
-        if split in corpora:
-            repeated, total = overlap(corpora["train"], corpora[split]), len(corpora[split].examples)
-            if repeated > NOTABLE_OVERLAP * total:
-                message = f"{repeated:,} of {total:,} {split} examples also stand in train, which flatters the scores."
-                notices.append(Notice(message))
+    in_train = {example.group for example in corpora["train"].examples}
+    for split in [split for split in ("dev", "test") if split in corpora]:
+        examples = corpora[split].examples
+        repeated = [example for example in examples if example.group in in_train]
+        if _length(repeated) > NOTABLE_OVERLAP * _length(examples):
+            message = f"{len(repeated):,} of {len(examples):,} {split} examples also stand in train"
+            notices.append(Notice(f"{message}, which flatters the scores."))
     return notices
+
+
+def _length(examples: Sequence[Example]) -> int:
+    return sum(len(example.input) for example in examples)
 
 
 def duplicates(corpus: Corpus) -> list[tuple[Example, Example]]:
