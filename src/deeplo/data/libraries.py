@@ -7,16 +7,19 @@ import importlib.util
 from deeplo.data.errors import InputError
 
 _DISTRIBUTIONS = {"pycrfsuite": "python-crfsuite", "sklearn": "scikit-learn"}
-_EXTRAS = {"pycantonese": "demo", **dict.fromkeys(("transformers", "tokenizers", "huggingface_hub"), "transformers")}
+# For each optional package, the extra that brings it and the distribution that does the same without a clone.
+_EXTRAS = {
+    "pycantonese": ("demo", "pycantonese"),
+    **dict.fromkeys(("transformers", "tokenizers", "huggingface_hub"), ("transformers", "transformers")),
+}
 
 
 def require_library(module: str) -> None:
     package = module.partition(".")[0]
     if importlib.util.find_spec(package) is None:
-        extra = f", or in a clone of deeplo: pip install '.[{_EXTRAS[package]}]'" if package in _EXTRAS else ""
-        raise InputError(
-            f"This needs {package}, which is not installed. Run: pip install {_distribution(module)}{extra}"
-        )
+        extra, distribution = _EXTRAS.get(package, (None, _distribution(module)))
+        in_a_clone = f", or in a clone of deeplo: pip install '.[{extra}]'" if extra else ""
+        raise InputError(f"This needs {package}, which is not installed. Run: pip install {distribution}{in_a_clone}")
 
 
 @functools.cache
