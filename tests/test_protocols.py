@@ -55,7 +55,7 @@ def test_a_later_round_continues_weights_and_moments_with_a_grown_vocabulary():
     old, new = (fit.model.parts["words"].weight for fit in (first, second))
     assert len(new) > len(old)
     assert torch.allclose(new[: len(old)], old)
-    steps = [next(iter(fit.state.moments.values()))["step"].item() for fit in (first, second)]
+    steps = [next(iter(fit.state.snapshot.moments.values()))["step"].item() for fit in (first, second)]
     assert steps == [2, 2 + 4]  # 6 sentences make one batch an epoch, and 26 make four
 
 

@@ -57,8 +57,8 @@ scales:
 
   quick:
     note: >-
-      Three sparse targets and the English stand-in, with two partners each, and the smallest of the large targets
-      with one, for three epochs. LSTMs of 100 units, a learning rate of 0.005, dev capped at 1,000 pairs, and an epoch is one pass.
+      Two seeds, and one for the English stand-in. Three sparse targets with two partners each, and the smallest of
+      the large targets with one, for three epochs. LSTMs of 100 units, a learning rate of 0.005, dev capped at 1,000 pairs, and an epoch is one pass.
     settings:
       +partner_dev_size: 0
       +amount: sparse
@@ -71,8 +71,8 @@ scales:
       - {+corpus: *three, +system: multitask, +partner: [swedish, slovene_gaj]}
       - &large {+corpus: spanish, +amount: full, +system: [lookup, single], trainer.max_epochs: 3}
       - {<<: *large, +system: multitask, +partner: swedish}
-      - {+corpus: early_modern, +system: *alone}
-      - {+corpus: early_modern, +system: multitask, +partner: [tweets, learners]}
+      - {+corpus: early_modern, +system: *alone, seed: 1}
+      - {+corpus: early_modern, +system: multitask, +partner: [tweets, learners], seed: 1}
 
   paper:
     note: The paper's whole grid. English needs icamet=FOLDER.

@@ -113,5 +113,5 @@ def test_refuses_other_tasks_and_bad_settings():
 
 
 def test_a_model_of_lower_case_keeps_a_words_capitals(trained):
-    lower, capitalised = outputs(trained, "vab", "Vab")
+    lower, capitalised = (prediction.label for prediction in outputs(trained, "vab", "Vab"))
     assert capitalised == lower.capitalize() != "Vab"

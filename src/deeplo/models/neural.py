@@ -17,9 +17,18 @@ from deeplo.training.settings import Schedule, TrainerSettings
 if TYPE_CHECKING:
     from deeplo.models.networks.stored import StoredNetwork
     from deeplo.training.objectives import Objective
+    from deeplo.training.snapshots import Snapshot
 
 NETWORKS = "networks"
 """The artifact of a neural fit that holds every target's network."""
+
+
+@dataclass(frozen=True)
+class Continuation:
+    """A neural fit's state. It stands alone, since a strategy may replace the model and the artifacts around it."""
+
+    specs: Mapping[str, Mapping[str, Any]]
+    snapshot: Snapshot
 
 
 class Regime(Protocol):
@@ -71,7 +80,7 @@ class NetworkLearner(ABC):
         from deeplo.training.train import reproducibly, train
 
         schedule = self.trainer.over(self.schedule)
-        earlier = {} if start is None else {name: each.spec for name, each in start.artifacts[NETWORKS].items()}
+        earlier = {} if start is None else start.state.specs
 
         def build(seen: Data, target: str) -> StoredNetwork:
             return self.network(seen, target, context, earlier.get(target, {}))
@@ -85,12 +94,13 @@ class NetworkLearner(ABC):
                 schedule,
                 self.trainer,
                 context,
-                None if start is None else start.state,
+                None if start is None else start.state.snapshot,
             )
         model = cast("StoredNetwork", trained.networks[MAIN])
         for name, value in model.measures().items():
             context.emit(Measure(name, value))
-        return Fit(model, trained.snapshot, {NETWORKS: trained.networks})
+        state = Continuation({name: network.spec for name, network in networks.items()}, trained.snapshot)
+        return Fit(model, state, {NETWORKS: trained.networks})
 
 
 def labeller_spec(data: Data, target: str, head: str, earlier: Mapping[str, Any]) -> dict[str, Any]:
