@@ -67,7 +67,7 @@ def differences_plot(findings: Sequence[Finding]) -> Plot | None:
 
 
 def lines_plot(plot: Plot, panels: Mapping[str, Lines], x_label: str, y_label: str, log_x: bool = False) -> Plot:
-    """A panel for each title. A line has the same colour in all."""
+    """A panel for each title. All have one vertical scale, and a line has the same colour in each."""
     from matplotlib.ticker import MaxNLocator
 
     names = list(dict.fromkeys(name for lines in panels.values() for name in lines))
@@ -76,7 +76,7 @@ def lines_plot(plot: Plot, panels: Mapping[str, Lines], x_label: str, y_label: s
     with _drawing(plot, 0.5 + rows * (3.2 if columns == 1 else 2.4)) as figure:
         handles = {}
         for number, (title, lines) in enumerate(panels.items(), 1):
-            axes = figure.add_subplot(rows, columns, number)
+            axes = figure.add_subplot(rows, columns, number, sharey=figure.axes[0] if figure.axes else None)
             for name, points in lines.items():
                 colour, marker = _LINES[names.index(name) % len(_LINES)], "o" if len(points) < 15 else None
                 (handles[name],) = axes.plot(
