@@ -45,7 +45,7 @@ scales:
   quick:
     note: >-
       The eight languages whose train files are small, with dev capped at 1,000 tokens. With 1,000 and 10,000
-      auxiliary examples: two languages, two seeds, and larger auxiliary batches.
+      auxiliary examples: two languages, two seeds (one for 10,000 real words), and larger auxiliary batches.
     settings:
       dataset.language: [estonian, hungarian, irish, latin, latvian, lithuanian, turkish, ukrainian]
       dataset.dev_size: 1000
@@ -61,10 +61,13 @@ scales:
         +examples: 1000
         trainer.min_epochs: 30
         strategy.auxiliary_batch_size: 32
-      - <<: *two_languages
+      - &most_examples
+        <<: *two_languages
+        seed: 1
         +examples: 10000
         trainer.min_epochs: 20
         strategy.auxiliary_batch_size: 100
+      - {<<: *most_examples, seed: 2, +system: random_strings}
 
   paper:
     note: The paper's whole grid. With dataset.stand_in=true it needs no large downloads.
