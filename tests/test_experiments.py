@@ -1,6 +1,7 @@
 """Every experiment runs at `smoke`, and plans at its other scales."""
 
 import csv
+import html
 from pathlib import Path
 
 import pytest
@@ -28,7 +29,8 @@ def test_smoke_runs_every_system(deeplo, name):
     assert {run["axes"]["system"] for run in ran.runs} == set(experiment.bundles["system"])
     assert [claim["name"] for claim in ran.json["claims"]] == [claim.name for claim in experiment.claims]
     assert {claim["verdict"] for claim in ran.json["claims"]} <= {"holds", "fails", "unclear"}
-    assert "Training loss" in Path(ran.json["report"]).read_text()
+    page = html.unescape(Path(ran.json["report"]).read_text())
+    assert all(claim.name in page for claim in experiment.claims)
 
 
 @pytest.mark.parametrize("name", NAMES)

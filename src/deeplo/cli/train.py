@@ -20,7 +20,7 @@ from deeplo.study import inputs
 from deeplo.study.config import Configs
 from deeplo.study.plan import Plan, compose_all, make_plan, split_overrides
 from deeplo.study.results import merged_warnings
-from deeplo.study.store import Result
+from deeplo.study.store import EXPORTS, Result
 from deeplo.study.studies import Study
 from deeplo.study.sweep import Sweep
 
@@ -83,6 +83,8 @@ def _conclude(command: Command, sweep: Sweep, results: Sequence[Result], message
     if plan.saves_models and [result["status"] for result in results] == ["done"]:
         run_argument = shlex.quote(f"run={short(Path(results[0]['path']))}")
         plugins = "".join(f" --config-dir {shlex.quote(str(each))}" for each in command.config_dirs)
+        for export in sorted((Path(results[0]["path"]) / EXPORTS).glob("*")):
+            print(f"Exported: {short(export)}")
         print(f"To use the model: deeplo predict {run_argument} input=FILE output=FILE{plugins}")
     return outcome
 

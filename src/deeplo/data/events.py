@@ -49,6 +49,16 @@ class Matrix:
 
 
 @dataclass(frozen=True)
+class Listing:
+    """A named table about a fit, whose cells are text or numbers. The report shows the first seed's as it is."""
+
+    name: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str | float | None]]
+    caption: str = ""
+
+
+@dataclass(frozen=True)
 class Round:
     """The model that a round ended with. The runner scores it, so a strategy gets curves without the test set."""
 
@@ -56,4 +66,4 @@ class Round:
     model: Model
 
 
-Event = Progress | Point | Measure | Matrix | Round | Notice
+Event = Progress | Point | Measure | Matrix | Listing | Round | Notice

@@ -88,6 +88,13 @@ class Fit:
 
 
 @dataclass(frozen=True)
+class Export:
+    """An artifact for the user. Its name in `Fit.artifacts` is that of the file, which is kept with the model."""
+
+    write: Callable[[Path], None]
+
+
+@dataclass(frozen=True)
 class Offers:
     """What a learner does for a task, as far as the runner or a strategy around it needs to know."""
 

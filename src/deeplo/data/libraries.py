@@ -3,6 +3,7 @@
 import functools
 import importlib.metadata
 import importlib.util
+from contextlib import suppress
 
 from deeplo.data.errors import InputError
 
@@ -10,6 +11,9 @@ _DISTRIBUTIONS = {"pycrfsuite": "python-crfsuite", "sklearn": "scikit-learn"}
 # For each optional package, the extra that brings it and the distribution that does the same without a clone.
 _EXTRAS = {
     "pycantonese": ("demo", "pycantonese"),
+    "xgboost": ("xgboost", "xgboost"),
+    "gensim": ("word2vec", "gensim"),
+    **dict.fromkeys(("fugashi", "unidic_lite"), ("japanese", "fugashi unidic-lite")),
     **dict.fromkeys(("transformers", "tokenizers", "huggingface_hub"), ("transformers", "transformers")),
 }
 
@@ -25,10 +29,11 @@ def require_library(module: str) -> None:
 @functools.cache
 def library_version(module: str) -> tuple[str, str | None]:
     """The name and version of the distribution that holds a module, found without importing it."""
-    try:
-        return _distribution(module), importlib.metadata.version(_distribution(module))
-    except importlib.metadata.PackageNotFoundError:
-        return _distribution(module), None
+    name = _distribution(module)
+    for build in (name, f"{name}-cpu"):
+        with suppress(importlib.metadata.PackageNotFoundError):
+            return name, importlib.metadata.version(build)
+    return name, None
 
 
 def _distribution(module: str) -> str:

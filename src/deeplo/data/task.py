@@ -30,7 +30,7 @@ class Task(ABC):
     """Learners look at a task's `kind`, never at its name, so that a new task of a known kind needs no new model."""
 
     name: ClassVar[str]
-    kind: ClassVar[Literal["tagging", "classification", "transduction"]]
+    kind: ClassVar[Literal["tagging", "classification", "transduction", "language_modelling"]]
     primary: ClassVar[str]
     higher_is_better: ClassVar[bool] = True
     unit: ClassVar[Literal["tokens", "examples"]] = "examples"

@@ -6,7 +6,7 @@ from functools import cached_property
 from deeplo.report.curves import emitted_curves, learning_curves
 from deeplo.report.details import Details, details
 from deeplo.report.findings import findings_table, scores_table
-from deeplo.report.paper_tables import paper_tables
+from deeplo.report.paper_tables import paper_plots, paper_tables
 from deeplo.report.plots import Plot, differences_plot
 from deeplo.report.tables import Table, labels_table, metrics_table, number, sweep_table
 from deeplo.study.finished import FinishedRun, finished_runs, grouped, mean_of
@@ -82,7 +82,8 @@ class Analysis:
         curves = (
             () if self.study.experiment and "dataset.size" not in self.keys else learning_curves(self.runs, self.keys)
         )
-        return [*filter(None, [differences_plot(self.findings)]), *curves, *emitted_curves(self._detailed)]
+        figures = paper_plots(self.study.experiment, self.runs) if self.study.experiment else ()
+        return [*filter(None, [differences_plot(self.findings)]), *figures, *curves, *emitted_curves(self._detailed)]
 
     def details(self) -> list[Details]:
         return [details(name, runs) for name, runs in self._detailed.items()]

@@ -40,7 +40,7 @@ def details(name: str, runs: Sequence[FinishedRun]) -> Details:
     run = runs[0]
     split = "dev" if "dev" in run.result["metrics"] else "test"
     examples = run.scored_examples(split)
-    tables = [*_measures(runs), *map(_matrix, run.diagnostics("matrix"))]
+    tables = [*_measures(runs), *map(_matrix, _first_fold(run, "matrix")), *map(_listing, _first_fold(run, "listing"))]
     if run.result["labels"][split]:
         tables.append(_confusions(examples))
     mistakes = sorted((each for example in examples for each in _mistakes(example)), key=lambda each: -each.confidence)
@@ -53,6 +53,22 @@ def _measures(runs: Sequence[FinishedRun]) -> Iterator[Table]:
     names = dict.fromkeys(event["name"] for event in runs[0].diagnostics("measure"))
     if rows := [[name, number(mean_of(run.measure(name) for run in runs))] for name in names]:
         yield Table(["measure", "mean over seeds"], rows)
+
+
+def _first_fold(run: FinishedRun, kind: str) -> list[dict[str, Any]]:
+    """Of the events of one name, as a strategy's rounds give them, the last."""
+    events = run.diagnostics(kind)
+    return list({event["name"]: event for event in events if event["fold"] == events[0]["fold"]}.values())
+
+
+def _listing(event: dict[str, Any]) -> Table:
+    rows = [[_cell(cell) for cell in row] for row in event["rows"]]
+    text_columns = sum(isinstance(cell, str) for cell in event["rows"][0]) if rows else 1
+    return Table(event["header"], rows, text_columns, event["caption"], event["name"])
+
+
+def _cell(cell: str | float | None) -> str:
+    return cell if isinstance(cell, str) else f"{cell:,}" if isinstance(cell, int) else number(cell)
 
 
 def _matrix(event: dict[str, Any]) -> Table:

@@ -1,9 +1,10 @@
 """An experiment's tables: ours, with the paper's figure beside each."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 
 from deeplo.report.findings import signed
+from deeplo.report.plots import Lines, Plot, lines_plot
 from deeplo.report.tables import UNDEFINED, Table, number
 from deeplo.study.experiment import Experiment, TableSpec
 from deeplo.study.finished import FinishedRun, best_on_dev, grouped, mean_of
@@ -19,6 +20,13 @@ def paper_tables(experiment: Experiment, runs: Runs) -> list[Table]:
     figures = experiment.paper_figures()
     tables = (_Tabulation(spec, experiment.paired_by, figures, runs).table() for spec in experiment.tables)
     return [table for table in tables if table.rows]
+
+
+def paper_plots(experiment: Experiment, runs: Runs) -> Iterator[Plot]:
+    for spec in experiment.tables:
+        if spec.plot and (lines := _Tabulation(spec, experiment.paired_by, (), runs).lines()):
+            plot, x_label = Plot(spec.title, "Means over seeds."), spec.rows.rpartition(".")[2]
+            yield lines_plot(plot, {"": lines}, x_label, spec.quantity, spec.plot == "log")
 
 
 def paper_figure(figures: Sequence[Mapping[str, str]], quantity: str, axes: Mapping[str, str]) -> float | None:
@@ -40,7 +48,18 @@ class _Tabulation:
         self.runs = [run for run in runs if run.matches(spec.where)]
         self.subtracted = None if spec.minus is None else [run for run in runs if run.matches(spec.minus)]
 
-    def table(self) -> Table:
+    def lines(self) -> Lines:
+        cells = self._cells()
+        lines = {
+            name: [(float(x), ours) for x, row in cells.items() if x and (ours := row[column][0]) is not None]
+            for column, name in enumerate(self._column_names())
+        }
+        return {name: points for name, points in lines.items() if points}
+
+    def _column_names(self) -> list[str]:
+        return [" ".join(filter(None, key)) or "none" for key in grouped(self.runs, self.spec.columns)]
+
+    def _cells(self) -> dict[str, list[Cell]]:
         spec = self.spec
         columns = grouped(self.runs, spec.columns)
         if spec.rows == _LABEL:
@@ -54,15 +73,21 @@ class _Tabulation:
                 ]
                 for name in names
             }
-        cells = {name: row for name, row in cells.items() if any(ours is not None for ours, _ in row)}
-        if spec.rows in self.paired_by and len(cells) > 1 and not spec.heat_map:
+        if all(name.replace(".", "", 1).isdecimal() for name in names):
+            names.sort(key=float)
+        return {name: cells[name] for name in names if any(ours is not None for ours, _ in cells[name])}
+
+    def table(self) -> Table:
+        spec, cells = self.spec, self._cells()
+        if spec.rows in self.paired_by and len(cells) > 1 and not spec.heat_map and not spec.plot:
             cells["mean"] = [_mean(column) for column in zip(*cells.values(), strict=True)]
-        header = [spec.rows.rpartition(".")[2], *(" ".join(filter(None, key)) or "none" for key in columns)]
+        header = [spec.rows.rpartition(".")[2], *self._column_names()]
         rows = [[name, *map(self._text, row)] for name, row in cells.items()]
         shades = [[None, *(ours for ours, _ in row)] for row in cells.values()] if spec.heat_map else None
         if shades is not None and spec.quantity == "error change":  # fewer errors are good
             shades = [[shade and -shade for shade in row] for row in shades]
-        return Table(header, rows, 1, "The paper's figure is in brackets.", spec.title, shades)
+        has_figures = any(paper is not None for row in cells.values() for _, paper in row)
+        return Table(header, rows, 1, "The paper's figure is in brackets." * has_figures, spec.title, shades)
 
     def _cell(self, runs: Runs, label: str | None = None) -> Cell:
         """The mean over datasets of the mean over seeds."""
@@ -78,11 +103,11 @@ class _Tabulation:
         return _mean(cells)
 
     def _quantity(self, run: FinishedRun, label: str | None) -> float | None:
-        if self.spec.quantity in ("score", "error change"):
+        if self.spec.quantity == "error change":
             return run.score()
         if self.spec.quantity == "label f1":
             return run.result["labels"][run.split].get(label, {}).get("f1")
-        return run.measure(self.spec.quantity)
+        return run.quantity(self.spec.quantity)
 
     def _difference(self, first: float | None, second: float | None) -> float | None:
         if first is None or second is None:

@@ -83,11 +83,11 @@ def lines_plot(plot: Plot, panels: Mapping[str, Lines], x_label: str, y_label: s
                     *zip(*sorted(points), strict=True), color=colour, marker=marker, markersize=4
                 )
             axes.set(title=textwrap.fill(title, 110 // columns), xlabel=x_label, ylabel=y_label)
+            ticks = sorted({x for points in lines.values() for x, _ in points})
             axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
             if log_x:
-                ticks = sorted({x for points in lines.values() for x, _ in points})
                 axes.set_xscale("log")
-                axes.set_xticks(ticks, [f"{tick:,.0f}" for tick in ticks])
+                axes.set_xticks(ticks, [f"{tick:,.0f}" if tick >= 10 else f"{tick:g}" for tick in ticks])
                 axes.minorticks_off()
         figure.legend(handles.values(), handles.keys(), loc="outside lower center", ncols=min(len(handles), 4))
     return plot

@@ -12,6 +12,8 @@ import yaml
 from deeplo.data.errors import InputError, nearest_choices, require
 from deeplo.study.build import instantiate, typed
 
+SCORE = "score"
+
 Selection = Mapping[str, Any]
 """Picks runs by their dimensions: each key has a value, or a list of them."""
 
@@ -20,7 +22,8 @@ Selection = Mapping[str, Any]
 class Claim:
     """The mean score of `runs`, less that of `against`, lies `above` and `below` the given bounds.
 
-    On each side, `choose` names a dimension whose best value is picked on dev.
+    On each side, `choose` names a dimension whose best value is picked on dev. For a `quantity` other than the
+    score, which is another metric or a measure that runs emit, the interval covers the seeds alone.
     """
 
     name: str
@@ -29,29 +32,32 @@ class Claim:
     above: float | None = None
     below: float | None = None
     choose: str | None = None
+    quantity: str = SCORE
     test: Literal["interval", "paired_t", "randomisation"] = "interval"
 
     def __post_init__(self) -> None:
         require(self.above is not None or self.below is not None, "A claim needs a bound: above, below, or both.")
-        is_plain = self.against is not None and {self.above, self.below} == {0, None}
+        is_plain = self.against is not None and self.quantity == SCORE and {self.above, self.below} == {0, None}
         require(self.test != "randomisation" or is_plain, "Randomisation only tests a difference against 0.")
 
 
 @dataclass(frozen=True, kw_only=True)
 class TableSpec:
-    """A table of one `quantity`: `score`, `label f1` (with `rows: label`), or a measure that runs emit.
+    """A table of one `quantity`: `score`, another metric, `label f1` (with `rows: label`), or a measure of runs.
 
-    With `minus`, each cell is a difference from those runs; `error change` is that as a share of their errors.
+    With `minus`, each cell is a difference from those runs; `error change` is that as a share of their errors. Where
+    the rows are numbers, `plot` also draws each column as a line over them, on a `linear` or `log` axis.
     """
 
     title: str
     rows: str
     columns: tuple[str, ...]
     where: Selection = field(default_factory=dict)
-    quantity: str = "score"
+    quantity: str = SCORE
     minus: Selection | None = None
     choose: str | None = None
     heat_map: bool = False
+    plot: Literal["linear", "log"] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

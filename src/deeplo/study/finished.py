@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from deeplo.data.files import read_json
-from deeplo.study.experiment import Selection
+from deeplo.study.experiment import SCORE, Selection
 from deeplo.study.store import BOOTSTRAP, DIAGNOSTICS, Result
 
 
@@ -52,6 +52,11 @@ class FinishedRun:
 
     def measure(self, name: str) -> float | None:
         return mean_of(event["value"] for event in self.diagnostics("measure") if event["name"] == name)
+
+    def quantity(self, name: str) -> float | None:
+        """`score`, any other metric of the verdict's split, or a measure."""
+        metrics = self.result["metrics"][self.split]
+        return self.score() if name == SCORE else metrics[name] if name in metrics else self.measure(name)
 
     def matches(self, selection: Selection) -> bool:
         return fits(self.axes, selection)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from deeplo.data.records import Records
-from deeplo.study.finished import FinishedRun, best_on_dev, grouped
+from deeplo.study.finished import FinishedRun, best_on_dev, grouped, mean_of
 from deeplo.study.statistics import Estimate, PairedRecords, Sample, estimate
 from deeplo.tasks import task_named
 
@@ -35,6 +35,18 @@ def paired_estimate(datasets: Sequence[Sequence[Draw]], covers_test_set: bool = 
     """The mean score of `runs`, less that of `against`."""
     samples = [sample for sample in map(_sample, datasets) if sample.values]
     return estimate(samples, covers_test_set) if samples else None
+
+
+def paired_quantity(datasets: Sequence[Sequence[Draw]], name: str) -> Estimate | None:
+    """The same for a quantity that has no bootstrap, so that the estimate's error is that over seeds."""
+
+    def difference(draw: Draw) -> float | None:
+        own, other = (mean_of(run.quantity(name) for run in side) if side else 0.0 for side in draw)
+        return None if own is None or other is None else own - other
+
+    defined = ([value for value in map(difference, draws) if value is not None] for draws in datasets)
+    samples = [Sample(values, np.empty(0), 0) for values in defined if values]
+    return estimate(samples, covers_test_set=False) if samples else None
 
 
 def paired_records(datasets: Sequence[Sequence[Draw]]) -> Iterator[PairedRecords]:

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from deeplo.data.errors import InputError, Notice
-from deeplo.data.events import Event, Matrix, Measure, Point, Progress, Round
+from deeplo.data.events import Event, Listing, Matrix, Measure, Point, Progress, Round
 from deeplo.data.examples import MAIN, Example, Prediction
 from deeplo.data.files import write_json
 from deeplo.data.formats.output import json_line
-from deeplo.data.learner import Context, Data, Model, Offers
+from deeplo.data.learner import Context, Data, Export, Fit, Model, Offers
 from deeplo.data.records import Record, Records
 from deeplo.data.sampling import split_groups
 from deeplo.datasets.auxiliary import load_auxiliaries, with_columns
@@ -22,7 +22,7 @@ from deeplo.models.saving import save_model
 from deeplo.study.bootstrap import resample
 from deeplo.study.fingerprint import versions
 from deeplo.study.job import Components, Job
-from deeplo.study.store import BOOTSTRAP, DIAGNOSTICS, MODEL, Result
+from deeplo.study.store import BOOTSTRAP, DIAGNOSTICS, EXPORTS, MODEL, Result
 
 UNSEEN_LABELS = "Labels that are scored but that a draw of training examples lacks, and so count as errors: "
 
@@ -70,10 +70,10 @@ class Run:
         for number, trial in enumerate(self.draw.folds, 1):
             self._fit_and_score(trial, number)
         if self.draw.whole.scored or saves_model or not self.draw.folds:
-            model = self._fit_and_score(self.draw.whole, None)
+            fit = self._fit_and_score(self.draw.whole, None)
         seconds = time.perf_counter() - started
         if saves_model:
-            save_model(model, folder / MODEL, task=self.task.name, label_column=self.components.dataset.label_column)
+            self._keep(fit, folder)
         for split, scored in self.scored.items():
             _write_records(folder / f"{split}.jsonl.gz", scored)
         if self.diagnostics:
@@ -83,7 +83,14 @@ class Run:
         write_json(folder / BOOTSTRAP, {split: resample(self.task, records[split], groups[split]) for split in records})
         return self._result(seconds, records)
 
-    def _fit_and_score(self, trial: Trial, fold: int | None) -> Model:
+    def _keep(self, fit: Fit, folder: Path) -> None:
+        save_model(fit.model, folder / MODEL, task=self.task.name, label_column=self.components.dataset.label_column)
+        for name, artifact in fit.artifacts.items():
+            if isinstance(artifact, Export):
+                (folder / EXPORTS).mkdir(exist_ok=True)
+                artifact.write(folder / EXPORTS / name)
+
+    def _fit_and_score(self, trial: Trial, fold: int | None) -> Fit:
         annotator = SimulatedAnnotator(self.draw.pool)
 
         def spent() -> list[Example]:
@@ -92,7 +99,7 @@ class Run:
         def receive(event: Event) -> None:
             if isinstance(event, Progress):
                 self.show(event if fold is None else replace(event, stage=f"fold {fold}, {event.stage}"))
-            elif isinstance(event, Point | Measure | Matrix):
+            elif isinstance(event, Point | Measure | Matrix | Listing):
                 self.diagnostics.append({"type": type(event).__name__.lower(), "fold": fold} | asdict(event))
             elif isinstance(event, Round):
                 self._score_round(event, trial, fold, spent())
@@ -111,18 +118,18 @@ class Run:
             self.auxiliary_counts = {n: each.task.counts(each.train) for n, each in data.targets.items() if n != MAIN}
         if self.components.embeddings is not None:
             data = replace(data, vectors=self.components.embeddings.vectors(data, context))
-        model = self.components.learner.fit(data, context).model
+        fit = self.components.learner.fit(data, context)
         # Under folds, a last fit only for the sake of keeping the model must not change the result.
         if trial.scored:
             self.asked |= annotator.asked
         for split, gold in trial.scored.items():
-            predicted = self._predict(model, gold)
+            predicted = self._predict(fit.model, gold)
             scored = self.scored.setdefault(split, Scored())
             scored.gold += gold
             scored.predicted += map(_stored_prediction, predicted)
             scored.records += self.task.records(gold, predicted, spent())
             scored.folds += [fold] * len(gold)
-        return model
+        return fit
 
     def _score_round(self, event: Round, trial: Trial, fold: int | None, spent: Sequence[Example]) -> None:
         metrics = {

@@ -18,6 +18,7 @@ Result = dict[str, Any]
 
 RESULT = "result.json"
 MODEL = "model"
+EXPORTS = f"{MODEL}/exports"
 BOOTSTRAP = "bootstrap.json"
 DIAGNOSTICS = "diagnostics.json"
 

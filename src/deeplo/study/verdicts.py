@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from deeplo.study.experiment import Claim, Experiment
+from deeplo.study.experiment import SCORE, Claim, Experiment
 from deeplo.study.finished import FinishedRun, grouped
-from deeplo.study.pairing import pair_up, paired_estimate, paired_records
+from deeplo.study.pairing import pair_up, paired_estimate, paired_quantity, paired_records
 from deeplo.study.statistics import LEVEL, Estimate, holm, randomisation_p_value
 from deeplo.study.store import Result
 
@@ -13,7 +13,9 @@ HELPS, HURTS, CANNOT_TELL = "helps", "hurts", "cannot tell"
 HOLDS, FAILS, UNCLEAR, NOT_RUN = "holds", "fails", "unclear", "not run"
 
 # What a technique may draw on. Other keys under `dataset` change what is scored, or on how many labels.
-_RESOURCES = ("dataset.unlabelled", "dataset.auxiliary", "dataset.target_text")
+_RESOURCES = tuple(
+    f"dataset.{name}" for name in ("unlabelled", "auxiliary", "target_text", "noisy", "gazetteer", "feedback")
+)
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,11 @@ def _leaning(claim: Claim, paired_by: Sequence[str], runs: Sequence[FinishedRun]
     """To hold, it must clear every bound, so the largest p-value counts; it fails by any one that it misses."""
     against = None if claim.against is None else [run for run in runs if run.matches(claim.against)]
     datasets = pair_up([run for run in runs if run.matches(claim.runs)], against, paired_by, claim.choose)
-    if (found := paired_estimate(datasets, covers_test_set=claim.test != "paired_t")) is None:
+    if claim.quantity == SCORE:
+        found = paired_estimate(datasets, covers_test_set=claim.test != "paired_t")
+    else:
+        found = paired_quantity(datasets, claim.quantity)
+    if found is None:
         return Finding(claim.name, NOT_RUN)
     bounds = [(bound, side) for bound, side in ((claim.above, 1), (claim.below, -1)) if bound is not None]
     missed = [bound for bound, side in bounds if side * (found.value - bound) <= 0]
