@@ -1,6 +1,7 @@
 # Applies to every network. A null is left to the model's own schedule.
 _target_: deeplo.training.settings.TrainerSettings
 batch_size: null
+optimizer: null  # adam, adadelta or sgd; another than the model's starts at a rate of 0.001, 1 or 0.1
 learning_rate: null
 min_epochs: null
 max_epochs: null

@@ -122,6 +122,23 @@ def test_a_limit_on_epochs_moves_the_models_other_limit_aside():
     assert TrainerSettings(min_epochs=0).over(schedule).min_epochs == 0
 
 
+@pytest.mark.parametrize(("optimizer", "moments"), [("adam", "exp_avg"), ("adadelta", "acc_delta"), ("sgd", None)])
+def test_each_optimizer_lowers_the_loss_and_continues_from_its_own_state(optimizer, moments):
+    learner, events = tagger(optimizer=optimizer, max_epochs=2), []
+    data, context = Data({"main": Target(POS, TRAIN)}), Context(emit=events.append)
+    state = learner.fit(data, context, learner.fit(data, context)).state.snapshot.moments
+    losses = [event.values["main"] for event in events if isinstance(event, Point)]
+    assert losses == sorted(losses, reverse=True)
+    assert (moments in next(iter(state.values()))) if moments else not state
+
+
+def test_another_optimizer_brings_its_own_learning_rate():
+    schedule = Schedule(learning_rate=0.01)
+    assert TrainerSettings(optimizer="adam").over(schedule).learning_rate == 0.01
+    assert TrainerSettings(optimizer="adadelta").over(schedule).learning_rate == 1
+    assert TrainerSettings(optimizer="sgd", learning_rate=0.5).over(schedule).learning_rate == 0.5
+
+
 def test_batches_hold_every_example_once():
     batches = training_batches(TRAIN, 5, random.Random(0))
     assert sorted(example.id for batch in batches for example in batch) == sorted(example.id for example in TRAIN)

@@ -7,6 +7,7 @@ from deeplo.data.task import Task
 
 _CLASSES = {
     "classification": "deeplo.tasks.classification:Classification",
+    "language_modelling": "deeplo.tasks.language_modelling:LanguageModelling",
     "ner": "deeplo.tasks.ner:NamedEntities",
     "normalization": "deeplo.tasks.normalization:Normalization",
     "pos": "deeplo.tasks.pos:PartsOfSpeech",

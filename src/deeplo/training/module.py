@@ -61,7 +61,7 @@ class TrainingModule(pl.LightningModule):
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
         weights = [weight for weight in self.parameters() if weight.requires_grad]
-        self.optimizer = torch.optim.Adam(weights, self.schedule.learning_rate, fused=self.device.type != "mps")
+        self.optimizer = _new_optimizer(weights, self.schedule, fused=self.device.type != "mps")
         if self.start is not None:
             self.start.restore_moments(self.registered, self.optimizer)
         return self.optimizer
@@ -123,6 +123,16 @@ class TrainingModule(pl.LightningModule):
 
     def snapshot(self) -> Snapshot:
         return Snapshot.of(self.registered, self.optimizer)
+
+
+def _new_optimizer(weights: list[nn.Parameter], schedule: Schedule, fused: bool) -> torch.optim.Optimizer:
+    match schedule.optimizer:
+        case "adam":
+            return torch.optim.Adam(weights, schedule.learning_rate, fused=fused)
+        case "adadelta":
+            return torch.optim.Adadelta(weights, schedule.learning_rate, rho=0.95, eps=1e-6)  # Zeiler 2012
+        case "sgd":
+            return torch.optim.SGD(weights, schedule.learning_rate)
 
 
 class _Steps:

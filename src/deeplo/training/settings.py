@@ -5,12 +5,17 @@ from typing import Literal
 
 from deeplo.data.errors import InputError, require, require_at_least
 
+Optimizer = Literal["adam", "adadelta", "sgd"]
+
+_USUAL_LEARNING_RATES = {"adam": 0.001, "adadelta": 1.0, "sgd": 0.1}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Schedule:
     """How one model is best trained. `patience` counts checks on the stopping examples that bring no gain."""
 
     batch_size: int = 8
+    optimizer: Optimizer = "adam"
     learning_rate: float = 0.001
     min_epochs: int = 1
     max_epochs: int = 100
@@ -25,6 +30,7 @@ class TrainerSettings:
     """Where and how networks train. What is None here is left to each model's own `Schedule`."""
 
     batch_size: int | None = None
+    optimizer: Optimizer | None = None
     learning_rate: float | None = None
     min_epochs: int | None = None
     max_epochs: int | None = None
@@ -40,8 +46,13 @@ class TrainerSettings:
         require_at_least(0, gradient_clip_val=self.gradient_clip_val)
 
     def over(self, schedule: Schedule) -> Schedule:
-        """The schedule with these settings in place. A limit on epochs that is set here moves the other one aside."""
+        """The schedule with these settings in place.
+
+        A limit on epochs that is set here moves the other one aside. Another optimiser brings its own learning rate.
+        """
         given = {field.name: value for field in fields(Schedule) if (value := getattr(self, field.name)) is not None}
+        if self.optimizer is not None and self.optimizer != schedule.optimizer:
+            given.setdefault("learning_rate", _USUAL_LEARNING_RATES[self.optimizer])
         if self.max_epochs is not None:
             given.setdefault("min_epochs", min(schedule.min_epochs, self.max_epochs))
         if self.min_epochs is not None:
