@@ -1,7 +1,7 @@
 """Tables of word vectors."""
 
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +45,10 @@ class Vectors:
     @functools.cached_property
     def typical_length(self) -> float:
         return typical_length(self.matrix)
+
+    def vocabulary(self) -> Iterable[str]:
+        """The whole words that it lists, in order."""
+        return self._rows
 
     def covers(self, word: str) -> bool:
         """Whether the word, or its lower case, has a vector of its own. One that is guessed from its ending is not."""
@@ -101,6 +105,9 @@ class SubwordVectors(Vectors):
         super().__init__(words, matrix)
         self.tokenizer = tokenizer
         self._splitter = Tokenizer.from_str(tokenizer)
+
+    def vocabulary(self) -> Iterable[str]:
+        return ()
 
     def covers(self, word: str) -> bool:
         return self._vector(word) is not None

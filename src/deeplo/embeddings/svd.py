@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from deeplo.data.errors import Notice, require_at_least
-from deeplo.data.formats.running_text import split_words
+from deeplo.data.errors import require_at_least
 from deeplo.data.learner import Context, Data, Refusal
 from deeplo.data.task import Task
 from deeplo.data.vectors import Vectors
+from deeplo.embeddings.corpus import inputs_of, tokens_of, warn_without_pool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,12 +33,8 @@ class Svd:
         from deeplo.embeddings.cooccurrence import Texts
         from deeplo.embeddings.factorization import factorized
 
-        if not data.pool:
-            message = "There is no unlabelled text, so embeddings=svd learns from the training inputs alone."
-            context.emit(Notice(f"{message} For better vectors, give dataset.unlabelled."))
-        labelled = (example for target in data.targets.values() for example in target.train)
-        inputs = (example.input for example in (*labelled, *data.pool))
-        texts = Texts(split_words(text, "punctuation") if isinstance(text, str) else text for text in inputs)
+        warn_without_pool("embeddings=svd", data, context)
+        texts = Texts(map(tokens_of, inputs_of(data)))
         if texts.are_single_words:
             return factorized(texts, texts.spellings(), self.dimension)
         if data.main.task.kind == "tagging":

@@ -53,6 +53,6 @@ def _publish(vectors: Vectors, notices: Sequence[Notice], folder: Path) -> None:
         shutil.rmtree(scratch, ignore_errors=True)
 
 
-@functools.lru_cache(maxsize=1)
+@functools.lru_cache(maxsize=3)
 def _loaded(folder: Path) -> Vectors:
     return Vectors.load(folder)

@@ -1,4 +1,4 @@
-"""The entries of GloVe, word2vec and fastText files: in text, or in word2vec's binary format."""
+"""Reading GloVe, word2vec and fastText files, in text or in word2vec's binary format, and writing word2vec's text."""
 
 import codecs
 import io
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from deeplo.data import limits
 from deeplo.data.errors import InputError, quoted
+from deeplo.data.vectors import Vectors
 
 _HEADER = re.compile(r"\s*([0-9]{1,12})[ \t]+([1-9][0-9]{0,5})\s*")
 _SPACES = re.compile("[ \t]+")  # any other space may be part of a word
@@ -22,6 +23,7 @@ _NOT_IN_TEXT = re.compile("[\x00-\x08\x0e-\x1f\udc80-\udcff]")
 _FASTTEXT_MODEL = (793712314).to_bytes(4, "little")
 _SAMPLED_LINES = 100
 _BLOCK = 1 << 20
+_WORDS_WRITTEN_TOGETHER = 4096
 _LAYOUT = "Each line must be a word and then its numbers."
 
 
@@ -52,6 +54,20 @@ def read_entries(stream: IO[bytes], path: Path) -> tuple[int | None, Iterator[En
         return int(header[1]), (_entry(*line, int(header[2]), path) for line in chain(sample[1:], lines))
     dimension = _usual_dimension(sample, path)
     return None, (_entry(*line, dimension, path) for line in chain(sample, lines))
+
+
+def write_word2vec(words: Sequence[str], vectors: Vectors, path: Path) -> None:
+    """The format has no room for a space in a word, so it becomes an underscore, as in word2vec's own phrases."""
+    plain = set(words)
+    names = {word: "_".join(word.split()) for word in words}
+    words = list({name: word for word, name in names.items() if name and (name == word or name not in plain)}.values())
+    numbers = " %.6g" * vectors.dimension
+    with path.open("w", encoding="utf-8", errors="replace", newline="\n") as file:
+        file.write(f"{len(words)} {vectors.dimension}\n")
+        for start in range(0, len(words), _WORDS_WRITTEN_TOGETHER):
+            together = words[start : start + _WORDS_WRITTEN_TOGETHER]
+            for word, row in zip(together, vectors.lookup(together).tolist(), strict=True):
+                file.write(f"{names[word]}{numbers % tuple(row)}\n")
 
 
 def _is_binary(body: str, dimension: int) -> bool:

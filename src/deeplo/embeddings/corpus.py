@@ -1,0 +1,34 @@
+"""The text that vectors may be learnt from: the training inputs and the pool, never what is scored."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from deeplo.data.errors import Notice
+from deeplo.data.examples import Text
+from deeplo.data.formats.running_text import split_words
+from deeplo.data.learner import Context, Data
+
+
+def tokens_of(text: Text) -> Sequence[str]:
+    return split_words(text, "punctuation") if isinstance(text, str) else text
+
+
+def inputs_of(data: Data) -> list[Text]:
+    labelled = (example for target in data.targets.values() for example in target.train)
+    return [example.input for example in (*labelled, *data.pool)]
+
+
+def distinct_texts(data: Data) -> list[tuple[str, ...]]:
+    """Each text once, in lower case and sorted, so that it does not matter which of them are labelled."""
+    return sorted({tuple(word.lower() for word in tokens_of(text)) for text in set(inputs_of(data))} - {()})
+
+
+def commonest_first(texts: Iterable[Sequence[str]]) -> Counter[str]:
+    counts = Counter(word for text in texts for word in text)
+    return Counter(dict(sorted(counts.items(), key=lambda item: (-item[1], item[0]))))
+
+
+def warn_without_pool(source: str, data: Data, context: Context) -> None:
+    if not data.pool:
+        message = f"There is no unlabelled text, so {source} learns from the training inputs alone."
+        context.emit(Notice(f"{message} For better vectors, give dataset.unlabelled."))

@@ -1,0 +1,61 @@
+"""How every strategy that adapts word vectors ends: fit on the new table, hand it to the user, and say what moved."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from deeplo.data.events import Listing, Measure
+from deeplo.data.learner import Context, Data, Export, Fit, Learner
+from deeplo.data.vectors import Vectors
+from deeplo.embeddings.corpus import commonest_first, inputs_of, tokens_of
+from deeplo.embeddings.neighbours import NEIGHBOURS, moves
+from deeplo.embeddings.vector_formats import write_word2vec
+
+VECTORS = "vectors"
+"""The artifact that holds the adapted table."""
+EXPORTED = "vectors.txt"
+OTHER_WORDS_EXPORTED = 100_000  # a whole generic table would take minutes and gigabytes, in every single run
+
+_WORDS_COMPARED, _WORDS_LISTED, _NEIGHBOURS_LISTED = 1000, 20, 5
+_OFTEN_ENOUGH = 5
+
+
+def fit_on_adapted(
+    inner: Learner, data: Data, before: Vectors | None, after: Vectors, context: Context, start: Fit | None = None
+) -> Fit:
+    """`inner`'s fit with the table `after`. Without a table `before` there is nothing to compare it with."""
+    counts = commonest_first(map(tokens_of, set(inputs_of(data))))
+    if before is not None:
+        lower = {word.lower() for word in counts}.intersection(counts)
+        plain = (word for word in counts if word in lower or word.lower() not in lower)
+        shared = list(islice((word for word in plain if before.covers(word) and after.covers(word)), _WORDS_COMPARED))
+        if len(shared) > 1:
+            _report(shared, counts, before, after, context)
+    fit = inner.fit(replace(data, vectors=after), context, start)
+    export = Export(lambda path: _export(list(counts), after, path))
+    return replace(fit, artifacts={VECTORS: after, EXPORTED: export, **fit.artifacts})
+
+
+def _report(words: Sequence[str], counts: dict[str, int], before: Vectors, after: Vectors, context: Context) -> None:
+    moved = moves(words, before, after)
+    context.emit(Measure("neighbours kept", sum(move.kept for move in moved) / len(moved)))
+    listed = sorted(moved, key=lambda move: counts[move.word] < _OFTEN_ENOUGH or not any(map(str.isalnum, move.word)))
+    rows = [
+        [word, counts[word], kept, *(", ".join(each[:_NEIGHBOURS_LISTED]) for each in sides)]
+        for word, kept, *sides in listed[:_WORDS_LISTED]
+    ]
+    caption = (
+        f"Kept is the share of a word's {NEIGHBOURS} nearest neighbours that stayed, by cosine, among the "
+        f"{len(words):,} commonest words of your text that both tables have. Rare words and punctuation come last."
+    )
+    context.emit(
+        Listing("Words whose neighbours moved most", ["word", "count", "kept", "before", "after"], rows, caption)
+    )
+
+
+def _export(seen: Sequence[str], vectors: Vectors, path: Path) -> None:
+    """The words of the user's text, and then the table's first other words, which are its commonest."""
+    own = dict.fromkeys(filter(vectors.covers, [*seen, *(word.lower() for word in seen)]))
+    others = (word for word in vectors.vocabulary() if word not in own)
+    write_word2vec([*own, *islice(others, OTHER_WORDS_EXPORTED)], vectors, path)
