@@ -10,7 +10,7 @@ from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 
-from deeplo.data.errors import Notice
+from deeplo.data.errors import InputError, Notice
 from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.records import Record, Records, Scores, Weights, scores_by_label
@@ -68,6 +68,10 @@ class Task(ABC):
     @abstractmethod
     def label_counts(self, examples: Iterable[Example]) -> Counter[str]:
         """How often each label occurs. Empty where labels are not a closed set."""
+
+    def write(self, examples: Sequence[Example], path: Path) -> None:
+        """Write labelled examples for `read`, in the format that the extension names."""
+        raise InputError(f"Labelled examples of task={self.name} cannot be written to a file.", path)
 
     def without_model(self, example: Example) -> Prediction | None:
         """The answer for a user's input that no model should be asked about, such as an empty one."""

@@ -10,6 +10,7 @@ from deeplo.data import limits
 from deeplo.data.errors import InputError, nearest_choices
 from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text, duplicate_group, nfc
 from deeplo.data.formats.options import ReadOptions
+from deeplo.data.formats.table_output import table_output
 from deeplo.data.records import Record, Records, Scores, Weights
 from deeplo.data.task import Annotated, Predict, Task
 from deeplo.tasks.classification_files import labelled_texts, open_texts
@@ -68,6 +69,11 @@ class Classification(Task):
         if not examples:
             raise InputError("There is no text in this file. Check that it is the right one.", path)
         return Corpus(examples, layout.facts, tuple(layout.notices))
+
+    def write(self, examples: Sequence[Example], path: Path) -> None:
+        with table_output(path, ["text", "label"]) as write_row:
+            for example in examples:
+                write_row([str(example.input), str(example.label)])
 
     def annotate(self, predict: Predict, source: Path, output: Path | None, options: ReadOptions) -> Annotated:
         layout = open_texts(source, options)

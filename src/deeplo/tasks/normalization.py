@@ -4,7 +4,7 @@ import functools
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import tee
+from itertools import groupby, tee
 from pathlib import Path
 
 from deeplo.data.errors import InputError, Notice
@@ -15,7 +15,7 @@ from deeplo.data.limits import WORD_CHARACTERS
 from deeplo.data.records import Record, Records, Scores, Weights, ratio
 from deeplo.data.sampling import LARGEST_DOCUMENT_SHARE
 from deeplo.data.task import Annotated, Predict, Task
-from deeplo.tasks.normalization_files import read_pairs
+from deeplo.tasks.normalization_files import read_pairs, write_pairs
 from deeplo.tasks.normalization_text import Token, open_passages, write_passages
 
 
@@ -42,6 +42,9 @@ class Normalization(Task):
         if not any(lines):
             raise InputError("There is no word in this file. Check that it is the right one.", path)
         return Corpus(_examples([line for line in lines if line], name), layout.facts, tuple(layout.notices))
+
+    def write(self, examples: Sequence[Example], path: Path) -> None:
+        write_pairs([list(sentence) for _, sentence in groupby(examples, lambda example: example.group)], path)
 
     def annotate(self, predict: Predict, source: Path, output: Path | None, options: ReadOptions) -> Annotated:
         layout, passages = open_passages(source, options)

@@ -1,21 +1,25 @@
-"""The formats that word pairs are read from."""
+"""The formats that word pairs are read from and written to."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
 from deeplo.data.errors import InputError, Notice, nearest_choices, quoted
-from deeplo.data.formats.conllu import EMPTY, Field, looks_like_conllu, read_conllu
+from deeplo.data.examples import Example
+from deeplo.data.formats.conllu import EMPTY, Field, conllu_block, looks_like_conllu, read_conllu
 from deeplo.data.formats.delimited import Dialect
 from deeplo.data.formats.header import Headers
 from deeplo.data.formats.json_lines import Nested
 from deeplo.data.formats.layout import Layout, Pair, find_layout
 from deeplo.data.formats.options import ReadOptions
+from deeplo.data.formats.output import output_extension, text_output
 from deeplo.data.formats.row import Row, row_of
+from deeplo.data.formats.sentence import Sentence
 from deeplo.data.formats.spreadsheet import is_spreadsheet
-from deeplo.data.formats.tables import TABLE_FORMATS, Table, delimited_table, read_table
+from deeplo.data.formats.table_output import table_output
+from deeplo.data.formats.tables import TABLE_EXTENSIONS, TABLE_FORMATS, Table, delimited_table, read_table
 from deeplo.data.formats.text_file import TextFile
 from deeplo.data.limits import WORD_CHARACTERS
 
@@ -64,6 +68,22 @@ def read_pairs(path: Path, options: ReadOptions) -> PairFile:
         others = f", as are {len(skipped) - 1:,} more like it" if len(skipped) > 1 else ""
         notices.append(Notice(f"This pair lacks its word or its label, and is skipped{others}.", path, skipped[0]))
     return PairFile([pairs for pairs in sentences if pairs], file.facts, notices)
+
+
+def write_pairs(sentences: Sequence[Sequence[Example]], path: Path) -> None:
+    """An empty row ends each sentence, except in a word list. In CoNLL-U, the labels are the lemmas."""
+    extension = output_extension(path, (*TABLE_EXTENSIONS, ".conllu"), default=".tsv")
+    pairs = [[(str(example.input), str(example.label)) for example in sentence] for sentence in sentences]
+    if extension == ".conllu":
+        with text_output(path) as stream:
+            for words, labels in (zip(*sentence, strict=True) for sentence in pairs):
+                stream.write(conllu_block(Sentence(list(words)), labels, Field("lemma")))
+        return
+    gap = [()] if extension != ".jsonl" and any(len(sentence) > 1 for sentence in pairs) else []
+    with table_output(path, ["input", "label"]) as write_row:
+        for sentence in pairs:
+            for row in (*sentence, *gap):
+                write_row(row)
 
 
 def _checked(pair: Pair, path: Path) -> Pair:

@@ -23,7 +23,7 @@ from deeplo.data.records import Record, Records, Scores, Weights, ratio
 from deeplo.data.task import Annotated, Predict, Task
 from deeplo.tasks.labels import case_clashes
 from deeplo.tasks.tagging_files import LabelPlace, open_sentences
-from deeplo.tasks.tagging_output import OUTPUT_EXTENSIONS, sentence_output
+from deeplo.tasks.tagging_output import OUTPUT_EXTENSIONS, sentence_output, write_labelled
 
 _LONG_SENTENCE = 200
 
@@ -103,6 +103,9 @@ class Tagging(Task):
         if not examples:
             raise InputError("There is no sentence in this file. Check that it is the right one.", path)
         return examples
+
+    def write(self, examples: Sequence[Example], path: Path) -> None:
+        write_labelled(examples, path, Field(self.conllu_field))
 
     def annotate(self, predict: Predict, source: Path, output: Path | None, options: ReadOptions) -> Annotated:
         extension = output_extension(output, OUTPUT_EXTENSIONS, default=".tsv")

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
-from deeplo.data.examples import Prediction
+from deeplo.data.examples import Example, Prediction
 from deeplo.data.formats.conllu import Field, conllu_block
-from deeplo.data.formats.output import json_line, one_line, rounded, text_output
+from deeplo.data.formats.output import json_line, one_line, output_extension, rounded, text_output
 from deeplo.data.formats.sentence import Sentence
 from deeplo.data.formats.table_output import table_output
 from deeplo.tasks.tagging_files import COLUMN_EXTENSIONS
@@ -52,7 +52,33 @@ def _as_text(sentence: Sentence, tags: Sequence[str], prediction: Prediction, ex
                 "token_confidences": _token_confidences(prediction),
             }
         )
-    pairs = list(zip(map(one_line, sentence.words), tags, strict=True))
+    return _tagged_words(sentence.words, tags, extension)
+
+
+def write_labelled(examples: Sequence[Example], path: Path, field: Field) -> None:
+    """CoNLL-U and column files also keep the starts of documents."""
+    extension = output_extension(path, OUTPUT_EXTENSIONS, default=".tsv")
+    if extension in (".csv", ".xlsx"):
+        with table_output(path, ["sentence", "token", "label"]) as write_row:
+            for number, example in enumerate(examples, 1):
+                for word, tag in zip(example.input, example.label, strict=True):
+                    write_row([number, word, tag])
+        return
+    with text_output(path) as stream:
+        document = None
+        for example in examples:
+            is_new, document = example.document != document, example.document
+            if extension == ".jsonl":
+                stream.write(json_line({"tokens": example.input, "labels": example.label}))
+            elif extension == ".conllu":
+                stream.write("# newdoc\n" * is_new + conllu_block(Sentence(list(example.input)), example.label, field))
+            else:
+                start = "-DOCSTART-\tO\n\n" * (is_new and extension != ".txt")
+                stream.write(start + _tagged_words(example.input, example.label, extension))
+
+
+def _tagged_words(words: Sequence[str], tags: Sequence[str], extension: str) -> str:
+    pairs = list(zip(map(one_line, words), tags, strict=True))
     if extension == ".txt":
         return " ".join(f"{word}/{tag}" for word, tag in pairs) + "\n"
     return "".join(f"{word}\t{tag}\n" for word, tag in pairs) + "\n"
