@@ -40,7 +40,7 @@ def learning_curves(runs: Runs, keys: Sequence[str]) -> Iterator[Plot]:
 def _points(runs: Runs) -> list[tuple[float, float]]:
     at_stage: defaultdict[tuple[str, int], list[tuple[float, float]]] = defaultdict(list)
     for run in runs:
-        rounds = [each for each in run.result.get("rounds", ()) if run.split in each["metrics"]]
+        rounds = [e for e in run.result.get("rounds", ()) if run.split in e["metrics"] and "accepted" not in e]
         for stage in rounds or [{"round": 0, "train": run.result["counts"]["train"], "metrics": run.result["metrics"]}]:
             if (score := stage["metrics"][run.split][run.result["primary"]]) is not None:
                 at_stage[run.axes.get(_SIZE, ""), stage["round"]].append((list(stage["train"].values())[-1], score))

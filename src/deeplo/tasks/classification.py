@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import tee
 from pathlib import Path
+from typing import Literal
 
 from deeplo.data import limits
 from deeplo.data.errors import InputError, nearest_choices
@@ -25,9 +26,9 @@ class Classification(Task):
 
     name = "classification"
     kind = "classification"
-    primary = "macro_f1"
 
     positive: str | bool | None = None
+    primary: Literal["macro_f1", "accuracy"] = field(default="macro_f1", kw_only=True)  # type: ignore[misc]
 
     def example(self, name: str, text: str | Sequence[str], label: Text | None = None) -> Example:
         text = nfc(text if isinstance(text, str) else " ".join(text)).strip()
@@ -95,7 +96,8 @@ class Classification(Task):
 
     def score(self, records: Records, weights: Weights = None) -> Scores:
         labels = [*records.suffixes("gold:"), *records.suffixes("predicted:")]
-        return class_scores(records, weights, self._positive_among(labels))
+        scores = class_scores(records, weights, self._positive_among(labels))
+        return {self.primary: scores[self.primary]} | scores
 
     def label_counts(self, examples: Iterable[Example]) -> Counter[str]:
         return Counter(str(example.label) for example in examples)
