@@ -5,6 +5,12 @@ dev: null
 test: null
 unlabelled: null
 target_text: null  # text or a word list in the language of the labels, such as modern spelling
+noisy: null  # a file like train, whose labels are unreliable
+gazetteers: null  # a folder with a list of names or keywords for each label; they label the unlabelled text
+gazetteer_rules:
+  case: null  # capitalized, any or exact, or a map from labels to those
+  priority: []  # which label wins where lists agree
+  merge: true  # neighbouring matches of one label form one span
 auxiliary: null  # a file for the same task, or a map of names to {task, train, dev, column, size}
 language: null
 
@@ -12,6 +18,7 @@ size: null  # the label budget: tokens in tagging, otherwise examples
 sample: random  # or first
 folds: null
 dev_size: null  # use only the start of dev; 0 for none of it
+train_on_dev: false  # add dev to the labels, and score test alone
 
 # Guessed unless given.
 format: null

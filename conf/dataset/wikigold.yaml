@@ -1,4 +1,4 @@
-# English Wikipedia
+# English Wikipedia, with distant labels
 defaults:
   - files
 

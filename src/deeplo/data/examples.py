@@ -14,6 +14,9 @@ from deeplo.data.errors import Notice
 MAIN = "main"
 """The name of the target that a run is scored on."""
 
+CUES = "cues"
+"""The feature that has, for each token, a mapping from the names of further evidence to its strength."""
+
 Text = str | tuple[str, ...]
 """One string, or one string for each token."""
 
@@ -33,6 +36,8 @@ class Example:
     features: Mapping[str, Any] = field(default_factory=dict)
     document: str | None = None
     line: int | None = None
+    focus: int | None = None
+    """The position of the token that the labels are about, such as a predicate."""
 
     @property
     def label(self) -> Text:

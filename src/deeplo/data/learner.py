@@ -106,6 +106,12 @@ class Offers:
     """It chooses something on `Target.stop`. Without a dev file, those examples come out of the label budget."""
     uses_vectors: bool = False
     uses_auxiliary: bool = False
+    uses_noisy: bool = False
+    """It draws on noisy labels or gazetteers, which are read only then."""
+    reads_cues: bool = False
+    """It learns from the `CUES` among an example's features."""
+    is_slow: bool = False
+    """Each example costs it so much that a strategy should not hand it a whole pool."""
     parts: tuple[str, ...] = ()
     """The named parts of its network, if it is one."""
     softmax_head: bool = False
@@ -127,8 +133,10 @@ class Learner(Protocol):
         """Train a model, leaving `data` and `start` as they were."""
 
 
-def wrong_kind(task: Task, *kinds: str) -> Refusal | None:
-    """The refusal of a learner that is made for other kinds of task."""
-    if task.kind in kinds:
-        return None
-    return Refusal(f"is made for {' and '.join(kinds)}, and {task.name} is {task.kind}")
+def wrong_kind(task: Task, *kinds: str, sees_focus: bool = False) -> Refusal | None:
+    """The refusal of a learner that is made for other kinds of task, or that is blind to what this one asks about."""
+    if task.kind not in kinds:
+        return Refusal(f"is made for {' and '.join(kinds)}, and {task.name} is {task.kind}")
+    if task.has_focus and not sees_focus:
+        return Refusal(f"does not see which word is the predicate, and the labels of {task.name} depend on that")
+    return None

@@ -4,13 +4,16 @@ import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from deeplo.data.errors import require, require_at_least
 from deeplo.data.examples import MAIN, Corpus, nfc
 from deeplo.data.files import content_hash
+from deeplo.data.formats.name_lists import NameLists, read_name_lists
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.formats.text_file import TextFile
+from deeplo.data.gazetteer import GAZETTEER, MatchRules
+from deeplo.data.noisy import NOISY
 from deeplo.data.task import Task
 from deeplo.datasets.downloads import Pin
 
@@ -40,20 +43,28 @@ class Auxiliary:
 class Dataset(ReadOptions):
     """Where examples come from, and how many of them a run may use.
 
-    A named dataset adds `pins` and `built_in`. A file that the user gives takes the place of its split.
+    A named dataset adds `pins` and `built_in`, and may have noisy labels or name lists of its own. A file that the
+    user gives takes the place of its split.
     """
+
+    has_noisy_labels: ClassVar[bool] = False
+    has_name_lists: ClassVar[bool] = False
 
     train: Path | None = None
     dev: Path | None = None
     test: Path | None = None
     unlabelled: Path | None = None
     target_text: Path | None = None
+    noisy: Path | None = None
+    gazetteers: Path | None = None
+    gazetteer_rules: MatchRules = field(default_factory=MatchRules)
     auxiliary: Path | Mapping[str, Auxiliary] | None = field(default=None, hash=False)
     language: str | None = None
     size: int | None = None
     sample: Literal["random", "first"] = "random"
     folds: int | None = None
     dev_size: int | None = None
+    train_on_dev: bool = False
 
     def __post_init__(self) -> None:
         require_at_least(1, size=self.size)
@@ -72,6 +83,19 @@ class Dataset(ReadOptions):
     def built_in(self, task: Task) -> Mapping[str, Corpus]:
         """Its own examples, by split."""
         return {}
+
+    def built_in_noisy(self, task: Task) -> Corpus | None:
+        return None
+
+    def built_in_lists(self) -> NameLists | None:
+        return None
+
+    def noisy_corpus(self, task: Task) -> Corpus | None:
+        """Read apart from `load`, since it is large and most learners have no use for it."""
+        return _load_noisy(replace(self.source(), auxiliary=None), task, self.noisy and content_hash(self.noisy))
+
+    def name_lists(self) -> NameLists | None:
+        return self.built_in_lists() if self.gazetteers is None else read_name_lists(self.gazetteers, self.encoding)
 
     def auxiliaries(self) -> Mapping[str, Auxiliary]:
         return (
@@ -98,6 +122,8 @@ class Dataset(ReadOptions):
         """
         has_rest = self.size is not None and self.unlabelled is None
         offered = {"pool": has_rest or self.unlabelled, "annotator": has_rest, "target_text": self.target_text}
+        offered[GAZETTEER] = self.gazetteers or self.has_name_lists
+        offered[NOISY] = self.noisy or self.has_noisy_labels or (offered[GAZETTEER] and offered["pool"])
         auxiliary = (f"auxiliary:{name}:{each.task or ''}" for name, each in self.auxiliaries().items())
         return frozenset([*(name for name, is_offered in offered.items() if is_offered), *auxiliary])
 
@@ -110,7 +136,7 @@ class Dataset(ReadOptions):
 
     def source(self) -> "Dataset":
         """The dataset without what only concerns the draw. Runs with equal sources read the same examples."""
-        return replace(self, size=None, sample="random", folds=None, dev_size=None)
+        return replace(self, size=None, sample="random", folds=None, dev_size=None, train_on_dev=False)
 
     def load(self, task: Task) -> Mapping[str, Corpus]:
         """The corpora by role: `train`, and any of `dev`, `test` and `unlabelled`. Recent ones are kept in memory."""
@@ -134,3 +160,10 @@ def _load(dataset: Dataset, task: Task, contents: tuple[str, ...]) -> Mapping[st
             # Raw text seldom has the format or the columns of the labelled files.
             corpora[role] = task.read_unlabelled(path, replace(options, format=None, label_column=None), role)
     return {role: corpora[role] for role in (*SPLITS, "unlabelled") if role in corpora}
+
+
+@functools.lru_cache(maxsize=2)
+def _load_noisy(dataset: Dataset, task: Task, contents: str | None) -> Corpus | None:
+    if dataset.noisy is None:
+        return dataset.built_in_noisy(task)
+    return task.read(dataset.noisy, dataset.read_options(), NOISY)

@@ -78,6 +78,11 @@ def draw(dataset: Dataset, corpora: Mapping[str, Corpus], task: Task, seed: int)
                 Notice(f"dataset.size is {dataset.size:,}, but train has only {total:,} {task.unit}{after}.")
             )
 
+    if dataset.train_on_dev:
+        has_files = dev and test and not dataset.folds
+        require(has_files, "dataset.train_on_dev needs a dev file, a test file to score on, and no dataset.folds.")
+        labelled, dev, dev_source = [*labelled, *dev], (), None
+
     folds = _folds(labelled, task, dataset.folds, seed) if dataset.folds else []
     scored = {"dev": () if folds else dev or held_out, "test": test}
     whole = Trial(labelled, {split: examples for split, examples in scored.items() if examples})

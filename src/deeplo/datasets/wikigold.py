@@ -16,25 +16,31 @@ _FILE_STEMS = {"train": "train", "dev": "valid", "test": "test"}
 class WikiGold(Dataset):
     """Words and tags stand in two parallel files, a sentence on each line."""
 
+    has_noisy_labels = True
+
     def tasks(self) -> Sequence[str]:
         return ("ner",)
 
     def pins(self) -> Sequence[Pin]:
-        return [pin for split in _FILE_STEMS for pin in _words_and_tags(split)]
+        gold = (_pin(split, layer) for split in _FILE_STEMS for layer in ("text", "label_true"))
+        return [*gold, _pin("train", "label_dist")]
 
     def built_in(self, task: Task) -> Mapping[str, Corpus]:
-        corpora = {}
-        for split in _FILE_STEMS:
-            words, tags = (TextFile(pin.fetch()).lines() for pin in _words_and_tags(split))
-            corpora[split] = Corpus(
-                tuple(
-                    task.example(f"{split}:{number}", text.split(), tuple(labels.split()))
-                    for (number, text), (_, labels) in zip(words, tags, strict=True)
-                )
-            )
-        return corpora
+        return {split: _read(task, split, "label_true") for split in _FILE_STEMS}
+
+    def built_in_noisy(self, task: Task) -> Corpus:
+        return _read(task, "train", "label_dist")
 
 
-def _words_and_tags(split: str) -> list[Pin]:
-    paths = (f"data/wikigold/{_FILE_STEMS[split]}_{layer}.txt" for layer in ("text", "label_true"))
-    return [find_pin("ner", "yumeng5/RoSTER", path) for path in paths]
+def _read(task: Task, split: str, layer: str) -> Corpus:
+    words, tags = (TextFile(_pin(split, each).fetch()).lines() for each in ("text", layer))
+    return Corpus(
+        tuple(
+            task.example(f"{split}:{number}", text.split(), tuple(labels.split()))
+            for (number, text), (_, labels) in zip(words, tags, strict=True)
+        )
+    )
+
+
+def _pin(split: str, layer: str) -> Pin:
+    return find_pin("ner", "yumeng5/RoSTER", f"data/wikigold/{_FILE_STEMS[split]}_{layer}.txt")

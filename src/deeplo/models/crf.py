@@ -36,7 +36,7 @@ class Crf:
         require_at_least(1, max_iterations=self.max_iterations)
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
-        return wrong_kind(task, "tagging") or Offers(probabilities=True, uses_vectors=True)
+        return wrong_kind(task, "tagging") or Offers(probabilities=True, uses_vectors=True, reads_cues=True)
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
         labels = sorted({tag for example in data.main.train for tag in example.label})
@@ -45,7 +45,7 @@ class Crf:
         trainer.set_params({"c1": self.c1, "c2": self.c2, "max_iterations": self.max_iterations})
         trainer.set("feature.possible_transitions", True)
         for example in data.main.train:
-            trainer.append(sentence_features(example.input, data.vectors), [numbers[tag] for tag in example.label])
+            trainer.append(sentence_features(example, data.vectors), [numbers[tag] for tag in example.label])
         return Fit(CrfModel(_trained_weights(trainer), labels, data.vectors))
 
 
@@ -86,7 +86,7 @@ class CrfModel:
         numbers = [str(number) for number in range(len(self.labels))]
         marginal = self._tagger.marginal
         for example in examples:
-            path = self._tagger.tag(sentence_features(example.input, self.vectors))
+            path = self._tagger.tag(sentence_features(example, self.vectors))
             confidence = min(self._tagger.probability(path), 1.0)
             marginals = np.array([[marginal(number, position) for number in numbers] for position in range(len(path))])
             tags = tuple(self.labels[int(number)] for number in path)

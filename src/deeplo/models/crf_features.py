@@ -2,9 +2,9 @@
 
 import functools
 import unicodedata
-from collections.abc import Sequence
 from itertools import groupby
 
+from deeplo.data.examples import CUES, Example
 from deeplo.data.vectors import Vectors
 
 _SHAPES = {"Lu": "X", "Lt": "X", "Ll": "x", "Lo": "o", "Lm": "o", "Nd": "9", "Mn": "", "Mc": ""}
@@ -12,15 +12,17 @@ _LONGEST_SUFFIX, _LONGEST_PREFIX, _LONGEST_LENGTH = 5, 3, 8
 _VECTOR_LENGTH = 4.0  # one penalty covers all weights, so this sets how much vectors count beside other features
 
 
-def sentence_features(words: Sequence[str], vectors: Vectors | None) -> list[dict[str, float]]:
-    """For each word: itself, its length, affixes and shape; its neighbours, their endings and shapes; its vector."""
-    features = []
+def sentence_features(example: Example, vectors: Vectors | None) -> list[dict[str, float]]:
+    """For each word: itself, its length, affixes and shape; its neighbours, their endings and shapes; vector and cues."""
+    words, features = example.input, []
     for position, word in enumerate(words):
         names = [*_own(word)]
         for offset in (-1, 1):
             inside = 0 <= position + offset < len(words)
             names += _as_neighbour(words[position + offset], offset) if inside else [f"{offset}:edge"]
         features.append(dict.fromkeys(names, 1.0))
+    for own, cues in zip(features, example.features.get(CUES, ()), strict=False):
+        own.update((f"cue:{name}", strength) for name, strength in cues.items())
     if vectors is not None:
         dimensions = [f"vector{dimension}" for dimension in range(vectors.dimension)]
         scaled = vectors.lookup(words) * (_VECTOR_LENGTH / vectors.typical_length)

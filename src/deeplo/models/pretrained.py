@@ -61,6 +61,7 @@ class Pretrained(NetworkLearner):
             probabilities=True,
             continues=True,
             stops_early=self.fine_tune,
+            is_slow=True,
             parts=tuple(name for name, is_there in parts.items() if is_there),
             softmax_head=self.head == "softmax",
         )

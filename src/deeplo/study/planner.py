@@ -78,9 +78,13 @@ class Planner:
         config = {key: typed(composed.config[key], key) for key in ("task", "dataset", "embeddings", "strategy")}
         components = Components.of(config)
         offers = _offers(components, composed.choices)
-        given = {"embeddings": components.embeddings, "dataset.auxiliary": components.dataset.auxiliary}
-        for key, is_used in (("embeddings", offers.uses_vectors), ("dataset.auxiliary", offers.uses_auxiliary)):
-            if given[key]:
+        for key, is_given, is_used in (
+            ("embeddings", components.embeddings, offers.uses_vectors),
+            ("dataset.auxiliary", components.dataset.auxiliary, offers.uses_auxiliary),
+            ("dataset.noisy", components.dataset.noisy, offers.uses_noisy),
+            ("dataset.gazetteers", components.dataset.gazetteers, offers.uses_noisy),
+        ):
+            if is_given:
                 self.is_used[key] = self.is_used.get(key, False) or is_used
         if not offers.uses_vectors:
             config["embeddings"] = {}  # so that a baseline in a sweep over embeddings runs once

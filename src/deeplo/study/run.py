@@ -17,6 +17,7 @@ from deeplo.data.records import Record, Records
 from deeplo.data.sampling import split_groups
 from deeplo.datasets.auxiliary import load_auxiliaries, with_columns
 from deeplo.datasets.draw import SimulatedAnnotator, Trial, draw
+from deeplo.datasets.noisy import load_noisy
 from deeplo.datasets.problems import problems
 from deeplo.models.saving import save_model
 from deeplo.study.bootstrap import resample
@@ -49,11 +50,12 @@ class Run:
         self.auxiliaries = load_auxiliaries(dataset, self.task)
         self.corpora = with_columns(dataset.load(self.task), self.auxiliaries)
         self.resources = dataset.resources()
+        self.noisy = load_noisy(dataset, self.task) if offers.uses_noisy else None
         if not job.setup.files_are_unchanged():
             raise InputError("A file changed after the runs were planned. Repeat the command.")
         self.draw = draw(dataset, self.corpora, self.task, job.seed)
         self.pool = [example.unlabelled() for example in self.draw.pool]
-        self.notices = [*problems(self.corpora), *self.draw.notices]
+        self.notices = [*problems(self.corpora), *self.draw.notices, *(self.noisy.notices if self.noisy else ())]
         if dataset.dev and dataset.folds and not offers.stops_early:
             self.notices.append(
                 Notice("With dataset.folds, dataset.dev serves only to stop on, which this learner does not.")
@@ -111,7 +113,7 @@ class Run:
         data = Data(
             {MAIN: main} | {name: each.target(main, self.draw.held_out) for name, each in self.auxiliaries.items()},
             self.pool,
-            self.resources,
+            self.resources | (self.noisy.resources(main, self.pool, self.draw.held_out) if self.noisy else {}),
             annotator=annotator if "annotator" in self.components.dataset.have() else None,
         )
         if self.offers.uses_auxiliary and trial.scored:

@@ -14,7 +14,8 @@ HOLDS, FAILS, UNCLEAR, NOT_RUN = "holds", "fails", "unclear", "not run"
 
 # What a technique may draw on. Other keys under `dataset` change what is scored, or on how many labels.
 _RESOURCES = tuple(
-    f"dataset.{name}" for name in ("unlabelled", "auxiliary", "target_text", "noisy", "gazetteer", "feedback")
+    f"dataset.{name}"
+    for name in ("unlabelled", "auxiliary", "target_text", "noisy", "gazetteer", "feedback", "train_on_dev")
 )
 
 

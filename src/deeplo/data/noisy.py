@@ -1,0 +1,41 @@
+"""Unreliable labels, and how they compare with the clean ones."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from deeplo.data.events import Listing
+from deeplo.data.examples import MAIN, Example, Prediction, Text
+from deeplo.data.records import Records
+from deeplo.data.task import Task
+
+NOISY = "noisy"
+"""The resource that holds examples with unreliable labels. Those that are also clean show how unreliable."""
+
+AGREEMENT = "The noisy labels, scored on the clean data"
+
+
+def with_noisy_labels(clean: Iterable[Example], noisy: Iterable[Example]) -> list[Example]:
+    """The clean examples that are also among the noisy ones, each with its noisy label under `NOISY`."""
+    by_group = {example.group: example for example in noisy}
+    labels = ((example, _label_for(example, by_group.get(example.group))) for example in clean)
+    return [replace(each, labels={**each.labels, NOISY: label}) for each, label in labels if label is not None]
+
+
+def _label_for(clean: Example, noisy: Example | None) -> Text | None:
+    if noisy is None or isinstance(noisy.label, str):
+        return noisy and noisy.label
+    length = len(clean.input)  # a budget may have cut the clean sentence short
+    return noisy.label[:length] if noisy.input[:length] == clean.input else None
+
+
+def agreement(task: Task, both: Sequence[Example]) -> Listing:
+    """The scores of the noisy labels of `with_noisy_labels`, as if they were predictions."""
+    records = Records(task.records(both, [Prediction(each.labels[NOISY], 1.0) for each in both], target=MAIN))
+    overall, names = task.score(records), ("precision", "recall", "f1")
+    rows = [[label, *map(scores.get, names)] for label, scores in sorted(task.score_labels(records).items())]
+    if all(name in overall for name in names):
+        rows.append(["all", *map(overall.get, names)])
+    caption = f"On {sum(map(task.cost, both)):,} {task.unit} that have both labels."
+    if task.primary not in names and (score := overall[task.primary]) is not None:
+        caption += f" Their {task.primary} is {score:.3f}."
+    return Listing(AGREEMENT, ["label", *names], rows, caption)
