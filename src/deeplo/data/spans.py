@@ -37,8 +37,12 @@ def spans_of(tags: Sequence[str]) -> list[Span]:
 
 def to_bio(tags: Sequence[str]) -> tuple[str, ...]:
     """The same spans, each as one B- tag followed by I- tags."""
-    bio = [OUTSIDE] * len(tags)
-    for span in spans_of(tags):
+    return bio_tags(spans_of(tags), len(tags))
+
+
+def bio_tags(spans: Iterable[Span], length: int) -> tuple[str, ...]:
+    bio = [OUTSIDE] * length
+    for span in spans:
         bio[span.start : span.end] = [f"B-{span.type}"] + [f"I-{span.type}"] * (span.end - span.start - 1)
     return tuple(bio)
 

@@ -34,6 +34,8 @@ class Task(ABC):
     primary: ClassVar[str]
     higher_is_better: ClassVar[bool] = True
     unit: ClassVar[Literal["tokens", "examples"]] = "examples"
+    has_focus: ClassVar[bool] = False
+    """Its labels depend on `Example.focus`, so a model that does not see that cannot learn them."""
 
     @abstractmethod
     def read(self, path: Path, options: ReadOptions, name: str) -> Corpus:

@@ -71,7 +71,14 @@ def load_auxiliaries(dataset: Dataset, main_task: Task) -> dict[str, AuxiliaryEx
 
 def _load(name: str, auxiliary: Auxiliary, main: Dataset, main_task: Task) -> AuxiliaryExamples:
     task = task_named(auxiliary.task or main_task.name)
+    if task.kind == main_task.kind == "language_modelling":
+        task = main_task  # both texts are cut into the same kind of item
     is_column = auxiliary.train is None and auxiliary.dataset is None
+    if is_column and (layer := str(auxiliary.column)) in (own := main.load(main_task)["train"].examples)[0].labels:
+        # The main task has read this column itself, as it must where a sentence gives several examples.
+        return AuxiliaryExamples(
+            name, task, [replace(each, labels={name: each.labels[layer]}) for each in own], (), True
+        )
     source = (
         replace(main, test=None, unlabelled=None) if is_column else auxiliary.dataset or Dataset(encoding=main.encoding)
     )
@@ -88,12 +95,12 @@ def _load(name: str, auxiliary: Auxiliary, main: Dataset, main_task: Task) -> Au
     positions = ("train:", "dev:") if auxiliary.dataset else ()
     train, dev = (
         [
-            Example(
-                f"{name}:{each.id}",
-                f"{name}:{each.group}" if each.group.startswith(positions) else each.group,
-                each.input,
-                {name: each.label},
-                line=each.line,
+            replace(
+                each,
+                id=f"{name}:{each.id}",
+                group=f"{name}:{each.group}" if each.group.startswith(positions) else each.group,
+                labels={name: each.label},
+                document=None,
             )
             for each in part
         ]

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from deeplo.data.errors import Notice, quoted
-from deeplo.data.examples import Corpus, Example
+from deeplo.data.examples import Corpus, Example, Text
 from deeplo.data.task import Task
 
 # Short sentences such as "Thanks ." recur in any corpus; more of the text than this suggests a mistake.
@@ -29,9 +29,9 @@ def _length(examples: Sequence[Example]) -> int:
 
 
 def duplicates(corpus: Corpus) -> list[tuple[Example, Example]]:
-    """Each example whose input has stood earlier in the file, with the first that had it."""
-    first: dict[str | tuple[str, ...], Example] = {}
-    pairs = ((example, first.setdefault(example.input, example)) for example in corpus.examples)
+    """Each example whose input and focus have stood earlier in the file, with the first that had them."""
+    first: dict[tuple[Text, int | None], Example] = {}
+    pairs = ((example, first.setdefault((example.input, example.focus), example)) for example in corpus.examples)
     return [(example, earlier) for example, earlier in pairs if example is not earlier]
 
 

@@ -2,13 +2,17 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from deeplo.data.errors import require_at_least
 from deeplo.data.examples import Corpus, Text
 from deeplo.data.learner import seeded
+from deeplo.data.spans import Span, spans_of
 from deeplo.data.task import Task
 from deeplo.datasets.dataset import Dataset
-from deeplo.datasets.toy_language import ToyLanguage, Utterance, old_spelling
+from deeplo.datasets.toy_language import Token, ToyLanguage, Utterance, old_spelling
+from deeplo.tasks.srl import frame_examples
+from deeplo.tasks.srl_columns import Frames
 
 
 def _words(utterance: Utterance) -> tuple[str, ...]:
@@ -19,8 +23,24 @@ _INPUTS_AND_LABELS: dict[str, Callable[[Utterance], list[tuple[Text, Text]]]] = 
     "pos": lambda utterance: [(_words(utterance), tuple(token.pos for token in utterance.tokens))],
     "ner": lambda utterance: [(_words(utterance), tuple(token.entity for token in utterance.tokens))],
     "classification": lambda utterance: [(" ".join(_words(utterance)), utterance.topic)],
+    "language_modelling": lambda utterance: [(_words(utterance), _words(utterance))],
     "normalization": lambda utterance: [(old_spelling(word), word) for word in _words(utterance)],
 }
+
+
+def _clauses(language: ToyLanguage, count: int) -> Frames:
+    """Clauses of subject, verb, object and places, so that a word's role depends on the verb that is asked about."""
+    tokens: list[Token] = []
+    verbs, roles = [], []
+    for _ in range(count):
+        start = len(tokens)
+        tokens += language.utterance().tokens
+        verb, *ends = (n for n in range(start, len(tokens)) if tokens[n].pos in ("VERB", "ADP", "PUNCT"))
+        places = (Span("ARGM-LOC", *bounds) for bounds in pairwise(ends))
+        verbs.append(verb)
+        roles.append([Span("ARG0", start, verb), Span("ARG1", verb + 1, ends[0]), *places])
+    layers = {"entities": spans_of([token.entity for token in tokens])}
+    return Frames([token.word for token in tokens], range(1, len(tokens) + 1), verbs, roles, layers)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,13 +54,17 @@ class Toy(Dataset):
         require_at_least(4, sentences=self.sentences)
 
     def tasks(self) -> Sequence[str]:
-        return tuple(_INPUTS_AND_LABELS)
+        return (*_INPUTS_AND_LABELS, "srl")
 
     def built_in(self, task: Task) -> Mapping[str, Corpus]:
         language = ToyLanguage(seeded(0, self.language or "toy"))
         sizes = {"train": self.sentences, "dev": self.sentences // 4, "test": self.sentences // 4}
         corpora = {}
         for split, size in sizes.items():
+            if task.has_focus:
+                sentences = [_clauses(language, 1 + n % 2) for n in range(size)]
+                corpora[split] = Corpus(tuple(frame_examples(sentences, split)))
+                continue
             pairs = [pair for _ in range(size) for pair in _INPUTS_AND_LABELS[task.name](language.utterance())]
             corpora[split] = Corpus(tuple(task.example(f"{split}:{n}", *pair) for n, pair in enumerate(pairs, 1)))
         return corpora

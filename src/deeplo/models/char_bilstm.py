@@ -46,7 +46,7 @@ class CharBiLSTM(NetworkLearner):
         )
 
     def has_network_for(self, task: Task, have: frozenset[str]) -> bool:
-        return task.kind in ("tagging", "transduction")
+        return wrong_kind(task, "tagging", "transduction") is None
 
     def network(self, data: Data, target: str, context: Context, earlier: Mapping[str, Any]) -> StoredNetwork:
         """The input vocabularies are those of all targets, so that their networks can share any part.

@@ -28,7 +28,7 @@ class MultiTask:
 
     The auxiliary targets are those of the data and those made `from_text`. These get `text_size` word types of the
     pool and the training inputs; or all the inputs of the auxiliary target `text_source`, which they then replace.
-    `weights` scales the losses, by target. See `JointLikelihood` for `mixing` and `epoch_size`.
+    `weights` scales the losses, by target. See `JointLikelihood` and `SharedLikelihood` for `mixing` and `epoch_size`.
     """
 
     model: Learner
@@ -37,13 +37,17 @@ class MultiTask:
     text_size: int = 100
     text_source: str | None = None
     weights: Mapping[str, float] | None = None
-    mixing: Literal["proportional", "equal"] = "proportional"
+    mixing: Literal["proportional", "equal", "same"] = "proportional"
     epoch_size: int | None = None
     auxiliary_batch_size: int | None = None
 
     def __post_init__(self) -> None:
         require_at_least(1, text_size=self.text_size, epoch_size=self.epoch_size)
         require_at_least(1, auxiliary_batch_size=self.auxiliary_batch_size)
+        require(
+            self.mixing != "same" or not (self.share or self.from_text or self.epoch_size or self.auxiliary_batch_size),
+            "mixing is same, so it goes without share, from_text, epoch_size and auxiliary_batch_size. Use equal.",
+        )
         require_at_least(0, weights=min((self.weights or {}).values(), default=None))
 
     @property
@@ -103,13 +107,22 @@ class MultiTask:
         return networks
 
     def objective(self, data: Data, schedule: Schedule) -> Objective:
-        from deeplo.training.objectives import JointLikelihood, Stream
+        from deeplo.training.objectives import JointLikelihood, SharedLikelihood, Stream
 
+        weights = {name: (self.weights or {}).get(name, 1.0) for name in data.targets}
+        if self.mixing == "same":
+            for name, target in data.targets.items():
+                require(
+                    target.task.kind == data.main.task.kind == "tagging"
+                    and all(name in example.labels for example in data.main.train),
+                    f"strategy.mixing=same needs tags for {name} on every training sentence. Use equal.",
+                )
+            return SharedLikelihood(data.main.train, schedule.batch_size, weights)
         streams = {
             name: Stream(
                 target.train,
                 schedule.batch_size if name == MAIN else self.auxiliary_batch_size or schedule.batch_size,
-                (self.weights or {}).get(name, 1.0),
+                weights[name],
             )
             for name, target in data.targets.items()
         }

@@ -11,6 +11,7 @@ _CLASSES = {
     "ner": "deeplo.tasks.ner:NamedEntities",
     "normalization": "deeplo.tasks.normalization:Normalization",
     "pos": "deeplo.tasks.pos:PartsOfSpeech",
+    "srl": "deeplo.tasks.srl:SemanticRoles",
 }
 
 

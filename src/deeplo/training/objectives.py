@@ -4,7 +4,7 @@ import math
 import random
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol, cast
 
 from torch import Tensor
 
@@ -93,6 +93,32 @@ class JointLikelihood:
 
     def loss(self, networks: Networks, step: Step) -> Mapping[str, Tensor]:
         return {name: self.streams[name].weight * networks[name].loss(batch) for name, batch in step.items()}
+
+    def after_step(self, networks: Networks) -> None:
+        """The weights are unconstrained."""
+
+
+@dataclass(frozen=True)
+class SharedLikelihood:
+    """L = Σ_t w_t L_t on the same batch, for taggers that share all but their heads (Ikhwantri et al. 2018).
+
+    Each example has every target's tags, so it is encoded once.
+    """
+
+    examples: Sequence[Example]
+    batch_size: int
+    weights: Mapping[str, float]
+
+    def batches(self, networks: Networks, epoch: int, rng: random.Random) -> Iterator[Step]:
+        for examples in training_batches(self.examples, self.batch_size, rng):
+            yield {name: networks[name].collate(examples, name) for name in self.weights}
+
+    def loss(self, networks: Networks, step: Step) -> Mapping[str, Tensor]:
+        states = networks[MAIN].encode(step[MAIN])
+        return {
+            name: self.weights[name] * cast(Any, networks[name].head).loss(states, batch["labels"], batch["mask"])
+            for name, batch in step.items()
+        }
 
     def after_step(self, networks: Networks) -> None:
         """The weights are unconstrained."""

@@ -84,20 +84,28 @@ class LinearChainHead(Head):
     def marginals(self, states: Tensor, mask: Tensor) -> Tensor:
         """Forward-backward."""
         emissions = self.output(states)
+        factors = self.transitions.exp().T
         betas = [self.end.expand(len(states), -1)]
         for step in range(mask.shape[1] - 1, 0, -1):
-            earlier = (self.transitions + (emissions[:, step] + betas[-1])[:, None, :]).logsumexp(2)
+            earlier = _log_product(emissions[:, step] + betas[-1], factors)
             betas.append(torch.where(mask[:, step, None], earlier, betas[-1]))
         return (torch.stack(self._alphas(emissions, mask), 1) + torch.stack(betas[::-1], 1)).softmax(2)
 
     def _alphas(self, emissions: Tensor, mask: Tensor) -> list[Tensor]:
         """For each position, the log-sum over paths up to it, [B, K]. Padding repeats the last."""
         first, *later = emissions.unbind(1)
+        factors = self.transitions.exp()
         alphas = [self.start + first]
         for step, emission in enumerate(later, 1):
-            advanced = (alphas[-1][:, :, None] + self.transitions).logsumexp(1) + emission
+            advanced = _log_product(alphas[-1], factors) + emission
             alphas.append(torch.where(mask[:, step, None], advanced, alphas[-1]))
         return alphas
+
+
+def _log_product(scores: Tensor, factors: Tensor) -> Tensor:
+    """log(exp(scores) @ factors). It takes B × K exponentials, where logsumexp would take B × K × K."""
+    highest = scores.detach().amax(1, keepdim=True)
+    return ((scores - highest).exp() @ factors).log() + highest
 
 
 HEADS: dict[str, type[Head]] = {"softmax": SoftmaxHead, "crf": LinearChainHead}

@@ -26,14 +26,16 @@ class Spelling:
         return CharacterEncoder(len(self._characters), spec["char_size"], spec["hidden_size"], spec["char_dropout"])
 
     def inputs(self, words: Sequence[Sequence[str]]) -> Batch:
-        rows = [self._start + self._characters.encode(_both_ends(word)) or [UNKNOWN] for word in words]
+        rows = [
+            self._start + self._characters.encode(both_ends(word, _WORD_END_CHARACTERS)) or [UNKNOWN] for word in words
+        ]
         return {"characters": padded(rows), "word_lengths": torch.tensor([len(row) for row in rows])}
 
     def encode(self, encoder: nn.Module, batch: Batch) -> Tensor:
         return encoder(batch["characters"], batch["word_lengths"], is_marked=bool(self._start))
 
 
-def _both_ends(word: Sequence[str]) -> Sequence[str]:
-    if len(word) <= 2 * _WORD_END_CHARACTERS:
+def both_ends(word: Sequence[str], count: int) -> Sequence[str]:
+    if len(word) <= 2 * count:
         return word
-    return [*word[:_WORD_END_CHARACTERS], *word[-_WORD_END_CHARACTERS:]]
+    return [*word[:count], *word[-count:]]

@@ -1,0 +1,106 @@
+"""Sentences with predicates: in columns, as CoNLL-2005 and PropBank have them, or as text with [brackets]."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from deeplo.data.errors import InputError, Notice, nearest_choices
+from deeplo.data.formats.columns import read_rows
+from deeplo.data.formats.options import ReadOptions, Tokenize
+from deeplo.data.formats.row import TITLE_ROWS, Row, plain, trimmed
+from deeplo.data.formats.running_text import guess_tokenize, split_words
+from deeplo.data.formats.sentence import require_sentence_length
+from deeplo.data.formats.spreadsheet import is_spreadsheet
+from deeplo.data.formats.tables import read_table
+from deeplo.data.formats.text_file import TextFile
+from deeplo.data.formats.token_headers import SENTENCE_HEADERS, WORD_HEADERS
+from deeplo.tasks.srl_columns import Block, Frames, RoleColumns
+
+FORMATS = ("columns", "tsv", "csv", "xlsx", "text")
+MARKED = re.compile(r"\[([^\s\[\]]+)\]")
+_ROLE_HEADERS = frozenset({"predicate", "predicates", "role", "roles", "srl", "tag", "tags", "label", "labels"})
+_NEW_DOCUMENT = ("-DOCSTART-", "#begin", "#end")
+
+
+class FrameFile(NamedTuple):
+    sentences: Sequence[Frames]
+    facts: dict[str, str | int]
+    notices: list[Notice]
+
+
+def read_frames(path: Path, options: ReadOptions, labelled: bool) -> FrameFile:
+    if options.format is not None and options.format.partition(":")[0] not in FORMATS:
+        choices = nearest_choices(options.format, FORMATS)
+        raise InputError(f"dataset.format={options.format} is no format of semantic roles. {choices}")
+    if is_spreadsheet(path) or (options.format or path.suffix.lower()[1:]) == "csv":
+        table = read_table(path, options)
+        rows, facts, notices = [Row(line, trimmed(cells)) for line, cells in table.rows()], table.facts, table.notices
+    else:
+        file = TextFile(path, options.encoding)
+        if not labelled and (options.format == "text" or (options.format is None and _is_marked_text(file))):
+            return FrameFile(
+                _read_text(file, options.tokenize), {"format": "text", "encoding": file.encoding}, file.notices
+            )
+        rows, facts, notices = list(read_rows(file)), {"format": "columns", "encoding": file.encoding}, file.notices
+    header, rows = _split_header(rows)
+    if not (blocks := list(_blocks(rows, header))):
+        raise InputError("There is no sentence in this file. Check that it is the right one.", path)
+    columns = RoleColumns(blocks, header, path, options)
+    sentences = [columns.labelled(block) if labelled else columns.unlabelled(block) for block in blocks]
+    return FrameFile(sentences, facts | columns.facts(), notices)
+
+
+def marked_words(text: str, tokenize: Tokenize = "auto") -> tuple[list[str], list[int]]:
+    """The words of `Andy [gave] it up`, and the positions of those in brackets."""
+    if tokenize == "auto":
+        tokenize = guess_tokenize([MARKED.sub(r"\1", text)])
+    words: list[str] = []
+    positions = []
+    for number, piece in enumerate(MARKED.split(text)):
+        positions += [len(words)] * (number % 2)
+        words += [piece] if number % 2 else split_words(piece, tokenize)
+    return words, positions
+
+
+def _is_marked_text(file: TextFile) -> bool:
+    text = "\n".join(line for _, line in file.lines())
+    return "\t" not in text and "(V*" not in text and MARKED.search(text) is not None
+
+
+def _read_text(file: TextFile, tokenize: Tokenize) -> list[Frames]:
+    if tokenize == "auto":
+        tokenize = guess_tokenize(MARKED.sub(r"\1", line) for _, line in file.lines())
+    sentences = []
+    for number, line in file.lines():
+        words, positions = marked_words(line, tokenize)
+        require_sentence_length(len(words), file.path, number)
+        if words:
+            sentences.append(Frames(words, [number] * len(words), positions))
+    return sentences
+
+
+def _split_header(rows: list[Row]) -> tuple[list[str], list[Row]]:
+    """Titles may stand above the header."""
+    for index, row in enumerate(rows[:TITLE_ROWS]):
+        names = [plain(cell) for cell in row.cells]
+        if set(names) & set(WORD_HEADERS) and set(names) & _ROLE_HEADERS:
+            return row.cells, rows[index + 1 :]
+    return [], rows
+
+
+def _blocks(rows: Sequence[Row], header: Sequence[str]) -> Iterator[Block]:
+    """A sentence ends at an empty row, or where the number in a column `sentence` changes."""
+    numbers = next((column for column, name in enumerate(header) if plain(name) in SENTENCE_HEADERS), None)
+    document: int | None = None
+    sentence: list[Row] = []
+    for row in [*rows, Row(0, [])]:
+        is_token = bool(row.cells) and row.cell(0).partition(" ")[0] not in _NEW_DOCUMENT
+        is_next = numbers is not None and sentence and row.cell(numbers) not in ("", sentence[0].cell(numbers))
+        if sentence and (is_next or not is_token):
+            yield Block(sentence, document)
+            sentence = []
+        if is_token:
+            sentence.append(row)
+        elif row.cells:
+            document = row.line
