@@ -40,7 +40,11 @@ def details(name: str, runs: Sequence[FinishedRun]) -> Details:
     run = runs[0]
     split = "dev" if "dev" in run.result["metrics"] else "test"
     examples = run.scored_examples(split)
-    tables = [*_measures(runs), *map(_matrix, _first_fold(run, "matrix")), *map(_listing, _first_fold(run, "listing"))]
+    tables = [
+        *_measures(runs),
+        *map(matrix_table, _first_fold(run, "matrix")),
+        *map(listing_table, _first_fold(run, "listing")),
+    ]
     if run.result["labels"][split]:
         tables.append(_confusions(examples))
     mistakes = sorted((each for example in examples for each in _mistakes(example)), key=lambda each: -each.confidence)
@@ -61,7 +65,7 @@ def _first_fold(run: FinishedRun, kind: str) -> list[dict[str, Any]]:
     return list({event["name"]: event for event in events if event["fold"] == events[0]["fold"]}.values())
 
 
-def _listing(event: dict[str, Any]) -> Table:
+def listing_table(event: dict[str, Any]) -> Table:
     rows = [[_cell(cell) for cell in row] for row in event["rows"]]
     text_columns = sum(isinstance(cell, str) for cell in event["rows"][0]) if rows else 1
     return Table(event["header"], rows, text_columns, event["caption"], event["name"])
@@ -71,7 +75,7 @@ def _cell(cell: str | float | None) -> str:
     return cell if isinstance(cell, str) else f"{cell:,}" if isinstance(cell, int) else number(cell)
 
 
-def _matrix(event: dict[str, Any]) -> Table:
+def matrix_table(event: dict[str, Any]) -> Table:
     rows = [[name, *map(number, values)] for name, values in zip(event["rows"], event["values"], strict=True)]
     return Table(["", *event["columns"]], rows, title=event["name"], shades=[[None, *row] for row in event["values"]])
 
