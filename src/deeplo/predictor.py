@@ -51,7 +51,8 @@ def load(path: AnyPath, plugins: Iterable[AnyPath] = ()) -> Predictor:
         _import_plugin(os.fspath(plugin))
     folder = _model_folder(Path(path).expanduser())
     manifest = read_manifest(folder)
-    return Predictor(task_named(str(manifest.get("task"))), load_model(folder), manifest.get("label_column"))
+    task = replace(task_named(str(manifest.get("task"))), **manifest.get("task_settings", {}))
+    return Predictor(task, load_model(folder), manifest.get("label_column"))
 
 
 def _model_folder(path: Path) -> Path:

@@ -1,10 +1,14 @@
 """An n-gram model over sequences of any symbols: characters, words or pairs of them."""
 
+import functools
 import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
 
 from deeplo.data.files import read_json, write_json
 
@@ -97,6 +101,23 @@ class KneserNey:
             state = self._usable((*state, self._numbers.get(symbol, _UNKNOWN)))
         return state
 
+    def following(self, state: State) -> NDArray[np.float64]:
+        """The probabilities in a state of `END`, of the unknown symbol, and of each of `symbols`, all at once."""
+        probabilities = np.full(len(self.symbols) + 2, 1 / (len(self.symbols) + 2))
+        for first in range(len(state), -1, -1):
+            if (history := state[first:]) in self._backoffs:
+                positions, shares = self._successors[history]
+                probabilities *= self._backoffs[history]
+                probabilities[positions] += shares
+        return probabilities
+
+    @functools.cached_property
+    def _successors(self) -> dict[State, tuple[NDArray[np.intp], NDArray[np.float64]]]:
+        seen: defaultdict[State, dict[int, float]] = defaultdict(dict)
+        for ngram, share in self._shares.items():
+            seen[ngram[:-1]][ngram[-1] - _END] = share
+        return {history: (np.array([*each]), np.array([*each.values()])) for history, each in seen.items()}
+
     def distribution(self, history: Iterable[Symbol]) -> dict[Symbol, float]:
         """What may follow the start of a sequence. What is missing from 1 is the unknown symbol's."""
         state = self.state_after(history)
@@ -109,6 +130,12 @@ class KneserNey:
             score, state = self.step(state, symbol)
             total += score
         return total
+
+    def tables(self) -> list[dict[tuple[Symbol, ...], float]]:
+        """The first term of p(w | h) by n-gram hw, and γ by history h. `END` also stands before a sequence."""
+        symbols = {number: symbol for symbol, number in self._numbers.items()} | {_START: END}
+        both = self._shares, self._backoffs
+        return [{tuple(map(symbols.get, key)): value for key, value in each.items()} for each in both]
 
     def save(self, path: Path) -> None:
         counts = [[*ngram, count] for ngram, count in self._counts.items()]

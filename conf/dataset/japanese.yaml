@@ -1,0 +1,6 @@
+# Japanese news or web text, segmented by MeCab with UniDic
+defaults:
+  - files
+
+_target_: deeplo.datasets.japanese.Japanese
+domain: news  # or web; other_news and not_news are separate text, for learning vectors
