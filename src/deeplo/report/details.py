@@ -40,11 +40,7 @@ def details(name: str, runs: Sequence[FinishedRun]) -> Details:
     run = runs[0]
     split = "dev" if "dev" in run.result["metrics"] else "test"
     examples = run.scored_examples(split)
-    tables = [
-        *_measures(runs),
-        *map(matrix_table, _first_fold(run, "matrix")),
-        *map(listing_table, _first_fold(run, "listing")),
-    ]
+    tables = [*_measures(runs), *emitted_tables(run)]
     if run.result["labels"][split]:
         tables.append(_confusions(examples))
     mistakes = sorted((each for example in examples for each in _mistakes(example)), key=lambda each: -each.confidence)
@@ -57,6 +53,10 @@ def _measures(runs: Sequence[FinishedRun]) -> Iterator[Table]:
     names = dict.fromkeys(event["name"] for event in runs[0].diagnostics("measure"))
     if rows := [[name, number(mean_of(run.measure(name) for run in runs))] for name in names]:
         yield Table(["measure", "mean over seeds"], rows)
+
+
+def emitted_tables(run: FinishedRun) -> list[Table]:
+    return [*map(matrix_table, _first_fold(run, "matrix")), *map(listing_table, _first_fold(run, "listing"))]
 
 
 def _first_fold(run: FinishedRun, kind: str) -> list[dict[str, Any]]:

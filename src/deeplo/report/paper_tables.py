@@ -1,8 +1,10 @@
 """An experiment's tables: ours, with the paper's figure beside each."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from statistics import fmean
 
+from deeplo.report.details import emitted_tables
 from deeplo.report.findings import signed
 from deeplo.report.plots import Lines, Plot, lines_plot
 from deeplo.report.tables import UNDEFINED, Table, number
@@ -10,7 +12,7 @@ from deeplo.study.experiment import Experiment, TableSpec
 from deeplo.study.finished import FinishedRun, best_on_dev, grouped, mean_of
 from deeplo.study.pairing import pair_up
 
-_LABEL = "label"
+_LABEL, _STEP = "label", "step"
 Runs = Sequence[FinishedRun]
 Cell = tuple[float | None, float | None]
 """Ours, and the paper's."""
@@ -18,8 +20,16 @@ Cell = tuple[float | None, float | None]
 
 def paper_tables(experiment: Experiment, runs: Runs) -> list[Table]:
     figures = experiment.paper_figures()
-    tables = (_Tabulation(spec, experiment.paired_by, figures, runs).table() for spec in experiment.tables)
-    return [table for table in tables if table.rows]
+    tables = (
+        _shown(spec, runs) if spec.shows else _Tabulation(spec, experiment.paired_by, figures, runs).table()
+        for spec in experiment.tables
+    )
+    return [table for table in tables if table and table.rows]
+
+
+def _shown(spec: TableSpec, runs: Runs) -> Table | None:
+    emitted = (table for run in runs if run.matches(spec.where) for table in emitted_tables(run))
+    return next((replace(table, title=spec.title) for table in emitted if table.title == spec.shows), None)
 
 
 def paper_plots(experiment: Experiment, runs: Runs) -> Iterator[Plot]:
@@ -62,8 +72,8 @@ class _Tabulation:
     def _cells(self) -> dict[str, list[Cell]]:
         spec = self.spec
         columns = grouped(self.runs, spec.columns)
-        if spec.rows == _LABEL:
-            names = sorted({name for run in self.runs for name in run.result["labels"][run.split]})
+        if spec.rows in (_LABEL, _STEP):
+            names = sorted({name for run in self.runs for name in self._rows_within(run)})
             cells = {name: [self._cell(own, name) for own in columns.values()] for name in names}
         else:
             names = [name for (name,) in grouped(self.runs, [spec.rows])]
@@ -76,6 +86,9 @@ class _Tabulation:
         if all(name.replace(".", "", 1).isdecimal() for name in names):
             names.sort(key=float)
         return {name: cells[name] for name in names if any(ours is not None for ours, _ in cells[name])}
+
+    def _rows_within(self, run: FinishedRun) -> Iterable[str]:
+        return run.curve(self.spec.quantity) if self.spec.rows == _STEP else run.result["labels"][run.split]
 
     def table(self) -> Table:
         spec, cells = self.spec, self._cells()
@@ -97,16 +110,20 @@ class _Tabulation:
                 first = mean_of(self._quantity(run, label) for draw in draws for run in draw.runs)
                 second = mean_of(self._quantity(run, label) for draw in draws for run in draw.against)
                 axes = {key: value for key, value in draws[0].runs[0].axes.items() if key != self.spec.choose}
-                paper = paper_figure(self.figures, self.spec.quantity, axes | {_LABEL: label or ""})
+                paper = paper_figure(
+                    self.figures, self.spec.quantity, axes | ({self.spec.rows: label} if label else {})
+                )
                 if (ours := first if self.subtracted is None else self._difference(first, second)) is not None:
                     cells.append((ours, paper))
         return _mean(cells)
 
     def _quantity(self, run: FinishedRun, label: str | None) -> float | None:
+        if self.spec.rows == _STEP:
+            return run.curve(self.spec.quantity).get(label or "")
         if self.spec.quantity == "error change":
             return run.score()
-        if self.spec.quantity == "label f1":
-            return run.result["labels"][run.split].get(label, {}).get("f1")
+        if self.spec.quantity.startswith(f"{_LABEL} "):
+            return run.result["labels"][run.split].get(label, {}).get(self.spec.quantity.removeprefix(f"{_LABEL} "))
         return run.quantity(self.spec.quantity)
 
     def _difference(self, first: float | None, second: float | None) -> float | None:

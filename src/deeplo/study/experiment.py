@@ -22,6 +22,7 @@ Selection = Mapping[str, Any]
 class Claim:
     """The mean score of `runs`, less that of `against`, lies `above` and `below` the given bounds.
 
+    `less_at` subtracts the same difference with those dimensions changed, as in "the gain shrinks with more data".
     On each side, `choose` names a dimension whose best value is picked on dev. For a `quantity` other than the
     score, which is another metric or a measure that runs emit, the interval covers the seeds alone.
     """
@@ -31,27 +32,33 @@ class Claim:
     against: Selection | None = None
     above: float | None = None
     below: float | None = None
+    less_at: Selection | None = None
     choose: str | None = None
     quantity: str = SCORE
     test: Literal["interval", "paired_t", "randomisation"] = "interval"
 
     def __post_init__(self) -> None:
         require(self.above is not None or self.below is not None, "A claim needs a bound: above, below, or both.")
-        is_plain = self.against is not None and self.quantity == SCORE and {self.above, self.below} == {0, None}
+        is_plain = (
+            self.against and not self.less_at and self.quantity == SCORE and {self.above, self.below} == {0, None}
+        )
         require(self.test != "randomisation" or is_plain, "Randomisation only tests a difference against 0.")
 
 
 @dataclass(frozen=True, kw_only=True)
 class TableSpec:
-    """A table of one `quantity`: `score`, another metric, `label f1` (with `rows: label`), or a measure of runs.
+    """A table of one `quantity`: `score`, another metric, a measure, or with `rows: label`, `label f1` and its like.
 
     With `minus`, each cell is a difference from those runs; `error change` is that as a share of their errors. Where
-    the rows are numbers, `plot` also draws each column as a line over them, on a `linear` or `log` axis.
+    the rows are numbers, `plot` also draws each column as a line over them, on a `linear` or `log` axis. With
+    `rows: step`, the quantity is CURVE/LINE of the runs' `Point` events. `shows` takes the place of all that: it names
+    a `Listing` or `Matrix`, which is given as the first run emitted it.
     """
 
     title: str
-    rows: str
-    columns: tuple[str, ...]
+    rows: str = ""
+    columns: tuple[str, ...] = ()
+    shows: str | None = None
     where: Selection = field(default_factory=dict)
     quantity: str = SCORE
     minus: Selection | None = None

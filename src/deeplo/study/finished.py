@@ -53,6 +53,13 @@ class FinishedRun:
     def measure(self, name: str) -> float | None:
         return mean_of(event["value"] for event in self.diagnostics("measure") if event["name"] == name)
 
+    def curve(self, name: str) -> dict[str, float | None]:
+        """The line CURVE/LINE of its `Point` events, by step."""
+        points = (
+            (event, line, value) for event in self.diagnostics("point") for line, value in event["values"].items()
+        )
+        return {str(event["step"]): value for event, line, value in points if f"{event['curve']}/{line}" == name}
+
     def quantity(self, name: str) -> float | None:
         """`score`, any other metric of the verdict's split, or a measure."""
         metrics = self.result["metrics"][self.split]

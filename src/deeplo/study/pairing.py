@@ -1,7 +1,8 @@
 """Matching two sets of runs draw by draw."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +19,15 @@ class Draw(NamedTuple):
 
     runs: Runs
     against: Runs
+    less: "Draw | None" = None
+    """Another draw with the same seed, whose difference is subtracted."""
+
+    def difference(self, mean: Callable[[Runs], Any]) -> Any:
+        own = mean(self.runs) - (mean(self.against) if self.against else 0.0)
+        return own if self.less is None else own - self.less.difference(mean)
+
+
+Datasets = Sequence[Sequence[Draw]]
 
 
 def pair_up(runs: Runs, against: Runs | None, paired_by: Sequence[str], choose: str | None = None) -> list[list[Draw]]:
@@ -31,25 +41,35 @@ def pair_up(runs: Runs, against: Runs | None, paired_by: Sequence[str], choose: 
     return datasets
 
 
-def paired_estimate(datasets: Sequence[Sequence[Draw]], covers_test_set: bool = True) -> Estimate | None:
+def subtracting(datasets: Datasets, others: Datasets, paired_by: Sequence[str]) -> list[list[Draw]]:
+    """The draws of `datasets` that have one in `others` with the same seed and values of `paired_by`, less that."""
+
+    def key(draw: Draw) -> tuple[object, ...]:
+        return draw.runs[0].seed, *map(draw.runs[0].axes.get, paired_by)
+
+    found = {key(draw): draw for draws in others for draw in draws}
+    paired = ([draw._replace(less=found[key(draw)]) for draw in draws if key(draw) in found] for draws in datasets)
+    return [draws for draws in paired if draws]
+
+
+def paired_estimate(datasets: Datasets, covers_test_set: bool = True) -> Estimate | None:
     """The mean score of `runs`, less that of `against`."""
     samples = [sample for sample in map(_sample, datasets) if sample.values]
     return estimate(samples, covers_test_set) if samples else None
 
 
-def paired_quantity(datasets: Sequence[Sequence[Draw]], name: str) -> Estimate | None:
+def paired_quantity(datasets: Datasets, name: str) -> Estimate | None:
     """The same for a quantity that has no bootstrap, so that the estimate's error is that over seeds."""
 
-    def difference(draw: Draw) -> float | None:
-        own, other = (mean_of(run.quantity(name) for run in side) if side else 0.0 for side in draw)
-        return None if own is None or other is None else own - other
+    def mean(side: Runs) -> float:
+        return math.nan if (value := mean_of(run.quantity(name) for run in side)) is None else value
 
-    defined = ([value for value in map(difference, draws) if value is not None] for draws in datasets)
+    defined = ([value for draw in draws if not math.isnan(value := draw.difference(mean))] for draws in datasets)
     samples = [Sample(values, np.empty(0), 0) for values in defined if values]
     return estimate(samples, covers_test_set=False) if samples else None
 
 
-def paired_records(datasets: Sequence[Sequence[Draw]]) -> Iterator[PairedRecords]:
+def paired_records(datasets: Datasets) -> Iterator[PairedRecords]:
     for draw in (draw for draws in datasets for draw in draws):
         for run, other in ((run, other) for run in draw.runs for other in draw.against):
             first, second = run.scored_examples(run.split), other.scored_examples(other.split)
@@ -69,10 +89,10 @@ def _sample(draws: Sequence[Draw]) -> Sample:
     def numbers(run: FinishedRun) -> np.ndarray:
         return np.concatenate([[run.score() or 0.0], run.fold_scores() or run.bootstrap[0]])
 
-    def mean(side: Runs) -> np.ndarray | float:
-        return np.mean([numbers(run) for run in side], axis=0) if side else 0.0
+    def mean(side: Runs) -> np.ndarray:
+        return np.mean([numbers(run) for run in side], axis=0)
 
-    differences = np.array([mean(draw.runs) - mean(draw.against) for draw in draws])
+    differences = np.array([draw.difference(mean) for draw in draws])
     scores, details = differences[:, 0], differences[:, 1:]
     example = draws[0].runs[0]
     if (folds := example.fold_scores()) is not None:

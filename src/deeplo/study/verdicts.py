@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from deeplo.study.experiment import SCORE, Claim, Experiment
+from deeplo.study.experiment import SCORE, Claim, Experiment, Selection
 from deeplo.study.finished import FinishedRun, grouped
-from deeplo.study.pairing import pair_up, paired_estimate, paired_quantity, paired_records
+from deeplo.study.pairing import Draw, pair_up, paired_estimate, paired_quantity, paired_records, subtracting
 from deeplo.study.statistics import LEVEL, Estimate, holm, randomisation_p_value
 from deeplo.study.store import Result
 
@@ -83,8 +83,17 @@ def claim_findings(experiment: Experiment, runs: Sequence[FinishedRun]) -> list[
 
 def _leaning(claim: Claim, paired_by: Sequence[str], runs: Sequence[FinishedRun]) -> Finding:
     """To hold, it must clear every bound, so the largest p-value counts; it fails by any one that it misses."""
-    against = None if claim.against is None else [run for run in runs if run.matches(claim.against)]
-    datasets = pair_up([run for run in runs if run.matches(claim.runs)], against, paired_by, claim.choose)
+
+    def paired(changed: Selection) -> list[list[Draw]]:
+        own, against = (
+            None if side is None else [run for run in runs if run.matches({**side, **changed})]
+            for side in (claim.runs, claim.against)
+        )
+        return pair_up(own or [], against, paired_by, claim.choose)
+
+    datasets = paired({})
+    if claim.less_at:
+        datasets = subtracting(datasets, paired(claim.less_at), [key for key in paired_by if key not in claim.less_at])
     if claim.quantity == SCORE:
         found = paired_estimate(datasets, covers_test_set=claim.test != "paired_t")
     else:
