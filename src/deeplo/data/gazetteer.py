@@ -117,8 +117,9 @@ def _pieces(text: str) -> tuple[str, ...]:
         if word.isascii() and word.isalnum():
             pieces.append(word)
             continue
-        for stands_alone, run in groupby(word, _stands_alone):
-            pieces += run if stands_alone else ["".join(run)]
+        for stands_alone, characters in groupby(word, _stands_alone):
+            run = "".join(characters)
+            pieces += run if stands_alone else [run]
     return tuple(pieces)
 
 

@@ -41,6 +41,12 @@ class Data:
     def main(self) -> Target:
         return self.targets[MAIN]
 
+    def have(self) -> frozenset[str]:
+        """What it holds, in the words of `Learner.check`."""
+        given = {"pool": self.pool, "vectors": self.vectors, "annotator": self.annotator}
+        auxiliary = (f"auxiliary:{name}:{each.task.name}" for name, each in self.targets.items() if name != MAIN)
+        return frozenset([*(name for name, value in given.items() if value), *self.resources, *auxiliary])
+
     def with_train(self, train: Iterable[Example]) -> "Data":
         """The same data, with other training examples for the main target."""
         return replace(self, targets={**self.targets, MAIN: replace(self.main, train=tuple(train))})

@@ -47,6 +47,10 @@ def bio_tags(spans: Iterable[Span], length: int) -> tuple[str, ...]:
     return tuple(bio)
 
 
+def as_inside(tag: str) -> str:
+    return f"I-{tag[2:]}" if tag.startswith("B-") else tag
+
+
 def detect_scheme(sentences: Iterable[Sequence[str]]) -> str:
     prefixes: set[str] = set()
     opened_by_inside = opened_by_begin = 0

@@ -13,7 +13,7 @@ _VECTOR_LENGTH = 4.0  # one penalty covers all weights, so this sets how much ve
 
 
 def sentence_features(example: Example, vectors: Vectors | None) -> list[dict[str, float]]:
-    """For each word: itself, its length, affixes and shape; its neighbours, their endings and shapes; vector and cues."""
+    """For each word: itself, its length, affixes, shape, vector and cues; its neighbours, their endings and shapes."""
     words, features = example.input, []
     for position, word in enumerate(words):
         names = [*_own(word)]

@@ -15,6 +15,7 @@ _BUILT_IN = {
     "crf": "deeplo.models.crf:CrfModel",
     "fasttext": "deeplo.models.networks.ngram_bag:NgramBag",
     "highway_lstm": "deeplo.models.networks.highway_tagger:HighwayTagger",
+    "gazetteer": "deeplo.models.gazetteer:GazetteerModel",
     "hmm": "deeplo.models.hmm:HmmModel",
     "identity": "deeplo.models.identity:IdentityModel",
     "log_bilinear": "deeplo.models.networks.log_bilinear_predictor:LogBilinearPredictor",
@@ -27,7 +28,9 @@ _BUILT_IN = {
     "pretrained": "deeplo.models.networks.pretrained_labeller:PretrainedLabeller",
     "rewrite": "deeplo.models.rewrite:RewriteModel",
     "seq2seq": "deeplo.models.networks.encoder_decoder:EncoderDecoder",
+    "stacked": "deeplo.models.stacked:Stacked",
     "tfidf": "deeplo.models.tfidf:TfidfModel",
+    "window_bilstm": "deeplo.models.networks.window_tagger:WindowTagger",
 }
 _registered: dict[str, type[Model]] = {}
 

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from deeplo.data.examples import Example, Prediction
+from deeplo.data.examples import Example, Prediction, Text
+from deeplo.data.spans import as_inside
 from deeplo.models.layers.encoders import length_mask, padded
 from deeplo.models.layers.heads import HEADS, Head
 from deeplo.models.networks.stored import StoredNetwork
@@ -32,10 +33,21 @@ class Labeller(StoredNetwork):
         batch = self.inputs(examples) | {"lengths": torch.tensor(lengths)}
         batch["mask"] = length_mask(batch["lengths"], max(lengths))
         if target is not None:
-            labels = (example.labels[target] for example in examples)
-            rows = ([label] if isinstance(label, str) else label for label in labels)
-            batch["labels"] = padded([[self._label_numbers[label] for label in row] for row in rows])
+            batch["labels"] = self.label_numbers(examples, target)
         return batch
+
+    def label_numbers(self, examples: Sequence[Example], target: str) -> Tensor:
+        return padded([self.numbers_of(example.labels[target]) for example in examples])
+
+    def numbers_of(self, label: Text) -> list[int]:
+        """A network that has no class for the start of a span takes it for the span's inside."""
+        numbers = self._label_numbers
+        tags = [label] if isinstance(label, str) else label
+        return [numbers[tag] if tag in numbers else numbers[as_inside(tag)] for tag in tags]
+
+    def penalty(self) -> Tensor | float:
+        """What the loss adds to the negative log-likelihood."""
+        return 0.0
 
     def loss(self, batch: Batch) -> Tensor:
         return self.head.loss(self.encode(batch), batch["labels"], batch["mask"])

@@ -89,10 +89,13 @@ class PretrainedLabeller(Labeller):
             loss = self.head.loss(self._unpadded_states(batch)[None], labels, torch.ones_like(labels, dtype=torch.bool))
         else:
             loss = super().loss(batch)
+        return loss + self.penalty()
+
+    def penalty(self) -> Tensor:
         penalty = self.head.output.weight.square().sum()
         if "shared" in self.parts:
             penalty = penalty + self.parts["shared"].get_parameter("0.weight").square().sum()
-        return loss + self.spec["l2"] / (2 * self.spec["training_labels"]) * penalty
+        return self.spec["l2"] / (2 * self.spec["training_labels"]) * penalty
 
     def predict(self, examples: Iterable[Example], target: str = MAIN) -> Iterator[Prediction]:
         if self.frozen is not None and isinstance(examples, Sequence):

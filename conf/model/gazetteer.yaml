@@ -1,0 +1,2 @@
+# The lists of dataset.gazetteers, looked up
+_target_: deeplo.models.gazetteer.GazetteerLookup

@@ -1,0 +1,15 @@
+# A BiLSTM over a window of fixed word vectors, as in Hedderich and Klakow 2018
+_target_: deeplo.models.window_bilstm.WindowBiLSTM
+window: 3  # words on each side
+hidden_size: 300
+dense_size: 100
+dropout: 0.0
+casing: true  # add each word's capitals and digits to its vector
+scheme: io  # one class for each type of span; or bio
+schedule:
+  batch_size: 4
+  learning_rate: 0.001
+  min_epochs: 40
+  max_epochs: 40
+  patience: 10
+trainer: ${trainer}

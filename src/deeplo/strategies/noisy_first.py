@@ -1,0 +1,42 @@
+"""Learning from the noisy labels, and then from the clean ones."""
+
+from dataclasses import dataclass, replace
+
+from deeplo.data.errors import require_at_least
+from deeplo.data.learner import Context, Data, Fit, Learner, Offers, Refusal
+from deeplo.data.task import Task
+from deeplo.models.stacked import Stacked, with_cues
+from deeplo.strategies.noisy_data import check_noisy, noisy_data, offers_in
+
+
+@dataclass(frozen=True, kw_only=True)
+class NoisyFirst:
+    """How the clean labels get the last word depends on what `inner` can do.
+
+    A network with hidden parts continues from its weights; a linear one would forget them. A model that reads cues
+    is stacked: a second one learns from the clean labels, with the first one's tags as features. Any other is fitted
+    once, with the clean examples repeated until they weigh as much as the noisy ones.
+    """
+
+    inner: Learner
+    noisy_size: int | None = None
+
+    def __post_init__(self) -> None:
+        require_at_least(1, noisy_size=self.noisy_size)
+
+    def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
+        offers = check_noisy(self.inner, task, have)
+        return offers if isinstance(offers, Refusal) else replace(offers, reads_cues=False)
+
+    def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
+        offers, clean = offers_in(self.inner, data), data.main.train
+        noisy = noisy_data(data, context, self.noisy_size, self.inner).only
+        continues = offers.continues and offers.parts
+        if not (continues or offers.reads_cues):
+            repeats = max(len(noisy) // len(clean), 1)
+            return self.inner.fit(data.with_train([*list(clean) * repeats, *noisy]), context)
+        first = self.inner.fit(data.with_train(noisy), context, start)
+        if continues:
+            return self.inner.fit(data, context, first)
+        second = self.inner.fit(data.with_train(with_cues(first.model, clean)), context)
+        return replace(second, model=Stacked(first.model, second.model))
