@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from deeplo.data.errors import Notice
+from deeplo.data.examples import Example
 
 if TYPE_CHECKING:
     from deeplo.data.learner import Model
@@ -60,10 +61,18 @@ class Listing:
 
 @dataclass(frozen=True)
 class Round:
-    """The model that a round ended with. The runner scores it, so a strategy gets curves without the test set."""
+    """The model that a round ended with. The runner scores it, so a strategy gets curves without the test set.
+
+    `accepted` are the examples of the pool that it was trained on, with the labels that the strategy gave them. The
+    report describes those, beside the round's `measures`.
+    """
 
     number: int
     model: Model
+    query: str | None = None
+    """How its labels were chosen, if an annotator was asked. The report sets each query against `random`."""
+    accepted: Sequence[Example] | None = None
+    measures: Mapping[str, float | None] = field(default_factory=dict)
 
 
 Event = Progress | Point | Measure | Matrix | Listing | Round | Notice

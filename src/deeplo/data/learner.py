@@ -15,11 +15,15 @@ from deeplo.data.vectors import Vectors
 
 @dataclass(frozen=True)
 class Target:
-    """A task with its labelled examples. Those in `stop` are for choosing an epoch or a round, not for training."""
+    """A task with its labelled examples. Those in `stop` are for choosing an epoch or a round, not for training.
+
+    If they came out of the label budget, a learner `may_train_on_stop` once it has chosen.
+    """
 
     task: Task
     train: Sequence[Example]
     stop: Sequence[Example] = ()
+    may_train_on_stop: bool = False
 
 
 class Annotator(Protocol):

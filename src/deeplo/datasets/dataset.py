@@ -16,6 +16,7 @@ from deeplo.data.gazetteer import GAZETTEER, MatchRules
 from deeplo.data.noisy import NOISY
 from deeplo.data.task import Task
 from deeplo.datasets.downloads import Pin
+from deeplo.datasets.word_pairs import read_word_pairs
 
 SPLITS = ("train", "dev", "test")
 
@@ -55,6 +56,8 @@ class Dataset(ReadOptions):
     test: Path | None = None
     unlabelled: Path | None = None
     target_text: Path | None = None
+    dictionary: Path | None = None
+    test_dictionary: Path | None = None
     noisy: Path | None = None
     gazetteers: Path | None = None
     gazetteer_rules: MatchRules = field(default_factory=MatchRules)
@@ -129,10 +132,12 @@ class Dataset(ReadOptions):
 
     def resources(self) -> dict[str, Any]:
         """What becomes `Data.resources`. `target_text` is the lines of a text or word list in the labels' language."""
+        files = {"dictionary": self.dictionary, "test_dictionary": self.test_dictionary}
+        pairs = {name: read_word_pairs(path, self.encoding) for name, path in files.items() if path is not None}
         if self.target_text is None:
-            return {}
+            return pairs
         lines = TextFile(self.target_text, self.encoding).lines()
-        return {"target_text": tuple(nfc(line.strip()) for _, line in lines if line.strip())}
+        return pairs | {"target_text": tuple(nfc(line.strip()) for _, line in lines if line.strip())}
 
     def source(self) -> "Dataset":
         """The dataset without what only concerns the draw. Runs with equal sources read the same examples."""

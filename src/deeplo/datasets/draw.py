@@ -49,7 +49,8 @@ class Draw:
             return Target(self.task, trial.labelled)
         if self.dev_file:
             return Target(self.task, trial.labelled, self.dev_file)
-        return Target(self.task, *hold_out(trial.labelled, self.task, STOP_SHARE, seeded(self.seed, "stop")))
+        train, stop = hold_out(trial.labelled, self.task, STOP_SHARE, seeded(self.seed, "stop"))
+        return Target(self.task, train, stop, may_train_on_stop=True)
 
 
 def draw(dataset: Dataset, corpora: Mapping[str, Corpus], task: Task, seed: int) -> Draw:

@@ -103,7 +103,7 @@ def _confusions(examples: Sequence[dict[str, Any]]) -> Table:
 def _mistakes(example: dict[str, Any]) -> Iterator[Mistake]:
     """At most one for each example."""
     text, gold, predicted, confidence = (example[key] for key in ("input", "gold", "prediction", "confidence"))
-    if gold == predicted:
+    if gold == predicted or type(gold) is not type(predicted):
         return
     if isinstance(gold, str):
         yield Mistake(text[:_LONGEST_TEXT] + "…" * (len(text) > _LONGEST_TEXT), gold, predicted, confidence)

@@ -23,6 +23,7 @@ from deeplo.models.saving import save_model
 from deeplo.study.bootstrap import resample
 from deeplo.study.fingerprint import versions
 from deeplo.study.job import Components, Job
+from deeplo.study.pseudo_labels import describe
 from deeplo.study.store import BOOTSTRAP, DIAGNOSTICS, EXPORTS, MODEL, Result
 
 UNSEEN_LABELS = "Labels that are scored but that a draw of training examples lacks, and so count as errors: "
@@ -86,7 +87,13 @@ class Run:
         return self._result(seconds, records)
 
     def _keep(self, fit: Fit, folder: Path) -> None:
-        save_model(fit.model, folder / MODEL, task=self.task.name, label_column=self.components.dataset.label_column)
+        save_model(
+            fit.model,
+            folder / MODEL,
+            task=self.task.name,
+            label_column=self.components.dataset.label_column,
+            task_settings=asdict(self.task),
+        )
         for name, artifact in fit.artifacts.items():
             if isinstance(artifact, Export):
                 (folder / EXPORTS).mkdir(exist_ok=True)
@@ -138,10 +145,13 @@ class Run:
             split: self.task.score(Records(self.task.records(gold, self._predict(event.model, gold), spent)))
             for split, gold in trial.scored.items()
         }
+        entry = {"round": event.number, "fold": fold, "train": self.task.counts(spent), "metrics": metrics}
+        if event.query is not None:
+            entry["query"] = event.query
+        if event.accepted is not None:
+            entry["accepted"] = describe(event.accepted, self.draw.pool, spent, self.task) | dict(event.measures)
         if metrics:
-            self.rounds.append(
-                {"round": event.number, "fold": fold, "train": self.task.counts(spent), "metrics": metrics}
-            )
+            self.rounds.append(entry)
 
     def _predict(self, model: Model, gold: Sequence[Example]) -> list[Prediction]:
         return list(model.predict([example.unlabelled() for example in gold]))

@@ -4,7 +4,9 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from deeplo.data.errors import InputError, Notice, quoted
+from deeplo.data.errors import InputError, Notice, nearest_choices, quoted
+from deeplo.data.examples import Example
+from deeplo.data.feedback import with_feedback
 from deeplo.data.formats.header import Headers
 from deeplo.data.formats.json_lines import Nested, looks_like_json
 from deeplo.data.formats.layout import Layout, Pair, find_layout
@@ -78,6 +80,23 @@ def open_texts(path: Path, options: ReadOptions) -> Layout:
             message = f"Only column {layout.input + 1} is read. If each line is one text, set dataset.format=text."
             layout.notices.append(Notice(message, path))
     return layout
+
+
+def placed(example: Example, pair: Pair) -> Example:
+    """The example with its row's line and feedback."""
+    example = replace(example, line=pair.line)
+    return with_feedback(example, pair.feedback) if pair.feedback else example
+
+
+def require_feedback(layout: Layout, options: ReadOptions, always: bool) -> None:
+    """Unless `always`, a file may have none of the feedback columns."""
+    missing = [name for name in options.feedback_columns if name not in layout.feedback]
+    if missing and (always or layout.feedback):
+        if layout.header is None:
+            advice = "It needs a header row that names the text and that column."
+        else:
+            advice = nearest_choices(missing[0], filter(None, layout.header.cells))
+        raise InputError(f"dataset.feedback names {missing[0]}, which is no column here. {advice}", layout.table.path)
 
 
 def _is_plain_text(path: Path, options: ReadOptions) -> bool:
