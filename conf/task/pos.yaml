@@ -5,3 +5,4 @@ defaults:
 
 task:
   _target_: deeplo.tasks.pos.PartsOfSpeech
+  unit: tokens  # or examples: what dataset.size and strategy.query_size count

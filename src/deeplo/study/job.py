@@ -1,7 +1,7 @@
 """One planned run."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from deeplo.data.files import content_hash
@@ -10,6 +10,8 @@ from deeplo.data.task import Task
 from deeplo.datasets.dataset import Dataset
 from deeplo.embeddings.source import VectorSource
 from deeplo.study.build import instantiate, leaves, with_paths
+
+STARTING_SIZES = {"tokens": 200, "examples": 100}
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,13 @@ class Components:
         task, dataset, embeddings, strategy = (
             instantiate(config[key], key) for key in ("task", "dataset", "embeddings", "strategy")
         )
-        return cls(task, dataset, embeddings or None, strategy)
+        return cls(task, dataset, embeddings or None, strategy)._with_labels_to_ask_for()
+
+    def _with_labels_to_ask_for(self) -> "Components":
+        """Given all of train, a learner that asks for labels would have none to ask for. It starts from a few."""
+        if self.dataset.size is None and isinstance(answer := self.check(), Refusal) and answer.needs == "annotator":
+            return replace(self, dataset=replace(self.dataset, size=STARTING_SIZES[self.task.unit]))
+        return self
 
     def check(self) -> Offers | Refusal:
         have = self.dataset.have()

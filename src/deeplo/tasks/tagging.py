@@ -3,10 +3,10 @@
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import tee
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from deeplo.data import limits
 from deeplo.data.errors import InputError, Notice
@@ -28,12 +28,14 @@ from deeplo.tasks.tagging_output import OUTPUT_EXTENSIONS, sentence_output, writ
 _LONG_SENTENCE = 200
 
 
+@dataclass(frozen=True)
 class Tagging(Task):
-    """An input is a tuple of words, and a label is a tuple of as many tags."""
+    """An input is a tuple of words, and a label is a tuple of as many tags. `unit` is what budgets count."""
 
     kind = "tagging"
-    unit = "tokens"
     conllu_field: ClassVar[str]
+
+    unit: Literal["tokens", "examples"] = "tokens"  # type: ignore[misc]
 
     @abstractmethod
     def choose_columns(self, columns: Sequence[Column], words: Column | None) -> Sequence[Column]:
@@ -148,7 +150,7 @@ class Tagging(Task):
         }
 
     def cost(self, example: Example) -> int:
-        return len(example.input)
+        return len(example.input) if self.unit == "tokens" else 1
 
     def cut(self, example: Example, budget: int) -> Example | None:
         if budget <= 0:
