@@ -1,5 +1,6 @@
 """Tables of word vectors."""
 
+import copy
 import functools
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -12,6 +13,7 @@ from deeplo.data.files import read_json, write_json
 from deeplo.data.libraries import require_library
 
 LONGEST_SUFFIX = 4
+MIXTURE = "mixture.json"
 _SAMPLED_ROWS = 4096
 
 
@@ -69,6 +71,13 @@ class Vectors:
             return None
         return self.suffixes._vector(next(filter(self.suffixes.covers, suffixes_of(word.lower())), ""))
 
+    def with_rows(self, words: Sequence[str], matrix: NDArray[np.floating]) -> "Vectors":
+        """A table of the same kind in which `words` have the rows of `matrix`, and other words keep their vectors."""
+        table = copy.copy(self)
+        aliases = {**self.aliases, **{word: row for row, word in enumerate(words, len(self.words))}}
+        Vectors.__init__(table, [*self.words, *words], np.concatenate([self.matrix, matrix]), aliases, self.suffixes)
+        return table
+
     def save(self, folder: Path) -> None:
         folder.mkdir()
         write_json(folder / "words.json", list(self.words))
@@ -82,9 +91,13 @@ class Vectors:
     def load(folder: Path) -> "Vectors":
         """The matrix is memory-mapped, so processes share it and read only the rows that they use."""
         words, matrix = read_json(folder / "words.json"), np.load(folder / "matrix.npy", "r", allow_pickle=False)
-        if (folder / "tokenizer.json").exists():
-            return SubwordVectors(words, matrix, (folder / "tokenizer.json").read_text(encoding="utf-8"))
         aliases = read_json(folder / "aliases.json") if (folder / "aliases.json").exists() else None
+        if (folder / "tokenizer.json").exists():
+            return SubwordVectors(words, matrix, (folder / "tokenizer.json").read_text(encoding="utf-8"), aliases)
+        if (folder / MIXTURE).exists():
+            from deeplo.data.mixed_vectors import MixedVectors
+
+            return MixedVectors.load_views(words, matrix, folder)
         suffixes = Vectors.load(folder / "suffixes") if (folder / "suffixes").exists() else None
         return Vectors(words, matrix, aliases, suffixes)
 
@@ -96,23 +109,32 @@ class SubwordVectors(Vectors):
     """A word's vector is the mean of its pieces' rows. A piece that stands for no text has a row of zeros.
 
     `words` are the pieces, in the order of their numbers; `tokenizer` is JSON, as the tokenizers library writes it.
+    `aliases` are whole words, which are not split.
     """
 
-    def __init__(self, words: Sequence[str], matrix: NDArray[np.floating], tokenizer: str) -> None:
+    def __init__(
+        self,
+        words: Sequence[str],
+        matrix: NDArray[np.floating],
+        tokenizer: str,
+        aliases: Mapping[str, int] | None = None,
+    ) -> None:
         require_library("tokenizers")
         from tokenizers import Tokenizer
 
-        super().__init__(words, matrix)
+        super().__init__(words, matrix, aliases)
         self.tokenizer = tokenizer
         self._splitter = Tokenizer.from_str(tokenizer)
 
     def vocabulary(self) -> Iterable[str]:
-        return ()
+        return self.aliases
 
     def covers(self, word: str) -> bool:
         return self._vector(word) is not None
 
     def _vector(self, word: str) -> NDArray[np.floating] | None:
+        if (row := self.aliases.get(word, self.aliases.get(word.lower()))) is not None:
+            return self.matrix[row]
         # To a byte-level tokenizer, only a space marks the start of a word.
         rows = self.matrix[self._splitter.encode(f" {word}", add_special_tokens=False).ids]
         known = rows[rows.any(axis=1)]

@@ -1,5 +1,6 @@
 """The text that vectors may be learnt from: the training inputs and the pool, never what is scored."""
 
+import functools
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -9,8 +10,9 @@ from deeplo.data.formats.running_text import split_words
 from deeplo.data.learner import Context, Data
 
 
-def tokens_of(text: Text) -> Sequence[str]:
-    return split_words(text, "punctuation") if isinstance(text, str) else text
+@functools.lru_cache(maxsize=1 << 14)  # a fit reads its texts several times, and so does each fold
+def tokens_of(text: Text) -> tuple[str, ...]:
+    return tuple(split_words(text, "punctuation") if isinstance(text, str) else text)
 
 
 def inputs_of(data: Data) -> list[Text]:
@@ -26,6 +28,11 @@ def distinct_texts(data: Data) -> list[tuple[str, ...]]:
 def commonest_first(texts: Iterable[Sequence[str]]) -> Counter[str]:
     counts = Counter(word for text in texts for word in text)
     return Counter(dict(sorted(counts.items(), key=lambda item: (-item[1], item[0]))))
+
+
+def word_counts(data: Data) -> Counter[str]:
+    """The words of the distinct texts, as they are written."""
+    return commonest_first(map(tokens_of, set(inputs_of(data))))
 
 
 def warn_without_pool(source: str, data: Data, context: Context) -> None:

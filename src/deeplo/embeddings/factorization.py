@@ -1,8 +1,11 @@
 """From counts of contexts to vectors for words and for their suffixes."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.utils.extmath import randomized_svd
 
 from deeplo.data.vectors import Vectors, suffixes_of
@@ -42,6 +45,13 @@ def factorized(texts: Texts, contexts: sparse.csr_array, dimension: int, suffix_
     return Vectors(texts.words, for_words, suffixes=Vectors(suffixes, for_suffixes))
 
 
+def latent_semantics(texts: Sequence[Sequence[str]], dimension: int) -> Vectors:
+    """The rows of U Σ, where U Σ Vᵀ ≈ the TF-IDF matrix [words, texts]; all of one length."""
+    words, counts = incidence(texts)
+    weighted = TfidfTransformer(sublinear_tf=True).fit_transform(counts.astype(np.float32))
+    return Vectors(words, TYPICAL_LENGTH * _unit(_reduced(weighted.T, dimension, power=1)))
+
+
 def ppmi(counts: sparse.sparray) -> sparse.csr_array:
     """max(0, log p(c | w) / p(c)), where p(c) ∝ count(c)^0.75 keeps rare contexts from scoring highest."""
     cells = sparse.coo_array(counts)
@@ -52,10 +62,10 @@ def ppmi(counts: sparse.sparray) -> sparse.csr_array:
     return sparse.csr_array((scores[kept], (cells.row[kept], cells.col[kept])), shape=cells.shape)
 
 
-def _reduced(matrix: sparse.csr_array, dimension: int) -> NDArray[np.float32]:
-    """A matrix with too few rows or columns gets zeros in the dimensions that are left."""
+def _reduced(matrix: sparse.csr_array, dimension: int, power: float = 0.5) -> NDArray[np.float32]:
+    """U Σ^power. A matrix with too few rows or columns gets zeros in the dimensions that are left."""
     left, values, _ = randomized_svd(matrix, min(dimension, *matrix.shape), n_iter=4, random_state=0)
-    return np.pad(left * np.sqrt(values), [(0, 0), (0, dimension - len(values))])
+    return np.pad(left * values**power, [(0, 0), (0, dimension - len(values))])
 
 
 def _blend(own: np.ndarray, weight: np.ndarray, prior: np.ndarray, prior_weight: float) -> NDArray[np.float32]:

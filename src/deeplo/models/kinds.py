@@ -10,6 +10,7 @@ from deeplo.data.learner import Model
 ENTRY_POINT_GROUP = "deeplo.models"
 
 _BUILT_IN = {
+    "bilstm_max": "deeplo.models.networks.max_pooler:MaxPooler",
     "char_bilstm": "deeplo.models.networks.hierarchical_tagger:HierarchicalTagger",
     "character_decoder": "deeplo.models.networks.character_decoder:CharacterDecoder",
     "crf": "deeplo.models.crf:CrfModel",

@@ -19,7 +19,7 @@ from deeplo.models.ngrams import texts_of, words_of
 
 Pooling = Literal["mean", "sum"]
 
-_NO_VECTORS = "needs word vectors: add embeddings=svd, or embeddings=file with a table of your own"
+NO_VECTORS = "needs word vectors: add embeddings=svd, or embeddings=file with a table of your own"
 _TEXTS_POOLED_TOGETHER = 4096
 
 
@@ -33,12 +33,12 @@ class MeanVectors(LinearLearner):
         if refusal := wrong_kind(task, "classification"):
             return refusal
         if "vectors" not in have:
-            return Refusal(_NO_VECTORS, needs="vectors")
+            return Refusal(NO_VECTORS, needs="vectors")
         return Offers(probabilities=True, uses_vectors=True)
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
         if data.vectors is None:
-            raise InputError(f"mean_vectors {_NO_VECTORS}.")
+            raise InputError(f"mean_vectors {NO_VECTORS}.")
         features = pooled(texts_of(data.main.train), data.vectors, self.pooling)
         if not features.any():
             context.emit(

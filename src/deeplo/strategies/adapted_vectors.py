@@ -8,7 +8,7 @@ from pathlib import Path
 from deeplo.data.events import Listing, Measure
 from deeplo.data.learner import Context, Data, Export, Fit, Learner
 from deeplo.data.vectors import Vectors
-from deeplo.embeddings.corpus import commonest_first, inputs_of, tokens_of
+from deeplo.embeddings.corpus import word_counts
 from deeplo.embeddings.neighbours import NEIGHBOURS, moves
 from deeplo.embeddings.vector_formats import write_word2vec
 
@@ -25,7 +25,7 @@ def fit_on_adapted(
     inner: Learner, data: Data, before: Vectors | None, after: Vectors, context: Context, start: Fit | None = None
 ) -> Fit:
     """`inner`'s fit with the table `after`. Without a table `before` there is nothing to compare it with."""
-    counts = commonest_first(map(tokens_of, set(inputs_of(data))))
+    counts = word_counts(data)
     if before is not None:
         lower = {word.lower() for word in counts}.intersection(counts)
         plain = (word for word in counts if word in lower or word.lower() not in lower)

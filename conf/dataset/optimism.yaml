@@ -1,0 +1,5 @@
+# 3,257 tweets, of which 9% show optimism
+defaults:
+  - files
+
+_target_: deeplo.datasets.optimism.Optimism

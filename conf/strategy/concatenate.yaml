@@ -1,0 +1,10 @@
+# Put vectors learnt from your text beside the generic word vectors
+defaults:
+  - /strategy@inner: supervised
+  - /embeddings@domain: lsa  # or word2vec, or any other source
+  - _self_
+
+_target_: deeplo.strategies.concatenate.Concatenate
+# From a list, one value is chosen on the training labels.
+dimension: null  # reduce to this many by SVD
+alpha: [0.1, 0.25, 0.5]  # the weight of the domain vectors
