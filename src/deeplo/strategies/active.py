@@ -38,7 +38,8 @@ class Active:
         require_at_least(1, rounds=self.rounds, query_size=self.query_size)
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
-        offers = wrong_kind(task, "tagging", "classification", "transduction") or self.inner.check(task, have)
+        refusal = wrong_kind(task, "tagging", "classification", "transduction", sees_focus=True)
+        offers = refusal or self.inner.check(task, have)
         if isinstance(offers, Refusal):
             return offers
         if refusal := Query(self.query).refusal(offers) or Query(self.auxiliary_query or "random").refusal(offers):
