@@ -12,6 +12,7 @@ class Head(nn.Module, ABC):
     def __init__(self, input_size: int, labels: int) -> None:
         super().__init__()
         self.output = nn.Linear(input_size, labels)
+        self.sums_loss = False
 
     @abstractmethod
     def log_likelihood(self, states: Tensor, labels: Tensor, mask: Tensor) -> Tensor:
@@ -26,8 +27,9 @@ class Head(nn.Module, ABC):
         """p(y_t = k | states), [B, T, K]."""
 
     def loss(self, states: Tensor, labels: Tensor, mask: Tensor) -> Tensor:
-        """The negative log-likelihood per position."""
-        return -self.log_likelihood(states, labels, mask).sum() / mask.sum()
+        """The negative log-likelihood per position, or if `sums_loss`, of the whole batch."""
+        total = -self.log_likelihood(states, labels, mask).sum()
+        return total if self.sums_loss else total / mask.sum()
 
 
 class SoftmaxHead(Head):

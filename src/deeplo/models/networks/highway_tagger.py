@@ -46,6 +46,7 @@ class HighwayTagger(Labeller):
             }
         )
         self.add_head(spec["hidden_size"])
+        self.head.sums_loss = True  # the gradients of a mean fall below AdaDelta's ε, which makes it slow to start
 
     def inputs(self, examples: Sequence[Example]) -> Batch:
         types = list(dict.fromkeys(word for example in examples for word in example.input))

@@ -1,0 +1,95 @@
+title: Multi-task active learning for semantic roles (Ikhwantri et al. 2018)
+dimensions: [system, start]
+paired_by: []
+baseline: {system: single}
+
+settings:
+  task: srl
+  task.unit: examples
+  model: highway_lstm
+  embeddings: word2vec
+
+bundles:
+  system:
+    crf: {model: crf}
+    single: &ten_epochs {trainer.min_epochs: 1, trainer.max_epochs: 10}
+    multitask: {<<: *ten_epochs, strategy: multitask, strategy.mixing: same}
+    uncertain: &active
+      strategy: active
+      strategy.query: viterbi
+      strategy.length_normalised: false
+      strategy.retrain: false
+      strategy.rounds: 9
+      trainer.max_epochs: 1
+    random: {<<: *active, strategy.query: random}
+    ranking: &both_tasks
+      <<: *active
+      strategy.inner: multitask
+      strategy.inner.mixing: same
+      strategy.auxiliary_query: entropy
+      strategy.combine: ranks
+    random_task: {<<: *both_tasks, strategy.combine: random_task}
+
+scales:
+  smoke:
+    note: Generated data and tiny networks. These figures mean nothing.
+    settings:
+      dataset: toy
+      dataset.sentences: 12
+      dataset.auxiliary.entities: {task: ner, column: entities}
+      embeddings.dimension: 4
+      embeddings.epochs: 1
+      model.char_size: 4
+      model.predicate_size: 4
+      model.hidden_size: 4
+      seed: [1, 2]
+    grids:
+      - {+system: &passive [crf, single, multitask], +start: 100, trainer.max_epochs: 1}
+      - +system: &querying [random, uncertain, random_task, ranking]
+        +start: [50, 85]
+        dataset.size: 8
+        strategy.query_size: 2
+        strategy.rounds: 1
+
+  quick:
+    note: >-
+      Sentences of at most 15 tokens: about 2,850 predicates to train on and 720 to test on in each of five folds.
+      Inputs of 32, 16 and 16 dimensions, and 64 hidden units.
+    settings:
+      <<: &five_folds
+        dataset: ewt
+        dataset.roles: {ARG0: AGENT, ARG1: PATIENT, ARG2: BENEFACTOR, ARGM-GOL: BENEFACTOR, ARGM-LOC: LOCATION, ARGM-TMP: TIME}
+        dataset.test_fold: ${seed}
+        trainer.batch_size: 24
+        seed: [1, 2, 3, 4, 5]
+      dataset.longest: 15
+      embeddings.dimension: 32
+      model.char_size: 16
+      model.predicate_size: 16
+      model.hidden_size: 64
+    grids:
+      - {+system: *passive, +start: 100}
+      - {+system: *querying, +start: 50, dataset.size: 1425, strategy.query_size: 66}
+      - {+system: *querying, +start: 85, dataset.size: 2420, strategy.query_size: 7}
+
+  paper:
+    note: All sentences, about 7,000 predicates to train on in each of five folds, and the paper's network.
+    settings:
+      <<: *five_folds
+      embeddings.dimension: 50
+    grids:
+      - {+system: *passive, +start: 100}
+      - {+system: *querying, +start: 50, dataset.size: 3490, strategy.query_size: 163}
+      - {+system: *querying, +start: 85, dataset.size: 5930, strategy.query_size: 16}
+
+tables:
+  - {title: "Table 2: F1, by the percentage labelled at the start", rows: system, columns: [start]}
+  - {title: "Table 2: precision", quantity: precision, rows: system, columns: [start]}
+  - {title: "Table 2: recall", quantity: recall, rows: system, columns: [start]}
+  - title: "Table 3: F1 for each role"
+    quantity: label f1
+    rows: label
+    columns: [system, start]
+    where: &compared {system: [crf, single, multitask, ranking], start: [85, 100]}
+  - {title: "Table 3: precision for each role", quantity: label precision, rows: label, columns: [system, start], where: *compared}
+  - {title: "Table 3: recall for each role", quantity: label recall, rows: label, columns: [system, start], where: *compared}

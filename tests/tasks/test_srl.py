@@ -1,0 +1,212 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from deeplo import InputError, Prediction
+from deeplo.data.formats.options import ReadOptions
+from deeplo.data.records import Records
+from deeplo.data.spans import spans_of
+from deeplo.datasets.problems import conflicts
+from deeplo.tasks import task_named
+from deeplo.tasks.srl import span_errors
+
+SRL = task_named("srl")
+WORDS = ("Old", "Ana", "left", "to", "sell", "figs")
+EXPECTED = [
+    (WORDS, 2, ("B-ARG0", "I-ARG0", "O", "B-ARGM-PRP", "I-ARGM-PRP", "I-ARGM-PRP")),
+    (WORDS, 4, ("B-ARG0", "I-ARG0", "O", "O", "O", "B-ARG1")),
+    (("Bo", "won"), 1, ("B-ARG0", "O")),
+]
+TAGS = """\
+Old B-ARG0 B-ARG0
+Ana I-ARG0 I-ARG0
+left B-V O
+to B-ARGM-PRP O
+sell I-ARGM-PRP B-V
+figs I-ARGM-PRP B-ARG1
+
+Hello
+
+Bo B-ARG0
+won B-V
+"""
+MARKS = """\
+1 Old - B-ARG0 B-ARG0
+2 Ana - E-ARG0 E-ARG0
+3 left leave O O
+4 to - B-ARGM-PRP O
+5 sell sell I-ARGM-PRP O
+6 figs - E-ARGM-PRP S-ARG1
+
+1 Bo - S-ARG0
+2 won win O
+"""
+CONLL_2012 = """\
+#begin document (a/b); part 000
+a/b 0 0 Old  JJ  (TOP(NP* -     -  *        (ARG0*     (ARG0*  (7
+a/b 0 1 Ana  NNP *)       -     -  (PERSON) *)         *)      7)
+a/b 0 2 left VBD (VP*     leave 01 *        (V*)       *       -
+a/b 0 3 to   TO  (S*      -     -  *        (ARGM-PRP* *       -
+a/b 0 4 sell VB  (VP*     sell  01 *        *          (V*)    -
+a/b 0 5 figs NNS *))))    -     -  *        *)         (ARG1*) (8)
+
+a/b 0 0 Bo   NNP (TOP*    -     -  (PERSON) (ARG0*) -
+a/b 0 1 won  VBD *)       win   01 *        (V*)    -
+
+#end document
+"""
+TABLE = "My roles\nSentence,Word,Roles\n" + "".join(
+    f"{number},{line.replace(' ', ',')}\n"
+    for number, block in enumerate(TAGS.split("\n\n"))
+    for line in block.splitlines()
+)
+
+
+def read(path, **options):
+    return [(each.input, each.focus, each.label) for each in SRL.read(path, ReadOptions(**options), "train").examples]
+
+
+def echo_focus(examples):
+    """Tags the word before the predicate."""
+    for each in examples:
+        yield Prediction(tuple("I-ARG0" if n + 1 == each.focus else "O" for n in range(len(each.input))), 0.5)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("spaces.txt", TAGS),
+        ("tabs.tsv", TAGS.replace(" ", "\t")),
+        ("excel.txt", "\ufeff" + TAGS.replace(" ", "\t").replace("\n", "\t\t\r\n")),
+        ("marks.conll", MARKS),
+        ("onto.gold_conll", CONLL_2012),
+        ("numbered.csv", TABLE),
+    ],
+    ids=lambda value: value if len(value) < 20 else "",
+)
+def test_every_layout_gives_an_example_for_each_predicate(write, name, text):
+    assert read(write(name, text)) == EXPECTED
+
+
+def test_the_predicates_of_a_sentence_stay_together_and_are_no_conflict(write):
+    corpus = SRL.read(write("a.txt", TAGS), ReadOptions(), "train")
+    first, second, third = corpus.examples
+    assert first.group == second.group != third.group
+    assert [each.line for each in corpus.examples] == [3, 5, 11]
+    assert not conflicts(corpus)
+    assert [(notice.line, "1 of 3 sentences" in notice.message) for notice in corpus.notices] == [(8, True)]
+
+
+def test_a_part_of_speech_named_v_is_no_predicate(write):
+    assert read(write("a.txt", "Bo N B-ARG0\nwon V V\n")) == EXPECTED[2:]
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "message"),
+    [
+        (TAGS.replace("sell I-ARGM-PRP B-V", "sell I-ARGM-PRP O"), 1, "Column 3 has roles but no predicate"),
+        (TAGS.replace("to B-ARGM-PRP O", "to B-ARGM-PRP"), 4, "Column 3 is empty"),
+        (TAGS.replace("B-ARG1", "ARG1"), 6, "'ARG1' in column 3 is no role"),
+        (MARKS.replace("sell sell", "sell -"), 1, "Column 5 has roles for no predicate"),
+        (CONLL_2012.replace("(ARG1*)", "(ARG1*"), 7, "never closed"),
+        (CONLL_2012.replace("(ARGM-PRP*", "*"), 7, "closes no span"),
+        (CONLL_2012.replace("*)         *) ", "*  *) "), 4, "opens inside another span"),
+        ("a 0 [WORD] NN (V*)\na 1 [WORD] VB *\n", None, "skeleton"),
+        ("Bo PROPN\nwon VERB\n", None, "No predicate is marked"),
+        ("\n", None, "no sentence"),
+    ],
+    ids=range(10),
+)
+def test_a_fault_is_named_with_its_line(write, text, line, message):
+    with pytest.raises(InputError, match=message) as raised:
+        read(write("a.txt", text))
+    assert raised.value.line == line
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Old Ana [left] to [sell] figs\nHello\nBo [won]\n",
+        TAGS,
+        "Old\t-\nAna\t-\nleft\tY\nto\t-\nsell\tY\nfigs\t-\n\nBo\t-\nwon\tY\n",
+    ],
+    ids=["brackets", "roles", "marks"],
+)
+def test_unlabelled_files_mark_their_predicates(write, text):
+    examples = SRL.read_unlabelled(write("new.txt", text), ReadOptions(), "pool").examples
+    assert [(each.input, each.focus, each.labels) for each in examples] == [(*each[:2], {}) for each in EXPECTED]
+
+
+@pytest.mark.parametrize("extension", ["tsv", "csv", "xlsx"])
+def test_predictions_can_be_read_back(write, tmp_path, extension):
+    output = tmp_path / f"out.{extension}"
+    SRL.annotate(echo_focus, write("new.txt", "=1 [left], 007 [won].\nHello\n"), output, ReadOptions())
+    words = ("=1", "left", ",", "007", "won", ".")
+    assert read(output) == [(words, at, tuple("B-ARG0" if n + 1 == at else "O" for n in range(6))) for at in (1, 4)]
+
+
+def test_json_lines_have_a_line_for_each_predicate(write, tmp_path):
+    SRL.annotate(echo_focus, write("new.txt", TAGS), tmp_path / "out.jsonl", ReadOptions())
+    lines = [json.loads(line) for line in (tmp_path / "out.jsonl").read_text().splitlines()]
+    assert [line["predicate"] for line in lines] == [2, 4, 1]
+    assert lines[2]["prediction"] == ["B-ARG0", "O"]
+
+
+def test_labelled_examples_are_written_as_they_are_read(write, tmp_path):
+    SRL.write(SRL.read(write("a.txt", TAGS), ReadOptions(), "train").examples, tmp_path / "b.tsv")
+    assert read(tmp_path / "b.tsv") == EXPECTED
+
+
+def test_in_python_the_predicate_is_in_brackets_or_tagged():
+    examples = [SRL.example("", "Bo [won]"), SRL.example("", ["Bo", "[won]"]), SRL.example("", "Bo won", ("O", "B-V"))]
+    assert {(each.input, each.focus) for each in examples} == {(("Bo", "won"), 1)}
+    with pytest.raises(InputError, match="no predicate"):
+        list(SRL.labelled_by(echo_focus, [SRL.example("", "Bo won")]))
+    with pytest.raises(InputError, match="2 predicates"):
+        SRL.example("", "[go] [on]")
+
+
+def test_a_cut_keeps_the_predicate_and_whole_spans():
+    example = SRL.example("", "Old Ana [left] to sell figs", EXPECTED[0][2])
+    assert SRL.cut(example, 2) is None
+    start = SRL.cut(example, 5)
+    assert (start.input, start.focus, len(list(start.features["cues"]))) == (WORDS[:3], 2, 3)
+
+
+def test_each_kind_of_error_is_a_share_of_all():
+    gold = SRL.example("", "a b c d e f g [h] i", ("B-A", "B-B", "I-B", "B-C", "B-C", "O", "B-D", "O", "B-E"))
+    guess = Prediction(("B-A", "B-B", "O", "B-A", "O", "B-A", "O", "O", "O"), 1.0)
+    scores = SRL.score(Records(SRL.records([gold], [guess])))
+    assert [scores[f"{kind}_errors"] for kind in ("missed", "spurious", "boundary", "role")] == [
+        3 / 6,
+        1 / 6,
+        1 / 6,
+        1 / 6,
+    ]
+    assert scores["f1"] == 2 * 1 / (6 + 4)
+
+
+@given(st.lists(st.tuples(*[st.sampled_from(["O", "B-A", "I-A", "B-B", "I-B"])] * 2), min_size=1, max_size=9))
+def test_every_wrong_span_is_in_exactly_one_error(pairs):
+    gold, predicted = (spans_of(side) for side in zip(*pairs, strict=True))
+    errors = span_errors(gold, predicted)
+    paired = errors["boundary"] + errors["role"]
+    assert errors["missed"] + paired == len(set(gold) - set(predicted))
+    assert errors["spurious"] + paired == len(set(predicted) - set(gold))
+    assert errors["role"] == sum(a[1:] == b[1:] and a.type != b.type for a in gold for b in predicted)
+
+
+def test_a_users_file_trains_with_its_entity_column_and_predicts(deeplo, write):
+    sentences = "".join(CONLL_2012.replace("Ana", f"Ana{n}").replace("Bo ", f"Bo{n} ") for n in range(8))
+    data = ("task=srl", f"dataset.train={write('a.conll', sentences)}")
+    assert deeplo("inspect", *data, "--json").json["labels"] == {"ARG0": 24, "ARG1": 8, "ARGM-PRP": 8}
+    assert "does not see which word is the predicate" in deeplo(*data, "model=char_bilstm").err
+    entities = ("dataset.auxiliary.names.task=ner", "dataset.auxiliary.names.column=9", "strategy=multitask")
+    (run,) = deeplo(
+        *data, *entities, "model=highway_lstm", "model.hidden_size=8", "trainer.max_epochs=1", "--json"
+    ).runs
+    assert (run["status"], list(run["auxiliary"])) == ("done", ["names"])
+    ran = deeplo("predict", f"run={run['path']}", f"input={write('new.txt', 'Bo [won]')}")
+    assert ran.out.splitlines()[1] == "won\twon\tB-V"
