@@ -13,6 +13,9 @@ gazetteer_rules:
   case: null  # capitalized, any or exact, or a map from labels to those
   priority: []  # which label wins where lists agree
   merge: true  # neighbouring matches of one label form one span
+feedback: null  # a column of train and unlabelled, or a list of them, with unreliable signals of a text's class
+feedback_noise: null  # simulate feedback from the labels, with this share of it wrong
+feedback_errors: uniform  # or confusable: a wrong class is one of the three most alike
 auxiliary: null  # a file for the same task, or a map of names to {task, train, dev, column, size}
 language: null
 
@@ -21,6 +24,7 @@ sample: random  # or first
 folds: null
 dev_size: null  # use only the start of dev; 0 for none of it
 train_on_dev: false  # add dev to the labels, and score test alone
+transductive: false  # let learners read the scored texts, without their labels, as unlabelled text
 
 # Guessed unless given.
 format: null

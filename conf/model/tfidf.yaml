@@ -5,4 +5,4 @@ char_ngrams: 4
 max_features: 200000  # of each kind
 regularization: 0.01  # or cv, to choose it on folds of the training set
 balanced: false  # give every class the same total weight
-max_epochs: 15  # for large sets, which are fitted by stochastic passes
+max_epochs: null  # passes over a large set; by default 3 to 15, by its size

@@ -19,6 +19,16 @@ from deeplo.datasets.downloads import Pin
 from deeplo.datasets.word_pairs import read_word_pairs
 
 SPLITS = ("train", "dev", "test")
+_DRAW_KEYS = (
+    "size",
+    "sample",
+    "folds",
+    "dev_size",
+    "train_on_dev",
+    "transductive",
+    "feedback_noise",
+    "feedback_errors",
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,11 +78,22 @@ class Dataset(ReadOptions):
     folds: int | None = None
     dev_size: int | None = None
     train_on_dev: bool = False
+    transductive: bool = False
+    feedback_noise: float | None = None
+    feedback_errors: Literal["uniform", "confusable"] = "uniform"
 
     def __post_init__(self) -> None:
         require_at_least(1, size=self.size)
         require_at_least(2, folds=self.folds)
         require_at_least(0, dev_size=self.dev_size)
+        if (noise := self.feedback_noise) is not None:
+            require(0 <= noise <= 1, f"feedback_noise must be from 0 to 1, not {noise}.")
+            message = "feedback_noise simulates feedback from train's labels. Drop dataset.feedback and .unlabelled."
+            require(not (self.feedback or self.unlabelled), message)
+        require(
+            not (self.transductive and self.has_feedback),
+            "transductive would leak the scored texts' feedback. Drop one.",
+        )
         require(MAIN not in self.auxiliaries(), f"auxiliary cannot hold a target named {MAIN}. Rename it.")
 
     def tasks(self) -> Sequence[str] | None:
@@ -112,7 +133,12 @@ class Dataset(ReadOptions):
     def files(self) -> dict[str, Path]:
         return {role: path for role in (*SPLITS, "unlabelled") if (path := getattr(self, role)) is not None}
 
+    @property
+    def has_feedback(self) -> bool:
+        return bool(self.feedback) or self.feedback_noise is not None
+
     def require_fit_for(self, task: Task) -> None:
+        require(task.kind == "classification" or not self.has_feedback, "Feedback is for task=classification. Drop it.")
         if (tasks := self.tasks()) is None:
             require(self.train, "Give your labelled file as dataset.train=FILE, or pick a dataset from `deeplo list`.")
         else:
@@ -124,9 +150,11 @@ class Dataset(ReadOptions):
         Each auxiliary target is `auxiliary:NAME:TASK`, with no task if it has the main one.
         """
         has_rest = self.size is not None and self.unlabelled is None
-        offered = {"pool": has_rest or self.unlabelled, "annotator": has_rest, "target_text": self.target_text}
+        offered = {"pool": has_rest or self.unlabelled or self.transductive, "target_text": self.target_text}
+        offered["annotator"] = has_rest and not self.transductive
         offered[GAZETTEER] = self.gazetteers or self.has_name_lists
-        offered[NOISY] = self.noisy or self.has_noisy_labels or (offered[GAZETTEER] and offered["pool"])
+        labels_pool = (offered[GAZETTEER] or self.has_feedback) and offered["pool"]
+        offered[NOISY] = self.noisy or self.has_noisy_labels or labels_pool
         auxiliary = (f"auxiliary:{name}:{each.task or ''}" for name, each in self.auxiliaries().items())
         return frozenset([*(name for name, is_offered in offered.items() if is_offered), *auxiliary])
 
@@ -141,7 +169,7 @@ class Dataset(ReadOptions):
 
     def source(self) -> "Dataset":
         """The dataset without what only concerns the draw. Runs with equal sources read the same examples."""
-        return replace(self, size=None, sample="random", folds=None, dev_size=None, train_on_dev=False)
+        return replace(self, **{name: getattr(Dataset, name) for name in _DRAW_KEYS})
 
     def load(self, task: Task) -> Mapping[str, Corpus]:
         """The corpora by role: `train`, and any of `dev`, `test` and `unlabelled`. Recent ones are kept in memory."""

@@ -1,4 +1,4 @@
-"""A dataset's unreliable labels: ready ones, and those that its gazetteers give."""
+"""A dataset's unreliable labels: ready ones, and those that its feedback and its gazetteers give."""
 
 import functools
 from collections import Counter
@@ -8,6 +8,7 @@ from typing import Any
 
 from deeplo.data.errors import InputError, Notice
 from deeplo.data.examples import MAIN, Example, Text
+from deeplo.data.feedback import feedback_of
 from deeplo.data.formats.name_lists import NameLists
 from deeplo.data.gazetteer import GAZETTEER, Gazetteer, MatchRules
 from deeplo.data.learner import Target
@@ -22,14 +23,18 @@ class NoisySource:
     ready: Sequence[Example] = ()
     gazetteer: Gazetteer | None = None
     notices: Sequence[Notice] = ()
+    classes: frozenset[str] = frozenset()
 
     def examples(self, texts: Iterable[Example]) -> list[Example]:
-        """The ready examples, and those of `texts` that the gazetteer labels and that have no ready label."""
-        if self.gazetteer is None:
-            return list(self.ready)
+        """The ready examples, and those of `texts` that get a label otherwise and that have no ready one."""
         done = {example.group for example in self.ready}
-        labels = ((each, self.gazetteer.label(each.input)) for each in texts if each.group not in done)
+        labels = ((each, self._label(each)) for each in texts if each.group not in done)
         return [*self.ready, *(replace(each, labels={MAIN: label}) for each, label in labels if label is not None)]
+
+    def _label(self, example: Example) -> Text | None:
+        """The first cell of its feedback that names a class, or else what the gazetteer says."""
+        named = next((cell for cell in feedback_of(example) if cell in self.classes), None)
+        return named or (None if self.gazetteer is None else self.gazetteer.label(example.input))
 
     def resources(self, main: Target, pool: Sequence[Example], held_out: frozenset[str]) -> dict[str, Any]:
         """Nothing that is scored or stopped on is among the noisy examples."""
@@ -59,7 +64,7 @@ def load_noisy(dataset: Dataset, task: Task) -> NoisySource:
             raise InputError(message, dataset.gazetteers)
         gazetteer, about_lists = _gazetteer(lists, frozenset(known), dataset.gazetteer_rules)
         notices += about_lists
-    return NoisySource(ready, gazetteer, notices)
+    return NoisySource(ready, gazetteer, notices, frozenset(known))
 
 
 def _without(labels: Collection[str], examples: Sequence[Example], has_spans: bool) -> list[Example]:

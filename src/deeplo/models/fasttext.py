@@ -13,12 +13,17 @@ from deeplo.data.learner import Context, Data, Fit, Offers, Refusal, wrong_kind
 from deeplo.data.task import Task
 from deeplo.models.neural import NetworkLearner, labeller_spec
 from deeplo.models.ngrams import hashed_ngrams, texts_of
+from deeplo.training.settings import Schedule
 
 if TYPE_CHECKING:
     from deeplo.models.networks.stored import StoredNetwork
 
 _ARCHITECTURE = ("size", "word_ngrams", "char_ngrams", "buckets")
 _MOST_BUCKETS = 100_000_000
+_LARGE_SET = 12_000
+_BATCHES_OF_A_LARGE_SET = 64
+_TEXTS_TO_CONVERGE = 160_000
+_FEWEST_EPOCHS = 4
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,7 +55,16 @@ class FastText(NetworkLearner):
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
         if not self.stop_early:
             data = replace(data, targets={name: replace(each, stop=()) for name, each in data.targets.items()})
-        return super().fit(data, context, start)
+        scaled = replace(self, schedule=self._schedule_for(len(data.main.train)))
+        return super(FastText, scaled).fit(data, context, start)
+
+    def _schedule_for(self, texts: int) -> Schedule:
+        """Every update visits the whole table, so a large set gets larger batches. It also needs fewer epochs."""
+        if texts <= _LARGE_SET:
+            return self.schedule
+        epochs = max(_TEXTS_TO_CONVERGE // texts, _FEWEST_EPOCHS, self.schedule.min_epochs)
+        batch_size = max(self.schedule.batch_size, -(-texts // _BATCHES_OF_A_LARGE_SET))
+        return replace(self.schedule, batch_size=batch_size, max_epochs=min(epochs, self.schedule.max_epochs))
 
     def network(self, data: Data, target: str, context: Context, earlier: Mapping[str, Any]) -> StoredNetwork:
         """The table covers the texts of all targets, so that their networks can share it."""

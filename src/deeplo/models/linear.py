@@ -21,10 +21,15 @@ from deeplo.models.ngrams import texts_of
 Features = Any
 """[texts, features]: an array, or a SciPy CSR array."""
 
+Solution = tuple[NDArray[np.float32], NDArray[np.float32]]
+"""Weights and bias."""
+
 STRENGTHS = (10.0, 3.0, 1.0, 0.3, 0.1, 0.03, 0.01, 0.003, 0.001)
 _FOLDS = 5
 _ENOUGH_HELD_OUT = 2000
 _MOST_WORK_FOR_NEWTON = 20_000_000  # a sparse matrix's stored values, times classes
+_TEXTS_TO_CONVERGE = 160_000
+_FEWEST_EPOCHS, _MOST_EPOCHS = 3, 15
 _TEXTS_AT_A_TIME = 2048
 
 
@@ -62,14 +67,15 @@ class LinearClassifier:
 class LinearLearner:
     """Minimises -Σ log p(y | x) + regularization · ‖W‖² / 2. With `cv`, folds of the training set choose the strength.
 
-    Newton's method solves it, except on large sparse features, which get at most `max_epochs` passes of SAGA.
+    Newton's method solves it, except on large sparse features, which get `max_epochs` passes of AdaGrad: by default,
+    the fewer the more texts there are.
     """
 
     libraries: ClassVar[tuple[str, ...]] = ("scipy.sparse", "sklearn.linear_model")
 
     regularization: float | Literal["cv"] = "cv"
     balanced: bool = False
-    max_epochs: int = 15
+    max_epochs: int | None = None
 
     def __post_init__(self) -> None:
         strength = self.regularization
@@ -107,9 +113,6 @@ class LinearLearner:
         return chosen
 
     def _fit(self, features: Features, labels: Sequence[str], strength: float, context: Context) -> LinearClassifier:
-        from sklearn.exceptions import ConvergenceWarning
-        from sklearn.linear_model import LogisticRegression
-
         classes = tuple(sorted(set(labels)))
         numbers = {label: number for number, label in enumerate(classes)}
         answers = np.array([numbers[label] for label in labels])
@@ -118,22 +121,42 @@ class LinearLearner:
             return LinearClassifier(
                 classes, np.zeros((features.shape[1], len(classes)), np.float32), np.log(shares, dtype=np.float32)
             )
-        is_large = not isinstance(features, np.ndarray) and features.size * len(classes) > _MOST_WORK_FOR_NEWTON
+        if isinstance(features, np.ndarray) or features.size * len(classes) <= _MOST_WORK_FOR_NEWTON:
+            return LinearClassifier(classes, *self._by_newton(features, answers, strength))
+        return LinearClassifier(classes, *self._by_adagrad(features, answers, strength, context))
+
+    def _by_adagrad(self, features: Features, answers: NDArray[np.intp], strength: float, context: Context) -> Solution:
+        from deeplo.models.sparse_softmax import fit_by_adagrad
+
+        sizes = np.bincount(answers)
+        costs = sizes.mean() / sizes if self.balanced else np.ones(len(sizes))
+        epochs = self.max_epochs or min(max(_TEXTS_TO_CONVERGE // len(answers), _FEWEST_EPOCHS), _MOST_EPOCHS)
+        rng = np.random.default_rng(context.rng("solver").getrandbits(32))
+
+        def show(epoch: int) -> None:
+            context.emit(Progress("epoch", epoch, epochs))
+
+        return fit_by_adagrad(features, answers, costs.astype(np.float32), strength, epochs, rng, show)
+
+    def _by_newton(self, features: Features, answers: NDArray[np.intp], strength: float) -> Solution:
+        from sklearn.exceptions import ConvergenceWarning
+        from sklearn.linear_model import LogisticRegression
+
+        is_binary = answers.max() == 1
         regression = LogisticRegression(
             # For two classes it fits one vector, w_1 - w_0, whose square is twice that of W.
-            C=(2 if len(classes) == 2 else 1) / strength,
+            C=(2 if is_binary else 1) / strength,
             class_weight="balanced" if self.balanced else None,
-            random_state=context.rng("solver").getrandbits(32),
-            **({"solver": "saga", "max_iter": self.max_epochs, "tol": 1e-3} if is_large else {"solver": "newton-cg"}),
+            solver="newton-cg",
         )
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)
             warnings.filterwarnings("ignore", "The number of unique classes|.*[Ll]ine [Ss]earch")
             regression.fit(features, answers)
         weights, bias = regression.coef_.T, regression.intercept_
-        if len(classes) == 2:
+        if is_binary:
             weights, bias = weights * [-0.5, 0.5], bias * [-0.5, 0.5]
-        return LinearClassifier(classes, np.ascontiguousarray(weights, np.float32), bias.astype(np.float32))
+        return np.ascontiguousarray(weights, np.float32), bias.astype(np.float32)
 
 
 def _losses(classifier: LinearClassifier, features: Features, labels: Sequence[str]) -> list[float]:

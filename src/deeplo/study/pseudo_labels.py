@@ -1,16 +1,22 @@
 """What a strategy's own labels for the pool are like, and how right they are where the pool hides gold."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
+from deeplo.data.events import Listing, Measure
 from deeplo.data.examples import Example, Text
 from deeplo.data.spans import OUTSIDE
 from deeplo.data.task import Task
+
+_CAPTION = (
+    "Precision is against the pool's hidden labels, where it has any. Class shift is the share of accepted labels that "
+    "would have to change to match the labelled examples. Stop, and Eval's figures, are on held-out labels."
+)
 
 
 def describe(
     accepted: Sequence[Example], pool: Sequence[Example], labelled: Sequence[Example], task: Task
 ) -> dict[str, float | None]:
-    """`class shift` is the share of them that would have to change class to match the balance of `labelled`."""
     counts, expected = task.label_counts(accepted), task.label_counts(labelled)
     total, expected_total = counts.total(), expected.total()
     described: dict[str, float | None] = {"accepted": len(accepted), "share of pool": len(accepted) / max(len(pool), 1)}
@@ -21,6 +27,24 @@ def describe(
         described["class shift"] = sum(shifts) / 2 if total else None
     right = list(_are_right(accepted, {example.id: example.label for example in pool if example.labels}))
     return described | {"precision": sum(right) / len(right) if right else None}
+
+
+def summary(rounds: Sequence[Mapping[str, Any]], primary: str) -> Iterator[Listing | Measure]:
+    """From one fit's entries in a result's `rounds`. The measures are those of the last round."""
+    described = [each for each in rounds if "accepted" in each]
+    if not described:
+        return
+    last = described[-1]
+    shown = described[-last["round"] - 1 :]  # a strategy around this one may have begun its rounds several times
+    names = list(dict.fromkeys(name for each in shown for name, value in each["accepted"].items() if value is not None))
+    rows = [
+        [each["round"], *map(each["accepted"].get, names), *(scores[primary] for scores in each["metrics"].values())]
+        for each in shown
+    ]
+    yield Listing("Rounds", ["round", *names, *last["metrics"]], rows, _CAPTION)
+    yield Measure("share of pool accepted", last["accepted"]["share of pool"])
+    if (precision := last["accepted"]["precision"]) is not None:
+        yield Measure("error of accepted labels", 1 - precision)
 
 
 def _are_right(accepted: Sequence[Example], gold: Mapping[str, Text]) -> Iterator[bool]:

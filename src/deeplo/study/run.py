@@ -12,7 +12,7 @@ from deeplo.data.events import Event, Listing, Matrix, Measure, Point, Progress,
 from deeplo.data.examples import MAIN, Example, Prediction
 from deeplo.data.files import write_json
 from deeplo.data.formats.output import json_line
-from deeplo.data.learner import Context, Data, Export, Fit, Model, Offers
+from deeplo.data.learner import Context, Data, Export, Fit, Model, Offers, Target
 from deeplo.data.records import Record, Records
 from deeplo.data.sampling import split_groups
 from deeplo.datasets.auxiliary import load_auxiliaries, with_columns
@@ -23,7 +23,7 @@ from deeplo.models.saving import save_model
 from deeplo.study.bootstrap import resample
 from deeplo.study.fingerprint import versions
 from deeplo.study.job import Components, Job
-from deeplo.study.pseudo_labels import describe
+from deeplo.study.pseudo_labels import describe, summary
 from deeplo.study.store import BOOTSTRAP, DIAGNOSTICS, EXPORTS, MODEL, Result
 
 UNSEEN_LABELS = "Labels that are scored but that a draw of training examples lacks, and so count as errors: "
@@ -86,6 +86,10 @@ class Run:
         write_json(folder / BOOTSTRAP, {split: resample(self.task, records[split], groups[split]) for split in records})
         return self._result(seconds, records)
 
+    def fit_on_all_labels(self) -> Fit:
+        """A fit on the whole of train, with nothing held out to score on."""
+        return self._fit_and_score(Trial(self.corpora["train"].examples, {}), None)
+
     def _keep(self, fit: Fit, folder: Path) -> None:
         save_model(
             fit.model,
@@ -119,7 +123,7 @@ class Run:
         main = self.draw.target(trial, self.offers.stops_early)
         data = Data(
             {MAIN: main} | {name: each.target(main, self.draw.held_out) for name, each in self.auxiliaries.items()},
-            self.pool,
+            self._readable(main, trial),
             self.resources | (self.noisy.resources(main, self.pool, self.draw.held_out) if self.noisy else {}),
             annotator=annotator if "annotator" in self.components.dataset.have() else None,
         )
@@ -127,7 +131,10 @@ class Run:
             self.auxiliary_counts = {n: each.task.counts(each.train) for n, each in data.targets.items() if n != MAIN}
         if self.components.embeddings is not None:
             data = replace(data, vectors=self.components.embeddings.vectors(data, context))
+        earlier_rounds = len(self.rounds)
         fit = self.components.learner.fit(data, context)
+        for event in summary(self.rounds[earlier_rounds:], self.task.primary):
+            receive(event)
         # Under folds, a last fit only for the sake of keeping the model must not change the result.
         if trial.scored:
             self.asked |= annotator.asked
@@ -139,6 +146,11 @@ class Run:
             scored.records += self.task.records(gold, predicted, spent())
             scored.folds += [fold] * len(gold)
         return fit
+
+    def _readable(self, main: Target, trial: Trial) -> Sequence[Example]:
+        if not self.components.dataset.transductive:
+            return self.pool
+        return [*self.pool, *(example.unlabelled() for part in (main.stop, *trial.scored.values()) for example in part)]
 
     def _score_round(self, event: Round, trial: Trial, fold: int | None, spent: Sequence[Example]) -> None:
         metrics = {

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import tee
 from pathlib import Path
 from typing import Literal
@@ -14,7 +14,7 @@ from deeplo.data.formats.options import ReadOptions
 from deeplo.data.formats.table_output import table_output
 from deeplo.data.records import Record, Records, Scores, Weights
 from deeplo.data.task import Annotated, Predict, Task
-from deeplo.tasks.classification_files import labelled_texts, open_texts
+from deeplo.tasks.classification_files import labelled_texts, open_texts, placed, require_feedback
 from deeplo.tasks.classification_scores import class_record, class_scores
 from deeplo.tasks.labels import case_clashes, mostly_unique
 from deeplo.tasks.prediction_rows import write_predictions
@@ -38,8 +38,9 @@ class Classification(Task):
 
     def read(self, path: Path, options: ReadOptions, name: str) -> Corpus:
         layout, pairs = labelled_texts(path, options)
+        require_feedback(layout, options, always=name == "train")
         examples = tuple(
-            replace(self.example(f"{name}:{number}", pair.input, pair.label), line=pair.line)
+            placed(self.example(f"{name}:{number}", pair.input, pair.label), pair)
             for number, pair in enumerate(pairs, 1)
         )
         first_lines: dict[str, int] = {}
@@ -63,8 +64,9 @@ class Classification(Task):
 
     def read_unlabelled(self, path: Path, options: ReadOptions, name: str) -> Corpus:
         layout = open_texts(path, options)
+        require_feedback(layout, options, always=True)
         examples = tuple(
-            replace(self.example(f"{name}:{number}", pair.input), line=pair.line)
+            placed(self.example(f"{name}:{number}", pair.input), pair)
             for number, pair in enumerate((pair for pair in layout.pairs() if pair.input), 1)
         )
         if not examples:

@@ -50,7 +50,7 @@ def labelled_texts(path: Path, options: ReadOptions) -> tuple[Layout, list[Pair]
                 path,
                 row.line,
             )
-        pairs.append(Pair(row.line, text, label))
+        pairs.append(Pair(row.line, text, label, layout.feedback_of(row)))
     if not pairs:
         raise InputError("There is no example in this file. Check that it is the right one.", path)
     last = pairs[-1]

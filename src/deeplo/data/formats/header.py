@@ -37,7 +37,7 @@ def survey_header(sample: Sequence[Row]) -> Row | None:
 
 
 def familiar_header(sample: Sequence[Row], options: ReadOptions, headers: Headers, labelled: bool) -> Row | None:
-    keys = (options.text_column, options.label_column if labelled else None)
+    keys = (options.text_column, options.label_column if labelled else None, *options.feedback_columns)
     given = {plain(name) for name in keys if isinstance(name, str)} - {""}
     first = _first_full_row(sample)
     for index, row in enumerate(sample[:TITLE_ROWS]):

@@ -1,7 +1,7 @@
 """Which rows and columns of a table hold the inputs and the labels."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice, takewhile
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from deeplo.data.errors import InputError, Notice
 from deeplo.data.formats.column_content import Doubt, by_content, hardly_varies, holds_sentences, holds_words
 from deeplo.data.formats.header import Headers, familiar_header, other_header, survey_header
 from deeplo.data.formats.options import ReadOptions
-from deeplo.data.formats.row import Column, Row, columns_of, named_column, usual_width
+from deeplo.data.formats.row import Column, Row, columns_of, named_column, plain, usual_width
 from deeplo.data.formats.tables import Table
 
 _SAMPLE_ROWS = 5000
@@ -21,11 +21,12 @@ class Pair(NamedTuple):
     line: int
     input: str
     label: str
+    feedback: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Layout:
-    """Column numbers count from 0. `facts` and `notices` include the table's."""
+    """Column numbers count from 0. `facts` and `notices` include the table's. `feedback` is by the user's names."""
 
     table: Table
     header: Row | None
@@ -34,6 +35,7 @@ class Layout:
     label: int | None
     facts: dict[str, str | int]
     notices: list[Notice]
+    feedback: dict[str, int] = field(default_factory=dict)
 
     def rows(self) -> Iterator[Row]:
         """The rows below the header, empty ones too. A cell too many is an error, since it shifts the others."""
@@ -56,7 +58,10 @@ class Layout:
         for row in self.rows():
             if row.cells:
                 label = "" if self.label is None else row.cell(self.label).strip()
-                yield Pair(row.line, row.cell(self.input).strip(), label)
+                yield Pair(row.line, row.cell(self.input).strip(), label, self.feedback_of(row))
+
+    def feedback_of(self, row: Row) -> tuple[str, ...]:
+        return tuple(row.cell(number).strip() for number in self.feedback.values())
 
 
 def find_layout(table: Table, options: ReadOptions, headers: Headers, labelled: bool = True) -> Layout:
@@ -75,13 +80,16 @@ def find_layout(table: Table, options: ReadOptions, headers: Headers, labelled: 
     if not body:
         return Layout(table, header, 0, 0, None, table.facts, notices)
     columns = _columns(body, header, table)
-    text, label, doubts = _pick(columns, table, options, headers, labelled, body[0].line)
+    feedback = {name: c.number for name in options.feedback_columns for c in columns if c.header == plain(name) != ""}
+    others = [column for column in columns if column.number not in feedback.values()] or columns
+    text, label, doubts = _pick(others, table, options, headers, labelled, body[0].line)
     notices += doubts
     facts = dict(table.facts)
     for key, column in (("text_column", text), ("label_column", label)):
         if column is not None:
             facts[key] = (header and header.cell(column.number).strip()) or column.number + 1
-    return Layout(table, header, len(columns), text.number, None if label is None else label.number, facts, notices)
+    label_number = None if label is None else label.number
+    return Layout(table, header, len(columns), text.number, label_number, facts, notices, feedback)
 
 
 def _columns(body: Sequence[Row], header: Row | None, table: Table) -> list[Column]:

@@ -15,3 +15,8 @@ class ReadOptions:
     text_column: int | str | None = None
     label_column: int | str | None = None
     tokenize: Tokenize = "auto"
+    feedback: str | tuple[str, ...] | None = None
+
+    @property
+    def feedback_columns(self) -> tuple[str, ...]:
+        return (self.feedback,) if isinstance(self.feedback, str) else self.feedback or ()

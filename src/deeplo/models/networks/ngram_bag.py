@@ -39,11 +39,12 @@ class NgramBag(Labeller):
 
     def inputs(self, examples: Sequence[Example]) -> Batch:
         texts = texts_of(examples)
-        hashes = (hashed_ngrams(text, self.spec["word_ngrams"], self.spec["char_ngrams"]) for text in texts)
-        bags = [rows[rows != _UNSEEN] for rows in (self._rows[each % len(self._rows)] for each in hashes)]
+        hashes = [hashed_ngrams(text, self.spec["word_ngrams"], self.spec["char_ngrams"]) for text in texts]
+        rows = self._rows[np.concatenate(hashes) % len(self._rows)]
+        seen = np.flatnonzero(rows != _UNSEEN)
         batch = {
-            "ngrams": torch.from_numpy(np.concatenate(bags)).long(),
-            "starts": torch.tensor([0, *map(len, bags[:-1])]).cumsum(0),
+            "ngrams": torch.from_numpy(rows[seen]).long(),
+            "starts": torch.from_numpy(np.searchsorted(seen, np.cumsum([0, *map(len, hashes[:-1])]))),
         }
         if self.vectors is not None:
             batch["vectors"] = torch.from_numpy(pooled(texts, self.vectors)) / self.vectors.typical_length

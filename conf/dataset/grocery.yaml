@@ -1,0 +1,5 @@
+# Names of 47,880 grocery products, in 132 aisles
+defaults:
+  - files
+
+_target_: deeplo.datasets.short_texts.Grocery

@@ -1,0 +1,6 @@
+# Yahoo! Answers on 10 topics, from your own copy in dataset.folder
+defaults:
+  - files
+
+_target_: deeplo.datasets.short_texts.Yahoo
+folder: null

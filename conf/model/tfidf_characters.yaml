@@ -1,0 +1,5 @@
+# tfidf on character n-grams alone
+defaults:
+  - tfidf
+
+word_ngrams: 0

@@ -1,0 +1,11 @@
+# Two models label unlabelled text for each other, and for the main one
+defaults:
+  - /strategy@inner: supervised
+  - /model@first: tfidf_words
+  - /model@second: tfidf_characters
+  - _self_
+
+_target_: deeplo.strategies.self_training.CoTraining
+rounds: 5  # at most
+patience: 2  # rounds without a gain on dev
+share: 0.5  # of the pool in the first round, and of the rest in each later one

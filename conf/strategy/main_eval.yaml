@@ -1,0 +1,10 @@
+# A second model, which may see feedback, picks the labels to trust in unlabelled text
+defaults:
+  - /strategy@inner: supervised
+  - _self_
+
+_target_: deeplo.strategies.main_eval.MainEval
+rounds: 5  # at most
+patience: 2  # rounds without a gain on dev
+error_rate: 0.05  # the share of accepted labels that may be wrong
+variant: cross_fitted  # or paper: Algorithms 1 and 2 as printed

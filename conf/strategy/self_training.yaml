@@ -1,0 +1,9 @@
+# Train again, in rounds, on the model's own surest labels for unlabelled text
+defaults:
+  - /strategy@inner: supervised
+  - _self_
+
+_target_: deeplo.strategies.self_training.SelfTraining
+rounds: 5  # at most
+patience: 2  # rounds without a gain on dev
+share: 0.5  # of the pool in the first round, and of the rest in each later one

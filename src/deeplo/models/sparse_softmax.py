@@ -1,0 +1,69 @@
+"""Logistic regression on many sparse rows. SciPy is imported with this module, so import it on use."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+_LARGEST_BATCH = 1024
+_FEWEST_BATCHES = 24
+_FIRST_SQUARES = 0.01  # keeps a feature's first step from being a whole one, however small its gradient
+
+
+def fit_by_adagrad(
+    features: sparse.csr_array,
+    answers: NDArray[np.integer],
+    costs: NDArray[np.float32],
+    strength: float,
+    epochs: int,
+    rng: np.random.Generator,
+    after_epoch: Callable[[int], None],
+) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """W [features, classes] and b [classes] that come near minimising -Σ cost_y log p(y | x) + strength · ‖W‖² / 2.
+
+    AdaGrad (Duchi et al. 2011) with one step size for each row of W, which falls to 0 over the second half. A batch
+    touches only the rows of its own features: each of the N_g texts with feature g bears 1 / N_g of its penalty.
+    """
+    count, width = features.shape
+    penalties = (strength / np.maximum(np.bincount(features.indices, minlength=width), 1)).astype(np.float32)
+    weights, bias = np.zeros((width, len(costs)), np.float32), np.zeros(len(costs), np.float32)
+    squares, bias_squares = np.full(width, _FIRST_SQUARES, np.float32), 1.0
+    batches = min(count, max(_FEWEST_BATCHES, -(-count // _LARGEST_BATCH)))
+    for epoch in range(epochs):
+        for number, rows in enumerate(np.array_split(rng.permutation(count), batches)):
+            rate = min(1.0, 2 * (1 - (epoch + number / batches) / epochs))
+            batch, columns, occurrences = _without_empty_columns(features[rows])
+            touched = weights[columns]
+            errors = _softmax(batch @ touched + bias)
+            errors[np.arange(len(rows)), answers[rows]] -= 1
+            errors *= costs[answers[rows], None]
+
+            gradient = batch.T @ errors
+            squares[columns] += np.einsum("gk,gk->g", gradient, gradient)
+            steps = rate / np.sqrt(squares[columns])
+            gradient *= steps[:, None]
+            touched -= gradient
+            touched /= (1 + steps * penalties[columns] * occurrences)[:, None]
+            weights[columns] = touched
+
+            gradient = errors.sum(axis=0)
+            bias_squares += float(gradient @ gradient)
+            bias -= rate / bias_squares**0.5 * gradient
+        after_epoch(epoch + 1)
+    return weights, bias
+
+
+def _without_empty_columns(batch: sparse.csr_array) -> tuple[sparse.csr_array, NDArray[np.intp], NDArray[np.float32]]:
+    """The narrower batch, the columns that it kept, and how many rows have each."""
+    occurrences = np.bincount(batch.indices, minlength=batch.shape[1])
+    columns = np.flatnonzero(occurrences)
+    renumbered = np.empty(batch.shape[1], np.int32)
+    renumbered[columns] = np.arange(len(columns))
+    narrow = sparse.csr_array((batch.data, renumbered[batch.indices], batch.indptr), (batch.shape[0], len(columns)))
+    return narrow, columns, occurrences[columns].astype(np.float32)
+
+
+def _softmax(scores: NDArray[np.float32]) -> NDArray[np.float32]:
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)

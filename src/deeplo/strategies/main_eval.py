@@ -1,0 +1,34 @@
+"""Main/Eval (Liu et al. 2018): a second model, which may see feedback, decides which labels of the pool to trust."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+from deeplo.data.errors import require
+from deeplo.data.learner import Context, Data, Offers, Refusal, wrong_kind
+from deeplo.data.task import Task
+from deeplo.strategies.pseudo_labelling import PseudoLabelling, Teacher
+
+
+@dataclass(frozen=True, kw_only=True)
+class MainEval(PseudoLabelling):
+    """Algorithm 1, with `inner` as Main. See `CrossFitted` and `AsPrinted` for what each `variant` makes of Eval."""
+
+    libraries: ClassVar[tuple[str, ...]] = ("xgboost", "scipy.sparse")
+
+    error_rate: float = 0.05
+    variant: Literal["cross_fitted", "paper"] = "cross_fitted"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(0 < self.error_rate < 1, f"error_rate must be above 0 and below 1, not {self.error_rate}.")
+
+    def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
+        offers = wrong_kind(task, "classification") or super().check(task, have)
+        if isinstance(offers, Offers) and not offers.probabilities:
+            return Refusal("needs a model that gives each class a probability")
+        return offers
+
+    def teacher(self, data: Data, context: Context) -> Teacher:
+        from deeplo.strategies.eval_teachers import AsPrinted, CrossFitted
+
+        return (AsPrinted if self.variant == "paper" else CrossFitted)(self.inner, self.error_rate, data, context)

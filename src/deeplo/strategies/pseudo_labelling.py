@@ -1,0 +1,115 @@
+"""The loop of every strategy that labels the pool by itself: label, fit again, and go on while dev improves."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from deeplo.data.errors import Notice, require_at_least
+from deeplo.data.events import Event, Measure, Point, Progress, Round
+from deeplo.data.examples import Example
+from deeplo.data.learner import Context, Data, Export, Fit, Learner, Model, Offers, Refusal, Target, wrong_kind
+from deeplo.data.records import Records
+from deeplo.data.task import Task
+from deeplo.strategies.noisy_data import offers_in
+
+ACCEPTED = "accepted.tsv"
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """All the examples of the pool that a round trains on, with the labels given them, and figures for the report."""
+
+    accepted: Sequence[Example]
+    measures: Mapping[str, float | None] = field(default_factory=dict)
+
+
+Teacher = Callable[[Model, int], Lesson]
+"""Is given the latest model and the round's number, from 1."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PseudoLabelling(ABC):
+    """Round 0 fits `inner` on the labels alone; each later one fits it afresh, with its teacher's labels as well.
+
+    It ends after `patience` rounds without a gain on the stopping examples, and keeps the best. On a tie that is the
+    later one, since a small set's score is flat while labels still help. Stopping examples that came out of the label
+    budget go back in for a last fit, so that round 0 gives just what `inner` would.
+    """
+
+    inner: Learner
+    rounds: int = 5
+    patience: int = 2
+
+    def __post_init__(self) -> None:
+        require_at_least(1, rounds=self.rounds, patience=self.patience)
+
+    @abstractmethod
+    def teacher(self, data: Data, context: Context) -> Teacher: ...
+
+    def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
+        offers = wrong_kind(task, "classification", "tagging", "transduction") or self.inner.check(task, have)
+        if isinstance(offers, Refusal):
+            return offers
+        if "pool" not in have:
+            return Refusal("needs unlabelled text: dataset.unlabelled, or what dataset.size leaves over", needs="pool")
+        return replace(offers, stops_early=True, continues=False)
+
+    def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
+        main = data.main
+        may_refit = main.may_train_on_stop and main.stop and not offers_in(self.inner, data).stops_early
+        data = replace(data, pool=_new_texts(data))
+        if not data.pool:
+            context.emit(Notice("No unlabelled text is left once the labelled and scored ones are out. Give more."))
+        teach = self.teacher(data, context)
+        lesson, best_score, stalled = Lesson(()), -math.inf, 0
+        for number in range(self.rounds + 1):
+            fit = self.inner.fit(data.with_train([*main.train, *lesson.accepted]), staged(context, f"round {number}"))
+            score = _score(fit.model, main)
+            context.emit(
+                Round(number, fit.model, accepted=lesson.accepted, measures={"stop": score, **lesson.measures})
+            )
+            context.emit(Point("Score on the stopping examples, by round", number, {main.task.primary: score}))
+            signed = -math.inf if score is None else score if main.task.higher_is_better else -score
+            stalled = 0 if signed > best_score or not number else stalled + 1
+            if signed >= best_score:
+                best_score, best, kept, accepted = signed, fit, number, lesson.accepted
+            if number == self.rounds or stalled == self.patience or not data.pool:
+                break
+            earlier, lesson = lesson, teach(fit.model, number + 1)
+            if not lesson.accepted or lesson.accepted == earlier.accepted:
+                context.emit(Notice(f"Round {number + 1} accepted no new label, so the rounds end there."))
+                break
+        context.emit(Measure("round kept", kept))
+        if number and not kept:
+            context.emit(Notice("No round beat the labels alone on the stopping examples, so round 0 is kept."))
+        if may_refit:
+            best = self.inner.fit(data.with_train([*main.train, *main.stop, *accepted]), staged(context, "last fit"))
+        exported = accepted or lesson.accepted
+        exports = {ACCEPTED: Export(partial(main.task.write, exported))} if exported else {}
+        return replace(best, artifacts={**best.artifacts, **exports})
+
+
+def staged(context: Context, stage: str, reports: bool = True) -> Context:
+    """For a fit inside a strategy. Unless it `reports`, only its progress is shown."""
+
+    def emit(event: Event) -> None:
+        if isinstance(event, Progress):
+            context.emit(replace(event, stage=f"{stage}, {event.stage}"))
+        elif reports and not isinstance(event, Round):
+            context.emit(event)
+
+    return replace(context, emit=emit)
+
+
+def _new_texts(data: Data) -> list[Example]:
+    labelled = {example.group for example in (*data.main.train, *data.main.stop)}
+    return [each for each in data.pool if each.group not in labelled and data.main.task.without_model(each) is None]
+
+
+def _score(model: Model, target: Target) -> float | None:
+    if not target.stop:
+        return None
+    predicted = list(model.predict(example.unlabelled() for example in target.stop))
+    return target.task.primary_score(Records(target.task.records(target.stop, predicted)), None)

@@ -1,0 +1,86 @@
+"""Self-training (Yarowsky 1995) and co-training (Blum and Mitchell 1998)."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from deeplo.data.errors import require
+from deeplo.data.examples import MAIN, Example, Prediction
+from deeplo.data.learner import Context, Data, Learner, Model, Offers, Refusal
+from deeplo.data.task import Task
+from deeplo.strategies.pseudo_labelling import Lesson, PseudoLabelling, Teacher, staged
+
+
+@dataclass(frozen=True, kw_only=True)
+class SelfTraining(PseudoLabelling):
+    """Each round labels the whole pool anew and accepts the surest part, which grows by `share` of what was left."""
+
+    share: float = 0.5
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(0 < self.share <= 1, f"share must be above 0 and at most 1, not {self.share}.")
+
+    def teacher(self, data: Data, context: Context) -> Teacher:
+        return lambda model, number: Lesson(self.surest(model, data, number))
+
+    def surest(self, model: Model, data: Data, number: int) -> list[Example]:
+        """No class gets more than its share among the labelled examples, or the common ones would take over."""
+        task, train = data.main.task, data.main.train
+        for_each_labelled = (1 - (1 - self.share) ** number) * len(data.pool) / len(train)
+        room = Counter(
+            {name: math.ceil(n * for_each_labelled) for name, n in Counter(map(task.stratum, train)).items()}
+        )
+        guesses = [(_sureness(each), each.label) for each in model.predict(data.pool)]
+        accepted = {}
+        for row in sorted(range(len(guesses)), key=lambda row: -guesses[row][0]):
+            example = replace(data.pool[row], labels={MAIN: guesses[row][1]})
+            if example.label and room[stratum := task.stratum(example)] > 0:
+                room[stratum] -= 1
+                accepted[row] = example
+        return [accepted[row] for row in sorted(accepted)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CoTraining(SelfTraining):
+    """`first` and `second` each learn from the other's surest labels. `inner` learns from those of both."""
+
+    first: Learner
+    second: Learner
+
+    def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
+        offers = super().check(task, have)
+        if isinstance(offers, Refusal):
+            return offers
+        for key, view in (("first", self.first), ("second", self.second)):
+            if isinstance(answer := view.check(task, have), Refusal):
+                return replace(answer, reason=f"needs another model as strategy.{key}: this one {answer.reason}")
+        return offers
+
+    def teacher(self, data: Data, context: Context) -> Teacher:
+        given: list[Sequence[Example]] = [(), ()]
+
+        def teach(model: Model, number: int) -> Lesson:
+            views = staged(context, f"round {number}, views", reports=False)
+            given[:] = [
+                self.surest(view.fit(data.with_train([*data.main.train, *others]), views).model, data, number)
+                for view, others in zip((self.first, self.second), reversed(given), strict=True)
+            ]
+            return Lesson(_undisputed(*given))
+
+        return teach
+
+
+def _undisputed(first: Sequence[Example], second: Sequence[Example]) -> list[Example]:
+    by_id = {example.id: example for example in first}
+    for example in second:
+        if by_id.setdefault(example.id, example).label != example.label:
+            del by_id[example.id]
+    return list(by_id.values())
+
+
+def _sureness(prediction: Prediction) -> float:
+    """In tagging it is for each token, since a whole sentence's probability favours the shortest."""
+    tokens = 1 if isinstance(prediction.label, str) else max(len(prediction.label), 1)
+    return prediction.confidence ** (1 / tokens)
