@@ -1,11 +1,11 @@
 # A BiLSTM over a text's word vectors, max-pooled
 _target_: deeplo.models.bilstm_max.BiLSTMMax
-hidden_size: 128
+hidden_size: 64
 dropout: 0.3
 max_words: 400  # the rest of a text is not read
 schedule:
   batch_size: 32
-  learning_rate: 0.003
+  learning_rate: 0.005
   min_epochs: 5
   max_epochs: 50
   patience: 5

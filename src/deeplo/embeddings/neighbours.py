@@ -35,4 +35,6 @@ def _nearest(words: Sequence[str], vectors: Vectors) -> NDArray[np.intp]:
     rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
     distances = -rows @ rows.T
     np.fill_diagonal(distances, np.inf)
-    return distances.argsort(axis=1)[:, : min(NEIGHBOURS, len(words) - 1)]
+    count = min(NEIGHBOURS, len(words) - 1)
+    nearest = distances.argpartition(count, axis=1)[:, :count]
+    return np.take_along_axis(nearest, np.take_along_axis(distances, nearest, axis=1).argsort(axis=1), axis=1)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 class BiLSTMMax(NetworkLearner):
     """Reads a text's first `max_words` words, as their vectors, which stay fixed."""
 
-    hidden_size: int = 128
+    hidden_size: int = 64
     dropout: float = 0.3
     max_words: int = 400
 

@@ -25,19 +25,20 @@ def fit_on_adapted(
     inner: Learner, data: Data, before: Vectors | None, after: Vectors, context: Context, start: Fit | None = None
 ) -> Fit:
     """`inner`'s fit with the table `after`. Without a table `before` there is nothing to compare it with."""
-    counts = word_counts(data)
     if before is not None:
-        lower = {word.lower() for word in counts}.intersection(counts)
-        plain = (word for word in counts if word in lower or word.lower() not in lower)
-        shared = list(islice((word for word in plain if before.covers(word) and after.covers(word)), _WORDS_COMPARED))
-        if len(shared) > 1:
-            _report(shared, counts, before, after, context)
+        report_moves(data, before, after, context)
     fit = inner.fit(replace(data, vectors=after), context, start)
-    export = Export(lambda path: _export(list(counts), after, path))
+    export = Export(lambda path: _export(list(word_counts(data)), after, path))
     return replace(fit, artifacts={VECTORS: after, EXPORTED: export, **fit.artifacts})
 
 
-def _report(words: Sequence[str], counts: dict[str, int], before: Vectors, after: Vectors, context: Context) -> None:
+def report_moves(data: Data, before: Vectors, after: Vectors, context: Context) -> None:
+    """A word that the text has in lower case is compared in that spelling only."""
+    counts = word_counts(data)
+    plain = (word for word in counts if word == word.lower() or word.lower() not in counts)
+    words = list(islice((word for word in plain if before.covers(word) and after.covers(word)), _WORDS_COMPARED))
+    if len(words) < 2:
+        return
     moved = moves(words, before, after)
     context.emit(Measure("neighbours kept", sum(move.kept for move in moved) / len(moved)))
     listed = sorted(moved, key=lambda move: counts[move.word] < _OFTEN_ENOUGH or not any(map(str.isalnum, move.word)))
