@@ -12,7 +12,6 @@ Numbers = NDArray[np.intp]
 NEGATIVES = 5
 _NOISE_POWER = 0.75
 _SUBSAMPLING = 1e-3
-_NOISE_WORDS = 16
 _DECAYS, _EPSILON = (0.9, 0.999), 1e-8
 
 
@@ -28,7 +27,7 @@ class SkipGram:
     """Minimises Σ_(w, c) [-log σ(v_w · u_c) - k E_n log σ(-v_w · u_n)] over the pairs of each batch, with lazy Adam.
 
     v are the `words`' vectors, which it changes in place. Published tables lack the contexts' vectors u, so these
-    start at zero. The words of a batch share the sample that estimates E_n. Adam's steps are of like size whatever the
+    start at zero. Each word of a batch draws k noise words, and all of them estimate E_n. Adam's steps are of like size whatever the
     batch, so small batches move the vectors further. It is written in NumPy since with batches of ten words, nearly
     all of torch's time would be overhead.
     """
@@ -94,9 +93,9 @@ class Windows:
         """One epoch, in random order."""
         is_kept = rng.random(len(self._words)) < self._chances
         words, texts = self._words[is_kept], self._texts[is_kept]
-        order = rng.permutation(len(words))
+        order, size = rng.permutation(len(words)), min(size, max(len(words), 1))
         reaches = rng.integers(1, self._offsets[-1] + 1, len(words))
-        noises = rng.choice(len(self._noise), (-(-len(words) // size), _NOISE_WORDS), p=self._noise)
+        noises = rng.choice(len(self._noise), (-(-len(words) // size), NEGATIVES * size), p=self._noise)
         for start, noise in zip(range(0, len(words), size), noises, strict=True):
             at = order[start : start + size, None]
             around = at + self._offsets

@@ -15,7 +15,7 @@ from deeplo.tasks.language_modelling import vocabulary_of
 if TYPE_CHECKING:
     from deeplo.models.networks.stored import StoredNetwork
 
-_OFFERS = Offers(continues=True, stops_early=True, uses_vectors=True, parts=("items", "context"))
+_OFFERS = Offers(continues=True, stops_early=True, uses_vectors=True, parts=("embedding", "context"))
 
 
 @dataclass(frozen=True, kw_only=True)

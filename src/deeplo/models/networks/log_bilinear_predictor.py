@@ -25,13 +25,13 @@ class LogBilinearPredictor(NextItemPredictor):
         super().__init__(spec, vectors)
         size = spec["embedding_size"]
         context = nn.Linear(spec["window"] * size, size, bias=False)
-        self.parts = nn.ModuleDict({"items": nn.Embedding(len(self.items), size), "context": context})
+        self.parts = nn.ModuleDict({"embedding": nn.Embedding(len(self.items), size), "context": context})
         self.head = nn.ParameterDict({"bias": torch.zeros(len(self.items))})
         nn.init.normal_(self.table, std=size**-0.5)
 
     @property
     def table(self) -> Tensor:
-        return self.parts["items"].get_parameter("weight")
+        return self.parts["embedding"].get_parameter("weight")
 
     @torch.no_grad()
     def start_from(self, vectors: Vectors) -> None:
@@ -54,7 +54,7 @@ class LogBilinearPredictor(NextItemPredictor):
         return self.parts["context"](history.flatten(-2))
 
     def encode(self, batch: Batch) -> Tensor:
-        return self.expected(self.parts["items"](self.histories(batch["given"])))
+        return self.expected(self.parts["embedding"](self.histories(batch["given"])))
 
     def scores(self, states: Tensor, table: Tensor | None = None) -> Tensor:
         return nn.functional.linear(states, self.table if table is None else table, self.head.get_parameter("bias"))

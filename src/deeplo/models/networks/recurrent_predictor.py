@@ -26,10 +26,10 @@ class RecurrentPredictor(NextItemPredictor):
         size = spec["embedding_size"] if vectors is None else vectors.dimension
         between = spec["dropout"] if spec["layers"] > 1 else 0.0
         context = nn.LSTM(size, spec["hidden_size"], spec["layers"], batch_first=True, dropout=between)
-        self.parts = nn.ModuleDict({"items": nn.Embedding(len(self.items), size), "context": context})
+        self.parts = nn.ModuleDict({"embedding": nn.Embedding(len(self.items), size), "context": context})
         self.dropout = nn.Dropout(spec["dropout"])
         self.head = nn.Linear(spec["hidden_size"], len(self.items))
-        nn.init.normal_(self.parts["items"].get_parameter("weight"), std=0.3)
+        nn.init.normal_(self.parts["embedding"].get_parameter("weight"), std=0.3)
 
     def collate(self, examples: Sequence[Example], target: str | None = None) -> Batch:
         batch = super().collate(examples, target)
@@ -44,7 +44,7 @@ class RecurrentPredictor(NextItemPredictor):
         return batch | {"vectors": torch.from_numpy(table[found]), "is_covered": torch.from_numpy(found > 0)}
 
     def encode(self, batch: Batch) -> Tensor:
-        inputs = self.parts["items"](batch["given"])
+        inputs = self.parts["embedding"](batch["given"])
         if self.vectors is not None:
             inputs = torch.where(batch["is_covered"][..., None], batch["vectors"], inputs)
         return self.dropout(self.parts["context"](self.dropout(inputs))[0])

@@ -1,0 +1,98 @@
+"""Which words of two texts are known to match, and how close their vectors come."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import partial
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from deeplo.data.errors import Notice, require
+from deeplo.data.events import Listing, Measure, Point
+from deeplo.data.learner import Context, Data, Export
+from deeplo.data.vectors import Vectors
+from deeplo.embeddings.twins import Matrix, Pairs, cosines, rotated_onto, twin_measures
+from deeplo.embeddings.vector_formats import write_word2vec
+from deeplo.strategies.adapted_vectors import EXPORTED, VECTORS, report_moves
+from deeplo.tasks.forecast import UNKNOWN_ITEM
+from deeplo.tasks.language_modelling import vocabulary_of
+
+_MARKS = 2  # the unknown item and the end, which come first in both tables and are always pivots
+_WORDS_LISTED, _NEIGHBOURS_LISTED = 20, 5
+
+
+class Correspondence:
+    """`pivots` are for training. The twins, from the test dictionary, are only measured on, and choose nothing."""
+
+    def __init__(self, data: Data, most_pivots: int | None, rotates: bool, context: Context) -> None:
+        self._data, self._rotates, self._context = data, rotates, context
+        self._words = [[UNKNOWN_ITEM, *vocabulary_of(each.task, each.train)] for each in data.targets.values()]
+        counts = Counter(word for example in data.main.train for word in example.input)
+        self._counts = np.array([counts[word] for word in self._words[0]])
+        self._history: dict[int, dict[str, float]] = {}
+
+        marks = np.array([(row, row) for row in range(_MARKS)])
+        dictionary = data.resources.get("dictionary")
+        known = self._rows(dictionary or ((word, word) for word in self._words[0]), marks)[:most_pivots]
+        require(
+            len(known),
+            "No pair of dataset.dictionary has its first word in the training text's vocabulary and its second in the "
+            "auxiliary text's. Check the order of the columns, and the case of the words."
+            if dictionary
+            else "The two texts have no recurring word in common. Give pairs of words as dataset.dictionary.",
+        )
+        self.pivots: Pairs = np.concatenate([marks, known])
+        self._twins = self._rows(data.resources.get("test_dictionary", ()), self.pivots)
+        if "test_dictionary" in data.resources and not len(self._twins):
+            message = "Every pair of dataset.test_dictionary has a pivot, or a word outside the vocabularies."
+            context.emit(Notice(f"{message} To measure on it, give dataset.dictionary or lower strategy.pivots."))
+
+    def _rows(self, pairs: Iterable[tuple[str, str]], taken: Pairs) -> Pairs:
+        """The pairs that the vocabularies hold, commonest first. A word keeps only its first match."""
+        first, second = (
+            {word: row for row, word in enumerate(words) if row not in used}
+            for words, used in zip(self._words, map(set, taken.T.tolist()), strict=True)
+        )
+        rows = [(first.pop(own), second.pop(other)) for own, other in pairs if own in first and other in second]
+        return np.array(sorted(rows), np.int64).reshape(-1, 2)
+
+    def _tables(self, networks: Mapping[str, Any]) -> tuple[Matrix, Matrix]:
+        first, second = (network.table.detach().cpu().numpy() for network in networks.values())
+        return first, rotated_onto(first, second, self.pivots) if self._rotates else second
+
+    def _measures(self, first: Matrix, second: Matrix) -> dict[str, float]:
+        return twin_measures(first, second, self._twins, self._counts[self._twins[:, 0]])
+
+    def watch(self, per_cent: int, networks: Mapping[str, Any]) -> None:
+        if len(self._twins):
+            self._history[per_cent] = self._measures(*self._tables(networks))
+            self._context.emit(Point("twins", per_cent, self._history[per_cent]))
+
+    def conclude(self, networks: Mapping[str, Any]) -> dict[str, Any]:
+        """Report on the trained networks, and return their tables as artifacts."""
+        tables = self._tables(networks)
+        measures: dict[str, float] = {"pivots": len(self.pivots) - _MARKS}
+        if len(self._twins):
+            measures |= {"twins": len(self._twins)} | self._measures(*tables)
+            distances = {done: each["twin distance"] for done, each in self._history.items()}
+            measures["change in twin distance"] = measures["twin distance"] - distances[0]
+            measures["twin distance in epoch 1"] = fmean(each for done, each in distances.items() if 0 < done <= 100)
+        for name, value in measures.items():
+            self._context.emit(Measure(name, value))
+        own, other = (Vectors(words[_MARKS:], table[_MARKS:]) for words, table in zip(self._words, tables, strict=True))
+        self._list_nearest(own, other)
+        if self._data.vectors is not None:
+            report_moves(self._data, self._data.vectors, own, self._context)
+        files = {EXPORTED: own, f"auxiliary_{EXPORTED}": other}
+        exports = {name: Export(partial(write_word2vec, each.words, each)) for name, each in files.items()}
+        return {VECTORS: own, **exports}
+
+    def _list_nearest(self, own: Vectors, other: Vectors) -> None:
+        pivots = {self._words[0][row] for row in self.pivots[:, 0]}
+        words = [word for word in own.words if word not in pivots and any(map(str.isalpha, word))][:_WORDS_LISTED]
+        nearest = np.argsort(-cosines(own.lookup(words), other.matrix))[:, :_NEIGHBOURS_LISTED]
+        rows = [[word, ", ".join(other.words[n] for n in row)] for word, row in zip(words, nearest, strict=True)]
+        if rows:
+            caption = "The commonest words that are not pivots, and their nearest in the auxiliary text, by cosine."
+            self._context.emit(Listing("Nearest words across the texts", ["word", "nearest"], rows, caption))
