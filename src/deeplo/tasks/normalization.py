@@ -110,7 +110,7 @@ def _examples(sentences: Sequence[Sequence[Pair]], name: str) -> tuple[Example, 
     source = duplicate_group(tuple(pair.input for pairs in sentences for pair in pairs))  # the same text, in any role
     examples: list[Example] = []
     for number, pairs in enumerate(sentences, 1):
-        for line, word, label in pairs:
+        for line, word, label, _ in pairs:
             position = len(examples) + 1
             group = f"{source}:sentence:{number}" if by_sentence else f"{source}:{position}"
             examples.append(
