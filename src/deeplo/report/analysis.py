@@ -8,6 +8,7 @@ from deeplo.report.details import Details, details
 from deeplo.report.findings import findings_table, scores_table
 from deeplo.report.paper_tables import paper_plots, paper_tables
 from deeplo.report.plots import Plot, differences_plot
+from deeplo.report.savings import query_of, savings_tables
 from deeplo.report.tables import Table, labels_table, metrics_table, number, sweep_table
 from deeplo.study.finished import FinishedRun, finished_runs, grouped, mean_of
 from deeplo.study.studies import Study
@@ -28,6 +29,7 @@ class Analysis:
         )
         self.verdicts = findings_table(self.findings, self.runs, bool(experiment)) if self.findings else None
         self.paper_tables = paper_tables(experiment, self.runs) if experiment else []
+        self.savings = list(savings_tables(self.runs, self.keys, suggests=not experiment))
 
     @cached_property
     def scores(self) -> Table:
@@ -35,17 +37,20 @@ class Analysis:
 
     def screen_tables(self) -> list[Table]:
         """What matters most comes last, where a terminal leaves it in view."""
-        results = self.study.results
-        if len(results) == len(self.runs) == 1 and not self.study.experiment:
-            return [table for table in (labels_table(results[0]), metrics_table(results[0])) if table is not None]
-        return [*(self.paper_tables or [sweep_table(results)]), *filter(None, [self.verdicts])]
+        scores = self._single_run() or self.paper_tables or [sweep_table(self.study.results)]
+        return [*scores, *self.savings, *filter(None, [self.verdicts])]
 
     def page_tables(self) -> list[Table]:
         """Those that follow the verdicts."""
         if self.study.experiment:
-            return [*self.paper_tables, self.scores]
-        single = self.screen_tables()[::-1] if len(self.study.results) == len(self.runs) == 1 else []
-        return [self.scores, *self._heat_map(), *single]
+            return [*self.paper_tables, *self.savings, self.scores]
+        return [*self.savings, self.scores, *self._heat_map(), *self._single_run()[::-1]]
+
+    def _single_run(self) -> list[Table]:
+        results = self.study.results
+        if self.study.experiment or not len(results) == len(self.runs) == 1:
+            return []
+        return [table for table in (labels_table(results[0]), metrics_table(results[0])) if table is not None]
 
     def _heat_map(self) -> Iterator[Table]:
         """Of a sweep over two keys, with shades that compare the cells of a row."""
@@ -63,10 +68,14 @@ class Analysis:
         caption = "Blue is better than its row's mean, and orange worse."
         yield Table([keys[0], *columns], texts, 1, caption, f"Scores by {keys[0]} and {keys[1]}", shades)
 
+    @property
+    def _data_keys(self) -> Sequence[str]:
+        return self.study.experiment.paired_by if self.study.experiment else list(filter(is_about_data, self.keys))
+
     @cached_property
     def _detailed(self) -> dict[str, Sequence[FinishedRun]]:
         """Each technique on the first dataset; if there is only one technique, on each dataset."""
-        data_keys = self.study.experiment.paired_by if self.study.experiment else list(filter(is_about_data, self.keys))
+        data_keys = self._data_keys
         runs = (
             self.runs
             if set(self.keys) <= set(data_keys)
@@ -79,9 +88,8 @@ class Analysis:
         }
 
     def plots(self) -> list[Plot]:
-        curves = (
-            () if self.study.experiment and "dataset.size" not in self.keys else learning_curves(self.runs, self.keys)
-        )
+        has_curves = not self.study.experiment or "dataset.size" in self.keys or any(map(query_of, self.runs))
+        curves = learning_curves(self.runs, self.keys, self._data_keys) if has_curves else ()
         figures = paper_plots(self.study.experiment, self.runs) if self.study.experiment else ()
         return [*filter(None, [differences_plot(self.findings)]), *figures, *curves, *emitted_curves(self._detailed)]
 

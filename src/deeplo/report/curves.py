@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 
 from deeplo.report.plots import Lines, Plot, lines_plot
+from deeplo.report.savings import query_of
 from deeplo.study.finished import FinishedRun, grouped
 from deeplo.study.verdicts import is_about_data, label
 
@@ -15,10 +16,11 @@ _EPOCH_CURVES = {"loss": "Training loss", "stop": "Score on the stopping example
 Runs = Sequence[FinishedRun]
 
 
-def learning_curves(runs: Runs, keys: Sequence[str]) -> Iterator[Plot]:
+def learning_curves(runs: Runs, keys: Sequence[str], paired_by: Sequence[str]) -> Iterator[Plot]:
     """The mean score against the labels spent, where a technique has it for more than one number of them."""
-    data_keys = [key for key in keys if is_about_data(key) and key != _SIZE]
-    technique_keys = [key for key in keys if not is_about_data(key)]
+    asks = any(map(query_of, runs))  # then each starting set has curves of its own
+    data_keys = [key for key in keys if (is_about_data(key) or (asks and key in paired_by)) and (asks or key != _SIZE)]
+    technique_keys = [key for key in keys if key not in (*data_keys, _SIZE)]
     panels: dict[str, Lines] = {}
     for data, on_data in list(grouped(runs, data_keys).items())[:_MOST_PANELS]:
         lines = {
@@ -32,9 +34,8 @@ def learning_curves(runs: Runs, keys: Sequence[str]) -> Iterator[Plot]:
     if panels:
         unit = list(runs[0].result["counts"]["train"])[-1]
         metric = f"{runs[0].split} {runs[0].result['primary']}"
-        yield lines_plot(
-            Plot("Learning curves", "Means over seeds."), panels, f"labelled {unit}", metric, _SIZE in keys
-        )
+        plot = Plot("Learning curves", "Means over seeds.")
+        yield lines_plot(plot, panels, f"labelled {unit}", metric, _SIZE in keys and not asks)
 
 
 def _points(runs: Runs) -> list[tuple[float, float]]:

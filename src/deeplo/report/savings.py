@@ -1,0 +1,99 @@
+"""How many labels a query saves, against labels taken at random on the same draws."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from deeplo.report.tables import UNDEFINED, Table, number
+from deeplo.study.finished import FinishedRun, grouped
+
+RANDOM = "random"
+
+Runs = Sequence[FinishedRun]
+
+
+class Stage(NamedTuple):
+    labels: float
+    score: float
+
+
+def query_of(run: FinishedRun) -> str | None:
+    return next((each["query"] for each in _rounds(run)), None)
+
+
+def savings_tables(runs: Runs, keys: Sequence[str], suggests: bool) -> Iterator[Table]:
+    """If it `suggests`, queries that have nothing to be set against are shown too, with how to get that."""
+    at_random = [run for run in runs if query_of(run) == RANDOM]
+    paired, alone = [], []
+    for values, own in grouped((run for run in runs if query_of(run) not in (None, RANDOM)), keys).items():
+        name = [*values] or [str(query_of(own[0]))]
+        if pairs := [(run, other) for run in own if (other := _counterpart(run, at_random))]:
+            paired.append([*name, *_saving(pairs)])
+        elif curve := _curve(own):
+            ends = (cell for stage in (curve[0], curve[-1]) for cell in (f"{stage.labels:,.0f}", number(stage.score)))
+            alone.append([*name, *ends])
+            sweep = f"-m strategy.query={RANDOM},{query_of(own[0])} seed=1,2,3"
+    if not (paired or alone):
+        return
+    names, unit = list(keys) or ["query"], list(runs[0].result["counts"]["train"])[-1]
+    score = f"{runs[0].split} {runs[0].result['primary']}"
+    if alone and suggests:
+        caption = f"For random's curve on the same draws, and the labels saved, add: {sweep}"
+        yield Table([*names, f"first {unit}", score, f"last {unit}", score], alone, len(names), caption, "Rounds")
+    if paired:
+        header = [*names, "draws", score, "at random", unit, "to match random", "in one draw", "saved"]
+        caption = (
+            f"Last rounds' scores, and the {unit} spent by the first round whose mean score matches random's last. "
+            "One draw is matched against its own random run."
+        )
+        yield Table(header, paired, len(names), caption, "Labels saved")
+
+
+def _rounds(run: FinishedRun) -> list[dict[str, Any]]:
+    return [each for each in run.result.get("rounds", ()) if "query" in each and run.split in each["metrics"]]
+
+
+def _counterpart(run: FinishedRun, at_random: Runs) -> FinishedRun | None:
+    """The same learner on the same draw has the same first round. Of several such, it shares the most settings."""
+
+    def start(of: FinishedRun) -> tuple[Any, ...]:
+        return of.seed, of.result["choices"], _rounds(of)[0]["train"], _rounds(of)[0]["metrics"]
+
+    same = (other for other in at_random if start(other) == start(run))
+    return max(same, key=lambda other: len(other.axes.items() & run.axes.items()), default=None)
+
+
+def _curve(runs: Runs) -> list[Stage]:
+    """Each round's means over seeds and folds, for as long as all of them go on."""
+    stages: defaultdict[int, list[Stage]] = defaultdict(list)
+    for run in runs:
+        for each in _rounds(run):
+            score = each["metrics"][run.split][run.result["primary"]]
+            stages[each["round"]].append(Stage(list(each["train"].values())[-1], score or 0.0))
+    complete = (own for own in stages.values() if len(own) == len(stages[0]))
+    return [Stage(fmean(each.labels for each in own), fmean(each.score for each in own)) for own in complete]
+
+
+def _labels_to_match(runs: Runs, at_random: Runs) -> float | None:
+    goal, sign = _curve(at_random)[-1].score, runs[0].sign
+    return next((stage.labels for stage in _curve(runs) if sign * (stage.score - goal) >= 0), None)
+
+
+def _saving(pairs: Sequence[tuple[FinishedRun, FinishedRun]]) -> list[str]:
+    runs, at_random = zip(*pairs, strict=True)
+    last, goal, needed = _curve(runs)[-1], _curve(at_random)[-1], _labels_to_match(runs, at_random)
+    singly = sorted((_labels_to_match([run], [other]) for run, other in pairs), key=lambda n: n or float("inf"))
+    return [
+        str(len(pairs)),
+        number(last.score),
+        number(goal.score),
+        _count(goal.labels),
+        _count(needed),
+        " to ".join(dict.fromkeys(map(_count, (singly[0], singly[-1])))),
+        UNDEFINED if needed is None else f"{1 - needed / goal.labels:.0%}",
+    ]
+
+
+def _count(labels: float | None) -> str:
+    return "never" if labels is None else f"{labels:,.0f}"
