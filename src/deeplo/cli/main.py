@@ -25,6 +25,10 @@ deeplo: NLP with few labels. Which technique helps on your data, by how much, an
       Label a file with a kept model. The output's extension names its format.
   deeplo inspect task=ner dataset.train=few.tsv
       What was read from your files, and what looks wrong in them.
+  deeplo suggest task=ner dataset.train=few.tsv dataset.unlabelled=raw.txt size=500 output=batch.xlsx
+      Pick what to label next, with the model's guesses filled in. query= says how.
+  deeplo accept input=batch.xlsx output=more.tsv
+      Write the labelled data so far, plus what was checked in that batch.
   deeplo -m experiment=kann scale=quick
       Reproduce a paper, and judge its claims.
   deeplo report study=PATH

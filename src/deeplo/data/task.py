@@ -75,6 +75,10 @@ class Task(ABC):
         """Write labelled examples for `read`, in the format that the extension names."""
         raise InputError(f"Labelled examples of task={self.name} cannot be written to a file.", path)
 
+    def label_choices(self, names: Iterable[str]) -> list[str]:
+        """What an annotator may write, given the keys of `label_counts`."""
+        return sorted(set(names))
+
     def without_model(self, example: Example) -> Prediction | None:
         """The answer for a user's input that no model should be asked about, such as an empty one."""
         return None if example.input else Prediction(example.input, 1.0, (), np.zeros((0, 0)))

@@ -75,6 +75,10 @@ class NamedEntities(Tagging):
     def label_counts(self, examples: Iterable[Example]) -> Counter[str]:
         return Counter(span.type for example in examples for span in spans_of(example.label))
 
+    def label_choices(self, names: Iterable[str]) -> list[str]:
+        types = {name[2:] if is_span_tag(name) else name for name in names if name != OUTSIDE}
+        return [OUTSIDE, *(f"{prefix}-{name}" for name in sorted(types) for prefix in "BI")]
+
     def cut(self, example: Example, budget: int) -> Example | None:
         """A span that the budget would cut through is left out whole."""
         for span in spans_of(example.label):

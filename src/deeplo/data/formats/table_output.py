@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from deeplo.data import limits
 from deeplo.data.errors import InputError
@@ -50,26 +51,15 @@ def _delimited(cell: Cell, extension: str) -> Cell:
 @contextmanager
 def _sheet_output(output: Path) -> Iterator[WriteRow]:
     import openpyxl
-    from openpyxl.cell import WriteOnlyCell
 
     workbook = openpyxl.Workbook(write_only=True)
     sheet = workbook.create_sheet("Sheet1")
     lines = count(1)
 
-    def cell_of(value: Cell, line: int) -> object:
-        if not isinstance(value, str) or not value:
-            return None if value == "" else value
-        text = _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", value)
-        if len(text) > _CELL_CHARACTERS:
-            raise InputError(f"A cell holds at most {_CELL_CHARACTERS:,} characters. Write .csv instead.", output, line)
-        cell = WriteOnlyCell(sheet, text)
-        cell.data_type, cell.number_format = "s", "@"  # never a formula, now or when someone edits it
-        return cell
-
     def write(row: Sequence[Cell]) -> None:
         if (line := next(lines)) > limits.SPREADSHEET_ROWS:
             raise InputError(f"A sheet holds at most {limits.SPREADSHEET_ROWS:,} rows. Write .csv instead.", output)
-        sheet.append([cell_of(value, line) for value in row])
+        sheet.append([sheet_cell(sheet, value, output, line) if value not in ("", None) else None for value in row])
 
     try:
         yield write
@@ -78,3 +68,17 @@ def _sheet_output(output: Path) -> Iterator[WriteRow]:
     finally:
         if not sheet.closed:
             sheet.close()
+
+
+def sheet_cell(sheet: Any, value: Cell, output: Path, line: int) -> Any:
+    """A cell of a write-only sheet. Text is never a formula or a number, now or when someone edits it."""
+    from openpyxl.cell import WriteOnlyCell
+
+    if not isinstance(value, str):
+        return WriteOnlyCell(sheet, value)
+    text = _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", value)
+    if len(text) > _CELL_CHARACTERS:
+        raise InputError(f"A cell holds at most {_CELL_CHARACTERS:,} characters. Write .csv instead.", output, line)
+    cell = WriteOnlyCell(sheet, text)
+    cell.data_type, cell.number_format = "s", "@"
+    return cell

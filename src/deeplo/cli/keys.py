@@ -1,0 +1,36 @@
+"""The keys of commands that compose no config."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import fields
+from typing import Any
+
+from deeplo.cli.command import Command
+from deeplo.data.errors import InputError, nearest_choices
+from deeplo.data.formats.options import ReadOptions
+from deeplo.study.arguments import split_argument
+from deeplo.study.build import instantiate, typed
+
+READ_KEYS = {f"dataset.{field.name}": field.name for field in fields(ReadOptions)}
+
+
+def plain_keys(command: Command, known: Collection[str]) -> dict[str, str]:
+    given = dict(split_argument(argument)[1:] for argument in command.arguments)
+    for key in given:
+        if key not in known:
+            raise InputError(f"{command.name} has no key {key}. {nearest_choices(key, known)}")
+    return given
+
+
+def read_options(given: Mapping[str, str], defaults: Mapping[str, Any] | None = None) -> ReadOptions:
+    reading = dict(defaults or {})
+    reading |= {name: number_or_text(given[key]) for key, name in READ_KEYS.items() if key in given}
+    return instantiate(typed(reading, "dataset", ReadOptions), "dataset")
+
+
+def listed(value: str) -> list[str]:
+    """The items of `a,b` or `[a, b]`."""
+    return [name.strip() for name in value.strip("[]").split(",") if name.strip()]
+
+
+def number_or_text(value: str) -> int | str:
+    return int(value) if value.isascii() and value.isdecimal() else value

@@ -1,0 +1,57 @@
+"""`deeplo suggest`: write the next batch for an annotator."""
+
+import shlex
+from dataclasses import fields
+
+from deeplo.cli.command import Command, Outcome
+from deeplo.cli.keys import number_or_text
+from deeplo.data.errors import require
+from deeplo.report.console import Messages
+from deeplo.report.progress import SweepProgress
+from deeplo.report.reading import one_line
+from deeplo.report.tables import amount
+from deeplo.study.arguments import split_argument
+from deeplo.study.build import TARGET, typed
+from deeplo.study.config import Configs
+from deeplo.study.job import Components
+from deeplo.study.ledger import Ledger
+from deeplo.study.plan import make_plan
+from deeplo.study.run import Run
+from deeplo.study.suggest import Request, suggest
+from deeplo.tasks.batch_files import require_batches
+
+_OWN_KEYS = tuple(field.name for field in fields(Request))
+_EXAMPLE = "deeplo suggest task=ner dataset.train=FILE dataset.unlabelled=FILE size=500 output=batch.xlsx"
+
+
+def run(command: Command) -> Outcome:
+    given = dict(split_argument(argument)[1:] for argument in command.arguments)
+    require("output" in given, f"Name the file for the batch: {_EXAMPLE}.")
+    require(not command.multirun, "suggest writes one batch. Leave out -m.")
+    for key in ("experiment", "dry_run", "dataset.size", "dataset.folds"):
+        require(key not in given, f"suggest learns from all of dataset.train, and size= is the batch's. Drop {key}.")
+    require(given.get("strategy") != "active", "suggest is a round of strategy=active. Drop that, and set query=.")
+    own = typed({key: number_or_text(given[key]) for key in _OWN_KEYS if key in given}, "", Request)
+    request = Request(**{key: value for key, value in own.items() if key != TARGET})
+
+    arguments = [argument for argument in command.arguments if split_argument(argument)[1] not in _OWN_KEYS]
+    plan = make_plan(arguments, False, Configs(command.config_dirs))
+    (job,) = plan.jobs
+    components = Components.of(job.setup.config)
+    require(components.dataset.train and components.dataset.unlabelled, f"Give both of your files: {_EXAMPLE}.")
+    require_batches(components.task, request.output)
+
+    messages = Messages()
+    with SweepProgress(1, messages) as progress:
+        progress.started(job)
+        fitting = Run(job, lambda step: progress.progressed(job, step))
+        messages.say(one_line(fitting.task, fitting.corpora))
+        done = suggest(fitting, request, Ledger(plan.options.out))
+    warnings = list(dict.fromkeys(map(str, (*plan.notes, *done.notices))))
+    for warning in warnings:
+        messages.warn(warning)
+    print(f"Wrote {amount(done.counts)} to {request.output}. Doubtful guesses: {done.doubtful:,}.")
+    print(f"Left for later batches: {done.left:,}. The file says how to confirm a guess. Afterwards:")
+    print(f"deeplo accept {shlex.quote(f'input={request.output}')} output=more.tsv")
+    found = {"counts": done.counts, "doubtful": done.doubtful, "left": done.left, "warnings": warnings}
+    return Outcome({"output": str(request.output)} | found)

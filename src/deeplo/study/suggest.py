@@ -1,0 +1,108 @@
+"""Choosing the next batch for an annotator."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from deeplo.data.errors import InputError, Notice, require, require_at_least
+from deeplo.data.examples import Example
+from deeplo.data.files import content_hash
+from deeplo.data.formats.batch import READ_OPTIONS, Origin, Suggestion, key_of
+from deeplo.data.learner import seeded
+from deeplo.datasets.dataset import Dataset
+from deeplo.strategies.queries import Query, QueryName, least_confidence, open_questions, within_budget
+from deeplo.study.ledger import Ledger
+from deeplo.study.run import Run
+from deeplo.tasks.batch_answers import answered
+from deeplo.tasks.batch_files import read_batch, write_batch
+
+_MOST_CANDIDATES = 20_000
+_DOUBTFUL = 0.4  # the chance that a guess is wrong
+_CONTEXT_WORDS = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """`size` is in the task's unit."""
+
+    output: Path
+    size: int = 100
+    query: QueryName = "diverse"
+
+    def __post_init__(self) -> None:
+        require_at_least(1, size=self.size)
+
+
+@dataclass(frozen=True)
+class Suggested:
+    """`left` counts the distinct examples that later batches can draw on."""
+
+    counts: dict[str, int]
+    doubtful: int
+    left: int
+    notices: Sequence[Notice]
+
+
+def suggest(run: Run, request: Request, ledger: Ledger) -> Suggested:
+    """Fit the run's learner on all of train, and write what it most wants labelled of what no batch has had."""
+    task, train, query = run.task, run.corpora["train"].examples, Query(request.query)
+    if refusal := query.refusal(run.offers):
+        raise InputError(f"model={run.job.setup.choices['model']} {refusal.reason}.")
+    _require_nothing_to_lose(request.output, run)
+    earlier = ledger.suggested(task.name)
+    questions = open_questions((each for each in run.pool if key_of(each.input) not in earlier), train, task)
+    again = f"To have an earlier batch's examples suggested again, delete its file in {ledger.folder}."
+    require(questions, f"All of dataset.unlabelled is labelled, held out or suggested already. {again}")
+    shortest = min(question.cost for question in questions)
+    require(shortest <= request.size, f"The shortest example left has {shortest} {task.unit}. Raise size.")
+
+    model, rng = run.fit_on_all_labels().model, seeded(run.job.seed, f"suggest {len(earlier)}")
+    candidates = rng.sample(questions, min(len(questions), max(_MOST_CANDIDATES, request.size)))
+    order = query.order(candidates, model, train, request.size, rng)
+    chosen = within_budget((candidates[number] for number in order), request.size)
+    contexts = _contexts(chosen, run.pool) if task.kind == "transduction" else {}
+    suggestions = [
+        Suggestion(each.input, guess.label, (least_confidence(guess) > _DOUBTFUL).tolist(), contexts.get(each.id, ""))
+        for each, guess in zip(chosen, model.predict(chosen), strict=True)
+    ]
+    origin = _origin(task.name, run.components.dataset, request.output)
+    ledger.folder.mkdir(parents=True, exist_ok=True)
+    write_batch(request.output, suggestions, origin, task.label_choices(task.label_counts(train)))
+    ledger.note_batch(request.output, task.name, [key_of(example.input) for example in chosen])
+    doubtful = sum(sum(each.doubtful) for each in suggestions)
+    return Suggested(task.counts(chosen), doubtful, len(questions) - len(chosen), run.notices)
+
+
+def _require_nothing_to_lose(output: Path, run: Run) -> None:
+    """The only file that may be replaced is a batch that train has all of."""
+    if not output.exists():
+        return
+    labelled = {(example.input, example.label) for example in run.corpora["train"].examples}
+    with suppress(InputError):
+        earlier = answered(read_batch(output), run.task, ())
+        if not earlier.unfinished and all((each.input, each.label) in labelled for each in earlier.examples):
+            return
+    raise InputError("This file exists, and may hold work that is not in dataset.train. Name a new one.", output)
+
+
+def _origin(task: str, dataset: Dataset, output: Path) -> Origin:
+    """The relative path is for a project that moves whole, and the absolute one for a batch that moves alone."""
+    assert dataset.train is not None
+    paths = [dataset.train.absolute().as_posix()]
+    with suppress(ValueError):  # on another drive
+        paths.append(Path(os.path.relpath(dataset.train, output.parent)).as_posix())
+    options = {name: value for name in READ_OPTIONS if (value := getattr(dataset, name)) is not None}
+    return Origin(task, paths, content_hash(dataset.train), options)
+
+
+def _contexts(chosen: Sequence[Example], pool: Sequence[Example]) -> dict[str, str]:
+    """Each word among its neighbours in the sentence."""
+    wanted, contexts = {example.id for example in chosen}, {}
+    for place, word in enumerate(pool):
+        if word.id in wanted:
+            near = pool[max(place - _CONTEXT_WORDS, 0) : place + _CONTEXT_WORDS + 1]
+            shown = (each for each in near if each.line == word.line or each.group == word.group)
+            contexts[word.id] = " ".join(f"[{each.input}]" if each is word else str(each.input) for each in shown)
+    return contexts

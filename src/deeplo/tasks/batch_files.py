@@ -1,0 +1,47 @@
+"""The formats that a batch for an annotator is written to and read from."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from deeplo.data.errors import InputError
+from deeplo.data.formats.batch import Batch, Origin, Suggestion
+from deeplo.data.formats.batch_conllu import conllu_origin, read_conllu_batch, write_conllu_batch
+from deeplo.data.formats.batch_table import read_table_batch, write_csv_batch, write_sheet_batch
+from deeplo.data.formats.conllu import Field
+from deeplo.data.formats.options import ReadOptions
+from deeplo.data.formats.output import output_extension
+from deeplo.data.formats.text_file import TextFile
+from deeplo.data.task import Task
+from deeplo.tasks import task_named
+from deeplo.tasks.normalization_files import is_conllu
+from deeplo.tasks.tagging import Tagging
+
+
+def require_batches(task: Task, path: Path) -> None:
+    if task.has_focus or task.kind not in ("tagging", "classification", "transduction"):
+        raise InputError(f"There are no batches for task={task.name}. Use `deeplo predict`, and correct its output.")
+    output_extension(path, (".xlsx", ".csv", *[".conllu"] * (task.kind != "classification")), default="")
+
+
+def write_batch(path: Path, suggestions: Sequence[Suggestion], origin: Origin, choices: Sequence[str]) -> None:
+    """`choices` are for the drop-down of labels."""
+    extension = path.suffix.lower()
+    if extension == ".xlsx":
+        write_sheet_batch(path, suggestions, origin, choices)
+    elif extension == ".csv":
+        write_csv_batch(path, suggestions, origin)
+    else:
+        write_conllu_batch(path, suggestions, origin, _field(origin))
+
+
+def read_batch(path: Path, encoding: str | None = None) -> Batch:
+    if not is_conllu(path, ReadOptions(encoding=encoding)):
+        return read_table_batch(path, encoding)
+    file = TextFile(path, encoding)
+    origin = conllu_origin(file)
+    return read_conllu_batch(file, origin, _field(origin))
+
+
+def _field(origin: Origin) -> Field:
+    task = task_named(origin.task)
+    return Field(task.conllu_field if isinstance(task, Tagging) else "lemma")
