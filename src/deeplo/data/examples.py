@@ -76,6 +76,11 @@ class Corpus:
     notices: tuple[Notice, ...] = ()
 
 
+def parts(text: Text) -> tuple[str, ...]:
+    """The tokens, or the one string."""
+    return (text,) if isinstance(text, str) else text
+
+
 def nfc(text: str) -> str:
     """Compose accents, so that one word has one spelling. NFKC would also turn the long s into s."""
     return unicodedata.normalize("NFC", text)

@@ -89,7 +89,8 @@ class Active:
             return []
         if self.combine == "random_task":
             queries = [context.rng(f"task {number}").choice(queries)]
-        orders = [query.order(questions, model, self.query_size, context.rng(f"query {number}")) for query in queries]
+        rng = context.rng(f"query {number}")
+        orders = [query.order(questions, model, data.main.train, self.query_size, rng) for query in queries]
         return within_budget((questions[each] for each in combined_ranks(orders)), self.query_size)
 
     def _fit_round(self, number: int, data: Data, context: Context, start: Fit | None) -> tuple[Fit, list[Event]]:

@@ -1,34 +1,37 @@
 """A batch that covers the model's doubts about the whole pool. SciPy is imported with this module."""
 
 import heapq
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from itertools import count
 
 import numpy as np
 from scipy import sparse
 
+from deeplo.data.examples import Example, parts
 from deeplo.models.tfidf_features import NgramWeights
 from deeplo.strategies.queries import Doubts, Question
 
 _MOST_ITEMS = 3000
 _NEIGHBOURS = 20
-_SHARPNESS = 2
+_SHARPNESS = 3  # so that many small doubts about a common word do not outweigh one real doubt
 
 
-def covering_order(questions: Sequence[Question], doubts: Sequence[Doubts], size: int) -> list[int]:
-    """Uncertainty herding (Bae et al. 2025): greedily, per unit of cost, maximise Σ_j u_j max_{i ∈ batch} k(i, j).
+def covering_order(
+    questions: Sequence[Question], doubts: Sequence[Doubts], labelled: Iterable[Example], size: int
+) -> list[int]:
+    """Weighted facility location: greedily, per unit of cost, maximise Σ_j u_j max_{i ∈ batch} k(i, j).
 
-    The items i and j are the pool's distinct words in tagging, and otherwise its inputs. u_j sums the doubts about
-    all occurrences of j, and k is the squared cosine of character n-grams. Once `size` is spent, the remaining
-    questions follow in the order of their last known gains.
+    The items i and j are the pool's distinct words in tagging, and otherwise its inputs; k is the cosine of their
+    character n-grams. u_j = Σ doubt³ / (1 + n_j), over j's occurrences in the pool, where n_j are labelled already.
+    Once `size` is spent, the remaining questions follow in the order of their last known gains.
     """
     numbers: defaultdict[str, int] = defaultdict(count().__next__)
-    inputs = (question.examples[0].input for question in questions)
-    items = [np.array([numbers[item] for item in ([text] if isinstance(text, str) else text)]) for text in inputs]
-    weights = [question.copies * own for question, own in zip(questions, doubts, strict=True)]
-    mass = np.bincount(np.concatenate(items), np.concatenate(weights))
-    similar = _similarities(list(numbers), mass)
+    items = [np.array([numbers[item] for item in parts(question.examples[0].input)]) for question in questions]
+    weights = [question.copies * own**_SHARPNESS for question, own in zip(questions, doubts, strict=True)]
+    known = Counter(item for example in labelled for item in parts(example.input))
+    mass = np.bincount(np.concatenate(items), np.concatenate(weights)) / [1 + known[item] for item in numbers]
+    similar = similarities(list(numbers), mass)
     covered = np.zeros(len(mass))
 
     def reach(number: int) -> tuple[np.ndarray, np.ndarray]:
@@ -59,13 +62,13 @@ def covering_order(questions: Sequence[Question], doubts: Sequence[Doubts], size
     return chosen + [number for _, number in sorted(waiting)]
 
 
-def _similarities(texts: Sequence[str], mass: Doubts) -> sparse.csr_array:
+def similarities(texts: Sequence[str], mass: Doubts) -> sparse.csr_array:
     """[items, items], with 1 on the diagonal. Only the items of most mass have neighbours, which bounds the work."""
     kept = np.argsort(-mass, kind="stable")[:_MOST_ITEMS]
     _, vectors = NgramWeights.fit("characters", 4, [texts[item] for item in kept], 50_000)
     cosines = (vectors @ vectors.T).toarray()
     np.fill_diagonal(cosines, 0)
     nearest = np.argpartition(-cosines, min(_NEIGHBOURS, len(kept) - 1))[:, :_NEIGHBOURS]
-    values = np.take_along_axis(cosines, nearest, axis=1) ** _SHARPNESS
+    values = np.take_along_axis(cosines, nearest, axis=1)
     places = np.repeat(kept, nearest.shape[1]), kept[nearest].ravel()
     return sparse.csr_array((values.ravel(), places), shape=(len(texts),) * 2) + sparse.eye_array(len(texts))

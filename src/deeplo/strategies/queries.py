@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from deeplo.data.examples import MAIN, Example, Prediction, Text
+from deeplo.data.examples import MAIN, Example, Prediction, Text, parts
 from deeplo.data.learner import Model, Offers, Refusal
 from deeplo.data.task import Task
 
@@ -21,7 +21,7 @@ _TINY = 1e-300
 
 def least_confidence(prediction: Prediction) -> Doubts:
     """1 - p(ŷ_t | x)"""
-    return 1 - np.array(prediction.token_confidences or [prediction.confidence] * _length(prediction.label))
+    return 1 - np.array(prediction.token_confidences or [prediction.confidence] * len(parts(prediction.label)))
 
 
 def breaking_ties(prediction: Prediction) -> Doubts:
@@ -38,16 +38,12 @@ def entropy(prediction: Prediction) -> Doubts:
 
 def viterbi(prediction: Prediction) -> Doubts:
     """-log p(ŷ | x) of the whole best sequence, in equal shares for its tokens."""
-    length = _length(prediction.label)
+    length = len(parts(prediction.label))
     return np.full(length, -np.log(max(prediction.confidence, _TINY)) / length)
 
 
 def _probabilities(prediction: Prediction) -> NDArray[np.float64]:
     return np.atleast_2d(np.asarray(prediction.probabilities, float))
-
-
-def _length(text: Text) -> int:
-    return 1 if isinstance(text, str) else len(text)
 
 
 DOUBTS: dict[str, Callable[[Prediction], Doubts]] = {
@@ -94,7 +90,9 @@ class Query:
             return Refusal(f"has no probability for each label, which the query {self.name} needs")
         return None
 
-    def order(self, questions: Sequence[Question], model: Model, size: int, rng: random.Random) -> list[int]:
+    def order(
+        self, questions: Sequence[Question], model: Model, labelled: Sequence[Example], size: int, rng: random.Random
+    ) -> list[int]:
         """The questions' numbers, the most useful first, of which about `size` will be spent. Ties fall at random."""
         numbers = rng.sample(range(len(questions)), len(questions))
         if self.name == "random":
@@ -105,7 +103,7 @@ class Query:
         if self.name == "diverse":
             from deeplo.strategies.coverage import covering_order
 
-            return [numbers[place] for place in covering_order(shuffled, doubts, size)]
+            return [numbers[place] for place in covering_order(shuffled, doubts, labelled, size)]
         scores = np.array([each.mean() if self.length_normalised else each.sum() for each in doubts])
         return [numbers[place] for place in np.argsort(-scores, kind="stable")]
 
