@@ -99,6 +99,13 @@ def test_the_predicates_of_a_sentence_stay_together_and_are_no_conflict(write):
     assert [(notice.line, "1 of 3 sentences" in notice.message) for notice in corpus.notices] == [(8, True)]
 
 
+def test_the_marks_are_never_taken_for_the_words(write):
+    text = "- Bo B-ARG0\nwin won B-V\n- it B-ARG1\n"
+    assert read(write("a.txt", text))[0][0] == ("Bo", "won", "it")
+    with pytest.raises(InputError, match="No column seems to hold the words"):
+        read(write("b.props", "- (A0*)\nwin (V*)\n- (A1*)\n"))
+
+
 def test_a_part_of_speech_named_v_is_no_predicate(write):
     assert read(write("a.txt", "Bo N B-ARG0\nwon V V\n")) == EXPECTED[2:]
 

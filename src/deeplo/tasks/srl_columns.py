@@ -163,12 +163,13 @@ def _holds_marks(column: Column, rows: int) -> bool:
 
 
 def _words(columns: Sequence[Column], path: Path) -> Column:
-    """The first column that is neither numbers nor, like a document's name, the same from row to row."""
+    """The first column that is not numbers, marks, roles or, like a document's name, the same from row to row."""
     for column in [column for column in columns if column.header in WORD_HEADERS] or columns:
         cells = column.cells
         if set(cells) == {"[WORD]"}:
             raise InputError("This skeleton has [WORD] in place of its words. Give a file that has them.", path)
         repeats = sum(cell == above for cell, above in zip(cells[1:], cells, strict=False))
-        if 2 * repeats < len(cells) and not all(map(str.isdecimal, cells)):
+        others = sum(cell.isdecimal() or cell in _BLANKS or _is_role_cell(cell) for cell in cells)
+        if 2 * repeats < len(cells) and 2 * others <= len(cells):
             return column
     raise InputError("No column seems to hold the words. Name it with dataset.text_column.", path)
