@@ -101,6 +101,14 @@ def test_csv_hides_from_a_spreadsheet_what_it_would_convert(deeplo):
     assert {"'=1+1", "'007", "'1-2", "'TRUE", "'=", "'1e3", "dog"} <= {row["token"] for row in rows_of("batch.csv")}
 
 
+def test_csv_that_was_opened_in_the_wrong_encoding(deeplo, write):
+    deeplo(*SUGGEST, "output=batch.csv")
+    save(checked(rows_of("batch.csv")), "back.csv")
+    write("back.csv", (b"\xef\xbb\xbf" + Path("back.csv").read_bytes()).decode("cp1252", "ignore"))
+    assert deeplo("accept", "input=back.csv", "output=more.tsv").status == 0
+    assert tuple(AWKWARD) in dict(labelled())
+
+
 def test_only_confirmed_sentences_are_taken_and_the_rest_can_follow(batch, accept):
     assert accept(batch).json["added"]["examples"] == 0
     other = {row["token"]: "VERB" if row["label"] == "NOUN" else "NOUN" for row in batch}
@@ -219,6 +227,7 @@ def test_words_come_once_with_their_context_and_take_any_label(deeplo, accept, w
     deeplo(*SUGGEST, "task=normalization", "model=lookup", "output=batch.xlsx")
     rows = rows_of("batch.xlsx")
     assert sorted(list(row.values())[-2] for row in rows) == ["vnd [vnser] haus", "vnd vnser [haus]"]
+    assert "letters were lost" in accept([row | {"label": "h?us"} for row in rows]).err
     accept([row | {"label": "unser"} if row["word"] == "vnser" else row for row in rows])
     assert labelled(task="normalization") == [("vnd", "und"), ("vns", "uns"), ("vnser", "unser")]
 

@@ -76,6 +76,11 @@ def _problems(rows: Rows, choices: Sequence[str]) -> Iterator[tuple[int, str]]:
             yield answer.line, f"{quoted(answer.text)} is checked, but has no label. Fill it in."
         elif choices and answer.label not in choices:
             yield answer.line, _mistyped(answer.label, choices)
+        elif not choices and "?" in answer.label and "?" not in answer.text:
+            yield (
+                answer.line,
+                f"{quoted(answer.label)} has a ?. If letters were lost in saving, save as UTF-8 or .xlsx.",
+            )
         elif (other := earlier.setdefault(row_id.position, answer)).label != answer.label:
             yield answer.line, f"This is a copy of row {other.line}, with another label. Delete one of them."
 

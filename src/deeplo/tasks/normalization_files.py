@@ -149,7 +149,8 @@ def _pair(row: Row, layout: Layout) -> Pair:
     sides = row.cell(layout.input), row.cell(layout.label)
     if nested := next((side for side in sides if isinstance(side, Nested)), None):
         raise InputError(f"{quoted(nested)} is not one word. Give each word an object of its own.", path, row.line)
-    return Pair(row.line, *(side.strip() or side.strip(" \t\n") for side in sides))
+    word, label = (side.strip() or side.strip(" \t\n") for side in sides)
+    return Pair(row.line, word, label)
 
 
 def word_table(path: Path, options: ReadOptions, labelled: bool) -> Table:

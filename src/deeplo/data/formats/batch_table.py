@@ -1,5 +1,6 @@
 """A batch as a spreadsheet or CSV: a row for each token or text."""
 
+import codecs
 import csv
 import re
 from collections.abc import Iterator, Sequence
@@ -11,7 +12,7 @@ from deeplo.data.files import replacing
 from deeplo.data.formats.batch import Answer, Batch, Origin, RowId, Suggestion, checksum, no_origin
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.formats.output import spreadsheet_text, text_output
-from deeplo.data.formats.row import plain
+from deeplo.data.formats.row import Row, plain
 from deeplo.data.formats.table_output import sheet_cell
 from deeplo.data.formats.tables import read_table
 
@@ -21,13 +22,21 @@ _WIDTHS = {"sentence": 11, "token": 24, "text": 70, "word": 24, "label": 26, "ch
 _DOUBTFUL, _STRIPE, _GREY = "FFE699", "EDEDED", "A6A6A6"
 # In CSV, a spreadsheet turns 007, 1-2, Mar 5 and true into values of its own.
 _CONVERTIBLE = re.compile(r"'*(?:(?=.*\d).{1,30}|true|false|[=#].*)", re.IGNORECASE)
+_MISREAD_MARK = codecs.BOM_UTF8.decode("cp1252")
 
 
 def _rows(suggestions: Sequence[Suggestion], origin: Origin) -> Iterator[list[Any]]:
     """The header first. The column under the instructions holds the context."""
     are_sentences = not isinstance(suggestions[0].input, str)
     first = ["sentence", "token"] if are_sentences else ["word" if any(s.context for s in suggestions) else "text"]
-    yield [*first, "label", "checked", "doubtful", _HOW + _HOW_IN_SENTENCES * are_sentences, f"id; {origin}"]
+    yield [
+        *first,
+        "label",
+        "checked",
+        "doubtful",
+        _HOW + _HOW_IN_SENTENCES * are_sentences,
+        f"id (do not edit); {origin}",
+    ]
     for number, suggestion in enumerate(suggestions, 1):
         for row_id, text, guess, is_doubtful in suggestion.rows():
             yield [*[number] * are_sentences, text, guess, "", "?" * is_doubtful, suggestion.context, str(row_id)]
@@ -68,6 +77,7 @@ def write_sheet_batch(path: Path, suggestions: Sequence[Suggestion], origin: Ori
         sheet.append(list(cells.values()))
     for name, letter in letters.items():
         sheet.column_dimensions[letter].width = _WIDTHS.get(name, 12 if name == header[-1] else 56)
+    sheet.row_dimensions[1].height = 48
     sheet.auto_filter.ref = sheet.dimensions  # so that sorting moves whole rows
     if choices:
         labels = workbook.create_sheet("labels")
@@ -87,8 +97,10 @@ def read_table_batch(path: Path, encoding: str | None) -> Batch:
     """Sorting may have moved the header anywhere, and columns may have been moved or added."""
     table = read_table(path, ReadOptions(encoding=encoding))
     rows = [row for row in table.rows() if row.cells]
+    if any(row.cells[0].startswith(_MISREAD_MARK) for row in rows):
+        rows = [Row(row.line, [_repaired(cell) for cell in row.cells]) for row in rows]
     found = ((row, n, Origin.find(cell, path, row.line)) for row in rows for n, cell in enumerate(row.cells))
-    header, id_column, origin = next((each for each in found if each[2]), (rows, 0, None))
+    header, id_column, origin = next((each for each in found if each[2]), (Row(0, []), 0, None))
     if origin is None:
         raise no_origin(path)
     names = [plain(cell) for cell in header.cells]
@@ -105,6 +117,14 @@ def read_table_batch(path: Path, encoding: str | None) -> Batch:
         texts = _unguarded(row.cell(text), row_id and row_id.text), _unguarded(row.cell(label), row_id and row_id.guess)
         answers.append(Answer(row.line, row_id, *texts, row.cell(checked)))
     return Batch(path, origin, answers, table.notices)
+
+
+def _repaired(cell: str) -> str:
+    """LibreOffice may open a UTF-8 batch as cp1252. What the annotator typed into it then does not decode."""
+    try:
+        return b"".join(each.encode("latin-1" if each < "\xa0" else "cp1252") for each in cell).decode("utf-8-sig")
+    except UnicodeError:
+        return cell
 
 
 def _unguarded(cell: str, expected: str | None) -> str:
