@@ -13,6 +13,7 @@ import numpy as np
 
 from deeplo.data.examples import MAIN, Example, Prediction
 from deeplo.data.learner import Context, Data, Fit, Learner, Model, Offers, Refusal, Target
+from deeplo.data.noisy import NOISY
 from deeplo.data.records import Records
 from deeplo.data.task import Task
 from deeplo.data.vectors import Vectors
@@ -31,13 +32,15 @@ def check_learner(learner: Learner, task: str | Task, resources: Mapping[str, An
 
     One seed must give one model, whatever the global random state; fitting must leave its inputs unchanged; a
     prediction must be well formed, and not depend on its batch; and a saved model, moved and loaded, must predict
-    the same. The data has a pool, an annotator, any `resources`, and vectors if the learner cannot do without.
+    the same. The data has a pool, an annotator, noisy labels, any `resources`, and vectors if it needs them.
     """
     task = task_named(task) if isinstance(task, str) else task
-    corpora = Toy(sentences=32).load(task)
+    toy = Toy(sentences=32)
+    corpora = toy.load(task)
     train, dev, test = (corpora[split].examples for split in ("train", "dev", "test"))
     labelled, rest = train[: len(train) // 2], train[len(train) // 2 :]
     data = Data({MAIN: Target(task, labelled, dev)}, [example.unlabelled() for example in rest], resources or {})
+    data = replace(data, resources={NOISY: toy.built_in_noisy(task).examples, **data.resources})
     have = frozenset({"pool", "annotator", *data.resources})
     if isinstance(offers := learner.check(task, have), Refusal) and offers.needs == "vectors":
         data, offers = replace(data, vectors=_random_vectors(train)), learner.check(task, have | {"vectors"})

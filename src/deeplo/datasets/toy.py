@@ -1,11 +1,11 @@
 """Generated data, for tests and for trying things offline. Scores on it say nothing about real languages."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from deeplo.data.errors import require_at_least
-from deeplo.data.examples import Corpus, Text
+from deeplo.data.examples import MAIN, Corpus, Text
 from deeplo.data.learner import seeded
 from deeplo.data.spans import Span, spans_of
 from deeplo.data.task import Task
@@ -13,6 +13,8 @@ from deeplo.datasets.dataset import Dataset
 from deeplo.datasets.toy_language import Token, ToyLanguage, Utterance, old_spelling
 from deeplo.tasks.srl import frame_examples
 from deeplo.tasks.srl_columns import Frames
+
+_NOISE = 0.2
 
 
 def _words(utterance: Utterance) -> tuple[str, ...]:
@@ -47,6 +49,8 @@ def _clauses(language: ToyLanguage, count: int) -> Frames:
 class Toy(Dataset):
     """`sentences` for training, and a quarter as many each for dev and test. `language` seeds the generator."""
 
+    has_noisy_labels = True
+
     sentences: int = 200
 
     def __post_init__(self) -> None:
@@ -68,3 +72,14 @@ class Toy(Dataset):
             pairs = [pair for _ in range(size) for pair in _INPUTS_AND_LABELS[task.name](language.utterance())]
             corpora[split] = Corpus(tuple(task.example(f"{split}:{n}", *pair) for n, pair in enumerate(pairs, 1)))
         return corpora
+
+    def built_in_noisy(self, task: Task) -> Corpus:
+        """Train, with a fifth of its labels, or of its tags, replaced by those of a random example."""
+        train, rng = self.built_in(task)["train"].examples, seeded(0, "noise")
+
+        def noisy(label: Text) -> Text:
+            if isinstance(label, str):
+                return rng.choice(train).label if rng.random() < _NOISE else label
+            return tuple(rng.choice(rng.choice(train).label) if rng.random() < _NOISE else tag for tag in label)
+
+        return Corpus(tuple(replace(example, labels={MAIN: noisy(example.label)}) for example in train))

@@ -10,6 +10,7 @@ from deeplo.data.examples import MAIN, Example, Prediction, Text
 from deeplo.data.files import read_json, write_json
 from deeplo.data.gazetteer import GAZETTEER, Gazetteer, MatchRules
 from deeplo.data.learner import Context, Data, Fit, Offers, Refusal, wrong_kind
+from deeplo.data.noisy import NOISY, agreement, with_noisy_labels
 from deeplo.data.task import Task
 
 
@@ -24,6 +25,8 @@ class GazetteerLookup:
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
         gazetteer, train = data.resources[GAZETTEER], data.main.train
+        if both := with_noisy_labels(train, data.resources.get(NOISY, ())):
+            context.emit(agreement(data.main.task, both))
         labels = [gazetteer.label(example.input) for example in train]
         unmatched = [example for example, label in zip(train, labels, strict=True) if label is None]
         classes = Counter(str(example.label) for example in unmatched or train)

@@ -13,7 +13,7 @@ from deeplo.study.experiment import Experiment
 from deeplo.study.overrides import Override, Value
 
 _ANY_OTHER = "*"
-_NEEDS = "needs"
+_NEEDS, _OTHERWISE = "needs", "otherwise"
 
 
 def combinations(overrides: Sequence[Override]) -> Iterator[list[Setting]]:
@@ -67,10 +67,11 @@ def _with_bundles(settings: list[Setting], experiment: Experiment, fixed: set[st
         name = merged[key][1].text
         if (bundle := bundles.get(name, bundles.get(_ANY_OTHER))) is None:
             raise InputError(f"This experiment has no {key}={name}. {nearest_choices(name, bundles)}")
-        if _NEEDS in bundle and merged[bundle[_NEEDS]][1].parsed is None:
-            return None
+        while _NEEDS in bundle and merged[bundle[_NEEDS]][1].parsed is None:
+            if (bundle := bundle.get(_OTHERWISE)) is None:
+                return None
         for added in _overrides(bundle).values():
-            if added.key != _NEEDS and added.key not in fixed:
+            if added.key not in (_NEEDS, _OTHERWISE) and added.key not in fixed:
                 merged[added.key] = added, added.values[0]
     return list(merged.values())
 

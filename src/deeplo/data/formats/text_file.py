@@ -51,7 +51,8 @@ class TextFile:
                     raise InputError(message, self.path, number)
                 if not line.isascii() and _UNDECODED.search(line):
                     raise self._not_in_encoding(number)
-                yield number, line.lstrip("\ufeff")  # files joined with `cat` keep each part's byte-order mark
+                # Files joined with `cat` keep each part's byte-order mark, and a tokenizer may have made it a word.
+                yield number, line if number > 1 and line.startswith("\ufeff\t") else line.lstrip("\ufeff")
         except UnicodeError:
             raise self._not_in_encoding(number + 1) from None
 
