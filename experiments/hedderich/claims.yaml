@@ -1,0 +1,31 @@
+# Bounds are in F1. "Scarce" is 407 and 2,036 clean tokens.
+claims:
+  - name: With scarce clean data, the noise layer beats clean-only by ten points
+    runs: &scarce {corpus: conll, clean: [407, 2036], system: noise_layer, factor: 1}
+    against: {system: clean_only}
+    above: 0.1
+  - name: With scarce clean data, the noise layer beats mixing by ten points
+    runs: *scarce
+    against: {system: mixing}
+    above: 0.1
+  - name: With scarce clean data, the noise layer beats the cleaning network
+    runs: *scarce
+    against: {system: cleaning}
+    above: 0
+  - name: The start from the confusion matters
+    runs: *scarce
+    against: {system: identity_start}
+    above: 0
+  - name: The gain over clean-only shrinks from 407 to 20,362 clean tokens
+    runs: {corpus: conll, clean: 407, system: noise_layer, factor: 1}
+    against: {corpus: conll, clean: 407, system: clean_only}
+    less_at: {clean: 20362}
+    above: 0
+  - name: "Too much noisy data hurts: factor 50 against 5"
+    runs: {corpus: conll, clean: 2036, system: noise_layer, factor: 50}
+    against: {system: noise_layer, factor: 5}
+    below: 0
+  - name: On the open corpora too, the noise layer beats clean-only
+    runs: {corpus: [hausa, yoruba, wikigold], clean: 1018, system: noise_layer, factor: 1}
+    against: {system: clean_only}
+    above: 0

@@ -1,0 +1,124 @@
+title: A noise layer for automatically annotated data (Hedderich and Klakow 2018)
+dimensions: [corpus, clean, system, factor]
+paired_by: [corpus, clean]
+baseline: {system: clean_only}
+
+settings:
+  task: ner
+  dataset.size: ${clean}
+  +conll: null  # the folder that has eng.train, eng.testa and eng.testb
+  +spacy: null  # the folder of a spaCy model whose vectors stand in for GloVe's
+
+bundles:
+  corpus:
+    conll: {needs: conll, dataset: conll2003, dataset.path: "${conll}", model.casing: false}
+    hausa: {dataset: hausa, embeddings: svd}
+    yoruba: {dataset: yoruba, embeddings: svd}
+    wikigold: {dataset: wikigold, embeddings: svd}
+  english:
+    vectors:
+      needs: spacy
+      embeddings: spacy
+      embeddings.path: ${spacy}
+      otherwise: {embeddings: glove, embeddings.corpus: 840B, embeddings.dimension: 300}
+  system:
+    clean_only: {model: window_bilstm}
+    mixing: {model: window_bilstm, strategy: noise_layer, strategy.matrix: none}
+    noise_layer: {model: window_bilstm, strategy: noise_layer, strategy.noisy_factor: "${factor}"}
+    identity_start: {model: window_bilstm, strategy: noise_layer, strategy.matrix: identity}
+    cleaning: {model: window_bilstm, strategy: label_cleaning}
+    adaptation: {model: window_bilstm, strategy: noise_adaptation}
+    noisy_first: {model: window_bilstm, strategy: noisy_first}
+    with_dev: {model: window_bilstm, dataset.train_on_dev: true}
+    crf: {model: crf, embeddings: none}
+    labeller: {model: gazetteer, embeddings: none, dataset.size: null}
+
+scales:
+  smoke:
+    note: Generated data and tiny networks. These figures mean nothing.
+    settings: {conll: none, seed: 1, +factor: 1}
+    grids:
+      - &toy
+        +corpus: conll
+        dataset: toy
+        dataset.sentences: 24
+        dataset.size: 40
+        embeddings: svd
+        model.hidden_size: 2
+        trainer.max_epochs: 2
+        +clean: [407, 2036, 20362]
+        +system: &five [clean_only, mixing, noise_layer, identity_start, cleaning]
+      - {<<: *toy, +clean: 2036, +system: [adaptation, noisy_first, with_dev, crf]}
+      - {<<: *toy, +clean: all, +system: labeller, model: majority, strategy: mixing}
+      - {<<: *toy, +clean: 2036, +system: noise_layer, +factor: [5, 50]}
+      - {<<: *toy, +corpus: hausa, +clean: 1018, +system: [clean_only, noise_layer]}
+
+  quick:
+    note: >-
+      LSTMs of 48 where the paper has 300, a learning rate of 0.005, fewer epochs on the larger sizes, and the first
+      4,000 tokens of dev. Five seeds at 407 and 2,036 tokens of CoNLL-2003, and three elsewhere.
+    settings:
+      seed: [1, 2, 3]
+      +factor: 1
+      dataset.dev_size: 4000
+      model.hidden_size: 48
+      trainer.learning_rate: 0.005
+      trainer.check_val_every_n_epoch: 2
+    grids:
+      - {+corpus: conll, +english: vectors, +clean: 407, +system: *five, seed: [1, 2, 3, 4, 5]}
+      - &middle
+        +corpus: conll
+        +english: vectors
+        +clean: 2036
+        +system: *five
+        trainer.batch_size: 8
+        trainer.max_epochs: 20
+        seed: [1, 2, 3, 4, 5]
+      - {<<: *middle, +clean: 20362, trainer.batch_size: 16, trainer.max_epochs: 10, seed: [1, 2, 3]}
+      - {<<: *middle, +system: noise_layer, +factor: [0.5, 5, 50], seed: [1, 2, 3]}
+      - {<<: *middle, +system: [adaptation, noisy_first], strategy.noisy_size: 10000, trainer.max_epochs: 10, seed: [1, 2, 3]}
+      - {<<: *middle, +system: with_dev, seed: [1, 2, 3]}
+      - {+corpus: conll, +clean: [407, 2036, 20362], +system: crf}
+      - {+corpus: &open [hausa, yoruba, wikigold], +clean: 1018, +system: *five, trainer.batch_size: 2, trainer.max_epochs: 20}
+      - {+corpus: *open, +clean: 1018, +system: crf}
+      - &labeller {+corpus: conll, +clean: all, +system: labeller, seed: 1}
+
+  paper:
+    note: The paper's whole grid, on CoNLL-2003 if its folder is given, and on the three open corpora.
+    settings: {seed: [1, 2, 3, 4, 5], +factor: 1}
+    grids:
+      - &conll {+corpus: conll, +english: vectors, +clean: &six [407, 1018, 2036, 4072, 10181, 20362], +system: *five}
+      - {<<: *conll, +system: [noisy_first, with_dev]}
+      - {<<: *conll, +clean: 2036, +system: adaptation}
+      - {<<: *conll, +clean: 2036, +system: noise_layer, +factor: &factors [0.5, 2, 5, 10, 20, 30, 50]}
+      - {+corpus: [conll, hausa, yoruba, wikigold], +clean: *six, +system: crf}
+      - {+corpus: *open, +clean: *six, +system: [clean_only, mixing, noise_layer, identity_start, cleaning, noisy_first, with_dev]}
+      - {+corpus: *open, +clean: 2036, +system: adaptation}
+      - {+corpus: *open, +clean: 2036, +system: noise_layer, +factor: *factors}
+      - *labeller
+
+tables:
+  - title: "Table 1: the gazetteers on CoNLL-2003 train"
+    shows: The noisy labels, scored on the clean data
+    where: {system: labeller}
+  - title: "Figure 2: F1 on CoNLL-2003 by the number of clean tokens"
+    rows: clean
+    columns: [system]
+    where: {corpus: conll, factor: 1, system: [clean_only, mixing, noise_layer, identity_start, cleaning, crf]}
+    plot: log
+  - title: Further systems on CoNLL-2003
+    rows: clean
+    columns: [system]
+    where: {corpus: conll, system: [adaptation, noisy_first, with_dev]}
+  - title: "Figure 3: F1 by the size of each epoch's noisy sample, at 2,036 clean tokens"
+    rows: factor
+    columns: [system]
+    where: {corpus: conll, clean: 2036, system: noise_layer}
+    plot: log
+  - title: "Figure 4: the learnt matrix at 2,036 clean tokens, first seed"
+    shows: Learnt noise matrix
+    where: {corpus: conll, clean: 2036, system: noise_layer, factor: 1}
+  - title: F1 on the open corpora, from 1,018 clean tokens
+    rows: corpus
+    columns: [system]
+    where: {corpus: *open, clean: 1018}
