@@ -23,6 +23,7 @@ from deeplo.models.saving import load_model, save_model
 from deeplo.tasks import task_named
 
 _TOLERANCE = 1e-4
+_SECOND_TARGET = "auxiliary:auxiliary:"
 _STRANGE_TEXT = "Þe ſo 007 =1+1 தமிழ் 漢字 #"
 _PICKLE_SUFFIXES = (".pkl", ".pickle", ".pt", ".pth", ".ckpt", ".joblib")
 
@@ -32,7 +33,8 @@ def check_learner(learner: Learner, task: str | Task, resources: Mapping[str, An
 
     One seed must give one model, whatever the global random state; fitting must leave its inputs unchanged; a
     prediction must be well formed, and not depend on its batch; and a saved model, moved and loaded, must predict
-    the same. The data has a pool, an annotator, noisy labels, any `resources`, and vectors if it needs them.
+    the same. The data has a pool, an annotator, noisy labels, any `resources`, and if it needs them vectors or a
+    second target.
     """
     task = task_named(task) if isinstance(task, str) else task
     toy = Toy(sentences=32)
@@ -44,6 +46,10 @@ def check_learner(learner: Learner, task: str | Task, resources: Mapping[str, An
     have = frozenset({"pool", "annotator", *data.resources})
     if isinstance(offers := learner.check(task, have), Refusal) and offers.needs == "vectors":
         data, offers = replace(data, vectors=_random_vectors(train)), learner.check(task, have | {"vectors"})
+    if isinstance(offers, Refusal) and offers.needs == _SECOND_TARGET:
+        second = Target(task, [replace(example, labels={"auxiliary": example.label}) for example in rest])
+        data = replace(data, targets={**data.targets, "auxiliary": second})
+        offers = learner.check(task, have | {_SECOND_TARGET})
     if isinstance(offers, Refusal):
         raise AssertionError(f"the learner refuses task {task.name}: it {offers.reason}")
     _expect(isinstance(offers, Offers), "check must return Offers or a Refusal")

@@ -11,13 +11,14 @@ from deeplo.data.errors import nearest_choices, require
 from deeplo.data.examples import Corpus
 from deeplo.data.task import Task
 from deeplo.datasets.dataset import Auxiliary, Dataset
-from deeplo.datasets.downloads import Pin, catalogue
+from deeplo.datasets.downloads import Pin, catalogue, find_pin
 from deeplo.datasets.word_pairs import read_word_pairs
 
 _CODES = {"english": "en", "french": "fr"}
 _YEARS = tuple(range(2008, 2015))
 _HELD_OUT_LINES = 500
 _TESTED_EVERY = 4
+_MARKS = (*'.,:;!?()"-%#', "##", "###", "####")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,6 +56,7 @@ class EnglishFrench(WmtNews):
     """English news, with French news of other years as the auxiliary text, so that neither translates the other.
 
     Of the dictionary of Glavaš et al. 2019, every fourth pair is for testing, unless its words are spelt alike.
+    Punctuation and numbers are added to the rest.
     """
 
     years: tuple[int, ...] = (2008, 2009, 2010, 2011)
@@ -63,7 +65,8 @@ class EnglishFrench(WmtNews):
         return [*self._texts(), *self._dictionaries()]
 
     def _dictionaries(self) -> list[Pin]:
-        return [pin for pin in catalogue("language_modelling") if pin.path.endswith("en-fr.tsv")]
+        paths = (f"bli_datasets/en-fr/yacle.{part}.en-fr.tsv" for part in ("train.freq.5k", "test.freq.2k"))
+        return [find_pin("language_modelling", "codogogo/xling-eval", path) for path in paths]
 
     def auxiliaries(self) -> Mapping[str, Auxiliary]:
         french = WmtNews(language="french", years=tuple(year for year in _YEARS if year not in self.years))
@@ -73,4 +76,7 @@ class EnglishFrench(WmtNews):
         pairs = [(en.lower(), fr.lower()) for pin in self._dictionaries() for en, fr in read_word_pairs(pin.fetch())]
         tested = tuple((english, french) for english, french in pairs[::_TESTED_EVERY] if english != french)
         del pairs[::_TESTED_EVERY]
-        return {"dictionary": tuple(pairs), "test_dictionary": tested} | super().resources()
+        return {
+            "dictionary": (*((mark, mark) for mark in _MARKS), *pairs),
+            "test_dictionary": tested,
+        } | super().resources()

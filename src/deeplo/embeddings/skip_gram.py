@@ -27,9 +27,9 @@ class SkipGram:
     """Minimises Σ_(w, c) [-log σ(v_w · u_c) - k E_n log σ(-v_w · u_n)] over the pairs of each batch, with lazy Adam.
 
     v are the `words`' vectors, which it changes in place. Published tables lack the contexts' vectors u, so these
-    start at zero. Each word of a batch draws k noise words, and all of them estimate E_n. Adam's steps are of like size whatever the
-    batch, so small batches move the vectors further. It is written in NumPy since with batches of ten words, nearly
-    all of torch's time would be overhead.
+    start at zero. Each word of a batch draws k noise words, and all of them together estimate E_n. Adam's steps are of
+    like size whatever the batch, so small batches move the vectors further. It is written in NumPy since, with
+    batches of ten words, nearly all of torch's time would be overhead.
     """
 
     def __init__(self, words: Matrix, learning_rate: float) -> None:

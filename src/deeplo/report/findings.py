@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from deeplo.report.tables import UNDEFINED, Table, number
+from deeplo.study.experiment import SCORE
 from deeplo.study.finished import FinishedRun, grouped, mean_of
 from deeplo.study.pairing import pair_up, paired_estimate
 from deeplo.study.statistics import Estimate
@@ -35,11 +36,15 @@ def findings_table(findings: Sequence[Finding], runs: Sequence[FinishedRun], are
         for finding in findings
     ]
     measured = " and ".join(dict.fromkeys(f"{run.split} {run.result['primary']}" for run in runs)) or "score"
-    caption = f"Paired differences in {measured}; p is Holm-adjusted."
+    quantities = dict.fromkeys(measured if finding.quantity == SCORE else finding.quantity for finding in findings)
+    caption = f"Paired differences in {' or '.join(quantities)}; p is Holm-adjusted."
     if any(finding.estimate and not finding.estimate.covers_draw for finding in findings):
         caption += " From one seed an interval covers only the scored examples, so there is no verdict: add seed=1,2,3."
+    elif measured in quantities:
+        where = f", for {measured}," if len(quantities) > 1 else ""
+        caption += f" Intervals cover the draw and{where} the scored examples."
     else:
-        caption += " Intervals cover the draw and the scored examples."
+        caption += " Intervals cover the draw alone."
     header = ["claim" if are_claims else "comparison", "verdict", "difference", "95% interval", "p"]
     return Table([*header, *(["datasets"] if are_claims else [])], rows, 2, caption, "Verdicts")
 

@@ -33,7 +33,7 @@ class Synchronous:
     link: Literal["tied", "soft", "procrustes"] = "tied"
     pivots: int | None = None
     alpha: float = 1.0
-    beta: float = 1.0
+    beta: float = 0.1
     curriculum: bool = False
 
     def __post_init__(self) -> None:

@@ -28,6 +28,7 @@ class Finding:
     estimate: Estimate | None = None
     p_value: float | None = None
     datasets: int = 0
+    quantity: str = SCORE
 
 
 def is_about_data(key: str) -> bool:
@@ -99,14 +100,14 @@ def _leaning(claim: Claim, paired_by: Sequence[str], runs: Sequence[FinishedRun]
     else:
         found = paired_quantity(datasets, claim.quantity)
     if found is None:
-        return Finding(claim.name, NOT_RUN)
+        return Finding(claim.name, NOT_RUN, quantity=claim.quantity)
     bounds = [(bound, side) for bound, side in ((claim.above, 1), (claim.below, -1)) if bound is not None]
     missed = [bound for bound, side in bounds if side * (found.value - bound) <= 0]
     p_value = found.p_value(missed[0]) if missed else max(found.p_value(bound) for bound, _ in bounds)
     if claim.test == "randomisation":
         p_value = randomisation_p_value(list(paired_records(datasets)))
         found = replace(found, covers_draw=True)  # the claim asks about these trained systems, not about others
-    return Finding(claim.name, FAILS if missed else HOLDS, found, p_value, len(datasets))
+    return Finding(claim.name, FAILS if missed else HOLDS, found, p_value, len(datasets), claim.quantity)
 
 
 def _corrected(findings: Sequence[Finding], undecided: str) -> list[Finding]:

@@ -72,11 +72,12 @@ class LanguageModelling(Task):
 
     def read_unlabelled(self, path: Path, options: ReadOptions, name: str) -> Corpus:
         file = open_sentences(path, options, None)
-        examples = []
-        for number, sentence in enumerate((each for each in file.sentences if each.words), 1):
-            example = self._of_sentence(f"{name}:{number}", sentence, _text(sentence).strip(), path)
-            document = None if sentence.document is None else f"{name}:document:{sentence.document}"
-            examples.append(replace(example, document=document, line=sentence.lines[0]))
+        examples: list[Example] = []
+        for sentence in file.sentences:
+            example = self._of_sentence(f"{name}:{len(examples) + 1}", sentence, _text(sentence).strip(), path)
+            if example.input and sentence.words:
+                document = None if sentence.document is None else f"{name}:document:{sentence.document}"
+                examples.append(replace(example, document=document, line=sentence.lines[0]))
         if not examples:
             raise InputError("There is no text in this file. Check that it is the right one.", path)
         return Corpus(tuple(examples), file.facts, tuple(file.notices))
