@@ -1,0 +1,21 @@
+import numpy as np
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+from deeplo.data.examples import MAIN
+from deeplo.data.learner import Context, Data, Target
+from deeplo.embeddings.lsa import Lsa
+from deeplo.tasks import task_named
+
+TEXTS = ["ship boat ocean", "Boat ocean ocean voyage", "ship voyage", "wood tree", "tree leaf wood ship", "leaf tree"]
+
+
+def test_cosines_are_those_of_a_dense_svd_of_the_distinct_texts():
+    task = task_named("classification")
+    examples = [task.example("", text) for text in (*TEXTS, TEXTS[0])]
+    table = Lsa(dimension=3).vectors(Data({MAIN: Target(task, examples[:2])}, examples[2:]), Context())
+    tfidf = TfidfVectorizer(sublinear_tf=True)
+    left, values, _ = np.linalg.svd(tfidf.fit_transform(TEXTS).toarray().T, full_matrices=False)
+    expected = left[:, :3] * values[:3]
+    expected /= np.linalg.norm(expected, axis=1, keepdims=True)
+    found = table.lookup(tfidf.get_feature_names_out()) / table.typical_length
+    assert np.allclose(found @ found.T, expected @ expected.T, atol=1e-4)
