@@ -84,6 +84,7 @@ scales:
 
 tables:
   - {title: "Table 2: F1, by the percentage labelled at the start", rows: system, columns: [start]}
+  - {title: F1 less that of the single-task model on the same folds, rows: system, columns: [start], minus: {system: single}}
   - {title: "Table 2: precision", quantity: precision, rows: system, columns: [start]}
   - {title: "Table 2: recall", quantity: recall, rows: system, columns: [start]}
   - title: "Table 3: F1 for each role"
@@ -93,3 +94,9 @@ tables:
     where: &compared {system: [crf, single, multitask, ranking], start: [85, 100]}
   - {title: "Table 3: precision for each role", quantity: label precision, rows: label, columns: [system, start], where: *compared}
   - {title: "Table 3: recall for each role", quantity: label recall, rows: label, columns: [system, start], where: *compared}
+  - title: Each kind of error's share of all errors
+    rows: quantity
+    quantities: [missed_errors, spurious_errors, boundary_errors, role_errors]
+    columns: [system, start]
+    where: *compared
+  - {title: "Figure 3: tags confused by ranking from 85%, on dev in the first fold", shows: Confusions, where: {system: ranking, start: 85}}

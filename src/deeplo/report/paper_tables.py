@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from deeplo.report.details import emitted_tables
+from deeplo.report.details import details
 from deeplo.report.findings import signed
 from deeplo.report.plots import Lines, Plot, lines_plot
 from deeplo.report.tables import UNDEFINED, Table, number
@@ -12,7 +12,7 @@ from deeplo.study.experiment import Experiment, TableSpec
 from deeplo.study.finished import FinishedRun, best_on_dev, grouped, mean_of
 from deeplo.study.pairing import pair_up
 
-_LABEL, _STEP = "label", "step"
+_LABEL, _STEP, _QUANTITY = "label", "step", "quantity"
 Runs = Sequence[FinishedRun]
 Cell = tuple[float | None, float | None]
 """Ours, and the paper's."""
@@ -28,8 +28,8 @@ def paper_tables(experiment: Experiment, runs: Runs) -> list[Table]:
 
 
 def _shown(spec: TableSpec, runs: Runs) -> Table | None:
-    emitted = (table for run in runs if run.matches(spec.where) for table in emitted_tables(run))
-    return next((replace(table, title=spec.title) for table in emitted if table.title == spec.shows), None)
+    tables = (table for run in runs if run.matches(spec.where) for table in details("", [run]).tables)
+    return next((replace(table, title=spec.title) for table in tables if table.title == spec.shows), None)
 
 
 def paper_plots(experiment: Experiment, runs: Runs) -> Iterator[Plot]:
@@ -72,8 +72,8 @@ class _Tabulation:
     def _cells(self) -> dict[str, list[Cell]]:
         spec = self.spec
         columns = grouped(self.runs, spec.columns)
-        if spec.rows in (_LABEL, _STEP):
-            names = sorted({name for run in self.runs for name in self._rows_within(run)})
+        if spec.rows in (_LABEL, _STEP, _QUANTITY):
+            names = list(spec.quantities) or sorted({name for run in self.runs for name in self._rows_within(run)})
             cells = {name: [self._cell(own, name) for own in columns.values()] for name in names}
         else:
             names = [name for (name,) in grouped(self.runs, [spec.rows])]
@@ -110,9 +110,8 @@ class _Tabulation:
                 first = mean_of(self._quantity(run, label) for draw in draws for run in draw.runs)
                 second = mean_of(self._quantity(run, label) for draw in draws for run in draw.against)
                 axes = {key: value for key, value in draws[0].runs[0].axes.items() if key != self.spec.choose}
-                paper = paper_figure(
-                    self.figures, self.spec.quantity, axes | ({self.spec.rows: label} if label else {})
-                )
+                axes |= {self.spec.rows: label} if label else {}
+                paper = paper_figure(self.figures, axes.get(_QUANTITY, self.spec.quantity), axes)
                 if (ours := first if self.subtracted is None else self._difference(first, second)) is not None:
                     cells.append((ours, paper))
         return _mean(cells)
@@ -120,6 +119,8 @@ class _Tabulation:
     def _quantity(self, run: FinishedRun, label: str | None) -> float | None:
         if self.spec.rows == _STEP:
             return run.curve(self.spec.quantity).get(label or "")
+        if self.spec.rows == _QUANTITY:
+            return run.quantity(label or "")
         if self.spec.quantity == "error change":
             return run.score()
         if self.spec.quantity.startswith(f"{_LABEL} "):

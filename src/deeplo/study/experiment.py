@@ -51,8 +51,9 @@ class TableSpec:
 
     With `minus`, each cell is a difference from those runs; `error change` is that as a share of their errors. Where
     the rows are numbers, `plot` also draws each column as a line over them, on a `linear` or `log` axis. With
-    `rows: step`, the quantity is CURVE/LINE of the runs' `Point` events. `shows` takes the place of all that: it names
-    a `Listing` or `Matrix`, which is given as the first run emitted it.
+    `rows: step`, the quantity is CURVE/LINE of the runs' `Point` events. `rows: quantity` gives a row to each of
+    `quantities`. `shows` takes the place of all that: it names a `Listing`, a `Matrix` or `Confusions`, which is given
+    as the first run has it.
     """
 
     title: str
@@ -61,6 +62,7 @@ class TableSpec:
     shows: str | None = None
     where: Selection = field(default_factory=dict)
     quantity: str = SCORE
+    quantities: tuple[str, ...] = ()
     minus: Selection | None = None
     choose: str | None = None
     heat_map: bool = False
