@@ -106,6 +106,10 @@ def test_the_marks_are_never_taken_for_the_words(write):
         read(write("b.props", "- (A0*)\nwin (V*)\n- (A1*)\n"))
 
 
+def test_a_hashtag_does_not_end_a_document(write):
+    assert read(write("a.txt", "Bo B-ARG0\nwon B-V\n#end O\n"))[0][0] == ("Bo", "won", "#end")
+
+
 def test_a_part_of_speech_named_v_is_no_predicate(write):
     assert read(write("a.txt", "Bo N B-ARG0\nwon V V\n")) == EXPECTED[2:]
 
@@ -144,6 +148,20 @@ def test_a_fault_is_named_with_its_line(write, text, line, message):
 def test_unlabelled_files_mark_their_predicates(write, text):
     examples = SRL.read_unlabelled(write("new.txt", text), ReadOptions(), "pool").examples
     assert [(each.input, each.focus, each.labels) for each in examples] == [(*each[:2], {}) for each in EXPECTED]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("The cat sat\nDogs bark at night\n", "Put each in brackets"),
+        ("1\tGo\t_\tX\t_\t_\t_\t_\t_\tSpaceAfter=No\n2\t!\t_\tX\t_\t_\t_\t_\t_\t_\n", "CoNLL-U"),
+        ('{"input": ["Go"]}\n', "JSON"),
+    ],
+    ids=["text", "conllu", "json"],
+)
+def test_a_sparse_column_of_another_format_is_not_taken_for_marks(write, text, message):
+    with pytest.raises(InputError, match=message):
+        SRL.read_unlabelled(write("new.txt", text), ReadOptions(), "pool")
 
 
 @pytest.mark.parametrize("extension", ["tsv", "csv", "xlsx"])

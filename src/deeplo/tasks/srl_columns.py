@@ -20,7 +20,7 @@ _BLANKS = frozenset({NO_PREDICATE, "_", "0", ""})
 _BRACKET = re.compile(r"(?:\((?P<type>[A-Z][^()*\s]*)(?:\*|(?=\)))|\*)(?P<end>\))?")
 _VERB_CELLS = frozenset({VERB, "B-V", "S-V", "U-V", "I-V", "(V*", "(V*)", "(V)"})
 _SAMPLE_SENTENCES = 200
-_HOW = (
+HOW_TO_MARK = (
     "Give each predicate a column of tags such as B-ARG0, I-ARG0, B-V, O, or of brackets such as (ARG0*, *), (V*). "
     "Without V, mark the predicates in a column before those, with - for other words."
 )
@@ -69,7 +69,7 @@ class RoleColumns:
         given = named_column(columns, "label_column", options.label_column, path)
         first = given.number if given else first_verb if self.marks is None else self.marks + 1
         if first is None or (first_verb is None and self.marks is None):
-            raise InputError(f"No predicate is marked. {_HOW} In running text, write them in [brackets].", path)
+            raise InputError(f"No predicate is marked. {HOW_TO_MARK}", path)
         self.roles = first
         self.layers = [c for c in others if c.number < first and c.cells and all(map(_is_role_cell, c.cells))]
 
@@ -133,7 +133,7 @@ def column_spans(block: Block, number: int, path: Path) -> list[Span]:
             continue
         if not has_brackets or (found := _BRACKET.fullmatch(cell)) is None:
             what = f"{quoted(cell)} in column {number + 1} is no role" if cell else f"Column {number + 1} is empty"
-            raise InputError(f"{what}. {_HOW}", path, row.line)
+            raise InputError(f"{what}. {HOW_TO_MARK}", path, row.line)
         if (found["type"] and opened) or (found["end"] and not (found["type"] or opened)):
             problem = "opens inside another span. Close that with *)" if opened else "closes no span. Open one above"
             raise InputError(f"{quoted(cell)} in column {number + 1} {problem}.", path, row.line)
@@ -142,6 +142,10 @@ def column_spans(block: Block, number: int, path: Path) -> list[Span]:
     if opened:
         raise InputError(f"This span in column {number + 1} is never closed. End it with *).", path, opened[1])
     return spans_of(tags)
+
+
+def is_annotation(cell: str) -> bool:
+    return cell in _BLANKS or _is_role_cell(cell)
 
 
 def _is_role_cell(cell: str) -> bool:
@@ -169,7 +173,7 @@ def _words(columns: Sequence[Column], path: Path) -> Column:
         if set(cells) == {"[WORD]"}:
             raise InputError("This skeleton has [WORD] in place of its words. Give a file that has them.", path)
         repeats = sum(cell == above for cell, above in zip(cells[1:], cells, strict=False))
-        others = sum(cell.isdecimal() or cell in _BLANKS or _is_role_cell(cell) for cell in cells)
+        others = sum(cell.isdecimal() or is_annotation(cell) for cell in cells)
         if 2 * repeats < len(cells) and 2 * others <= len(cells):
             return column
     raise InputError("No column seems to hold the words. Name it with dataset.text_column.", path)

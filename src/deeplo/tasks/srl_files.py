@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from deeplo.data.errors import InputError, Notice, nearest_choices
 from deeplo.data.formats.columns import read_rows
+from deeplo.data.formats.conllu import looks_like_conllu
+from deeplo.data.formats.json_lines import looks_like_json
 from deeplo.data.formats.options import ReadOptions, Tokenize
 from deeplo.data.formats.row import TITLE_ROWS, Row, plain, trimmed
 from deeplo.data.formats.running_text import guess_tokenize, split_words
@@ -15,12 +17,12 @@ from deeplo.data.formats.spreadsheet import is_spreadsheet
 from deeplo.data.formats.tables import read_table
 from deeplo.data.formats.text_file import TextFile
 from deeplo.data.formats.token_headers import SENTENCE_HEADERS, WORD_HEADERS
-from deeplo.tasks.srl_columns import Block, Frames, RoleColumns
+from deeplo.tasks.srl_columns import HOW_TO_MARK, Block, Frames, RoleColumns, is_annotation
 
 FORMATS = ("columns", "tsv", "csv", "xlsx", "text")
 MARKED = re.compile(r"\[([^\s\[\]]+)\]")
 _ROLE_HEADERS = frozenset({"predicate", "predicates", "role", "roles", "srl", "tag", "tags", "label", "labels"})
-_NEW_DOCUMENT = ("-DOCSTART-", "#begin", "#end")
+_NEW_DOCUMENT = ("-DOCSTART-", "#begin document", "#end document")
 
 
 class FrameFile(NamedTuple):
@@ -38,11 +40,13 @@ def read_frames(path: Path, options: ReadOptions, labelled: bool) -> FrameFile:
         rows, facts, notices = [Row(line, trimmed(cells)) for line, cells in table.rows()], table.facts, table.notices
     else:
         file = TextFile(path, options.encoding)
-        if not labelled and (options.format == "text" or (options.format is None and _is_marked_text(file))):
-            return FrameFile(
-                _read_text(file, options.tokenize), {"format": "text", "encoding": file.encoding}, file.notices
-            )
-        rows, facts, notices = list(read_rows(file)), {"format": "columns", "encoding": file.encoding}, file.notices
+        lines = [line for _, line in file.lines()]
+        if options.format is None and (looks_like_json(file) or looks_like_conllu(lines)):
+            raise InputError(f"Semantic roles are not read from JSON or CoNLL-U. {HOW_TO_MARK}", path)
+        facts, notices = {"format": "columns", "encoding": file.encoding}, file.notices
+        if not labelled and (options.format == "text" or (options.format is None and _is_running_text(lines))):
+            return FrameFile(_read_text(file, options.tokenize), facts | {"format": "text"}, notices)
+        rows = list(read_rows(file))
     header, rows = _split_header(rows)
     if not (blocks := list(_blocks(rows, header))):
         raise InputError("There is no sentence in this file. Check that it is the right one.", path)
@@ -63,9 +67,12 @@ def marked_words(text: str, tokenize: Tokenize = "auto") -> tuple[list[str], lis
     return words, positions
 
 
-def _is_marked_text(file: TextFile) -> bool:
-    text = "\n".join(line for _, line in file.lines())
-    return "\t" not in text and "(V*" not in text and MARKED.search(text) is not None
+def _is_running_text(lines: Sequence[str]) -> bool:
+    """Without tabs, most rows of columns have a role or a placeholder after their word."""
+    text, rows = "\n".join(lines), [cells for line in lines if (cells := line.split())]
+    if "\t" in text or "(V*" in text:
+        return False
+    return MARKED.search(text) is not None or 2 * sum(any(map(is_annotation, cells[1:])) for cells in rows) < len(rows)
 
 
 def _read_text(file: TextFile, tokenize: Tokenize) -> list[Frames]:
@@ -77,6 +84,8 @@ def _read_text(file: TextFile, tokenize: Tokenize) -> list[Frames]:
         require_sentence_length(len(words), file.path, number)
         if words:
             sentences.append(Frames(words, [number] * len(words), positions))
+    if not any(sentence.predicates for sentence in sentences):
+        raise InputError("No predicate is marked. Put each in brackets: Andy [gave] John a book.", file.path)
     return sentences
 
 
@@ -95,7 +104,7 @@ def _blocks(rows: Sequence[Row], header: Sequence[str]) -> Iterator[Block]:
     document: int | None = None
     sentence: list[Row] = []
     for row in [*rows, Row(0, [])]:
-        is_token = bool(row.cells) and row.cell(0).partition(" ")[0] not in _NEW_DOCUMENT
+        is_token = bool(row.cells) and not " ".join(row.cells).startswith(_NEW_DOCUMENT)
         is_next = numbers is not None and sentence and row.cell(numbers) not in ("", sentence[0].cell(numbers))
         if sentence and (is_next or not is_token):
             yield Block(sentence, document)
