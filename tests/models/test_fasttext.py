@@ -4,9 +4,11 @@ import numpy as np
 import torch
 
 from deeplo import check_learner
+from deeplo.data.events import Point
 from deeplo.data.examples import MAIN
 from deeplo.data.learner import Context, Data, Target
 from deeplo.data.vectors import Vectors
+from deeplo.models import fasttext
 from deeplo.models.fasttext import FastText
 from deeplo.models.networks.ngram_bag import NgramBag
 from deeplo.tasks import task_named
@@ -58,3 +60,17 @@ def test_every_target_gets_the_same_table():
     first, second = (SMALL.network(data, name, Context(), {}) for name in data.targets)
     assert first.spec["seen"] == second.spec["seen"]
     assert (first.labels, second.labels) == (("a", "c"), ("x",))
+
+
+def test_a_large_set_gets_larger_batches_and_fewer_epochs_unless_the_trainer_says_otherwise(monkeypatch):
+    def epochs(**settings):
+        events = []
+        data = Data({MAIN: Target(TASK, examples("a b", "c d", "a e"))})
+        replace(SMALL, trainer=TrainerSettings(**settings)).fit(data, Context(emit=events.append))
+        return sum(isinstance(event, Point) for event in events)
+
+    assert SMALL._schedule_for(10_000) == SMALL.schedule
+    assert SMALL._schedule_for(32_000) == replace(SMALL.schedule, batch_size=500, max_epochs=5)
+    monkeypatch.setattr(fasttext, "_LARGE_SET", 2)
+    monkeypatch.setattr(fasttext, "_TEXTS_TO_CONVERGE", 2)
+    assert (epochs(), epochs(max_epochs=6)) == (4, 6)

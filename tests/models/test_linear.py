@@ -31,16 +31,18 @@ def test_the_gradient_of_the_stated_objective_vanishes(classes):
     np.testing.assert_allclose(errors.sum(0), 0, atol=0.05)
 
 
-def test_stochastic_passes_are_seeded_and_agree_with_newton(monkeypatch):
+@pytest.mark.parametrize("balanced", [False, True])
+def test_stochastic_passes_are_seeded_and_agree_with_newton(monkeypatch, balanced):
     features, labels = problem(3)
-    learner, given = LinearLearner(regularization=3.0, max_epochs=300), sparse.csr_array(features)
+    labels[:50] = 0
+    learner = LinearLearner(regularization=3.0, max_epochs=50, balanced=balanced)
+    given = sparse.csr_array(features * (np.abs(features) > 0.7))
     exact = learner.classifier(given, target_of(labels), Context())
     monkeypatch.setattr(linear, "_MOST_WORK_FOR_NEWTON", 0)
     first, second = (learner.classifier(given, target_of(labels), Context()) for _ in range(2))
     np.testing.assert_array_equal(first.weights, second.weights)
     assert not np.array_equal(first.weights, exact.weights)
-    # On sparse features scikit-learn moves the bias slowly, so the two are only close.
-    assert np.abs(first.probabilities(features) - exact.probabilities(features)).mean() < 0.03
+    np.testing.assert_allclose(first.probabilities(given), exact.probabilities(given), atol=0.01)
 
 
 def test_cross_validation_penalises_noisy_labels_more():

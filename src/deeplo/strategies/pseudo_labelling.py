@@ -49,7 +49,8 @@ class PseudoLabelling(ABC):
     def teacher(self, data: Data, context: Context) -> Teacher: ...
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
-        offers = wrong_kind(task, "classification", "tagging", "transduction") or self.inner.check(task, have)
+        refusal = wrong_kind(task, "classification", "tagging", "transduction", sees_focus=True)
+        offers = refusal or self.inner.check(task, have)
         if isinstance(offers, Refusal):
             return offers
         if "pool" not in have:

@@ -37,8 +37,7 @@ class Classification(Task):
         return Example(name, duplicate_group(text), text, {} if label is None else {MAIN: nfc(label).strip()})
 
     def read(self, path: Path, options: ReadOptions, name: str) -> Corpus:
-        layout, pairs = labelled_texts(path, options)
-        require_feedback(layout, options, always=name == "train")
+        layout, pairs = labelled_texts(path, options, needs_feedback=name == "train")
         examples = tuple(
             placed(self.example(f"{name}:{number}", pair.input, pair.label), pair)
             for number, pair in enumerate(pairs, 1)

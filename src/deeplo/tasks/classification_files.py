@@ -32,8 +32,9 @@ _SAMPLE_LINES = 500
 _TOTALS = ("total", "totals", "grandtotal", "sum")
 
 
-def labelled_texts(path: Path, options: ReadOptions) -> tuple[Layout, list[Pair]]:
+def labelled_texts(path: Path, options: ReadOptions, needs_feedback: bool = False) -> tuple[Layout, list[Pair]]:
     layout = find_layout(read_table(path, options), options, HEADERS)
+    require_feedback(layout, options, always=needs_feedback)
     pairs = []
     for row in layout.rows():
         if not row.cells or layout.label is None:
