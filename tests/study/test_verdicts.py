@@ -114,3 +114,25 @@ def test_a_later_key_is_compared_within_the_earlier(runs):
     sweep = [run for model, strategy in ("ax", "bx", "by") for run in runs(BASE, model=model, strategy=strategy)]
     names = [finding.name for finding in sweep_findings([run.result for run in sweep], sweep)]
     assert names == ["model=b strategy=x against model=a", "model=b strategy=y against strategy=x"]
+
+
+def judged(runs, **claim):
+    claims = (Claim(name="claim", runs={"system": "new", "size": 1}, against={"system": "old"}, **claim),)
+    experiment = Experiment(folder=Path(), title="", dimensions=(), paired_by=("size",), baseline={}, claims=claims)
+    return claim_findings(experiment, runs)[0]
+
+
+def test_a_claim_may_be_about_how_a_gain_changes(runs):
+    small = runs(BASE, system="old", size="1") + runs(BASE + 0.1 + JITTER, system="new", size="1")
+    large = runs(BASE[::-1], system="old", size="9") + runs(BASE[::-1][:3] + 0.03, system="new", size="9")
+    finding = judged(small + large, less_at={"size": 9}, above=0)
+    assert (finding.verdict, finding.estimate.value) == ("holds", pytest.approx(0.07 + JITTER[:3].mean()))
+
+
+def test_a_claim_may_be_about_a_measure(runs):
+    old, new = runs(BASE, system="old", size="1"), runs(BASE + 0.1, system="new", size="1")
+    for run, value in zip(old + new, [*BASE, *(BASE - 2 + JITTER)], strict=True):
+        (run.folder / "diagnostics.json").write_text(json.dumps([{"type": "measure", "name": "gap", "value": value}]))
+    finding = judged(old + new, quantity="gap", above=0)
+    assert (finding.verdict, finding.estimate.value) == ("fails", pytest.approx(-2))
+    assert judged(old + new, quantity="absent", above=0).verdict == "not run"

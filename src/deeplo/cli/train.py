@@ -11,10 +11,11 @@ from deeplo.cli.command import Command, Interrupted, Outcome
 from deeplo.cli.report import present, short
 from deeplo.data.errors import InputError
 from deeplo.datasets.auxiliary import load_auxiliaries
+from deeplo.datasets.noisy import load_noisy
 from deeplo.datasets.problems import problems
 from deeplo.report.console import Messages, console_for
 from deeplo.report.progress import SweepProgress
-from deeplo.report.reading import one_line
+from deeplo.report.reading import about_noisy, one_line
 from deeplo.report.tables import Table, amount
 from deeplo.study import inputs
 from deeplo.study.config import Configs
@@ -68,6 +69,9 @@ def _prepare_data(sweep: Sweep, messages: Messages) -> None:
         for name, each in load_auxiliaries(dataset, task).items():
             size = "a column of train" if each.is_column else amount(each.task.counts(each.train))
             messages.say(f"Read the auxiliary target {name} ({each.task.name}): {size}.")
+        if dataset.noisy or dataset.gazetteers:
+            for line in about_noisy(task, load_noisy(dataset, task)):
+                messages.say(line)
         for notice in problems(corpora):
             messages.warn(notice)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from deeplo.report.curves import emitted_curves, learning_curves
-from deeplo.report.details import Details, details
+from deeplo.report.details import Details, details, listings
 from deeplo.report.findings import findings_table, scores_table
 from deeplo.report.paper_tables import paper_plots, paper_tables
 from deeplo.report.plots import Plot, differences_plot
@@ -37,7 +37,10 @@ class Analysis:
 
     def screen_tables(self) -> list[Table]:
         """What matters most comes last, where a terminal leaves it in view."""
-        scores = self._single_run() or self.paper_tables or [sweep_table(self.study.results)]
+        single = self._single_run()
+        scores = (
+            [*listings(self.runs[0]), *single] if single else self.paper_tables or [sweep_table(self.study.results)]
+        )
         return [*scores, *self.savings, *filter(None, [self.verdicts])]
 
     def page_tables(self) -> list[Table]:

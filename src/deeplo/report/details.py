@@ -56,7 +56,11 @@ def _measures(runs: Sequence[FinishedRun]) -> Iterator[Table]:
 
 
 def emitted_tables(run: FinishedRun) -> list[Table]:
-    return [*map(matrix_table, _first_fold(run, "matrix")), *map(listing_table, _first_fold(run, "listing"))]
+    return [*map(_matrix, _first_fold(run, "matrix")), *listings(run)]
+
+
+def listings(run: FinishedRun) -> list[Table]:
+    return [listing_table(event) for event in _first_fold(run, "listing")]
 
 
 def _first_fold(run: FinishedRun, kind: str) -> list[dict[str, Any]]:
@@ -75,7 +79,7 @@ def _cell(cell: str | float | None) -> str:
     return cell if isinstance(cell, str) else f"{cell:,}" if isinstance(cell, int) else number(cell)
 
 
-def matrix_table(event: dict[str, Any]) -> Table:
+def _matrix(event: dict[str, Any]) -> Table:
     rows = [[name, *map(number, values)] for name, values in zip(event["rows"], event["values"], strict=True)]
     return Table(["", *event["columns"]], rows, title=event["name"], shades=[[None, *row] for row in event["values"]])
 

@@ -2,23 +2,27 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from rich.console import Console
 
 from deeplo.data.errors import Notice
+from deeplo.data.events import Listing
 from deeplo.data.examples import Corpus
 from deeplo.data.formats.running_text import split_words
 from deeplo.data.formats.spreadsheet import read_sheet
 from deeplo.data.formats.text_file import TextFile
+from deeplo.data.noisy import agreement, with_noisy_labels
 from deeplo.data.task import Task
 from deeplo.data.vectors import Vectors
 from deeplo.datasets.dataset import Dataset
+from deeplo.datasets.noisy import load_noisy
 from deeplo.datasets.pinned import PinnedCorpus
 from deeplo.datasets.problems import conflicts, duplicates, places_to_check, problems
-from deeplo.report.reading import described
+from deeplo.report.details import listing_table
+from deeplo.report.reading import about_noisy, described
 from deeplo.report.tables import UNDEFINED, Table, amount
 
 _MOST_LABELS = 40
@@ -37,6 +41,8 @@ class Inspection:
     conflicts: Mapping[str, int]
     overlap: Mapping[str, int]
     coverage: Mapping[str, Mapping[str, Any]] | None
+    noisy: Sequence[str]
+    agreement: Listing | None
     notices: Sequence[Notice]
 
     def as_json(self) -> dict[str, Any]:
@@ -49,6 +55,8 @@ class Inspection:
             "conflicts": self.conflicts,
             "overlap": self.overlap,
             "coverage": self.coverage,
+            "noisy": self.agreement
+            and [dict(zip(self.agreement.header, row, strict=True)) for row in self.agreement.rows],
         }
 
 
@@ -57,6 +65,8 @@ def inspect_data(task: Task, dataset: Dataset, corpora: Mapping[str, Corpus], ve
     paths = {role: pin.cached for role, pin in pins.items()} | dataset.files()
     labelled = {role: corpus for role, corpus in corpora.items() if role != "unlabelled"}
     in_train = {example.input for example in corpora["train"].examples}
+    noisy, train = load_noisy(dataset, task), corpora["train"].examples
+    both = with_noisy_labels(train, noisy.examples(train))
     return Inspection(
         {role: _about_file(paths.get(role), corpus) for role, corpus in corpora.items()},
         {role: task.counts(corpus.examples) for role, corpus in corpora.items()},
@@ -65,7 +75,9 @@ def inspect_data(task: Task, dataset: Dataset, corpora: Mapping[str, Corpus], ve
         {role: len(conflicts(corpus)) for role, corpus in labelled.items()},
         {role: sum(e.input in in_train for e in each.examples) for role, each in corpora.items() if role != "train"},
         None if vectors is None else {role: _coverage(corpus, vectors) for role, corpus in corpora.items()},
-        [*problems(corpora), *places_to_check(task, corpora, paths)],
+        about_noisy(task, noisy),
+        agreement(task, both) if both else None,
+        [*problems(corpora), *noisy.notices, *places_to_check(task, corpora, paths)],
     )
 
 
@@ -98,9 +110,13 @@ def show_inspection(inspection: Inspection, console: Console) -> None:
         place = f" from {about['lines']:,} lines of {about['path']}" if "path" in about else ""
         how = f" ({', '.join(facts)})" if facts else ""
         console.print(f"{role}: {amount(inspection.counts[role])}{place}{how}", soft_wrap=True)
+    for line in inspection.noisy:
+        console.print(line, soft_wrap=True)
     if any(inspection.labels.values()):
         _labels_table(inspection.labels).show(console)
     _repeats_table(inspection).show(console)
+    if inspection.agreement is not None:
+        listing_table(asdict(inspection.agreement)).show(console)
     if inspection.coverage is not None:
         rows = [
             [role, " ".join(each["missing"]), f"{each['tokens']:.1%}", f"{each['types']:.1%}"]

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from deeplo.data.examples import Corpus
 from deeplo.data.task import Task
+from deeplo.datasets.noisy import NoisySource
 from deeplo.report.tables import amount
 
 _PHRASES = {"text_column": "text in column {}", "label_column": "labels in column {}", "sheet": "sheet {}"}
@@ -20,3 +21,11 @@ def one_line(task: Task, corpora: Mapping[str, Corpus]) -> str:
     if labels := task.label_counts(train.examples):
         sizes.append(f"{len(labels):,} label{'' if len(labels) == 1 else 's'}")
     return f"Read {'; '.join(sizes)}" + (f" ({', '.join(facts)})." if facts else ".")
+
+
+def about_noisy(task: Task, source: NoisySource) -> list[str]:
+    lines = [f"Read noisy labels: {amount(task.counts(source.ready))}."] if source.ready else []
+    if source.gazetteer is not None:
+        sizes = (f"{label} {len(entries):,}" for label, entries in source.gazetteer.lists.items())
+        lines.append(f"Read lists: {'; '.join(sizes)}.")
+    return lines

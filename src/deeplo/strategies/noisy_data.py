@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from deeplo.data.errors import InputError, Notice
 from deeplo.data.events import Measure
 from deeplo.data.examples import Example
+from deeplo.data.files import hash_of
 from deeplo.data.learner import Context, Data, Learner, Offers, Refusal
 from deeplo.data.noisy import NOISY, agreement, with_noisy_labels
 from deeplo.data.sampling import take_budget
@@ -62,7 +63,8 @@ def noisy_data(data: Data, context: Context, size: int | None, learner: Learner)
         message = f"The model is slow, so it gets {size:,} of the noisy {task.unit}."
         context.emit(Notice(f"{message} For more, set strategy.noisy_size."))
     if size is not None:
-        only = take_budget(only, task, size, context.rng("noisy size"))[0] or only[:1]
+        # Every seed takes much the same sample, so that an encoder's cached features serve them all.
+        only = take_budget(sorted(only, key=lambda each: hash_of(each.group)), task, size, None)[0] or only[:1]
     context.emit(Measure(f"noisy {task.unit} available", available))
     context.emit(Measure(f"noisy {task.unit} used", sum(map(task.cost, only))))
     return NoisyData(only, both)

@@ -71,7 +71,7 @@ def _with_bundles(settings: list[Setting], experiment: Experiment, fixed: set[st
             if (bundle := bundle.get(_OTHERWISE)) is None:
                 return None
         for added in _overrides(bundle).values():
-            if added.key not in (_NEEDS, _OTHERWISE) and added.key not in fixed:
+            if added.key not in (_NEEDS, _OTHERWISE) and (added.key == key or added.key not in fixed):
                 merged[added.key] = added, added.values[0]
     return list(merged.values())
 

@@ -23,5 +23,6 @@ def pins_of(found: Sequence[tuple[Task, Dataset]]) -> list[Pin]:
 def read_ahead(found: Sequence[tuple[Task, Dataset]]) -> Iterator[tuple[Task, Dataset, Mapping[str, Corpus]]]:
     """Read the user's own files. Of named datasets, known to be sound, many are left to the workers to read."""
     for task, dataset in found:
-        if dataset.files() or any(each.train for each in dataset.auxiliaries().values()) or len(found) == 1:
+        auxiliary = (each.train for each in dataset.auxiliaries().values())
+        if any([dataset.files(), dataset.noisy, dataset.gazetteers, *auxiliary]) or len(found) == 1:
             yield task, dataset, dataset.load(task)

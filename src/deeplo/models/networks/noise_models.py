@@ -75,7 +75,6 @@ class LabelCleaner(NoiseModel):
         classes = len(base.labels)
         self.projection = nn.Linear(base.head.output.in_features, projection_size)
         self.correction = nn.Linear(classes + projection_size, classes)
-        # The clipping passes no gradient outside [0, 1], so a random start would leave half the weights stuck.
         nn.init.zeros_(self.correction.weight)
         nn.init.zeros_(self.correction.bias)
 
@@ -88,7 +87,9 @@ class LabelCleaner(NoiseModel):
     def loss(self, batch: Batch) -> Tensor:
         states, mask = self.encode(batch), batch["mask"]
         noisy = self._one_hot(batch["labels"][mask])
-        cleaned = (noisy + self.correction(torch.cat([noisy, self.projection(states)], dim=1))).clamp(0, 1)
+        corrected = noisy + self.correction(torch.cat([noisy, self.projection(states)], dim=1))
+        # The gradient goes straight through the clipping, or a class once pushed below 0 could never come back.
+        cleaned = corrected.detach().clamp(0, 1) + (corrected - corrected.detach())
         if "clean" in batch:
             return (cleaned - self._one_hot(batch["clean"][mask])).abs().sum(1).mean()
         targets = nn.functional.normalize(cleaned.detach(), p=1, dim=1)

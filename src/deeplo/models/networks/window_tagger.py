@@ -16,7 +16,7 @@ _CASING = (str.istitle, str.isupper, str.islower, str.isalpha, lambda word: any(
 _VECTOR_LENGTH = 7.0  # about that of the paper's GloVe vectors
 
 
-class WindowBiLSTM(nn.Module):
+class WindowLSTMs(nn.Module):
     """The last states of two LSTMs that read a window from opposite ends.
 
     A word stands in many windows, so its input projection is computed once. Both directions advance in one product.
@@ -56,7 +56,7 @@ class WindowTagger(Labeller):
 
     def __init__(self, spec: Spec, vectors: Vectors | None = None) -> None:
         super().__init__(spec, vectors)
-        context = WindowBiLSTM(self.vectors.dimension + len(_CASING) * spec["casing"], spec["hidden_size"])
+        context = WindowLSTMs(self.vectors.dimension + len(_CASING) * spec["casing"], spec["hidden_size"])
         dense = nn.Sequential(nn.Linear(2 * spec["hidden_size"], spec["dense_size"]), nn.ReLU())
         self.parts = nn.ModuleDict({"context": context, "dense": dense})
         self.dropout = nn.Dropout(spec["dropout"])

@@ -1,0 +1,212 @@
+import random
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from deeplo import Context, Data, InputError, Refusal, Target, check_learner
+from deeplo.data.errors import Notice
+from deeplo.data.events import Matrix, Measure
+from deeplo.data.gazetteer import Gazetteer, MatchRules
+from deeplo.data.learner import Fit, Offers
+from deeplo.datasets.toy import Toy
+from deeplo.models.char_bilstm import CharBiLSTM
+from deeplo.models.crf import Crf
+from deeplo.models.fasttext import FastText
+from deeplo.models.gazetteer import GazetteerLookup
+from deeplo.models.networks.noise_models import NoiseLayer
+from deeplo.models.networks.window_tagger import WindowLSTMs
+from deeplo.models.tfidf import Tfidf
+from deeplo.models.window_bilstm import WindowBiLSTM
+from deeplo.strategies.label_cleaning import LabelCleaning
+from deeplo.strategies.mixing import Mixing
+from deeplo.strategies.noise_layer import NoiseAdaptation, NoiseLayerTraining
+from deeplo.strategies.noise_regime import smoothed
+from deeplo.strategies.noisy_first import NoisyFirst
+from deeplo.tasks import task_named
+from deeplo.training.alternation import Alternation, Turn
+from deeplo.training.settings import TrainerSettings
+
+BRIEF = TrainerSettings(max_epochs=2)
+WINDOW = WindowBiLSTM(hidden_size=4, dense_size=4, trainer=BRIEF)
+BAG = FastText(buckets=1000, char_ngrams=0, trainer=BRIEF)
+TEXTS = task_named("classification")
+# Most of class a is labelled b, so that taking the labels at face value learns the wrong class.
+PLANTED = np.array([[0.35, 0.65, 0.0], [0.1, 0.9, 0.0], [0.2, 0.1, 0.7]])
+
+
+def planted(clean=60, noisy=3000, twins=True):
+    """A text's first word gives its class away. Half of those words occur only in the noisy data."""
+    rng = random.Random(0)
+
+    def example(name, words):
+        label = rng.randrange(3)
+        return TEXTS.example(name, f"{'abc'[label]}{rng.randrange(words)} {name}", "abc"[label])
+
+    def corrupted(each):
+        return replace(each, labels={"main": rng.choices("abc", PLANTED["abc".index(each.label)])[0]})
+
+    train, rest = [example(f"t{n}", 2) for n in range(clean)], [example(f"n{n}", 4) for n in range(noisy)]
+    return Data({"main": Target(TEXTS, train)}, resources={"noisy": [*map(corrupted, rest + train * twins)]})
+
+
+def fitted(learner, data):
+    events = []
+    model = learner.fit(data, Context(emit=events.append)).model
+    return model, {getattr(event, "name", type(event)): event for event in events}
+
+
+def bag(epochs, **settings):
+    trainer = TrainerSettings(max_epochs=epochs, batch_size=512, learning_rate=0.05)
+    return replace(BAG, trainer=trainer, word_ngrams=1, **settings)
+
+
+def classes_of(model, *texts):
+    return "".join(prediction.label for prediction in model.predict(TEXTS.example("", text) for text in texts))
+
+
+@pytest.mark.parametrize(
+    ("learner", "task"),
+    [
+        (WINDOW, "pos"),
+        (NoiseLayerTraining(model=WINDOW), "ner"),
+        (NoiseLayerTraining(model=BAG, matrix="none"), "classification"),
+        (NoiseLayerTraining(model=CharBiLSTM(char_size=4, word_size=2, hidden_size=2, trainer=BRIEF)), "pos"),
+        (NoiseAdaptation(model=BAG), "classification"),
+        (LabelCleaning(model=WINDOW), "ner"),
+        (Mixing(inner=Crf(max_iterations=5)), "pos"),
+        (NoisyFirst(inner=Crf(max_iterations=5)), "ner"),
+        (NoisyFirst(inner=BAG), "classification"),
+        (NoisyFirst(inner=Tfidf()), "classification"),
+    ],
+)
+def test_the_contract(learner, task):
+    check_learner(learner, task)
+
+
+@pytest.mark.parametrize(("task", "label"), [("ner", "PER"), ("classification", "trade")])
+def test_the_lists_alone_keep_the_contract(task, label):
+    lists = Gazetteer({label: ["ko", "ne"]}, ["ne"], MatchRules(case={label: "any"}, priority=(label,)))
+    check_learner(GazetteerLookup(), task, {"gazetteers": lists})
+
+
+def test_from_the_identity_the_layer_finds_planted_noise():
+    data = planted(clean=60, noisy=4000)
+    known = {example.input.split()[0] for example in data.main.train}
+    noisy = [replace(e, input=word) for e in data.resources["noisy"] if (word := e.input.split()[0]) in known]
+    train = [replace(each, input=each.input.split()[0]) for each in data.main.train]
+    data = replace(data.with_train(train), resources={"noisy": noisy})
+    _, events = fitted(NoiseLayerTraining(model=bag(80), matrix="identity", noisy_factor=17), data)
+    assert np.abs(np.array(events["Noise matrix at the start"].values) - np.eye(3)).max() < 0.05
+    assert np.abs(np.array(events["Learnt noise matrix"].values) - PLANTED).max() < 0.05
+
+
+def test_the_layer_learns_words_of_the_noisy_data_that_face_value_gets_wrong():
+    unseen, data = ("a2", "a3", "b2", "b3", "c2", "c3"), planted(clean=150)
+    layer, plain = (NoiseLayerTraining(model=bag(12), matrix=m, noisy_factor=10) for m in ("confusion", "none"))
+    assert classes_of(fitted(layer, data)[0], *unseen) == "aabbcc"
+    assert classes_of(fitted(plain, data)[0], *unseen).count("a") < 2
+
+
+def test_without_both_labels_a_clean_only_model_gives_the_start():
+    data = planted(twins=False)
+    known = [example for example in data.resources["noisy"] if example.input[1] in "01"]
+    _, events = fitted(NoiseLayerTraining(model=bag(15)), replace(data, resources={"noisy": known}))
+    assert "clean-only model" in events[Notice].message
+    assert isinstance(start := events["Noise matrix at the start"], Matrix)
+    assert np.abs(np.array(start.values) - PLANTED).max() < 0.08
+    with pytest.raises(InputError, match="both labels"):
+        fitted(LabelCleaning(model=BAG), data)
+
+
+def test_the_cleaner_undoes_a_swap_of_classes():
+    data = planted(noisy=300)
+    swapped = [replace(each, labels={"main": "bac"["abc".index(each.input[0])]}) for each in data.resources["noisy"]]
+    model, _ = fitted(LabelCleaning(model=bag(60), noisy_factor=5), replace(data, resources={"noisy": swapped}))
+    assert classes_of(model, "a2", "b2", "c2") == "abc"
+
+
+def test_the_noisy_loss_is_equation_3():
+    data = planted(noisy=5)
+    base = fitted(bag(3), data)[0]
+    examples = data.resources["noisy"][:5]
+    clean = np.array([prediction.probabilities for prediction in base.predict(examples)])
+    matrix = smoothed(PLANTED * 10, np.ones(3) / 3)
+    expected = -np.mean([np.log((p @ matrix)["abc".index(e.label)]) for p, e in zip(clean, examples, strict=True)])
+    layer = NoiseLayer(base, matrix)
+    assert layer.loss(layer.collate(examples, "main")).item() == pytest.approx(expected, rel=1e-4)
+
+
+def test_smoothing_leaves_no_zero_and_invents_no_noisy_class():
+    matrix = smoothed(np.array([[90.0, 10, 0], [0, 0, 0], [0, 0, 0]]), np.array([0.8, 0.2, 0]))
+    assert matrix.sum(1) == pytest.approx(1)
+    assert matrix.min() > 0
+    assert matrix == pytest.approx(np.array([[0.9, 0.1, 0], [0.4, 0.6, 0], [0.8, 0.2, 0]]), abs=0.001)
+
+
+def test_epochs_alternate_and_each_has_a_fresh_sample():
+    class Lister:
+        def collate(self, examples, target):
+            return [example.id for example in examples]
+
+    data = planted(clean=4, noisy=100, twins=False)
+    turns = {"noisy": Turn("main", data.resources["noisy"], 6, first_epoch=1), "clean": Turn("main", data.main.train)}
+    objective = Alternation(TEXTS, turns, batch_size=10)
+    first, second, third = (list(objective.batches({"main": Lister()}, n, random.Random(n))) for n in range(3))
+    assert [[*step] for step in first + second] == [["clean"], ["noisy"], ["clean"]]
+    assert len(second[0]["noisy"]) == 6
+    assert set(second[0]["noisy"]) != set(third[0]["noisy"])
+
+
+def test_a_slow_model_gets_a_capped_pool_and_the_size_is_reported():
+    class Slow:
+        def check(self, task, have):
+            return Offers(is_slow=True)
+
+        def fit(self, data, context, start=None):
+            return Fit(len(data.main.train))
+
+    trained_on, events = fitted(Mixing(inner=Slow()), planted())
+    assert trained_on == 2060
+    assert events["noisy examples used"] == Measure("noisy examples used", 2000)
+    assert "strategy.noisy_size" in events[Notice].message
+    assert fitted(Mixing(inner=Slow(), clean=False, noisy_size=2500), planted())[0] == 2500
+
+
+def test_a_stacked_tagger_learns_what_the_noisy_tags_stand_for():
+    task = task_named("pos")
+    corpora = Toy(sentences=120).load(task)
+    train, test = corpora["train"].examples, corpora["test"].examples
+    swap = {"NOUN": "VERB", "VERB": "NOUN"}
+    noisy = [replace(each, labels={"main": tuple(swap.get(tag, tag) for tag in each.label)}) for each in train[3:]]
+    data = Data({"main": Target(task, train[:3])}, resources={"noisy": noisy})
+
+    def accuracy(learner):
+        pairs = zip(test, fitted(learner, data)[0].predict(test), strict=True)
+        return np.concatenate([np.array(gold.label) == prediction.label for gold, prediction in pairs]).mean()
+
+    assert accuracy(NoisyFirst(inner=Crf())) > 0.95 > accuracy(Crf()) > accuracy(Mixing(inner=Crf()))
+
+
+def test_refusals_say_what_is_missing():
+    ner = task_named("ner")
+    assert NoisyFirst(inner=Crf()).check(ner, frozenset()).needs == "noisy"
+    for model in (Crf(), CharBiLSTM(head="crf")):
+        refusal = NoiseLayerTraining(model=model).check(ner, frozenset({"noisy"}))
+        assert isinstance(refusal, Refusal)
+        assert "softmax head" in refusal.reason
+
+
+def test_the_window_encoder_equals_torchs_lstm():
+    torch.manual_seed(0)
+    ours, reference = WindowLSTMs(5, 3), torch.nn.LSTM(5, 3, bidirectional=True, batch_first=True)
+    order = torch.arange(12).view(4, 3)[[0, 1, 3, 2]].flatten()
+    with torch.no_grad():
+        for side, suffix in enumerate(("l0", "l0_reverse")):
+            getattr(reference, f"weight_ih_{suffix}").copy_(ours.projection.weight.view(2, 12, 5)[side, order])
+            getattr(reference, f"bias_ih_{suffix}").copy_(ours.projection.bias.view(2, 12)[side, order])
+            getattr(reference, f"weight_hh_{suffix}").copy_(ours.recurrent[side].T[order])
+            getattr(reference, f"bias_hh_{suffix}").zero_()
+    words, windows = torch.randn(6, 5), torch.randint(6, (9, 7))
+    assert torch.allclose(ours(words, windows), torch.cat([*reference(words[windows])[1][0]], dim=1), atol=1e-6)
