@@ -21,8 +21,8 @@ claims:
     against: {corpus: conll, clean: 407, system: clean_only}
     less_at: {clean: 20362}
     above: 0
-  - name: "Too much noisy data hurts: factor 50 against 5"
-    runs: {corpus: conll, clean: 2036, system: noise_layer, factor: 50}
+  - name: "Too much noisy data hurts: a factor of 30 or more against 5"
+    runs: {corpus: conll, clean: 2036, system: noise_layer, factor: [30, 50]}
     against: {system: noise_layer, factor: 5}
     below: 0
   - name: On the open corpora too, the noise layer beats clean-only
