@@ -127,14 +127,16 @@ class Run:
             self.resources | (self.noisy.resources(main, self.pool, self.draw.held_out) if self.noisy else {}),
             annotator=annotator if "annotator" in self.components.dataset.have() else None,
         )
-        if self.offers.uses_auxiliary and trial.scored:
-            self.auxiliary_counts = {n: each.task.counts(each.train) for n, each in data.targets.items() if n != MAIN}
         if self.components.embeddings is not None:
             data = replace(data, vectors=self.components.embeddings.vectors(data, context))
         earlier_rounds = len(self.rounds)
         fit = self.components.learner.fit(data, context)
         for event in summary(self.rounds[earlier_rounds:], self.task.primary):
             receive(event)
+        if self.offers.uses_auxiliary and trial.scored:
+            grown = replace(main, train=[*main.train, *annotator.asked.values()])  # answers bring a column's labels too
+            targets = {name: each.target(grown, self.draw.held_out) for name, each in self.auxiliaries.items()}
+            self.auxiliary_counts = {name: each.task.counts(each.train) for name, each in targets.items()}
         # Under folds, a last fit only for the sake of keeping the model must not change the result.
         if trial.scored:
             self.asked |= annotator.asked
