@@ -15,7 +15,7 @@ from deeplo.embeddings.vector_formats import write_word2vec
 VECTORS = "vectors"
 """The artifact that holds the adapted table."""
 EXPORTED = "vectors.txt"
-OTHER_WORDS_EXPORTED = 100_000  # a whole generic table would take minutes and gigabytes, in every single run
+OTHER_WORDS_EXPORTED = 50_000  # a whole generic table would take minutes and gigabytes, in every single run
 
 _WORDS_COMPARED, _WORDS_LISTED, _NEIGHBOURS_LISTED = 1000, 20, 5
 _OFTEN_ENOUGH = 5
