@@ -23,10 +23,10 @@ lint: $(VENV)/.dev ## Check style, types and layers
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(VENV)/.dev ## Time the runner against its targets
-	$(BIN)/python benchmarks/runner.py
+bench: $(VENV)/.dev ## Run the benchmarks
+	for script in benchmarks/*.py; do $(BIN)/python $$script || exit; done
 
-reproduce-%: $(VENV)/.demo ## Reproduce a paper: make reproduce-kann [SCALE=smoke|quick|paper] [ARGS=…]
+reproduce-%: $(VENV)/.papers ## Reproduce a paper: make reproduce-kann [SCALE=smoke|quick|paper] [ARGS=…]
 	$(BIN)/deeplo -m experiment=$* scale=$(SCALE) $(ARGS)
 
 reproduce: $(EXPERIMENTS:%=reproduce-%) ## Reproduce every paper
@@ -42,6 +42,6 @@ $(VENV)/.torch:
 	  || $(PIP) install -q torch
 	touch $@
 
-$(VENV)/.demo $(VENV)/.dev: $(VENV)/.%: setup.cfg $(VENV)/.torch
+$(VENV)/.demo $(VENV)/.papers $(VENV)/.dev: $(VENV)/.%: setup.cfg $(VENV)/.torch
 	$(PIP) install -q -e '.[$*]'
 	touch $@

@@ -8,9 +8,9 @@ __version__ = "0.1.0"
 _PUBLIC = {
     "deeplo.checks": ("check_learner",),
     "deeplo.data.errors": ("InputError", "Notice"),
-    "deeplo.data.events": ("Matrix", "Measure", "Point", "Progress", "Round"),
+    "deeplo.data.events": ("Listing", "Matrix", "Measure", "Point", "Progress", "Round"),
     "deeplo.data.examples": ("Example", "Prediction"),
-    "deeplo.data.learner": ("Context", "Data", "Fit", "Learner", "Model", "Offers", "Refusal", "Target"),
+    "deeplo.data.learner": ("Context", "Data", "Export", "Fit", "Learner", "Model", "Offers", "Refusal", "Target"),
     "deeplo.data.task": ("Task",),
     "deeplo.data.vectors": ("Vectors",),
     "deeplo.models.kinds": ("register",),

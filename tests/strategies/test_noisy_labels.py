@@ -10,12 +10,13 @@ from deeplo.data.errors import Notice
 from deeplo.data.events import Matrix, Measure
 from deeplo.data.gazetteer import Gazetteer, MatchRules
 from deeplo.data.learner import Fit, Offers
+from deeplo.data.noisy import with_noisy_labels
 from deeplo.datasets.toy import Toy
 from deeplo.models.char_bilstm import CharBiLSTM
 from deeplo.models.crf import Crf
 from deeplo.models.fasttext import FastText
 from deeplo.models.gazetteer import GazetteerLookup
-from deeplo.models.networks.noise_models import NoiseLayer
+from deeplo.models.networks.noise_models import LabelCleaner, NoiseLayer
 from deeplo.models.networks.window_tagger import WindowLSTMs
 from deeplo.models.tfidf import Tfidf
 from deeplo.models.window_bilstm import WindowBiLSTM
@@ -120,11 +121,22 @@ def test_without_both_labels_a_clean_only_model_gives_the_start():
         fitted(LabelCleaning(model=BAG), data)
 
 
-def test_the_cleaner_undoes_a_swap_of_classes():
-    data = planted(noisy=300)
-    swapped = [replace(each, labels={"main": "bac"["abc".index(each.input[0])]}) for each in data.resources["noisy"]]
-    model, _ = fitted(LabelCleaning(model=bag(60), noisy_factor=5), replace(data, resources={"noisy": swapped}))
-    assert classes_of(model, "a2", "b2", "c2") == "abc"
+def test_the_cleaner_learns_to_undo_a_swap_and_gives_the_base_its_corrections():
+    data = planted(noisy=0)
+    base = fitted(bag(1), data)[0].requires_grad_(False)
+    swapped = [replace(each, labels={"main": "bac"["abc".index(each.label)]}) for each in data.main.train]
+    cleaner = LabelCleaner(base, 2)
+    both, noisy = (cleaner.collate(each, "main") for each in (with_noisy_labels(data.main.train, swapped), swapped))
+    assert cleaner.loss(noisy).item() == pytest.approx(base.loss(noisy).item())
+    optimizer = torch.optim.Adam(cleaner.correction.parameters(), 0.03)
+    for _ in range(150):
+        optimizer.zero_grad()
+        cleaner.loss(both).backward()
+        optimizer.step()
+    assert cleaner.loss(both).item() < 0.01
+    assert cleaner.loss(noisy).item() == pytest.approx(
+        base.loss(base.collate(data.main.train, "main")).item(), abs=0.01
+    )
 
 
 def test_the_noisy_loss_is_equation_3():

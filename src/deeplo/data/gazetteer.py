@@ -73,12 +73,12 @@ class Gazetteer:
         return tuple(tags)
 
     def _matches(self, words: Sequence[str], default_case: Case) -> Iterator[Span]:
-        folded = [_folded_pieces(word) for word in words]
+        needs_capital = all(self.rules.case_of(label, default_case) == "capitalized" for label in self.labels)
         free = 0
-        for start, pieces in enumerate(folded):
-            if start < free or not pieces or pieces[0] not in self._trie:
+        for start, word in enumerate(words):
+            if start < free or (needs_capital and word[:1].islower()):
                 continue
-            for end, entries in reversed(list(self._entries_from(folded, start))):
+            for end, entries in reversed(list(self._entries_from(words, start))):
                 fitting = (
                     label for label, entry in entries if self._fits(words[start:end], label, entry, default_case)
                 )
@@ -87,11 +87,11 @@ class Gazetteer:
                     yield Span(label, start, end)
                     break
 
-    def _entries_from(self, folded: Sequence[Sequence[str]], start: int) -> Iterator[tuple[int, list[tuple[str, str]]]]:
+    def _entries_from(self, words: Sequence[str], start: int) -> Iterator[tuple[int, list[tuple[str, str]]]]:
         """Each end of a word at which entries end, with those entries in order of priority."""
         node = self._trie
-        for end in range(start, len(folded)):
-            for piece in folded[end]:
+        for end in range(start, len(words)):
+            for piece in _folded_pieces(words[end]):
                 if piece not in node:
                     return
                 node = node[piece]
@@ -102,7 +102,7 @@ class Gazetteer:
         case = self.rules.case_of(label, default_case)
         if case == "exact":
             return _pieces(" ".join(words)) == _pieces(entry)
-        return case == "any" or not words[0][0].islower()
+        return case == "any" or not words[0][:1].islower()
 
 
 @functools.lru_cache(maxsize=1 << 17)
