@@ -81,11 +81,11 @@ scales:
 
   quick:
     note: >-
-      One split into 10 folds, 1,500 of the tweets, and kernels of rank 1,000. The BiLSTM has 32 units each way and
-      at most 4 epochs at a learning rate of 0.01.
+      One split into 10 folds, labels for 1,000 of the tweets, and kernels of rank 1,000. The BiLSTM has 5 folds,
+      32 units each way and at most 4 epochs at a learning rate of 0.01.
     settings:
       +corpus: &corpora [yelp, amazon, imdb, optimism]
-      +tweets: 1500
+      +tweets: 1000
       +landmarks: 1000
     grids:
       - &table1
@@ -97,6 +97,7 @@ scales:
       - +classifier: bilstm
         +table: glove_cc
         +system: &table2 [kcca, cca, concsvd, generic]
+        dataset.folds: 5
         model.hidden_size: 32
         trainer.learning_rate: 0.01
         trainer.max_epochs: 4
