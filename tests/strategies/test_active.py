@@ -111,6 +111,12 @@ def test_lazy_covering_equals_trying_every_question_at_each_step():
     assert coverage.covering_order(questions, doubts, questions[0].examples, 1000)[:6] == chosen
 
 
+def test_random_draws_occurrences_so_that_it_is_a_fair_baseline():
+    questions = open_questions(sentences(*"abcdefgh", *["common"] * 500), [], POS)
+    orders = [Query("random").order(questions, Spy(), [], 1, random.Random(seed)) for seed in range(3)]
+    assert [(order[0], sorted(order)) for order in orders] == [(8, list(range(9)))] * 3
+
+
 def test_ranks_are_summed():
     assert combined_ranks([[0, 1, 2, 3], [3, 1, 2, 0]]) == [1, 0, 3, 2]
 

@@ -45,7 +45,7 @@ def savings_tables(runs: Runs, keys: Sequence[str], suggests: bool) -> Iterator[
         header = [*names, "draws", score, "at random", unit, "to match random", "in one draw", "saved"]
         caption = (
             f"Last rounds' scores, and the {unit} spent by the first round whose mean score matches random's last. "
-            "One draw is matched against its own random run."
+            "In one draw: the least and the most that a single seed needs."
         )
         yield Table(header, paired, len(names), caption, "Labels saved")
 

@@ -94,9 +94,10 @@ class Query:
         self, questions: Sequence[Question], model: Model, labelled: Sequence[Example], size: int, rng: random.Random
     ) -> list[int]:
         """The questions' numbers, the most useful first, of which about `size` will be spent. Ties fall at random."""
+        if self.name == "random":  # as when labelling running text, what is common comes up early
+            occurrences = [number for number, question in enumerate(questions) for _ in range(question.copies)]
+            return list(dict.fromkeys(rng.sample(occurrences, len(occurrences))))
         numbers = rng.sample(range(len(questions)), len(questions))
-        if self.name == "random":
-            return numbers
         shuffled = [questions[number] for number in numbers]
         predictions = model.predict([example for each in shuffled for example in each.examples], self.target)
         doubts = [np.mean([self._doubts(next(predictions)) for _ in each.examples], axis=0) for each in shuffled]
