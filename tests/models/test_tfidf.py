@@ -49,6 +49,13 @@ def test_the_ngrams_in_the_most_texts_are_kept():
     np.testing.assert_allclose(vectors.toarray(), weights.vectors(texts).toarray())
 
 
+def test_vectors_do_not_depend_on_how_many_are_weighted_at_a_time(monkeypatch):
+    texts = ["b a a", "", "c ab", "a", "bc b"]
+    whole = NgramWeights.fit("characters", 2, texts, 100)[1].toarray()
+    monkeypatch.setattr("deeplo.models.tfidf_features._TEXTS_AT_A_TIME", 2)
+    np.testing.assert_array_equal(NgramWeights.fit("characters", 2, texts, 100)[1].toarray(), whole)
+
+
 def test_works_without_spaces():
     train = [("这个很好", "good"), ("他们真好", "good"), ("这个很差", "bad"), ("他们真差", "bad")]
     assert [each.label for each in predictions(train, ["天气好", "天气差"])] == ["good", "bad"]

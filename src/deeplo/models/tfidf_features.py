@@ -13,6 +13,7 @@ from scipy import sparse
 from deeplo.models.ngrams import character_ngrams, word_ngrams, words_of
 
 Unit = Literal["words", "characters"]
+_TEXTS_AT_A_TIME = 50_000
 
 
 class NgramWeights:
@@ -48,9 +49,13 @@ class NgramWeights:
         return {"unit": self.unit, "longest": self.longest, "ngrams": self.ngrams, "idf": self.idf.tolist()}
 
     def _weighted(self, counts: sparse.csr_array) -> sparse.csr_array:
-        counts.data = (1 + np.log(counts.data)) * self.idf[counts.indices]
-        lengths = np.sqrt(counts.power(2).sum(axis=1))
-        counts.data /= np.repeat(lengths, np.diff(counts.indptr))
+        """In place, and in blocks: for a million texts, each temporary would take hundreds of megabytes."""
+        counts.sum_duplicates()
+        for start in range(0, counts.shape[0], _TEXTS_AT_A_TIME):
+            block = counts[start : start + _TEXTS_AT_A_TIME]
+            block.data = (1 + np.log(block.data)) * self.idf[block.indices]
+            lengths = np.repeat(np.sqrt(block.power(2).sum(axis=1)), np.diff(block.indptr))
+            counts.data[counts.indptr[start] :][: block.nnz] = block.data / lengths
         return counts
 
 

@@ -15,6 +15,7 @@ from deeplo.models.ngrams import words_of
 
 _TRIGRAMS = 3
 _NO_CLASS = -1
+_NEVER_SEEN: Counter[int] = Counter()
 
 Numbers = NDArray[np.intp]
 Table = NDArray[np.float32]
@@ -84,7 +85,7 @@ class Evidence:
         for column, meanings in enumerate(self._meanings):
             cells = _cells(texts, column)
             named, is_given = self.numbers(cells)[rows], np.array([bool(cell) for cell in cells])[rows]
-            seen = [meanings.get(cell, Counter()) for cell in cells]
+            seen = [meanings.get(cell, _NEVER_SEEN) for cell in cells]
             support = np.array([each.total() for each in seen])[rows]
             together = np.array(
                 [seen[row][number] for row, number in zip(rows.tolist(), classes.tolist(), strict=True)]

@@ -55,7 +55,7 @@ class Run:
         if not job.setup.files_are_unchanged():
             raise InputError("A file changed after the runs were planned. Repeat the command.")
         self.draw = draw(dataset, self.corpora, self.task, job.seed)
-        self.pool = [example.unlabelled() for example in self.draw.pool]
+        self.pool = [example.unlabelled() if example.labels else example for example in self.draw.pool]
         self.notices = [*problems(self.corpora), *self.draw.notices, *(self.noisy.notices if self.noisy else ())]
         if dataset.dev and dataset.folds and not offers.stops_early:
             self.notices.append(
