@@ -30,7 +30,9 @@ def record(analysis: Analysis) -> Path:
     page = experiment.folder / "README.md"
     written = page.read_text("utf-8").partition(GENERATED)[0].rstrip() if page.exists() else f"# {experiment.title}"
     about = [f"Recorded at `scale={study.scale}`, commit {commit}.", experiment.scales[study.scale].note, *study.notes]
-    tables = [markdown(table) for table in (analysis.verdicts, *analysis.paper_tables) if table is not None]
+    tables = [
+        markdown(table) for table in (analysis.verdicts, *analysis.paper_tables, *analysis.savings) if table is not None
+    ]
     with replacing(page) as scratch:
         scratch.write_text("\n\n".join([written, GENERATED, "## Results", " ".join(about), "\n".join(tables)]), "utf-8")
     return page
