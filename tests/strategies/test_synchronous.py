@@ -12,6 +12,7 @@ from deeplo.data.events import Measure
 from deeplo.datasets.auxiliary import load_auxiliaries
 from deeplo.datasets.toy import Toy
 from deeplo.datasets.twins import Twins
+from deeplo.datasets.word_pairs import read_word_pairs
 from deeplo.embeddings.twins import rotated_onto, twin_measures
 from deeplo.models.language_models import LogBilinear, Lstm
 from deeplo.strategies.correspondence import Correspondence
@@ -145,3 +146,9 @@ def test_two_files_and_a_dictionary_give_two_tables_that_share_their_pivots(deep
     )
     assert own["cat"] == other["chat"]
     assert own["dog"] != other["chien"]
+
+
+@pytest.mark.parametrize("content", ["", "cat\ndog\n"], ids=["empty", "one column"])
+def test_a_file_without_pairs_is_no_dictionary(write, content):
+    with pytest.raises(InputError, match="a word, a tab and its match"):
+        read_word_pairs(write("pairs.txt", content))

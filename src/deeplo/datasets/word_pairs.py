@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from deeplo.data.errors import InputError
 from deeplo.data.examples import nfc
 from deeplo.data.formats.options import ReadOptions
 from deeplo.tasks.normalization_files import read_pairs
@@ -10,5 +11,10 @@ WordPairs = tuple[tuple[str, str], ...]
 
 
 def read_word_pairs(path: Path, encoding: str | None = None) -> WordPairs:
-    sentences = read_pairs(path, ReadOptions(encoding=encoding, text_column=1, label_column=2)).sentences
+    try:
+        sentences = read_pairs(path, ReadOptions(encoding=encoding, text_column=1, label_column=2)).sentences
+    except InputError as error:
+        if "_column" not in error.message:  # those keys are about the labelled files
+            raise
+        raise InputError("There are no pairs here. Give each line a word, a tab and its match.", path) from None
     return tuple((nfc(pair.input), nfc(pair.label)) for pairs in sentences for pair in pairs)

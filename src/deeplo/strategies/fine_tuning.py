@@ -80,7 +80,7 @@ class FineTuning:
             loss, pairs = 0.0, 0
             for batch in windows.batches(self.batch_size, rng):
                 loss += model.step(batch)
-                pairs += np.count_nonzero(batch.contexts >= 0)
+                pairs += int((batch.contexts >= 0).sum())
             context.emit(Point("skip-gram loss", epoch, {"per pair": loss / pairs if pairs else None}))
             context.emit(Progress("skip-gram epoch", epoch, self.epochs))
         return vectors.with_rows(words, model.words)

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import tee
+from itertools import compress, tee
 from pathlib import Path
 from typing import Literal
 
@@ -109,7 +109,7 @@ class LanguageModelling(Task):
         return [self._record(each.input, _as_forecast(made)) for each, made in zip(gold, predicted, strict=True)]
 
     def _record(self, items: Sequence[str], made: Forecast) -> Record:
-        unknown = [items[position] for position in np.flatnonzero(np.isinf(made.ranks))]
+        unknown = list(compress(items, np.isinf(made.ranks)))
         return {
             "items": len(items),
             "ends": 1,
