@@ -15,6 +15,14 @@ claims:
     runs: *kcca
     against: {classifier: sum, system: concsvd}
     above: 0
+  - name: With α chosen too, kernel CCA beats generic vectors
+    runs: &chosen {classifier: sum, system: kcca_chosen}
+    against: {classifier: sum, system: generic}
+    above: 0
+  - name: With α chosen too, kernel CCA beats concatenated vectors
+    runs: *chosen
+    against: {classifier: sum, system: concat}
+    above: 0
   - name: Kernel CCA beats linear CCA
     runs: *kcca
     against: {classifier: sum, system: cca}

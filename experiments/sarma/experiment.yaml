@@ -54,7 +54,11 @@ bundles:
   system:
     kcca: &kcca {strategy: cca, strategy.landmarks: "${landmarks}"}
     kcca_variance: {<<: *kcca, strategy.alpha: variance}
-    kcca_chosen: {<<: *kcca, strategy.alpha: [[0.1, 0.25, 0.5]]}
+    kcca_chosen:
+      <<: *kcca
+      strategy.alpha: [[0.1, 0.25, 0.5]]
+      strategy.dimension: [[50, 100, 300, 600]]
+      strategy.regularization: [[0.01, 1.0]]
     kcca_inductive: {<<: *kcca, dataset.transductive: false}
     kcca_w2v: {<<: *kcca, strategy.domain: word2vec}
     cca: &cca {strategy: cca, strategy.kernel: linear}
@@ -92,7 +96,7 @@ scales:
         +table: [glove, word2vec, glove_cc]
         +system: [kcca, kcca_variance, cca, concsvd, concat, generic]
       - &domain_word2vec {+table: word2vec, +system: [kcca_w2v, cca_w2v]}
-      - &others {+table: glove_cc, +system: [kcca_chosen, lsa, w2v]}
+      - &domain_alone {+table: glove_cc, +system: [lsa, w2v]}
       - {+corpus: yelp, +table: glove_cc, +system: kcca_inductive}
       - +classifier: bilstm
         +table: glove_cc
@@ -101,6 +105,7 @@ scales:
         model.hidden_size: 32
         trainer.learning_rate: 0.01
         trainer.max_epochs: 4
+      - &chosen {+table: [glove, word2vec, glove_cc], +system: kcca_chosen}
 
   paper:
     note: Three splits into 10 folds, 2,500 tweets, and kernels that are exact on the three sets of reviews.
@@ -113,7 +118,8 @@ scales:
     grids:
       - *table1
       - *domain_word2vec
-      - *others
+      - *domain_alone
+      - *chosen
       - {+table: glove_cc, +system: kcca_inductive}
       - {+classifier: bilstm, +table: glove_cc, +system: *table2, model.hidden_size: 512, trainer.learning_rate: 0.001}
 
@@ -136,6 +142,8 @@ tables:
   - {<<: *f1, title: "Table 2: AUC of the BiLSTM", where: {classifier: bilstm}, quantity: auc}
   - &table3 {<<: *f1, title: "Table 3: F1 with α from Theorem 1", rows: table, where: {system: kcca_variance}}
   - {<<: *table3, title: "Table 3: that α, as a mean over folds", quantity: alpha}
+  - &dimension {<<: *f1, title: "The chosen dimension, as a mean over folds", quantity: dimension}
+  - {<<: *dimension, title: "CCA's chosen regularisation, as a mean over folds", quantity: cca regularization}
   - title: Words whose neighbours kernel CCA moved most, on Yelp
     shows: Words whose neighbours moved most
     where: {corpus: yelp, classifier: sum, table: *best, system: kcca}
