@@ -33,6 +33,11 @@ def test_matching_rules(text, settings, expected):
     assert tags(text, **settings) == expected
 
 
+@pytest.mark.parametrize("name", ["თბილისი", "eThekwini", "al-Qahira"])
+def test_names_that_start_without_a_capital_match(name):
+    assert Gazetteer({"LOC": [name]}, (), MatchRules()).label((name,)) == ("B-LOC",)
+
+
 def test_a_text_takes_the_label_with_most_keywords():
     gazetteer = Gazetteer({"food": ["ice cream", "tea", "茶"], "sport": ["ice", "goal"]}, (), MatchRules())
     texts = ["Ice cream!", "ice, GOAL, tea", "tea and ice", "steam", "我喝茶了"]

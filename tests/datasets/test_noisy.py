@@ -3,13 +3,14 @@ import unicodedata
 import openpyxl
 import pytest
 
-from deeplo import InputError, Target
+from deeplo import Data, InputError, Target
 from deeplo.data.formats.name_lists import read_name_lists
 from deeplo.data.noisy import with_noisy_labels
 from deeplo.datasets.dataset import Dataset
 from deeplo.datasets.draw import draw
 from deeplo.datasets.noisy import load_noisy
 from deeplo.datasets.toy import Toy
+from deeplo.embeddings.corpus import inputs_of
 from deeplo.tasks import task_named
 
 NER = task_named("ner")
@@ -23,7 +24,7 @@ def said(source):
 def test_lists_as_people_keep_them(write, tmp_path):
     write("lists/PER/first.txt", "Zoë\r\n\r\n  Ann \t12\r\n", "utf-16")
     write("lists/PER/more.json", '{"names": ["Bo"]}')
-    write("lists/LOC.csv", 'Name;Population\n"Oslo";700\n')
+    write("lists/LOC.csv", 'id;Name;Population\n1;"Oslo";700\n')
     write("lists/Stop Words.txt", unicodedata.normalize("NFD", "né"))
     write("lists/.DS_Store", b"\x00\x01")
     write("lists/~$ORG.xlsx", b"\x00\x01")
@@ -54,7 +55,7 @@ def test_lists_that_can_label_nothing_are_an_error(write, name, content, message
 
 
 def test_noisy_labels_outside_the_clean_ones_are_left_out_and_said(write):
-    noisy = write("noisy.tsv", "Cy\tB-PER\nsaw\tO\nFram\tB-SHIP\nII\tI-SHIP\n")
+    noisy = write("noisy.tsv", "Cy\tB-per\nsaw\tO\nFram\tB-SHIP\nII\tI-SHIP\n")
     source = load_noisy(Dataset(train=write("train.tsv", TRAIN), noisy=noisy), NER)
     assert source.ready[0].label == ("B-PER", "O", "O", "O")
     assert "count as O: SHIP (1)" in said(source)
@@ -66,6 +67,25 @@ def test_noisy_labels_outside_the_clean_ones_are_left_out_and_said(write):
     source = load_noisy(Dataset(train=train, noisy=noisy), task_named("classification"))
     assert [example.label for example in source.ready] == ["a"]
     assert "left out: c (1)" in said(source)
+
+
+def test_noisy_data_that_teaches_nothing_is_refused(deeplo, write):
+    write("lists/PER.txt", "Ann, Bo, Cy")
+    given = (
+        "task=ner",
+        f"dataset.train={write('train.tsv', TRAIN)}",
+        f"dataset.unlabelled={write('raw.txt', 'Cy ran')}",
+    )
+    assert "starts with 'Ann, Bo, Cy', labels nothing" in deeplo("inspect", *given, "dataset.gazetteers=lists").out
+    for source in ("dataset.gazetteers=lists", f"dataset.noisy={write('ships.tsv', TRAIN.replace('B-', 'B-X'))}"):
+        assert deeplo(*given, source, "strategy=mixing").status == 2
+
+
+def test_vectors_learn_from_the_noisy_text_too():
+    data = Data(
+        {"main": Target(NER, [clean := NER.example("1", "a b")])}, resources={"noisy": [clean, NER.example("2", "c")]}
+    )
+    assert inputs_of(data) == [("a", "b"), ("c",)]
 
 
 def test_a_word_that_is_only_a_byte_order_mark_is_read(write):

@@ -70,7 +70,7 @@ def _prepare_data(sweep: Sweep, messages: Messages) -> None:
             size = "a column of train" if each.is_column else amount(each.task.counts(each.train))
             messages.say(f"Read the auxiliary target {name} ({each.task.name}): {size}.")
         if dataset.noisy or dataset.gazetteers:
-            for line in about_noisy(task, load_noisy(dataset, task)):
+            for line in about_noisy(task, load_noisy(dataset, task), corpora):
                 messages.say(line)
         for notice in problems(corpora):
             messages.warn(notice)

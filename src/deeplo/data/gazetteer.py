@@ -24,7 +24,7 @@ _ENTRIES = ""  # no piece is empty, so a node of the trie keeps its entries unde
 
 @dataclass(frozen=True, kw_only=True)
 class MatchRules:
-    """`case` is one rule, or one for each label. `capitalized` ignores case, but wants no small letter first.
+    """`case` is one rule, or one for each label. `capitalized` ignores case, but wants a capital in the first word.
 
     It is the default in tagging, and `any` for whole texts. Of equally good matches, the label that comes first in
     `priority` wins. `merge` makes one span of neighbours with one label, such as a given name and a surname.
@@ -76,7 +76,7 @@ class Gazetteer:
         needs_capital = all(self.rules.case_of(label, default_case) == "capitalized" for label in self.labels)
         free = 0
         for start, word in enumerate(words):
-            if start < free or (needs_capital and word[:1].islower()):
+            if start < free or (needs_capital and _is_in_small_letters(word)):
                 continue
             for end, entries in reversed(list(self._entries_from(words, start))):
                 fitting = (
@@ -102,7 +102,12 @@ class Gazetteer:
         case = self.rules.case_of(label, default_case)
         if case == "exact":
             return _pieces(" ".join(words)) == _pieces(entry)
-        return case == "any" or not words[0][:1].islower()
+        return case == "any" or not _is_in_small_letters(words[0])
+
+
+def _is_in_small_letters(word: str) -> bool:
+    """`eThekwini` is not, and nor is Georgian, whose letters count as small though no name has a capital."""
+    return word[:1].islower() and word.islower() and word != word.title()
 
 
 @functools.lru_cache(maxsize=1 << 17)

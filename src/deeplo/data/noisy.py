@@ -28,14 +28,14 @@ def _label_for(clean: Example, noisy: Example | None) -> Text | None:
     return noisy.label[:length] if noisy.input[:length] == clean.input else None
 
 
-def agreement(task: Task, both: Sequence[Example]) -> Listing:
-    """The scores of the noisy labels of `with_noisy_labels`, as if they were predictions."""
+def agreement(task: Task, both: Sequence[Example], clean: int) -> Listing:
+    """The scores of the noisy labels of `with_noisy_labels`, as if they were predictions; of so many `clean` ones."""
     records = Records(task.records(both, [Prediction(each.labels[NOISY], 1.0) for each in both], target=MAIN))
     overall, names = task.score(records), ("precision", "recall", "f1")
     rows = [[label, *map(scores.get, names)] for label, scores in sorted(task.score_labels(records).items())]
     if all(name in overall for name in names):
         rows.append(["all", *map(overall.get, names)])
-    caption = f"On {sum(map(task.cost, both)):,} {task.unit} that have both labels."
+    caption = f"On the {len(both):,} of {clean:,} clean examples that have a noisy label."
     if task.primary not in names and (score := overall[task.primary]) is not None:
         caption += f" Their {task.primary} is {score:.3f}."
     return Listing(AGREEMENT, ["label", *names], rows, caption)

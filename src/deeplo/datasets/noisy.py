@@ -4,9 +4,10 @@ import functools
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
-from deeplo.data.errors import InputError, Notice
+from deeplo.data.errors import InputError, Notice, quoted
 from deeplo.data.examples import MAIN, Example, Text
 from deeplo.data.feedback import feedback_of
 from deeplo.data.formats.name_lists import NameLists
@@ -45,46 +46,74 @@ class NoisySource:
 
 def load_noisy(dataset: Dataset, task: Task) -> NoisySource:
     """Labels that the train file lacks are left out: a model that predicted them could only be wrong."""
-    train = dataset.load(task)["train"].examples
-    known = set(task.label_counts(train))
+    corpora = dataset.load(task)
+    train = corpora["train"].examples
+    known = frozenset(task.label_counts(train))
     has_spans = task.kind == "tagging" and all(is_span_tag(tag) for example in train for tag in example.label)
     ready: Sequence[Example] = ()
     gazetteer, notices = None, []
     if (corpus := dataset.noisy_corpus(task)) is not None:
         ready, counts = corpus.examples, task.label_counts(corpus.examples)
-        notices += corpus.notices
-        if known and (unknown := counts.keys() - known):
-            ready = _without(unknown, ready, has_spans)
+        names = {label: _named(label, known) for label in counts} if known else {}
+        if names and not any(names.values()):
+            message = f"None of its labels ({', '.join(sorted(counts)[:8])}) is in train. Use those of train."
+            raise InputError(message, dataset.noisy)
+        if any(label != name for label, name in names.items()):
+            ready = _renamed(ready, names, has_spans)
+        notices += [
+            *corpus.notices,
+            *_uncovered(known.difference(names.values()), "No noisy example has", dataset.noisy),
+        ]
+        if unknown := {label: counts[label] for label, name in names.items() if name is None}:
             fate = f"so they count as {OUTSIDE}" if has_spans else "so the examples that have them are left out"
-            notices.append(_outside_train("These noisy labels", {n: counts[n] for n in unknown}, fate, dataset.noisy))
-        notices += _uncovered(known - counts.keys(), "No noisy example has", dataset.noisy)
+            notices.append(_outside_train("These noisy labels", unknown, fate, dataset.noisy))
     if (lists := dataset.name_lists()) is not None:
         if not has_spans and task.kind != "classification":
             message = f"Lists can label spans and whole texts, but not task={task.name}. Give dataset.noisy instead."
             raise InputError(message, dataset.gazetteers)
-        gazetteer, about_lists = _gazetteer(lists, frozenset(known), dataset.gazetteer_rules)
-        notices += about_lists
-    return NoisySource(ready, gazetteer, notices, frozenset(known))
+        gazetteer, about_lists = _gazetteer(lists, known, dataset.gazetteer_rules)
+        texts = [each for role in ("train", "unlabelled") if role in corpora for each in corpora[role].examples]
+        notices += [*about_lists, *_unmatched(gazetteer, texts, task, lists.folder)]
+    return NoisySource(ready, gazetteer, notices, known)
 
 
-def _without(labels: Collection[str], examples: Sequence[Example], has_spans: bool) -> list[Example]:
-    def blanked(tags: Text) -> Text:
-        return tuple(OUTSIDE if tag[2:] in labels else tag for tag in tags)
+def _named(name: str, known: Collection[str]) -> str | None:
+    """The label of train that a name stands for, in any case: other tools, and some file systems, change that."""
+    return name if name in known else next((each for each in sorted(known) if each.casefold() == name.casefold()), None)
 
-    if has_spans:
-        return [replace(example, labels={MAIN: blanked(example.label)}) for example in examples]
-    own = ((each, [each.label] if isinstance(each.label, str) else each.label) for each in examples)
-    return [example for example, found in own if not any(label in labels for label in found)]
+
+def _renamed(examples: Sequence[Example], names: Mapping[str, str | None], has_spans: bool) -> list[Example]:
+    def renamed(label: Text) -> Text | None:
+        if isinstance(label, str):
+            return names[label]
+        if has_spans:
+            return tuple(tag[:2] + name if (name := names.get(tag[2:])) else OUTSIDE for tag in label)
+        tags = tuple(name for tag in label if (name := names[tag]))
+        return tags if len(tags) == len(label) else None
+
+    return [replace(each, labels={MAIN: label}) for each in examples if (label := renamed(each.label)) is not None]
+
+
+def _unmatched(gazetteer: Gazetteer, texts: Iterable[Example], task: Task, folder: Path | None) -> list[Notice]:
+    waiting = set(gazetteer.labels)
+    for example in texts:
+        if waiting and (label := gazetteer.label(example.input)) is not None:
+            waiting -= task.label_counts([replace(example, labels={MAIN: label})]).keys()
+    advice = "Check that each entry has a line of its own, and dataset.gazetteer_rules.case."
+    return [
+        Notice(
+            f"The list {label}, which starts with {quoted(gazetteer.lists[label][0])}, labels nothing. {advice}", folder
+        )
+        for label in sorted(waiting)
+    ]
 
 
 @functools.lru_cache(maxsize=2)
 def _gazetteer(lists: NameLists, known: frozenset[str], rules: MatchRules) -> tuple[Gazetteer, list[Notice]]:
-    """A list is for the label that it is named after, in any case: some file systems do not keep it."""
-    by_folded_name = {label.casefold(): label for label in known}
     entries: dict[str, list[str]] = {}
     unknown: Counter[str] = Counter()
     for name, own in lists.entries.items():
-        if (label := name if name in known else by_folded_name.get(name.casefold())) is None:
+        if (label := _named(name, known)) is None:
             unknown[name] = len(own)
         else:
             entries.setdefault(label, []).extend(own)
@@ -101,11 +130,11 @@ def _gazetteer(lists: NameLists, known: frozenset[str], rules: MatchRules) -> tu
     return Gazetteer(entries, lists.stop_words, rules), notices
 
 
-def _outside_train(subject: str, counts: Mapping[str, int], fate: str, place: Any) -> Notice:
+def _outside_train(subject: str, counts: Mapping[str, int], fate: str, place: Path | None) -> Notice:
     named = ", ".join(f"{label} ({count:,})" for label, count in sorted(counts.items()))
     return Notice(f"{subject} are not in train, {fate}: {named}. To keep one, label an example of it.", place)
 
 
-def _uncovered(labels: Collection[str], subject: str, place: Any) -> list[Notice]:
+def _uncovered(labels: Collection[str], subject: str, place: Path | None) -> list[Notice]:
     message = f"{subject} {', '.join(sorted(labels))}, which only the clean data can then teach."
     return [Notice(message, place)] if labels else []

@@ -1,4 +1,4 @@
-"""The text that vectors may be learnt from: the training inputs and the pool, never what is scored."""
+"""The text that vectors may be learnt from: the training inputs, the pool and noisy data, never what is scored."""
 
 import functools
 from collections import Counter
@@ -8,6 +8,7 @@ from deeplo.data.errors import Notice
 from deeplo.data.examples import Text
 from deeplo.data.formats.running_text import split_words
 from deeplo.data.learner import Context, Data
+from deeplo.data.noisy import NOISY
 
 
 @functools.lru_cache(maxsize=1 << 14)  # a fit reads its texts several times, and so does each fold
@@ -16,8 +17,10 @@ def tokens_of(text: Text) -> tuple[str, ...]:
 
 
 def inputs_of(data: Data) -> list[Text]:
-    labelled = (example for target in data.targets.values() for example in target.train)
-    return [example.input for example in (*labelled, *data.pool)]
+    examples = [*(example for target in data.targets.values() for example in target.train), *data.pool]
+    groups = {example.group for example in examples}
+    examples += [example for example in data.resources.get(NOISY, ()) if example.group not in groups]
+    return [example.input for example in examples]
 
 
 def distinct_texts(data: Data) -> list[tuple[str, ...]]:
@@ -36,6 +39,6 @@ def word_counts(data: Data) -> Counter[str]:
 
 
 def warn_without_pool(source: str, data: Data, context: Context) -> None:
-    if not data.pool:
+    if not data.pool and not data.resources.get(NOISY):
         message = f"There is no unlabelled text, so {source} learns from the training inputs alone."
         context.emit(Notice(f"{message} For better vectors, give dataset.unlabelled."))

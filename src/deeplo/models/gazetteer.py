@@ -26,7 +26,7 @@ class GazetteerLookup:
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
         gazetteer, train = data.resources[GAZETTEER], data.main.train
         if both := with_noisy_labels(train, data.resources.get(NOISY, ())):
-            context.emit(agreement(data.main.task, both))
+            context.emit(agreement(data.main.task, both, len(train)))
         labels = [gazetteer.label(example.input) for example in train]
         unmatched = [example for example, label in zip(train, labels, strict=True) if label is None]
         classes = Counter(str(example.label) for example in unmatched or train)

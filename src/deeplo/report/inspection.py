@@ -75,8 +75,8 @@ def inspect_data(task: Task, dataset: Dataset, corpora: Mapping[str, Corpus], ve
         {role: len(conflicts(corpus)) for role, corpus in labelled.items()},
         {role: sum(e.input in in_train for e in each.examples) for role, each in corpora.items() if role != "train"},
         None if vectors is None else {role: _coverage(corpus, vectors) for role, corpus in corpora.items()},
-        about_noisy(task, noisy),
-        agreement(task, both) if both else None,
+        about_noisy(task, noisy, corpora),
+        agreement(task, both, len(train)) if both else None,
         [*problems(corpora), *noisy.notices, *places_to_check(task, corpora, paths)],
     )
 

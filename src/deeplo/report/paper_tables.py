@@ -34,7 +34,8 @@ def _shown(spec: TableSpec, runs: Runs) -> Table | None:
 
 def paper_plots(experiment: Experiment, runs: Runs) -> Iterator[Plot]:
     for spec in experiment.tables:
-        if spec.plot and (lines := _Tabulation(spec, experiment.paired_by, (), runs).lines()):
+        lines = _Tabulation(spec, experiment.paired_by, (), runs).lines() if spec.plot else {}
+        if any(len(points) > 1 for points in lines.values()):
             plot, x_label = Plot(spec.title, "Means over seeds."), spec.rows.rpartition(".")[2]
             yield lines_plot(plot, {"": lines}, x_label, spec.quantity, spec.plot == "log")
 

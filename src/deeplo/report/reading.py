@@ -1,6 +1,7 @@
 """Saying what was read."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from deeplo.data.examples import Corpus
 from deeplo.data.task import Task
@@ -23,9 +24,13 @@ def one_line(task: Task, corpora: Mapping[str, Corpus]) -> str:
     return f"Read {'; '.join(sizes)}" + (f" ({', '.join(facts)})." if facts else ".")
 
 
-def about_noisy(task: Task, source: NoisySource) -> list[str]:
+def about_noisy(task: Task, source: NoisySource, corpora: Mapping[str, Corpus]) -> list[str]:
     lines = [f"Read noisy labels: {amount(task.counts(source.ready))}."] if source.ready else []
     if source.gazetteer is not None:
         sizes = (f"{label} {len(entries):,}" for label, entries in source.gazetteer.lists.items())
         lines.append(f"Read lists: {'; '.join(sizes)}.")
+        if "unlabelled" in corpora:
+            found = task.label_counts(replace(source, ready=()).examples(corpora["unlabelled"].examples))
+            counts = (f"{label} {found[label]:,}" for label in source.gazetteer.lists)
+            lines.append(f"In the unlabelled text they label: {'; '.join(counts)}.")
     return lines

@@ -50,13 +50,13 @@ def noisy_data(data: Data, context: Context, size: int | None, learner: Learner)
     task, noisy = data.main.task, data.resources[NOISY]
     clean = {example.group for example in data.main.train}
     only = [example for example in noisy if example.group not in clean]
-    if not only:
+    if not only or (task.label_counts(data.main.train) and not task.label_counts(only)):
         raise InputError(
             "No example has a noisy label but those that are labelled or scored already. "
             "Give further text in dataset.noisy, or text that the lists match in dataset.unlabelled."
         )
     if both := with_noisy_labels(data.main.train, noisy):
-        context.emit(agreement(task, both))
+        context.emit(agreement(task, both, len(data.main.train)))
     available = sum(map(task.cost, only))
     if size is None and offers_in(learner, data).is_slow and available > _SIZE_FOR_SLOW_MODELS[task.unit]:
         size = _SIZE_FOR_SLOW_MODELS[task.unit]

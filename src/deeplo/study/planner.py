@@ -81,7 +81,11 @@ class Planner:
         for key, is_given, is_used in (
             ("embeddings", components.embeddings, offers.uses_vectors),
             ("dataset.auxiliary", components.dataset.auxiliary, offers.uses_auxiliary),
-            ("dataset.noisy", components.dataset.noisy, offers.uses_noisy),
+            (
+                "dataset.noisy",
+                components.dataset.noisy,
+                offers.uses_noisy or (offers.uses_vectors and bool(components.embeddings)),
+            ),
             ("dataset.gazetteers", components.dataset.gazetteers, offers.uses_noisy),
         ):
             if is_given:

@@ -51,12 +51,18 @@ class Run:
         self.auxiliaries = load_auxiliaries(dataset, self.task)
         self.corpora = with_columns(dataset.load(self.task), self.auxiliaries)
         self.resources = dataset.resources()
-        self.noisy = load_noisy(dataset, self.task) if offers.uses_noisy else None
+        # Vectors may learn from the noisy data's text, for a baseline as much as for a strategy.
+        has_more_text = self.components.embeddings and (dataset.noisy or dataset.has_noisy_labels)
+        self.noisy = load_noisy(dataset, self.task) if offers.uses_noisy or has_more_text else None
         if not job.setup.files_are_unchanged():
             raise InputError("A file changed after the runs were planned. Repeat the command.")
         self.draw = draw(dataset, self.corpora, self.task, job.seed)
         self.pool = [example.unlabelled() if example.labels else example for example in self.draw.pool]
-        self.notices = [*problems(self.corpora), *self.draw.notices, *(self.noisy.notices if self.noisy else ())]
+        self.notices = [
+            *problems(self.corpora),
+            *self.draw.notices,
+            *(self.noisy.notices if self.noisy and offers.uses_noisy else ()),
+        ]
         if dataset.dev and dataset.folds and not offers.stops_early:
             self.notices.append(
                 Notice("With dataset.folds, dataset.dev serves only to stop on, which this learner does not.")

@@ -58,12 +58,13 @@ def _read_folder(folder: Path, encoding: str | None, contents: str) -> NameLists
 
 
 def read_entries(path: Path, encoding: str | None, notices: list[Notice]) -> list[str]:
-    """The lines of a text up to any tab, the first column of a table, or the strings of a JSON file."""
+    """The lines of a text up to any tab, a table's column of names or else its first, or the strings of JSON."""
     if is_spreadsheet(path) or path.suffix.lower() == ".csv":
         table = read_table(path, ReadOptions(encoding=encoding))
-        cells = [row.cells[0] for row in table.rows() if row.cells]
+        rows = [row for row in table.rows() if row.cells]
+        named = [number for row in rows[:1] for number, cell in enumerate(row.cells) if plain(cell) in _HEADERS]
+        cells = [row.cell(named[0]) for row in rows[1:]] if named else [row.cell(0) for row in rows]
         notices += table.notices
-        cells = cells[1:] if cells and plain(cells[0]) in _HEADERS else cells
     else:
         file = TextFile(path, encoding)
         notices += file.notices
