@@ -6,4 +6,4 @@ defaults:
 _target_: deeplo.strategies.self_training.SelfTraining
 rounds: 5  # at most
 patience: 2  # rounds without a gain on dev
-share: 0.5  # of the pool in the first round, and of the rest in each later one
+share: 0.75  # of the pool in the first round, and of the rest in each later one

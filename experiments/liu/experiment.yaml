@@ -27,10 +27,9 @@ bundles:
     tfidf: {model: tfidf}
   system:
     labelled: {}
-    self_training: {strategy: self_training, strategy.share: 0.75, strategy.rounds: "${rounds}"}
+    self_training: {strategy: self_training, strategy.rounds: "${rounds}"}
     co_training:
       strategy: co_training
-      strategy.share: 0.75
       strategy.rounds: ${rounds}
       strategy.first: fasttext
       strategy.first.char_ngrams: 0
@@ -79,16 +78,18 @@ scales:
       - &tfidf_labelled {+main: tfidf, +system: labelled, model.regularization: 0.001}
       - &tfidf_noisy {+main: tfidf, +system: noisy_labels, +errors: uniform, +noise: 0.3, model.regularization: 0.3}
       - &tfidf_feedback {+main: tfidf, +system: main_eval_feedback, +errors: uniform, +noise: 0.3, strategy.error_rate: 0.05}
-      - &without_feedback {+system: [labelled, self_training, co_training, main_eval, as_printed]}
-      - &active_1x {+system: active_1x, +extra: 1}
-      - &active_2x {+system: active_2x, +extra: 2}
-      - &active_4x {+system: active_4x, +extra: 4}
-      - &printed_feedback {+system: as_printed_feedback, +errors: uniform, +noise: 0.2, trainer.learning_rate: 0.015}
+      - &without_feedback {+system: [labelled, self_training, co_training, main_eval]}
       - &noisy {+system: noisy_labels, +errors: uniform, +noise: [0.2, 0.5, 0.8], trainer.learning_rate: 0.01, trainer.max_epochs: 3}
       - {<<: *noisy, +errors: confusable, +noise: 0.3}
       - {+system: all_gold, trainer.learning_rate: 0.02, trainer.max_epochs: 3}
       - &confused {+system: main_eval_feedback, +errors: confusable, +noise: 0.3, trainer.learning_rate: 0.015}
-      - {<<: *confused, +errors: uniform, +noise: [0.2, 0.5, 0.8]}
+      - {<<: *confused, +errors: uniform, +noise: [0.2, 0.5]}
+      - &printed_feedback {+system: as_printed_feedback, +errors: uniform, +noise: 0.2, trainer.learning_rate: 0.015}
+      - &active_1x {+system: active_1x, +extra: 1}
+      - &active_4x {+system: active_4x, +extra: 4}
+      - &printed {+system: as_printed}
+      - &active_2x {+system: active_2x, +extra: 2}
+      - {<<: *confused, +errors: uniform, +noise: 0.8}
 
   paper:
     note: Every corpus, with up to 20 rounds. Yahoo! Answers needs yahoo=FOLDER.
@@ -105,6 +106,7 @@ scales:
       - *active_1x
       - *active_2x
       - *active_4x
+      - *printed
       - *printed_feedback
       - {<<: *confused, +errors: uniform, +noise: &levels [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8]}
       - *confused

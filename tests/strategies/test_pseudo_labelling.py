@@ -101,11 +101,19 @@ def test_labelled_and_empty_texts_are_not_labelled_again():
 
 @pytest.mark.parametrize(("from_budget", "stops_early"), [(True, False), (False, False), (True, True)])
 def test_only_stopping_examples_from_the_budget_are_trained_on_and_only_last(from_budget, stops_early):
-    inner = Scripted((5, 6, 1, 1), stops_early)
-    _, events = fitted(SelfTraining(inner=inner, rounds=2), may_train_on_stop=from_budget)
+    inner = Scripted((5, 6, 1, 1, 1), stops_early)
+    fitted(SelfTraining(inner=inner, rounds=2, share=0.5), may_train_on_stop=from_budget)
     assert not any(example in STOP for train in inner.trained_on[:3] for example in train)
-    last_fits = [(*TRAIN, *STOP, *events[Round][1].accepted)] if from_budget and not stops_early else []
-    assert inner.trained_on[3:] == last_fits
+    labelled = (*TRAIN, *STOP)
+    again = [(labelled, False), (labelled, True)] if from_budget and not stops_early else []
+    assert [(train[:14], len(train) > 14) for train in inner.trained_on[3:]] == again
+
+
+@pytest.mark.parametrize(("right", "fits"), [((5, 4, 3, 1), 2), ((5, 6, 7, 1), 4)])
+def test_co_training_repeats_the_kept_rounds_with_all_labels(right, fits):
+    first = Scripted()
+    fitted(CoTraining(inner=Scripted(right), first=first, second=Scripted(), rounds=2, share=0.2), POOL, True)
+    assert [STOP[0] in train for train in first.trained_on] == [False, False, True, True][:fits]
 
 
 def test_each_view_learns_from_the_other_and_disputed_labels_are_dropped():

@@ -54,7 +54,7 @@ class _EvalTeacher:
 
     def _labelled(self, texts: Sequence[Example], verdicts: Verdicts, lowest: float) -> list[Example]:
         labels = [{MAIN: label} for label in self.classes]
-        rows = np.flatnonzero(verdicts.scores >= lowest)
+        rows = np.flatnonzero(verdicts.scores >= lowest).tolist()
         return [replace(texts[row], labels=labels[verdicts.classes[row]]) for row in rows]
 
 
@@ -149,7 +149,7 @@ def _measures(scores: Table, are_right: Flags, lowest: float) -> dict[str, float
 
 
 def _below(lowest: float, texts: Sequence[Example], verdicts: Verdicts) -> list[Example]:
-    return [texts[row] for row in np.flatnonzero(verdicts.scores < lowest)]
+    return [texts[row] for row in np.flatnonzero(verdicts.scores < lowest).tolist()]
 
 
 def _hidden(examples: Sequence[Example]) -> list[Example]:

@@ -48,6 +48,14 @@ class PseudoLabelling(ABC):
     @abstractmethod
     def teacher(self, data: Data, context: Context) -> Teacher: ...
 
+    def for_last_fit(self, accepted: Sequence[Example], data: Data, context: Context, rounds: int) -> Sequence[Example]:
+        """What takes the place of the kept round's labels, once `data` has the stopping examples to train on."""
+        return accepted
+
+    def chooses_on_stop(self, data: Data) -> bool:
+        """Whether a learner inside needs the stopping examples to stay held out."""
+        return offers_in(self.inner, data).stops_early
+
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
         refusal = wrong_kind(task, "classification", "tagging", "transduction", sees_focus=True)
         offers = refusal or self.inner.check(task, have)
@@ -59,7 +67,7 @@ class PseudoLabelling(ABC):
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
         main = data.main
-        may_refit = main.may_train_on_stop and main.stop and not offers_in(self.inner, data).stops_early
+        may_refit = main.may_train_on_stop and main.stop and not self.chooses_on_stop(data)
         data = replace(data, pool=_new_texts(data))
         if not data.pool:
             context.emit(Notice("No unlabelled text is left once the labelled and scored ones are out. Give more."))
@@ -86,7 +94,9 @@ class PseudoLabelling(ABC):
         if number and not kept:
             context.emit(Notice("No round beat the labels alone on the stopping examples, so round 0 is kept."))
         if may_refit:
-            best = self.inner.fit(data.with_train([*main.train, *main.stop, *accepted]), staged(context, "last fit"))
+            whole = data.with_train([*main.train, *main.stop])
+            accepted = self.for_last_fit(accepted, whole, staged(context, "with all labels", reports=False), kept)
+            best = self.inner.fit(data.with_train([*whole.main.train, *accepted]), staged(context, "last fit"))
         exported = accepted or lesson.accepted
         exports = {ACCEPTED: Export(partial(main.task.write, exported))} if exported else {}
         return replace(best, artifacts={**best.artifacts, **exports})

@@ -2,13 +2,15 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import count, islice
 
 from deeplo.data.errors import require
 from deeplo.data.examples import MAIN, Example, Prediction
 from deeplo.data.learner import Context, Data, Learner, Model, Offers, Refusal
 from deeplo.data.task import Task
+from deeplo.strategies.noisy_data import offers_in
 from deeplo.strategies.pseudo_labelling import Lesson, PseudoLabelling, Teacher, staged
 
 
@@ -16,7 +18,7 @@ from deeplo.strategies.pseudo_labelling import Lesson, PseudoLabelling, Teacher,
 class SelfTraining(PseudoLabelling):
     """Each round labels the whole pool anew and accepts the surest part, which grows by `share` of what was left."""
 
-    share: float = 0.5
+    share: float = 0.75
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -24,6 +26,19 @@ class SelfTraining(PseudoLabelling):
 
     def teacher(self, data: Data, context: Context) -> Teacher:
         return lambda model, number: Lesson(self.surest(model, data, number))
+
+    def for_last_fit(self, accepted: Sequence[Example], data: Data, context: Context, rounds: int) -> Sequence[Example]:
+        """The rounds again, or labels from a model that lacked the stopping examples would outvote them."""
+        accepted = ()
+        for number in range(1, rounds + 1):
+            accepted = self.taught(self.inner, accepted, data, context, number)
+        return accepted
+
+    def taught(
+        self, learner: Learner, accepted: Sequence[Example], data: Data, context: Context, number: int
+    ) -> list[Example]:
+        """The surest labels of a learner that has been given `accepted`."""
+        return self.surest(learner.fit(data.with_train([*data.main.train, *accepted]), context).model, data, number)
 
     def surest(self, model: Model, data: Data, number: int) -> list[Example]:
         """No class gets more than its share among the labelled examples, or the common ones would take over."""
@@ -56,20 +71,29 @@ class CoTraining(SelfTraining):
         for key, view in (("first", self.first), ("second", self.second)):
             if isinstance(answer := view.check(task, have), Refusal):
                 return replace(answer, reason=f"needs another model as strategy.{key}: this one {answer.reason}")
+            offers = replace(offers, uses_vectors=offers.uses_vectors or answer.uses_vectors)
         return offers
 
     def teacher(self, data: Data, context: Context) -> Teacher:
-        given: list[Sequence[Example]] = [(), ()]
+        exchanges = self._exchanges(data, context)
+        return lambda model, number: Lesson(next(exchanges))
 
-        def teach(model: Model, number: int) -> Lesson:
+    def for_last_fit(self, accepted: Sequence[Example], data: Data, context: Context, rounds: int) -> Sequence[Example]:
+        return next(islice(self._exchanges(data, context), rounds - 1, None)) if rounds else ()
+
+    def chooses_on_stop(self, data: Data) -> bool:
+        return any(offers_in(each, data).stops_early for each in (self.inner, self.first, self.second))
+
+    def _exchanges(self, data: Data, context: Context) -> Iterator[list[Example]]:
+        from_first: list[Example] = []
+        from_second: list[Example] = []
+        for number in count(1):
             views = staged(context, f"round {number}, views", reports=False)
-            given[:] = [
-                self.surest(view.fit(data.with_train([*data.main.train, *others]), views).model, data, number)
-                for view, others in zip((self.first, self.second), reversed(given), strict=True)
-            ]
-            return Lesson(_undisputed(*given))
-
-        return teach
+            from_first, from_second = (
+                self.taught(self.first, from_second, data, views, number),
+                self.taught(self.second, from_first, data, views, number),
+            )
+            yield _undisputed(from_first, from_second)
 
 
 def _undisputed(first: Sequence[Example], second: Sequence[Example]) -> list[Example]:

@@ -165,7 +165,8 @@ class Run:
             split: self.task.score(Records(self.task.records(gold, self._predict(event.model, gold), spent)))
             for split, gold in trial.scored.items()
         }
-        entry = {"round": event.number, "fold": fold, "train": self.task.counts(spent), "metrics": metrics}
+        entry: dict[str, Any] = {"round": event.number, "fold": fold, "train": self.task.counts(spent)}
+        entry["metrics"] = metrics
         if event.query is not None:
             entry["query"] = event.query
         if event.accepted is not None:
