@@ -7,11 +7,12 @@ import torch
 
 from deeplo import Context, Data, InputError, Refusal, Target, check_learner
 from deeplo.data.errors import Notice
-from deeplo.data.events import Matrix, Measure
+from deeplo.data.events import Matrix, Measure, Point
 from deeplo.data.gazetteer import Gazetteer, MatchRules
 from deeplo.data.learner import Fit, Offers
 from deeplo.data.noisy import with_noisy_labels
 from deeplo.datasets.toy import Toy
+from deeplo.models import fasttext
 from deeplo.models.char_bilstm import CharBiLSTM
 from deeplo.models.crf import Crf
 from deeplo.models.fasttext import FastText
@@ -27,7 +28,7 @@ from deeplo.strategies.noise_regime import smoothed
 from deeplo.strategies.noisy_first import NoisyFirst
 from deeplo.tasks import task_named
 from deeplo.training.alternation import Alternation, Turn
-from deeplo.training.settings import TrainerSettings
+from deeplo.training.settings import Schedule, TrainerSettings
 
 BRIEF = TrainerSettings(max_epochs=2)
 WINDOW = WindowBiLSTM(hidden_size=4, dense_size=4, trainer=BRIEF)
@@ -137,6 +138,15 @@ def test_the_cleaner_learns_to_undo_a_swap_and_gives_the_base_its_corrections():
     assert cleaner.loss(noisy).item() == pytest.approx(
         base.loss(base.collate(data.main.train, "main")).item(), abs=0.01
     )
+
+
+def test_a_large_noisy_set_does_not_shorten_the_schedule(monkeypatch):
+    monkeypatch.setattr(fasttext, "_LARGE_SET", 100)
+    monkeypatch.setattr(fasttext, "_TEXTS_TO_CONVERGE", 100)
+    _, events = fitted(
+        NoiseLayerTraining(model=FastText(buckets=1000, schedule=Schedule(max_epochs=6))), planted(clean=20, noisy=200)
+    )
+    assert events[Point].step == 6
 
 
 def test_the_noisy_loss_is_equation_3():

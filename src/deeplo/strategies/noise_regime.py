@@ -37,13 +37,15 @@ class NoiseRegime:
 
     def fit(self, model: Learner, data: Data, context: Context, start: Fit | None) -> Fit:
         assert isinstance(model, NetworkLearner)
-        every = [example for turn in self.turns.values() for example in turn.examples]
-        every += [replace(example, labels={MAIN: example.labels[NOISY]}) for example in self.both]
-        targets = {MAIN: replace(data.main, train=every), NOISY: Target(data.main.task, ())}
+        # A model may size its schedule by its training set, so that holds no more than every epoch passes over.
+        regular = [example for turn in self.turns.values() if turn.size is None for example in turn.examples]
+        targets = {MAIN: replace(data.main, train=regular), NOISY: Target(data.main.task, ())}
         return replace(model, regime=self).fit(replace(data, targets=targets), context, start)
 
     def networks(self, build: Callable[[Data, str], StoredNetwork], data: Data) -> dict[str, StoredNetwork]:
-        base = cast("Labeller", build(replace(data, targets={MAIN: data.main}), MAIN))
+        every = [example for turn in self.turns.values() for example in turn.examples]
+        every += [replace(example, labels={MAIN: example.labels[NOISY]}) for example in self.both]
+        base = cast("Labeller", build(replace(data, targets={MAIN: replace(data.main, train=every)}), MAIN))
         return {MAIN: base, NOISY: self.on_top(base)}
 
     def objective(self, data: Data, schedule: Schedule) -> Objective:
