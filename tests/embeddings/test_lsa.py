@@ -19,3 +19,13 @@ def test_cosines_are_those_of_a_dense_svd_of_the_distinct_texts():
     expected /= np.linalg.norm(expected, axis=1, keepdims=True)
     found = table.lookup(tfidf.get_feature_names_out()) / table.typical_length
     assert np.allclose(found @ found.T, expected @ expected.T, atol=1e-4)
+
+
+def test_a_text_without_line_breaks_is_not_one_document():
+    task = task_named("classification")
+    text = task.example("", "ship boat " * 100 + "wood tree " * 100)
+    ship, boat, wood = (
+        Lsa(dimension=2).vectors(Data({MAIN: Target(task, [text])}), Context()).lookup(["ship", "boat", "wood"])
+    )
+    assert np.allclose(ship, boat, atol=1e-4)
+    assert abs(ship @ wood) < 1e-3

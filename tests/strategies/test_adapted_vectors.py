@@ -21,7 +21,7 @@ def fitted(before, after):
     return fit, [event for event in events if isinstance(event, Listing)]
 
 
-def test_a_word_that_changes_cluster_heads_the_listing_and_a_rotation_moves_nothing():
+def test_a_word_that_changes_cluster_heads_the_listing_and_a_rotation_moves_nothing(monkeypatch):
     rng = np.random.default_rng(0)
     rows = np.eye(3, 5)[np.arange(33) // 11] + rng.normal(size=(33, 5)) / 100
     turned = rows @ np.linalg.qr(rng.normal(size=(5, 5)))[0]
@@ -33,6 +33,8 @@ def test_a_word_that_changes_cluster_heads_the_listing_and_a_rotation_moves_noth
     assert (word, count, kept) == ("w7", 6, 0)
     assert set(old.split(", ")) < set(WORDS[:11])
     assert set(new.split(", ")) < set(WORDS[22:])
+    monkeypatch.setattr(adapted_vectors, "_EVERYDAY_WORDS", 8)
+    assert "w7" not in [row[0] for row in fitted(Vectors(WORDS, rows), Vectors(WORDS, turned))[1][0].rows]
 
 
 def test_the_export_is_read_again_by_deeplo_and_by_gensim(tmp_path, monkeypatch):

@@ -1,6 +1,7 @@
 import json
 from dataclasses import replace
 from pathlib import Path
+from typing import get_type_hints
 
 import numpy as np
 import pytest
@@ -19,6 +20,7 @@ from deeplo.models.tfidf import Tfidf
 from deeplo.strategies.adapted_vectors import VECTORS
 from deeplo.strategies.cca import Cca
 from deeplo.strategies.concatenate import Concatenate
+from deeplo.study.build import typed
 from deeplo.tasks import task_named
 from deeplo.training.settings import Schedule
 
@@ -112,6 +114,16 @@ def test_a_network_that_trains_on_keeps_its_table():
         assert (learner.fit(data, Context(), first).artifacts[VECTORS] is first.artifacts[VECTORS]) == keeps
 
 
+def test_a_table_that_has_little_but_the_punctuation_gets_a_warning():
+    examples = [TASK.example(str(n), [*WORDS[n : n + 3], *"123,.!"[n % 3 :]], "ab"[n % 2]) for n in range(20)]
+    for known, warns in ((WORDS, False), (WORDS[:5], True)):
+        words, events = [*known, *"123,.!"], []
+        generic = Vectors(words, np.random.default_rng(0).normal(size=(len(words), 4)).astype(np.float32))
+        data = Data({MAIN: Target(TASK, examples)}, vectors=generic)
+        Cca(inner=LINEAR, domain=Lsa(dimension=4)).fit(data, Context(emit=events.append))
+        assert any("fits the language" in str(event) for event in events) == warns
+
+
 def test_what_cannot_work_is_explained():
     learner, have = Cca(inner=LINEAR, domain=Lsa()), frozenset({"vectors"})
     assert learner.check(TASK, frozenset()).needs == "vectors"
@@ -121,6 +133,8 @@ def test_what_cannot_work_is_explained():
     for wrong in ({"alpha": 1.5}, {"dimension": ()}, {"dimension": (0, 5)}, {"regularization": -1.0}):
         with pytest.raises(InputError, match=next(iter(wrong))):
             replace(learner, **wrong)
+    with pytest.raises(InputError, match="alpha must be a number or variance"):
+        typed("half", "alpha", get_type_hints(Cca)["alpha"])
 
 
 def test_it_tags_names_and_exports_a_table_that_gives_the_same_tagger(deeplo):

@@ -28,6 +28,10 @@ def distinct_texts(data: Data) -> list[tuple[str, ...]]:
     return sorted({tuple(word.lower() for word in tokens_of(text)) for text in set(inputs_of(data))} - {()})
 
 
+def pieces_of(texts: Iterable[Sequence[str]], longest: int) -> list[tuple[str, ...]]:
+    return [tuple(text[start : start + longest]) for text in texts for start in range(0, len(text), longest)]
+
+
 def commonest_first(texts: Iterable[Sequence[str]]) -> Counter[str]:
     counts = Counter(word for text in texts for word in text)
     return Counter(dict(sorted(counts.items(), key=lambda item: (-item[1], item[0]))))

@@ -8,12 +8,14 @@ from deeplo.data.errors import require, require_at_least
 from deeplo.data.learner import Context, Data, Refusal
 from deeplo.data.task import Task
 from deeplo.data.vectors import Vectors
-from deeplo.embeddings.corpus import distinct_texts, warn_without_pool
+from deeplo.embeddings.corpus import distinct_texts, pieces_of, warn_without_pool
+
+_LONGEST_DOCUMENT = 100  # the words that only one document has all get one vector
 
 
 @dataclass(frozen=True, kw_only=True)
 class Lsa:
-    """Learns from the pool and the training inputs, in lower case. A document is one text or sentence."""
+    """Learns from the pool and the training inputs, in lower case. A long text counts as several documents."""
 
     libraries: ClassVar[tuple[str, ...]] = ("scipy.sparse", "sklearn.utils.extmath", "sklearn.feature_extraction.text")
 
@@ -27,7 +29,10 @@ class Lsa:
 
     def vectors(self, data: Data, context: Context) -> Vectors:
         warn_without_pool("LSA", data, context)
-        require(texts := tuple(distinct_texts(data)), "There are no words to learn vectors from. Check the inputs.")
+        require(
+            texts := tuple(pieces_of(distinct_texts(data), _LONGEST_DOCUMENT)),
+            "There are no words to learn vectors from. Check the inputs.",
+        )
         return _analysed(texts, self.dimension)
 
 

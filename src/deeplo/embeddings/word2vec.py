@@ -13,7 +13,7 @@ from deeplo.data.learner import Context, Data, Refusal
 from deeplo.data.libraries import library_version
 from deeplo.data.task import Task
 from deeplo.data.vectors import Vectors
-from deeplo.embeddings.corpus import distinct_texts, warn_without_pool
+from deeplo.embeddings.corpus import distinct_texts, pieces_of, warn_without_pool
 from deeplo.embeddings.tables import converted_once, rescale
 
 _TOKENS_TO_READ = 1_000_000
@@ -59,7 +59,7 @@ class Word2Vec:
         from gensim import models
 
         rng = context.rng("word2vec")
-        pieces = [list(text[n : n + _LONGEST_TEXT]) for text in texts for n in range(0, len(text), _LONGEST_TEXT)]
+        pieces = [list(piece) for piece in pieces_of(texts, _LONGEST_TEXT)]
         rng.shuffle(pieces)
         settings = {"vector_size": self.dimension, "window": self.window, "min_count": self.min_count}
         model = models.Word2Vec(sg=1, workers=1, seed=rng.getrandbits(31), **settings)

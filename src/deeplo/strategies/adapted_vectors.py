@@ -19,6 +19,7 @@ OTHER_WORDS_EXPORTED = 50_000  # a whole generic table would take minutes and gi
 
 _WORDS_COMPARED, _WORDS_LISTED, _NEIGHBOURS_LISTED = 1000, 20, 5
 _OFTEN_ENOUGH = 5
+_EVERYDAY_WORDS = 300  # of the table; their neighbours move in any text
 
 
 def fit_on_adapted(
@@ -41,14 +42,18 @@ def report_moves(data: Data, before: Vectors, after: Vectors, context: Context) 
         return
     moved = moves(words, before, after)
     context.emit(Measure("neighbours kept", sum(move.kept for move in moved) / len(moved)))
-    listed = sorted(moved, key=lambda move: counts[move.word] < _OFTEN_ENOUGH or not any(map(str.isalnum, move.word)))
+    everyday = {word.lower() for word in islice(before.vocabulary(), _EVERYDAY_WORDS)}
+    telling = {
+        w for w in words if counts[w] >= _OFTEN_ENOUGH and w.lower() not in everyday and any(map(str.isalnum, w))
+    }
+    listed = sorted(moved, key=lambda move: move.word not in telling)
     rows = [
         [word, counts[word], kept, *(", ".join(each[:_NEIGHBOURS_LISTED]) for each in sides)]
         for word, kept, *sides in listed[:_WORDS_LISTED]
     ]
     caption = (
         f"Kept is the share of a word's {NEIGHBOURS} nearest neighbours that stayed, by cosine, among the "
-        f"{len(words):,} commonest words of your text that both tables have. Rare words and punctuation come last."
+        f"{len(words):,} commonest words of your text that both tables have. Rare and everyday words come last."
     )
     context.emit(
         Listing("Words whose neighbours moved most", ["word", "count", "kept", "before", "after"], rows, caption)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import repeat
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
 
-from deeplo.data.errors import InputError, require
+from deeplo.data.errors import InputError, Notice, require
 from deeplo.data.events import Measure, Progress
 from deeplo.data.learner import Context, Data, Fit, Learner, Offers, Refusal
 from deeplo.data.mixed_vectors import MixedVectors, Rows, View
@@ -79,7 +79,10 @@ class TwoTables(ABC):
         if not self.domain:
             return Refusal("needs domain vectors: set strategy.domain to lsa or word2vec")
         if self.needs_classes and task.kind not in ("classification", "tagging"):
-            return Refusal(f"has settings to choose by classes, which {task.name} lacks: give each one number")
+            return Refusal(
+                f"chooses from lists by the classes, which {task.name} lacks. Give one number to each of "
+                "strategy.dimension, strategy.alpha and, for cca, strategy.regularization"
+            )
         return self.domain.check(task, have) or offers
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
@@ -95,7 +98,9 @@ class TwoTables(ABC):
     def _combined(self, generic: Vectors, data: Data, context: Context) -> Vectors:
         from deeplo.embeddings.labelled_sums import LabelledSums
 
-        domain, words = self.domain.vectors(data, context), tuple(word_counts(data))
+        domain, counts = self.domain.vectors(data, context), word_counts(data)
+        words = tuple(counts)
+        _warn_if_foreign(generic, counts, context)
         context.emit(Progress("combining vectors", 0))
         tables = Tables(domain, generic, words, _shared(words, domain, generic))
         sums = LabelledSums(data.main, words) if self.needs_classes else None
@@ -122,6 +127,15 @@ def _options(candidates: Iterator[Candidate], sums: LabelledSums | None) -> Iter
         dimensions = sorted({min(wanted, each.rows.shape[1]) for wanted in each.dimensions})
         errors = [0.0] if sums is None else sums.held_out_errors(each.rows, dimensions)
         yield from zip(errors, dimensions, repeat(each))
+
+
+def _warn_if_foreign(generic: Vectors, counts: Mapping[str, int], context: Context) -> None:
+    """Digits and punctuation do not count, since a table of any language has them."""
+    spelt = {word: count for word, count in counts.items() if any(map(str.isalpha, word))}
+    if sum(count for word, count in spelt.items() if generic.covers(word)) < sum(spelt.values()) / 2:
+        context.emit(
+            Notice("Most words of your text have no generic vector. Check that embeddings= fits the language.")
+        )
 
 
 def _shared(words: Sequence[str], domain: Vectors, generic: Vectors) -> tuple[str, ...]:

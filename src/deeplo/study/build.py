@@ -140,6 +140,8 @@ def _wrong_value(node: Any, key: str, options: tuple[Any, ...]) -> str:
     choices = [
         choice for option in options if typing.get_origin(option) is Literal for choice in typing.get_args(option)
     ]
+    if choices and float in options:
+        return f"{key} must be a number or {' or '.join(map(str, choices))}, not {shown!r}."
     if choices:
         return f"There is no {key}={shown}. {nearest_choices(str(shown), map(str, choices))}"
     kinds = [option for option in options if option is not types.NoneType]
