@@ -64,7 +64,7 @@ class View:
 
 def mixed(first: Rows, second: Rows, shares: Sequence[float]) -> Rows:
     """The weighted sum of two views' rows. A word that only one of them has gets the whole of that row."""
-    in_both = (first.any(axis=1) & second.any(axis=1))[:, None]
+    in_both = first.any(axis=1, keepdims=True) & second.any(axis=1, keepdims=True)
     return np.where(in_both, shares[0] * first + shares[1] * second, first + second)
 
 
@@ -86,7 +86,7 @@ class MixedVectors(Vectors):
     def lookup(self, words: Sequence[str]) -> Rows:
         numbers = np.array([self._rows.get(word, -1) for word in words], np.intp)
         found = np.array(self.matrix[numbers])
-        if len(others := np.flatnonzero(numbers < 0)):
+        if others := np.flatnonzero(numbers < 0).tolist():
             first, second = (view.lookup([words[index] for index in others]) for view in self.views)
             found[others] = mixed(first, second, self.shares)
         return found

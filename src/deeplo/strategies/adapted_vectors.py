@@ -48,8 +48,8 @@ def report_moves(data: Data, before: Vectors, after: Vectors, context: Context) 
     }
     listed = sorted(moved, key=lambda move: move.word not in telling)
     rows = [
-        [word, counts[word], kept, *(", ".join(each[:_NEIGHBOURS_LISTED]) for each in sides)]
-        for word, kept, *sides in listed[:_WORDS_LISTED]
+        (word, counts[word], kept, ", ".join(old[:_NEIGHBOURS_LISTED]), ", ".join(new[:_NEIGHBOURS_LISTED]))
+        for word, kept, old, new in listed[:_WORDS_LISTED]
     ]
     caption = (
         f"Kept is the share of a word's {NEIGHBOURS} nearest neighbours that stayed, by cosine, among the "

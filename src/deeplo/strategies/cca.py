@@ -48,7 +48,9 @@ class Cca(TwoTables):
         for strength, (views, (domain, generic)) in zip(strengths, projections, strict=True):
             if self.alpha == "variance":
                 assert sums is not None
-                alphas = (sums.tightest_share(mixed(domain, generic, (1, 0)), mixed(domain, generic, (0, 1))),)
+                alphas: tuple[float, ...] = (
+                    sums.tightest_share(mixed(domain, generic, (1, 0)), mixed(domain, generic, (0, 1))),
+                )
             else:
                 alphas = several(self.alpha)
             for alpha in alphas:
