@@ -30,11 +30,15 @@ def take_budget(
     """Spend `budget` on random examples, or without `rng` on the first ones; return those and the rest.
 
     The last example is cut to fit, and what is cut off is in neither part. Under one seed, a larger budget holds
-    every example of a smaller one.
+    every example of a smaller one. A sentence's predicates are drawn together, as an annotator would label them.
     """
-    order = list(examples)
+    together: defaultdict[str | int, list[Example]] = defaultdict(list)
+    for position, example in enumerate(examples):
+        together[example.group if task.has_focus else position].append(example)
+    units = list(together.values())
     if rng is not None:
-        rng.shuffle(order)
+        rng.shuffle(units)
+    order = [example for unit in units for example in unit]
     for position, example in enumerate(order):
         if task.cost(example) > budget:
             if (start := task.cut(example, budget)) is not None:
