@@ -32,6 +32,10 @@ claims:
     runs: *with_feedback
     against: {main: fasttext, system: as_printed_feedback}
     above: 0
+  - name: Self-training helps tfidf
+    runs: {main: tfidf, system: self_training}
+    against: {main: tfidf, system: labelled}
+    above: 0
   - name: Asked for 5% errors, Eval accepts under 8%
     runs: {main: tfidf, system: main_eval_feedback}
     quantity: error of accepted labels

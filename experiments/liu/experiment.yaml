@@ -65,6 +65,7 @@ scales:
       - {+system: [noisy_labels, main_eval_feedback, as_printed_feedback], +errors: uniform, +noise: 0.2}
       - {+system: main_eval_feedback, +errors: uniform, +noise: 0.5}
       - {+system: [noisy_labels, main_eval_feedback], +errors: confusable, +noise: 0.3}
+      - {+main: tfidf, +system: [labelled, self_training]}
       - {+main: tfidf, +system: [noisy_labels, main_eval_feedback], +errors: uniform, +noise: 0.3, strategy.error_rate: 0.4}
 
   quick:

@@ -20,7 +20,7 @@ TRAIN = "product,category,aisle\n" + "".join(
 
 
 def test_named_columns_are_read_and_never_taken_for_the_label(write):
-    pool = write("pool.tsv", "Category\tproduct\ngum\tmint gum\n\toolong tea\nsoap\tbar of soap\n")
+    pool = write("pool.tsv", "Category\tproduct\nGum\tmint gum\n\toolong tea\nsoap\tbar of soap\n")
     dataset = Dataset(
         train=write("train.csv", TRAIN),
         unlabelled=pool,
@@ -33,8 +33,9 @@ def test_named_columns_are_read_and_never_taken_for_the_label(write):
         ("gum", ("tea",)),
     ]
     drawn = draw(dataset, corpora, TASK, 1)
-    assert [(each.file, each.line) for each in drawn.notices] == [(dataset.train, 2), (pool, 3)]
+    assert [(each.file, each.line) for each in drawn.notices] == [(dataset.train, 2), (pool, 3), (pool, None)]
     assert "2 of 8 rows" in drawn.notices[0].message
+    assert "train lacks, such as 'soap'." in drawn.notices[2].message
 
     assert NOISY in dataset.have()
     assert [(each.input, each.label) for each in load_noisy(dataset, TASK).examples(drawn.pool)] == [

@@ -76,6 +76,14 @@ def test_the_asked_error_rate_is_met_over_rounds_and_feedback_is_not_needed_to_p
     assert right[1] > right[0] + 40
 
 
+def test_the_rate_is_met_where_only_the_pool_has_empty_cells():
+    pool = products("pool", 2000, lambda rng, label: (label if rng.random() < 0.3 else "",))
+    labelled = (products(*part, lambda rng, label: (label,)) for part in (("train", 400), ("stop", 100)))
+    _, accepted, _ = run(*labelled, pool)
+    assert accepted["precision"] > 0.92
+    assert 0.3 < accepted["share of pool"] < 0.8
+
+
 def test_as_printed_the_rate_is_only_a_cut_off():
     _, accepted, _ = with_all(lambda rng, label: (), variant="paper")
     assert accepted["threshold"] == 0.95

@@ -70,7 +70,13 @@ def test_keeps_the_contract(learner, task):
 
 @pytest.mark.parametrize(
     ("right", "patience", "done", "kept"),
-    [((5, 4, 9), 1, 1, 0), ((5, 4, 3, 9), 2, 2, 0), ((5, 4, 6, 2, 2), 2, 4, 2), ((5, 5, 9), 1, 1, 1)],
+    [
+        ((5, 4, 9), 1, 1, 0),
+        ((5, 4, 3, 9), 2, 2, 0),
+        ((5, 4, 6, 2, 2), 2, 4, 2),
+        ((5, 5, 9), 1, 1, 0),
+        ((4, 5, 5), 1, 2, 2),
+    ],
 )
 def test_rounds_end_when_dev_stalls_and_the_best_is_kept(right, patience, done, kept):
     fit, events = fitted(SelfTraining(inner=Scripted(right), patience=patience, share=0.2))
@@ -78,6 +84,7 @@ def test_rounds_end_when_dev_stalls_and_the_best_is_kept(right, patience, done, 
     assert fit.model is events[Round][kept].model
     assert events[Measure] == [Measure("round kept", kept)]
     assert any("round 0 is kept" in notice.message for notice in events[Notice]) == (kept == 0)
+    assert f"Round {kept} was kept on the evidence of only 10 examples" in events[Notice][-1].message
 
 
 def test_each_class_gets_its_share_of_the_surest_and_the_share_grows():
@@ -85,6 +92,18 @@ def test_each_class_gets_its_share_of_the_surest_and_the_share_grows():
     first, second = (each.accepted for each in events[Round][1:])
     assert [example.id for example in first] == [*(f"a{n}" for n in range(20, 26)), "b24", "b25"]
     assert Counter(example.label for example in second) == {"a": 11, "b": 4}
+
+
+def test_sentences_without_spans_do_not_crowd_out_the_others():
+    class SureOfNothing:
+        def predict(self, examples):
+            return (Prediction((each.input[0],), 0.9 if each.input == ("O",) else 0.6) for each in examples)
+
+    ner = task_named("ner")
+    sentences = [ner.example(str(n), [tag], (tag,)) for n, tag in enumerate(["O", "B-X"] * 4)]
+    data = Data({MAIN: Target(ner, sentences[:2])}, [each.unlabelled() for each in sentences])
+    accepted = SelfTraining(inner=Crf(), share=0.5).surest(SureOfNothing(), data, 1)
+    assert Counter(each.label for each in accepted) == {("O",): 2, ("B-X",): 2}
 
 
 def test_a_round_that_adds_nothing_ends_the_rounds_and_is_said():

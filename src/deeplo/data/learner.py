@@ -118,6 +118,7 @@ class Offers:
     uses_auxiliary: bool = False
     uses_noisy: bool = False
     """It draws on noisy labels or gazetteers, which are read only then."""
+    uses_feedback: bool = False
     reads_cues: bool = False
     """It learns from the `CUES` among an example's features."""
     is_slow: bool = False

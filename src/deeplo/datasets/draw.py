@@ -10,7 +10,7 @@ from deeplo.data.learner import Target, seeded
 from deeplo.data.sampling import assign_folds, hold_out, take_budget
 from deeplo.data.task import Task
 from deeplo.datasets.dataset import Dataset
-from deeplo.datasets.feedback import missing_feedback, with_simulated_feedback
+from deeplo.datasets.feedback import feedback_problems, prepared_feedback
 
 DEV_SHARE = 0.2
 STOP_SHARE = 0.15
@@ -55,14 +55,14 @@ class Draw:
 
 
 def draw(dataset: Dataset, corpora: Mapping[str, Corpus], task: Task, seed: int) -> Draw:
-    corpora = with_simulated_feedback(dataset, corpora, seed)
+    corpora = prepared_feedback(dataset, corpora, seed)
     train, dev_file, test = (corpora[split].examples if split in corpora else () for split in ("train", "dev", "test"))
     is_random = dataset.sample == "random"
     dev: Sequence[Example] = _capped(dev_file, task, dataset.dev_size)
     dev_source: DevSource | None = "folds" if dataset.folds else "file" if dev else None
     available: Sequence[Example] = train
     held_out: Sequence[Example] = ()
-    notices = list(missing_feedback(dataset, corpora))
+    notices = list(feedback_problems(dataset, corpora))
     if dev_source is None and not test:
         available, held_out = hold_out(train, task, DEV_SHARE, seeded(seed, "dev") if is_random else None)
         held_out = _capped(held_out, task, dataset.dev_size) or held_out

@@ -1,18 +1,39 @@
-"""Feedback that is simulated from gold labels, and what is missing from the real kind."""
+"""Feedback that is simulated from gold labels, and the flaws of the real kind."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from deeplo.data.errors import Notice
+from deeplo.data.errors import Notice, quoted
 from deeplo.data.examples import Corpus, Example
 from deeplo.data.feedback import feedback_of, with_feedback
+from deeplo.data.formats.column_content import is_number_or_date
 from deeplo.data.learner import seeded
 from deeplo.datasets.dataset import Dataset
 
 _CONFUSED_WITH = 3
+_NOTABLE_STRANGE_SHARE = 0.1
+
+
+def prepared_feedback(dataset: Dataset, corpora: Mapping[str, Corpus], seed: int) -> Mapping[str, Corpus]:
+    return _spelt_alike(corpora) if dataset.feedback else with_simulated_feedback(dataset, corpora, seed)
+
+
+def _spelt_alike(corpora: Mapping[str, Corpus]) -> dict[str, Corpus]:
+    """A cell that differs only in case from a class, or from a cell of train, takes that spelling."""
+    train = corpora["train"].examples
+    classes = {str(example.label): str(example.label) for example in train}
+    spellings = {
+        known.casefold(): known for known in (*(cell for each in train for cell in feedback_of(each)), *classes)
+    }
+
+    def respelt(example: Example) -> Example:
+        cells = tuple(classes.get(cell) or spellings.get(cell.casefold(), cell) for cell in feedback_of(example))
+        return example if cells == feedback_of(example) else with_feedback(example, cells)
+
+    return {role: replace(corpus, examples=tuple(map(respelt, corpus.examples))) for role, corpus in corpora.items()}
 
 
 def with_simulated_feedback(dataset: Dataset, corpora: Mapping[str, Corpus], seed: int) -> Mapping[str, Corpus]:
@@ -50,10 +71,23 @@ def confusable_classes(examples: Sequence[Example]) -> dict[str, list[str]]:
     return nearest
 
 
-def missing_feedback(dataset: Dataset, corpora: Mapping[str, Corpus]) -> Iterator[Notice]:
+def feedback_problems(dataset: Dataset, corpora: Mapping[str, Corpus]) -> Iterator[Notice]:
     for role in ("train", "unlabelled"):
         examples = corpora[role].examples if role in corpora else ()
         for column, name in enumerate(dataset.feedback_columns):
             if lacking := [each for each in examples if not any(feedback_of(each)[column : column + 1])]:
                 message = f"Column {name} is empty here, and in {len(lacking):,} of {len(examples):,} rows in all."
                 yield Notice(f"{message} Those texts go without it.", dataset.files().get(role), lacking[0].line)
+    if dataset.feedback and "unlabelled" in corpora:
+        yield from _strange_values(dataset, corpora["train"].examples, corpora["unlabelled"].examples)
+
+
+def _strange_values(dataset: Dataset, train: Sequence[Example], pool: Sequence[Example]) -> Iterator[Notice]:
+    for column, name in enumerate(dataset.feedback_columns):
+        known = {"", *(each.label for each in train), *(cell for each in train for cell in feedback_of(each))}
+        values = Counter(feedback_of(example)[column] for example in pool)
+        strange = Counter({cell: n for cell, n in values.items() if cell not in known and not is_number_or_date(cell)})
+        if strange.total() > _NOTABLE_STRANGE_SHARE * len(pool):
+            examples = ", ".join(quoted(cell) for cell, _ in strange.most_common(3))
+            message = f"In {strange.total():,} rows, column {name} has a value that train lacks, such as {examples}."
+            yield Notice(f"{message} Those tell nothing; spell them as train does.", dataset.unlabelled)

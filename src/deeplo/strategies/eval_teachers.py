@@ -9,7 +9,7 @@ import numpy as np
 
 from deeplo.data.errors import Notice
 from deeplo.data.examples import MAIN, Example
-from deeplo.data.feedback import feedback_of
+from deeplo.data.feedback import feedback_of, with_feedback
 from deeplo.data.learner import Context, Data, Learner, Model
 from deeplo.data.sampling import assign_folds
 from deeplo.strategies.evaluator import Evaluator, Flags, Verdicts, threshold
@@ -88,6 +88,25 @@ class CrossFitted(_EvalTeacher):
         super().__init__(learner, error_rate, data, context)
         self.waiting = data.pool
         self.accepted: list[Example] = []
+        self.held_out = self._like_the_pool(self.held_out)
+
+    def _like_the_pool(self, examples: Sequence[Example]) -> Sequence[Example]:
+        """With as many empty feedback cells as the pool has, or neither Eval nor its threshold would allow for them."""
+        if not (self.feedback_columns and examples):
+            return examples
+        rng = self.context.rng(f"empty cells {examples[0].id}")
+        cells = [list(feedback_of(example)) for example in examples]
+        for column, share in enumerate(self._filled_in_pool):
+            filled = [row for row in cells if any(row[column : column + 1])]
+            for row in rng.sample(filled, max(len(filled) - round(share * len(cells)), 0)):
+                row[column] = ""
+        return [with_feedback(example, tuple(row)) for example, row in zip(examples, cells, strict=True)]
+
+    @cached_property
+    def _filled_in_pool(self) -> list[float]:
+        pool = self.data.pool
+        filled = Counter(column for example in pool for column, cell in enumerate(feedback_of(example)) if cell)
+        return [filled[column] / len(pool) for column in range(self.feedback_columns)]
 
     def __call__(self, main: Model, number: int) -> Lesson:
         if len(self._folds) < 2:
@@ -100,11 +119,10 @@ class CrossFitted(_EvalTeacher):
         are_right = np.concatenate([verdicts.classes == own for verdicts, own in evidence])
         lowest = threshold(scores, are_right, self.error_rate)
         if lowest == np.inf:
-            if number == 1:
-                self._say(
-                    f"On {len(scores):,} held-out labels, no threshold keeps errors within {self.error_rate:g}. "
-                    "Label more, or raise strategy.error_rate."
-                )
+            self._say(
+                f"In round {number}, the held-out labels that are left show no threshold that keeps errors within "
+                f"{self.error_rate:g}. {'Label more' if number == 1 else 'Enlarge dev'}, or raise strategy.error_rate."
+            )
             return Lesson(self.accepted)
         verdicts = self._judge(self._evaluator, propose, self.waiting, number)
         self.accepted = [*self.accepted, *self._labelled(self.waiting, verdicts, lowest)]
@@ -122,7 +140,8 @@ class CrossFitted(_EvalTeacher):
                 context = staged(self.context, f"Eval's fold {fold + 1}", reports=False)
                 main = self.learner.fit(self.data.with_train(rest), context).model
                 evidence = Evidence(rest, self.classes, self.feedback_columns)
-                folds.append((evidence.candidates(main, _hidden(held), _TOP_CLASSES, True), self._gold(held)))
+                cases = evidence.candidates(main, _hidden(self._like_the_pool(held)), _TOP_CLASSES, from_feedback=True)
+                folds.append((cases, self._gold(held)))
         return folds
 
     @cached_property

@@ -1,6 +1,6 @@
 """Main/Eval (Liu et al. 2018): a second model, which may see feedback, decides which labels of the pool to trust."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Literal
 
 from deeplo.data.errors import require
@@ -24,9 +24,11 @@ class MainEval(PseudoLabelling):
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
         offers = wrong_kind(task, "classification") or super().check(task, have)
-        if isinstance(offers, Offers) and not offers.probabilities:
+        if isinstance(offers, Refusal):
+            return offers
+        if not offers.probabilities:
             return Refusal("needs a model that gives each class a probability")
-        return offers
+        return replace(offers, uses_feedback=True)
 
     def teacher(self, data: Data, context: Context) -> Teacher:
         from deeplo.strategies.eval_teachers import AsPrinted, CrossFitted

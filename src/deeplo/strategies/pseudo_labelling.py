@@ -15,6 +15,7 @@ from deeplo.data.task import Task
 from deeplo.strategies.noisy_data import offers_in
 
 ACCEPTED = "accepted.tsv"
+_ENOUGH_TO_CHOOSE_ON = {"examples": 100, "tokens": 1000}
 
 
 @dataclass(frozen=True)
@@ -33,9 +34,9 @@ Teacher = Callable[[Model, int], Lesson]
 class PseudoLabelling(ABC):
     """Round 0 fits `inner` on the labels alone; each later one fits it afresh, with its teacher's labels as well.
 
-    It ends after `patience` rounds without a gain on the stopping examples, and keeps the best. On a tie that is the
-    later one, since a small set's score is flat while labels still help. Stopping examples that came out of the label
-    budget go back in for a last fit, so that round 0 gives just what `inner` would.
+    It ends after `patience` rounds without a gain on the stopping examples, and keeps the best. A tie goes to the later
+    round, except against round 0. Stopping examples that came out of the label budget go back in for a last fit, so
+    that keeping round 0 costs no labels.
     """
 
     inner: Learner
@@ -73,6 +74,7 @@ class PseudoLabelling(ABC):
             context.emit(Notice("No unlabelled text is left once the labelled and scored ones are out. Give more."))
         teach = self.teacher(data, context)
         lesson, best_score, stalled = Lesson(()), -math.inf, 0
+        kept = 0
         for number in range(self.rounds + 1):
             fit = self.inner.fit(data.with_train([*main.train, *lesson.accepted]), staged(context, f"round {number}"))
             score = _score(fit.model, main)
@@ -82,7 +84,7 @@ class PseudoLabelling(ABC):
             context.emit(Point("Score on the stopping examples, by round", number, {main.task.primary: score}))
             signed = -math.inf if score is None else score if main.task.higher_is_better else -score
             stalled = 0 if signed > best_score or not number else stalled + 1
-            if signed >= best_score:
+            if not number or signed > best_score or (signed == best_score and (kept or not main.stop)):
                 best_score, best, kept, accepted = signed, fit, number, lesson.accepted
             if number == self.rounds or stalled == self.patience or not data.pool:
                 break
@@ -90,9 +92,7 @@ class PseudoLabelling(ABC):
             if not lesson.accepted or lesson.accepted == earlier.accepted:
                 context.emit(Notice(f"Round {number + 1} accepted no new label, so the rounds end there."))
                 break
-        context.emit(Measure("round kept", kept))
-        if number and not kept:
-            context.emit(Notice("No round beat the labels alone on the stopping examples, so round 0 is kept."))
+        _say_which(kept, number, main, context)
         if may_refit:
             whole = data.with_train([*main.train, *main.stop])
             accepted = self.for_last_fit(accepted, whole, staged(context, "with all labels", reports=False), kept)
@@ -112,6 +112,17 @@ def staged(context: Context, stage: str, reports: bool = True) -> Context:
             context.emit(event)
 
     return replace(context, emit=emit)
+
+
+def _say_which(kept: int, last: int, main: Target, context: Context) -> None:
+    context.emit(Measure("round kept", kept))
+    if last and not kept:
+        message = "No round beat the labels alone on the stopping examples, so round 0 is kept."
+        context.emit(Notice(f"{message} The accepted labels can be exported, but the model has not learnt them."))
+    unit = main.task.unit
+    if last and (size := sum(map(main.task.cost, main.stop))) < _ENOUGH_TO_CHOOSE_ON[unit]:
+        message = f"Round {kept} was kept on the evidence of only {size} {unit}, which is often misleading."
+        context.emit(Notice(f"{message} Give a larger dataset.dev, or compare with strategy=supervised."))
 
 
 def _new_texts(data: Data) -> list[Example]:

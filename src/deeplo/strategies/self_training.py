@@ -13,6 +13,8 @@ from deeplo.data.task import Task
 from deeplo.strategies.noisy_data import offers_in
 from deeplo.strategies.pseudo_labelling import Lesson, PseudoLabelling, Teacher, staged
 
+_MANY_SPANS = 3
+
 
 @dataclass(frozen=True, kw_only=True)
 class SelfTraining(PseudoLabelling):
@@ -41,18 +43,18 @@ class SelfTraining(PseudoLabelling):
         return self.surest(learner.fit(data.with_train([*data.main.train, *accepted]), context).model, data, number)
 
     def surest(self, model: Model, data: Data, number: int) -> list[Example]:
-        """No class gets more than its share among the labelled examples, or the common ones would take over."""
+        """No kind of example gets more than its share among the labelled ones, or the common ones would take over."""
         task, train = data.main.task, data.main.train
         for_each_labelled = (1 - (1 - self.share) ** number) * len(data.pool) / len(train)
         room = Counter(
-            {name: math.ceil(n * for_each_labelled) for name, n in Counter(map(task.stratum, train)).items()}
+            {name: math.ceil(n * for_each_labelled) for name, n in Counter(_kind(task, each) for each in train).items()}
         )
         guesses = [(_sureness(each), each.label) for each in model.predict(data.pool)]
         accepted = {}
         for row in sorted(range(len(guesses)), key=lambda row: -guesses[row][0]):
             example = replace(data.pool[row], labels={MAIN: guesses[row][1]})
-            if example.label and room[stratum := task.stratum(example)] > 0:
-                room[stratum] -= 1
+            if example.label and room[kind := _kind(task, example)] > 0:
+                room[kind] -= 1
                 accepted[row] = example
         return [accepted[row] for row in sorted(accepted)]
 
@@ -70,7 +72,8 @@ class CoTraining(SelfTraining):
             return offers
         for key, view in (("first", self.first), ("second", self.second)):
             if isinstance(answer := view.check(task, have), Refusal):
-                return replace(answer, reason=f"needs another model as strategy.{key}: this one {answer.reason}")
+                reason = f"needs another model as strategy.{key}, named as for model=: this one {answer.reason}"
+                return replace(answer, reason=reason)
             offers = replace(offers, uses_vectors=offers.uses_vectors or answer.uses_vectors)
         return offers
 
@@ -102,6 +105,11 @@ def _undisputed(first: Sequence[Example], second: Sequence[Example]) -> list[Exa
         if by_id.setdefault(example.id, example).label != example.label:
             del by_id[example.id]
     return list(by_id.values())
+
+
+def _kind(task: Task, example: Example) -> tuple[str, int]:
+    """A text's class; or how many spans a sentence has, since a tagger is surest where it finds none."""
+    return task.stratum(example), min(task.label_counts([example]).total(), _MANY_SPANS)
 
 
 def _sureness(prediction: Prediction) -> float:

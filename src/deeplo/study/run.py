@@ -103,6 +103,7 @@ class Run:
             task=self.task.name,
             label_column=self.components.dataset.label_column,
             task_settings=asdict(self.task),
+            tokenize=self.corpora["train"].facts.get("tokenize", "auto"),
         )
         for name, artifact in fit.artifacts.items():
             if isinstance(artifact, Export):

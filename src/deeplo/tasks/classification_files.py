@@ -97,7 +97,8 @@ def require_feedback(layout: Layout, options: ReadOptions, always: bool) -> None
             advice = "It needs a header row that names the text and that column."
         else:
             advice = nearest_choices(missing[0], filter(None, layout.header.cells))
-        raise InputError(f"dataset.feedback names {missing[0]}, which is no column here. {advice}", layout.table.path)
+        message = f"dataset.feedback names {missing[0]}, which is no column here. {advice} Its cells may be empty."
+        raise InputError(message, layout.table.path)
 
 
 def _is_plain_text(path: Path, options: ReadOptions) -> bool:
