@@ -1,4 +1,5 @@
 import json
+import random
 
 import pytest
 from hypothesis import given
@@ -7,10 +8,12 @@ from hypothesis import strategies as st
 from deeplo import InputError, Prediction
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.records import Records
+from deeplo.data.sampling import take_budget
 from deeplo.data.spans import spans_of
 from deeplo.datasets.problems import conflicts
+from deeplo.datasets.toy import Toy
 from deeplo.tasks import task_named
-from deeplo.tasks.srl import span_errors
+from deeplo.tasks.srl import SemanticRoles, span_errors
 
 SRL = task_named("srl")
 WORDS = ("Old", "Ana", "left", "to", "sell", "figs")
@@ -110,6 +113,36 @@ def test_a_hashtag_does_not_end_a_document(write):
     assert read(write("a.txt", "Bo B-ARG0\nwon B-V\n#end O\n"))[0][0] == ("Bo", "won", "#end")
 
 
+def test_bracketed_roles_may_be_in_lower_case(write):
+    assert read(write("a.txt", "Bo (agent*)\nwon (V*)\n"))[0][2] == ("B-agent", "O")
+
+
+def test_very_short_sentences_can_have_marks(write):
+    assert [each[1] for each in read(write("a.txt", "Awa - B-A\ndem dem O\n\ndemal dem O\n"))] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Bo - B-ARG0\ngave give B-V\nup - O\nto - O\nsell sell O\n", "Bo [gave up] to [sell]\t\n"],
+    ids=["marks", "text"],
+)
+def test_no_marked_predicate_is_passed_over(write, text):
+    examples = SRL.read_unlabelled(write("new.txt", text), ReadOptions(), "pool").examples
+    assert [(len(each.input), each.focus) for each in examples] == [(5, 1), (5, 4)]
+
+
+def test_a_budget_takes_whole_sentences():
+    train = Toy(sentences=40).load(SRL)["train"].examples
+    taken, rest = take_budget(train, SemanticRoles(unit="examples"), 30, random.Random(0))
+    assert len(taken) == 30
+    assert {each.group for each in taken} & {each.group for each in rest} <= {taken[-1].group}
+
+
+def test_the_mark_may_stand_on_a_continuation_of_the_verb(write):
+    text = "Bo - (ARG0*)\ntwo - (V*)\n- - *\ntimed time (C-V*)\n"
+    assert read(write("a.txt", text))[0][1:] == (1, ("B-ARG0", "O", "O", "O"))
+
+
 def test_a_part_of_speech_named_v_is_no_predicate(write):
     assert read(write("a.txt", "Bo N B-ARG0\nwon V V\n")) == EXPECTED[2:]
 
@@ -118,7 +151,7 @@ def test_a_part_of_speech_named_v_is_no_predicate(write):
     ("text", "line", "message"),
     [
         (TAGS.replace("sell I-ARGM-PRP B-V", "sell I-ARGM-PRP O"), 1, "Column 3 has roles but no predicate"),
-        (TAGS.replace("to B-ARGM-PRP O", "to B-ARGM-PRP"), 4, "Column 3 is empty"),
+        (TAGS.replace("to B-ARGM-PRP O", "to B-ARGM-PRP"), 4, "nothing in column 3"),
         (TAGS.replace("B-ARG1", "ARG1"), 6, "'ARG1' in column 3 is no role"),
         (MARKS.replace("sell sell", "sell -"), 1, "Column 5 has roles for no predicate"),
         (CONLL_2012.replace("(ARG1*)", "(ARG1*"), 7, "never closed"),
@@ -127,8 +160,19 @@ def test_a_part_of_speech_named_v_is_no_predicate(write):
         ("a 0 [WORD] NN (V*)\na 1 [WORD] VB *\n", None, "skeleton"),
         ("Bo PROPN\nwon VERB\n", None, "No predicate is marked"),
         ("\n", None, "no sentence"),
+        (TAGS.replace("\n\nHello\n\n", "\n").replace(" B-ARG0\nwon B-V", " O O\nwon B-V O"), 8, "second predicate"),
+        (
+            TAGS.replace("B-ARG0 B-ARG0", "B-ARG0 a")
+            .replace("I-ARG0 I-ARG0", "I-ARG0 a")
+            .replace(" B-V\nf", " v\nf")
+            .replace("B-ARG1", "p"),
+            1,
+            "'a' in column 3",
+        ),
+        ("Bo - B-ARG0\nwon win B-V\nto - O\nsell sell O\n", 4, "marked as a predicate"),
+        ("Bo B-PER B-ARG0\nwon O B-V\n\n" * 2 + "Al B-ARG0 B-ARG0\nran B-V O\nhome O B-V\n", 7, "start in column 2"),
     ],
-    ids=range(10),
+    ids=range(14),
 )
 def test_a_fault_is_named_with_its_line(write, text, line, message):
     with pytest.raises(InputError, match=message) as raised:

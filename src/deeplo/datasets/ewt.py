@@ -17,7 +17,8 @@ from deeplo.data.task import Task
 from deeplo.datasets.dataset import Auxiliary, Dataset
 from deeplo.datasets.downloads import Pin, catalogue
 from deeplo.tasks.srl import frame_examples
-from deeplo.tasks.srl_columns import Block, Frames, column_spans, marked
+from deeplo.tasks.srl_cells import Block, column_spans, marked
+from deeplo.tasks.srl_columns import Frames
 
 _ENTITIES = "entities"
 _SENTENCE_ID = "# sent_id = "

@@ -14,13 +14,13 @@ from deeplo.data.spans import Span, bio_tags, spans_of
 from deeplo.data.task import Annotated, Predict
 from deeplo.tasks.labels import case_clashes
 from deeplo.tasks.ner import NamedEntities
-from deeplo.tasks.srl_columns import VERB, Frames
+from deeplo.tasks.srl_cells import VERB, VERB_SPANS
+from deeplo.tasks.srl_columns import Frames
 from deeplo.tasks.srl_cues import PredicateCues
 from deeplo.tasks.srl_files import MARKED, FrameFile, marked_words, read_frames
 from deeplo.tasks.srl_output import write_roles
 
 ERRORS = ("missed", "spurious", "boundary", "role")
-_PREDICATE_SPANS = (VERB, f"C-{VERB}")
 
 
 class SemanticRoles(NamedEntities):
@@ -122,7 +122,7 @@ def frame_examples(sentences: Iterable[Frames], name: str) -> Iterator[Example]:
 
 
 def _role_tags(spans: Iterable[Span], length: int) -> tuple[str, ...]:
-    return bio_tags((span._replace(type=nfc(span.type)) for span in spans if span.type not in _PREDICATE_SPANS), length)
+    return bio_tags((span._replace(type=nfc(span.type)) for span in spans if span.type not in VERB_SPANS), length)
 
 
 def _focused(example: Example, position: int) -> Example:

@@ -17,10 +17,11 @@ from deeplo.data.formats.spreadsheet import is_spreadsheet
 from deeplo.data.formats.tables import read_table
 from deeplo.data.formats.text_file import TextFile
 from deeplo.data.formats.token_headers import SENTENCE_HEADERS, WORD_HEADERS
-from deeplo.tasks.srl_columns import HOW_TO_MARK, Block, Frames, RoleColumns, is_annotation
+from deeplo.tasks.srl_cells import HOW_TO_MARK, Block, is_annotation
+from deeplo.tasks.srl_columns import Frames, RoleColumns
 
 FORMATS = ("columns", "tsv", "csv", "xlsx", "text")
-MARKED = re.compile(r"\[([^\s\[\]]+)\]")
+MARKED = re.compile(r"\[([^\s\[\]](?:[^\[\]\n]*[^\s\[\]])?)\]")
 _ROLE_HEADERS = frozenset({"predicate", "predicates", "role", "roles", "srl", "tag", "tags", "label", "labels"})
 _NEW_DOCUMENT = ("-DOCSTART-", "#begin document", "#end document")
 
@@ -56,20 +57,20 @@ def read_frames(path: Path, options: ReadOptions, labelled: bool) -> FrameFile:
 
 
 def marked_words(text: str, tokenize: Tokenize = "auto") -> tuple[list[str], list[int]]:
-    """The words of `Andy [gave] it up`, and the positions of those in brackets."""
+    """The words of `Andy [gave up]`, and the position of the first in each pair of brackets."""
     if tokenize == "auto":
         tokenize = guess_tokenize([MARKED.sub(r"\1", text)])
     words: list[str] = []
     positions = []
     for number, piece in enumerate(MARKED.split(text)):
         positions += [len(words)] * (number % 2)
-        words += [piece] if number % 2 else split_words(piece, tokenize)
+        words += split_words(piece, "spaces" if number % 2 else tokenize)
     return words, positions
 
 
 def _is_running_text(lines: Sequence[str]) -> bool:
     """Without tabs, most rows of columns have a role or a placeholder after their word."""
-    text, rows = "\n".join(lines), [cells for line in lines if (cells := line.split())]
+    text, rows = "\n".join(map(str.strip, lines)), [cells for line in lines if (cells := line.split())]
     if "\t" in text or "(V*" in text:
         return False
     return MARKED.search(text) is not None or 2 * sum(any(map(is_annotation, cells[1:])) for cells in rows) < len(rows)

@@ -7,7 +7,8 @@ from deeplo.data.examples import Prediction
 from deeplo.data.formats.output import json_line, one_line, output_extension, rounded, text_output
 from deeplo.data.formats.table_output import table_output
 from deeplo.data.spans import to_bio
-from deeplo.tasks.srl_columns import NO_PREDICATE, VERB, Frames
+from deeplo.tasks.srl_cells import NO_PREDICATE, VERB
+from deeplo.tasks.srl_columns import Frames
 from deeplo.tasks.tagging_files import COLUMN_EXTENSIONS
 
 _EXTENSIONS = (".jsonl", ".csv", ".xlsx", ".txt", *COLUMN_EXTENSIONS)
