@@ -8,4 +8,4 @@ window: 5
 batch_size: 100  # in words, each with its contexts
 epochs: 10
 learning_rate: 0.001
-texts: null  # tune on only this many, drawn at random
+texts: null  # tune on only this many unlabelled texts, drawn at random

@@ -22,16 +22,17 @@ claims:
     runs: {texts: twins, system: [weak, strong]}
     against: {texts: twins, system: zero}
     above: 0
+  # Under the curriculum all words huddle at first, so distance would flatter it.
   - name: The curriculum helps at first
-    quantity: twin distance in epoch 1
+    quantity: twin is nearest in epoch 1
     runs: {texts: twins, system: [weak_curriculum, strong_curriculum]}
     against: {texts: twins, system: [weak, strong]}
-    below: 0
+    above: 0
   - name: The curriculum does not help in the end
-    quantity: twin distance
+    quantity: twin is nearest
     runs: {texts: twins, system: [weak_curriculum, strong_curriculum]}
     against: {texts: twins, system: [weak, strong]}
-    above: -0.02
+    below: 0.01
   - name: Synchronous training translates better than Procrustes
     quantity: twin is nearest
     runs: {texts: english_french, system: weak}

@@ -75,10 +75,18 @@ tables:
     columns: [system]
     where: {texts: twins}
     plot: linear
+  - title: Distance between random pairs, by per cent of an epoch
+    quantity: twins/random distance
+    rows: step
+    columns: [system]
+    where: {texts: twins, system: [weak, weak_curriculum]}
+    plot: linear
   - {title: Distance between twins, quantity: twin distance, rows: system, columns: [texts]}
   - {title: Distance between random pairs, quantity: random distance, rows: system, columns: [texts]}
   - {title: How often a word's twin is its nearest neighbour, quantity: twin is nearest, rows: system, columns: [texts]}
   - {title: Test perplexity of the first model, rows: system, columns: [texts]}
+  - {title: Pivots, quantity: pivots, rows: texts, columns: [system], where: {system: zero}}
+  - {title: Twins measured on, quantity: twins, rows: texts, columns: [system], where: {system: zero}}
   - title: English words and their nearest in French
     shows: Nearest words across the texts
     where: {texts: english_french, system: weak}

@@ -16,7 +16,7 @@ claims:
     runs: {system: batch_100}
     against: {domain: news, system: generic}
     below: 0
-  - name: Batch size matters most  # changing it gains more than the better of the other two changes
+  - name: Batch size is the change that helps most
     runs: {system: batch_100}
     against: {system: [window_8, epochs_20]}
     choose: system

@@ -46,13 +46,13 @@ scales:
   quick:
     note: >-
       1,800 sentences to train on and 1,800 to 5,400 to tune on; a vocabulary of 1,500 words, vectors of 100 dimensions,
-      an LSTM of 80 units for 4 epochs, and five seeds.
+      an LSTM of 80 units for 4 epochs, and four seeds.
     settings:
       <<: &japanese
         dataset.domain: ${domain}
         +news_text: {_target_: deeplo.datasets.japanese.Japanese, domain: other_news}
         +generic_text: {_target_: deeplo.datasets.japanese.Japanese, domain: not_news}
-        seed: [1, 2, 3, 4, 5]
+      seed: [1, 2, 3, 4]
       +sentences: 1800
       +twice: 3600
       +thrice: 5400
@@ -69,6 +69,7 @@ scales:
     note: The paper's sizes of vectors and its epochs, on as much text as the stand-ins have.
     settings:
       <<: *japanese
+      seed: [1, 2, 3, 4, 5]
       +sentences: 6500
       +twice: 13000
       +thrice: 19500
@@ -111,3 +112,5 @@ tables:
     rows: system
     columns: [domain]
     where: {domain: news}
+  - {title: Words that fine-tuning adds, quantity: words added, rows: system, columns: [domain], where: {domain: news}}
+  - {title: Share of test tokens that are unknown, quantity: unknown_rate, rows: domain, columns: [system], where: {system: ngram}}

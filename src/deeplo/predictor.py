@@ -10,7 +10,8 @@ from pathlib import Path
 from deeplo.data.errors import InputError
 from deeplo.data.examples import Prediction
 from deeplo.data.files import require_exists
-from deeplo.data.formats.options import ReadOptions
+from deeplo.data.formats.options import ReadOptions, Tokenize
+from deeplo.data.formats.running_text import split_words
 from deeplo.data.learner import Model
 from deeplo.data.task import Annotated, Task
 from deeplo.models.saving import MANIFEST, load_model, read_manifest
@@ -21,16 +22,19 @@ AnyPath = str | os.PathLike[str]
 
 @dataclass(frozen=True)
 class Predictor:
-    """A model with its task. `label_column` is where the training file had its labels, if the user said."""
+    """A model with its task. `label_column` and `tokenize` are how its training file was read, where that matters."""
 
     task: Task
     model: Model
     label_column: int | str | None = None
+    tokenize: Tokenize = "auto"
 
     def predict(self, inputs: Iterable[str | Sequence[str]]) -> list[Prediction]:
         """A prediction for each input. To a tagger, give each sentence as a list of words, or as a string to split."""
         if isinstance(inputs, str):
             raise TypeError("predict takes a list of inputs; write predict([text])")
+        if self.tokenize != "auto":
+            inputs = [split_words(text, self.tokenize) if isinstance(text, str) else text for text in inputs]
         examples = [self.task.example(str(number), text) for number, text in enumerate(inputs, 1)]
         return list(self.task.labelled_by(self.model.predict, examples))
 
@@ -39,6 +43,8 @@ class Predictor:
             raise InputError("The output would overwrite the input. Give it another name.", output)
         if options.label_column is None and isinstance(self.label_column, str):
             options = replace(options, label_column=self.label_column)
+        if options.tokenize == "auto":
+            options = replace(options, tokenize=self.tokenize)
         return self.task.annotate(self.model.predict, source, output, options)
 
 
@@ -52,7 +58,7 @@ def load(path: AnyPath, plugins: Iterable[AnyPath] = ()) -> Predictor:
     folder = _model_folder(Path(path).expanduser())
     manifest = read_manifest(folder)
     task = replace(task_named(str(manifest.get("task"))), **manifest.get("task_settings", {}))
-    return Predictor(task, load_model(folder), manifest.get("label_column"))
+    return Predictor(task, load_model(folder), manifest.get("label_column"), manifest.get("tokenize", "auto"))
 
 
 def _model_folder(path: Path) -> Path:

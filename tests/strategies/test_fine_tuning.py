@@ -95,3 +95,12 @@ def test_it_works_under_ner_from_the_command_line(deeplo, write):
     words, dimension = map(int, exported.read_text().split("\n")[0].split())
     assert words > 6
     assert dimension == 4
+
+
+@pytest.mark.parametrize(("texts", "moved"), [(None, [True, True]), (1, [False, True])])
+def test_the_training_inputs_are_read_unless_texts_are_drawn_from_the_pool(texts, moved):
+    train, pool = ([NER.example("", [word, "x"] * 200, ("O",) * 400)] for word in ("labelled", "raw"))
+    before = table(["labelled", "raw", "x"])
+    data = Data({"main": Target(NER, train)}, pool, vectors=before)
+    after = replace(TUNING, texts=texts).fit(data, Context()).artifacts["vectors"]
+    assert (after.lookup(["labelled", "raw"]) != before.matrix[:2]).any(axis=1).tolist() == moved

@@ -80,8 +80,17 @@ def test_the_loss_follows_equation_1_and_the_constraints_hold(tied):
 
 
 def test_the_curriculum_puts_pivots_first_and_then_frequent_words():
-    windows = torch.tensor([[3, 4], [0, 4], [2, 2], [0, 1], [0, 2], [3, 2]])
-    assert easiest_first(windows, torch.tensor([0, 1])).tolist() == [[0, 1], [0, 2], [0, 4], [2, 2], [3, 2], [3, 4]]
+    ordered = [[2, 3], [2, 4], [2, 6], [4, 4], [5, 4], [5, 6], [1, 0], [1, 0], [1, 0], [1, 0]]  # 0 and 1 are marks
+    assert easiest_first(torch.tensor(ordered[::-1]), torch.tensor([0, 1, 2, 3])).tolist() == ordered
+
+
+def test_a_short_second_text_is_repeated_and_takes_no_steps_from_the_first():
+    networks = dict.fromkeys(DATA.targets, MODEL.network(DATA, "main", Context(), {}))
+    settings = {"tied": False, "alpha": 0, "beta": 0, "curriculum": False, "batch_size": 2, "watch": lambda *_: None}
+    texts = {"main": MAIN.train[:40], "second": MAIN.train[:1]}
+    objective = SynchronousLikelihood(texts=texts, pivots=torch.tensor([[0, 0]]), **settings)
+    sizes = [len(step["second"]["windows"]) for step in objective.batches(networks, 0, random.Random(0))]
+    assert sizes == [2 * (len(MAIN.train[0].input) + 1)] * 20
 
 
 def test_twins_converge_and_beta_brings_them_closer():
@@ -121,7 +130,9 @@ def test_a_dictionary_gives_each_word_one_match_and_a_reversed_one_is_refused():
     (a, b), (c, d) = DATA.resources["test_dictionary"][:2]
     data = replace(DATA, resources={"dictionary": [(a, b), (a, d), (c, b), (c, "absent"), (c, d)]})
     first, second = (["<unk>", *TASK.vocabulary(side.train)] for side in (MAIN, SECOND))
-    pivots = Correspondence(data, None, False, Context()).pivots[2:]
+    events = []
+    pivots = Correspondence(data, None, False, Context(0, events.append)).pivots[2:]
+    assert events[0].message.startswith("2 of the dictionary's 5 pairs")
     assert {(first[own], second[other]) for own, other in pivots} == {(a, b), (c, d)}
     with pytest.raises(InputError, match="order of the columns"):
         Correspondence(replace(DATA, resources={"dictionary": [(b, a)]}), None, False, Context())

@@ -88,3 +88,20 @@ def test_a_kept_model_continues_each_line_by_the_items_it_was_trained_on(deeplo,
     assert (len(chances), chances[0]) == (10, lines[0]["confidence"])
     assert deeplo("predict", f"run={run['path']}", f"input={starts}").out.splitlines()[2].startswith("\tt\t0.")
     assert library.load(run["path"]).predict(["the do"])[0].label == "g"
+
+
+def test_text_without_spaces_gets_a_warning(write):
+    path = write("a.txt", "猫が座った。\n犬が走った。\n")
+    assert "task.by=character" in WORDS.read(path, ReadOptions(), "train").notices[0].message
+    assert not WORDS.read(write("b.txt", TEXT), ReadOptions(), "train").notices
+
+
+def test_starts_are_split_as_the_training_file_was(deeplo, write):
+    train = write("train.txt", "".join(f"Mr. Smith left , and {n} stayed , too .\n" for n in range(9)))
+    ran = deeplo(
+        "-m", "task=language_modelling", f"dataset.train={train}", "task.min_count=1,2", "save_model=true", "workers=1"
+    )
+    assert "cannot be compared" in " ".join(ran.out.split())
+    run = next(train.parent.glob("outputs/runs/*/model"))
+    assert deeplo("predict", f"run={run}", f"input={write('start.txt', 'Mr.')}").out.split("\t")[-3] == "Smith"
+    assert library.load(run).predict(["Mr."])[0].label == "Smith"

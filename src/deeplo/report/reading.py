@@ -8,7 +8,12 @@ from deeplo.data.task import Task
 from deeplo.datasets.noisy import NoisySource
 from deeplo.report.tables import amount
 
-_PHRASES = {"text_column": "text in column {}", "label_column": "labels in column {}", "sheet": "sheet {}"}
+_PHRASES = {
+    "text_column": "text in column {}",
+    "label_column": "labels in column {}",
+    "sheet": "sheet {}",
+    "tokenize": "split at {}",
+}
 
 
 def described(facts: Mapping[str, str | int]) -> list[str]:

@@ -68,7 +68,11 @@ def sweep_table(results: Sequence[Result]) -> Table:
         for summary in summaries
     ]
     caption = "Mean ± standard deviation over seeds." if any(summary.done > 1 for summary in summaries) else ""
-    return Table([*axes, "runs", *scores, "seconds"], rows, len(axes), caption)
+    if any(name.endswith("perplexity") for name in scores) and any(
+        key.startswith(("task.", "dataset.size")) for key in axes
+    ):
+        caption += " Across vocabularies, perplexities cannot be compared: see bits_per_character in the table's file."
+    return Table([*axes, "runs", *scores, "seconds"], rows, len(axes), caption.strip())
 
 
 def metrics_table(result: Result) -> Table:

@@ -18,7 +18,7 @@ from deeplo.strategies.adapted_vectors import EXPORTED, VECTORS, report_moves
 from deeplo.tasks.forecast import UNKNOWN_ITEM
 from deeplo.tasks.language_modelling import vocabulary_of
 
-_MARKS = 2  # the unknown item and the end, which come first in both tables and are always pivots
+MARKS = 2  # the unknown item and the end, which come first in both tables and are always pivots
 _WORDS_LISTED, _NEIGHBOURS_LISTED = 20, 5
 
 
@@ -32,7 +32,7 @@ class Correspondence:
         self._counts = np.array([counts[word] for word in self._words[0]])
         self._history: dict[int, dict[str, float]] = {}
 
-        marks = np.array([(row, row) for row in range(_MARKS)])
+        marks = np.array([(row, row) for row in range(MARKS)])
         dictionary = data.resources.get("dictionary")
         known = self._rows(dictionary or ((word, word) for word in self._words[0]), marks)[:most_pivots]
         require(
@@ -42,11 +42,14 @@ class Correspondence:
             if dictionary
             else "The two texts have no recurring word in common. Give pairs of words as dataset.dictionary.",
         )
+        if dictionary and len(known) < min(len(dictionary), most_pivots or len(dictionary)):
+            message = f"{len(known):,} of the dictionary's {len(dictionary):,} pairs are used. The others repeat a word"
+            context.emit(Notice(f"{message}, or have one that is too rare in its text, or is spelt otherwise there."))
         self.pivots: Pairs = np.concatenate([marks, known])
         self._twins = self._rows(data.resources.get("test_dictionary", ()), self.pivots)
         if "test_dictionary" in data.resources and not len(self._twins):
             message = "Every pair of dataset.test_dictionary has a pivot, or a word outside the vocabularies."
-            context.emit(Notice(f"{message} To measure on it, give dataset.dictionary or lower strategy.pivots."))
+            context.emit(Notice(f"{message} Give it common words that are not pivots, or lower strategy.pivots."))
 
     def _rows(self, pairs: Iterable[tuple[str, str]], taken: Pairs) -> Pairs:
         """The pairs that the vocabularies hold, commonest first. A word keeps only its first match."""
@@ -72,15 +75,15 @@ class Correspondence:
     def conclude(self, networks: Mapping[str, Any]) -> dict[str, Any]:
         """Report on the trained networks, and return their tables as artifacts."""
         tables = self._tables(networks)
-        measures: dict[str, float] = {"pivots": len(self.pivots) - _MARKS}
+        measures: dict[str, float] = {"pivots": len(self.pivots) - MARKS}
         if len(self._twins):
             measures |= {"twins": len(self._twins)} | self._measures(*tables)
-            distances = {done: each["twin distance"] for done, each in self._history.items()}
-            measures["change in twin distance"] = measures["twin distance"] - distances[0]
-            measures["twin distance in epoch 1"] = fmean(each for done, each in distances.items() if 0 < done <= 100)
+            measures["change in twin distance"] = measures["twin distance"] - self._history[0]["twin distance"]
+            early = (each["twin is nearest"] for done, each in self._history.items() if 0 < done <= 100)
+            measures["twin is nearest in epoch 1"] = fmean(early)
         for name, value in measures.items():
             self._context.emit(Measure(name, value))
-        own, other = (Vectors(words[_MARKS:], table[_MARKS:]) for words, table in zip(self._words, tables, strict=True))
+        own, other = (Vectors(words[MARKS:], table[MARKS:]) for words, table in zip(self._words, tables, strict=True))
         self._list_nearest(own, other)
         if self._data.vectors is not None:
             report_moves(self._data, self._data.vectors, own, self._context)

@@ -11,7 +11,7 @@ from deeplo.data.events import Measure, Point, Progress
 from deeplo.data.learner import Context, Data, Fit, Learner, Offers, Refusal
 from deeplo.data.task import Task
 from deeplo.data.vectors import Vectors
-from deeplo.embeddings.corpus import tokens_of
+from deeplo.embeddings.corpus import tokens_of, warn_without_pool
 from deeplo.embeddings.skip_gram import SkipGram, Windows
 from deeplo.strategies.adapted_vectors import fit_on_adapted
 
@@ -22,7 +22,7 @@ _NEW_WORD_COUNT = 3
 class FineTuning:
     """Continues skip-gram training of the given vectors, and fits `inner` with the result.
 
-    It reads the pool, or the training inputs if there is none; `texts` limits it to so many of them, drawn at random.
+    It reads the pool and the training inputs; with `texts`, only so many of the pool's, drawn at random.
     `batch_size` counts words, each with its contexts. A word that the table lacks is added if it recurs.
     """
 
@@ -45,14 +45,14 @@ class FineTuning:
             return Refusal("needs a model that uses word vectors")
         if "vectors" not in have:
             return Refusal("needs vectors to start from, such as embeddings=file", needs="vectors")
+        if self.texts is not None and "pool" not in have:
+            return Refusal("needs dataset.unlabelled to draw strategy.texts from", needs="pool")
         return offers
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
         assert data.vectors is not None
-        if not data.pool:
-            message = "There is no unlabelled text, so the vectors are tuned on the training inputs alone."
-            context.emit(Notice(f"{message} For better vectors, give dataset.unlabelled."))
-        examples = list(data.pool or data.main.train)
+        warn_without_pool("fine_tuning", data, context)
+        examples = [*data.main.train, *data.pool] if self.texts is None else list(data.pool)
         context.rng("texts to tune on").shuffle(examples)
         if self.texts is not None and self.texts > len(examples):
             context.emit(Notice(f"strategy.texts is {self.texts:,}, but there are only {len(examples):,} to tune on."))

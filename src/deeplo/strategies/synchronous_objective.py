@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from deeplo.data.examples import Example
 from deeplo.models.networks.log_bilinear_predictor import LogBilinearPredictor
+from deeplo.strategies.correspondence import MARKS
 from deeplo.training.objectives import Networks, Step
 
 _CHECKS_PER_EPOCH = 10
@@ -24,7 +25,7 @@ class SynchronousLikelihood:
     J^R is the mean squared distance between the vectors of `pivots`, [pairs, 2]. If they are `tied`, the second
     network uses the first's rows instead. J_i^f is the Euclidean distance between what the two networks expect after
     the M histories of network i's batch, divided by √M. Both are given network i's vectors, which this term leaves
-    alone. A step has a batch of each text, and an epoch passes over both.
+    alone. A step has a batch of each text, and an epoch passes over the longer, while the shorter is repeated.
 
     `watch` is called before the first step and ten times an epoch, with how many per cent of an epoch are done.
     """
@@ -40,10 +41,12 @@ class SynchronousLikelihood:
     _steps_done: int = field(default=0, init=False)
 
     @property
+    def _longest(self) -> int:
+        return max(map(len, self.texts.values()))
+
+    @property
     def _steps_per_epoch(self) -> int:
-        """The longer text gives `batch_size` sentences a step, as long as the shorter has one for each step."""
-        shorter, longer = sorted(map(len, self.texts.values()))
-        return min(math.ceil(longer / self.batch_size), shorter)
+        return math.ceil(self._longest / self.batch_size)
 
     def batches(self, networks: Networks, epoch: int, rng: random.Random) -> Iterator[Step]:
         if epoch == 0:
@@ -53,6 +56,7 @@ class SynchronousLikelihood:
         for network, texts, pivots in zip(_both(networks), self.texts.values(), self.pivots.T, strict=True):
             starts = range(0, len(texts), _TEXTS_COLLATED_TOGETHER)
             windows = torch.cat([network.windows(texts[n : n + _TEXTS_COLLATED_TOGETHER]) for n in starts])
+            windows = windows.repeat(self._longest // len(texts), 1)
             shuffler = torch.Generator().manual_seed(rng.getrandbits(63))
             windows = windows[torch.randperm(len(windows), generator=shuffler)]
             if self.curriculum and epoch == 0:
@@ -100,8 +104,12 @@ class SynchronousLikelihood:
 
 
 def easiest_first(windows: Tensor, pivots: Tensor) -> Tensor:
-    """The curriculum: by how many pivots a window has, and among equals by its words' mean frequency, falling."""
+    """The curriculum: by how many pivots a window has, and among equals by its words' mean frequency, falling.
+
+    The marks for an unknown word and for a text's bounds are no words, and count for nothing.
+    """
     counts = windows[:, -1].bincount(minlength=int(windows.max()) + 1)
+    counts[:MARKS], pivots = 0, pivots[pivots >= MARKS]
     windows = windows[counts[windows].sum(1).argsort(descending=True, stable=True)]
     return windows[torch.isin(windows, pivots).sum(1).argsort(descending=True, stable=True)]
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress, tee
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import Literal
 
 import numpy as np
 
-from deeplo.data.errors import InputError, require_at_least
+from deeplo.data.errors import InputError, Notice, require_at_least
 from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text, duplicate_group, nfc
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.formats.running_text import split_words
@@ -23,6 +23,10 @@ from deeplo.tasks.tagging_files import open_sentences
 
 _ACCURACY_AT = (1, 3, 10)
 _BOUNDARY_MARKS = ("<s>", END)
+_NOTABLY_UNKNOWN = 1 / 3
+_MORE_RECURRING = (
+    "Give more text, or lower task.min_count. If words have no spaces between them, set task.by=character."
+)
 _NATS_PER_BYTE = math.log(257)  # any byte, or the end of the spelling
 
 
@@ -52,10 +56,7 @@ class LanguageModelling(Task):
         counts = Counter(item for example in train for item in example.input if item != UNKNOWN_ITEM)
         common = sorted((item for item in counts if counts[item] >= self.min_count), key=lambda i: (-counts[i], i))
         if not common:
-            raise InputError(
-                f"No {self.by} of the training text occurs {self.min_count} times. Give more text, or lower "
-                "task.min_count. If its words have no spaces between them, set task.by=character."
-            )
+            raise InputError(f"No {self.by} of the training text occurs {self.min_count} times. {_MORE_RECURRING}")
         return [END, *common[: self.vocabulary_size]]
 
     def example(self, name: str, text: str | Sequence[str], label: Text | None = None) -> Example:
@@ -68,19 +69,36 @@ class LanguageModelling(Task):
 
     def read(self, path: Path, options: ReadOptions, name: str) -> Corpus:
         corpus = self.read_unlabelled(path, options, name)
-        return replace(corpus, examples=tuple(replace(each, labels={MAIN: each.input}) for each in corpus.examples))
+        examples = tuple(replace(each, labels={MAIN: each.input}) for each in corpus.examples)
+        notices = self._mostly_unknown(examples, path) if name == "train" else ()
+        return Corpus(examples, corpus.facts, (*corpus.notices, *notices))
+
+    def _mostly_unknown(self, train: Sequence[Example], path: Path) -> Iterator[Notice]:
+        counts = Counter(item for example in train for item in example.input)
+        share = sum(count for count in counts.values() if count < self.min_count) / counts.total()
+        if share > _NOTABLY_UNKNOWN:
+            message = f"{share:.0%} of this text is too rare for the vocabulary, so perplexity will say little."
+            yield Notice(f"{message} {_MORE_RECURRING}", path)
 
     def read_unlabelled(self, path: Path, options: ReadOptions, name: str) -> Corpus:
         file = open_sentences(path, options, None)
-        examples: list[Example] = []
-        for sentence in file.sentences:
-            example = self._of_sentence(f"{name}:{len(examples) + 1}", sentence, _text(sentence).strip(), path)
-            if example.input and sentence.words:
-                document = None if sentence.document is None else f"{name}:document:{sentence.document}"
-                examples.append(replace(example, document=document, line=sentence.lines[0]))
-        if not examples:
+        sentences = [sentence for sentence in file.sentences if {*sentence.words} - {*_BOUNDARY_MARKS}]
+        if not sentences:
             raise InputError("There is no text in this file. Check that it is the right one.", path)
-        return Corpus(tuple(examples), file.facts, tuple(file.notices))
+        examples = tuple(
+            replace(
+                self._of_sentence(f"{name}:{number}", sentence, _text(sentence).strip(), path),
+                document=None if sentence.document is None else f"{name}:document:{sentence.document}",
+                line=sentence.lines[0],
+            )
+            for number, sentence in enumerate(sentences, 1)
+        )
+        facts = dict(file.facts)
+        if self.by == "word" and sentences[0].text is not None:
+            # A model keeps this, since a few starts of texts are too little to guess it from.
+            is_spaced = all(each.words == split_words(_text(each), "spaces") for each in sentences)
+            facts["tokenize"] = "spaces" if is_spaced else "punctuation"
+        return Corpus(examples, facts, tuple(file.notices))
 
     def _of_sentence(self, name: str, sentence: Sentence, text: str, path: Path) -> Example:
         example = self.example(name, text if self.by == "character" else sentence.words)
