@@ -112,7 +112,12 @@ def test_csv_that_was_opened_in_the_wrong_encoding(deeplo, write):
 def test_only_confirmed_sentences_are_taken_and_the_rest_can_follow(batch, accept):
     assert accept(batch).json["added"]["examples"] == 0
     other = {row["token"]: "VERB" if row["label"] == "NOUN" else "NOUN" for row in batch}
-    edits = {"a": {"checked": "Yes "}, "cat": {"label": other["cat"]}, "the": {"checked": "x"}, "dog": {"checked": "x"}}
+    edits = {
+        "a": {"checked": "Yes "},
+        "cat": {"label": other["cat"], "checked": "x"},
+        "the": {"checked": "x"},
+        "dog": {"checked": "x"},
+    }
     half = [row | edits.get(row["token"], {}) for row in batch]
     first = accept(half).json
     assert (first["added"]["examples"], first["unfinished"]) == (1, 3)
@@ -129,7 +134,56 @@ def test_a_later_correction_replaces_what_was_accepted(batch, accept):
     accept(checked(batch, label="NOUN"))
     again = accept([row | {"label": "VERB"} if row["token"] == "a" else row for row in checked(batch, label="NOUN")])
     assert (again.json["corrected"], again.json["counts"]["examples"]) == (1, 6)
+    assert again.json["warnings"][0].endswith("'a' was NOUN, and is now VERB.")
+    unchecked = accept(batch).json
+    assert (unchecked["unfinished"], "stay as they were: 4" in unchecked["warnings"][0]) == (0, True)
     assert (("a", "cat"), ("VERB", "NOUN")) in labelled()
+
+
+def test_labels_that_slipped_are_not_taken_for_corrections(batch, accept):
+    ran = accept([row | {"label": "VERB" if row["label"] == "NOUN" else "NOUN"} for row in batch]).json
+    assert (ran["added"]["examples"], len(ran["warnings"])) == (0, 4)
+
+
+def test_fixes_to_the_original_are_taken_over(batch, accept, write):
+    accept(checked(batch))
+    accepted = labelled()[2:]
+    write("few.tsv", FEW.replace("some", "sum").replace("runs\tVERB", "runs\tNOUN") + "go\tVERB\n\n")
+    accept(checked(batch[:1], checked=""))
+    assert labelled() == [*labelled("few.tsv"), *accepted]
+
+
+def test_another_projects_file_is_not_merged(deeplo, batch, accept, write):
+    accept(checked(batch))
+    write("other.tsv", "le\tDET\nchat\tNOUN\n\n")
+    write("french.txt", "un chien\n")
+    suggested = deeplo(*SUGGEST, "dataset.train=other.tsv", "dataset.unlabelled=french.txt", "output=french.xlsx")
+    assert "output=other-more.tsv" in suggested.out
+    assert "Name another file as output" in accept(checked(rows_of("french.xlsx"))).err
+
+
+def test_nothing_accepted_is_left_behind_in_silence(deeplo, accept, write):
+    deeplo(*SUGGEST, "size=3", "output=1.xlsx")
+    accept(checked(rows_of("1.xlsx")))
+    assert "from earlier batches (1)" in deeplo(*SUGGEST, "output=2.xlsx").err
+    second = checked(rows_of("2.xlsx"))
+    write("more.tsv", Path("more.tsv").read_text().replace("some", "sum"))
+    assert "give dataset.train=more.tsv and a new name" in accept(second).err
+    assert "from earlier batches (1)" in accept(second, "output=less.tsv").err
+    ran = accept(second, "dataset.train=more.tsv", "output=all.tsv").json
+    assert (ran["counts"]["examples"], ran["warnings"]) == (6, [])
+
+
+def test_accept_works_from_another_folder(batch, accept, monkeypatch):
+    accept(checked(row for row in batch if row["sentence"] == 1))
+    Path("inbox").mkdir()
+    monkeypatch.chdir("inbox")
+    assert accept(checked(batch), "output=../more.tsv").json["counts"]["examples"] == 6
+
+
+def test_it_says_which_keys_the_new_file_does_without(deeplo, accept):
+    deeplo(*SUGGEST, "dataset.label_column=2", "output=batch.xlsx")
+    assert "dataset.train=more.tsv, without dataset.label_column" in accept(checked(rows_of("batch.xlsx"))).err
 
 
 def test_a_sentence_that_lost_a_row_is_left_out(batch, accept):
@@ -145,8 +199,9 @@ def test_a_sentence_that_lost_a_row_is_left_out(batch, accept):
         ({"label": None}, "has no label"),
         ({"token": 7}, "'7' is not the text that was suggested"),
         ({"checked": "maybe"}, "'maybe' under checked is unclear"),
+        ({"label": "nuon", "checked": ""}, "'nuon' is not one of the labels"),
     ],
-    ids=["mistyped", "empty", "converted", "unclear"],
+    ids=["mistyped", "empty", "converted", "unclear", "mistyped and not checked"],
 )
 def test_every_wrong_row_is_named_and_nothing_is_written(batch, accept, change, message):
     ran = accept([row | change if number in (3, 8) else row for number, row in enumerate(checked(batch), 2)])
@@ -154,6 +209,11 @@ def test_every_wrong_row_is_named_and_nothing_is_written(batch, accept, change, 
     assert message in ran.err
     assert "back.xlsx:8: " in ran.err
     assert not Path("more.tsv").exists()
+
+
+def test_an_added_row_is_refused(batch, accept):
+    rows = checked(batch)
+    assert "back.xlsx:2: This row has no id" in accept([rows[0] | {list(rows[0])[-1]: ""}, *rows]).err
 
 
 def test_a_new_label_must_be_named(batch, accept):
@@ -179,6 +239,8 @@ def test_nothing_is_suggested_twice_and_rounds_add_up(deeplo, accept):
 
 def test_neither_command_overwrites_anybodys_work(deeplo, batch, accept, write):
     assert "may hold work" in deeplo(*SUGGEST, "output=batch.xlsx").err
+    accept(batch, "output=copy.tsv")
+    assert Path("copy.tsv").read_text() == FEW
     assert "never rewritten" in accept(checked(batch), "output=few.tsv").err
     write("more.tsv", "my notes\n")
     assert "never rewritten" in accept(checked(batch)).err
@@ -209,6 +271,8 @@ def test_entities_in_conllu_are_confirmed_by_sentence(deeplo, write):
     (block,) = (block for block in blocks if "\tbirds\t" in block)
     write("back.conllu", block.replace("# checked = no", "# checked = yes").replace("NER=O", "NER=I-LOC", 2) + "\n")
     assert deeplo("accept", "input=batch.conllu", "output=more.tsv", "--json").json["added"]["examples"] == 0
+    assert "Write B-LOC" in deeplo("accept", "input=back.conllu", "output=more.tsv").err
+    write("back.conllu", Path("back.conllu").read_text().replace("I-LOC", "B-LOC", 1))
     deeplo("accept", "input=back.conllu", "output=more.tsv")
     assert labelled(task="ner")[2:] == [(("birds", "sing", "songs", "."), ("B-LOC", "I-LOC", "O", "O"))]
 
@@ -227,8 +291,8 @@ def test_words_come_once_with_their_context_and_take_any_label(deeplo, accept, w
     deeplo(*SUGGEST, "task=normalization", "model=lookup", "output=batch.xlsx")
     rows = rows_of("batch.xlsx")
     assert sorted(list(row.values())[-2] for row in rows) == ["vnd [vnser] haus", "vnd vnser [haus]"]
-    assert "letters were lost" in accept([row | {"label": "h?us"} for row in rows]).err
-    accept([row | {"label": "unser"} if row["word"] == "vnser" else row for row in rows])
+    assert "letters were lost" in accept(checked(rows, label="h?us")).err
+    accept([row | {"label": "unser", "checked": "x"} if row["word"] == "vnser" else row for row in rows])
     assert labelled(task="normalization") == [("vnd", "und"), ("vns", "uns"), ("vnser", "unser")]
 
 

@@ -9,7 +9,7 @@ from deeplo.cli.keys import READ_KEYS, listed, plain_keys, read_options
 from deeplo.data.errors import require
 from deeplo.data.examples import nfc
 from deeplo.report.tables import amount
-from deeplo.study.accept import accept, labelled_file
+from deeplo.study.accept import accept, labelled_file, ledger_of
 from deeplo.study.build import typed
 from deeplo.study.ledger import Ledger
 from deeplo.tasks.batch_files import read_batch
@@ -18,20 +18,25 @@ _PATH_KEYS = ("input", "output", "out", "dataset.train")
 
 
 def run(command: Command) -> Outcome:
-    given = {"out": "outputs"} | plain_keys(command, (*_PATH_KEYS, "new_labels", *READ_KEYS))
+    given = plain_keys(command, (*_PATH_KEYS, "new_labels", *READ_KEYS))
     require(given.keys() >= {"input", "output"}, "Name both files: deeplo accept input=batch.xlsx output=more.tsv.")
     paths = {key: typed(given[key], key, Path) for key in _PATH_KEYS if key in given}
     batch = read_batch(paths["input"], read_options(given).encoding)
     train = paths.get("dataset.train") or labelled_file(batch)
     new_labels = [nfc(label) for label in listed(given.get("new_labels", ""))]
 
-    options, ledger = read_options(given, batch.origin.options), Ledger(paths["out"])
+    options = read_options(given, batch.origin.options)
+    ledger = Ledger(paths["out"]) if "out" in paths else ledger_of(batch) or Ledger(Path("outputs"))
     done = accept(batch, train, options, paths["output"], ledger, new_labels)
     for notice in done.notices:
         print(f"Warning: {notice}", file=sys.stderr)
-    print(f"Added {amount(done.added)}. With those of {train}, {given['output']} has {amount(done.total)}.")
+    corrected = f", and corrected {done.corrected:,}" if done.corrected else ""
+    print(f"Added {amount(done.added)}{corrected}. With those of {train}, {given['output']} has {amount(done.total)}.")
     if done.unfinished:
-        print(f"Not confirmed, and so left out: {done.unfinished:,}. Check their rows, and accept the batch again.")
-    print(f"From now on, use {shlex.quote('dataset.train=' + given['output'])}.")
+        print(f"Not checked, and so left out: {done.unfinished:,}. Put an x on their rows, and accept the batch again.")
+    if done.added["examples"]:
+        layout = [f"dataset.{name}" for name in batch.origin.options if name != "encoding"]
+        without = f", without {' and '.join(layout)}" if layout else ""
+        print(f"From now on, use {shlex.quote('dataset.train=' + given['output'])}{without}.")
     counts = {"added": done.added, "counts": done.total, "corrected": done.corrected, "unfinished": done.unfinished}
     return Outcome({"output": str(paths["output"])} | counts | {"warnings": list(map(str, done.notices))})

@@ -41,17 +41,18 @@ def run(command: Command) -> Outcome:
     require(components.dataset.train and components.dataset.unlabelled, f"Give both of your files: {_EXAMPLE}.")
     require_batches(components.task, request.output)
 
-    messages = Messages()
+    messages, ledger = Messages(), Ledger(plan.options.out)
     with SweepProgress(1, messages) as progress:
         progress.started(job)
         fitting = Run(job, lambda step: progress.progressed(job, step))
         messages.say(one_line(fitting.task, fitting.corpora))
-        done = suggest(fitting, request, Ledger(plan.options.out))
+        done = suggest(fitting, request, ledger)
     warnings = list(dict.fromkeys(map(str, (*plan.notes, *done.notices))))
     for warning in warnings:
         messages.warn(warning)
     print(f"Wrote {amount(done.counts)} to {request.output}. Doubtful guesses: {done.doubtful:,}.")
-    print(f"Left for later batches: {done.left:,}. The file says how to confirm a guess. Afterwards:")
-    print(f"deeplo accept {shlex.quote(f'input={request.output}')} output=more.tsv")
+    print(f"Left for later batches: {done.left:,}. What was suggested is remembered in {ledger.folder}.")
+    print("The file says how to confirm a guess. Afterwards:")
+    print(shlex.join(["deeplo", "accept", f"input={request.output}", f"output={done.goes_to}"]))
     found = {"counts": done.counts, "doubtful": done.doubtful, "left": done.left, "warnings": warnings}
     return Outcome({"output": str(request.output)} | found)

@@ -2,7 +2,6 @@
 
 import shutil
 import tempfile
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -11,10 +10,10 @@ from pathlib import Path
 from deeplo.data.errors import InputError, Notice, quoted
 from deeplo.data.examples import Example, parts
 from deeplo.data.files import content_hash, replacing
-from deeplo.data.formats.batch import Batch
+from deeplo.data.formats.batch import Batch, key_of
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.task import Task
-from deeplo.study.ledger import Ledger
+from deeplo.study.ledger import Labelled, Ledger
 from deeplo.tasks import task_named
 from deeplo.tasks.batch_answers import answered
 
@@ -23,12 +22,18 @@ from deeplo.tasks.batch_answers import answered
 class Accepted:
     """`added` and `total` are in the form of `Task.counts`; `corrected` and `unfinished` count examples."""
 
-    train: Path
     added: dict[str, int]
     total: dict[str, int]
     corrected: int
     unfinished: int
     notices: Sequence[Notice]
+
+
+def ledger_of(batch: Batch) -> Ledger | None:
+    """The one that suggested the batch, wherever this command is run."""
+    keys = {answer.id.key for answer in batch.answers if answer.id}
+    ledgers = (Ledger(batch.path.parent / each) for each in reversed(batch.origin.out))
+    return next((ledger for ledger in ledgers if keys & ledger.suggested(batch.origin.task)), None)
 
 
 def labelled_file(batch: Batch) -> Path:
@@ -43,49 +48,53 @@ def labelled_file(batch: Batch) -> Path:
 def accept(
     batch: Batch, train: Path, options: ReadOptions, output: Path, ledger: Ledger, new_labels: Sequence[str] = ()
 ) -> Accepted:
-    """Write `train`, what `output` has from earlier batches, and the batch's finished examples to `output`."""
+    """Write `train` as it is now, what `output` has from earlier batches, and the batch's finished examples."""
     task = task_named(batch.origin.task)
-    # A train file that `accept` wrote has the usual layout, whatever the original's was.
-    known = list(task.read(train, ReadOptions() if ledger.has_written(train) else options, "train").examples)
+    source, earlier = ledger.describe(train, task.name), ledger.written(output) if output.exists() else None
+    if earlier and not earlier.is_related_to(source):
+        message = (
+            f"This holds task={earlier.task} data that grew from {earlier.original}, and the batch is for {train}."
+        )
+        raise InputError(f"{message} Name another file as output.", output)
     written: Sequence[Example] = ()
-    if output.exists():
-        with suppress(InputError):  # then it is refused below
-            written = task.read(output, ReadOptions(), "output").examples
-        known = [*written, *_lacking(known, written)]
-    names = task.label_counts(known)
-    answers = answered(batch, task, task.label_choices([*names, *new_labels]) if task.kind != "transduction" else ())
-    examples, corrections = _merged(known, answers.examples)
+    with suppress(InputError):  # there is no such file, or it is refused below
+        written = task.read(output, ReadOptions(), "output").examples
+    # A train file that `accept` wrote has the usual layout, whatever the original's was.
+    known = list(task.read(train, ReadOptions() if ledger.written(train) else options, "train").examples)
+    keys = set(earlier.accepted if earlier else ())
+    kept = {example.input: example for example in written if key_of(example.input) in keys}
+    known = [*(kept.pop(example.input, example) for example in known), *kept.values()]
+
+    choices = task.label_choices([*task.label_counts(known), *new_labels]) if task.kind != "transduction" else ()
+    answers = answered(batch, task, choices, {key_of(example.input) for example in known})
+    examples, corrections = _merged(known, answers.examples, batch.path)
+    notices = [*answers.notices, *corrections, *ledger.left_behind(source, examples)]
     if _content(examples) != _content(written):
-        if output.exists() and not (written and ledger.has_written(output)):
-            message = "This file is not as `deeplo accept` left it, and your own files are never rewritten."
-            raise InputError(f"{message} Name a new one as output.", output)
-        _write(task, examples, output, ledger)
-    notices = [Notice("This replaces the labels that were accepted before.", batch.path, line) for line in corrections]
-    added, total = task.counts(examples[len(known) :]), task.counts(examples)
-    return Accepted(train, added, total, len(corrections), answers.unfinished, [*answers.notices, *notices])
+        if output.exists() and not earlier:
+            raise InputError(
+                f"Your own files are never rewritten, and {ledger.folder} has no record of writing this one as it is "
+                f"now. To build on it, give dataset.train={output} and a new name as output.",
+                output,
+            )
+        keys.update(source.accepted, (key_of(example.input) for example in answers.examples))
+        _write(task, examples, output, ledger, replace(source, path=str(output.resolve()), accepted=sorted(keys)))
+    added = task.counts(examples[len(known) :])
+    return Accepted(added, task.counts(examples), len(corrections), answers.unfinished, notices)
 
 
-def _lacking(examples: Sequence[Example], written: Sequence[Example]) -> list[Example]:
-    """Those that are not written yet. A word may recur, so occurrences are counted."""
-    left, lacking = Counter(example.input for example in written), []
-    for example in examples:
-        left[example.input] -= 1
-        if left[example.input] < 0:
-            lacking.append(example)
-    return lacking
-
-
-def _merged(known: Sequence[Example], answers: Sequence[Example]) -> tuple[list[Example], list[int | None]]:
-    """The examples, and the lines of the answers that correct earlier ones."""
+def _merged(known: Sequence[Example], answers: Sequence[Example], path: Path) -> tuple[list[Example], list[Notice]]:
+    """The examples, and a notice for each answer that corrects an earlier one."""
     examples, corrections = list(known), []
     same, places = set(_content(known)), {example.input: place for place, example in enumerate(known)}
     has_documents = any(example.document for example in known)
     for answer in answers:
-        if answer.input not in places:
+        if (place := places.get(answer.input)) is None:
             examples.append(replace(answer, document=answer.id) if has_documents else answer)
         elif (answer.input, answer.label) not in same:
-            examples[places[answer.input]] = replace(examples[places[answer.input]], labels=answer.labels)
-            corrections.append(answer.line)
+            rows = zip(parts(answer.input), parts(known[place].label), parts(answer.label), strict=True)
+            changes = "; ".join(f"{quoted(text)} was {old}, and is now {new}" for text, old, new in rows if old != new)
+            corrections.append(Notice(f"{changes}.", path, answer.line))
+            examples[place] = replace(known[place], labels=answer.labels)
     return examples, corrections
 
 
@@ -93,7 +102,7 @@ def _content(examples: Sequence[Example]) -> list[tuple[object, object]]:
     return [(example.input, example.label) for example in examples]
 
 
-def _write(task: Task, examples: Sequence[Example], output: Path, ledger: Ledger) -> None:
+def _write(task: Task, examples: Sequence[Example], output: Path, ledger: Ledger, record: Labelled) -> None:
     """Not every format holds every token, so the file is read back before it takes its place."""
     with tempfile.TemporaryDirectory() as folder:
         trial = Path(folder) / f"trial{output.suffix}"
@@ -107,6 +116,6 @@ def _write(task: Task, examples: Sequence[Example], output: Path, ledger: Ledger
             lost = next((each for each, back in pairs if (each.input, each.label) != back), examples[-1])
             shown = quoted(" ".join(parts(lost.input)))
             raise InputError(f"This format cannot hold {shown} unchanged. Write .jsonl instead.", output)
-        ledger.note_written(trial)
+        ledger.note_written(replace(record, sha256=content_hash(trial)))
         with replacing(output) as scratch:
             shutil.copyfile(trial, scratch)

@@ -1,16 +1,40 @@
 """What `suggest` and `accept` remember between commands, under `OUT/batches`."""
 
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
+from deeplo.data.errors import InputError, Notice
+from deeplo.data.examples import Example
 from deeplo.data.files import content_hash, hash_of, replacing
+from deeplo.data.formats.batch import key_of
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """A labelled file: the user's `original` that it grew from, and the keys of the examples `accepted` since."""
+
+    task: str
+    path: str
+    sha256: str
+    original: str
+    original_sha256: str
+    accepted: Sequence[str] = ()
+
+    def is_related_to(self, other: "Labelled") -> bool:
+        """The original may have been edited, or moved."""
+        is_same = self.original == other.original or self.original_sha256 == other.original_sha256
+        return self.task == other.task and is_same
 
 
 class Ledger:
-    """A text file for each batch, with its examples' keys; and one with the hashes of the files that were written."""
+    """A text file for each batch, with its examples' keys; and a line of JSON for each file that was written."""
 
     def __init__(self, out: Path) -> None:
+        self.out = out
         self.folder = out / "batches"
-        self._written = self.folder / "written.txt"
+        self._written = self.folder / "written.jsonl"
 
     def suggested(self, task: str) -> set[str]:
         return {key for path in self.folder.glob(f"*.{task}.txt") for key in path.read_text("utf-8").split()}
@@ -19,11 +43,35 @@ class Ledger:
         with replacing(self.folder / f"{batch.name[:50]}-{hash_of(keys)[:8]}.{task}.txt") as scratch:
             scratch.write_text("".join(f"{key}\n" for key in keys), "utf-8")
 
-    def has_written(self, path: Path) -> bool:
-        """Whether the file is still as `accept` left it, so that writing it again loses nothing of the user's."""
-        return self._written.exists() and content_hash(path) in self._written.read_text("utf-8").split()
+    def note_written(self, file: Labelled) -> None:
+        lines = [json.dumps({"format": 1} | asdict(each)) + "\n" for each in (*self._newest_first()[::-1], file)]
+        with replacing(self._written) as scratch:
+            scratch.write_text("".join(lines), "utf-8")
 
-    def note_written(self, path: Path) -> None:
-        self.folder.mkdir(parents=True, exist_ok=True)
-        with self._written.open("a", encoding="utf-8") as file:
-            file.write(f"{content_hash(path)}\n")
+    def written(self, path: Path) -> Labelled | None:
+        """Only if the file is still as `accept` left it, so that writing it again loses nothing of the user's."""
+        same = (each for each in self._newest_first() if each.sha256 == content_hash(path))
+        # While nothing has been added, the original may have the very same content.
+        return next((each for each in same if each.accepted or each.path == str(path.resolve())), None)
+
+    def describe(self, path: Path, task: str) -> Labelled:
+        """Any labelled file: one that was written, maybe edited since, or else an original."""
+        place, sha256 = str(path.resolve()), content_hash(path)
+        found = self.written(path) or next((each for each in self._newest_first() if each.path == place), None)
+        return replace(found or Labelled(task, place, sha256, place, sha256), path=place, sha256=sha256)
+
+    def left_behind(self, train: Labelled, examples: Iterable[Example]) -> list[Notice]:
+        """A warning if the examples lack some that were last accepted, since those are not suggested again."""
+        last = next((each for each in self._newest_first() if each.is_related_to(train)), train)
+        missing = set(last.accepted).difference(key_of(example.input) for example in examples)
+        if last.path == train.path or not missing:
+            return []
+        message = f"This has examples from earlier batches ({len(missing):,}) that {train.path} lacks."
+        return [Notice(f"{message} To build on them, give it as dataset.train.", last.path)]
+
+    def _newest_first(self) -> list[Labelled]:
+        try:
+            lines = self._written.read_text("utf-8").splitlines() if self._written.exists() else []
+            return [Labelled(**{k: v for k, v in json.loads(line).items() if k != "format"}) for line in lines[::-1]]
+        except (ValueError, TypeError, AttributeError):
+            raise InputError("This record of accepted batches is damaged. Delete it.", self._written) from None

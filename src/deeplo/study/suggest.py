@@ -8,10 +8,8 @@ from pathlib import Path
 
 from deeplo.data.errors import InputError, Notice, require, require_at_least
 from deeplo.data.examples import Example
-from deeplo.data.files import content_hash
 from deeplo.data.formats.batch import READ_OPTIONS, Origin, Suggestion, key_of
 from deeplo.data.learner import seeded
-from deeplo.datasets.dataset import Dataset
 from deeplo.strategies.queries import Query, QueryName, least_confidence, open_questions, within_budget
 from deeplo.study.ledger import Ledger
 from deeplo.study.run import Run
@@ -37,11 +35,12 @@ class Request:
 
 @dataclass(frozen=True)
 class Suggested:
-    """`left` counts the distinct examples that later batches can draw on."""
+    """`left` counts the distinct examples that later batches can draw on; `goes_to` is a good output for `accept`."""
 
     counts: dict[str, int]
     doubtful: int
     left: int
+    goes_to: Path
     notices: Sequence[Notice]
 
 
@@ -64,15 +63,26 @@ def suggest(run: Run, request: Request, ledger: Ledger) -> Suggested:
     chosen = within_budget((candidates[number] for number in order), request.size)
     contexts = _contexts(chosen, run.pool) if task.kind == "transduction" else {}
     suggestions = [
-        Suggestion(each.input, guess.label, (least_confidence(guess) > _DOUBTFUL).tolist(), contexts.get(each.id, ""))
+        Suggestion(
+            each.input,
+            task.example(each.id, each.input, guess.label).label,  # as the task spells it, with spans well formed
+            (least_confidence(guess) > _DOUBTFUL).tolist(),
+            contexts.get(each.id, ""),
+        )
         for each, guess in zip(chosen, model.predict(chosen), strict=True)
     ]
-    origin = _origin(task.name, run.components.dataset, request.output)
+    dataset = run.components.dataset
+    assert dataset.train is not None
+    options = {name: value for name in READ_OPTIONS if (value := getattr(dataset, name)) is not None}
+    file = ledger.describe(dataset.train, task.name)
+    origin = Origin(task.name, _paths(dataset.train, request), file.sha256, options, _paths(ledger.out, request))
     ledger.folder.mkdir(parents=True, exist_ok=True)
     write_batch(request.output, suggestions, origin, task.label_choices(task.label_counts(train)))
     ledger.note_batch(request.output, task.name, [key_of(example.input) for example in chosen])
     doubtful = sum(sum(each.doubtful) for each in suggestions)
-    return Suggested(task.counts(chosen), doubtful, len(questions) - len(chosen), run.notices)
+    goes_to = dataset.train if ledger.written(dataset.train) else Path(f"{dataset.train.stem}-more.tsv")
+    notices = [*run.notices, *ledger.left_behind(file, train)]
+    return Suggested(task.counts(chosen), doubtful, len(questions) - len(chosen), goes_to, notices)
 
 
 def _require_nothing_to_lose(output: Path, run: Run) -> None:
@@ -87,14 +97,12 @@ def _require_nothing_to_lose(output: Path, run: Run) -> None:
     raise InputError("This file exists, and may hold work that is not in dataset.train. Name a new one.", output)
 
 
-def _origin(task: str, dataset: Dataset, output: Path) -> Origin:
-    """The relative path is for a project that moves whole, and the absolute one for a batch that moves alone."""
-    assert dataset.train is not None
-    paths = [dataset.train.absolute().as_posix()]
+def _paths(path: Path, request: Request) -> list[str]:
+    """The absolute path is for a batch that moves alone, and the relative one for a project that moves whole."""
+    paths = [path.absolute().as_posix()]
     with suppress(ValueError):  # on another drive
-        paths.append(Path(os.path.relpath(dataset.train, output.parent)).as_posix())
-    options = {name: value for name in READ_OPTIONS if (value := getattr(dataset, name)) is not None}
-    return Origin(task, paths, content_hash(dataset.train), options)
+        paths.append(Path(os.path.relpath(path, request.output.parent)).as_posix())
+    return paths
 
 
 def _contexts(chosen: Sequence[Example], pool: Sequence[Example]) -> dict[str, str]:

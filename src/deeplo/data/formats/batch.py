@@ -25,12 +25,16 @@ _ID = re.compile(r"k([0-9a-f]{16})\.([0-9]{1,5})\.([0-9]{1,5})\.([0-9a-f]{6})\.(
 
 @dataclass(frozen=True)
 class Origin:
-    """The labelled file that a batch adds to: the paths to try, its hash then, and how it is read."""
+    """The labelled file that a batch adds to: the paths to try, its hash then, and how it is read.
+
+    `out` has the paths to try for the store that remembers the batch.
+    """
 
     task: str
     train: Sequence[str]
     sha256: str
     options: Mapping[str, Any]
+    out: Sequence[str]
 
     def __str__(self) -> str:
         return f"{MARK} = {json.dumps({'format': FORMAT} | asdict(self))}"
@@ -44,7 +48,8 @@ class Origin:
             if given["format"] != FORMAT:
                 raise InputError("Another version of deeplo wrote this batch. Accept it with that one.", path, line)
             options = {key: value for key in READ_OPTIONS if isinstance(value := given["options"].get(key), int | str)}
-            return cls(str(given["task"]), [*map(str, given["train"])], str(given["sha256"]), options)
+            train, out = ([*map(str, paths)] for paths in (given["train"], given.get("out", ())))
+            return cls(str(given["task"]), train, str(given["sha256"]), options, out)
         except (ValueError, KeyError, TypeError, AttributeError):
             raise InputError(f"The text after {MARK} was changed. Copy it from a fresh batch.", path, line) from None
 

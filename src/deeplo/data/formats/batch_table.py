@@ -16,8 +16,8 @@ from deeplo.data.formats.row import Row, plain
 from deeplo.data.formats.table_output import sheet_cell
 from deeplo.data.formats.tables import read_table
 
-_HOW = "Right label? Type x under “checked”. Wrong label? Correct it. Rows with neither are not used."
-_HOW_IN_SENTENCES = " A sentence is used once all its rows are done."
+_HOW = "Correct the label if it is wrong. Then type x under “checked”. Rows without an x are not used."
+_HOW_IN_SENTENCES = " A sentence is used once all its rows have one."
 _WIDTHS = {"sentence": 11, "token": 24, "text": 70, "word": 24, "label": 26, "checked": 11, "doubtful": 11}
 _DOUBTFUL, _STRIPE, _GREY = "FFE699", "EDEDED", "A6A6A6"
 # In CSV, a spreadsheet turns 007, 1-2, Mar 5 and true into values of its own.

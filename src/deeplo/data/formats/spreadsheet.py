@@ -67,6 +67,8 @@ def _workbook(path: Path, results: bool) -> Iterator[Any]:
     except InputError:
         raise
     except Exception as error:  # damaged parts fail in zipfile, zlib, the XML parser and openpyxl, each in its own way
+        if path.suffix.lower() == ".ods":
+            raise InputError("This is LibreOffice's own format. Save it as .xlsx.", path) from error
         message = "This is a zip or Office file, but no .xlsx workbook that can be read."
         raise InputError(f"{message} Unpack it, or save it as .xlsx, CSV or plain text.", path) from error
 
