@@ -36,7 +36,7 @@ def summary(rounds: Sequence[Mapping[str, Any]], primary: str) -> Iterator[Listi
         return
     last = described[-1]
     shown = described[-last["round"] - 1 :]  # a strategy around this one may have begun its rounds several times
-    names = list(dict.fromkeys(name for each in shown for name, value in each["accepted"].items() if value is not None))
+    names = [name for name in last["accepted"] if any(each["accepted"].get(name) is not None for each in shown)]
     rows = [
         [each["round"], *map(each["accepted"].get, names), *(scores[primary] for scores in each["metrics"].values())]
         for each in shown
