@@ -21,6 +21,10 @@ claims:
     against: {corpus: conll, clean: 407, system: clean_only}
     less_at: {clean: 20362}
     above: 0
+  - name: At 20,362 clean tokens, the noise layer still beats clean-only
+    runs: {corpus: conll, clean: 20362, system: noise_layer, factor: 1}
+    against: {system: clean_only}
+    above: 0
   - name: "Too much noisy data hurts: a factor of 30 or more against 5"
     runs: {corpus: conll, clean: 2036, system: noise_layer, factor: [30, 50]}
     against: {system: noise_layer, factor: 5}
@@ -29,3 +33,11 @@ claims:
     runs: {corpus: [hausa, yoruba, wikigold], clean: 1018, system: noise_layer, factor: 1}
     against: {system: clean_only}
     above: 0
+  - name: On Hausa, the cheap recipe that is best on dev passes 0.62
+    runs: {corpus: hausa, clean: 1000}
+    choose: system
+    above: 0.62
+  - name: On Yorùbá, the cheap recipe that is best on dev passes 0.45
+    runs: {corpus: yoruba, clean: 1000}
+    choose: system
+    above: 0.45

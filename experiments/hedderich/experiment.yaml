@@ -31,6 +31,8 @@ bundles:
     noisy_first: {model: window_bilstm, strategy: noisy_first}
     with_dev: {model: window_bilstm, dataset.train_on_dev: true}
     crf: {model: crf, embeddings: none}
+    crf_mixing: {model: crf, embeddings: none, strategy: mixing}
+    crf_stacked: {model: crf, embeddings: svd, strategy: noisy_first}
     labeller: {model: gazetteer, embeddings: none, dataset.size: null}
 
 scales:
@@ -52,11 +54,12 @@ scales:
       - {<<: *toy, +clean: all, +system: labeller, model: majority, strategy: mixing}
       - {<<: *toy, +clean: 2036, +system: noise_layer, +factor: [5, 50]}
       - {<<: *toy, +corpus: hausa, +clean: 1018, +system: [clean_only, noise_layer]}
+      - {<<: *toy, +corpus: [hausa, yoruba], +clean: 1000, +system: &recipes [crf, crf_mixing, crf_stacked]}
 
   quick:
     note: >-
       LSTMs of 48 where the paper has 300, a learning rate of 0.005, fewer epochs on the larger sizes, and the first
-      4,000 tokens of dev. Five seeds at 407 and 2,036 tokens of CoNLL-2003, and three elsewhere.
+      4,000 tokens of dev. Five seeds at 407 and 2,036 tokens of CoNLL-2003 and at 1,000 tokens, and three elsewhere.
     settings:
       seed: [1, 2, 3]
       +factor: 1
@@ -81,6 +84,13 @@ scales:
       - {+corpus: conll, +clean: [407, 2036, 20362], +system: crf}
       - {+corpus: &open [hausa, yoruba, wikigold], +clean: 1018, +system: *five, trainer.batch_size: 2, trainer.max_epochs: 20}
       - {+corpus: *open, +clean: 1018, +system: crf}
+      - &cheap
+        +corpus: [hausa, yoruba]
+        +clean: 1000
+        +system: *recipes
+        strategy.noisy_size: 70000
+        model.max_iterations: 50
+        seed: [1, 2, 3, 4, 5]
       - &labeller {+corpus: conll, +clean: all, +system: labeller, seed: 1}
 
   paper:
@@ -95,6 +105,7 @@ scales:
       - {+corpus: *open, +clean: *six, +system: [clean_only, mixing, noise_layer, identity_start, cleaning, noisy_first, with_dev]}
       - {+corpus: *open, +clean: 2036, +system: adaptation}
       - {+corpus: *open, +clean: 2036, +system: noise_layer, +factor: *factors}
+      - *cheap
       - *labeller
 
 tables:
@@ -122,3 +133,23 @@ tables:
     rows: corpus
     columns: [system]
     where: {corpus: *open, clean: 1018}
+  - title: F1 of the cheap recipes, from 1,000 clean tokens
+    rows: corpus
+    columns: [system]
+    where: {clean: 1000}
+  - title: Mean F1 on the open corpora by the number of clean tokens
+    rows: clean
+    columns: [system]
+    where: {corpus: *open, clean: *six, factor: 1}
+    plot: log
+  - title: Mean F1 on the open corpora by the size of each epoch's noisy sample
+    rows: factor
+    columns: [clean]
+    where: {corpus: *open, clean: [1018, 2036], system: noise_layer}
+    plot: log
+  - title: Hausa's distant labels on 1,018 clean tokens, first seed
+    shows: The noisy labels, scored on the clean data
+    where: &hausa {corpus: hausa, clean: 1018, system: noise_layer}
+  - title: The matrix learnt from them
+    shows: Learnt noise matrix
+    where: *hausa

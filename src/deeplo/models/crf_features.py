@@ -38,7 +38,7 @@ def _own(word: str) -> tuple[str, ...]:
         "bias",
         f"word={lower}",
         f"length={min(len(word), _LONGEST_LENGTH)}",
-        f"shape={_shape(word)}",
+        f"shape={shape(word)}",
         *(f"suffix{size}={lower[-size:]}" for size in range(1, _LONGEST_SUFFIX + 1)),
         *(f"prefix{size}={lower[:size]}" for size in range(1, _LONGEST_PREFIX + 1)),
     )
@@ -47,10 +47,10 @@ def _own(word: str) -> tuple[str, ...]:
 @functools.lru_cache(maxsize=1 << 15)
 def _as_neighbour(word: str, offset: int) -> tuple[str, ...]:
     lower = word.lower()
-    return f"{offset}:word={lower}", f"{offset}:suffix2={lower[-2:]}", f"{offset}:shape={_shape(word)}"
+    return f"{offset}:word={lower}", f"{offset}:suffix2={lower[-2:]}", f"{offset}:shape={shape(word)}"
 
 
-def _shape(word: str) -> str:
+def shape(word: str) -> str:
     """`Oslo` is Xx and `1.5` is 9P9, in any script."""
     categories = map(unicodedata.category, word)
     return "".join(symbol for symbol, _ in groupby(filter(None, (_SHAPES.get(c, c[0]) for c in categories))))

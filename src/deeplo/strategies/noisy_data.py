@@ -53,7 +53,7 @@ def noisy_data(data: Data, context: Context, size: int | None, learner: Learner)
     if not only or (task.label_counts(data.main.train) and not task.label_counts(only)):
         raise InputError(
             "No example has a noisy label but those that are labelled or scored already. "
-            "Give further text in dataset.noisy, or text that the lists match in dataset.unlabelled."
+            "Give further text in dataset.noisy, or in dataset.unlabelled with feedback or lists that label it."
         )
     if both := with_noisy_labels(data.main.train, noisy):
         context.emit(agreement(task, both, len(data.main.train)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from deeplo.data.errors import require_at_least
 from deeplo.data.learner import Context, Data, Fit, Learner, Offers, Refusal
 from deeplo.data.task import Task
-from deeplo.models.stacked import Stacked, with_cues
+from deeplo.models.stacked import Informant, Stacked
 from deeplo.strategies.noisy_data import check_noisy, noisy_data, offers_in
 
 
@@ -31,12 +31,13 @@ class NoisyFirst:
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
         offers, clean = offers_in(self.inner, data), data.main.train
         noisy = noisy_data(data, context, self.noisy_size, self.inner).only
-        continues = offers.continues and offers.parts
-        if not (continues or offers.reads_cues):
-            repeats = max(len(noisy) // len(clean), 1)
-            return self.inner.fit(data.with_train([*list(clean) * repeats, *noisy]), context)
-        first = self.inner.fit(data.with_train(noisy), context, start)
-        if continues:
-            return self.inner.fit(data, context, first)
-        second = self.inner.fit(data.with_train(with_cues(first.model, clean)), context)
-        return replace(second, model=Stacked(first.model, second.model))
+        if offers.continues and offers.parts:
+            return self.inner.fit(data, context, self.inner.fit(data.with_train(noisy), context, start))
+        if offers.reads_cues:
+            # With so many labels, vectors double the first model's time and add nothing.
+            first = self.inner.fit(replace(data.with_train(noisy), vectors=None), context).model
+            informant = Informant.of(first, noisy)
+            second = self.inner.fit(data.with_train(informant.with_cues(clean)), context)
+            return replace(second, model=Stacked(informant, second.model))
+        repeats = max(len(noisy) // len(clean), 1)
+        return self.inner.fit(data.with_train([*list(clean) * repeats, *noisy]), context)

@@ -86,6 +86,7 @@ class Planner:
                 components.dataset.noisy,
                 offers.uses_noisy or (offers.uses_vectors and bool(components.embeddings)),
             ),
+            ("dataset.feedback", components.dataset.feedback, offers.uses_noisy or offers.uses_feedback),
             ("dataset.gazetteers", components.dataset.gazetteers, offers.uses_noisy),
         ):
             if is_given:
