@@ -98,3 +98,8 @@ def test_yahoo_is_read_from_the_users_folder(write):
     write("test.csv", "class,title\n")
     with pytest.raises(InputError, match=r"test\.csv:1"):
         Yahoo(folder=folder).built_in(TASK)
+
+
+def test_a_file_with_only_a_header_is_called_empty(write):
+    with pytest.raises(InputError, match="no example"):
+        Dataset(train=write("train.csv", "text,seller,label\n"), feedback="seller").load(TASK)

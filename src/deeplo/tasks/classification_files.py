@@ -92,7 +92,7 @@ def placed(example: Example, pair: Pair) -> Example:
 def require_feedback(layout: Layout, options: ReadOptions, always: bool) -> None:
     """Unless `always`, a file may have none of the feedback columns."""
     missing = [name for name in options.feedback_columns if name not in layout.feedback]
-    if missing and (always or layout.feedback):
+    if missing and layout.width and (always or layout.feedback):
         if layout.header is None:
             advice = "It needs a header row that names the text and that column."
         else:
