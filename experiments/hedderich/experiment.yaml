@@ -77,7 +77,12 @@ scales:
         trainer.batch_size: 8
         trainer.max_epochs: 20
         seed: [1, 2, 3, 4, 5]
-      - {<<: *middle, +clean: 20362, trainer.batch_size: 16, trainer.max_epochs: 10, seed: [1, 2, 3]}
+      - <<: *middle
+        +clean: 20362
+        +system: [clean_only, mixing, noise_layer]
+        trainer.batch_size: 16
+        trainer.max_epochs: 10
+        seed: [1, 2, 3]
       - {<<: *middle, +system: noise_layer, +factor: [5, 30], seed: [1, 2, 3]}
       - {<<: *middle, +system: [adaptation, noisy_first], strategy.noisy_size: 10000, trainer.max_epochs: 10, seed: [1, 2, 3]}
       - {<<: *middle, +system: with_dev, seed: [1, 2, 3]}
