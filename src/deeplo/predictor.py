@@ -9,7 +9,7 @@ from pathlib import Path
 
 from deeplo.data.errors import InputError
 from deeplo.data.examples import Prediction
-from deeplo.data.files import require_exists
+from deeplo.data.files import content_hash, require_exists
 from deeplo.data.formats.options import ReadOptions, Tokenize
 from deeplo.data.formats.running_text import split_words
 from deeplo.data.learner import Model
@@ -22,12 +22,16 @@ AnyPath = str | os.PathLike[str]
 
 @dataclass(frozen=True)
 class Predictor:
-    """A model with its task. `label_column` and `tokenize` are how its training file was read, where that matters."""
+    """A model with its task. `label_column` and `tokenize` are how its training file was read, where that matters.
+
+    `data` has the hashes of the files that its run read.
+    """
 
     task: Task
     model: Model
     label_column: int | str | None = None
     tokenize: Tokenize = "auto"
+    data: Sequence[str] = ()
 
     def predict(self, inputs: Iterable[str | Sequence[str]]) -> list[Prediction]:
         """A prediction for each input. To a tagger, give each sentence as a list of words, or as a string to split."""
@@ -41,6 +45,10 @@ class Predictor:
     def annotate(self, source: Path, output: Path | None, options: ReadOptions) -> Annotated:
         if output is not None and output.exists() and source.exists() and output.samefile(source):
             raise InputError("The output would overwrite the input. Give it another name.", output)
+        if output is not None and output.is_file() and f"sha256:{content_hash(output)}" in self.data:
+            raise InputError(
+                "The output would overwrite data that the model was made from. Give it another name.", output
+            )
         if options.label_column is None and isinstance(self.label_column, str):
             options = replace(options, label_column=self.label_column)
         if options.tokenize == "auto":
@@ -58,7 +66,8 @@ def load(path: AnyPath, plugins: Iterable[AnyPath] = ()) -> Predictor:
     folder = _model_folder(Path(path).expanduser())
     manifest = read_manifest(folder)
     task = replace(task_named(str(manifest.get("task"))), **manifest.get("task_settings", {}))
-    return Predictor(task, load_model(folder), manifest.get("label_column"), manifest.get("tokenize", "auto"))
+    facts = {name: manifest[name] for name in ("label_column", "tokenize", "data") if name in manifest}
+    return Predictor(task, load_model(folder), **facts)
 
 
 def _model_folder(path: Path) -> Path:

@@ -96,3 +96,10 @@ def test_wrong_input_is_explained_and_nothing_is_lost(deeplo, run, write, tmp_pa
 def test_a_run_without_a_model_says_how_to_get_one(deeplo, write):
     (run,) = deeplo("-m", "task=pos", "dataset=toy", "--json").runs
     assert "save_model=true" in deeplo("predict", f"run={run['path']}", f"input={write('in.txt', 'a')}").err
+
+
+def test_the_training_file_is_never_overwritten(deeplo, tagged, write):
+    before = (train := tagged("mine.tsv", 10)).read_bytes()
+    (kept,) = deeplo("task=pos", f"dataset.train={train}", "model=majority", "--json").runs
+    ran = deeplo("predict", f"run={kept['path']}", f"input={write('new.txt', 'ko ne')}", f"output={train}")
+    assert (ran.status, train.read_bytes()) == (2, before)

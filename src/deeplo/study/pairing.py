@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -74,7 +75,10 @@ def paired_records(datasets: Datasets) -> Iterator[PairedRecords]:
         for run, other in ((run, other) for run in draw.runs for other in draw.against):
             first, second = run.scored_examples(run.split), other.scored_examples(other.split)
             records = Records([example["record"] for example in first + second])
-            yield PairedRecords(task_named(run.result["choices"]["task"]), records, [each["group"] for each in first])
+            task = task_named(run.result["choices"]["task"])
+            if task.primary != run.result["primary"]:
+                task = replace(cast(Any, task), primary=run.result["primary"])
+            yield PairedRecords(task, records, [each["group"] for each in first])
 
 
 def _by_seed(runs: Runs) -> dict[int, list[FinishedRun]]:

@@ -103,6 +103,7 @@ class Run:
             task=self.task.name,
             label_column=self.components.dataset.label_column,
             task_settings=asdict(self.task),
+            data=sorted(self.job.setup.data.values()),
             tokenize=self.corpora["train"].facts.get("tokenize", "auto"),
         )
         for name, artifact in fit.artifacts.items():
