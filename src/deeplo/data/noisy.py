@@ -22,8 +22,10 @@ def with_noisy_labels(clean: Iterable[Example], noisy: Iterable[Example]) -> lis
 
 
 def _label_for(clean: Example, noisy: Example | None) -> Text | None:
-    if noisy is None or isinstance(noisy.label, str):
-        return noisy and noisy.label
+    if noisy is None:
+        return None
+    if isinstance(noisy.label, str):
+        return noisy.label
     length = len(clean.input)  # a budget may have cut the clean sentence short
     return noisy.label[:length] if noisy.input[:length] == clean.input else None
 
