@@ -95,7 +95,7 @@ class RoleColumns:
         return Frames(words, lines, predicates, roles, self._layers(block), block.document)
 
     def _layers(self, block: Block) -> dict[str, list[Span]]:
-        layers = {}
+        layers: dict[str, list[Span]] = {}
         for layer in self.layers:
             if _has_verb(block.column(layer.number)):
                 message = f"This sentence's roles start in column {layer.number + 1}, and most in {self.roles + 1}."
