@@ -99,8 +99,9 @@ def number(value: float | None) -> str:
 
 def amount(counts: dict[str, int]) -> str:
     """`31 sentences, 478 tokens`, or `200 examples`."""
-    nouns = {"examples": "sentence" if "tokens" in counts else "example", "tokens": "token"}
-    return ", ".join(f"{count:,} {nouns[unit]}{'' if count == 1 else 's'}" for unit, count in counts.items())
+    nouns = {"examples": "sentence" if "tokens" in counts else "example", "predicates": "predicate", "tokens": "token"}
+    shown = {unit: count for unit, count in counts.items() if unit != "examples" or "predicates" not in counts}
+    return ", ".join(f"{count:,} {nouns[unit]}{'' if count == 1 else 's'}" for unit, count in shown.items())
 
 
 def _spread(spread: Spread | None) -> str:
