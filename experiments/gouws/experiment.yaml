@@ -85,8 +85,8 @@ tables:
   - {title: Distance between random pairs, quantity: random distance, rows: system, columns: [texts]}
   - {title: How often a word's twin is its nearest neighbour, quantity: twin is nearest, rows: system, columns: [texts]}
   - {title: Test perplexity of the first model, rows: system, columns: [texts]}
-  - {title: Pivots, quantity: pivots, rows: texts, columns: [system], where: {system: zero}}
-  - {title: Twins measured on, quantity: twins, rows: texts, columns: [system], where: {system: zero}}
+  - {title: Pivots, quantity: pivots, rows: system, columns: [texts], where: {system: zero}}
+  - {title: Twins measured on, quantity: twins, rows: system, columns: [texts], where: {system: zero}}
   - title: English words and their nearest in French
     shows: Nearest words across the texts
     where: {texts: english_french, system: weak}
