@@ -270,6 +270,7 @@ def test_every_wrong_span_is_in_exactly_one_error(pairs):
 def test_a_users_file_trains_with_its_entity_column_and_predicts(deeplo, write):
     sentences = "".join(CONLL_2012.replace("Ana", f"Ana{n}").replace("Bo ", f"Bo{n} ") for n in range(8))
     data = ("task=srl", f"dataset.train={write('a.conll', sentences)}")
+    assert "train: 24 predicates, 112 tokens" in deeplo("inspect", *data).out
     assert deeplo("inspect", *data, "--json").json["labels"] == {"ARG0": 24, "ARG1": 8, "ARGM-PRP": 8}
     assert "does not see which word is the predicate" in deeplo(*data, "model=char_bilstm").err
     entities = ("dataset.auxiliary.names.task=ner", "dataset.auxiliary.names.column=9", "strategy=multitask")

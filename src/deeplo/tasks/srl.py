@@ -72,6 +72,9 @@ class SemanticRoles(NamedEntities):
         write_roles(((each, list(islice(predictions, len(each.predicates)))) for each in file.sentences), output)
         return Annotated(self.counts(examples), [*file.notices, *_without_predicate(file.sentences, source)])
 
+    def counts(self, examples: Sequence[Example]) -> dict[str, int]:
+        return {"examples": len(examples), "predicates": len(examples)} | super().counts(examples)
+
     def label_record(self, gold: Sequence[str], predicted: Sequence[str]) -> Counter[str]:
         return super().label_record(gold, predicted) + span_errors(spans_of(gold), spans_of(predicted))
 
