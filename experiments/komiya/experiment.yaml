@@ -46,13 +46,13 @@ scales:
   quick:
     note: >-
       1,800 sentences to train on and 1,800 to 5,400 to tune on; a vocabulary of 1,500 words, vectors of 100 dimensions,
-      an LSTM of 80 units for 4 epochs, and four seeds.
+      an LSTM of 80 units for 4 epochs, and three seeds.
     settings:
       <<: &japanese
         dataset.domain: ${domain}
         +news_text: {_target_: deeplo.datasets.japanese.Japanese, domain: other_news}
         +generic_text: {_target_: deeplo.datasets.japanese.Japanese, domain: not_news}
-      seed: [1, 2, 3, 4]
+      seed: [1, 2, 3]
       +sentences: 1800
       +twice: 3600
       +thrice: 5400
@@ -113,4 +113,4 @@ tables:
     columns: [domain]
     where: {domain: news}
   - {title: Words that fine-tuning adds, quantity: words added, rows: system, columns: [domain], where: {domain: news}}
-  - {title: Share of test tokens that are unknown, quantity: unknown_rate, rows: domain, columns: [system], where: {system: ngram}}
+  - {title: Share of test tokens that are unknown, quantity: unknown_rate, rows: system, columns: [domain], where: {system: ngram}}
