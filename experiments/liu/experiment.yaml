@@ -69,7 +69,9 @@ scales:
       - {+main: tfidf, +system: [noisy_labels, main_eval_feedback], +errors: uniform, +noise: 0.3, strategy.error_rate: 0.4}
 
   quick:
-    note: The grocery products, 3,000 labelled and 39,880 not, with three seeds and at most two rounds.
+    note: >-
+      The grocery products, 3,000 labelled and 39,880 not, in at most two rounds. Three seeds, but one for active
+      learning, the algorithm as printed, 50% noise, and fasttext on all gold labels.
     settings:
       +corpus: grocery
       +rounds: 2
@@ -79,18 +81,18 @@ scales:
       - &tfidf_labelled {+main: tfidf, +system: labelled, model.regularization: 0.001}
       - &tfidf_noisy {+main: tfidf, +system: noisy_labels, +errors: uniform, +noise: 0.3, model.regularization: 0.3}
       - &tfidf_feedback {+main: tfidf, +system: main_eval_feedback, +errors: uniform, +noise: 0.3, strategy.error_rate: 0.05}
-      - &without_feedback {+system: [labelled, self_training, co_training, main_eval]}
-      - &noisy {+system: noisy_labels, +errors: uniform, +noise: [0.2, 0.5, 0.8], trainer.learning_rate: 0.01, trainer.max_epochs: 3}
+      - {+system: [labelled, self_training, co_training, main_eval]}
+      - &noisy {+system: noisy_labels, +errors: uniform, +noise: 0.2, trainer.learning_rate: 0.01, trainer.max_epochs: 3}
+      - &judged {+system: main_eval_feedback, +errors: uniform, +noise: 0.2, trainer.learning_rate: 0.015}
       - {<<: *noisy, +errors: confusable, +noise: 0.3}
-      - {+system: all_gold, trainer.learning_rate: 0.02, trainer.max_epochs: 3}
-      - &confused {+system: main_eval_feedback, +errors: confusable, +noise: 0.3, trainer.learning_rate: 0.015}
-      - {<<: *confused, +errors: uniform, +noise: [0.2, 0.5]}
-      - &printed_feedback {+system: as_printed_feedback, +errors: uniform, +noise: 0.2, trainer.learning_rate: 0.015}
-      - &active_1x {+system: active_1x, +extra: 1}
-      - &active_4x {+system: active_4x, +extra: 4}
-      - &printed {+system: as_printed}
-      - &active_2x {+system: active_2x, +extra: 2}
-      - {<<: *confused, +errors: uniform, +noise: 0.8}
+      - {<<: *judged, +errors: confusable, +noise: 0.3}
+      - {<<: *noisy, +noise: 0.5, seed: 1}
+      - {<<: *judged, +noise: 0.5, seed: 1}
+      - {<<: *judged, +system: as_printed_feedback, seed: 1}
+      - {+system: as_printed, seed: 1}
+      - {+system: active_1x, +extra: 1, seed: 1}
+      - {+system: active_4x, +extra: 4, seed: 1}
+      - {+system: all_gold, trainer.learning_rate: 0.02, trainer.max_epochs: 3, seed: 1}
 
   paper:
     note: Every corpus, with up to 20 rounds. Yahoo! Answers needs yahoo=FOLDER.
@@ -99,21 +101,19 @@ scales:
       +rounds: 20
       seed: [1, 2, 3, 4, 5]
     grids:
-      - *tfidf
-      - {<<: *tfidf_labelled, model.regularization: cv}
-      - {<<: *tfidf_noisy, model.regularization: cv}
-      - *tfidf_feedback
-      - *without_feedback
-      - *active_1x
-      - *active_2x
-      - *active_4x
-      - *printed
-      - *printed_feedback
-      - {<<: *confused, +errors: uniform, +noise: &levels [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8]}
-      - *confused
+      - {<<: *tfidf, +corpus: grocery}
+      - {<<: *tfidf_labelled, +corpus: grocery}
+      - {<<: *tfidf_noisy, +corpus: grocery}
+      - {<<: *tfidf_feedback, +corpus: grocery}
+      - {+system: [labelled, self_training, co_training, main_eval, as_printed, all_gold]}
+      - {+system: active_1x, +extra: 1}
+      - {+system: active_2x, +extra: 2}
+      - {+system: active_4x, +extra: 4}
+      - {<<: *judged, +system: as_printed_feedback}
+      - {<<: *judged, +noise: &levels [0.1, 0.2, 0.3, 0.5, 0.8]}
+      - {<<: *judged, +errors: confusable, +noise: 0.3}
       - &stopped {<<: *noisy, +noise: *levels, model.stop_early: true, trainer.max_epochs: 20}
       - {<<: *stopped, +errors: confusable, +noise: 0.3}
-      - {+system: all_gold}
 
 tables:
   - &table_1
