@@ -54,7 +54,7 @@ scales:
   quick:
     note: >-
       Sentences of at most 15 tokens: about 2,850 predicates to train on and 720 to test on in each of five folds.
-      Inputs of 32, 16 and 16 dimensions, and 64 hidden units.
+      Inputs of 32, 16 and 16 dimensions, and 64 hidden units. The 85% start is run on the first fold only.
     settings:
       <<: &five_folds
         dataset: ewt
@@ -70,7 +70,7 @@ scales:
     grids:
       - {+system: *passive, +start: 100}
       - {+system: *querying, +start: 50, dataset.size: 1425, strategy.query_size: 66}
-      - {+system: *querying, +start: 85, dataset.size: 2420, strategy.query_size: 7}
+      - {+system: *querying, +start: 85, dataset.size: 2420, strategy.query_size: 7, seed: 1}
 
   paper:
     note: All sentences, about 7,000 predicates to train on in each of five folds, and the paper's network.
@@ -84,7 +84,7 @@ scales:
 
 tables:
   - {title: "Table 2: F1, by the percentage labelled at the start", rows: system, columns: [start]}
-  - {title: F1 less that of the single-task model on the same folds, rows: system, columns: [start], minus: {system: single}}
+  - {title: F1 less that of the single-task model on the same folds, quantity: f1, rows: system, columns: [start], minus: {system: single}}
   - {title: "Table 2: precision", quantity: precision, rows: system, columns: [start]}
   - {title: "Table 2: recall", quantity: recall, rows: system, columns: [start]}
   - title: "Table 3: F1 for each role"
