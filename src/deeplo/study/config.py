@@ -94,6 +94,16 @@ class Configs:
         unknown = [key for key, (override, value) in remaining.items() if not _apply(tree, base, override, value)]
         return Composed(_resolved(tree), {key: choices[group] for key, group in groups.items()}, unknown)
 
+    def block(self, key: str, choices: Mapping[str, str]) -> Any:
+        """The config under `key`, with each choice composed alone, so that many pairings cost no more than their parts.
+
+        This holds for groups whose options set nothing outside their own block, unlike `task`.
+        """
+        tree = dict(self._base(((key, choices[key]),))[0])
+        for group, option in choices.items():
+            tree[group] = self._base(((group, option),))[0][group]
+        return _resolved(tree)[key]
+
     def _base(self, selected: tuple[tuple[str, str], ...]) -> tuple[Tree, dict[str, str]]:
         if selected not in self._bases:
             for group, option in selected:

@@ -42,18 +42,13 @@ def list_options(configs: Configs) -> dict[str, list[Option]]:
 class _Lister:
     def __init__(self, configs: Configs) -> None:
         self.configs = configs
-        self.any_task = configs.options("task")[0]
         self.tasks: dict[str, Task] = {name: self._build("task", task=name) for name in configs.options("task")}
 
     def _build(self, key: str, **choices: str) -> Any:
-        return instantiate(typed(self._compose(**choices).config[key], key), key)
-
-    def _compose(self, **choices: str) -> Any:
-        choices = {"task": self.any_task} | choices
-        return self.configs.compose([(Override(group, []), Value(name, name)) for group, name in choices.items()])
+        return instantiate(typed(self.configs.block(key, choices), key), key)
 
     def task(self, name: str) -> Option:
-        default = self._compose(task=name).choices["model"]
+        default = self.configs.compose([(Override("task", []), Value(name, name))]).choices["model"]
         return Option(name, self.configs.description("task", name), default_model=default)
 
     def dataset(self, name: str) -> Option:
@@ -79,7 +74,9 @@ class _Lister:
             else:
                 needs |= have
         fitting = tuple(task for task in self.tasks if task not in refused)
-        return replace(option, tasks=fitting, needs=tuple(sorted(needs)), refused=refused)
+        return replace(
+            option, tasks=fitting, needs=tuple(sorted(need.partition(":")[0] for need in needs)), refused=refused
+        )
 
     def strategy(self, name: str) -> Option:
         around = {model: self.learner("strategy", name, model=model) for model in self.configs.options("model")}

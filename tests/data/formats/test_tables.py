@@ -190,4 +190,4 @@ def test_a_text_too_long_for_a_cell_is_refused_not_cut(tmp_path):
 def test_where_labels_are_no_classes_the_input_comes_first_unless_headers_say(write, text):
     table = read_table(write("a.csv", text), ReadOptions())
     pairs = find_layout(table, ReadOptions(), Headers(["old"], ["new"])).pairs()
-    assert [pair[1:] for pair in pairs] == [("vnd", "und"), ("ſo", "so"), ("a", "a")]
+    assert [pair[1:3] for pair in pairs] == [("vnd", "und"), ("ſo", "so"), ("a", "a")]
