@@ -36,7 +36,9 @@ class Crf:
         require_at_least(1, max_iterations=self.max_iterations)
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
-        return wrong_kind(task, "tagging", sees_focus=True) or Offers(probabilities=True, uses_vectors=True, reads_cues=True)
+        return wrong_kind(task, "tagging", sees_focus=True) or Offers(
+            probabilities=True, uses_vectors=True, reads_cues=True
+        )
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
         labels = sorted({tag for example in data.main.train for tag in example.label})
