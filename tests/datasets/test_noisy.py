@@ -1,4 +1,5 @@
 import unicodedata
+from types import SimpleNamespace
 
 import openpyxl
 import pytest
@@ -11,6 +12,7 @@ from deeplo.datasets.draw import draw
 from deeplo.datasets.noisy import load_noisy
 from deeplo.datasets.toy import Toy
 from deeplo.embeddings.corpus import inputs_of
+from deeplo.report.details import details
 from deeplo.tasks import task_named
 
 NER = task_named("ner")
@@ -132,3 +134,14 @@ def test_inspect_scores_the_lists_and_a_run_labels_with_them(deeplo, write):
     }
     (run,) = deeplo(*given, "model=gazetteer", "--json").runs
     assert "Rome\tB-LOC" in deeplo("predict", f"run={run['path']}", f"input={write('new.txt', 'to Rome')}").out
+
+
+def test_a_span_that_starts_inside_is_not_shown_as_a_mistake():
+    example = {"input": ["Ann", "Lee"], "gold": ["B-PER", "I-PER"], "prediction": ["I-PER", "I-PER"]}
+    run = SimpleNamespace(
+        result={"metrics": {"dev": {}}, "labels": {"dev": {}}},
+        seed=1,
+        scored_examples=lambda split: [example | {"confidence": 0.5}],
+        diagnostics=lambda kind: [],
+    )
+    assert details("", [run]).mistakes == []

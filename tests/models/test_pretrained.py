@@ -15,6 +15,7 @@ from deeplo.datasets.toy import Toy
 from deeplo.embeddings import frozen
 from deeplo.models.pretrained import Pretrained
 from deeplo.models.saving import load_model, save_model
+from deeplo.strategies.noise_layer import NoiseLayerTraining
 from deeplo.study.config import Configs
 from deeplo.study.plan import make_plan
 from deeplo.tasks import task_named
@@ -125,3 +126,8 @@ def test_wrong_settings_are_refused_before_anything_is_loaded(folder, tmp_path):
         Pretrained(encoder=folder / "config.json")
     with pytest.raises(InputError, match="revision is for"):
         replace(Pretrained(encoder=folder), revision="main")
+
+
+@pytest.mark.parametrize(("task", "settings"), [("ner", {}), ("classification", {"fine_tune": True, "layer": 1})])
+def test_it_trains_under_the_noise_layer(folder, task, settings):
+    check_learner(NoiseLayerTraining(model=Pretrained(encoder=folder, trainer=BRIEFLY, **settings)), task)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from deeplo.data.spans import is_span_tag
+from deeplo.data.spans import is_span_tag, to_bio
 from deeplo.report.tables import Table, number
 from deeplo.study.finished import FinishedRun, mean_of
 
@@ -39,7 +39,7 @@ def details(name: str, runs: Sequence[FinishedRun]) -> Details:
     """From the first seed; and from dev if there is one, since whoever reads errors goes on to change things."""
     run = runs[0]
     split = "dev" if "dev" in run.result["metrics"] else "test"
-    examples = run.scored_examples(split)
+    examples = list(map(_as_scored, run.scored_examples(split)))
     tables = [*_measures(runs), *emitted_tables(run)]
     if run.result["labels"][split]:
         tables.append(_confusions(examples))
@@ -47,6 +47,13 @@ def details(name: str, runs: Sequence[FinishedRun]) -> Details:
     distinct = {(each.text, each.gold, each.prediction): each for each in reversed(mistakes)}
     surest = sorted(distinct.values(), key=lambda each: -each.confidence)[:_MISTAKES]
     return Details(name, f"{split}, seed {run.seed}", tables, surest)
+
+
+def _as_scored(example: dict[str, Any]) -> dict[str, Any]:
+    """A span that a model starts with I- is scored as if it started with B-, so it is no mistake."""
+    tags = example["prediction"]
+    has_spans = isinstance(tags, list) and all(isinstance(tag, str) and is_span_tag(tag) for tag in tags)
+    return example | {"prediction": list(to_bio(tags))} if has_spans else example
 
 
 def _measures(runs: Sequence[FinishedRun]) -> Iterator[Table]:
