@@ -26,7 +26,7 @@ def said(source):
 def test_lists_as_people_keep_them(write, tmp_path):
     write("lists/PER/first.txt", "Zoë\r\n\r\n  Ann \t12\r\n", "utf-16")
     write("lists/PER/more.json", '{"names": ["Bo"]}')
-    write("lists/LOC.csv", 'id;Name;Population\n1;"Oslo";700\n')
+    write("lists/LOC.csv", 'Towns;;\nid;Name;Population\n1;"Oslo";700\n')
     write("lists/Stop Words.txt", unicodedata.normalize("NFD", "né"))
     write("lists/.DS_Store", b"\x00\x01")
     write("lists/~$ORG.xlsx", b"\x00\x01")

@@ -10,7 +10,7 @@ from deeplo.data.errors import InputError, Notice
 from deeplo.data.examples import nfc
 from deeplo.data.files import content_hash, require_exists
 from deeplo.data.formats.options import ReadOptions
-from deeplo.data.formats.row import plain
+from deeplo.data.formats.row import TITLE_ROWS, Row, plain
 from deeplo.data.formats.spreadsheet import is_spreadsheet
 from deeplo.data.formats.tables import read_table
 from deeplo.data.formats.text_file import TextFile
@@ -61,9 +61,7 @@ def read_entries(path: Path, encoding: str | None, notices: list[Notice]) -> lis
     """The lines of a text up to any tab, a table's column of names or else its first, or the strings of JSON."""
     if is_spreadsheet(path) or path.suffix.lower() == ".csv":
         table = read_table(path, ReadOptions(encoding=encoding))
-        rows = [row for row in table.rows() if row.cells]
-        named = [number for row in rows[:1] for number, cell in enumerate(row.cells) if plain(cell) in _HEADERS]
-        cells = [row.cell(named[0]) for row in rows[1:]] if named else [row.cell(0) for row in rows]
+        cells = _column_of_names([row for row in table.rows() if row.cells])
         notices += table.notices
     else:
         file = TextFile(path, encoding)
@@ -71,6 +69,15 @@ def read_entries(path: Path, encoding: str | None, notices: list[Notice]) -> lis
         is_json = path.suffix.lower() == ".json"
         cells = _json_strings(file) if is_json else [line.strip().partition("\t")[0] for _, line in file.lines()]
     return [nfc(entry) for cell in cells if (entry := cell.strip())]
+
+
+def _column_of_names(rows: Sequence[Row]) -> list[str]:
+    """Below titles, only a row of several cells can be the header: a list of keywords may well hold `name`."""
+    for position, row in enumerate(rows[:TITLE_ROWS]):
+        for number, cell in enumerate(row.cells if position == 0 or row.filled > 1 else ()):
+            if plain(cell) in _HEADERS:
+                return [below.cell(number) for below in rows[position + 1 :]]
+    return [row.cell(0) for row in rows]
 
 
 def _json_strings(file: TextFile) -> list[str]:
