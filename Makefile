@@ -15,7 +15,7 @@ demo: $(VENV)/.demo ## Compare three taggers on 300 tokens of Cantonese
 	$(BIN)/deeplo -m task=pos dataset=cantonese dataset.size=300 model=majority,crf,char_bilstm seed=1,2,3 $(ARGS)
 
 test: $(VENV)/.dev ## Run the tests
-	$(BIN)/pytest -q -n auto --maxprocesses 4 $(ARGS)
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 $(ARGS)
 
 lint: $(VENV)/.dev ## Check style, types and layers
 	$(BIN)/ruff check .

@@ -38,7 +38,7 @@ def test_smoke_runs_every_system(deeplo, name):
 def test_a_scale_plans_distinct_runs_for_every_claim_and_table(name, scale):
     experiment = load_experiment(name, [])
     needed = {bundle["needs"] for each in experiment.bundles.values() for bundle in each.values() if "needs" in bundle}
-    planned = jobs(f"experiment={name}", f"scale={scale}", "seed=1", *(f"{key}=somewhere" for key in sorted(needed)))
+    planned = jobs(f"experiment={name}", f"scale={scale}", "seed=1", *(f"{key}=absent-{key}" for key in sorted(needed)))
     assert len({job.key for job in planned}) == len(planned)
     selections = [each for claim in experiment.claims for each in (claim.runs, claim.against or {})]
     for selection in (*selections, *(table.where for table in experiment.tables), experiment.baseline):

@@ -107,7 +107,7 @@ class Planner:
     def _hash(self, path: Path, options: Options) -> str:
         if options.dry_run and not path.exists():
             self.missing[path] = None
-            return "missing"
+            return f"missing:{path}"
         require_exists(path)
         return f"sha256:{content_hash(path)}"
 
