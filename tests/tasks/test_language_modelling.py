@@ -8,7 +8,7 @@ import deeplo as library
 from deeplo import InputError
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.records import Records
-from deeplo.tasks.forecast import END, forecast
+from deeplo.tasks.forecast import END, Forecaster
 from deeplo.tasks.language_modelling import LanguageModelling
 
 WORDS, CHARACTERS = LanguageModelling(), LanguageModelling(by="character")
@@ -18,7 +18,7 @@ TEXT = "".join(f"the {animal} sat on the {thing} .\n" for animal in ("cat", "dog
 def test_the_metrics_equal_a_hand_worked_example():
     # Columns: unknown, end, a, b. The text is "b é a", and é is unknown.
     table = np.log([[0.4, 0.1, 0.3, 0.2], [0.5, 0.2, 0.2, 0.1], [0.1, 0.1, 0.7, 0.1], [0.6, 0.25, 0.05, 0.1]])
-    made = forecast([END, "a", "b"], np.array([3, 0, 2, 1]), table)
+    made = Forecaster([END, "a", "b"])(np.array([3, 0, 2, 1]), table)
     scores = WORDS.score(Records(WORDS.records([WORDS.example("", "b é a", "")], [made])))
     likelihood = 0.2 * 0.5 * 0.7 * 0.25
     assert scores == pytest.approx(
@@ -37,7 +37,7 @@ def test_the_metrics_equal_a_hand_worked_example():
 
 
 def test_tied_items_do_not_all_rank_first():
-    made = forecast([END, "a", "b"], np.array([2, 3, 1]), np.log(np.full((3, 4), 0.25)))
+    made = Forecaster([END, "a", "b"])(np.array([2, 3, 1]), np.log(np.full((3, 4), 0.25)))
     assert made.ranks.tolist() == [2, 3]
 
 

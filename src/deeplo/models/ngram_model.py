@@ -16,7 +16,7 @@ from deeplo.data.learner import Context, Data, Fit, Offers, Refusal, wrong_kind
 from deeplo.data.task import Task
 from deeplo.models.kneser_ney import KneserNey
 from deeplo.models.vocabulary import Vocabulary
-from deeplo.tasks.forecast import END, UNKNOWN_ITEM, Forecast, forecast
+from deeplo.tasks.forecast import END, UNKNOWN_ITEM, Forecast, Forecaster
 from deeplo.tasks.language_modelling import vocabulary_of
 
 _USUAL_ORDER, _HIGHEST_ORDER = 3, 10
@@ -68,12 +68,13 @@ class NgramModel:
         self.items = items
         self.smoothed = smoothed
         self._numbers = Vocabulary(items)
+        self._forecast = Forecaster(items)
         self._columns = np.array([*self._numbers.encode([END, UNKNOWN_ITEM]), *smoothed.symbols])
 
     def predict(self, examples: Iterable[Example], target: str = MAIN) -> Iterator[Forecast]:
         for example in examples:
             following = np.array(self._numbers.encode([*example.input, END]))
-            yield forecast(self.items, following, self.log_probabilities(example.input))
+            yield self._forecast(following, self.log_probabilities(example.input))
 
     def log_probabilities(self, items: Sequence[str]) -> np.ndarray:
         """[items + 1, 1 + vocabulary]: of what may follow each start of a text."""

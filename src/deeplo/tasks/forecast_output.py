@@ -5,27 +5,27 @@ from pathlib import Path
 
 from deeplo.data.formats.output import json_line, one_line, output_extension, rounded, text_output
 from deeplo.data.formats.table_output import table_output
-from deeplo.tasks.forecast import Forecast
+from deeplo.tasks.forecast import Forecast, Suggestions
 from deeplo.tasks.prediction_rows import OUTPUT_EXTENSIONS
 
 _FIELDS = ("input", "prediction", "confidence", "candidates")
 
 
-def write_forecasts(forecasts: Iterable[tuple[str, Forecast]], output: Path | None) -> int:
+def write_forecasts(forecasts: Iterable[tuple[str, Forecast | Suggestions]], output: Path | None) -> int:
     """Write a row for each input, and return how many. Plain text has only the likeliest item."""
     extension = output_extension(output, OUTPUT_EXTENSIONS, default=".tsv")
     written = 0
     if extension in (".txt", ".jsonl"):
         with text_output(output) as stream:
             for text, made in forecasts:
-                candidates = [{"item": item, "probability": rounded(chance)} for item, chance in made.candidates]
+                candidates = [each._asdict() | {"probability": rounded(each.probability)} for each in made.candidates]
                 fields = dict(zip(_FIELDS, (text, made.label, rounded(made.confidence), candidates), strict=True))
                 stream.write(json_line(fields) if extension == ".jsonl" else one_line(str(made.label)) + "\n")
                 written += 1
         return written
     with table_output(output, _FIELDS) as write:
         for text, made in forecasts:
-            listed = " | ".join(f"{item} {chance:.3f}" for item, chance in made.candidates)
+            listed = " | ".join(f"{item} {chance:.3f}" for *_, item, chance in made.candidates)
             write([text, str(made.label), rounded(made.confidence), listed])
             written += 1
     return written

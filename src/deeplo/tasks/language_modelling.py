@@ -17,11 +17,11 @@ from deeplo.data.formats.running_text import split_words
 from deeplo.data.formats.sentence import Sentence, require_sentence_length
 from deeplo.data.records import Record, Records, Scores, Weights, ratio
 from deeplo.data.task import Annotated, Predict, Task
-from deeplo.tasks.forecast import END, UNKNOWN_ITEM, Forecast
+from deeplo.tasks.forecast import END, UNKNOWN_ITEM, Forecast, as_forecast
 from deeplo.tasks.forecast_output import write_forecasts
 from deeplo.tasks.tagging_files import open_sentences
 
-_ACCURACY_AT = (1, 3, 10)
+ACCURACY_AT = (1, 3, 10)
 _BOUNDARY_MARKS = ("<s>", END)
 _NOTABLY_UNKNOWN = 1 / 3
 _MORE_RECURRING = (
@@ -87,7 +87,7 @@ class LanguageModelling(Task):
             raise InputError("There is no text in this file. Check that it is the right one.", path)
         examples = tuple(
             replace(
-                self._of_sentence(f"{name}:{number}", sentence, _text(sentence).strip(), path),
+                self._of_sentence(f"{name}:{number}", sentence, text_of(sentence).strip(), path),
                 document=None if sentence.document is None else f"{name}:document:{sentence.document}",
                 line=sentence.lines[0],
             )
@@ -96,7 +96,7 @@ class LanguageModelling(Task):
         facts = dict(file.facts)
         if self.by == "word" and sentences[0].text is not None:
             # A model keeps this, since a few starts of texts are too little to guess it from.
-            is_spaced = all(each.words == split_words(_text(each), "spaces") for each in sentences)
+            is_spaced = all(each.words == split_words(text_of(each), "spaces") for each in sentences)
             facts["tokenize"] = "spaces" if is_spaced else "punctuation"
         return Corpus(examples, facts, tuple(file.notices))
 
@@ -109,8 +109,8 @@ class LanguageModelling(Task):
         """Each line is the start of a text. By character, a space at its end counts."""
         file = open_sentences(source, options, None)
         to_write, to_continue = tee(file.sentences)
-        forecasts = predict(self._of_sentence("", each, _text(each), source) for each in to_continue)
-        written = write_forecasts(zip(map(_text, to_write), map(_as_forecast, forecasts), strict=True), output)
+        forecasts = predict(self._of_sentence("", each, text_of(each), source) for each in to_continue)
+        written = write_forecasts(zip(map(text_of, to_write), map(as_forecast, forecasts), strict=True), output)
         return Annotated({"examples": written}, file.notices)
 
     def without_model(self, example: Example) -> Prediction | None:
@@ -124,7 +124,7 @@ class LanguageModelling(Task):
         train: Sequence[Example] = (),
         target: str = MAIN,
     ) -> list[Record]:
-        return [self._record(each.input, _as_forecast(made)) for each, made in zip(gold, predicted, strict=True)]
+        return [self._record(each.input, as_forecast(made)) for each, made in zip(gold, predicted, strict=True)]
 
     def _record(self, items: Sequence[str], made: Forecast) -> Record:
         unknown = list(compress(items, np.isinf(made.ranks)))
@@ -136,7 +136,7 @@ class LanguageModelling(Task):
             "unknown": len(unknown),
             "spelling": _NATS_PER_BYTE * sum(len(item.encode(errors="replace")) + 1 for item in unknown),
             "reciprocal_ranks": float((1 / made.ranks).sum()),
-        } | {f"within:{k}": int((made.ranks <= k).sum()) for k in _ACCURACY_AT}
+        } | {f"within:{k}": int((made.ranks <= k).sum()) for k in ACCURACY_AT}
 
     def score(self, records: Records, weights: Weights = None) -> Scores:
         """A text's end is predicted too, but is not ranked. An unknown item is never a hit."""
@@ -147,7 +147,7 @@ class LanguageModelling(Task):
             "perplexity": None if entropy is None else math.exp(min(entropy, 700)),
             "bits_per_character": ratio(bits, records.total("characters", weights)),
             "mean_reciprocal_rank": ratio(records.total("reciprocal_ranks", weights), items),
-            **{f"accuracy_at_{k}": ratio(records.total(f"within:{k}", weights), items) for k in _ACCURACY_AT},
+            **{f"accuracy_at_{k}": ratio(records.total(f"within:{k}", weights), items) for k in ACCURACY_AT},
             "unknown_rate": ratio(records.total("unknown", weights), items),
         }
 
@@ -163,11 +163,5 @@ def vocabulary_of(task: Task, train: Iterable[Example]) -> list[str]:
     return task.vocabulary(train)
 
 
-def _text(sentence: Sentence) -> str:
+def text_of(sentence: Sentence) -> str:
     return " ".join(sentence.words) if sentence.text is None else sentence.text
-
-
-def _as_forecast(prediction: Prediction) -> Forecast:
-    if not isinstance(prediction, Forecast):
-        raise TypeError("a language model's prediction must be a Forecast")
-    return prediction

@@ -11,7 +11,7 @@ from deeplo.data.vectors import Vectors
 from deeplo.models.layers.encoders import length_mask, padded
 from deeplo.models.networks.stored import Spec, StoredNetwork
 from deeplo.models.vocabulary import Vocabulary
-from deeplo.tasks.forecast import END, forecast
+from deeplo.tasks.forecast import END, Forecaster
 from deeplo.training.network import Batch
 
 
@@ -24,6 +24,7 @@ class NextItemPredictor(StoredNetwork):
     def __init__(self, spec: Spec, vectors: Vectors | None = None) -> None:
         super().__init__(spec, vectors)
         self.items = Vocabulary(spec["items"])
+        self.forecast = Forecaster(spec["items"])
 
     @abstractmethod
     def scores(self, states: Tensor) -> Tensor:
@@ -49,6 +50,6 @@ class NextItemPredictor(StoredNetwork):
         """Text by text, since a row as long as the vocabulary is needed for each position."""
         texts = zip(self.encode(batch), batch["following"].cpu().numpy(), batch["lengths"].tolist(), strict=True)
         return [
-            forecast(self.spec["items"], following[:length], self.scores(states[:length]).log_softmax(1).cpu().numpy())
+            self.forecast(following[:length], self.scores(states[:length]).log_softmax(1).cpu().numpy())
             for states, following, length in texts
         ]

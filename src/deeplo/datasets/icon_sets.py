@@ -1,0 +1,37 @@
+"""What `dataset.icons` selects: a public icon set, or a file."""
+
+import functools
+from pathlib import Path
+from typing import Literal
+
+from deeplo.data.files import content_hash
+from deeplo.data.formats.icon_table import IconSet, read_icons
+from deeplo.data.task import Task
+from deeplo.datasets.downloads import Pin, find_pin
+from deeplo.tasks.icon_modelling import IconModelling
+
+IconSource = Literal["bliss", "mulberry", "openmoji"] | Path
+
+_PUBLIC = {
+    "bliss": ("inclusive-design/adaptive-palette", "public/data/bliss_symbol_explanations.json"),
+    "mulberry": ("mulberrysymbols/mulberry-symbols", "scripts/data/symbol-info-en.csv"),
+    "openmoji": ("hfg-gmuend/openmoji", "data/openmoji.json"),
+}
+
+
+def icon_pins(source: IconSource | None) -> list[Pin]:
+    return [find_pin("icons", *_PUBLIC[source])] if isinstance(source, str) else []
+
+
+def load_icons(source: IconSource, encoding: str | None = None) -> IconSet:
+    path = source if isinstance(source, Path) else icon_pins(source)[0].fetch()
+    return _read(path, encoding, content_hash(path))
+
+
+def with_icons(task: Task, source: IconSource, sequences: Literal["mixed", "pure"], encoding: str | None) -> Task:
+    return IconModelling.of(task, load_icons(source, encoding).icons, sequences)
+
+
+@functools.lru_cache(maxsize=2)
+def _read(path: Path, encoding: str | None, content: str) -> IconSet:
+    return read_icons(path, encoding)

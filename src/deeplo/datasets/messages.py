@@ -1,0 +1,47 @@
+"""Short English messages, like those that people compose on a communication aid."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from deeplo.data.examples import Corpus
+from deeplo.data.formats.text_file import TextFile
+from deeplo.data.task import Task
+from deeplo.datasets.dataset import SPLITS, Dataset
+from deeplo.datasets.downloads import Pin, find_pin
+
+
+@dataclass(frozen=True, kw_only=True)
+class Everyday(Dataset):
+    """The English side of 51,000 short sentences of the Tanaka Corpus, all in train."""
+
+    def tasks(self) -> Sequence[str]:
+        return ("language_modelling",)
+
+    def pins(self) -> Sequence[Pin]:
+        return [find_pin("icons", "odashi/small_parallel_enja", f"{split}.en") for split in SPLITS]
+
+    def texts(self) -> Iterator[str]:
+        return (line.replace(" '", "'") for pin in self.pins() for line in _lines(pin))  # it has `can 't`
+
+    def built_in(self, task: Task) -> Mapping[str, Corpus]:
+        examples = (task.example(f"train:{number}", text, "") for number, text in enumerate(self.texts(), 1))
+        return {"train": Corpus(tuple(example for example in examples if example.input))}
+
+
+@dataclass(frozen=True, kw_only=True)
+class AacSms(Everyday):
+    """The 6,142 messages of Vertanen and Kristensson 2011, and 2,000 text messages put into standard English."""
+
+    def pins(self) -> Sequence[Pin]:
+        paths = (f"datasets/aac_comm/sent_{split}_aac.txt" for split in SPLITS)
+        aac = [find_pin("icons", "LucasMagnana/Pictalk_PrAACT", path) for path in paths]
+        return [*aac, find_pin("icons", "abhisek1999-android/Grammer-Corrector", "en2cn-2k.en2nen2cn")]
+
+    def texts(self) -> Iterator[str]:
+        *aac, sms = map(_lines, self.pins())
+        yield from (line for lines in aac for line in lines)
+        yield from sms[1::3]  # between each message as it was sent and its Chinese
+
+
+def _lines(pin: Pin) -> list[str]:
+    return [line for _, line in TextFile(pin.fetch()).lines()]

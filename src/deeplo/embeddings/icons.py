@@ -1,0 +1,30 @@
+"""Vectors for icons, from those of their words (Dudy and Bedrick 2018, section 3)."""
+
+import functools
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from deeplo.data.icons import Icon
+from deeplo.data.vectors import Vectors
+
+
+def icon_vectors(icons: Iterable[Icon], words: Vectors) -> dict[str, NDArray[np.float32]]:
+    """By item, the mean of an icon's terms, where a term is the mean of its words.
+
+    Words that the table lacks are left out, and so is an icon that has no others.
+    """
+    found = {}
+    for icon in icons:
+        terms = (list(filter(words.covers, term)) for term in icon.terms())
+        if rows := [words.lookup(term).mean(axis=0) for term in terms if term]:
+            found[icon.item] = np.mean(rows, axis=0)
+    return found
+
+
+@functools.lru_cache(maxsize=2)  # every fold asks, and so does the report
+def with_icon_vectors(words: Vectors, icons: tuple[Icon, ...]) -> Vectors:
+    """The table, with a row for each icon that has a vector."""
+    found = icon_vectors(icons, words)
+    return words.with_rows(list(found), np.reshape([*found.values()], (-1, words.dimension)).astype(np.float32))
