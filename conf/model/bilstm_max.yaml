@@ -3,6 +3,7 @@ _target_: deeplo.models.bilstm_max.BiLSTMMax
 hidden_size: 64
 dropout: 0.3
 max_words: 400  # the rest of a text is not read
+recurrence: null  # GRUs or low-rank matrices, such as model.recurrence.rank=16; see docs/low-rank.md
 schedule:
   batch_size: 32
   learning_rate: 0.005

@@ -7,6 +7,7 @@ char_dropout: 0.25
 word_dropout: 0.25
 noise: 0.2
 head: softmax  # or crf
+recurrence: null  # GRUs or low-rank matrices, such as model.recurrence.rank=16; see docs/low-rank.md
 schedule:
   batch_size: 8
   learning_rate: 0.001

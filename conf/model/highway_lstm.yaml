@@ -8,6 +8,7 @@ layers: 2  # forwards and backwards in turn
 dropout: 0.1
 word_dropout: 0.1
 head: crf  # or softmax, which auxiliary targets always have
+recurrence: null  # GRUs or low-rank matrices, such as model.recurrence.rank=16; see docs/low-rank.md
 schedule:
   batch_size: 8
   optimizer: adadelta

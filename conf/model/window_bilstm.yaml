@@ -6,6 +6,7 @@ dense_size: 100
 dropout: 0.0
 casing: true  # add each word's capitals and digits to its vector
 scheme: io  # one class for each type of span; or bio
+recurrence: null  # GRUs or low-rank matrices, such as model.recurrence.rank=16; see docs/low-rank.md
 schedule:
   batch_size: 4
   learning_rate: 0.001

@@ -1,12 +1,15 @@
 # Applies to every network. A null is left to the model's own schedule.
 _target_: deeplo.training.settings.TrainerSettings
 batch_size: null
-optimizer: null  # adam, adadelta or sgd; another than the model's starts at a rate of 0.001, 1 or 0.1
+optimizer: null  # adam, rmsprop, adadelta or sgd; another than the model's starts at a rate of 0.001, 0.001, 1 or 0.1
 learning_rate: null
 min_epochs: null
 max_epochs: null
 patience: null  # checks on the stopping examples without a gain
 check_val_every_n_epoch: 1
+limit_train_batches: null  # end each epoch after this many updates
 gradient_clip_val: null
+gradient_clip_algorithm: norm  # or value, for each component alone
+skip_nan_steps: false  # leave out an update whose gradient is not finite, and go on
 accelerator: auto  # a CUDA GPU if there is one, else the CPU
 threads: 1  # fixed, so that a run gives the same result alone and in a sweep

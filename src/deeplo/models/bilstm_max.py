@@ -11,6 +11,7 @@ from deeplo.data.learner import Context, Data, Offers, Refusal, wrong_kind
 from deeplo.data.task import Task
 from deeplo.models.mean_vectors import NO_VECTORS
 from deeplo.models.neural import NetworkLearner, labeller_spec
+from deeplo.models.recurrence import Recurrence, recurrence_spec
 
 if TYPE_CHECKING:
     from deeplo.models.networks.stored import StoredNetwork
@@ -23,6 +24,7 @@ class BiLSTMMax(NetworkLearner):
     hidden_size: int = 64
     dropout: float = 0.3
     max_words: int = 400
+    recurrence: Recurrence | None = None
 
     def __post_init__(self) -> None:
         require_at_least(1, hidden_size=self.hidden_size, max_words=self.max_words)
@@ -46,4 +48,5 @@ class BiLSTMMax(NetworkLearner):
         from deeplo.models.networks.max_pooler import MaxPooler
 
         spec = {"hidden_size": self.hidden_size, "dropout": self.dropout, "max_words": self.max_words}
+        spec |= recurrence_spec(self.recurrence)
         return MaxPooler(spec | labeller_spec(data, target, "softmax", earlier), data.vectors)

@@ -10,6 +10,7 @@ from deeplo.data.errors import require_at_least, require_fraction
 from deeplo.data.learner import Context, Data, Offers, Refusal, wrong_kind
 from deeplo.data.task import Task
 from deeplo.models.neural import NetworkLearner, labeller_spec
+from deeplo.models.recurrence import Recurrence, recurrence_spec
 from deeplo.models.vocabulary import extended
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ class CharBiLSTM(NetworkLearner):
     word_dropout: float = 0.25
     noise: float = 0.2
     head: Literal["softmax", "crf"] = "softmax"
+    recurrence: Recurrence | None = None
 
     def __post_init__(self) -> None:
         require_at_least(1, char_size=self.char_size, word_size=self.word_size, hidden_size=self.hidden_size)
@@ -63,6 +65,7 @@ class CharBiLSTM(NetworkLearner):
         spec = {name: getattr(self, name) for name in _ARCHITECTURE} | {
             "characters": extended(earlier.get("characters", []), [*"".join(words | strings), *symbols.values()]),
             "task_symbol": symbols.get(target),
+            **recurrence_spec(self.recurrence),
         }
         if data.targets[target].task.kind == "transduction":
             outputs = (character for example in data.targets[target].train for character in example.labels[target])

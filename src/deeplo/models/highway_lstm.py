@@ -11,6 +11,7 @@ from deeplo.data.examples import MAIN
 from deeplo.data.learner import Context, Data, Offers, Refusal, wrong_kind
 from deeplo.data.task import Task
 from deeplo.models.neural import NetworkLearner, labeller_spec
+from deeplo.models.recurrence import Recurrence, recurrence_spec
 from deeplo.models.vocabulary import extended
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ class HighwayLSTM(NetworkLearner):
     dropout: float = 0.1
     word_dropout: float = 0.1
     head: Literal["softmax", "crf"] = "crf"
+    recurrence: Recurrence | None = None
 
     def __post_init__(self) -> None:
         require_at_least(1, **{name: getattr(self, name) for name in _SIZES})
@@ -54,6 +56,7 @@ class HighwayLSTM(NetworkLearner):
         spec = {name: getattr(self, name) for name in (*_SIZES, "dropout", "word_dropout")} | {
             "words": extended(earlier.get("words", []), map(str.lower, words)),
             "characters": extended(earlier.get("characters", []), "".join(words)),
+            **recurrence_spec(self.recurrence),
         }
         head = self.head if target == MAIN else "softmax"
         return HighwayTagger(spec | labeller_spec(data, target, head, earlier), data.vectors)

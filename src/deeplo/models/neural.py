@@ -97,7 +97,8 @@ class NetworkLearner(ABC):
                 None if start is None else start.state.snapshot,
             )
         model = cast("StoredNetwork", trained.networks[MAIN])
-        for name, value in model.measures().items():
+        size = {"parameters": sum(weight.numel() for weight in model.parameters())}
+        for name, value in (size | model.measures()).items():
             context.emit(Measure(name, value))
         state = Continuation({name: network.spec for name, network in networks.items()}, trained.snapshot)
         return Fit(model, state, {NETWORKS: trained.networks})

@@ -11,6 +11,7 @@ from deeplo.data.learner import Context, Data, Offers, Refusal, wrong_kind
 from deeplo.data.spans import as_inside, is_span_tag
 from deeplo.data.task import Task
 from deeplo.models.neural import NetworkLearner, labeller_spec
+from deeplo.models.recurrence import Recurrence, recurrence_spec
 
 if TYPE_CHECKING:
     from deeplo.models.networks.stored import StoredNetwork
@@ -31,6 +32,7 @@ class WindowBiLSTM(NetworkLearner):
     dropout: float = 0.0
     casing: bool = True
     scheme: Literal["io", "bio"] = "io"
+    recurrence: Recurrence | None = None
 
     def __post_init__(self) -> None:
         require_at_least(0, window=self.window)
@@ -54,7 +56,7 @@ class WindowBiLSTM(NetworkLearner):
     def network(self, data: Data, target: str, context: Context, earlier: Mapping[str, Any]) -> StoredNetwork:
         from deeplo.models.networks.window_tagger import WindowTagger
 
-        spec = labeller_spec(data, target, "softmax", earlier)
+        spec = labeller_spec(data, target, "softmax", earlier) | recurrence_spec(self.recurrence)
         if self.scheme == "io" and all(map(is_span_tag, spec["labels"])):
             spec["labels"] = list(dict.fromkeys(map(as_inside, spec["labels"])))
         return WindowTagger(spec | {name: getattr(self, name) for name in _ARCHITECTURE}, data.vectors)

@@ -10,13 +10,13 @@ import pytorch_lightning as pl
 import torch
 from torch import Tensor, nn
 
-from deeplo.data.errors import InputError
+from deeplo.data.errors import InputError, Notice
 from deeplo.data.events import Point, Progress
 from deeplo.data.examples import Example
 from deeplo.data.learner import Context, Target
 from deeplo.training.batching import inference_batches
 from deeplo.training.metric import TaskMetric
-from deeplo.training.network import Batch
+from deeplo.training.network import Batch, Constrained
 from deeplo.training.objectives import Networks, Objective, Step
 from deeplo.training.settings import Schedule
 from deeplo.training.snapshots import Snapshot
@@ -46,6 +46,7 @@ class TrainingModule(pl.LightningModule):
         schedule: Schedule,
         context: Context,
         start: Snapshot | None,
+        skips_nan_steps: bool = False,
     ) -> None:
         super().__init__()
         self.networks = networks
@@ -54,10 +55,14 @@ class TrainingModule(pl.LightningModule):
         self.schedule = schedule
         self.context = context
         self.start = start
+        self.skips_nan_steps = skips_nan_steps
+        self.constrained = [layer for layer in self.registered.modules() if isinstance(layer, Constrained)]
         self.watched = {name: target for name, target in targets.items() if target.stop}
         self.metrics = {name: TaskMetric(target.task, name) for name, target in self.watched.items()}
         self.best = {name: Best() for name in self.watched}
         self._losses: defaultdict[str, list[Tensor]] = defaultdict(list)
+        self._terms: Mapping[str, Tensor] = {}
+        self._skipped = 0
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
         weights = [weight for weight in self.parameters() if weight.requires_grad]
@@ -84,12 +89,24 @@ class TrainingModule(pl.LightningModule):
 
     def training_step(self, step: Step, index: int) -> Tensor:
         terms = self.objective.loss(self.networks, step)
-        for name, term in terms.items():
-            self._losses[name].append(term.detach())
+        self._terms = {name: term.detach() for name, term in terms.items()}
         return cast(Tensor, sum(terms.values()))
+
+    def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
+        """An optimiser leaves a weight without a gradient as it is, and its moments too."""
+        if self.skips_nan_steps:
+            sums = [weight.grad.sum() for weight in self.parameters() if weight.grad is not None]
+            if not torch.stack([*self._terms.values(), *sums]).isfinite().all():
+                optimizer.zero_grad()
+                self._skipped += 1
+                return
+        for name, term in self._terms.items():
+            self._losses[name].append(term)
 
     def on_train_batch_end(self, outputs: Any, batch: Any, batch_idx: int) -> None:
         self.objective.after_step(self.networks)
+        for layer in self.constrained:
+            layer.constrain()
 
     def validation_step(self, stop: StopBatch, index: int) -> None:
         self.metrics[stop.target].update(stop.gold, self.networks[stop.target].decode(stop.batch))
@@ -113,13 +130,17 @@ class TrainingModule(pl.LightningModule):
         epoch = self.current_epoch + 1
         losses = {name: torch.stack(terms).mean().item() for name, terms in self._losses.items()}
         self._losses.clear()
-        if not all(map(math.isfinite, losses.values())):
+        if not all(map(math.isfinite, losses.values())) or (self._skipped and not losses):
             raise InputError(f"Training diverged in epoch {epoch}. Lower trainer.learning_rate.")
         self.context.emit(Point("loss", epoch, losses))
         self.context.emit(Progress("epoch", epoch, self.schedule.max_epochs))
         has_stalled = self.best and all(best.checks_since >= self.schedule.patience for best in self.best.values())
         if has_stalled and epoch >= self.schedule.min_epochs:
             self.trainer.should_stop = True
+
+    def on_train_end(self) -> None:
+        if self._skipped:
+            self.context.emit(Notice(f"Updates left out because their gradients were not finite: {self._skipped:,}."))
 
     def snapshot(self) -> Snapshot:
         return Snapshot.of(self.registered, self.optimizer)
@@ -131,6 +152,8 @@ def _new_optimizer(weights: list[nn.Parameter], schedule: Schedule, fused: bool)
             return torch.optim.Adam(weights, schedule.learning_rate, fused=fused)
         case "adadelta":
             return torch.optim.Adadelta(weights, schedule.learning_rate, rho=0.95, eps=1e-6)  # Zeiler 2012
+        case "rmsprop":
+            return torch.optim.RMSprop(weights, schedule.learning_rate, alpha=0.9)  # Tieleman and Hinton 2012
         case "sgd":
             return torch.optim.SGD(weights, schedule.learning_rate)
 

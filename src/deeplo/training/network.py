@@ -16,6 +16,13 @@ Batch = dict[str, Tensor]
 _EXAMPLES_SORTED_TOGETHER = 1024
 
 
+class Constrained(nn.Module, ABC):
+    """A layer whose weights training puts back within their limits after each update."""
+
+    @abstractmethod
+    def constrain(self) -> None: ...
+
+
 class Network(nn.Module, ABC):
     """Named `parts`, which networks for different targets may share, under a `head` that is its own."""
 

@@ -5,9 +5,9 @@ from typing import Literal
 
 from deeplo.data.errors import InputError, require, require_at_least
 
-Optimizer = Literal["adam", "adadelta", "sgd"]
+Optimizer = Literal["adam", "adadelta", "rmsprop", "sgd"]
 
-_USUAL_LEARNING_RATES = {"adam": 0.001, "adadelta": 1.0, "sgd": 0.1}
+_USUAL_LEARNING_RATES = {"adam": 0.001, "adadelta": 1.0, "rmsprop": 0.001, "sgd": 0.1}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,13 +36,17 @@ class TrainerSettings:
     max_epochs: int | None = None
     patience: int | None = None
     check_val_every_n_epoch: int = 1
+    limit_train_batches: int | None = None
     gradient_clip_val: float | None = None
+    gradient_clip_algorithm: Literal["norm", "value"] = "norm"
+    skip_nan_steps: bool = False
     accelerator: Literal["auto", "cpu", "gpu", "cuda", "mps"] = "auto"
     threads: int = 1
 
     def __post_init__(self) -> None:
         _check_schedule(self)
         require_at_least(1, check_val_every_n_epoch=self.check_val_every_n_epoch, threads=self.threads)
+        require_at_least(1, limit_train_batches=self.limit_train_batches)
         require_at_least(0, gradient_clip_val=self.gradient_clip_val)
 
     def over(self, schedule: Schedule) -> Schedule:

@@ -54,7 +54,7 @@ def train(
     start: Snapshot | None = None,
 ) -> Trained:
     """Train until every target with stopping examples has stalled, or for `max_epochs` if none has any."""
-    module = TrainingModule(networks, objective, targets, schedule, context, start)
+    module = TrainingModule(networks, objective, targets, schedule, context, start, settings.skip_nan_steps)
     if start is not None:
         start.restore_weights(module.registered)
     module.train()  # Lightning leaves a network in whichever mode it comes in
@@ -81,6 +81,8 @@ def _new_trainer(schedule: Schedule, settings: TrainerSettings, validates: bool)
             max_epochs=schedule.max_epochs,
             check_val_every_n_epoch=settings.check_val_every_n_epoch,
             gradient_clip_val=settings.gradient_clip_val,
+            gradient_clip_algorithm=settings.gradient_clip_algorithm,
+            limit_train_batches=settings.limit_train_batches,
             limit_val_batches=None if validates else 0,
             num_sanity_val_steps=0,
             logger=False,

@@ -1,12 +1,14 @@
 """Encoders of words: by identity, and by spelling."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from deeplo.models.layers.recurrent import BiLSTM, reverse_padded
+from deeplo.models.layers.recurrent import PLAIN_LSTM, BiLSTM, reverse_padded
+from deeplo.models.recurrence import Recurrence
 from deeplo.models.vocabulary import UNKNOWN
 
 
@@ -52,10 +54,10 @@ class SymbolReader:
     the LSTM's own weights, so that is done only on the CPU.
     """
 
-    def __init__(self, lstm: nn.LSTM, table: Tensor) -> None:
+    def __init__(self, lstm: nn.Module, table: Tensor) -> None:
         self._lstm, self._table = lstm, table
         self._folded: list[Tensor] | None = None
-        if len(table) < table.shape[1] and table.device.type == "cpu":
+        if isinstance(lstm, nn.LSTM) and len(table) < table.shape[1] and table.device.type == "cpu":
             on_input, *others = lstm.parameters()
             self._folded = [on_input @ table.T, *others]
             self._table = torch.eye(len(table), dtype=table.dtype, device=table.device)
@@ -63,7 +65,7 @@ class SymbolReader:
     def __call__(self, ids: Tensor, start: Tensor | None = None) -> Tensor:
         """Symbols [B, T], and a first cell state [B, H] or zeros, give states [B, T, H]."""
         inputs = nn.functional.embedding(ids, self._table)
-        cell = inputs.new_zeros(1, len(ids), self._lstm.hidden_size) if start is None else start[None]
+        cell = inputs.new_zeros(1, len(ids), cast(int, self._lstm.hidden_size)) if start is None else start[None]
         if self._folded is None:
             return self._lstm(inputs, (cell.tanh(), cell))[0]
         return torch.lstm(inputs, (cell.tanh(), cell), self._folded, True, 1, 0.0, self._lstm.training, False, True)[0]
@@ -79,10 +81,17 @@ class CharacterEncoder(nn.Module):
     _BAND_LIMITS = (4, 8, 16, 64)
     _FEWEST_WORDS_IN_A_BAND = 48
 
-    def __init__(self, characters: int, embedding_size: int, hidden_size: int, dropout: float) -> None:
+    def __init__(
+        self,
+        characters: int,
+        embedding_size: int,
+        hidden_size: int,
+        dropout: float,
+        recurrence: Recurrence = PLAIN_LSTM,
+    ) -> None:
         super().__init__()
         self.embedding = SymbolEmbedding(characters, embedding_size, dropout)
-        self.lstm = BiLSTM(embedding_size, hidden_size)
+        self.lstm = BiLSTM(embedding_size, hidden_size, recurrence)
         self.output_size = self.lstm.output_size
 
     def forward(self, characters: Tensor, lengths: Tensor, is_marked: bool = False) -> Tensor:
@@ -104,7 +113,7 @@ class CharacterEncoder(nn.Module):
         ends = [*cuts[1:], len(lengths)]
         return [(slice(start, end), max(lengths[start:end])) for start, end in zip(cuts, ends, strict=True)]
 
-    def _last_states(self, lstm: nn.LSTM, ids: Tensor, lengths: Tensor, bands: list[tuple[slice, int]]) -> Tensor:
+    def _last_states(self, lstm: nn.Module, ids: Tensor, lengths: Tensor, bands: list[tuple[slice, int]]) -> Tensor:
         read, last = SymbolReader(lstm, self.embedding.weight), []
         for band, longest in bands:
             states = read(ids[band, :longest])

@@ -4,7 +4,8 @@ import torch
 from torch import Tensor, nn
 
 from deeplo.models.layers.encoders import SymbolEmbedding, length_mask
-from deeplo.models.layers.recurrent import reverse_padded
+from deeplo.models.layers.recurrent import PLAIN_LSTM, recurrent_layer, reverse_padded
+from deeplo.models.recurrence import Recurrence
 
 
 class CharacterConvolution(nn.Module):
@@ -30,9 +31,9 @@ class HighwayLayer(nn.Module):
     They feed h back into the LSTM. Here it keeps its own s, so that a layer is one call and not a loop over tokens.
     """
 
-    def __init__(self, input_size: int, hidden_size: int) -> None:
+    def __init__(self, input_size: int, hidden_size: int, recurrence: Recurrence = PLAIN_LSTM) -> None:
         super().__init__()
-        self.lstm = nn.LSTM(input_size, hidden_size, batch_first=True)
+        self.lstm = recurrent_layer(input_size, hidden_size, recurrence)
         self.from_input = nn.Linear(input_size, 2 * hidden_size)
         self.from_state = nn.Linear(hidden_size, hidden_size, bias=False)
 
@@ -46,9 +47,12 @@ class HighwayLayer(nn.Module):
 class HighwayStack(nn.Module):
     """Layers that read forwards and backwards in turn (Zhou and Xu 2015), with dropout before each."""
 
-    def __init__(self, input_size: int, hidden_size: int, layers: int, dropout: float) -> None:
+    def __init__(
+        self, input_size: int, hidden_size: int, layers: int, dropout: float, recurrence: Recurrence = PLAIN_LSTM
+    ) -> None:
         super().__init__()
-        self.layers = nn.ModuleList(HighwayLayer(hidden_size if n else input_size, hidden_size) for n in range(layers))
+        sizes = [input_size] + [hidden_size] * (layers - 1)
+        self.layers = nn.ModuleList(HighwayLayer(size, hidden_size, recurrence) for size in sizes)
         self.dropout = nn.Dropout(dropout)
 
     def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:

@@ -1,7 +1,43 @@
-"""A bidirectional LSTM over padded sequences."""
+"""Recurrent layers as `model.recurrence` describes them, one-way and bidirectional."""
 
 import torch
 from torch import Tensor, nn
+
+from deeplo.models.layers.passthrough import Passthrough, State
+from deeplo.models.layers.unitary import UnitaryRNN
+from deeplo.models.recurrence import Recurrence
+
+PLAIN_LSTM = Recurrence()
+
+
+def recurrent_layer(
+    input_size: int, hidden_size: int, recurrence: Recurrence, layers: int = 1, dropout: float = 0.0
+) -> nn.Module:
+    """A module that is called as a batch-first `nn.LSTM` is, and by default is one. `dropout` is between layers."""
+    if recurrence == PLAIN_LSTM:
+        return nn.LSTM(input_size, hidden_size, layers, batch_first=True, dropout=dropout if layers > 1 else 0.0)
+    if layers > 1:
+        sizes = [input_size] + [hidden_size] * (layers - 1)
+        return _Stack([recurrent_layer(size, hidden_size, recurrence) for size in sizes], dropout)
+    if recurrence.cell == "unitary":
+        return UnitaryRNN(input_size, hidden_size)
+    return Passthrough(input_size, hidden_size, recurrence)
+
+
+class _Stack(nn.Module):
+    def __init__(self, layers: list[nn.Module], dropout: float) -> None:
+        super().__init__()
+        self.layers = nn.ModuleList(layers)
+        self.dropout = nn.Dropout(dropout)
+
+    def forward(self, inputs: Tensor, state: State | None = None) -> tuple[Tensor, State]:
+        last = []
+        for n, layer in enumerate(self.layers):
+            own = None if state is None else (state[0][n, None], state[1][n, None])
+            inputs, own = layer(self.dropout(inputs) if n else inputs, own)
+            last.append(own)
+        hidden, cell = map(torch.cat, zip(*last, strict=True))
+        return inputs, (hidden, cell)
 
 
 def reverse_padded(sequences: Tensor, lengths: Tensor) -> Tensor:
@@ -12,12 +48,12 @@ def reverse_padded(sequences: Tensor, lengths: Tensor) -> Tensor:
 
 
 class BiLSTM(nn.Module):
-    """Two one-way LSTMs on padded input. It equals a packed `nn.LSTM`, and on small batches is much faster."""
+    """Two one-way layers on padded input. It equals a packed `nn.LSTM`, and on small batches is much faster."""
 
-    def __init__(self, input_size: int, hidden_size: int) -> None:
+    def __init__(self, input_size: int, hidden_size: int, recurrence: Recurrence = PLAIN_LSTM) -> None:
         super().__init__()
-        self.forwards = nn.LSTM(input_size, hidden_size, batch_first=True)
-        self.backwards = nn.LSTM(input_size, hidden_size, batch_first=True)
+        self.forwards = recurrent_layer(input_size, hidden_size, recurrence)
+        self.backwards = recurrent_layer(input_size, hidden_size, recurrence)
         self.output_size = 2 * hidden_size
 
     def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:

@@ -13,6 +13,7 @@ from deeplo.models.layers.recurrent import BiLSTM
 from deeplo.models.networks.labeller import Labeller
 from deeplo.models.networks.spelling import Spelling
 from deeplo.models.networks.stored import Spec
+from deeplo.models.recurrence import Recurrence
 from deeplo.models.vocabulary import Vocabulary
 from deeplo.training.network import Batch
 
@@ -30,10 +31,10 @@ class HierarchicalTagger(Labeller):
         super().__init__(spec, vectors)
         self.known_words = Vocabulary(spec["words"])
         self.spelling = Spelling(spec)
-        hidden_size = spec["hidden_size"]
         chars = self.spelling.new_encoder()
         words = SymbolEmbedding(len(self.known_words), spec["word_size"], spec["word_dropout"])
-        context = BiLSTM(chars.output_size + words.embedding_dim + (vectors.dimension if vectors else 0), hidden_size)
+        input_size = chars.output_size + words.embedding_dim + (vectors.dimension if vectors else 0)
+        context = BiLSTM(input_size, spec["hidden_size"], Recurrence.of(spec))
         self.parts = nn.ModuleDict({"chars": chars, "words": words, "context": context})
         self.add_head(context.output_size)
 

@@ -12,6 +12,7 @@ from deeplo.models.layers.highway import CharacterConvolution, HighwayStack
 from deeplo.models.networks.labeller import Labeller
 from deeplo.models.networks.spelling import both_ends
 from deeplo.models.networks.stored import Spec
+from deeplo.models.recurrence import Recurrence
 from deeplo.models.vocabulary import UNKNOWN, Vocabulary
 from deeplo.training.network import Batch
 
@@ -42,7 +43,9 @@ class HighwayTagger(Labeller):
                 "chars": CharacterConvolution(len(self.known_characters), spec["char_size"], _WINDOW),
                 "words": words,
                 "predicate": nn.Embedding(2, spec["predicate_size"]),
-                "context": HighwayStack(input_size, spec["hidden_size"], spec["layers"], spec["dropout"]),
+                "context": HighwayStack(
+                    input_size, spec["hidden_size"], spec["layers"], spec["dropout"], Recurrence.of(spec)
+                ),
             }
         )
         self.add_head(spec["hidden_size"])

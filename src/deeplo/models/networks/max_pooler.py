@@ -14,6 +14,7 @@ from deeplo.models.mean_vectors import NO_VECTORS
 from deeplo.models.networks.labeller import Labeller
 from deeplo.models.networks.stored import Spec
 from deeplo.models.ngrams import texts_of, words_of
+from deeplo.models.recurrence import Recurrence
 from deeplo.training.network import Batch
 
 
@@ -30,7 +31,7 @@ class MaxPooler(Labeller):
         if vectors is None:
             raise InputError(f"bilstm_max {NO_VECTORS}.")
         super().__init__(spec, vectors)
-        context = BiLSTM(vectors.dimension, spec["hidden_size"])
+        context = BiLSTM(vectors.dimension, spec["hidden_size"], Recurrence.of(spec))
         self.parts = nn.ModuleDict({"context": context})
         self.dropout = nn.Dropout(spec["dropout"])
         self.add_head(context.output_size)

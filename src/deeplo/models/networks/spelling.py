@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from deeplo.models.layers.encoders import CharacterEncoder, padded
 from deeplo.models.networks.stored import Spec
+from deeplo.models.recurrence import Recurrence
 from deeplo.models.vocabulary import UNKNOWN, Vocabulary
 from deeplo.training.network import Batch
 
@@ -23,7 +24,8 @@ class Spelling:
 
     def new_encoder(self) -> CharacterEncoder:
         spec = self._spec
-        return CharacterEncoder(len(self._characters), spec["char_size"], spec["hidden_size"], spec["char_dropout"])
+        sizes = len(self._characters), spec["char_size"], spec["hidden_size"]
+        return CharacterEncoder(*sizes, spec["char_dropout"], Recurrence.of(spec))
 
     def inputs(self, words: Sequence[Sequence[str]]) -> Batch:
         rows = [

@@ -8,8 +8,10 @@ from torch import Tensor, nn
 
 from deeplo.data.examples import Example
 from deeplo.data.vectors import Vectors
+from deeplo.models.layers.recurrent import PLAIN_LSTM, BiLSTM
 from deeplo.models.networks.labeller import Labeller
 from deeplo.models.networks.stored import Spec
+from deeplo.models.recurrence import Recurrence
 from deeplo.training.network import Batch
 
 _CASING = (str.istitle, str.isupper, str.islower, str.isalpha, lambda word: any(map(str.isdigit, word)))
@@ -45,6 +47,14 @@ class WindowLSTMs(nn.Module):
         return hidden.transpose(0, 1).flatten(1)
 
 
+class WindowLayers(BiLSTM):
+    """What `WindowLSTMs` gives, from any other kind of recurrent layer."""
+
+    def forward(self, words: Tensor, windows: Tensor) -> Tensor:
+        inputs = nn.functional.embedding(windows, words)
+        return torch.cat([self.forwards(inputs)[0][:, -1], self.backwards(inputs.flip(1))[0][:, -1]], dim=1)
+
+
 class WindowTagger(Labeller):
     """h = ReLU(W BiLSTM(v_i-3 … v_i+3) + b), with v fixed word vectors and zeros beyond the sentence's ends.
 
@@ -56,7 +66,9 @@ class WindowTagger(Labeller):
 
     def __init__(self, spec: Spec, vectors: Vectors | None = None) -> None:
         super().__init__(spec, vectors)
-        context = WindowLSTMs(self.vectors.dimension + len(_CASING) * spec["casing"], spec["hidden_size"])
+        sizes = self.vectors.dimension + len(_CASING) * spec["casing"], spec["hidden_size"]
+        recurrence = Recurrence.of(spec)
+        context = WindowLSTMs(*sizes) if recurrence == PLAIN_LSTM else WindowLayers(*sizes, recurrence)
         dense = nn.Sequential(nn.Linear(2 * spec["hidden_size"], spec["dense_size"]), nn.ReLU())
         self.parts = nn.ModuleDict({"context": context, "dense": dense})
         self.dropout = nn.Dropout(spec["dropout"])
