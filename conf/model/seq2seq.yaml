@@ -7,6 +7,7 @@ dropout: 0.2
 unknown_rate: 0.05  # the share of training pairs that teach it to copy an unknown character
 beam: 5  # 1 is greedy search
 min_updates: 300  # raises min_epochs on a tiny training set
+recurrence: null  # GRUs or low-rank matrices, such as model.recurrence.rank=16; see docs/low-rank.md
 schedule:
   batch_size: 50
   learning_rate: 0.002

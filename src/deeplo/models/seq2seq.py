@@ -10,6 +10,7 @@ from deeplo.data.errors import require_at_least, require_fraction
 from deeplo.data.learner import Context, Data, Fit, Offers, Refusal, wrong_kind
 from deeplo.data.task import Task
 from deeplo.models.neural import NetworkLearner
+from deeplo.models.recurrence import Recurrence, recurrence_spec
 from deeplo.models.vocabulary import extended
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ class Seq2Seq(NetworkLearner):
     unknown_rate: float = 0.05
     beam: int = 5
     min_updates: int = 300
+    recurrence: Recurrence | None = None
 
     def __post_init__(self) -> None:
         require_at_least(1, **{name: getattr(self, name) for name in _SIZES})
@@ -64,4 +66,5 @@ class Seq2Seq(NetworkLearner):
             "longest_source": max([earlier.get("longest_source", 0), *(len(x) for x, _ in pairs)]),
             "most_growth": max([earlier.get("most_growth", 0), *(len(y) - len(x) for x, y in pairs)]),
         }
-        return EncoderDecoder(spec | {name: getattr(self, name) for name in (*_SIZES, *_RATES)})
+        spec |= {name: getattr(self, name) for name in (*_SIZES, *_RATES)}
+        return EncoderDecoder(spec | recurrence_spec(self.recurrence))

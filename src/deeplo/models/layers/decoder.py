@@ -3,17 +3,20 @@
 import torch
 from torch import Tensor, nn
 
-from deeplo.models.layers.recurrent import BiLSTM
+from deeplo.models.layers.recurrent import PLAIN_LSTM, BiLSTM, recurrent_layer
+from deeplo.models.recurrence import Recurrence
 
 
 class Encoder(nn.Module):
     """h = BiLSTM(E x): symbols [B, S] with lengths [B] give [B, S, 2H]."""
 
-    def __init__(self, symbols: int, embedding_size: int, hidden_size: int, dropout: float) -> None:
+    def __init__(
+        self, symbols: int, embedding_size: int, hidden_size: int, dropout: float, recurrence: Recurrence = PLAIN_LSTM
+    ) -> None:
         super().__init__()
         self.embedding = nn.Embedding(symbols, embedding_size)
         self.dropout = nn.Dropout(dropout)
-        self.lstm = BiLSTM(embedding_size, hidden_size)
+        self.lstm = BiLSTM(embedding_size, hidden_size, recurrence)
         self.output_size = self.lstm.output_size
 
     def forward(self, symbols: Tensor, lengths: Tensor) -> Tensor:
@@ -26,12 +29,20 @@ class Decoder(nn.Module):
     The context is not fed back into the LSTM, so in training all steps are one call.
     """
 
-    def __init__(self, symbols: int, embedding_size: int, hidden_size: int, memory_size: int, dropout: float) -> None:
+    def __init__(
+        self,
+        symbols: int,
+        embedding_size: int,
+        hidden_size: int,
+        memory_size: int,
+        dropout: float,
+        recurrence: Recurrence = PLAIN_LSTM,
+    ) -> None:
         super().__init__()
         self.embedding = nn.Embedding(symbols, embedding_size)
         self.dropout = nn.Dropout(dropout)
         self.bridge = nn.Linear(memory_size, hidden_size)
-        self.lstm = nn.LSTM(embedding_size, hidden_size, batch_first=True)
+        self.lstm = recurrent_layer(embedding_size, hidden_size, recurrence)
         self.mix = nn.Linear(hidden_size + memory_size, hidden_size)
 
     def start(self, encoded: Tensor) -> tuple[Tensor, Tensor]:

@@ -20,6 +20,13 @@ class Hypothesis(NamedTuple):
     log_probability: float
 
 
+def search(step: Step, state: State, boundary: int, limits: Tensor, width: int) -> list[Hypothesis]:
+    """Beam search, or for a width of 1 greedy search, which finds the same with less work."""
+    if width == 1:
+        return greedy_search(step, state, boundary, limits)
+    return beam_search(step, state, boundary, limits, width)
+
+
 def greedy_search(step: Step, state: State, boundary: int, limits: Tensor) -> list[Hypothesis]:
     """Take the most probable symbol until it is `boundary`, which also starts an output, or for `limits` [B] steps."""
     written = limits.new_full((len(limits), int(limits.max()) + 1), boundary)

@@ -15,8 +15,9 @@ from deeplo.models.casing import restore_capitals
 from deeplo.models.layers.attention import AdditiveAttention, Memory
 from deeplo.models.layers.decoder import Decoder, Encoder
 from deeplo.models.layers.encoders import length_mask, padded
-from deeplo.models.layers.search import State, beam_search, greedy_search
+from deeplo.models.layers.search import State, search
 from deeplo.models.networks.stored import Spec, StoredNetwork
+from deeplo.models.recurrence import Recurrence
 from deeplo.models.vocabulary import UNKNOWN, Vocabulary
 from deeplo.training.batching import inference_batches
 from deeplo.training.network import Batch
@@ -42,8 +43,11 @@ class EncoderDecoder(StoredNetwork):
         self.source_characters = Vocabulary([_BOUNDARY_ITEM, *spec["source_characters"]])
         self.target_characters = Vocabulary([_BOUNDARY_ITEM, *spec["target_characters"]])
         embedding_size, hidden_size, dropout = spec["embedding_size"], spec["hidden_size"], spec["dropout"]
-        encoder = Encoder(len(self.source_characters), embedding_size, hidden_size, dropout)
-        decoder = Decoder(len(self.target_characters), embedding_size, hidden_size, encoder.output_size, dropout)
+        recurrence = Recurrence.of(spec)
+        encoder = Encoder(len(self.source_characters), embedding_size, hidden_size, dropout, recurrence)
+        decoder = Decoder(
+            len(self.target_characters), embedding_size, hidden_size, encoder.output_size, dropout, recurrence
+        )
         attention = AdditiveAttention(encoder.output_size, hidden_size, spec["attention_size"])
         self.parts = nn.ModuleDict({"encoder": encoder, "decoder": decoder, "attention": attention})
         self.head = nn.Linear(hidden_size, len(self.target_characters))
@@ -77,10 +81,7 @@ class EncoderDecoder(StoredNetwork):
         memory, hidden, cell = self._read(batch)
         state = (is_unknown.sum(1), hidden, cell, *memory)
         limits = 2 * lengths + self.spec["most_growth"] + 1
-        if beam == 1:
-            found = greedy_search(self._step, state, BOUNDARY, limits)
-        else:
-            found = beam_search(self._step, state, BOUNDARY, limits, beam)
+        found = search(self._step, state, BOUNDARY, limits, beam)
         predictions = []
         for output, points, unknowns in zip(found, batch["code_points"].tolist(), is_unknown.tolist(), strict=True):
             copies = [chr(point) for point, unknown in zip(points, unknowns, strict=True) if unknown]
