@@ -30,9 +30,12 @@ class Task(ABC):
     """Learners look at a task's `kind`, never at its name, so that a new task of a known kind needs no new model."""
 
     name: ClassVar[str]
-    kind: ClassVar[Literal["tagging", "classification", "transduction", "language_modelling"]]
+    kind: ClassVar[
+        Literal["tagging", "classification", "regression", "transduction", "translation", "language_modelling"]
+    ]
     primary: ClassVar[str]
     higher_is_better: ClassVar[bool] = True
+    score_range: ClassVar[tuple[float, float]] = (0.0, 1.0)
     unit: ClassVar[Literal["tokens", "examples"]] = "examples"
     has_focus: ClassVar[bool] = False
     """Its labels depend on `Example.focus`, so a model that does not see that cannot learn them."""
@@ -71,6 +74,10 @@ class Task(ABC):
     def label_counts(self, examples: Iterable[Example]) -> Counter[str]:
         """How often each label occurs. Empty where labels are not a closed set."""
 
+    def read_aligned(self, paths: Sequence[Path], options: ReadOptions, name: str) -> Corpus:
+        """The labelled examples of files whose lines belong together."""
+        raise InputError(f"task={self.name} reads inputs and labels from one file. Give dataset.{name} a single path.")
+
     def write(self, examples: Sequence[Example], path: Path) -> None:
         """Write labelled examples for `read`, in the format that the extension names."""
         raise InputError(f"Labelled examples of task={self.name} cannot be written to a file.", path)
@@ -92,6 +99,10 @@ class Task(ABC):
     def primary_score(self, records: Records, weights: Weights) -> float | None:
         """What the bootstrap repeats. Override it where the other metrics are slow."""
         return self.score(records, weights)[self.primary]
+
+    def signatures(self) -> dict[str, str]:
+        """For each metric that has variants, what to cite with it so that others can compare."""
+        return {}
 
     def score_labels(self, records: Records) -> dict[str, Scores]:
         return scores_by_label(records)

@@ -6,12 +6,15 @@ from deeplo.data.errors import InputError, nearest_choices
 from deeplo.data.task import Task
 
 _CLASSES = {
+    "addition": "deeplo.tasks.addition:Addition",
     "classification": "deeplo.tasks.classification:Classification",
+    "copying": "deeplo.tasks.copying:Copying",
     "language_modelling": "deeplo.tasks.language_modelling:LanguageModelling",
     "ner": "deeplo.tasks.ner:NamedEntities",
     "normalization": "deeplo.tasks.normalization:Normalization",
     "pos": "deeplo.tasks.pos:PartsOfSpeech",
     "srl": "deeplo.tasks.srl:SemanticRoles",
+    "translation": "deeplo.tasks.translation:Translation",
 }
 
 

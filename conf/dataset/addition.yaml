@@ -1,0 +1,7 @@
+# Generated sequences with two marked numbers to add
+defaults:
+  - files
+
+_target_: deeplo.datasets.long_memory.AdditionSequences
+sequences: 100000  # and a tenth as many each for dev and test
+steps: 750

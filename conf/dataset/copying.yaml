@@ -1,0 +1,9 @@
+# Generated symbols to repeat after a lag
+defaults:
+  - files
+
+_target_: deeplo.datasets.long_memory.CopyingSequences
+sequences: 100000  # and a tenth as many each for dev and test
+lag: 100
+symbols: 10
+variable: null  # length or lag: drawn for each sequence, from 1 up to its setting

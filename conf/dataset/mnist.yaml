@@ -1,0 +1,7 @@
+# Handwritten digits as sequences of permuted pixels, for model=rnn
+defaults:
+  - files
+
+_target_: deeplo.datasets.mnist.PermutedMnist
+side: 28  # or 14 or 7, for shorter sequences
+stand_in: true  # splits the 10,000 test digits; false downloads the 60,000 others too

@@ -1,0 +1,6 @@
+# The Penn Treebank's text, for language models
+defaults:
+  - files
+
+_target_: deeplo.datasets.penn_treebank.PennTreebank
+stand_in: true  # trains on the validation file; false downloads the train file too

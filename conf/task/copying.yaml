@@ -1,0 +1,8 @@
+# @package _global_
+# A test of memory: repeat symbols after a long wait; scored by cross-entropy
+defaults:
+  - override /model: rnn
+
+task:
+  _target_: deeplo.tasks.copying.Copying
+  unit: examples
