@@ -4,6 +4,7 @@ embedding_size: 100  # with embeddings=, theirs
 hidden_size: 200
 layers: 1
 dropout: 0.3
+recurrence: null  # GRUs or low-rank matrices, such as model.recurrence.rank=16; see docs/low-rank.md
 schedule:
   batch_size: 16
   learning_rate: 0.005

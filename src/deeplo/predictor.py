@@ -7,15 +7,17 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from deeplo.data.errors import InputError
+from deeplo.data.errors import InputError, require
 from deeplo.data.examples import Prediction
 from deeplo.data.files import content_hash, require_exists
+from deeplo.data.formats.icon_table import read_icons
 from deeplo.data.formats.options import ReadOptions, Tokenize
 from deeplo.data.formats.running_text import split_words
 from deeplo.data.learner import Model
 from deeplo.data.task import Annotated, Task
 from deeplo.models.saving import MANIFEST, load_model, read_manifest
 from deeplo.tasks import task_named
+from deeplo.tasks.icon_modelling import IconModelling
 
 AnyPath = str | os.PathLike[str]
 
@@ -43,6 +45,8 @@ class Predictor:
         return list(self.task.labelled_by(self.model.predict, examples))
 
     def annotate(self, source: Path, output: Path | None, options: ReadOptions) -> Annotated:
+        if getattr(self.model, "reads_images", False) and options.images is None:
+            raise InputError("This model translates with pictures. Give them, or their features, as dataset.images.")
         if output is not None and output.exists() and source.exists() and output.samefile(source):
             raise InputError("The output would overwrite the input. Give it another name.", output)
         if output is not None and output.is_file() and f"sha256:{content_hash(output)}" in self.data:
@@ -56,18 +60,35 @@ class Predictor:
         return self.task.annotate(self.model.predict, source, output, options)
 
 
-def load(path: AnyPath, plugins: Iterable[AnyPath] = ()) -> Predictor:
+def load(
+    path: AnyPath, plugins: Iterable[AnyPath] = (), *, k: int | None = None, icons: AnyPath | None = None
+) -> Predictor:
     """Open a run's folder, or the `model` folder from one.
 
     `plugins` are Python files or module names to import first, so that they can `register` their kinds of model.
+    A model of icons suggests `k` of them, and takes further ones from the file `icons`.
     """
     for plugin in [plugins] if isinstance(plugins, str | os.PathLike) else plugins:
         _import_plugin(os.fspath(plugin))
     folder = _model_folder(Path(path).expanduser())
     manifest = read_manifest(folder)
-    task = replace(task_named(str(manifest.get("task"))), **manifest.get("task_settings", {}))
     facts = {name: manifest[name] for name in ("label_column", "tokenize", "data") if name in manifest}
-    return Predictor(task, load_model(folder), **facts)
+    settings, model = manifest.get("task_settings", {}), load_model(folder)
+    if "icons" not in settings:
+        require(k is None and icons is None, "k and dataset.icons are for a model that was trained with dataset.icons.")
+        return Predictor(replace(task_named(str(manifest.get("task"))), **settings), model, **facts)
+    task = IconModelling.restored(settings if k is None else settings | {"k": k})
+    if icons is not None:
+        task = _add_icons(task, model, Path(icons).expanduser())
+    return Predictor(task, model, **facts)
+
+
+def _add_icons(task: IconModelling, model: Model, path: Path) -> IconModelling:
+    task = task.with_more(read_icons(path).icons, path)
+    if not hasattr(model, "take_icons"):
+        raise InputError("This model cannot take new icons. Train again with them, or with model=icon_lstm.", path)
+    model.take_icons(task.index)
+    return task
 
 
 def _model_folder(path: Path) -> Path:

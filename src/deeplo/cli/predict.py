@@ -4,21 +4,24 @@ import sys
 from pathlib import Path
 
 from deeplo.cli.command import Command, Outcome
-from deeplo.cli.keys import READ_KEYS, listed, plain_keys, read_options
+from deeplo.cli.keys import READ_KEYS, listed, number_or_text, plain_keys, read_options
 from deeplo.data.errors import require
 from deeplo.predictor import load
 from deeplo.report.tables import amount
 from deeplo.study.build import typed
 
+_ICONS = "dataset.icons"
+
 
 def run(command: Command) -> Outcome:
-    given = plain_keys(command, ("run", "input", "output", "plugins", *READ_KEYS))
+    given = plain_keys(command, ("run", "input", "output", "plugins", "k", _ICONS, *READ_KEYS))
     require(given.keys() >= {"run", "input"}, "Say which model and which file: deeplo predict run=PATH input=FILE.")
     require("output" in given or not command.wants_json, "With --json, name a file for the predictions: output=FILE.")
-    paths = {key: typed(given[key], key, Path) for key in ("run", "input", "output") if key in given}
+    paths = {key: typed(given[key], key, Path) for key in ("run", "input", "output", _ICONS) if key in given}
     options = read_options(given)
 
-    predictor = load(paths["run"], _plugins(given.get("plugins", ""), command))
+    k = typed(number_or_text(given["k"]), "k", int) if "k" in given else None
+    predictor = load(paths["run"], _plugins(given.get("plugins", ""), command), k=k, icons=paths.get(_ICONS))
     counts, notices = predictor.annotate(paths["input"], paths.get("output"), options)
     for notice in notices:
         print(f"Warning: {notice}", file=sys.stderr)

@@ -57,6 +57,8 @@ class Listing:
     header: Sequence[str]
     rows: Sequence[Sequence[str | float | None]]
     caption: str = ""
+    pictures: Mapping[str, str] = field(default_factory=dict)
+    """For the page to show above the cells with these texts: each an image as a data URI, or an emoji."""
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from deeplo.data.errors import quoted
 from deeplo.data.examples import nfc
 from deeplo.data.formats.running_text import split_words
 
@@ -13,6 +14,7 @@ Term = tuple[str, ...]
 """The words of a name or a synonym."""
 
 _ITEM_START = "<icon "  # no word has a space in it
+_NAMED_IN_A_MESSAGE = 8
 _QUALIFIER = re.compile(r"\([^)]*\)")
 _SPELT_ALIKE = str.maketrans("’‘-_", "''  ")
 _ENGLISH_CLITIC = re.compile(r"(?<=\w)(n't|'(?:s|m|d|re|ve|ll))\b")
@@ -48,6 +50,10 @@ def words_of(text: str) -> Term:
 @functools.lru_cache(maxsize=1 << 15)
 def term_of(text: str) -> Term:
     return words_of(_QUALIFIER.sub("", text))
+
+
+def some_of(names: Sequence[str]) -> str:
+    return ", ".join(map(quoted, names[:_NAMED_IN_A_MESSAGE])) + ", …" * (len(names) > _NAMED_IN_A_MESSAGE)
 
 
 class IconIndex:

@@ -124,7 +124,11 @@ class SubwordVectors(Vectors):
 
         super().__init__(words, matrix, aliases)
         self.tokenizer = tokenizer
-        self._splitter = Tokenizer.from_str(tokenizer)
+        splitter = Tokenizer.from_str(tokenizer)
+        # To a byte-level tokenizer, only a space marks the start of a word.
+        self._pieces = functools.lru_cache(1 << 16)(
+            lambda word: splitter.encode(f" {word}", add_special_tokens=False).ids
+        )
 
     def vocabulary(self) -> Iterable[str]:
         return self.aliases
@@ -135,8 +139,7 @@ class SubwordVectors(Vectors):
     def _vector(self, word: str) -> NDArray[np.floating] | None:
         if (row := self.aliases.get(word, self.aliases.get(word.lower()))) is not None:
             return self.matrix[row]
-        # To a byte-level tokenizer, only a space marks the start of a word.
-        rows = self.matrix[self._splitter.encode(f" {word}", add_special_tokens=False).ids]
+        rows = self.matrix[self._pieces(word)]
         known = rows[rows.any(axis=1)]
         return known.mean(axis=0) if len(known) else None
 

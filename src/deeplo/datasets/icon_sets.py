@@ -6,12 +6,16 @@ from typing import Literal
 
 from deeplo.data.files import content_hash
 from deeplo.data.formats.icon_table import IconSet, read_icons
+from deeplo.data.icons import Icon
+from deeplo.data.learner import seeded
 from deeplo.data.task import Task
 from deeplo.datasets.downloads import Pin, find_pin
+from deeplo.datasets.toy_language import ToyLanguage
 from deeplo.tasks.icon_modelling import IconModelling
 
-IconSource = Literal["bliss", "mulberry", "openmoji"] | Path
+IconSource = Literal["bliss", "mulberry", "openmoji", "toy"] | Path
 
+_TOY_SENTENCES = 100
 _PUBLIC = {
     "bliss": ("inclusive-design/adaptive-palette", "public/data/bliss_symbol_explanations.json"),
     "mulberry": ("mulberrysymbols/mulberry-symbols", "scripts/data/symbol-info-en.csv"),
@@ -20,16 +24,25 @@ _PUBLIC = {
 
 
 def icon_pins(source: IconSource | None) -> list[Pin]:
-    return [find_pin("icons", *_PUBLIC[source])] if isinstance(source, str) else []
+    return [find_pin("icons", *_PUBLIC[str(source)])] if source in _PUBLIC else []
 
 
 def load_icons(source: IconSource, encoding: str | None = None) -> IconSet:
+    if source == "toy":
+        return _toy_icons()
     path = source if isinstance(source, Path) else icon_pins(source)[0].fetch()
     return _read(path, encoding, content_hash(path))
 
 
 def with_icons(task: Task, source: IconSource, sequences: Literal["mixed", "pure"], encoding: str | None) -> Task:
     return IconModelling.of(task, load_icons(source, encoding).icons, sequences)
+
+
+def _toy_icons() -> IconSet:
+    """For every second word of the generated language."""
+    language = ToyLanguage(seeded(0, "toy"))
+    words = sorted({token.word for _ in range(_TOY_SENTENCES) for token in language.utterance().tokens} - {"."})
+    return IconSet(tuple(Icon(str(number), word) for number, word in enumerate(words[::2], 1)), {}, ())
 
 
 @functools.lru_cache(maxsize=2)

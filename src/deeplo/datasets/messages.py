@@ -1,10 +1,13 @@
 """Short English messages, like those that people compose on a communication aid."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from deeplo.data.errors import require_at_least
 from deeplo.data.examples import Corpus
 from deeplo.data.formats.text_file import TextFile
+from deeplo.data.icons import is_icon
 from deeplo.data.task import Task
 from deeplo.datasets.dataset import SPLITS, Dataset
 from deeplo.datasets.downloads import Pin, find_pin
@@ -12,7 +15,17 @@ from deeplo.datasets.downloads import Pin, find_pin
 
 @dataclass(frozen=True, kw_only=True)
 class Everyday(Dataset):
-    """The English side of 51,000 short sentences of the Tanaka Corpus, all in train."""
+    """The English side of 51,000 short sentences of the Tanaka Corpus, all in train.
+
+    With `hold_out_every=20`, the 20th, 40th, … commonest icons (or words) are kept out of train: the texts that have
+    one are the test set.
+    """
+
+    hold_out_every: int | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_at_least(2, hold_out_every=self.hold_out_every)
 
     def tasks(self) -> Sequence[str]:
         return ("language_modelling",)
@@ -25,7 +38,15 @@ class Everyday(Dataset):
 
     def built_in(self, task: Task) -> Mapping[str, Corpus]:
         examples = (task.example(f"train:{number}", text, "") for number, text in enumerate(self.texts(), 1))
-        return {"train": Corpus(tuple(example for example in examples if example.input))}
+        texts = tuple(example for example in examples if example.input)
+        if (step := self.hold_out_every) is None:
+            return {"train": Corpus(texts)}
+        items = [item for item, _ in Counter(item for each in texts for item in each.input).most_common()]
+        held_out = set(([*filter(is_icon, items)] or items)[step - 1 :: step])
+        return {
+            "train": Corpus(tuple(each for each in texts if held_out.isdisjoint(each.input))),
+            "test": Corpus(tuple(each for each in texts if not held_out.isdisjoint(each.input))),
+        }
 
 
 @dataclass(frozen=True, kw_only=True)

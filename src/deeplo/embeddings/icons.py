@@ -1,12 +1,13 @@
 """Vectors for icons, from those of their words (Dudy and Bedrick 2018, section 3)."""
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from deeplo.data.icons import Icon
+from deeplo.data.errors import Notice
+from deeplo.data.icons import Icon, some_of
 from deeplo.data.vectors import Vectors
 
 
@@ -23,8 +24,16 @@ def icon_vectors(icons: Iterable[Icon], words: Vectors) -> dict[str, NDArray[np.
     return found
 
 
-@functools.lru_cache(maxsize=2)  # every fold asks, and so does the report
+@functools.lru_cache(maxsize=2)  # every fold asks
 def with_icon_vectors(words: Vectors, icons: tuple[Icon, ...]) -> Vectors:
-    """The table, with a row for each icon that has a vector."""
-    found = icon_vectors(icons, words)
+    """The table, with a row for each icon that has a vector. One learnt from icon sequences keeps those that it has."""
+    found = icon_vectors((icon for icon in icons if icon.item not in words.vocabulary()), words)
     return words.with_rows(list(found), np.reshape([*found.values()], (-1, words.dimension)).astype(np.float32))
+
+
+def about_icon_vectors(icons: Sequence[Icon], vectors: Vectors) -> Iterator[Notice]:
+    if lacking := [icon.name for icon in icons if icon.item not in vectors.vocabulary()]:
+        yield Notice(
+            f"{len(lacking):,} of {len(icons):,} icons have no vector, since the table has none of their words: "
+            f"{some_of(lacking)}. They are suggested only if the training text has them. Give them a common synonym."
+        )

@@ -9,7 +9,11 @@ from typing import TYPE_CHECKING, Any
 from deeplo.data.errors import require_at_least, require_fraction
 from deeplo.data.learner import Context, Data, Offers, Refusal, wrong_kind
 from deeplo.data.task import Task
+from deeplo.data.vectors import Vectors
+from deeplo.embeddings.icons import about_icon_vectors, with_icon_vectors
 from deeplo.models.neural import NetworkLearner
+from deeplo.models.recurrence import Recurrence, recurrence_spec
+from deeplo.tasks.icon_modelling import IconModelling
 from deeplo.tasks.language_modelling import vocabulary_of
 
 if TYPE_CHECKING:
@@ -26,6 +30,7 @@ class Lstm(NetworkLearner):
     hidden_size: int = 200
     layers: int = 1
     dropout: float = 0.3
+    recurrence: Recurrence | None = None
 
     def __post_init__(self) -> None:
         require_at_least(1, embedding_size=self.embedding_size, hidden_size=self.hidden_size, layers=self.layers)
@@ -37,8 +42,44 @@ class Lstm(NetworkLearner):
     def network(self, data: Data, target: str, context: Context, earlier: Mapping[str, Any]) -> StoredNetwork:
         from deeplo.models.networks.recurrent_predictor import RecurrentPredictor
 
+        network = RecurrentPredictor(self._spec(data, earlier), _vectors(data, context))
+        network.start_at_frequencies(data.targets[target].train)
+        return network
+
+    def _spec(self, data: Data, earlier: Mapping[str, Any]) -> dict[str, Any]:
         sizes = {name: getattr(self, name) for name in ("embedding_size", "hidden_size", "layers", "dropout")}
-        network = RecurrentPredictor(sizes | {"items": _items(data, earlier)}, data.vectors)
+        return sizes | recurrence_spec(self.recurrence) | {"items": _items(data, earlier)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class IconLstm(Lstm):
+    """An LSTM over icons' vectors. Icons that training never saw are scored through theirs, times `unseen_weight`."""
+
+    hidden_size: int = 100
+    layers: int = 2
+    dropout: float = 0.1
+    unseen_weight: float = 1.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_at_least(0, unseen_weight=self.unseen_weight)
+
+    def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
+        if refusal := wrong_kind(task, "language_modelling"):
+            return refusal
+        if "icons" not in have and not isinstance(task, IconModelling):
+            return Refusal("needs an icon set, such as dataset.icons=bliss", "icons")
+        return _OFFERS if "vectors" in have else Refusal("needs word vectors, such as embeddings=glove", "vectors")
+
+    def network(self, data: Data, target: str, context: Context, earlier: Mapping[str, Any]) -> StoredNetwork:
+        from deeplo.models.networks.icon_predictor import IconPredictor, icon_traits, whitening
+
+        task, vectors = data.main.task, _vectors(data, context)
+        assert isinstance(task, IconModelling)
+        assert vectors is not None
+        spec = self._spec(data, earlier) | {"icons": icon_traits(task.index), "unseen_weight": self.unseen_weight}
+        spec |= whitening(spec["icons"] | dict.fromkeys(spec["items"]), vectors)
+        network = IconPredictor(spec | {key: earlier[key] for key in ("centre", "whitening") if earlier}, vectors)
         network.start_at_frequencies(data.targets[target].train)
         return network
 
@@ -62,9 +103,19 @@ class LogBilinear(NetworkLearner):
         size = self.embedding_size if data.vectors is None else data.vectors.dimension
         network = LogBilinearPredictor({"embedding_size": size, "window": self.window, "items": _items(data, earlier)})
         network.start_at_frequencies(data.targets[target].train)
-        if data.vectors is not None:
-            network.start_from(data.vectors)
+        if (vectors := _vectors(data, context)) is not None:
+            network.start_from(vectors)
         return network
+
+
+def _vectors(data: Data, context: Context) -> Vectors | None:
+    task = data.main.task
+    if data.vectors is None or not isinstance(task, IconModelling):
+        return data.vectors
+    vectors = with_icon_vectors(data.vectors, task.icons)
+    for notice in about_icon_vectors(task.icons, vectors):
+        context.emit(notice)
+    return vectors
 
 
 def _items(data: Data, earlier: Mapping[str, Any]) -> list[str]:

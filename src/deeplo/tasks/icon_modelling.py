@@ -5,14 +5,14 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby, tee
+from itertools import filterfalse, groupby, tee
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from deeplo.data.errors import InputError, Notice, quoted, require
 from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text, duplicate_group, nfc
 from deeplo.data.formats.options import ReadOptions
-from deeplo.data.icons import Icon, IconIndex, is_icon, term_of, words_of
+from deeplo.data.icons import Icon, IconIndex, is_icon, some_of, term_of, words_of
 from deeplo.data.records import Record, Records, Scores, Weights, ratio
 from deeplo.data.task import Annotated, Predict, Task
 from deeplo.tasks.forecast import CANDIDATES, END, MOST_CANDIDATES, Suggestion, Suggestions, as_forecast
@@ -20,11 +20,10 @@ from deeplo.tasks.forecast_output import write_forecasts
 from deeplo.tasks.language_modelling import ACCURACY_AT, LanguageModelling, text_of
 from deeplo.tasks.tagging_files import open_sentences
 
-_UNKNOWN = "unknown"
-"""The feature that has the words of a prefix that are no icon."""
+PLAIN_WORDS = "plain words"
+"""The feature that has an example's words without an icon, even where its input drops them."""
 _BETWEEN_ICONS = re.compile(r"[|,;\t]")
 _MARKS = re.compile(r"</?s>|<unk>")
-_NAMED_IN_A_NOTICE = 8
 
 
 @dataclass(frozen=True)
@@ -37,6 +36,7 @@ class IconModelling(LanguageModelling):
 
     primary = "mean_reciprocal_rank"
     higher_is_better = True
+    score_range = (0.0, 1.0)
 
     icons: tuple[Icon, ...] = ()
     sequences: Literal["mixed", "pure"] = "mixed"
@@ -57,6 +57,15 @@ class IconModelling(LanguageModelling):
         """From its fields, as JSON gives them back."""
         icons = tuple(Icon(key, name, tuple(synonyms)) for key, name, synonyms in settings["icons"])
         return cls(**{**settings, "icons": icons})
+
+    def with_more(self, icons: Sequence[Icon], source: Path) -> Self:
+        """With further icons. Those that it has may stand among them."""
+        known = self.index.by_id
+        for icon in icons:
+            if known.get(icon.id, icon) != icon:
+                message = f"The model has the id {quoted(icon.id)} for {quoted(known[icon.id].name)}, with other terms."
+                raise InputError(f"{message} Give a new icon a new id, or train again.", source)
+        return replace(self, icons=(*self.icons, *(icon for icon in icons if icon.id not in known)))
 
     @functools.cached_property
     def index(self) -> IconIndex:
@@ -83,7 +92,7 @@ class IconModelling(LanguageModelling):
         parts = _BETWEEN_ICONS.split(text) if isinstance(text, str) and text not in self.index.by_id else text
         parts = [parts] if isinstance(parts, str) else parts
         items = [item for part in parts for item in self._chosen(nfc(str(part)).strip())]
-        return replace(self._of_items(name, items), features={_UNKNOWN: tuple(i for i in items if not is_icon(i))})
+        return self._of_items(name, items)
 
     def _chosen(self, part: str) -> Iterator[str]:
         by_id = self.index.by_id
@@ -95,7 +104,8 @@ class IconModelling(LanguageModelling):
 
     def _of_items(self, name: str, items: Sequence[str]) -> Example:
         icons = tuple(filter(is_icon, items))
-        return Example(name, duplicate_group(icons), icons if self.sequences == "pure" else tuple(items))
+        kept = icons if self.sequences == "pure" else tuple(items)
+        return Example(name, duplicate_group(icons), kept, features={PLAIN_WORDS: tuple(filterfalse(is_icon, items))})
 
     def read(self, path: Path, options: ReadOptions, name: str) -> Corpus:
         """Texts without any icon are left out, since they have nothing to predict."""
@@ -105,7 +115,9 @@ class IconModelling(LanguageModelling):
         if not examples:
             raise InputError("No word of this text has an icon. Check that they are in one language.", path)
         facts = {key: value for key, value in corpus.facts.items() if key != "tokenize"}
-        return Corpus(examples, facts, corpus.notices)
+        left_out = len(corpus.examples) - len(examples)
+        notices = [Notice(f"Left out texts that have no icon: {left_out:,}.", path)] if left_out else []
+        return Corpus(examples, facts, (*corpus.notices, *notices))
 
     def read_unlabelled(self, path: Path, options: ReadOptions, name: str) -> Corpus:
         corpus = self.read(path, options, name)
@@ -116,7 +128,7 @@ class IconModelling(LanguageModelling):
         for example, made in zip(in_order, predict(to_continue), strict=True):
             best = ((self.index.by_item[item], chance) for item, chance in as_forecast(made).top(self.k))
             icons = tuple(Suggestion(icon.id, icon.name, chance) for icon, chance in best)
-            yield Suggestions(icons[0].name, made.confidence, candidates=icons, unknown=example.features[_UNKNOWN])
+            yield Suggestions(icons[0].name, made.confidence, candidates=icons, unknown=example.features[PLAIN_WORDS])
 
     def annotate(self, predict: Predict, source: Path, output: Path | None, options: ReadOptions) -> Annotated:
         """Each line has the icons so far."""
@@ -138,10 +150,9 @@ class IconModelling(LanguageModelling):
 
     def _about_unknown(self, lines: Mapping[str, int | None], source: Path) -> Iterator[Notice]:
         if lines:
-            named = ", ".join(map(quoted, list(lines)[:_NAMED_IN_A_NOTICE])) + ", …" * (len(lines) > _NAMED_IN_A_NOTICE)
             done = "skipped" if self.sequences == "pure" else "read as plain words"
-            message = f"Not in the icon set, and so {done}, from this line on: {named}. Give an id, name or synonym."
-            yield Notice(message, source, next(iter(lines.values())))
+            message = f"Not in the icon set, and so {done}, from this line on: {some_of([*lines])}."
+            yield Notice(f"{message} Give an id, name or synonym.", source, next(iter(lines.values())))
 
     def records(
         self,

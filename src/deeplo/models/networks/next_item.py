@@ -30,6 +30,9 @@ class NextItemPredictor(StoredNetwork):
     def scores(self, states: Tensor) -> Tensor:
         """States [N, features] give logits [N, 1 + vocabulary]."""
 
+    def log_probabilities(self, states: Tensor) -> Tensor:
+        return self.scores(states).log_softmax(1)
+
     @torch.no_grad()
     def start_at_frequencies(self, examples: Sequence[Example]) -> None:
         """Make the head's bias that of a unigram model, which Adam would take thousands of steps to reach."""
@@ -50,6 +53,6 @@ class NextItemPredictor(StoredNetwork):
         """Text by text, since a row as long as the vocabulary is needed for each position."""
         texts = zip(self.encode(batch), batch["following"].cpu().numpy(), batch["lengths"].tolist(), strict=True)
         return [
-            self.forecast(following[:length], self.scores(states[:length]).log_softmax(1).cpu().numpy())
+            self.forecast(following[:length], self.log_probabilities(states[:length]).cpu().numpy())
             for states, following, length in texts
         ]

@@ -8,8 +8,10 @@ from torch import Tensor, nn
 
 from deeplo.data.examples import Example
 from deeplo.data.vectors import Vectors
+from deeplo.models.layers.recurrent import recurrent_layer
 from deeplo.models.networks.next_item import NextItemPredictor
 from deeplo.models.networks.stored import Spec
+from deeplo.models.recurrence import Recurrence
 from deeplo.training.network import Batch
 
 
@@ -24,8 +26,7 @@ class RecurrentPredictor(NextItemPredictor):
     def __init__(self, spec: Spec, vectors: Vectors | None = None) -> None:
         super().__init__(spec, vectors)
         size = spec["embedding_size"] if vectors is None else vectors.dimension
-        between = spec["dropout"] if spec["layers"] > 1 else 0.0
-        context = nn.LSTM(size, spec["hidden_size"], spec["layers"], batch_first=True, dropout=between)
+        context = recurrent_layer(size, spec["hidden_size"], Recurrence.of(spec), spec["layers"], spec["dropout"])
         self.parts = nn.ModuleDict({"embedding": nn.Embedding(len(self.items), size), "context": context})
         self.dropout = nn.Dropout(spec["dropout"])
         self.head = nn.Linear(spec["hidden_size"], len(self.items))

@@ -1,0 +1,13 @@
+# A two-layer LSTM over icons' vectors, which also suggests icons that training never saw
+_target_: deeplo.models.language_models.IconLstm
+hidden_size: 100
+layers: 2
+dropout: 0.1
+unseen_weight: 1.0  # higher suggests unseen icons more often, and 0 never
+recurrence: null  # GRUs or low-rank matrices; see docs/low-rank.md
+schedule:
+  batch_size: 32
+  learning_rate: 0.01
+  max_epochs: 30
+  patience: 2
+trainer: ${trainer}
