@@ -1,9 +1,11 @@
 # Your own files
 _target_: deeplo.datasets.dataset.Dataset
-train: null
+train: null  # to translate, also two aligned files as [SOURCE,TARGET]; so are dev, test and parallel
 dev: null
 test: null
 unlabelled: null
+parallel: null  # pairs from another domain, for the reverse model of back_translation; without train, they are train
+images: null  # a folder of the pictures that rows name, an array of their features, or a folder of such arrays
 target_text: null  # text or a word list in the language of the labels, such as modern spelling
 dictionary: null  # pairs of a word of train and its match in the auxiliary text
 test_dictionary: null  # more such pairs, only to measure on
@@ -13,6 +15,8 @@ gazetteer_rules:
   case: null  # capitalized, any or exact, or a map from labels to those
   priority: []  # which label wins where lists agree
   merge: true  # neighbouring matches of one label form one span
+icons: null  # bliss, mulberry, openmoji, or a table of id, name, synonyms and picture; text is turned into these icons
+icon_sequences: mixed  # words without an icon stay; pure drops them
 feedback: null  # a column of train and unlabelled, or a list of them, with unreliable signals of a text's class
 feedback_noise: null  # simulate feedback from the labels, with this share of it wrong
 feedback_errors: uniform  # or confusable: a wrong class is one of the three most alike

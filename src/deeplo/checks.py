@@ -14,6 +14,7 @@ import numpy as np
 from deeplo.data.examples import MAIN, Example, Prediction
 from deeplo.data.learner import Context, Data, Fit, Learner, Model, Offers, Refusal, Target
 from deeplo.data.noisy import NOISY
+from deeplo.data.parallel import IMAGES
 from deeplo.data.records import Records
 from deeplo.data.task import Task
 from deeplo.data.vectors import Vectors
@@ -33,8 +34,8 @@ def check_learner(learner: Learner, task: str | Task, resources: Mapping[str, An
 
     One seed must give one model, whatever the global random state; fitting must leave its inputs unchanged; a
     prediction must be well formed, and not depend on its batch; and a saved model, moved and loaded, must predict
-    the same. The data has a pool, an annotator, noisy labels, any `resources`, and if it needs them vectors or a
-    second target.
+    the same. The data has a pool, an annotator, noisy labels, any `resources`, and if it needs them vectors,
+    images, target text or a second target.
     """
     task = task_named(task) if isinstance(task, str) else task
     toy = Toy(sentences=32)
@@ -46,6 +47,9 @@ def check_learner(learner: Learner, task: str | Task, resources: Mapping[str, An
     have = frozenset({"pool", "annotator", *data.resources})
     if isinstance(offers := learner.check(task, have), Refusal) and offers.needs == "vectors":
         data, offers = replace(data, vectors=_random_vectors(train)), learner.check(task, have | {"vectors"})
+    if isinstance(offers, Refusal) and offers.needs in (IMAGES, "target_text"):
+        data = replace(data, resources={**data.resources, "target_text": [str(example.label) for example in rest]})
+        offers = learner.check(task, have | {IMAGES, "target_text"})
     if isinstance(offers, Refusal) and offers.needs == _SECOND_TARGET:
         second = Target(task, [replace(example, labels={"auxiliary": example.label}) for example in rest])
         data = replace(data, targets={**data.targets, "auxiliary": second})

@@ -119,10 +119,14 @@ class Offers:
     uses_noisy: bool = False
     """It draws on noisy labels or gazetteers, which are read only then."""
     uses_feedback: bool = False
+    uses_images: bool = False
+    uses_parallel: bool = False
     reads_cues: bool = False
     """It learns from the `CUES` among an example's features."""
     is_slow: bool = False
     """Each example costs it so much that a strategy should not hand it a whole pool."""
+    is_trivial: bool = False
+    """It is only there to be beaten: a baseline that learns next to nothing, or a control."""
     parts: tuple[str, ...] = ()
     """The named parts of its network, if it is one."""
     softmax_head: bool = False

@@ -14,11 +14,17 @@ from deeplo.data.formats.options import ReadOptions
 from deeplo.data.formats.text_file import TextFile
 from deeplo.data.gazetteer import GAZETTEER, MatchRules
 from deeplo.data.noisy import NOISY
+from deeplo.data.parallel import IMAGES, MONOLINGUAL, PARALLEL
 from deeplo.data.task import Task
 from deeplo.datasets.downloads import Pin
+from deeplo.datasets.icon_sets import IconSource, icon_pins, with_icons
 from deeplo.datasets.word_pairs import read_word_pairs
 
+Labelled = Path | tuple[Path, ...]
+"""One file, or aligned ones."""
+
 SPLITS = ("train", "dev", "test")
+_ROLES = (*SPLITS, "unlabelled", PARALLEL, MONOLINGUAL)
 _DRAW_KEYS = (
     "size",
     "sample",
@@ -61,16 +67,19 @@ class Dataset(ReadOptions):
     has_noisy_labels: ClassVar[bool] = False
     has_name_lists: ClassVar[bool] = False
 
-    train: Path | None = None
-    dev: Path | None = None
-    test: Path | None = None
+    train: Labelled | None = None
+    dev: Labelled | None = None
+    test: Labelled | None = None
     unlabelled: Path | None = None
+    parallel: Labelled | None = None
     target_text: Path | None = None
     dictionary: Path | None = None
     test_dictionary: Path | None = None
     noisy: Path | None = None
     gazetteers: Path | None = None
     gazetteer_rules: MatchRules = field(default_factory=MatchRules)
+    icons: IconSource | None = None
+    icon_sequences: Literal["mixed", "pure"] = "mixed"
     auxiliary: Path | Mapping[str, Auxiliary] | None = field(default=None, hash=False)
     language: str | None = None
     size: int | None = None
@@ -128,10 +137,23 @@ class Dataset(ReadOptions):
 
     def all_pins(self) -> list[Pin]:
         named = (each.dataset for each in self.auxiliaries().values() if each.dataset is not None)
-        return [pin for dataset in (self, *named) for pin in dataset.pins()]
+        return [*icon_pins(self.icons), *(pin for dataset in (self, *named) for pin in dataset.pins())]
+
+    def trains_on_parallel(self) -> bool:
+        """With no pairs from the domain itself, the general ones are all the labels there are."""
+        return self.train is None and self.tasks() is None
+
+    def paths(self, task: Task | None = None) -> dict[str, tuple[Path, ...]]:
+        """The user's files of examples, by role. To a task of translation, the target text is among them."""
+        given = {role: getattr(self, role) for role in (*SPLITS, "unlabelled", PARALLEL)}
+        given[MONOLINGUAL] = self.target_text if task and task.kind == "translation" else None
+        if self.trains_on_parallel():
+            given["train"] = given.pop(PARALLEL)
+        return {role: each if isinstance(each, tuple) else (each,) for role, each in given.items() if each}
 
     def files(self) -> dict[str, Path]:
-        return {role: path for role in (*SPLITS, "unlabelled") if (path := getattr(self, role)) is not None}
+        """For each role, the file that holds its inputs."""
+        return {role: paths[0] for role, paths in self.paths().items()}
 
     @property
     def has_feedback(self) -> bool:
@@ -139,8 +161,14 @@ class Dataset(ReadOptions):
 
     def require_fit_for(self, task: Task) -> None:
         require(task.kind == "classification" or not self.has_feedback, "Feedback is for task=classification. Drop it.")
+        require(
+            task.kind == "language_modelling" or not self.icons,
+            "dataset.icons is for task=language_modelling. Drop it.",
+        )
+        require(task.kind == "translation" or not self.images, "dataset.images is for task=translation. Drop it.")
         if (tasks := self.tasks()) is None:
-            require(self.train, "Give your labelled file as dataset.train=FILE, or pick a dataset from `deeplo list`.")
+            message = "Give your labelled file as dataset.train=FILE, or pick a dataset from `deeplo list`."
+            require("train" in self.files(), message)
         else:
             require(task.name in tasks, f"This dataset has labels for {' and '.join(tasks)}, not for task={task.name}.")
 
@@ -151,6 +179,7 @@ class Dataset(ReadOptions):
         """
         has_rest = self.size is not None and self.unlabelled is None
         offered = {"pool": has_rest or self.unlabelled or self.transductive, "target_text": self.target_text}
+        offered |= {IMAGES: self.images, "icons": self.icons}
         offered["annotator"] = has_rest and not self.transductive
         offered[GAZETTEER] = self.gazetteers or self.has_name_lists
         labels_pool = (offered[GAZETTEER] or self.has_feedback) and offered["pool"]
@@ -171,12 +200,16 @@ class Dataset(ReadOptions):
         """The dataset without what only concerns the draw. Runs with equal sources read the same examples."""
         return replace(self, **{name: getattr(Dataset, name) for name in _DRAW_KEYS})
 
+    def task_for(self, task: Task) -> Task:
+        """The task as this data poses it: given icons, language modelling is about those."""
+        return task if self.icons is None else with_icons(task, self.icons, self.icon_sequences, self.encoding)
+
     def load(self, task: Task) -> Mapping[str, Corpus]:
-        """The corpora by role: `train`, and any of `dev`, `test` and `unlabelled`. Recent ones are kept in memory."""
+        """The corpora by role: `train`, and any of the others. Recent ones are kept in memory."""
         self.require_fit_for(task)
-        return _load(
-            replace(self.source(), auxiliary=None), task, tuple(content_hash(path) for path in self.files().values())
-        )
+        task = self.task_for(task)
+        read = [path for paths in (*self.paths(task).values(), [self.images]) for path in paths if path]
+        return _load(replace(self.source(), auxiliary=None), task, tuple(map(content_hash, read)))
 
     def read_options(self) -> ReadOptions:
         return ReadOptions(**{each.name: getattr(self, each.name) for each in fields(ReadOptions)})
@@ -185,14 +218,20 @@ class Dataset(ReadOptions):
 @functools.lru_cache(maxsize=4)
 def _load(dataset: Dataset, task: Task, contents: tuple[str, ...]) -> Mapping[str, Corpus]:
     corpora = dict(dataset.built_in(task))
-    options = dataset.read_options()
-    for role, path in dataset.files().items():
-        if role in SPLITS:
-            corpora[role] = task.read(path, options, role)
+    for role, paths in dataset.paths(task).items():
+        options = dataset.read_options()
+        if role in ("unlabelled", PARALLEL) or (role == "train" and dataset.train is None):
+            options = replace(options, images=None)  # pictures belong to the domain's own captions
+        if len(paths) > 1:
+            corpora[role] = task.read_aligned(paths, options, role)
+        elif role in (*SPLITS, PARALLEL):
+            corpora[role] = task.read(paths[0], options, role)
         else:
             # Raw text seldom has the format or the columns of the labelled files.
-            corpora[role] = task.read_unlabelled(path, replace(options, format=None, label_column=None), role)
-    return {role: corpora[role] for role in (*SPLITS, "unlabelled") if role in corpora}
+            column = None if role == MONOLINGUAL else options.text_column
+            options = replace(options, format=None, text_column=column, label_column=None)
+            corpora[role] = task.read_unlabelled(paths[0], options, role)
+    return {role: corpora[role] for role in _ROLES if role in corpora}
 
 
 @functools.lru_cache(maxsize=2)

@@ -7,6 +7,7 @@ from typing import Literal
 from deeplo.data.errors import Notice, require
 from deeplo.data.examples import Corpus, Example
 from deeplo.data.learner import Target, seeded
+from deeplo.data.parallel import MONOLINGUAL, PARALLEL
 from deeplo.data.sampling import assign_folds, hold_out, take_budget
 from deeplo.data.task import Task
 from deeplo.datasets.dataset import Dataset
@@ -31,7 +32,8 @@ class Draw:
     """`whole` spends the whole budget; `folds` cross-validate within it.
 
     `pool` still has its labels where it is the rest of train; a learner gets them only through an annotator.
-    `held_out` has the groups of all that is scored, which no other data may hold.
+    `held_out` has the groups of all that is scored, which no other data may hold. `resources` are the further
+    pairs and target text that may be learnt from.
     """
 
     task: Task
@@ -43,6 +45,7 @@ class Draw:
     held_out: frozenset[str]
     dev_source: DevSource | None
     notices: Sequence[Notice]
+    resources: Mapping[str, Sequence[Example]]
 
     def target(self, trial: Trial, stops_early: bool) -> Target:
         """Dev labels are labels: without a dev file, the examples to stop on come out of the budget."""
@@ -82,29 +85,47 @@ def draw(dataset: Dataset, corpora: Mapping[str, Corpus], task: Task, seed: int)
             )
 
     if dataset.train_on_dev:
-        has_files = dev and test and not dataset.folds
-        require(has_files, "dataset.train_on_dev needs a dev file, a test file to score on, and no dataset.folds.")
-        labelled, dev, dev_source = [*labelled, *dev], (), None
+        is_scored = test or dataset.folds
+        require(
+            dev and is_scored, "dataset.train_on_dev needs a dev file, and a test file or dataset.folds to score on."
+        )
+        labelled, dev, dev_source = [*labelled, *dev], (), "folds" if dataset.folds else None
 
-    folds = _folds(labelled, task, dataset.folds, seed) if dataset.folds else []
+    folds = folds_of(labelled, task, dataset.folds, seed) if dataset.folds else []
     scored = {"dev": () if folds else dev or held_out, "test": test}
     whole = Trial(labelled, {split: examples for split, examples in scored.items() if examples})
-    unseen = {example.group for part in (dev_file, held_out, test, labelled if folds else ()) for example in part}
+    hidden = [*dev_file, *held_out, *test, *(labelled if folds else ())]
+    unseen = {example.group for example in hidden}
     pool = corpora["unlabelled"].examples if "unlabelled" in corpora else rest
     pool = [example for example in pool if example.group not in unseen]
-    return Draw(task, seed, whole, folds, dev, pool, frozenset(unseen), dev_source, notices)
+    resources = _resources(dataset, corpora, hidden)
+    return Draw(task, seed, whole, folds, dev, pool, frozenset(unseen), dev_source, notices, resources)
+
+
+def _resources(dataset: Dataset, corpora: Mapping[str, Corpus], hidden: Sequence[Example]) -> dict[str, list[Example]]:
+    """The user's files lose what is scored. A named dataset's own captions stay as its published split has them."""
+    resources = {role: list(corpora[role].examples) for role in (PARALLEL, MONOLINGUAL) if role in corpora}
+    if PARALLEL in resources:
+        groups = {example.group for example in hidden}
+        resources[PARALLEL] = [example for example in resources[PARALLEL] if example.group not in groups]
+    if MONOLINGUAL in resources and dataset.target_text:
+        references = {example.label for example in hidden}
+        resources[MONOLINGUAL] = [example for example in resources[MONOLINGUAL] if example.input not in references]
+    return resources
 
 
 def _capped(examples: Sequence[Example], task: Task, size: int | None) -> Sequence[Example]:
     return examples if size is None else take_budget(examples, task, size, None)[0]
 
 
-def _folds(labelled: Sequence[Example], task: Task, count: int, seed: int) -> list[Trial]:
+def folds_of(labelled: Sequence[Example], task: Task, count: int, seed: int, repeat: int = 0) -> list[Trial]:
+    """Each `repeat` splits the same examples in another way."""
     groups = len({example.group for example in labelled})
     require(
         groups >= count, f"dataset.folds={count} needs as many distinct examples, and there are {groups}. Lower it."
     )
-    assigned = list(zip(labelled, assign_folds(labelled, task, count, seeded(seed, "folds")), strict=True))
+    rng = seeded(seed, f"folds {repeat}" if repeat else "folds")
+    assigned = list(zip(labelled, assign_folds(labelled, task, count, rng), strict=True))
     return [
         Trial(
             [example for example, fold in assigned if fold != number],

@@ -4,13 +4,16 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+import numpy as np
+
 from deeplo.data.errors import require_at_least
-from deeplo.data.examples import MAIN, Corpus, Text
+from deeplo.data.examples import MAIN, Corpus, Example, Text
 from deeplo.data.learner import seeded
+from deeplo.data.parallel import IMAGE, Image
 from deeplo.data.spans import Span, spans_of
 from deeplo.data.task import Task
 from deeplo.datasets.dataset import Dataset
-from deeplo.datasets.toy_language import Token, ToyLanguage, Utterance, old_spelling
+from deeplo.datasets.toy_language import TOPICS, Token, ToyLanguage, Utterance, old_spelling
 from deeplo.tasks.srl import frame_examples
 from deeplo.tasks.srl_columns import Frames
 
@@ -28,6 +31,15 @@ _INPUTS_AND_LABELS: dict[str, Callable[[Utterance], list[tuple[Text, Text]]]] = 
     "language_modelling": lambda utterance: [(_words(utterance), _words(utterance))],
     "normalization": lambda utterance: [(old_spelling(word), word) for word in _words(utterance)],
 }
+
+
+def _translated(task: Task, name: str, utterance: Utterance) -> Example:
+    """Into a language that spells backwards, puts adjectives last and adds the topic, which the image gives away."""
+    tokens = utterance.tokens[:-1]
+    order = sorted(range(len(tokens)), key=lambda n: n + 1.5 * (tokens[n].pos == "ADJ"))
+    target = [*(tokens[n].word[::-1].lower() for n in order), utterance.topic]
+    image = Image(name, np.array([topic == utterance.topic for topic in TOPICS], np.float32))
+    return replace(task.example(name, _words(utterance), " ".join(target)), features={IMAGE: image})
 
 
 def _clauses(language: ToyLanguage, count: int) -> Frames:
@@ -58,7 +70,7 @@ class Toy(Dataset):
         require_at_least(4, sentences=self.sentences)
 
     def tasks(self) -> Sequence[str]:
-        return (*_INPUTS_AND_LABELS, "srl")
+        return (*_INPUTS_AND_LABELS, "srl", "translation")
 
     def built_in(self, task: Task) -> Mapping[str, Corpus]:
         language = ToyLanguage(seeded(0, self.language or "toy"))
@@ -68,6 +80,10 @@ class Toy(Dataset):
             if task.has_focus:
                 sentences = [_clauses(language, 1 + n % 2) for n in range(size)]
                 corpora[split] = Corpus(tuple(frame_examples(sentences, split)))
+                continue
+            if task.kind == "translation":
+                examples = (_translated(task, f"{split}:{n}", language.utterance()) for n in range(1, size + 1))
+                corpora[split] = Corpus(tuple(examples))
                 continue
             pairs = [pair for _ in range(size) for pair in _INPUTS_AND_LABELS[task.name](language.utterance())]
             corpora[split] = Corpus(tuple(task.example(f"{split}:{n}", *pair) for n, pair in enumerate(pairs, 1)))

@@ -7,7 +7,7 @@ _CONSONANTS, _VOWELS = "ptkmnslrv", "aeiou"
 _ENDINGS = {"NOUN": ("a", "at", "an"), "VERB": ("ish", "em", "an"), "ADJ": ("ul", "ol")}
 _CLOSED_CLASSES = {"DET": ("ko", "ne", "su"), "ADP": ("vi", "ta", "ne")}
 _NAME_ENDINGS = {"PER": "son", "LOC": "grad"}
-_TOPICS = ("farming", "sailing", "trade")
+TOPICS = ("farming", "sailing", "trade")
 _OLD_SPELLINGS = (("sh", "x"), ("k", "c"), ("v", "u"), ("i", "y"))
 _STEMS = 60
 
@@ -28,11 +28,11 @@ class ToyLanguage:
 
     def __init__(self, rng: random.Random) -> None:
         self._rng = rng
-        self._stems = {kind: [self._stem() for _ in range(_STEMS)] for kind in (*_TOPICS, "general", "name")}
+        self._stems = {kind: [self._stem() for _ in range(_STEMS)] for kind in (*TOPICS, "general", "name")}
         self._zipf = [1 / rank for rank in range(1, _STEMS + 1)]
 
     def utterance(self) -> Utterance:
-        topic = self._rng.choice(_TOPICS)
+        topic = self._rng.choice(TOPICS)
         tokens = [*self._noun_phrase(topic), self._open("VERB", topic), *self._noun_phrase(topic)]
         while self._rng.random() < 0.4:
             tokens += [self._closed("ADP"), *self._noun_phrase(topic)]

@@ -24,7 +24,7 @@ class Shape(NamedTuple):
 
 
 def shape_of(checkpoint: Checkpoint) -> Shape:
-    with _loading(checkpoint):
+    with loading(checkpoint):
         config = transformers.AutoConfig.from_pretrained(checkpoint.folder, trust_remote_code=False)
         return Shape(config.num_hidden_layers, config.hidden_size)
 
@@ -35,7 +35,7 @@ class Transformer(nn.Module):
     def __init__(self, checkpoint: Checkpoint, layer: int) -> None:
         super().__init__()
         # Loading draws initial weights. That must not move the caller's stream, or caching would change results.
-        with _loading(checkpoint), torch.random.fork_rng(devices=[]):
+        with loading(checkpoint), torch.random.fork_rng(devices=[]):
             self.model = _cut_model(checkpoint, layer)
             self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(checkpoint.folder, trust_remote_code=False)
             positions = getattr(self.model.config, "max_position_embeddings", None) or _LONGEST_WINDOW
@@ -99,7 +99,7 @@ def _padded(rows: Sequence[Sequence[int]], padding: int) -> Tensor:
 
 
 @contextmanager
-def _loading(checkpoint: Checkpoint) -> Iterator[None]:
+def loading(name: object, what: str = "text encoder") -> Iterator[None]:
     try:
         with _quietly():
             yield
@@ -107,9 +107,7 @@ def _loading(checkpoint: Checkpoint) -> Iterator[None]:
         raise
     except Exception as error:  # each file has its own reader, and each reader its own errors
         reason = (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")
-        raise InputError(
-            f"Could not load {checkpoint} as a text encoder ({reason}). Check its files, or name another."
-        ) from error
+        raise InputError(f"Could not load {name} as a {what} ({reason}). Check its files, or name another.") from error
 
 
 @contextmanager

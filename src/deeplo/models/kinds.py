@@ -20,6 +20,7 @@ _BUILT_IN = {
     "highway_lstm": "deeplo.models.networks.highway_tagger:HighwayTagger",
     "gazetteer": "deeplo.models.gazetteer:GazetteerModel",
     "hmm": "deeplo.models.hmm:HmmModel",
+    "icon_lstm": "deeplo.models.networks.icon_predictor:IconPredictor",
     "identity": "deeplo.models.identity:IdentityModel",
     "log_bilinear": "deeplo.models.networks.log_bilinear_predictor:LogBilinearPredictor",
     "lookup": "deeplo.models.lookup:LookupModel",

@@ -21,7 +21,24 @@ _RATES = ("dropout", "unknown_rate")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Seq2Seq(NetworkLearner):
+class SequenceLearner(NetworkLearner):
+    """A learner whose network writes its output symbol by symbol."""
+
+    min_updates: int = 300
+
+    def __post_init__(self) -> None:
+        require_at_least(0, min_updates=self.min_updates)
+
+    def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
+        """No output is right for the first updates, which on a tiny set last so many epochs that patience runs out."""
+        batches = -(-len(data.main.train) // self.trainer.over(self.schedule).batch_size)
+        needed = 0 if start is not None else min(-(-self.min_updates // max(batches, 1)), self.schedule.max_epochs)
+        schedule = replace(self.schedule, min_epochs=max(self.schedule.min_epochs, needed))
+        return NetworkLearner.fit(replace(self, schedule=schedule), data, context, start)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Seq2Seq(SequenceLearner):
     """`unknown_rate` is the share of training pairs that teach it to copy an unknown character; the paper has none."""
 
     embedding_size: int = 60
@@ -30,25 +47,17 @@ class Seq2Seq(NetworkLearner):
     dropout: float = 0.2
     unknown_rate: float = 0.05
     beam: int = 5
-    min_updates: int = 300
     recurrence: Recurrence | None = None
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         require_at_least(1, **{name: getattr(self, name) for name in _SIZES})
-        require_at_least(0, min_updates=self.min_updates)
         require_fraction(**{name: getattr(self, name) for name in _RATES})
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
         return wrong_kind(task, "transduction") or Offers(
             continues=True, stops_early=True, parts=("encoder", "decoder", "attention")
         )
-
-    def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
-        """No word is right for the first updates, which on a tiny set last so many epochs that patience runs out."""
-        batches = -(-len(data.main.train) // self.trainer.over(self.schedule).batch_size)
-        needed = 0 if start is not None else min(-(-self.min_updates // max(batches, 1)), self.schedule.max_epochs)
-        schedule = replace(self.schedule, min_epochs=max(self.schedule.min_epochs, needed))
-        return NetworkLearner.fit(replace(self, schedule=schedule), data, context, start)
 
     def network(self, data: Data, target: str, context: Context, earlier: Mapping[str, Any]) -> StoredNetwork:
         """The alphabets are those of all targets, so that their networks can share any part."""

@@ -15,15 +15,20 @@ from deeplo.data.formats.running_text import split_words
 from deeplo.data.formats.spreadsheet import read_sheet
 from deeplo.data.formats.text_file import TextFile
 from deeplo.data.noisy import agreement, with_noisy_labels
+from deeplo.data.parallel import MONOLINGUAL
 from deeplo.data.task import Task
 from deeplo.data.vectors import Vectors
 from deeplo.datasets.dataset import Dataset
+from deeplo.datasets.icon_sets import load_icons
 from deeplo.datasets.noisy import load_noisy
 from deeplo.datasets.pinned import PinnedCorpus
 from deeplo.datasets.problems import conflicts, duplicates, places_to_check, problems
+from deeplo.embeddings.icons import about_icon_vectors, with_icon_vectors
 from deeplo.report.details import listing_table
 from deeplo.report.reading import about_noisy, described
 from deeplo.report.tables import UNDEFINED, Table, amount
+from deeplo.study.icons import icon_coverage
+from deeplo.tasks.icon_modelling import IconModelling
 
 _MOST_LABELS = 40
 _MOST_PROBLEMS = 30
@@ -43,6 +48,7 @@ class Inspection:
     coverage: Mapping[str, Mapping[str, Any]] | None
     noisy: Sequence[str]
     agreement: Listing | None
+    icons: Listing | None
     notices: Sequence[Notice]
 
     def as_json(self) -> dict[str, Any]:
@@ -55,6 +61,7 @@ class Inspection:
             "conflicts": self.conflicts,
             "overlap": self.overlap,
             "coverage": self.coverage,
+            "icons": self.icons and {name: value for name, value in self.icons.rows},
             "noisy": self.agreement
             and [dict(zip(self.agreement.header, row, strict=True)) for row in self.agreement.rows],
         }
@@ -63,10 +70,16 @@ class Inspection:
 def inspect_data(task: Task, dataset: Dataset, corpora: Mapping[str, Corpus], vectors: Vectors | None) -> Inspection:
     pins = dataset.origin.pins() if isinstance(dataset, PinnedCorpus) else {}
     paths = {role: pin.cached for role, pin in pins.items()} | dataset.files()
-    labelled = {role: corpus for role, corpus in corpora.items() if role != "unlabelled"}
+    labelled = {role: corpus for role, corpus in corpora.items() if role not in ("unlabelled", MONOLINGUAL)}
     in_train = {example.input for example in corpora["train"].examples}
     noisy, train = load_noisy(dataset, task), corpora["train"].examples
     both = with_noisy_labels(train, noisy.examples(train))
+    icons, icon_notices = None, []
+    if dataset.icons and isinstance(task, IconModelling):
+        icons, icon_notices = icon_coverage(task, train), [*load_icons(dataset.icons, dataset.encoding).notices]
+        if vectors is not None:
+            vectors = with_icon_vectors(vectors, task.icons)
+            icon_notices += about_icon_vectors(task.icons, vectors)
     return Inspection(
         {role: _about_file(paths.get(role), corpus) for role, corpus in corpora.items()},
         {role: task.counts(corpus.examples) for role, corpus in corpora.items()},
@@ -77,7 +90,8 @@ def inspect_data(task: Task, dataset: Dataset, corpora: Mapping[str, Corpus], ve
         None if vectors is None else {role: _coverage(corpus, vectors) for role, corpus in corpora.items()},
         about_noisy(task, noisy, corpora),
         agreement(task, both, len(train)) if both else None,
-        [*problems(corpora), *noisy.notices, *places_to_check(task, corpora, paths)],
+        icons,
+        [*problems(corpora), *noisy.notices, *icon_notices, *places_to_check(task, corpora, paths)],
     )
 
 
@@ -115,8 +129,8 @@ def show_inspection(inspection: Inspection, console: Console) -> None:
     if any(inspection.labels.values()):
         _labels_table(inspection.labels).show(console)
     _repeats_table(inspection).show(console)
-    if inspection.agreement is not None:
-        listing_table(asdict(inspection.agreement)).show(console)
+    for listing in filter(None, [inspection.agreement, inspection.icons]):
+        listing_table(asdict(listing)).show(console)
     if inspection.coverage is not None:
         rows = [
             [role, " ".join(each["missing"]), f"{each['tokens']:.1%}", f"{each['types']:.1%}"]

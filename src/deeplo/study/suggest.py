@@ -72,10 +72,10 @@ def suggest(run: Run, request: Request, ledger: Ledger) -> Suggested:
         for each, guess in zip(chosen, model.predict(chosen), strict=True)
     ]
     dataset = run.components.dataset
-    assert dataset.train is not None
+    train = dataset.files()["train"]
     options = {name: value for name in READ_OPTIONS if (value := getattr(dataset, name)) is not None}
-    file = ledger.describe(dataset.train, task.name)
-    origin = Origin(task.name, _paths(dataset.train, request), file.sha256, options, _paths(ledger.out, request))
+    file = ledger.describe(train, task.name)
+    origin = Origin(task.name, _paths(train, request), file.sha256, options, _paths(ledger.out, request))
     ledger.folder.mkdir(parents=True, exist_ok=True)
     write_batch(request.output, suggestions, origin, task.label_choices(task.label_counts(train)))
     ledger.note_batch(request.output, task.name, [key_of(example.input) for example in chosen])

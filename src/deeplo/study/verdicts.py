@@ -15,7 +15,17 @@ HOLDS, FAILS, UNCLEAR, NOT_RUN = "holds", "fails", "unclear", "not run"
 # What a technique may draw on. Other keys under `dataset` change what is scored, or on how many labels.
 _RESOURCES = tuple(
     f"dataset.{name}"
-    for name in ("unlabelled", "auxiliary", "target_text", "noisy", "gazetteer", "feedback", "train_on_dev")
+    for name in (
+        "unlabelled",
+        "auxiliary",
+        "target_text",
+        "parallel",
+        "images",
+        "noisy",
+        "gazetteer",
+        "feedback",
+        "train_on_dev",
+    )
 )
 
 
@@ -65,7 +75,7 @@ def sweep_findings(results: Sequence[Result], runs: Sequence[FinishedRun]) -> li
                 findings.append(
                     Finding(name, HELPS if own[0].sign * found.value > 0 else HURTS, found, found.p_value(), 1)
                 )
-    return _corrected(findings, CANNOT_TELL)
+    return corrected(findings, CANNOT_TELL)
 
 
 def _references(techniques: Iterable[tuple[str, ...]]) -> dict[tuple[str, ...], tuple[str, ...]]:
@@ -79,7 +89,7 @@ def _references(techniques: Iterable[tuple[str, ...]]) -> dict[tuple[str, ...], 
 
 
 def claim_findings(experiment: Experiment, runs: Sequence[FinishedRun]) -> list[Finding]:
-    return _corrected([_leaning(claim, experiment.paired_by, runs) for claim in experiment.claims], UNCLEAR)
+    return corrected([_leaning(claim, experiment.paired_by, runs) for claim in experiment.claims], UNCLEAR)
 
 
 def _leaning(claim: Claim, paired_by: Sequence[str], runs: Sequence[FinishedRun]) -> Finding:
@@ -110,14 +120,14 @@ def _leaning(claim: Claim, paired_by: Sequence[str], runs: Sequence[FinishedRun]
     return Finding(claim.name, FAILS if missed else HOLDS, found, p_value, len(datasets), claim.quantity)
 
 
-def _corrected(findings: Sequence[Finding], undecided: str) -> list[Finding]:
+def corrected(findings: Sequence[Finding], undecided: str) -> list[Finding]:
     adjusted = iter(holm([finding.p_value for finding in findings if finding.p_value is not None]))
-    corrected = []
+    judged = []
     for finding in findings:
         if finding.estimate is not None:
             p_value = next(adjusted)
             is_decided = p_value < LEVEL and finding.estimate.covers_draw
             shown = p_value if finding.estimate.covers_draw else None
             finding = replace(finding, verdict=finding.verdict if is_decided else undecided, p_value=shown)
-        corrected.append(finding)
-    return corrected
+        judged.append(finding)
+    return judged

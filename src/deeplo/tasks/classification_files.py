@@ -62,7 +62,7 @@ def labelled_texts(path: Path, options: ReadOptions, needs_feedback: bool = Fals
 
 def open_texts(path: Path, options: ReadOptions) -> Layout:
     """Texts without labels: a table, or plain text with one on each line."""
-    if options.format == "text" or (options.format is None and _is_plain_text(path, options)):
+    if options.format == "text" or (options.format is None and is_plain_text(path, options)):
         file = TextFile(path, options.encoding)
         facts: dict[str, str | int] = {"format": "text", "encoding": file.encoding}
         table = Table(path, lambda: (Row(number, [line]) for number, line in file.lines()), facts, file.notices)
@@ -101,7 +101,7 @@ def require_feedback(layout: Layout, options: ReadOptions, always: bool) -> None
         raise InputError(message, layout.table.path)
 
 
-def _is_plain_text(path: Path, options: ReadOptions) -> bool:
+def is_plain_text(path: Path, options: ReadOptions) -> bool:
     if is_spreadsheet(path) or path.suffix.lower() in TABLE_EXTENSIONS:
         return False
     file = TextFile(path, options.encoding)

@@ -1,6 +1,7 @@
 """What the user can say about a file, where guessing is not enough."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 Tokenize = Literal["auto", "spaces", "punctuation"]
@@ -16,6 +17,7 @@ class ReadOptions:
     label_column: int | str | None = None
     tokenize: Tokenize = "auto"
     feedback: str | tuple[str, ...] | None = None
+    images: Path | None = None
 
     @property
     def feedback_columns(self) -> tuple[str, ...]:

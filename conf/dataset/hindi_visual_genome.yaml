@@ -1,0 +1,6 @@
+# 28,930 captions from Hindi to English, with the objects detected in each photograph as its image vector
+defaults:
+  - files
+
+_target_: deeplo.datasets.hindi_captions.HindiVisualGenome
+training: real  # or general: pairs from other domains; or monolingual: those, and the captions' English alone

@@ -1,0 +1,7 @@
+# Generated captions with image vectors, for tests
+defaults:
+  - files
+
+_target_: deeplo.datasets.toy_captions.ToyCaptions
+sentences: 200
+training: real  # or general, or monolingual

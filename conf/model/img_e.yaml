@@ -1,0 +1,5 @@
+# nmt, with a picture to start its encoder
+defaults:
+  - nmt
+
+image: encoder

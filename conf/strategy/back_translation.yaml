@@ -1,0 +1,10 @@
+# Make up inputs for text in the language of the labels, with a reverse model, and train on those pairs
+defaults:
+  - /strategy@inner: supervised
+  - /model@reverse: phrase_based
+  - _self_
+
+_target_: deeplo.strategies.back_translation.BackTranslation
+real: true  # also train on the real pairs: train, and dataset.parallel
+size: null  # use only this many sentences, or distinct words, of dataset.target_text
+synthetic: null  # a file of pairs that were made up elsewhere; no reverse model is trained

@@ -1,0 +1,154 @@
+"""A sentence in another language for each sentence, perhaps with a picture of what it describes."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from deeplo.data.errors import InputError, Notice
+from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text, duplicate_group
+from deeplo.data.formats.options import ReadOptions
+from deeplo.data.formats.table_output import table_output
+from deeplo.data.parallel import IMAGE, SEEN, image_of
+from deeplo.data.records import Record, Records, Scores, Weights, ratio
+from deeplo.data.task import Annotated, Predict, Task
+from deeplo.data.tokens import normalised, tokenized
+from deeplo.tasks.prediction_rows import write_predictions
+from deeplo.tasks.translation_files import Segments, open_sentences, read_aligned, read_segments, segment_of
+from deeplo.tasks.translation_images import images_for
+from deeplo.tasks.translation_scores import SacreMetric, bleu, chrf, meteor
+
+_LONGEST_SENTENCE = 1000  # tokens
+
+
+@dataclass(frozen=True)
+class Translation(Task):
+    """An input and its label are each one normalised string, which models split with `tokenized`."""
+
+    name = "translation"
+    kind = "translation"
+    primary = "bleu"
+    score_range = (0.0, 100.0)
+    libraries = ("sacrebleu", "nltk")
+
+    lowercase: bool = False
+    bleu_tokenizer: Literal["13a", "intl", "zh", "char", "none"] = "13a"
+
+    def example(self, name: str, text: str | Sequence[str], label: Text | None = None) -> Example:
+        text = self._cleaned(text)
+        return Example(name, duplicate_group(text), text, {} if label is None else {MAIN: self._cleaned(label)})
+
+    def _cleaned(self, text: str | Sequence[str]) -> str:
+        text = text if isinstance(text, str) else " ".join(text)
+        return normalised(text.lower() if self.lowercase else text)
+
+    def read(self, path: Path, options: ReadOptions, name: str) -> Corpus:
+        return self._corpus(read_segments(path, options, labelled=True), options, name, labelled=True)
+
+    def read_aligned(self, paths: Sequence[Path], options: ReadOptions, name: str) -> Corpus:
+        return self._corpus(read_aligned(paths, options), options, name, labelled=True)
+
+    def read_unlabelled(self, path: Path, options: ReadOptions, name: str) -> Corpus:
+        return self._corpus(read_segments(path, options, labelled=False), options, name, labelled=False)
+
+    def _corpus(self, file: Segments, options: ReadOptions, name: str, labelled: bool) -> Corpus:
+        """Pairs with an empty side are skipped and reported: aligned files have them."""
+        every = self._examples(file, options, name, labelled)
+        skipped = [example for example in every if not (example.input and all(example.labels.values()))]
+        examples = tuple(example for example in every if example.input and all(example.labels.values()))
+        if not examples:
+            what = "sentence with a translation" if labelled else "text"
+            raise InputError(f"There is no {what} in this file. Check that it is the right one.", file.path)
+        notices = list(file.notices)
+        if skipped and labelled:
+            others = f", as are {len(skipped) - 1:,} more like it" if len(skipped) > 1 else ""
+            notices.append(Notice(f"This pair lacks a side, and is skipped{others}.", file.path, skipped[0].line))
+        sample = " ".join(str(example.label) for example in examples[:100] if labelled)
+        if self.bleu_tokenizer == "13a" and len(tokenized(sample)) > 3 * len(sample.split()):
+            message = "The translations have few spaces, so BLEU finds no words. Set task.bleu_tokenizer=char."
+            notices.append(Notice(message, file.path))
+        return Corpus(examples, file.facts, tuple(notices))
+
+    def _examples(self, file: Segments, options: ReadOptions, name: str, labelled: bool) -> list[Example]:
+        examples = []
+        for number, (line, source, target, _) in enumerate(file.rows, 1):
+            if any(
+                len(side) > _LONGEST_SENTENCE and len(tokenized(side)) > _LONGEST_SENTENCE for side in (source, target)
+            ):
+                message = (
+                    f"This is over the limit of {_LONGEST_SENTENCE:,} tokens. Give each sentence a line of its own."
+                )
+                raise InputError(message, file.path, line)
+            examples.append(replace(self.example(f"{name}:{number}", source, target if labelled else None), line=line))
+        if options.images is None:
+            return examples
+        images = images_for(options.images, [(row.line, row.picture) for row in file.rows], file.path, name)
+        return [
+            replace(example, features={IMAGE: image}, document=row.picture or None)
+            for example, image, row in zip(examples, images, file.rows, strict=True)
+        ]
+
+    def write(self, examples: Sequence[Example], path: Path) -> None:
+        images = [image.name if (image := image_of(example)) else None for example in examples]
+        width = 3 if any(images) else 2
+        with table_output(path, ["source", "target", "image"][:width]) as write_row:
+            for example, image in zip(examples, images, strict=True):
+                write_row([str(example.input), str(example.label), image][:width])
+
+    def annotate(self, predict: Predict, source: Path, output: Path | None, options: ReadOptions) -> Annotated:
+        layout = open_sentences(source, replace(options, label_column=None), labelled=False)
+        rows = list(layout.rows())
+        filled = [segment_of(row, layout) for row in rows if row.cells]
+        examples = self._examples(Segments(source, filled, {}, ()), options, "input", labelled=False)
+        predictions = self.labelled_by(predict, examples)
+        labelled = ((row, next(predictions) if row.cells else Prediction("", 1.0)) for row in rows)
+        return Annotated({"examples": write_predictions(layout, labelled, output)}, layout.notices)
+
+    def records(
+        self,
+        gold: Sequence[Example],
+        predicted: Sequence[Prediction],
+        train: Sequence[Example] = (),
+        target: str = MAIN,
+    ) -> list[Record]:
+        """An example is seen if training has its reference, from whichever source sentence."""
+        seen = {example.labels.get(target) for example in train}
+        pairs = [str(each.label) for each in predicted], [str(example.labels[target]) for example in gold]
+        counts = bleu(self.bleu_tokenizer).counts(*pairs), chrf().counts(*pairs)
+        return [
+            {"sentences": 1, "unseen": int(reference not in seen and SEEN not in example.features)}
+            | {meteor().name: meteor()(translation, reference)}
+            | {f"bleu:{number}": count for number, count in enumerate(ngrams)}
+            | {f"chrf:{number}": count for number, count in enumerate(characters)}
+            for example, translation, reference, ngrams, characters in zip(gold, *pairs, *counts, strict=True)
+        ]
+
+    def score(self, records: Records, weights: Weights = None) -> Scores:
+        weights = np.ones(len(records)) if weights is None else weights
+        sentences = records.total("sentences", weights)
+        return {
+            "bleu": self.primary_score(records, weights),
+            "chrf": _reduced(chrf(), "chrf", records, weights),
+            **{name: ratio(records.total(name, weights), sentences) for name in records.names if "meteor" in name},
+            "unseen_bleu": self.primary_score(records, weights * records.column("unseen")),
+        }
+
+    def primary_score(self, records: Records, weights: Weights) -> float | None:
+        return _reduced(bleu(self.bleu_tokenizer), "bleu", records, weights)
+
+    def signatures(self) -> dict[str, str]:
+        """sacrebleu is handed text that is in lower case already."""
+        case = "case:lc" if self.lowercase else "case:mixed"
+        metrics = {"bleu": bleu(self.bleu_tokenizer), "chrf": chrf()}
+        return {name: metric.signature.replace("case:mixed", case) for name, metric in metrics.items()}
+
+    def label_counts(self, examples: Iterable[Example]) -> Counter[str]:
+        return Counter()
+
+
+def _reduced(metric: SacreMetric, name: str, records: Records, weights: Weights) -> float | None:
+    totals = np.array([records.total(f"{name}:{number}", weights) for number in range(metric.size)])
+    return metric.score(totals) if records.total("sentences", weights) else None

@@ -1,0 +1,98 @@
+"""The formats that sentences and their translations are read from: a table, or aligned files."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from deeplo.data.errors import InputError, Notice, quoted
+from deeplo.data.formats.header import Headers
+from deeplo.data.formats.json_lines import Nested
+from deeplo.data.formats.layout import Layout, find_layout
+from deeplo.data.formats.options import ReadOptions
+from deeplo.data.formats.row import Row, plain
+from deeplo.data.formats.tables import Table, read_table
+from deeplo.data.formats.text_file import TextFile
+from deeplo.tasks.classification_files import is_plain_text, open_texts
+
+HEADERS = Headers(
+    inputs=("input", "sourcetext", "sourcesentence", "src", "original", "text", "sentence", "caption", "source"),
+    labels=("label", "target", "targettext", "targetsentence", "tgt", "trg", "translation", "reference", "prediction"),
+)
+_PICTURE_HEADERS = ("image", "imagename", "imagefile", "imageid", "picture", "photo", "img", "filename", "file")
+_LANGUAGES = (
+    *("english", "hindi", "french", "german", "spanish", "portuguese", "russian", "arabic", "chinese", "swahili"),
+    *("en", "hi", "fr", "de", "es", "pt", "ru", "ar", "zh", "sw", "eng"),
+)
+
+
+class Segment(NamedTuple):
+    """A sentence, its translation and the name of its picture. What is missing is empty."""
+
+    line: int
+    source: str
+    target: str = ""
+    picture: str = ""
+
+
+@dataclass(frozen=True)
+class Segments:
+    path: Path
+    rows: Sequence[Segment]
+    facts: dict[str, str | int]
+    notices: Sequence[Notice]
+
+
+def read_aligned(paths: Sequence[Path], options: ReadOptions) -> Segments:
+    """Line n of the second file translates line n of the first. A third file names each line's picture."""
+    if len(paths) not in (2, 3):
+        raise InputError("Give aligned files as [SOURCE,TARGET], or as [SOURCE,TARGET,PICTURE_NAMES].")
+    files = [TextFile(path, options.encoding) for path in paths]
+    sides = [[line.strip() for _, line in file.lines()] for file in files]
+    last = max((number for side in sides for number, line in enumerate(side, 1) if line), default=0)
+    sides = [side[:last] for side in sides]
+    for path, side in zip(paths, sides, strict=True):
+        if len(side) != len(sides[0]):
+            message = f"This has {len(side):,} lines, and {paths[0]} has {len(sides[0]):,}."
+            raise InputError(f"{message} Make each line the translation of the same line there.", path)
+    rows = [Segment(number, *cells) for number, cells in enumerate(zip(*sides, strict=True), 1)]
+    facts: dict[str, str | int] = {"format": "aligned", "encoding": files[0].encoding}
+    return Segments(paths[0], rows, facts, [notice for file in files for notice in file.notices])
+
+
+def read_segments(path: Path, options: ReadOptions, labelled: bool) -> Segments:
+    layout = open_sentences(path, options, labelled)
+    rows = [segment_of(row, layout) for row in layout.rows() if row.cells]
+    return Segments(path, rows, layout.facts, layout.notices)
+
+
+def open_sentences(path: Path, options: ReadOptions, labelled: bool) -> Layout:
+    """A table. Without translations, also plain text with a sentence on each line."""
+    if options.format == "text" or (options.format is None and is_plain_text(path, options)):
+        if not labelled:
+            return open_texts(path, options)
+        if options.format == "text" or not _has_header(read_table(path, options)):
+            message = "This has no column of translations. Put a tab before each, or give two aligned files"
+            raise InputError(f"{message} as in dataset.train=[SOURCE,TARGET].", path)
+    table = read_table(path, options)
+    first = next((row for row in table.rows() if row.cells), Row(0, []))
+    names = [plain(cell) for cell in first.cells]
+    has_picture = bool(set(names) & set(_PICTURE_HEADERS))
+    if options.text_column is None and not set(names) & set(HEADERS.inputs) and (has_picture or _has_header(table)):
+        # Columns are named after their languages, and the first is the source.
+        taken = (*_PICTURE_HEADERS, "", "id", plain(str(options.label_column or "")))
+        options = replace(options, text_column=next((name for name in names if name not in taken), None))
+    # As feedback, a column is never taken for the text or its translation.
+    return find_layout(table, replace(options, feedback=_PICTURE_HEADERS if has_picture else None), HEADERS, labelled)
+
+
+def _has_header(table: Table) -> bool:
+    first = next((row for row in table.rows() if row.cells), Row(0, []))
+    return first.filled > 1 and bool({*_LANGUAGES, *HEADERS.labels} & set(map(plain, first.cells)))
+
+
+def segment_of(row: Row, layout: Layout) -> Segment:
+    sides = row.cell(layout.input), "" if layout.label is None else row.cell(layout.label)
+    if nested := next((side for side in sides if isinstance(side, Nested)), None):
+        raise InputError(f"{quoted(nested)} is not one text. Give each side as a string.", layout.table.path, row.line)
+    return Segment(row.line, *sides, *layout.feedback_of(row)[:1])
