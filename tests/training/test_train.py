@@ -1,3 +1,4 @@
+import itertools
 import os
 import random
 import signal
@@ -7,9 +8,12 @@ import pytest
 import torch
 
 from deeplo import Context, Data, InputError, Point, Target
+from deeplo.data.errors import Notice
 from deeplo.data.records import Records
 from deeplo.datasets.toy import Toy
 from deeplo.models.char_bilstm import CharBiLSTM
+from deeplo.models.networks.labeller import Labeller
+from deeplo.models.recurrence import Recurrence
 from deeplo.tasks import task_named
 from deeplo.training.batching import inference_batches, training_batches
 from deeplo.training.settings import Schedule, TrainerSettings
@@ -146,3 +150,33 @@ def test_batches_hold_every_example_once():
     positions = inference_batches(TRAIN, 30)
     assert sorted(position for batch in positions for position in batch) == list(range(len(TRAIN)))
     assert all(len(batch) * max(len(TRAIN[n].input) for n in batch) <= 30 for batch in positions)
+
+
+@pytest.mark.parametrize("spoilt", ["loss", "gradient"])
+def test_a_step_that_is_not_finite_is_left_out(spoilt, monkeypatch):
+    learner = tagger(max_epochs=2, optimizer="rmsprop", gradient_clip_val=1, skip_nan_steps=True)
+    calls, loss, events = itertools.count(), Labeller.loss, []
+
+    def sometimes_spoilt(network, batch):
+        value = loss(network, batch)
+        if next(calls) != 1:
+            return value
+        return value * torch.nan if spoilt == "loss" else value + (0 * value).sqrt()
+
+    monkeypatch.setattr(Labeller, "loss", sometimes_spoilt)
+    model = learner.fit(DATA, Context(emit=events.append)).model
+    assert all(weight.isfinite().all() for weight in model.parameters())
+    assert [event.message[-3:] for event in events if isinstance(event, Notice)] == [" 1."]
+
+
+def test_leaving_out_every_step_of_an_epoch_is_divergence():
+    with pytest.raises(InputError, match="diverged"):
+        tagger(max_epochs=3, learning_rate=1e38, skip_nan_steps=True).fit(DATA, Context())
+
+
+def test_epochs_can_be_cut_short_and_each_update_ends_within_the_max_norm():
+    fit = replace(tagger(max_epochs=2, limit_train_batches=1), recurrence=Recurrence(max_norm=0.1)).fit(
+        DATA.with_train(TRAIN * 2), Context()
+    )
+    assert fit.model.parts["context"].forwards.left.norm(dim=2).max().item() == pytest.approx(0.1)
+    assert max(moments["step"] for moments in fit.state.snapshot.moments.values()) <= 2

@@ -36,8 +36,8 @@ def paper_plots(experiment: Experiment, runs: Runs) -> Iterator[Plot]:
     for spec in experiment.tables:
         lines = _Tabulation(spec, experiment.paired_by, (), runs).lines() if spec.plot else {}
         if any(len(points) > 1 for points in lines.values()):
-            plot, x_label = Plot(spec.title, "Means over seeds."), spec.rows.rpartition(".")[2]
-            yield lines_plot(plot, {"": lines}, x_label, spec.quantity, spec.plot == "log")
+            x_label, *_, y_label = spec.quantities or (spec.rows.rpartition(".")[2], spec.quantity)
+            yield lines_plot(Plot(spec.title, "Means over seeds."), {"": lines}, x_label, y_label, spec.plot == "log")
 
 
 def paper_figure(figures: Sequence[Mapping[str, str]], quantity: str, axes: Mapping[str, str]) -> float | None:
@@ -60,12 +60,22 @@ class _Tabulation:
         self.subtracted = None if spec.minus is None else [run for run in runs if run.matches(spec.minus)]
 
     def lines(self) -> Lines:
+        if self.spec.quantities:
+            return self._one_quantity_over_another()
         cells = self._cells()
         lines = {
             name: [(float(x), ours) for x, row in cells.items() if x and (ours := row[column][0]) is not None]
             for column, name in enumerate(self._column_names())
         }
         return {name: points for name, points in lines.items() if points}
+
+    def _one_quantity_over_another(self) -> Lines:
+        lines: dict[str, list[tuple[float, float]]] = {}
+        for key, own in grouped(self.runs, self.spec.columns).items():
+            x, *_, y = (self._cell(own, quantity)[0] for quantity in self.spec.quantities)
+            if x is not None and y is not None:
+                lines.setdefault(key[0], []).append((x, y))
+        return lines
 
     def _column_names(self) -> list[str]:
         return [" ".join(filter(None, key)) or "none" for key in grouped(self.runs, self.spec.columns)]
@@ -100,6 +110,9 @@ class _Tabulation:
         shades = [[None, *(ours for ours, _ in row)] for row in cells.values()] if spec.heat_map else None
         if shades is not None and spec.quantity == "error change":  # fewer errors are good
             shades = [[shade and -shade for shade in row] for row in shades]
+        if spec.transposed:
+            header[0] = ", ".join(column.rpartition(".")[2] for column in spec.columns)
+            header, *rows = map(list, zip(header, *rows, strict=True))
         has_figures = any(paper is not None for row in cells.values() for _, paper in row)
         return Table(header, rows, 1, "The paper's figure is in brackets." * has_figures, spec.title, shades)
 

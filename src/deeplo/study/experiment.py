@@ -52,8 +52,9 @@ class TableSpec:
     With `minus`, each cell is a difference from those runs; `error change` is that as a share of their errors. Where
     the rows are numbers, `plot` also draws each column as a line over them, on a `linear` or `log` axis. With
     `rows: step`, the quantity is CURVE/LINE of the runs' `Point` events. `rows: quantity` gives a row to each of
-    `quantities`. `shows` takes the place of all that: it names a `Listing`, a `Matrix` or `Confusions`, which is given
-    as the first run has it.
+    `quantities`; its plot is the last of them over the first, with a line for each value of the first column.
+    `transposed` swaps rows and columns. `shows` takes the place of all that: it names a `Listing`, a `Matrix`
+    or `Confusions`, which is given as the first run has it.
     """
 
     title: str
@@ -66,7 +67,12 @@ class TableSpec:
     minus: Selection | None = None
     choose: str | None = None
     heat_map: bool = False
+    transposed: bool = False
     plot: Literal["linear", "log"] | None = None
+
+    def __post_init__(self) -> None:
+        require(not (self.transposed and self.heat_map), "A heat map cannot be transposed.")
+        require(not self.plot or len(self.quantities) != 1, "A plot of quantities needs two of them.")
 
 
 @dataclass(frozen=True, kw_only=True)

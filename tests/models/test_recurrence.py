@@ -1,0 +1,61 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from deeplo import Context, Data, InputError, Target, check_learner
+from deeplo.data.records import Records
+from deeplo.datasets.long_memory import AdditionSequences
+from deeplo.models.bilstm_max import BiLSTMMax
+from deeplo.models.char_bilstm import CharBiLSTM
+from deeplo.models.highway_lstm import HighwayLSTM
+from deeplo.models.language_models import Lstm
+from deeplo.models.recurrence import Recurrence
+from deeplo.models.rnn import Rnn, numbers_of
+from deeplo.models.saving import load_model, save_model
+from deeplo.models.seq2seq import Seq2Seq
+from deeplo.models.window_bilstm import WindowBiLSTM
+from deeplo.tasks import task_named
+from deeplo.training.settings import Schedule
+
+BRIEF = Schedule(batch_size=64, max_epochs=1)
+GRU = Recurrence(cell="gru", rank=2, weight_norm=True, dropout=0.1)
+LEARNERS = {
+    "char_bilstm": (CharBiLSTM(char_size=4, word_size=4, recurrence=GRU), "pos"),
+    "window_bilstm": (WindowBiLSTM(dense_size=4, recurrence=Recurrence(rank=2)), "ner"),
+    "highway_lstm": (HighwayLSTM(head="softmax", recurrence=Recurrence(rank=2, tied=True)), "pos"),
+    "bilstm_max": (BiLSTMMax(recurrence=GRU), "classification"),
+    "seq2seq": (Seq2Seq(embedding_size=4, attention_size=4, beam=1, recurrence=GRU), "normalization"),
+    "lstm": (Lstm(embedding_size=4, layers=2, recurrence=GRU), "language_modelling"),
+    "rnn_tagging": (Rnn(recurrence=Recurrence(cell="unitary")), "pos"),
+    "rnn_classification": (Rnn(recurrence=GRU), "classification"),
+}
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+def test_every_recurrent_model_takes_the_layers_and_keeps_the_contract(name, monkeypatch):
+    monkeypatch.setattr("torch.nn.LSTM.__init__", None)
+    monkeypatch.setattr("deeplo.models.networks.window_tagger.WindowLSTMs", None)
+    learner, task = LEARNERS[name]
+    check_learner(replace(learner, hidden_size=4, schedule=BRIEF), task)
+
+
+def test_it_learns_to_add_and_reads_only_numbers_once_saved(tmp_path):
+    task = task_named("addition")
+    train, _, test = (corpus.examples for corpus in AdditionSequences(sequences=400, steps=6).load(task).values())
+    schedule = Schedule(learning_rate=0.03, batch_size=40, max_epochs=15)
+    learner = Rnn(hidden_size=12, recurrence=Recurrence(cell="gru", rank=2, carry_bias=1), schedule=schedule)
+    save_model(learner.fit(Data({"main": Target(task, train)}), Context()).model, tmp_path / "model")
+    model = load_model(tmp_path / "model")
+    assert task.score(Records(task.records(test, list(model.predict(test)))))["squared_error"] < 0.02
+    short = task.example("", "0.2;1 0.3;1")
+    alone, padded = next(model.predict([short])), next(model.predict([short, *test]))
+    assert float(alone.label) == pytest.approx(float(padded.label), abs=1e-4)
+    with pytest.raises(InputError, match=r"line 7 .* each step as 0\.5;0\.5"):
+        next(model.predict([replace(task.example("", "0.2 0.3"), line=7)]))
+
+
+def test_what_counts_as_numbers():
+    assert np.array_equal(numbers_of("1;0  -2e1;.5"), [[1, 0], [-20, 0.5]])
+    for text in ("", "1 two", "1;2 3", "nan", "1e99", "1;", ("1", "2")):
+        assert numbers_of(text) is None
