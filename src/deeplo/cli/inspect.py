@@ -35,6 +35,7 @@ def run(command: Command) -> Outcome:
     for pin in dataset.pins():
         if not pin.is_on_disk():
             messages.say(f"Downloading {pin}")
+    task = dataset.task_for(task)
     corpora = dataset.load(task)
     vectors = _vectors(source, task, dataset, corpora, messages) if source else None
     inspection = inspect_data(task, dataset, corpora, vectors)

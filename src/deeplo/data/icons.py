@@ -4,6 +4,7 @@ import functools
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from deeplo.data.errors import quoted
@@ -72,13 +73,22 @@ class IconIndex:
         for term, icon in [*((term_of(i.name), i) for i in ranked), *((t, i) for i in ranked for t in i.terms())]:
             if term:
                 self.by_term.setdefault(term, icon)
+        self._by_name = {icon.name.lower(): icon for icon in reversed(ranked)}
         reached = {icon.id for icon in self.by_term.values()}
         self.distinct = [icon for icon in icons if icon.id in reached]
         self._variants = {i.id: self.by_term[i.terms()[0]] for i in icons if i.id not in reached and i.terms()}
         self._longest = {term[0]: len(term) for term in sorted(self.by_term, key=len)}
 
-    def item_of(self, icon: Icon) -> str:
-        return self._variants.get(icon.id, icon).item
+    def chosen(self, text: str) -> Iterator[str]:
+        """The items for ids, names or synonyms. An id comes first, and then a whole name with its qualifier."""
+        whole = self.by_id.get(text) or self._by_name.get(text.lower())
+        found = [(whole, text)] if whole else [(self.by_id.get(token), token) for token in text.split()]
+        for icon, run in groupby(found, lambda pair: pair[0]):
+            tokens = [token for _, token in run]
+            if icon is None:
+                yield from self.items(term_of(" ".join(tokens)))
+            else:
+                yield from [self._variants.get(icon.id, icon).item] * len(tokens)
 
     def items(self, words: Iterable[str]) -> Iterator[str]:
         """From left to right, the icon of the longest term that starts at a word, or else the word itself."""
@@ -90,7 +100,7 @@ class IconIndex:
             start += 1 if term is None else len(term)
 
     def label(self, item: str) -> str:
-        """An icon's name, with its id if that name would find another icon. A word is its own label."""
+        """An icon's name, with its id if that name stands for another icon. A word is its own label."""
         if (icon := self.by_item.get(item)) is None:
             return item
-        return icon.name if self.by_term.get(term_of(icon.name)) == icon else f"{icon.name} ({icon.id})"
+        return icon.name if self._by_name[icon.name.lower()] == icon else f"{icon.name} ({icon.id})"

@@ -39,10 +39,10 @@ def with_icons(task: Task, source: IconSource, sequences: Literal["mixed", "pure
 
 
 def _toy_icons() -> IconSet:
-    """For every second word of the generated language."""
+    """For two in three words of the generated language."""
     language = ToyLanguage(seeded(0, "toy"))
     words = sorted({token.word for _ in range(_TOY_SENTENCES) for token in language.utterance().tokens} - {"."})
-    return IconSet(tuple(Icon(str(number), word) for number, word in enumerate(words[::2], 1)), {}, ())
+    return IconSet(tuple(Icon(str(number), word) for number, word in enumerate(words) if number % 3), {}, ())
 
 
 @functools.lru_cache(maxsize=2)

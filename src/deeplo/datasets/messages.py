@@ -38,7 +38,7 @@ class Everyday(Dataset):
 
     def built_in(self, task: Task) -> Mapping[str, Corpus]:
         examples = (task.example(f"train:{number}", text, "") for number, text in enumerate(self.texts(), 1))
-        texts = tuple(example for example in examples if example.input)
+        texts = tuple(each for each in examples if any(map(is_icon if self.icons else bool, each.input)))
         if (step := self.hold_out_every) is None:
             return {"train": Corpus(texts)}
         items = [item for item, _ in Counter(item for each in texts for item in each.input).most_common()]

@@ -61,7 +61,7 @@ class Inspection:
             "conflicts": self.conflicts,
             "overlap": self.overlap,
             "coverage": self.coverage,
-            "icons": self.icons and {name: value for name, value in self.icons.rows},
+            "icons": self.icons and {row[0]: row[1] for row in self.icons.rows},
             "noisy": self.agreement
             and [dict(zip(self.agreement.header, row, strict=True)) for row in self.agreement.rows],
         }

@@ -28,12 +28,12 @@ def about_icons(
     if dataset.icons is not None and isinstance(task, IconModelling):
         icon_set = load_icons(dataset.icons, dataset.encoding)
         yield from icon_set.notices
-        yield coverage(task, train)
+        yield icon_coverage(task, train)
         if examples := scored.get("dev") or scored.get("test"):
             yield _samples(task, model, examples, icon_set.pictures)
 
 
-def coverage(task: IconModelling, train: Sequence[Example]) -> Listing:
+def icon_coverage(task: IconModelling, train: Sequence[Example]) -> Listing:
     used = Counter(item for example in train for item in example.input if is_icon(item))
     missing = Counter(word for example in train for word in example.features[PLAIN_WORDS])
     rows: list[list[str | float]] = [
@@ -44,7 +44,9 @@ def coverage(task: IconModelling, train: Sequence[Example]) -> Listing:
         ["share of items that are icons", used.total() / (used.total() + missing.total())],
     ]
     commonest = ", ".join(word for word, _ in missing.most_common(_COMMONEST_MISSING))
-    return Listing("Icon coverage", ["", ""], rows, f"Commonest words without an icon: {commonest}." * bool(missing))
+    return Listing(
+        "Icon coverage", ["", "value"], rows, f"Commonest words without an icon: {commonest}." * bool(missing)
+    )
 
 
 def _samples(task: IconModelling, model: Model, scored: Sequence[Example], files: Mapping[str, Path | str]) -> Listing:

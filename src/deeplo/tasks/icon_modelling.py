@@ -5,14 +5,14 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import filterfalse, groupby, tee
+from itertools import filterfalse, tee
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from deeplo.data.errors import InputError, Notice, quoted, require
 from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text, duplicate_group, nfc
 from deeplo.data.formats.options import ReadOptions
-from deeplo.data.icons import Icon, IconIndex, is_icon, some_of, term_of, words_of
+from deeplo.data.icons import Icon, IconIndex, is_icon, some_of, words_of
 from deeplo.data.records import Record, Records, Scores, Weights, ratio
 from deeplo.data.task import Annotated, Predict, Task
 from deeplo.tasks.forecast import CANDIDATES, END, MOST_CANDIDATES, Suggestion, Suggestions, as_forecast
@@ -81,26 +81,15 @@ class IconModelling(LanguageModelling):
         return [END, *icons, *words[: self.vocabulary_size]]
 
     def example(self, name: str, text: str | Sequence[str], label: Text | None = None) -> Example:
-        """With a label it is a text, which is empty unless it has an icon. Without, it is a prefix: icons by id or by
-        name, in a list or in one string.
-        """
+        """With a label it is a text. Without, it is a prefix: icons by id or by name, in a list or in one string."""
         if label is not None:
             text = text if isinstance(text, str) else " ".join(text)
-            items = [*self.index.items(words_of(_MARKS.sub(" ", text)))]
-            example = self._of_items(name, items if any(map(is_icon, items)) else ())
+            example = self._of_items(name, [*self.index.items(words_of(_MARKS.sub(" ", text)))])
             return replace(example, labels={MAIN: example.input})
         parts = _BETWEEN_ICONS.split(text) if isinstance(text, str) and text not in self.index.by_id else text
         parts = [parts] if isinstance(parts, str) else parts
-        items = [item for part in parts for item in self._chosen(nfc(str(part)).strip())]
+        items = [item for part in parts for item in self.index.chosen(nfc(str(part)).strip())]
         return self._of_items(name, items)
-
-    def _chosen(self, part: str) -> Iterator[str]:
-        by_id = self.index.by_id
-        for are_ids, tokens in groupby([part] if part in by_id else part.split(), by_id.__contains__):
-            if are_ids:
-                yield from (self.index.item_of(by_id[token]) for token in tokens)
-            else:
-                yield from self.index.items(term_of(" ".join(tokens)))
 
     def _of_items(self, name: str, items: Sequence[str]) -> Example:
         icons = tuple(filter(is_icon, items))
@@ -111,7 +100,7 @@ class IconModelling(LanguageModelling):
         """Texts without any icon are left out, since they have nothing to predict."""
         corpus = LanguageModelling().read_unlabelled(path, options, name)
         made = (replace(self.example(e.id, e.input, ""), document=e.document, line=e.line) for e in corpus.examples)
-        examples = tuple(example for example in made if example.input)
+        examples = tuple(example for example in made if any(map(is_icon, example.input)))
         if not examples:
             raise InputError("No word of this text has an icon. Check that they are in one language.", path)
         facts = {key: value for key, value in corpus.facts.items() if key != "tokenize"}

@@ -138,8 +138,9 @@ def _openmoji(cells: Cells) -> Entry:
     """A flag's tags are left out: its country's code, such as IS or MY, would pass for a word."""
     tags = f"{cells.get('tags', '')},{cells.get('openmojitags', '')}"
     synonyms = () if cells.get("group") == "flags" else _listed(tags)
-    icon = Icon(cells["hexcode"], _clean(cells["annotation"]), synonyms)
-    return icon, [f"../color/svg/{icon.id}.svg", cells.get("emoji", "")]
+    emoji = cells.get("emoji", "")
+    icon = Icon(cells["hexcode"], _clean(cells["annotation"]), (*synonyms, *_listed(emoji)))
+    return icon, [f"../color/svg/{icon.id}.svg", emoji]
 
 
 def _listed(cell: str) -> tuple[str, ...]:
