@@ -3,7 +3,7 @@ _target_: deeplo.models.language_models.IconLstm
 hidden_size: 100
 layers: 2
 dropout: 0.1
-unseen_weight: 1.0  # higher suggests unseen icons more often, and 0 never
+unseen_weight: 2.0  # higher suggests unseen icons more often, and 0 never
 recurrence: null  # GRUs or low-rank matrices; see docs/low-rank.md
 schedule:
   batch_size: 32

@@ -58,7 +58,7 @@ class IconLstm(Lstm):
     hidden_size: int = 100
     layers: int = 2
     dropout: float = 0.1
-    unseen_weight: float = 1.0
+    unseen_weight: float = 2.0
 
     def __post_init__(self) -> None:
         super().__post_init__()

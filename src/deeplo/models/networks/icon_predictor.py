@@ -44,7 +44,7 @@ class IconPredictor(RecurrentPredictor):
 
         q(i | h) = softmax over all icons of (A h + a) · z_i
 
-    z_i has the icon's whitened vector, that vector's mean square, and its `icon_traits`. No weight of q belongs to
+    z_i has the icon's whitened vector at a length near 1, its squared length, and its `icon_traits`. No weight of q belongs to
     one icon, so it also scores those that training never saw. Such an icon's chance is `unseen_weight` times q, times
     the softmax's chance of any icon; a seen one keeps the softmax's, which is far better.
 
@@ -82,9 +82,10 @@ class IconPredictor(RecurrentPredictor):
         items = [*self.spec["items"], *icons[self._seen_icons :]]
         self._icons, self._columns, self.forecast = Vocabulary(icons), Vocabulary(items), Forecaster(items)
         vectors = self._whitened(torch.from_numpy(self.vectors.lookup(icons)))
+        vectors /= math.sqrt(self.vectors.dimension)  # or each step of Adam would move q too far
         traits = torch.tensor([self.spec["icons"][item] for item in icons]).reshape(-1, _TRAITS)
         self._keep(
-            descriptions=torch.cat([vectors, vectors.square().mean(1, keepdim=True), traits], dim=1),
+            descriptions=torch.cat([vectors, vectors.square().sum(1, keepdim=True), traits], dim=1),
             is_icon=torch.tensor([0.0, *map(is_icon, self.spec["items"])]),
         )
 
