@@ -10,6 +10,7 @@ check_val_every_n_epoch: 1
 limit_train_batches: null  # end each epoch after this many updates
 gradient_clip_val: null
 gradient_clip_algorithm: norm  # or value, for each component alone
+rmsprop_epsilon: 1.0e-8  # added to the root mean square of a gradient
 skip_nan_steps: false  # leave out an update whose gradient is not finite, and go on
 accelerator: auto  # a CUDA GPU if there is one, else the CPU
 threads: 1  # fixed, so that a run gives the same result alone and in a sweep

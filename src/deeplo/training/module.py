@@ -18,7 +18,7 @@ from deeplo.training.batching import inference_batches
 from deeplo.training.metric import TaskMetric
 from deeplo.training.network import Batch, Constrained
 from deeplo.training.objectives import Networks, Objective, Step
-from deeplo.training.settings import Schedule
+from deeplo.training.settings import Schedule, TrainerSettings
 from deeplo.training.snapshots import Snapshot
 
 
@@ -44,9 +44,9 @@ class TrainingModule(pl.LightningModule):
         objective: Objective,
         targets: Mapping[str, Target],
         schedule: Schedule,
+        settings: TrainerSettings,
         context: Context,
         start: Snapshot | None,
-        skips_nan_steps: bool = False,
     ) -> None:
         super().__init__()
         self.networks = networks
@@ -55,7 +55,7 @@ class TrainingModule(pl.LightningModule):
         self.schedule = schedule
         self.context = context
         self.start = start
-        self.skips_nan_steps = skips_nan_steps
+        self.settings = settings
         self.constrained = [layer for layer in self.registered.modules() if isinstance(layer, Constrained)]
         self.watched = {name: target for name, target in targets.items() if target.stop}
         self.metrics = {name: TaskMetric(target.task, name) for name, target in self.watched.items()}
@@ -66,7 +66,7 @@ class TrainingModule(pl.LightningModule):
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
         weights = [weight for weight in self.parameters() if weight.requires_grad]
-        self.optimizer = _new_optimizer(weights, self.schedule, fused=self.device.type != "mps")
+        self.optimizer = _new_optimizer(weights, self.schedule, self.settings, fused=self.device.type != "mps")
         if self.start is not None:
             self.start.restore_moments(self.registered, self.optimizer)
         return self.optimizer
@@ -94,7 +94,7 @@ class TrainingModule(pl.LightningModule):
 
     def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
         """An optimiser leaves a weight without a gradient as it is, and its moments too."""
-        if self.skips_nan_steps:
+        if self.settings.skip_nan_steps:
             sums = [weight.grad.sum() for weight in self.parameters() if weight.grad is not None]
             if not torch.stack([*self._terms.values(), *sums]).isfinite().all():
                 optimizer.zero_grad()
@@ -146,14 +146,16 @@ class TrainingModule(pl.LightningModule):
         return Snapshot.of(self.registered, self.optimizer)
 
 
-def _new_optimizer(weights: list[nn.Parameter], schedule: Schedule, fused: bool) -> torch.optim.Optimizer:
+def _new_optimizer(
+    weights: list[nn.Parameter], schedule: Schedule, settings: TrainerSettings, fused: bool
+) -> torch.optim.Optimizer:
     match schedule.optimizer:
         case "adam":
             return torch.optim.Adam(weights, schedule.learning_rate, fused=fused)
         case "adadelta":
             return torch.optim.Adadelta(weights, schedule.learning_rate, rho=0.95, eps=1e-6)  # Zeiler 2012
         case "rmsprop":
-            return torch.optim.RMSprop(weights, schedule.learning_rate, alpha=0.9)  # Tieleman and Hinton 2012
+            return torch.optim.RMSprop(weights, schedule.learning_rate, alpha=0.9, eps=settings.rmsprop_epsilon)
         case "sgd":
             return torch.optim.SGD(weights, schedule.learning_rate)
 

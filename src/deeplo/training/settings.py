@@ -39,6 +39,7 @@ class TrainerSettings:
     limit_train_batches: int | None = None
     gradient_clip_val: float | None = None
     gradient_clip_algorithm: Literal["norm", "value"] = "norm"
+    rmsprop_epsilon: float = 1e-8
     skip_nan_steps: bool = False
     accelerator: Literal["auto", "cpu", "gpu", "cuda", "mps"] = "auto"
     threads: int = 1
@@ -47,6 +48,7 @@ class TrainerSettings:
         _check_schedule(self)
         require_at_least(1, check_val_every_n_epoch=self.check_val_every_n_epoch, threads=self.threads)
         require_at_least(1, limit_train_batches=self.limit_train_batches)
+        require(self.rmsprop_epsilon > 0, "rmsprop_epsilon must be above 0.")
         require_at_least(0, gradient_clip_val=self.gradient_clip_val)
 
     def over(self, schedule: Schedule) -> Schedule:

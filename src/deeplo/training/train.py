@@ -54,7 +54,7 @@ def train(
     start: Snapshot | None = None,
 ) -> Trained:
     """Train until every target with stopping examples has stalled, or for `max_epochs` if none has any."""
-    module = TrainingModule(networks, objective, targets, schedule, context, start, settings.skip_nan_steps)
+    module = TrainingModule(networks, objective, targets, schedule, settings, context, start)
     if start is not None:
         start.restore_weights(module.registered)
     module.train()  # Lightning leaves a network in whichever mode it comes in

@@ -34,6 +34,7 @@ class RnnLabeller(Labeller):
         context = recurrent_layer(spec["channels"] or len(spec["symbols"]), spec["hidden_size"], Recurrence.of(spec))
         self.parts = nn.ModuleDict({"context": context})
         self.add_head(spec["hidden_size"])
+        nn.init.xavier_uniform_(self.head.output.weight)
 
     def inputs(self, examples: Sequence[Example]) -> Batch:
         if self.spec["channels"]:
