@@ -11,8 +11,8 @@ EXPERIMENTS := $(notdir $(patsubst %/,%,$(dir $(wildcard experiments/*/experimen
 help: ## List these targets
 	@grep -hE '^[a-z%-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | expand -t 14
 
-demo: $(VENV)/.demo ## Compare three taggers on 300 tokens of Cantonese
-	$(BIN)/deeplo -m task=pos dataset=cantonese dataset.size=300 model=majority,crf,char_bilstm seed=1,2,3 $(ARGS)
+demo: $(VENV)/.demo ## Find out what helps a tagger that has 500 labelled words of Cantonese
+	$(BIN)/deeplo compare task=pos dataset=cantonese dataset.size=500 pretrained=false budget=2m $(ARGS)
 
 test: $(VENV)/.dev ## Run the tests
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 $(ARGS)

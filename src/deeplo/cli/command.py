@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 from deeplo.data.errors import InputError, nearest_choices, quoted
 
-COMMANDS = ("accept", "inspect", "list", "predict", "report", "suggest")
+COMMANDS = ("accept", "compare", "inspect", "list", "predict", "report", "suggest")
 _FLAGS = ("--multirun", "--json", "--cfg", "--config-dir", "--help", "--version")
 
 

@@ -17,6 +17,8 @@ from deeplo.data.errors import InputError
 USAGE = """\
 deeplo: NLP with few labels. Which technique helps on your data, by how much, and how sure is that?
 
+  deeplo compare task=ner dataset.train=few.tsv dataset.unlabelled=raw.txt budget=5m
+      Try what suits your data, say what helps, and keep the best model. model= and strategy= narrow the field.
   deeplo task=pos dataset.train=wolof.conllu
       Train and score one model, and keep it.
   deeplo -m task=pos dataset=ud dataset.language=irish dataset.size=478 model=crf,char_bilstm seed=1,2,3

@@ -23,6 +23,7 @@ def run(command: Command) -> Outcome:
     k = typed(number_or_text(given["k"]), "k", int) if "k" in given else None
     predictor = load(paths["run"], _plugins(given.get("plugins", ""), command), k=k, icons=paths.get(_ICONS))
     counts, notices = predictor.annotate(paths["input"], paths.get("output"), options)
+    notices = [*predictor.notices, *notices]
     for notice in notices:
         print(f"Warning: {notice}", file=sys.stderr)
     if "output" in paths:

@@ -8,15 +8,12 @@ from pathlib import Path
 import yaml
 
 from deeplo.cli.command import Command, Interrupted, Outcome
-from deeplo.cli.report import present, short
+from deeplo.cli.report import present
 from deeplo.data.errors import InputError
-from deeplo.datasets.auxiliary import load_auxiliaries
-from deeplo.datasets.noisy import load_noisy
-from deeplo.datasets.problems import problems
-from deeplo.report.console import Messages, console_for
+from deeplo.report.console import Messages, console_for, short
 from deeplo.report.progress import SweepProgress
-from deeplo.report.reading import about_noisy, one_line
-from deeplo.report.tables import Table, amount
+from deeplo.report.reading import download, read_aloud
+from deeplo.report.tables import Table
 from deeplo.study import inputs
 from deeplo.study.config import Configs
 from deeplo.study.plan import Plan, compose_all, make_plan, split_overrides
@@ -40,7 +37,9 @@ def run(command: Command) -> Outcome:
     sweep.store.create()
     interruption = None
     if pending := sweep.pending():
-        _prepare_data(sweep, messages)
+        sources = inputs.sources(pending)
+        download(sources, messages)
+        read_aloud(sources, messages)
         if len(plan.jobs) > 1:
             messages.say(f"Runs: {len(plan.jobs):,} planned, {len(pending):,} to do.")
         try:
@@ -56,24 +55,6 @@ def run(command: Command) -> Outcome:
         raise InputError(**results[0]["input_error"])
     outcome = _conclude(command, sweep, results, messages)
     return outcome if interruption is None else Outcome(outcome.json, interruption.status)
-
-
-def _prepare_data(sweep: Sweep, messages: Messages) -> None:
-    sources = inputs.sources(sweep.pending())
-    for pin in inputs.pins_of(sources):
-        if not pin.is_on_disk():
-            messages.say(f"Downloading {pin}")
-        pin.fetch()
-    for task, dataset, corpora in inputs.read_ahead(sources):
-        messages.say(one_line(task, corpora))
-        for name, each in load_auxiliaries(dataset, task).items():
-            size = "a column of train" if each.is_column else amount(each.task.counts(each.train))
-            messages.say(f"Read the auxiliary target {name} ({each.task.name}): {size}.")
-        if dataset.noisy or dataset.gazetteers:
-            for line in about_noisy(task, load_noisy(dataset, task), corpora):
-                messages.say(line)
-        for notice in problems(corpora):
-            messages.warn(notice)
 
 
 def _conclude(command: Command, sweep: Sweep, results: Sequence[Result], messages: Messages) -> Outcome:

@@ -12,7 +12,7 @@ from deeplo.data.learner import Context, Data, Refusal
 from deeplo.data.task import Task
 from deeplo.data.vectors import SubwordVectors, Vectors
 from deeplo.embeddings.checkpoint import Checkpoint, local_folder
-from deeplo.embeddings.countdown import Countdown
+from deeplo.embeddings.countdown import Countdown, Emit
 from deeplo.embeddings.tables import Converted, converted_once, rescale
 
 _PIECES_IN_A_BATCH = 512
@@ -41,8 +41,11 @@ class EncoderVectors:
     def check(self, task: Task, have: frozenset[str]) -> Refusal | None:
         return None
 
+    def fetch(self, task: Task, emit: Emit) -> Checkpoint:
+        return Checkpoint.find(self.encoder, self.revision, emit)
+
     def vectors(self, data: Data, context: Context) -> Vectors:
-        checkpoint = Checkpoint.find(self.encoder, self.revision, context.emit)
+        checkpoint = self.fetch(data.main.task, context.emit)
         key = ["encoder", checkpoint.revision, self.layer, self.dimension]
         return converted_once(key, lambda: self._convert(checkpoint, context), context)
 

@@ -7,6 +7,7 @@ from deeplo.data.errors import require
 from deeplo.data.learner import Context, Data, Refusal
 from deeplo.data.task import Task
 from deeplo.data.vectors import Vectors
+from deeplo.embeddings.countdown import Emit
 from deeplo.embeddings.file import read_vectors
 from deeplo.embeddings.hub import download
 from deeplo.embeddings.tables import Converted, converted_once
@@ -38,11 +39,14 @@ class Glove:
         return None
 
     def vectors(self, data: Data, context: Context) -> Vectors:
+        return self.fetch(data.main.task, context.emit)
+
+    def fetch(self, task: Task, emit: Emit) -> Vectors:
         """A release never changes, so its name identifies it, and the archive may be deleted once it is read."""
         member = f"glove.{self.corpus}.{self.dimension}d.txt"
 
         def convert() -> Converted:
-            archive = download(REPOSITORY, _ARCHIVES[self.corpus][0], None, context.emit)
-            return read_vectors(archive, context.emit, member)
+            archive = download(REPOSITORY, _ARCHIVES[self.corpus][0], None, emit)
+            return read_vectors(archive, emit, member)
 
-        return converted_once(["glove", member], convert, context)
+        return converted_once(["glove", member], convert, Context(emit=emit))

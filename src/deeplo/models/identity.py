@@ -16,7 +16,7 @@ class Identity:
     """Every word stays as it is. The confidence is the share of training words that did, with add-one smoothing."""
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
-        return wrong_kind(task, "transduction") or Offers()
+        return wrong_kind(task, "transduction") or Offers(is_trivial=True)
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
         unchanged = sum(example.input == example.label for example in data.main.train)

@@ -20,7 +20,7 @@ class Majority:
     """The most frequent label. In tagging, a word that training saw gets its own most frequent tag."""
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
-        return wrong_kind(task, "tagging", "classification") or Offers(probabilities=True)
+        return wrong_kind(task, "tagging", "classification") or Offers(probabilities=True, is_trivial=True)
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
         overall: Counter[str] = Counter()

@@ -11,6 +11,7 @@ from deeplo.data.errors import require, require_at_least
 from deeplo.data.learner import Context, Data, Offers, Refusal, wrong_kind
 from deeplo.data.task import Task
 from deeplo.embeddings.checkpoint import Checkpoint, local_folder
+from deeplo.embeddings.countdown import Emit
 from deeplo.models.neural import NetworkLearner, labeller_spec
 from deeplo.training.settings import Schedule
 
@@ -66,6 +67,9 @@ class Pretrained(NetworkLearner):
             softmax_head=self.head == "softmax",
         )
 
+    def fetch(self, task: Task, emit: Emit) -> Checkpoint:
+        return Checkpoint.find(self.encoder or DEFAULT_ENCODERS[task.kind], self.revision, emit)
+
     def network(self, data: Data, target: str, context: Context, earlier: Mapping[str, Any]) -> StoredNetwork:
         """Defaults follow the main target, so that the networks of all targets can share their parts."""
         from deeplo.embeddings.frozen import FrozenEncoder, cached_shape
@@ -73,7 +77,7 @@ class Pretrained(NetworkLearner):
         from deeplo.models.networks.pretrained_labeller import PretrainedLabeller
 
         kind, own = data.main.task.kind, data.targets[target]
-        checkpoint = Checkpoint.find(self.encoder or DEFAULT_ENCODERS[kind], self.revision, context.emit)
+        checkpoint = self.fetch(data.main.task, context.emit)
         depth, width = cached_shape(checkpoint, context.cache)
         usual_layer = round(depth * _TAGGING_DEPTH) if kind == "tagging" and not self.fine_tune else depth
         layer = usual_layer if self.layer is None else self.layer

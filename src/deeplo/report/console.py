@@ -1,6 +1,7 @@
 """Where messages go. Users' text is never read as markup."""
 
 import sys
+from pathlib import Path
 from typing import TextIO
 
 from rich.console import Console
@@ -33,3 +34,7 @@ class Messages:
             self.say(f"Warning: {text}", "yellow")
         elif len(self._warned) == self._MOST_WARNINGS + 1:
             self.say("Further warnings are in each run's result.json.", "yellow")
+
+
+def short(path: Path) -> Path:
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path

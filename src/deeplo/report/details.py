@@ -79,7 +79,7 @@ def _first_fold(run: FinishedRun, kind: str) -> list[dict[str, Any]]:
 def listing_table(event: dict[str, Any]) -> Table:
     rows = [[_cell(cell) for cell in row] for row in event["rows"]]
     text_columns = sum(isinstance(cell, str) for cell in event["rows"][0]) if rows else 1
-    return Table(event["header"], rows, text_columns, event["caption"], event["name"])
+    return Table(event["header"], rows, text_columns, event["caption"], event["name"], pictures=event.get("pictures"))
 
 
 def _cell(cell: str | float | None) -> str:

@@ -1,16 +1,21 @@
 """The files in a study's folder."""
 
 import shlex
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import deeplo
 from deeplo.data.files import replacing
 from deeplo.report.analysis import Analysis
+from deeplo.report.comparison import ComparisonReport
 from deeplo.report.exports import finding_row, latex, write_csv
 from deeplo.report.tables import amount
 from deeplo.study.results import merged_warnings, result_row
 from deeplo.study.store import Result
+from deeplo.study.studies import Study
+from deeplo.study.verdicts import Finding
 
 _DEV_SOURCES = {
     "file": "dev is a split of its own",
@@ -27,37 +32,58 @@ class StudyFiles:
 
 
 def write_study(analysis: Analysis) -> StudyFiles:
-    folder = analysis.study.folder
-    files = StudyFiles(folder / "results.csv", folder / "report.html")
-    write_csv(files.table, [result_row(result) for result in analysis.study.results])
-    if analysis.findings:
-        write_csv(folder / "verdicts.csv", [finding_row(finding) for finding in analysis.findings])
-    tables = [*filter(None, [analysis.verdicts]), *analysis.page_tables()]
-    for path, text in ((folder / "tables.tex", "\n".join(map(latex, tables))), (files.report, _page(analysis))):
+    study, experiment = analysis.study, analysis.study.experiment
+    return _write(
+        study,
+        [result_row(result) for result in study.results],
+        analysis.findings,
+        title=experiment.title if experiment else "Results",
+        summary=[f"At scale={study.scale}. {experiment.scales[study.scale].note}"] if experiment else [],
+        tables=[*filter(None, [analysis.verdicts]), *analysis.page_tables()],
+        unfinished=len(study.results) - len(analysis.runs),
+        plots=analysis.plots(),
+        details=analysis.details(),
+        notes=[*study.notes, *merged_warnings(study.results)],
+        sampling=dict.fromkeys(_sampling_rule(run.result) for run in analysis.runs),
+    )
+
+
+def write_comparison(report: ComparisonReport) -> StudyFiles:
+    return _write(
+        report.study,
+        report.candidate_rows(),
+        report.findings,
+        title="Which technique helps",
+        summary=[*report.summary(), *report.next_steps()],
+        tables=report.tables(),
+        plots=report.plots(),
+        details=report.details(),
+        notes=report.study.notes,
+    )
+
+
+def _write(study: Study, rows: Sequence[Mapping[str, Any]], findings: Sequence[Finding], **page: Any) -> StudyFiles:
+    files = StudyFiles(study.folder / "results.csv", study.folder / "report.html")
+    write_csv(files.table, rows)
+    if findings:
+        write_csv(study.folder / "verdicts.csv", [finding_row(finding) for finding in findings])
+    texts = {study.folder / "tables.tex": "\n".join(map(latex, page["tables"])), files.report: _page(study, page)}
+    for path, text in texts.items():
         with replacing(path) as scratch:
             scratch.write_text(text, encoding="utf-8", errors="backslashreplace")
     return files
 
 
-def _page(analysis: Analysis) -> str:
+def _page(study: Study, page: Mapping[str, Any]) -> str:
     import jinja2
 
-    study, results = analysis.study, analysis.study.results
     templates = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"), autoescape=True)
     return templates.get_template("report.html").render(
-        title=study.experiment.title if study.experiment else "Results",
-        scale=study.experiment and f"At scale={study.scale}. {study.experiment.scales[study.scale].note}",
-        verdicts=analysis.verdicts,
-        unfinished=len(results) - len(analysis.runs),
-        tables=analysis.page_tables(),
-        plots=analysis.plots(),
-        details=analysis.details(),
-        notes=[*study.notes, *merged_warnings(results)],
-        failures=[result for result in results if result["status"] == "failed"],
+        page,
+        failures=[result for result in study.results if result["status"] == "failed"],
         command=shlex.join(study.command),
-        sampling=dict.fromkeys(_sampling_rule(run.result) for run in analysis.runs),
-        data=dict.fromkeys(item for result in results for item in result.get("data", {}).items()),
-        versions=dict.fromkeys(item for result in results for item in result.get("versions", {}).items()),
+        data=dict.fromkeys(item for result in study.results for item in result.get("data", {}).items()),
+        versions=dict.fromkeys(item for result in study.results for item in result.get("versions", {}).items()),
         version=deeplo.__version__,
     )
 

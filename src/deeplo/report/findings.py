@@ -14,6 +14,10 @@ def signed(value: float | None) -> str:
     return UNDEFINED if value is None else f"{value:+.3f}".replace("-0.000", "+0.000")
 
 
+def p_text(p_value: float | None) -> str:
+    return UNDEFINED if p_value is None else f"{p_value:.3f}".replace("0.000", "<0.001")
+
+
 def interval_text(estimate: Estimate | None, is_difference: bool = True) -> str:
     if estimate is None or estimate.error == float("inf"):
         return UNDEFINED
@@ -30,7 +34,7 @@ def findings_table(findings: Sequence[Finding], runs: Sequence[FinishedRun], are
             finding.verdict,
             signed(finding.estimate.value if finding.estimate else None),
             interval_text(finding.estimate),
-            UNDEFINED if finding.p_value is None else f"{finding.p_value:.3f}".replace("0.000", "<0.001"),
+            p_text(finding.p_value),
             *([str(finding.datasets)] if are_claims else []),
         ]
         for finding in findings

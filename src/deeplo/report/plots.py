@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from deeplo.study.compare.curve import Curve
 from deeplo.study.verdicts import FAILS, HELPS, HOLDS, HURTS, Finding
 
 if TYPE_CHECKING:
@@ -90,4 +91,18 @@ def lines_plot(plot: Plot, panels: Mapping[str, Lines], x_label: str, y_label: s
                 axes.set_xticks(ticks, [f"{tick:,.0f}" if tick >= 10 else f"{tick:g}" for tick in ticks])
                 axes.minorticks_off()
         figure.legend(handles.values(), handles.keys(), loc="outside lower center", ncols=min(len(handles), 4))
+    return plot
+
+
+def forecast_plot(curve: Curve, labels: int, x_label: str, y_label: str) -> Plot:
+    caption = f"Of {curve.name}. The dashed part is an extrapolation; its bar covers only the noise of the scores."
+    with _drawing(plot := Plot("Learning curve", caption), 3.4) as figure:
+        axes, twice, gain = figure.subplots(), curve.with_all + curve.gain.value, curve.gain
+        axes.plot(curve.sizes, curve.scores, "o-", color=_GOOD, label="measured on the folds")
+        sizes, scores = [curve.sizes[-1], labels, 2 * labels], [curve.scores[-1], curve.with_all, twice]
+        axes.plot(sizes, scores, "o--", color=_UNSURE, markerfacecolor="white", markevery=[1, 2], label="extrapolated")
+        axes.vlines(2 * labels, curve.with_all + gain.low, curve.with_all + gain.high, color=_UNSURE, zorder=1)
+        axes.annotate("your labels", (labels, curve.with_all), (4, -14), textcoords="offset points")
+        axes.set(xlabel=x_label, ylabel=y_label, xlim=(0, 2.1 * labels))
+        axes.legend()
     return plot

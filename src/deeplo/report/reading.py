@@ -1,12 +1,17 @@
 """Saying what was read."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from deeplo.data.examples import Corpus
 from deeplo.data.task import Task
-from deeplo.datasets.noisy import NoisySource
+from deeplo.datasets.auxiliary import load_auxiliaries
+from deeplo.datasets.dataset import Dataset
+from deeplo.datasets.noisy import NoisySource, load_noisy
+from deeplo.datasets.problems import problems
+from deeplo.report.console import Messages
 from deeplo.report.tables import amount
+from deeplo.study import inputs
 
 _PHRASES = {
     "text_column": "text in column {}",
@@ -39,3 +44,23 @@ def about_noisy(task: Task, source: NoisySource, corpora: Mapping[str, Corpus]) 
             counts = (f"{label} {found[label]:,}" for label in source.gazetteer.lists)
             lines.append(f"In the unlabelled text they label: {'; '.join(counts)}.")
     return lines
+
+
+def download(sources: Sequence[tuple[Task, Dataset]], messages: Messages) -> None:
+    for pin in inputs.pins_of(sources):
+        if not pin.is_on_disk():
+            messages.say(f"Downloading {pin}")
+        pin.fetch()
+
+
+def read_aloud(sources: Sequence[tuple[Task, Dataset]], messages: Messages) -> None:
+    for task, dataset, corpora in inputs.read_ahead(sources):
+        messages.say(one_line(task, corpora))
+        for name, each in load_auxiliaries(dataset, task).items():
+            size = "a column of train" if each.is_column else amount(each.task.counts(each.train))
+            messages.say(f"Read the auxiliary target {name} ({each.task.name}): {size}.")
+        if dataset.noisy or dataset.gazetteers:
+            for line in about_noisy(task, load_noisy(dataset, task), corpora):
+                messages.say(line)
+        for notice in problems(corpora):
+            messages.warn(notice)

@@ -1,6 +1,6 @@
 """Tables of results, as text cells that the terminal and the page both show."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from rich import box
@@ -26,6 +26,7 @@ class Table:
     caption: str = ""
     title: str = ""
     shades: Sequence[Sequence[float | None]] | None = None
+    pictures: Mapping[str, str] | None = None
 
     def coloured_rows(self) -> Iterator[tuple[Sequence[str], list[str]]]:
         """Each row with a CSS colour, or nothing, for each cell."""
@@ -37,17 +38,20 @@ class Table:
                 [f"rgb({_BLUE if s > 0 else _ORANGE} / {0.6 * abs(s) / strongest:.2f})" if s else "" for s in own],
             )
 
-    def show(self, console: Console) -> None:
+    def for_terminal(self) -> RichTable:
         table = RichTable(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
         for number, name in enumerate(self.header):
             is_text = number < self.text_columns
             table.add_column(name, justify="left" if is_text else "right", overflow="fold")
         for row in self.rows[:_MOST_ROWS_ON_SCREEN]:
             table.add_row(*row)
+        return table
+
+    def show(self, console: Console) -> None:
         console.print()
         if self.title:
             console.print(self.title, style="bold", soft_wrap=True)
-        console.print(table)
+        console.print(self.for_terminal())
         if len(self.rows) > _MOST_ROWS_ON_SCREEN:
             console.print(f"… and {len(self.rows) - _MOST_ROWS_ON_SCREEN:,} more rows.")
         if self.caption:
@@ -72,13 +76,16 @@ def sweep_table(results: Sequence[Result]) -> Table:
         key.startswith(("task.", "dataset.size")) for key in axes
     ):
         caption += " Across vocabularies, perplexities cannot be compared: see bits_per_character in the table's file."
+    caption += next(filter(None, map(_signatures, results)), "")
     return Table([*axes, "runs", *scores, "seconds"], rows, len(axes), caption.strip())
 
 
 def metrics_table(result: Result) -> Table:
     names = list(next(iter(result["metrics"].values())))
     rows = [[split, *(number(metrics[name]) for name in names)] for split, metrics in result["metrics"].items()]
-    return Table(["", *(name.replace("_", " ") for name in names)], rows, caption=_how_scored(result))
+    return Table(
+        ["", *(name.replace("_", " ") for name in names)], rows, caption=_how_scored(result) + _signatures(result)
+    )
 
 
 def labels_table(result: Result) -> Table | None:
@@ -108,6 +115,10 @@ def _spread(spread: Spread | None) -> str:
     if spread is None:
         return UNDEFINED
     return number(spread.mean) + ("" if spread.deviation is None else f" ± {number(spread.deviation)}")
+
+
+def _signatures(result: Result) -> str:
+    return "".join(f" {name}: {text}" for name, text in result.get("signatures", {}).items())
 
 
 def _how_scored(result: Result) -> str:

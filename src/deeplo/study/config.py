@@ -10,21 +10,19 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any, cast
 
-import yaml
 from hydra import version
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.utils import create_config_search_path
 from hydra.core.config_search_path import SearchPathQuery
 from hydra.core.utils import setup_globals
-from hydra.errors import HydraException
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from deeplo.data.errors import InputError, nearest_choices
+from deeplo.study.config_files import ConfigFiles, Tree, hydra_errors
 from deeplo.study.overrides import Override, Value
 
-Tree = dict[str, Any]
 Setting = tuple[Override, Value]
 
 _FILE_KEYS = {"dataset": "dataset.train", "embeddings": "embeddings=file embeddings.path"}
@@ -57,11 +55,12 @@ class Configs:
             search_path.prepend("command-line", f"file://{folder}", SearchPathQuery(provider="schema"))
             sys.path += [path for path in (str(folder), str(Path.cwd())) if path not in sys.path]
         self.loader = ConfigLoaderImpl(search_path)
+        self._files = ConfigFiles(self.loader.repository)
         self._groups = set(self.loader.list_groups("")) - {"hydra", "hydra_plugins", "__pycache__"}
         self._bases: dict[tuple[tuple[str, str], ...], tuple[Tree, dict[str, str]]] = {}
 
     def options(self, group: str) -> list[str]:
-        return self.loader.get_group_options(group)
+        return list(self._files.options(group))
 
     def description(self, group: str, option: str) -> str:
         """The comment at the top of an option's file."""
@@ -73,11 +72,8 @@ class Configs:
 
     def load(self, name: str, overrides: Sequence[str]) -> DictConfig:
         """Hydra's own composition."""
-        try:
+        with hydra_errors():
             return self.loader.load_configuration(name, list(overrides), RunMode.RUN)
-        except (HydraException, OmegaConfBaseException, yaml.YAMLError, ValueError) as error:
-            reason = " ".join(str(error.__cause__ or error).partition("Config search path")[0].split())
-            raise InputError(f"The config does not compose. {reason}") from None
 
     def compose(self, settings: Sequence[Setting]) -> Composed:
         remaining = {override.key: (override, value) for override, value in settings}
@@ -113,10 +109,7 @@ class Configs:
                     if name in _FILE_KEYS and any(mark in option for mark in "./"):
                         hint = f"To give a file, write {_FILE_KEYS[name]}={option}."
                     raise InputError(f"There is no {package or name}={option}. {hint}")
-            config = self.load("config", [f"{group}='{option}'" for group, option in selected])
-            tree = cast(Tree, OmegaConf.to_container(config))
-            choices = tree.pop("hydra")["runtime"]["choices"]
-            self._bases[selected] = tree, {g: o for g, o in choices.items() if o and not g.startswith("hydra/")}
+            self._bases[selected] = self._files.merged(selected)
         return self._bases[selected]
 
 

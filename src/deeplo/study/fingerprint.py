@@ -13,7 +13,7 @@ from deeplo.study.build import locate
 
 _PACKAGE = Path(deeplo.__file__).parent
 _LAYERS = ("data", "tasks", "datasets", "training", "embeddings", "models", "strategies")
-_SCORING = ("study/run.py", "study/bootstrap.py")
+_SCORING = ("study/run.py", "study/bootstrap.py", "study/compare/runs.py")
 
 
 def libraries_of(targets: Iterable[str]) -> list[str]:

@@ -114,15 +114,15 @@ def compose_all(overrides: Sequence[Override], configs: Configs) -> Iterator[tup
         if (choices := tuple(composed.choices.values())) not in valid:
             valid[choices] = {"task", "experiment", "scale", *dotted_keys(composed.config)}
         if not experiment and not any(len(each.values) > 1 for each in given if each.key in composed.choices):
-            _refuse_unknown(unknown, valid)  # nothing that follows will have other keys
+            refuse_unknown(unknown, valid)  # nothing that follows will have other keys
         if (identity := tuple((override.key, value.text) for override, value in settings)) not in seen:
             seen.add(identity)
             yield settings, composed
     if valid:
-        _refuse_unknown(unknown, valid)
+        refuse_unknown(unknown, valid)
 
 
-def _refuse_unknown(unknown: Mapping[str, None], valid: Mapping[tuple[str, ...], set[str]]) -> None:
+def refuse_unknown(unknown: Mapping[str, None], valid: Mapping[tuple[str, ...], set[str]]) -> None:
     for key in unknown:
         # A strategy repeats the model's keys, and the model the trainer's; only the short names can be set.
         keys = {

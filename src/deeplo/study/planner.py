@@ -87,6 +87,8 @@ class Planner:
                 offers.uses_noisy or (offers.uses_vectors and bool(components.embeddings)),
             ),
             ("dataset.feedback", components.dataset.feedback, offers.uses_noisy or offers.uses_feedback),
+            ("dataset.images", components.dataset.images, offers.uses_images),
+            ("dataset.parallel", components.dataset.train and components.dataset.parallel, offers.uses_parallel),
             ("dataset.gazetteers", components.dataset.gazetteers, offers.uses_noisy),
         ):
             if is_given:

@@ -22,6 +22,7 @@ from deeplo.datasets.problems import problems
 from deeplo.models.saving import save_model
 from deeplo.study.bootstrap import resample
 from deeplo.study.fingerprint import versions
+from deeplo.study.icons import about_icons
 from deeplo.study.job import Components, Job
 from deeplo.study.pseudo_labels import describe, summary
 from deeplo.study.store import BOOTSTRAP, DIAGNOSTICS, EXPORTS, MODEL, Result
@@ -38,13 +39,22 @@ class Scored:
     records: list[Record] = field(default_factory=list)
     folds: list[int | None] = field(default_factory=list)
 
+    def add(
+        self, gold: Sequence[Example], predicted: Sequence[Prediction], records: Sequence[Record], fold: int | None
+    ) -> None:
+        self.gold += gold
+        self.predicted += map(_stored_prediction, predicted)
+        self.records += records
+        self.folds += [fold] * len(gold)
+
 
 class Run:
     def __init__(self, job: Job, show: Callable[[Progress], None]) -> None:
         self.job = job
         self.show = show
         self.components = Components.of(job.setup.config)
-        self.task, dataset = self.components.task, self.components.dataset
+        dataset = self.components.dataset
+        self.task = dataset.task_for(self.components.task)
         offers = self.components.check()
         assert isinstance(offers, Offers)
         self.offers = offers
@@ -57,6 +67,7 @@ class Run:
         if not job.setup.files_are_unchanged():
             raise InputError("A file changed after the runs were planned. Repeat the command.")
         self.draw = draw(dataset, self.corpora, self.task, job.seed)
+        self.resources |= self.draw.resources
         self.pool = [example.unlabelled() if example.labels else example for example in self.draw.pool]
         self.notices = [
             *problems(self.corpora),
@@ -76,8 +87,7 @@ class Run:
     def execute(self, folder: Path, saves_model: bool) -> Result:
         """Write the run's records, diagnostics and model into `folder`, and return its result."""
         started = time.perf_counter()
-        for number, trial in enumerate(self.draw.folds, 1):
-            self._fit_and_score(trial, number)
+        self._cross_validate()
         if self.draw.whole.scored or saves_model or not self.draw.folds:
             fit = self._fit_and_score(self.draw.whole, None)
         seconds = time.perf_counter() - started
@@ -95,6 +105,10 @@ class Run:
     def fit_on_all_labels(self) -> Fit:
         """A fit on the whole of train, with nothing held out to score on."""
         return self._fit_and_score(Trial(self.corpora["train"].examples, {}), None)
+
+    def _cross_validate(self) -> None:
+        for number, trial in enumerate(self.draw.folds, 1):
+            self._fit_and_score(trial, number)
 
     def _keep(self, fit: Fit, folder: Path) -> None:
         save_model(
@@ -135,10 +149,8 @@ class Run:
             self.resources | (self.noisy.resources(main, self.pool, self.draw.held_out) if self.noisy else {}),
             annotator=annotator if "annotator" in self.components.dataset.have() else None,
         )
-        if self.components.embeddings is not None:
-            data = replace(data, vectors=self.components.embeddings.vectors(data, context))
         earlier_rounds = len(self.rounds)
-        fit = self.components.learner.fit(data, context)
+        fit = self._learn(data, context)
         for event in summary(self.rounds[earlier_rounds:], self.task.primary):
             receive(event)
         if self.offers.uses_auxiliary and trial.scored:
@@ -150,12 +162,16 @@ class Run:
             self.asked |= annotator.asked
         for split, gold in trial.scored.items():
             predicted = self._predict(fit.model, gold)
-            scored = self.scored.setdefault(split, Scored())
-            scored.gold += gold
-            scored.predicted += map(_stored_prediction, predicted)
-            scored.records += self.task.records(gold, predicted, spent())
-            scored.folds += [fold] * len(gold)
+            records = self.task.records(gold, predicted, spent())
+            self.scored.setdefault(split, Scored()).add(gold, predicted, records, fold)
+        for event in about_icons(self.components.dataset, self.task, trial.labelled, fit.model, trial.scored):
+            receive(event)
         return fit
+
+    def _learn(self, data: Data, context: Context) -> Fit:
+        if self.components.embeddings is not None:
+            data = replace(data, vectors=self.components.embeddings.vectors(data, context))
+        return self.components.learner.fit(data, context)
 
     def _readable(self, main: Target, trial: Trial) -> Sequence[Example]:
         if not self.components.dataset.transductive:
@@ -206,6 +222,8 @@ class Run:
             result["auxiliary"] = self.auxiliary_counts
         if self.rounds:
             result["rounds"] = self.rounds
+        if signatures := self.task.signatures():
+            result["signatures"] = signatures
         return result
 
     def _fold_scores(self, scored: Scored) -> list[Mapping[str, float | None]]:

@@ -4,7 +4,7 @@ import os
 import secrets
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -60,6 +60,13 @@ class Store:
         if with_model and not (self.runs / key / MODEL).is_dir():
             return None
         return _read_result(self.runs / key)
+
+    def reusable(self, key: str, stored: Sequence[str], any_code: bool, with_model: bool) -> Result | None:
+        """A finished run among the `stored` keys of one id: that of `key`, or with `any_code` else the latest."""
+        keys = [each for each in stored if any_code or each == key]
+        keys.sort(key=lambda each: (each != key, -(self.runs / each).stat().st_mtime))
+        found = next(filter(None, (self.finished(each, with_model) for each in keys)), None)
+        return found and found | {"cached": True}
 
     def failure(self, key: str) -> Result | None:
         return _read_result(self._failed(key))

@@ -1,12 +1,13 @@
 """One command's runs, and the record from which its report can be rebuilt."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from deeplo.data.errors import InputError
 from deeplo.data.files import read_json, replacing, require_exists, write_json
+from deeplo.study.compare.answer import Answer
 from deeplo.study.experiment import Experiment, load_experiment
 from deeplo.study.store import Result, Store
 
@@ -22,6 +23,14 @@ class Study:
     notes: Sequence[str]
     experiment: Experiment | None
     scale: str
+    answer: Answer | None = None
+    """What `deeplo compare` found."""
+
+    @property
+    def best(self) -> Result | None:
+        """The run in which a comparison refitted its winner."""
+        name = self.answer and self.answer.best
+        return next((result for result in self.results if Path(result["path"] or "").name == name), None)
 
     def save(self) -> None:
         """Finished runs are named, not copied, and by a relative name, so the store can be moved."""
@@ -31,6 +40,7 @@ class Study:
             "notes": list(self.notes),
             "experiment": self.experiment and self.experiment.folder.name,
             "scale": self.scale,
+            "answer": self.answer and asdict(self.answer),
             "runs": [_entry(result) for result in self.results],
         }
         with replacing(self.folder / RECORD) as scratch:
@@ -44,7 +54,8 @@ class Study:
             record = read_json(folder / RECORD)
             results = [_result(entry, Store(folder.parent.parent)) for entry in record["runs"]]
             experiment = record["experiment"] and load_experiment(record["experiment"], config_dirs)
-            return cls(folder, record["command"], results, record["notes"], experiment, record["scale"])
+            answer = record.get("answer") and Answer.from_json(record["answer"])
+            return cls(folder, record["command"], results, record["notes"], experiment, record["scale"], answer)
         except (FileNotFoundError, ValueError, KeyError, TypeError):
             raise InputError("This is not a study. Give a folder under outputs/studies.", folder) from None
 

@@ -14,7 +14,7 @@ from deeplo.study.job import Job
 from deeplo.study.launcher import Launch, Order
 from deeplo.study.plan import Plan
 from deeplo.study.store import Result, Store
-from deeplo.study.worker import LOG, Worker, publish
+from deeplo.study.worker import DIED, LOG, Worker, publish
 
 _POLL_SECONDS = 0.05
 
@@ -34,17 +34,10 @@ class Sweep:
         self.plan = plan
         self.store = Store(plan.options.out)
         self._results: dict[str, Result] = {}
-        stored = self.store.keys_by_id()
+        stored, any_code = self.store.keys_by_id(), plan.options.reuse == "any"
         for job in plan.jobs:
-            for key in self._acceptable_keys(job, stored.get(job.id, [])):
-                if (result := self.store.finished(key, plan.saves_models)) is not None:
-                    self._results[job.key] = result | {"cached": True}
-                    break
-
-    def _acceptable_keys(self, job: Job, stored: Sequence[str]) -> list[str]:
-        if self.plan.options.reuse != "any":
-            return [key for key in stored if key == job.key]
-        return sorted(stored, key=lambda key: (key != job.key, -(self.store.runs / key).stat().st_mtime))
+            if result := self.store.reusable(job.key, stored.get(job.id, []), any_code, plan.saves_models):
+                self._results[job.key] = result
 
     def pending(self) -> list[Job]:
         return list({job.key: job for job in self.plan.jobs if job.key not in self._results}.values())
@@ -107,8 +100,7 @@ class Sweep:
         with self.store.claim(job.key, wait=True) as folder:
             assert folder is not None
             (folder / LOG).write_text(launch.last_words(), encoding="utf-8")
-            error = "The run's process died, perhaps for lack of memory."
-            publish(self.store, job, folder, job.result("failed", error=error))
+            publish(self.store, job, folder, job.result("failed", error=DIED))
         self._collect(job, "failed", observer)
 
 

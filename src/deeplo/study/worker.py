@@ -10,7 +10,7 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,6 +27,7 @@ from deeplo.study.run import Run
 from deeplo.study.store import RESULT, Result, Store
 
 LOG = "run.log"
+DIED = "The run's process died, perhaps for lack of memory."
 _SECONDS_BETWEEN_PROGRESS = 0.25
 
 
@@ -80,18 +81,23 @@ class Worker:
                 last_shown = time.monotonic()
                 _post(news, job, "progress", stage=progress.stage, done=progress.done, total=progress.total)
 
-        with _logging_to(folder / LOG):
-            print(time.strftime("%Y-%m-%d %H:%M:%S"), *job.overrides)
-            try:
-                _import_once(job.setup.libraries)
-                return Run(job, show).execute(folder, self.saves_models)
-            except (Exception, SystemExit) as error:
-                if isinstance(error, OSError) and error.errno in FULL_DISK:
-                    raise
-                traceback.print_exc()
-                if isinstance(error, InputError):
-                    return job.result("failed", error=str(error), input_error=error.as_json())
-                return job.result("failed", error=f"{type(error).__name__}: {error}")
+        return logged(job, folder, lambda: Run(job, show).execute(folder, self.saves_models))
+
+
+def logged(job: Job, folder: Path, execute: Callable[[], Result]) -> Result:
+    """What `execute` returns, or else a failed result. All that it prints goes to the run's log."""
+    with _logging_to(folder / LOG):
+        print(time.strftime("%Y-%m-%d %H:%M:%S"), *job.overrides)
+        try:
+            _import_once(job.setup.libraries)
+            return execute()
+        except (Exception, SystemExit) as error:
+            if isinstance(error, OSError) and error.errno in FULL_DISK:
+                raise
+            traceback.print_exc()
+            if isinstance(error, InputError):
+                return job.result("failed", error=str(error), input_error=error.as_json())
+            return job.result("failed", error=f"{type(error).__name__}: {error}")
 
 
 def publish(store: Store, job: Job, folder: Path, result: Result) -> str:

@@ -7,6 +7,8 @@ from itertools import tee
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
+
 from deeplo.data import limits
 from deeplo.data.errors import InputError, nearest_choices
 from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text, duplicate_group, nfc
@@ -15,7 +17,7 @@ from deeplo.data.formats.table_output import table_output
 from deeplo.data.records import Record, Records, Scores, Weights
 from deeplo.data.task import Annotated, Predict, Task
 from deeplo.tasks.classification_files import labelled_texts, open_texts, placed, require_feedback
-from deeplo.tasks.classification_scores import class_record, class_scores
+from deeplo.tasks.classification_scores import accuracy, class_record, class_scores, macro_f1
 from deeplo.tasks.labels import case_clashes, mostly_unique
 from deeplo.tasks.prediction_rows import write_predictions
 
@@ -99,6 +101,10 @@ class Classification(Task):
         labels = [*records.suffixes("gold:"), *records.suffixes("predicted:")]
         scores = class_scores(records, weights, self._positive_among(labels))
         return {self.primary: scores[self.primary]} | scores
+
+    def primary_score(self, records: Records, weights: Weights) -> float | None:
+        weights = np.ones(len(records)) if weights is None else weights
+        return (macro_f1 if self.primary == "macro_f1" else accuracy)(records, weights)
 
     def label_counts(self, examples: Iterable[Example]) -> Counter[str]:
         return Counter(str(example.label) for example in examples)

@@ -1,6 +1,7 @@
 """Scores of a classifier, as reductions of per-example records under weights."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable
 
 import numpy as np
@@ -33,20 +34,26 @@ def default_positive(labels: Collection[str]) -> str | None:
     return max(labels, key=lambda label: (not _NEGATIVE.fullmatch(label), label.casefold(), label))
 
 
-def class_scores(records: Records, weights: Weights, positive: str | None) -> Scores:
-    """Macro F1 averages over the classes that occur, as gold or predicted, with some weight.
+def accuracy(records: Records, weights: NDArray[np.floating]) -> float | None:
+    return ratio(records.total("right", weights), float(weights.sum()))
 
-    AUC and average precision are those of the positive class; without one, the means over the gold classes, each
-    against the rest.
-    """
+
+def macro_f1(records: Records, weights: NDArray[np.floating]) -> float | None:
+    """The mean over the classes that occur, as gold or predicted, with some weight."""
+    totals = Counter(dict(zip(records.names, (weights @ records.values).tolist(), strict=True)))
+    return _mean(
+        ratio(2 * totals[f"matched:{label}"], totals[f"gold:{label}"] + totals[f"predicted:{label}"])
+        for label in sorted({*records.suffixes("gold:"), *records.suffixes("predicted:")})
+    )
+
+
+def class_scores(records: Records, weights: Weights, positive: str | None) -> Scores:
+    """AUC and average precision are the positive class's; without one, means over each gold class against the rest."""
     weights = np.ones(len(records)) if weights is None else weights
     by_label = scores_by_label(records, weights)
     if positive is None:
         positive = default_positive({*by_label, *records.suffixes("probability:")})
-    scores = {
-        "macro_f1": _mean(each["f1"] for each in by_label.values()),
-        "accuracy": ratio(records.total("right", weights), float(weights.sum())),
-    }
+    scores = {"macro_f1": macro_f1(records, weights), "accuracy": accuracy(records, weights)}
     if positive is not None:
         scores["positive_f1"] = by_label[positive]["f1"] if positive in by_label else None
     ranked = records.suffixes("gold:") if positive is None else [positive]

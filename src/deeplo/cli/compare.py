@@ -1,0 +1,100 @@
+"""`deeplo compare`: which technique helps on these labels, and the best model."""
+
+import signal
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from deeplo.cli.command import Command, Interrupted, Outcome
+from deeplo.cli.report import present
+from deeplo.data.errors import require
+from deeplo.report.console import Messages, console_for
+from deeplo.report.live import LiveStandings
+from deeplo.report.reading import download, read_aloud
+from deeplo.report.tables import Table, amount
+from deeplo.study import inputs
+from deeplo.study.compare.clock import Clock
+from deeplo.study.compare.comparison import Conclusion, on_folds
+from deeplo.study.compare.crew import Crew
+from deeplo.study.compare.field import Field
+from deeplo.study.compare.proposals import plain_models
+from deeplo.study.compare.race import Race
+from deeplo.study.compare.request import Request
+from deeplo.study.config import Configs
+from deeplo.study.store import Store
+from deeplo.study.studies import Study
+
+_STOPS = (Interrupted, KeyboardInterrupt)
+
+
+def run(command: Command) -> Outcome:
+    require(not command.shows_config, "compare runs many configs. To see one, leave out the word compare.")
+    field, clock = enter(command.arguments, command.config_dirs)
+    if field.options_of_command.dry_run:
+        return _dry_run(field)
+    study, status = race(field, clock, ["deeplo", *command.argv])
+    outcome = present(study)
+    return Outcome(outcome.json, status or outcome.status)
+
+
+def enter(arguments: Sequence[str], config_dirs: Sequence[Path]) -> tuple[Field, Clock]:
+    started, configs = time.monotonic(), Configs(config_dirs)
+    request = Request.parse(arguments, configs)
+    return Field(request, configs), Clock(request.budget, started)
+
+
+def race(field: Field, clock: Clock, command: Sequence[str]) -> tuple[Study, int]:
+    """The saved study, and the exit status of an interruption or 0."""
+    messages, options = Messages(), field.options_of_command
+    (store := Store(options.out)).create()
+    sources = inputs.sources([field.default_job])
+    with clock.paused():
+        download(sources, messages)
+    read_aloud(sources, messages)
+    ((task, dataset),) = sources
+    field, draw, about_dev = on_folds(field, dataset.load(task))
+    messages.say(
+        f"Comparing on {amount(task.counts(draw.whole.labelled))}, in {len(draw.folds)} folds. {about_dev}".strip()
+    )
+    status = 0
+    with Crew(store, options.workers) as crew, LiveStandings(messages) as live:
+        contest = Race(field, draw, crew, clock, live.receive)
+        try:
+            contest.run(lambda: live.show(contest))
+        except _STOPS as stop:
+            if not contest.basis():
+                raise
+            status = _status(stop)
+        conclusion = Conclusion(contest, is_interrupted=bool(status))
+        if status == 128 + signal.SIGINT:
+            messages.say(f"Interrupted. Refitting {conclusion.winner.name}, the best so far; Ctrl-C again skips that.")
+        try:
+            if status != 128 + signal.SIGTERM:
+                conclusion.finish(lambda: live.show(contest))
+        except _STOPS as stop:
+            status = _status(stop)
+    results, notes = conclusion.results(), conclusion.notes()
+    for note in notes:
+        messages.warn(note)
+    study = Study(store.new_study(f"compare-{task.name}"), command, results, notes, None, "", conclusion.answer)
+    study.save()
+    return study, status
+
+
+def _status(stop: BaseException) -> int:
+    return stop.status if isinstance(stop, Interrupted) else 128 + signal.SIGINT
+
+
+def _dry_run(field: Field) -> Outcome:
+    entries = plain_models(field)
+    Table(["status", "candidate"], [["planned", str(each.candidate)] for each in entries], 2).show(
+        console_for(sys.stdout)
+    )
+    print("\nVectors and strategies are then tried on whichever does best.")
+    pins = inputs.pins_of(inputs.sources([field.default_job]))
+    missing = [*map(str, field.planner.missing), *(str(pin) for pin in pins if not pin.is_on_disk())]
+    for name in missing:
+        print(f"Missing: {name}")
+    runs = [each.job.result("planned", path=None, cached=False, axes={}) for each in entries]
+    return Outcome({"runs": runs, "table": None, "report": None, "best": None, "missing": missing})

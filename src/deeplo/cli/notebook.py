@@ -1,0 +1,54 @@
+"""`deeplo compare` as a Python function."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from deeplo.cli.compare import enter, race
+from deeplo.data.errors import require
+from deeplo.report.comparison import ComparisonReport
+from deeplo.report.console import Messages
+from deeplo.report.files import write_comparison
+from deeplo.study.compare.request import GROUPS
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def compare(*arguments: str, config_dirs: Sequence[str | os.PathLike[str]] = (), **keys: Any) -> pd.DataFrame:
+    """Takes the command's `key=value` words, or keywords: `compare(task="pos", dataset={"train": path}, budget="2m")`.
+
+    Returns a row for each candidate, the winner first. Its `attrs` has `best`, the run to `deeplo.load`, and the
+    other fields of the command's JSON but `runs`.
+    """
+    import pandas as pd
+
+    words, folders = [*arguments, *_words(keys)], [Path(folder) for folder in config_dirs]
+    field, clock = enter(words, folders)
+    require(not field.options_of_command.dry_run, "dry_run is for the command line. Leave it out.")
+    study, _ = race(field, clock, ["deeplo", "compare", *words, *(f"--config-dir={folder}" for folder in folders)])
+    files = write_comparison(report := ComparisonReport(study))
+    for line in report.summary():
+        Messages().say(line)
+    frame = pd.DataFrame(report.candidate_rows())
+    frame.attrs.update(report.json(), table=str(files.table), report=str(files.report))
+    return frame
+
+
+def _words(keys: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
+    for name, value in keys.items():
+        if isinstance(value, Mapping):
+            yield from _words(value, f"{prefix}{name}.")
+        elif isinstance(value, list | tuple):
+            items = ",".join(map(_text, value))
+            yield f"{name}={items}" if prefix + name in GROUPS else f"{prefix}{name}=[{items}]"
+        else:
+            yield f"{prefix}{name}={_text(value)}"
+
+
+def _text(value: Any) -> str:
+    return json.dumps(value) if value is None or isinstance(value, bool) else str(value)

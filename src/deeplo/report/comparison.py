@@ -1,0 +1,169 @@
+"""A comparison's answer, as tables, plots and sentences."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from itertools import groupby, pairwise
+from pathlib import Path
+from typing import Any
+
+from deeplo.report.console import short
+from deeplo.report.details import Details, details
+from deeplo.report.exports import finding_row
+from deeplo.report.findings import interval_text, p_text, signed
+from deeplo.report.plots import Plot, differences_plot, forecast_plot
+from deeplo.report.tables import UNDEFINED, Table, amount, number
+from deeplo.study.compare.answer import DROPPED, Row
+from deeplo.study.finished import FinishedRun
+from deeplo.study.studies import Study
+
+
+def standings_table(rows: Sequence[Row], metric: str, caption: str = "") -> Table:
+    cells = [
+        [
+            row.name,
+            row.state,
+            number(row.score),
+            str(row.folds),
+            UNDEFINED if row.seconds is None else f"{row.seconds:.1f}",
+        ]
+        for row in rows
+    ]
+    return Table(["candidate", "", metric, "folds", "seconds a fit"], cells, 2, caption, "Candidates")
+
+
+def duration(seconds: float) -> str:
+    """As `budget=` takes it."""
+    minutes, rest = divmod(max(round(seconds), 1), 60)
+    return f"{minutes}m" * bool(minutes) + f"{rest}s" * bool(rest)
+
+
+def _listed(options: Sequence[str]) -> str:
+    """`model=a,b strategy=c`."""
+    groups = groupby(options, lambda option: option.partition("=")[0])
+    return " ".join(f"{group}={','.join(each.partition('=')[2] for each in own)}" for group, own in groups)
+
+
+class ComparisonReport:
+    def __init__(self, study: Study) -> None:
+        assert study.answer is not None
+        self.study, self.answer = study, study.answer
+        self.metric = self.answer.metric.replace("_", " ")
+        self.unit, self.labels = list(self.answer.labels.items())[-1]
+        self.findings = [verdict.finding for verdict in self.answer.verdicts]
+
+    def tables(self) -> list[Table]:
+        return [*self._left_out(), self._standings(), *self._verdicts(), *self._curve()]
+
+    def _left_out(self) -> Iterator[Table]:
+        if rows := [[_listed(names), f"{reason.rstrip('.')}."] for reason, names in self.answer.left_out.items()]:
+            yield Table(["option", "why not"], rows, 2, title="Not tried")
+
+    def _standings(self) -> Table:
+        caption = f"Cross-validated in {self.answer.folds} folds, repeated where in doubt."
+        caption += " Dropped ones are clearly behind the winner." * any(
+            row.state == DROPPED for row in self.answer.rows
+        )
+        if any(0 < row.folds < self.answer.folds for row in self.answer.rows):
+            caption += " One with fewer folds is ranked by its difference from the winner on those."
+        for row in (row for row in self.answer.rows if len(row.choices) > 1):
+            caption += f" The {row.name} is {', '.join(row.members)}."
+        return standings_table(self.answer.rows, self.metric, caption)
+
+    def _verdicts(self) -> Iterator[Table]:
+        rows = []
+        for each in self.answer.verdicts:
+            found = each.finding.estimate
+            interval = interval_text(found if found and found.covers_draw else None)
+            numbers = [
+                signed(found.value if found else None),
+                interval,
+                p_text(each.finding.p_value),
+                f"{round(each.extra_seconds, 1) + 0.0:+.1f}",
+            ]
+            rows.append([each.name, each.against, each.finding.verdict, *numbers])
+        caption = f"Paired differences in {self.metric}, and in the seconds of a fit. An interval takes three folds, "
+        caption += "and allows for their overlap; p is Holm-adjusted."
+        header = ["technique", "against", "verdict", "difference", "95% interval", "p", "seconds"]
+        yield from [Table(header, rows, 3, caption, "Verdicts")] if rows else ()
+
+    def _curve(self) -> Iterator[Table]:
+        if (curve := self.answer.curve) is not None:
+            rows = [
+                [f"{size:,.0f}", "measured", number(score)]
+                for size, score in zip(curve.sizes, curve.scores, strict=True)
+            ]
+            rows.append([f"{self.labels:,} (yours)", "extrapolated", number(curve.with_all)])
+            rows.append([f"{2 * self.labels:,}", "extrapolated", number(curve.with_all + curve.gain.value)])
+            caption = f"Of {curve.name}, on {curve.folds} fold{'s' * (curve.folds > 1)}."
+            yield Table([f"labelled {self.unit}", "", self.metric], rows, 2, caption, "Learning curve")
+
+    def summary(self) -> Iterator[str]:
+        answer, best = self.answer, self.study.best
+        if answer.is_too_few:
+            yield f"{amount(dict(answer.labels))} are too few to tell techniques apart. Label more."
+        elif not answer.beats_trivial:
+            yield "Nothing beats the trivial baseline on these folds. Check that the labels belong to the inputs."
+        winner, expected = f"Best: {answer.rows[0].name}.", answer.expected
+        if expected is not None and not answer.is_too_few:
+            winner += f" Expect {self.metric} {number(expected.value)} (95% interval {number(expected.low)} to "
+            winner += f"{number(expected.high)}), corrected for having been chosen."
+        yield winner
+        if best is not None and "test" in best["metrics"]:
+            yield f"On test, scored after the choice: {number(best['metrics']['test'][answer.metric])}."
+        if answer.curve is not None:
+            gain = answer.curve.gain
+            spread = f"{signed(gain.low)} to {signed(gain.high)}"
+            yield f"Twice the labels would give about {signed(gain.value)} ({spread}). That is an extrapolation."
+        took = f"It took {duration(answer.seconds)}"
+        yield {
+            "settled": f"{took}, and more time would change little.",
+            "budget": f"{took}. With budget={duration(3 * answer.budget)} it goes on from here.",
+            "interrupted": "It was interrupted. The same command goes on from here.",
+        }[answer.ending]
+
+    def next_steps(self) -> Iterator[str]:
+        if (best := self.study.best) is None:
+            yield f"The winner was not refitted. To go on: {shlex.join(self.study.command)}"
+            return
+        words = self.study.command
+        folders = [after for before, after in pairwise(words) if before in ("--config-dir", "-cd")]
+        folders += [word.partition("=")[2] for word in words if word.startswith("--config-dir=")]
+        predict = ["deeplo", "predict", f"run={short(Path(best['path']))}", "input=FILE", "output=FILE"]
+        predict += [f"--config-dir={folder}" for folder in folders]
+        yield f"To use the model: {shlex.join(predict)}"
+
+    def plots(self) -> list[Plot]:
+        curve = self.answer.curve
+        with_interval = [each for each in self.findings if each.estimate and each.estimate.covers_draw]
+        forecast = curve and forecast_plot(curve, self.labels, f"labelled {self.unit}", self.metric)
+        return [plot for plot in (differences_plot(with_interval), forecast) if plot]
+
+    def details(self) -> list[Details]:
+        return [details(self.answer.rows[0].name, [FinishedRun(best)]) for best in [self.study.best] if best]
+
+    def candidate_rows(self) -> list[dict[str, Any]]:
+        """For `results.csv` and the DataFrame: each candidate, with its first verdict."""
+        verdicts = {each.name: each for each in reversed(self.answer.verdicts)}
+        rows = []
+        for row in self.answer.rows:
+            choices = row.choices[0] if len(row.choices) == 1 else dict.fromkeys(row.choices[0]) | {"model": "ensemble"}
+            cells = {"candidate": row.name, **choices, "state": row.state, "score": row.score, "folds": row.folds}
+            judged: dict[str, Any] = {}
+            if verdict := verdicts.get(row.name):
+                judged = {"against": verdict.against} | finding_row(verdict.finding)
+                if not (verdict.finding.estimate and verdict.finding.estimate.covers_draw):
+                    judged |= {"low": None, "high": None}
+            names = ("against", "verdict", "difference", "low", "high", "p")
+            rows.append(cells | {"seconds": row.seconds} | {name: judged.get(name) for name in names})
+        return rows
+
+    def json(self) -> dict[str, Any]:
+        answer, best = self.answer, self.study.best
+        return {
+            "best": best and best["path"],
+            "expected": answer.expected and asdict(answer.expected),
+            "twice_the_labels": answer.curve and asdict(answer.curve.gain),
+            "too_few": answer.is_too_few,
+            "beats_trivial": answer.beats_trivial,
+        }

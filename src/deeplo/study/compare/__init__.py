@@ -1,0 +1,1 @@
+"""Which technique helps on these labels: a race on shared folds, within a time budget."""

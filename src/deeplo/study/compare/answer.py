@@ -1,0 +1,76 @@
+"""What a comparison found, in a form that its study stores."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from deeplo.study.compare.choice import Interval
+from deeplo.study.compare.curve import Curve
+from deeplo.study.compare.field import Candidate
+from deeplo.study.statistics import Estimate
+from deeplo.study.verdicts import Finding
+
+WINNER, IN_DOUBT, DROPPED = "winner", "in doubt", "dropped"
+
+
+@dataclass(frozen=True)
+class Row:
+    """A candidate. `choices` has those of each member, so several for an ensemble; `seconds` is for one fit."""
+
+    name: str
+    choices: Sequence[Mapping[str, str]]
+    state: str
+    score: float | None
+    folds: int
+    seconds: float | None
+
+    @property
+    def members(self) -> list[str]:
+        return [str(Candidate(**each)) for each in self.choices]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    name: str
+    against: str
+    finding: Finding
+    extra_seconds: float
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`rows` begin with the winner. `best` is the folder name of its refit, and `expected` its corrected score.
+
+    `ending` is why the race ended: `settled`, `budget` or `interrupted`.
+    """
+
+    metric: str
+    labels: Mapping[str, int]
+    folds: int
+    rows: Sequence[Row]
+    verdicts: Sequence[Verdict]
+    expected: Interval | None
+    is_too_few: bool
+    beats_trivial: bool
+    left_out: Mapping[str, Sequence[str]]
+    ending: str
+    budget: float
+    seconds: float = 0.0
+    curve: Curve | None = None
+    best: str | None = None
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        def verdict(each: dict[str, Any]) -> Verdict:
+            estimate = each["finding"]["estimate"] and Estimate(**each["finding"]["estimate"])
+            finding = Finding(**each["finding"] | {"estimate": estimate})
+            return Verdict(each["name"], each["against"], finding, each["extra_seconds"])
+
+        curve, expected = stored["curve"], stored["expected"]
+        nested = {
+            "rows": [Row(**each) for each in stored["rows"]],
+            "verdicts": list(map(verdict, stored["verdicts"])),
+            "expected": expected and Interval(**expected),
+            "curve": curve and Curve(**curve | {"gain": Interval(**curve["gain"])}),
+        }
+        return cls(**{**stored, **nested})

@@ -1,0 +1,178 @@
+"""Racing candidates on shared folds until nothing is in doubt, or only the time that the winner needs is left."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+from deeplo.data.errors import InputError
+from deeplo.data.events import Event
+from deeplo.datasets.draw import Draw
+from deeplo.study.compare.clock import Clock
+from deeplo.study.compare.crew import Crew
+from deeplo.study.compare.field import Candidate, Entry, Field
+from deeplo.study.compare.proposals import plain_models, proposals
+from deeplo.study.compare.runs import FoldOrder
+from deeplo.study.compare.standings import Basis, Fold, Judge, Standing
+from deeplo.study.compare.wants import REPEATS, Want, expected_seconds, wants
+from deeplo.study.store import Result
+
+OUT_OF_TIME, FAILED = "out of time", "failed"
+ENSEMBLE_SIZE = 3
+
+_TICK_SECONDS = 0.25
+_REPORT_SECONDS = 2
+_IMPORT_SECONDS = 10
+# Shares of the budget, each the most that goes to its purpose.
+_FIRST_FOLD, _VERDICT, _CURVE, _TEST = 0.15, 0.05, 0.1, 0.4
+
+
+class Race:
+    """`results` has every run that it used. It `is_settled` if it ended with nothing left to try."""
+
+    def __init__(self, field: Field, draw: Draw, crew: Crew, clock: Clock, emit: Callable[[Event], None]) -> None:
+        self.field, self.draw, self.crew, self.clock, self.emit = field, draw, crew, clock, emit
+        self.judge = Judge(draw.task, len(draw.folds))
+        self.results: dict[str, Result] = {}
+        self.is_settled = False
+        self._plain_models = plain_models(field)
+        self._standings: dict[Candidate, Standing] = {}
+        self._proposed: dict[Candidate, Standing] = {}
+        self._under_way: dict[str, tuple[Standing, int]] = {}
+
+    @property
+    def standings(self) -> list[Standing]:
+        return list(self._standings.values())
+
+    @property
+    def running(self) -> list[Standing]:
+        return [standing for standing, _ in self._under_way.values()]
+
+    def basis(self) -> Basis:
+        return self.judge.basis(self.standings)
+
+    def references(self) -> dict[Standing, Standing]:
+        """What each is set against: its base; for a plain model the default one, and for that the trivial baseline."""
+        started = [each for each in self.standings if each.folds]
+        models = [each for each in started if each.base is None and not each.is_trivial]
+        models.sort(key=lambda each: each.name != self.field.default_model)
+        references = {each: each.base or models[0] for each in started if not each.is_trivial and each is not models[0]}
+        return references | dict(zip(models[:1], (each for each in started if each.is_trivial), strict=False))
+
+    def run(self, show: Callable[[], None]) -> None:
+        try:
+            for entry in self._plain_models:
+                self._propose(entry, None)
+            has_news = True
+            while (has_news and self._fill()) or self._under_way:
+                show()
+                has_news = False
+                for order, result in self.crew.finished(_TICK_SECONDS):
+                    has_news = True
+                    self._take(*self._under_way.pop(order.job.key), result)
+        finally:
+            self.crew.drop_orders()
+            self._under_way.clear()
+
+    def stored(self, order: FoldOrder) -> Result | None:
+        job, any_code = order.job, self.field.options_of_command.reuse == "any"
+        return self.crew.store.reusable(job.key, self._stored_keys.get(job.id, []), any_code, with_model=False)
+
+    def note(self, order: FoldOrder, result: Result) -> Result:
+        self.results[order.job.key] = result = result | {"overrides": [*order.job.overrides], "axes": order.job.axes}
+        return result
+
+    def best_of_each_model(self, basis: Basis) -> list[Standing]:
+        ranked = self.judge.ranked(basis, basis)
+        best = {each.entry.candidate.model: each for each in reversed(ranked) if not each.is_trivial}
+        return [each for each in ranked if each in best.values()]
+
+    def refit_seconds(self, members: Sequence[Standing]) -> float:
+        """With the test set, at the slowest rate of any fold, since the others may have found their features cached."""
+        cost = self.draw.task.cost
+        fold_size = sum(map(cost, self.draw.whole.labelled)) / self.judge.folds
+        test_size = sum(map(cost, self.draw.whole.scored.get("test", ())))
+        per_fold = sum(max(fold.predict_seconds for fold in each.folds.values()) for each in members)
+        testing = min(per_fold * test_size / fold_size, _TEST * self.clock.budget)
+        return 1.5 * sum(each.seconds for each in members) + testing + _REPORT_SECONDS
+
+    @cached_property
+    def _stored_keys(self) -> dict[str, list[str]]:
+        return self.crew.store.keys_by_id()
+
+    def _fill(self) -> bool:
+        """Start what is wanted most while there is room and time; say whether anything is under way."""
+        while self.crew.has_room:
+            basis = self.basis()
+            wanted, seconds = self._wants(basis), self._seconds_to_race(basis)
+            self.is_settled = not wanted and not self._under_way
+            has_model = any(not each.is_trivial and (each.folds or not each.stopped) for each in self.standings)
+            if not has_model and (untried := [each for each in wanted if not each.standing.folds]):
+                self._start(untried[0], math.inf)  # however short the budget, one model is tried
+            elif affordable := [each for each in wanted if expected_seconds(each.standing) < seconds]:
+                self._start(affordable[0], self._limit(affordable[0].standing, seconds))
+            else:
+                break
+        return bool(self._under_way)
+
+    def _wants(self, basis: Basis) -> list[Want]:
+        entries: list[tuple[Entry, Standing | None]] = [(entry, None) for entry in self._plain_models]
+        quick = (self._proposed[entry.candidate] for entry in self._plain_models if not entry.is_network)
+        if basis and all(each.folds or each.stopped for each in quick):
+            entries += proposals(self.field, self.judge.ranked(self.standings, basis))
+        known = len(self._standings)
+        proposed = [self._propose(*each) for each in entries]
+        if len(self._standings) > known:  # the store had folds of these
+            return self._wants(self.basis())
+        leader = self.judge.best(basis) if basis else None
+        allowance = _VERDICT * self.clock.budget * self.crew.size
+        standings = list(dict.fromkeys([*self.standings, *proposed]))
+        found = wants(self.judge, standings, leader, self.references(), self._under_way.values(), allowance)
+        return sorted(found, key=lambda want: -want.worth_per_second)
+
+    def _propose(self, entry: Entry, base: Standing | None) -> Standing:
+        if entry.candidate not in self._proposed:
+            self._proposed[entry.candidate] = standing = Standing(str(entry.candidate), [entry], base)
+            for fold in range(REPEATS * self.judge.folds):
+                if result := self.stored(FoldOrder(entry.job, fold)):
+                    self._standings[entry.candidate] = standing
+                    self._take(standing, fold, result)
+        return self._proposed[entry.candidate]
+
+    def _seconds_to_race(self, basis: Basis) -> float:
+        if not basis or not (members := self.best_of_each_model(basis)[:ENSEMBLE_SIZE]):
+            return self.clock.left
+        curve = min(1.5 * self.judge.folds * members[0].seconds / self.crew.size, _CURVE * self.clock.budget)
+        return self.clock.left - self.refit_seconds(members) - curve
+
+    def _limit(self, standing: Standing, seconds: float) -> float:
+        """A first fold may take any time, so it gets a share. A plain pretrained model's also fills a cache."""
+        if standing.folds:
+            return seconds
+        if standing.base is None and (standing.entry.fetchers or standing.name == self.field.default_model):
+            return 0.75 * seconds
+        return min(seconds / 2, _FIRST_FOLD * self.clock.budget + _IMPORT_SECONDS * standing.entry.is_network)
+
+    def _start(self, want: Want, seconds: float) -> None:
+        standing, entry = want.standing, want.standing.entry
+        try:
+            with self.clock.paused():
+                for part in entry.fetchers if not standing.folds else ():
+                    part.fetch(self.draw.task, self.emit)
+        except InputError as error:
+            standing.stopped = FAILED
+            self.field.rule_out(entry.candidate, error.message)
+            return
+        self._standings[entry.candidate] = standing
+        order = FoldOrder(entry.job, want.fold)
+        self._under_way[order.job.key] = standing, want.fold
+        self.crew.start(order, seconds)
+
+    def _take(self, standing: Standing, fold: int, result: Result | None) -> None:
+        if result is None:
+            standing.stopped = OUT_OF_TIME
+            return
+        result = self.note(FoldOrder(standing.entry.job, fold), result)
+        if result["status"] == "done":
+            standing.folds[fold] = Fold.of(result)
+        else:
+            standing.stopped = FAILED

@@ -1,0 +1,4 @@
+_target_: guessers.Guesser
+name: good
+accuracy: 0.75
+trouble: null

@@ -1,0 +1,4 @@
+_target_: guessers.Guesser
+name: poor
+accuracy: 0.5
+trouble: null

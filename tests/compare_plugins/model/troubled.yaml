@@ -1,0 +1,4 @@
+_target_: guessers.Guesser
+name: troubled
+accuracy: 0.75
+trouble: raises

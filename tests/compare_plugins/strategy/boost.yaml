@@ -1,0 +1,4 @@
+_target_: guessers.Boost
+model: ${model}
+gain: 0.2
+needs: pool

@@ -1,0 +1,3 @@
+_target_: guessers.Boost
+model: ${model}
+gain: -0.25
