@@ -16,7 +16,7 @@ from deeplo.study.compare.curve import SHARES, learning_curve
 from deeplo.study.compare.field import Candidate, Field
 from deeplo.study.compare.findings import rows_of, verdicts_of, withheld
 from deeplo.study.compare.proposals import left_out
-from deeplo.study.compare.race import ENSEMBLE_SIZE, Race
+from deeplo.study.compare.race import Race
 from deeplo.study.compare.request import GROUPS
 from deeplo.study.compare.runs import FoldOrder, RefitOrder, trial_of
 from deeplo.study.compare.standings import Fold, Standing
@@ -65,7 +65,7 @@ class Conclusion:
             errors = [result["input_error"] for result in race.results.values() if "input_error" in result]
             failure = next((f" {each['error']}" for each in race.results.values() if "error" in each), "")
             raise InputError(**errors[0]) if errors else InputError(f"No candidate finished a fold.{failure}")
-        self.singles = race.best_of_each_model(basis)[:ENSEMBLE_SIZE]
+        self.singles = race.team(basis)
         ensembles = self._ensembles() if all(map(judge.whole_repeats, basis)) else []
         self.basis = basis | {each: folds for each in ensembles if (folds := judge.whole_repeats(each))}
         self.winner = judge.best(self.basis)

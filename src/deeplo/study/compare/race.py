@@ -17,8 +17,8 @@ from deeplo.study.compare.wants import REPEATS, Want, expected_seconds, wants
 from deeplo.study.store import Result
 
 OUT_OF_TIME, FAILED = "out of time", "failed"
-ENSEMBLE_SIZE = 3
 
+_TEAM_SIZE = 3
 _TICK_SECONDS = 0.25
 _REPORT_SECONDS = 2
 _IMPORT_SECONDS = 10
@@ -81,10 +81,12 @@ class Race:
         self.results[order.job.key] = result = result | {"overrides": [*order.job.overrides], "axes": order.job.axes}
         return result
 
-    def best_of_each_model(self, basis: Basis) -> list[Standing]:
-        ranked = self.judge.ranked(basis, basis)
-        best = {each.entry.candidate.model: each for each in reversed(ranked) if not each.is_trivial}
-        return [each for each in ranked if each in best.values()]
+    def team(self, basis: Basis) -> list[Standing]:
+        """The best few that differ in their model or their vectors, for ensembles."""
+        best: dict[tuple[str, str], Standing] = {}
+        for each in (each for each in self.judge.ranked(basis, basis) if not each.is_trivial):
+            best.setdefault((each.entry.candidate.model, each.entry.candidate.embeddings), each)
+        return list(best.values())[:_TEAM_SIZE]
 
     def refit_seconds(self, members: Sequence[Standing]) -> float:
         """With the test set, at the slowest rate of any fold, since the others may have found their features cached."""
@@ -139,7 +141,7 @@ class Race:
         return self._proposed[entry.candidate]
 
     def _seconds_to_race(self, basis: Basis) -> float:
-        if not basis or not (members := self.best_of_each_model(basis)[:ENSEMBLE_SIZE]):
+        if not basis or not (members := self.team(basis)):
             return self.clock.left
         curve = min(1.5 * self.judge.folds * members[0].seconds / self.crew.size, _CURVE * self.clock.budget)
         return self.clock.left - self.refit_seconds(members) - curve
