@@ -50,7 +50,7 @@ scales:
       - +system: &all [pbsmt_out, pbsmt_in, nmt_text, img_d, img_e, img_d_shuffled, pbsmt_real, nmt_real]
 
   quick:
-    note: Networks of 96 units with 2,500 words for each language, trained for 4 epochs, and three seeds.
+    note: Networks of 96 units with 2,500 words for each language, trained for 3 epochs, and three seeds.
     settings:
       +embedding_size: 96
       +hidden_size: 96
@@ -58,7 +58,7 @@ scales:
       +dropout: 0.2
       trainer.batch_size: 128
       trainer.learning_rate: 0.005
-      trainer.max_epochs: 4
+      trainer.max_epochs: 3
       seed: [1, 2, 3]
     grids: &grids
       - {+corpus: visual_genome, +system: *all}

@@ -31,12 +31,11 @@ class VisionModel:
     `revision` is a commit on the hub, or the hash of a folder's content.
     """
 
-    def __init__(self, encoder: str, revision: str | None, cache: Path, emit: Emit | None = None) -> None:
+    def __init__(self, encoder: str | Path, revision: str | None, cache: Path, emit: Emit | None = None) -> None:
         require_library("transformers")
         self.encoder, self.emit = encoder, emit or (lambda event: None)
-        if Path(encoder).is_dir():
-            self.folder, self.revision = Path(encoder), content_hash(Path(encoder))
-            require(revision in (None, self.revision), f"{encoder} has changed since training. Put the old one back.")
+        if isinstance(encoder, Path):
+            self.folder, self.revision = encoder, content_hash(encoder)
         else:
             self.folder = download(encoder, _FILES[0], revision, emit).parent
             self.revision = self.folder.name
@@ -98,12 +97,12 @@ class ImageFeatures:
 
     mean: Sequence[float]
     scale: float
-    encoder: str | None
+    encoder: str | Path | None
     revision: str | None
     cache: Path = field(default_factory=cache_folder)
 
     @classmethod
-    def fit(cls, examples: Sequence[Example], encoder: str, context: Context) -> Self:
+    def fit(cls, examples: Sequence[Example], encoder: str | Path, context: Context) -> Self:
         contents = [image.content for image in map(image_of, examples) if image]
         require(contents, "No training example has a picture. Use model=nmt, or train on those that have one.")
         if not isinstance(contents[0], Path):
@@ -113,7 +112,9 @@ class ImageFeatures:
         return cls(*_mean_and_scale(vectors), encoder, model.revision, context.cache)
 
     def spec(self) -> dict[str, Any]:
-        return {"mean": self.mean, "scale": self.scale, "encoder": self.encoder, "revision": self.revision}
+        """A folder's path is left out: a saved model has a copy of it."""
+        name = self.encoder if isinstance(self.encoder, str) else None
+        return {"mean": self.mean, "scale": self.scale, "encoder": name, "revision": self.revision}
 
     def of(self, examples: Sequence[Example]) -> Matrix:
         """[examples, features]."""

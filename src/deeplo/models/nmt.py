@@ -55,12 +55,11 @@ class Nmt(SequenceLearner):
         train = data.targets[target].train
         source, source_length = self._side([str(example.input) for example in train])
         output, output_length = self._side([str(example.labels[target]) for example in train])
-        encoder = str(self.vision_model.absolute()) if isinstance(self.vision_model, Path) else self.vision_model
-        images = ImageFeatures.fit(train, encoder, context) if self.image else None
+        images = ImageFeatures.fit(train, self.vision_model, context) if self.image else None
         spec = {"source": source, "target": output, "growth": 2 * output_length / source_length}
         spec |= {name: getattr(self, name) for name in (*_SIZES, "dropout", "image")}
         network = Translator(spec | {"images": images and images.spec()})
-        network.images = images  # which has this fit's cache
+        network.images = images  # with this fit's cache, and any folder of the user's
         return network
 
     def _side(self, texts: Sequence[str]) -> tuple[dict[str, Any], int]:

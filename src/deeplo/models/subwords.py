@@ -4,6 +4,7 @@ import base64
 import functools
 import io
 from collections.abc import Sequence
+from typing import Any
 
 from deeplo.data.tokens import JOINER, tokenized
 
@@ -50,7 +51,7 @@ class Splitter:
 
 
 @functools.lru_cache(maxsize=4)
-def _processor(subwords: str):  # type: ignore[no-untyped-def]
+def _processor(subwords: str) -> Any:
     import sentencepiece
 
     return sentencepiece.SentencePieceProcessor(model_proto=base64.b64decode(subwords))

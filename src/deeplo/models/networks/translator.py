@@ -1,8 +1,10 @@
 """The network of `nmt`. B is the batch, S and T source and target positions, H the hidden size."""
 
 import math
+import shutil
 from collections.abc import Sequence
-from typing import cast
+from pathlib import Path
+from typing import Self, cast
 
 import torch
 from torch import Tensor, nn
@@ -13,7 +15,7 @@ from deeplo.data.tokens import joined
 from deeplo.data.vectors import Vectors
 from deeplo.embeddings.vision import ImageFeatures
 from deeplo.models.layers.attention import AdditiveAttention, Memory
-from deeplo.models.layers.encoders import length_mask, padded
+from deeplo.models.layers.encoders import SymbolEmbedding, length_mask, padded
 from deeplo.models.layers.gru import BiGRU, GRUCell, dropout_mask
 from deeplo.models.layers.search import State, search
 from deeplo.models.networks.stored import Spec, StoredNetwork
@@ -23,7 +25,9 @@ from deeplo.training.network import Batch
 
 BOUNDARY = 1
 _BOUNDARY_ITEM = ""  # first in each vocabulary, and no token
+_VISION = "vision"
 _EMBEDDING_DEVIATION = 0.15
+_UNKNOWN_RATE = 0.02  # of source tokens in training, so that an unknown one is no surprise later
 
 
 class ImageProjection(nn.Module):
@@ -55,8 +59,9 @@ class Translator(StoredNetwork):
         self.images = ImageFeatures(**spec["images"]) if spec["images"] else None
         size, hidden, self.rate = spec["embedding_size"], spec["hidden_size"], spec["dropout"]
         self.parts = nn.ModuleDict(
-            {side: nn.Embedding(len(vocabulary), size) for side, vocabulary in self.vocabularies.items()}
-            | {
+            {
+                "source": SymbolEmbedding(len(self.vocabularies["source"]), size, _UNKNOWN_RATE),
+                "target": nn.Embedding(len(self.vocabularies["target"]), size),
                 "encoder": BiGRU(size, hidden, self.rate),
                 "bridge": nn.Linear(2 * hidden, hidden),
                 "decoder": GRUCell(size + 2 * hidden, hidden),
@@ -75,6 +80,18 @@ class Translator(StoredNetwork):
     @property
     def reads_images(self) -> bool:
         return self.images is not None
+
+    def save(self, folder: Path) -> None:
+        super().save(folder)
+        if self.images is not None and isinstance(self.images.encoder, Path):
+            shutil.copytree(self.images.encoder, folder / _VISION)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        network = super().load(folder)
+        if network.images is not None and (folder / _VISION).exists():
+            network.images.encoder = (folder / _VISION).absolute()
+        return network
 
     def collate(self, examples: Sequence[Example], target: str | None = None) -> Batch:
         texts = {"source": [example.input for example in examples]}
