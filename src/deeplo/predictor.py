@@ -7,12 +7,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from deeplo.data.errors import InputError, require
+from deeplo.data.errors import InputError, Notice, require
 from deeplo.data.examples import Prediction
 from deeplo.data.files import content_hash, require_exists
 from deeplo.data.formats.icon_table import read_icons
 from deeplo.data.formats.options import ReadOptions, Tokenize
 from deeplo.data.formats.running_text import split_words
+from deeplo.data.icons import some_of
 from deeplo.data.learner import Model
 from deeplo.data.task import Annotated, Task
 from deeplo.models.saving import MANIFEST, load_model, read_manifest
@@ -26,7 +27,7 @@ AnyPath = str | os.PathLike[str]
 class Predictor:
     """A model with its task. `label_column` and `tokenize` are how its training file was read, where that matters.
 
-    `data` has the hashes of the files that its run read.
+    `data` has the hashes of the files that its run read, and `notices` what looked wrong in loading it.
     """
 
     task: Task
@@ -34,6 +35,7 @@ class Predictor:
     label_column: int | str | None = None
     tokenize: Tokenize = "auto"
     data: Sequence[str] = ()
+    notices: Sequence[Notice] = ()
 
     def predict(self, inputs: Iterable[str | Sequence[str]]) -> list[Prediction]:
         """A prediction for each input. To a tagger, give each sentence as a list of words, or as a string to split."""
@@ -78,17 +80,20 @@ def load(
         require(k is None and icons is None, "k and dataset.icons are for a model that was trained with dataset.icons.")
         return Predictor(replace(task_named(str(manifest.get("task"))), **settings), model, **facts)
     task = IconModelling.restored(settings if k is None else settings | {"k": k})
-    if icons is not None:
-        task = _add_icons(task, model, Path(icons).expanduser())
-    return Predictor(task, model, **facts)
+    predictor = Predictor(task, model, **facts)
+    return predictor if icons is None else _with_more_icons(predictor, task, Path(icons).expanduser())
 
 
-def _add_icons(task: IconModelling, model: Model, path: Path) -> IconModelling:
-    task = task.with_more(read_icons(path).icons, path)
-    if not hasattr(model, "take_icons"):
+def _with_more_icons(predictor: Predictor, task: IconModelling, path: Path) -> Predictor:
+    more = read_icons(path)
+    grown = task.with_more(more.icons, path)
+    if not hasattr(predictor.model, "take_icons"):
         raise InputError("This model cannot take new icons. Train again with them, or with model=icon_lstm.", path)
-    model.take_icons(task.index)
-    return task
+    suggested, notices = predictor.model.take_icons(grown.index), list(more.notices)
+    if lost := [icon.name for icon in grown.icons[len(task.icons) :] if icon.item not in suggested]:
+        advice = "Each needs a term of its own with a known word, and a model whose unseen_weight is above 0."
+        notices.append(Notice(f"New icons that will never be suggested: {some_of(lost)}. {advice}", path))
+    return replace(predictor, task=grown, notices=notices)
 
 
 def _model_folder(path: Path) -> Path:

@@ -70,9 +70,10 @@ def test_an_icon_without_a_known_term_is_said_and_may_stand_in_a_prefix(world):
 def test_an_icon_added_to_a_saved_model_is_suggested(world, tmp_path, write):
     data, _, model, _ = world
     deeplo.save_model(model, tmp_path / "model", task="language_modelling", task_settings=asdict(data.main.task))
-    more = write("more.csv", "id,name,synonyms\nnew,novelty,n3x7\nv1,v1,\n")
+    more = write("more.csv", "id,name,synonyms\nnew,novelty,n3x7\nv1,v1,\nodd,xyz,\n")
     before, after = (deeplo.load(tmp_path, icons=icons).predict(["v3", "v4"]) for icons in (None, more))
     assert ["new" in [each.id for each in made.candidates] for made in (*before, *after)] == [False, False, True, False]
+    assert "never be suggested: 'xyz'." in deeplo.load(tmp_path, icons=more).notices[0].message
 
 
 def test_it_keeps_the_contract():

@@ -16,6 +16,7 @@ from deeplo.tasks.icon_modelling import IconModelling
 
 ICONS = (Icon("1", "cat", ("kitten",)), Icon("2", "eat"), Icon("3", "fish"), Icon("4", "fish cake"), Icon("5", "cake"))
 CAT, EAT, FISH, FISH_CAKE, CAKE = (icon.item for icon in ICONS)
+TAB_PARTED = "hen\twill\ncat\twill\n"
 MIXED, PURE = IconModelling(icons=ICONS), IconModelling(icons=ICONS, sequences="pure")
 
 
@@ -108,6 +109,9 @@ def test_from_a_set_and_a_text_to_suggestions(deeplo, write):
     assert {each["id"] for row in rows for each in row["candidates"]} <= {"c", "e", "f", "h"}
     assert "so_far.txt:1: Not in the icon set" in ran.err
     assert "'unicorn'" in ran.err
+
+    ran = deeplo("predict", f"run={run['path']}", f"input={write('a.tsv', TAB_PARTED)}", "k=1")
+    assert [line.split("\t")[-1][:3] for line in ran.out.splitlines()] == ["can", "eat", "eat"]
 
     (made,) = library.load(run["path"]).predict([["h", "unicorn"]])
     assert (made.unknown, sum(each.probability for each in made.candidates)) == (("unicorn",), pytest.approx(1))

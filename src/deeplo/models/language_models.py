@@ -77,8 +77,9 @@ class IconLstm(Lstm):
         task, vectors = data.main.task, _vectors(data, context)
         assert isinstance(task, IconModelling)
         assert vectors is not None
-        spec = self._spec(data, earlier) | {"icons": icon_traits(task.index), "unseen_weight": self.unseen_weight}
-        spec |= whitening(spec["icons"] | dict.fromkeys(spec["items"]), vectors)
+        spec, traits = self._spec(data, earlier), icon_traits(task.index)
+        spec |= {"icons": traits, "unseen_weight": self.unseen_weight}
+        spec |= whitening(dict.fromkeys([*traits, *spec["items"]]), vectors)
         network = IconPredictor(spec | {key: earlier[key] for key in ("centre", "whitening") if earlier}, vectors)
         network.start_at_frequencies(data.targets[target].train)
         return network

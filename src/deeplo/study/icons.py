@@ -52,9 +52,10 @@ def icon_coverage(task: IconModelling, train: Sequence[Example]) -> Listing:
 def _samples(task: IconModelling, model: Model, scored: Sequence[Example], files: Mapping[str, Path | str]) -> Listing:
     """Evenly spaced texts, each cut before the last icon among its first few items."""
     texts = [each.input[: _LONGEST_PREFIX + 1] for each in scored[:: len(scored) // _SAMPLES + 1]]
-    cuts = [(text, max(at)) for text in texts if (at := [n for n, item in enumerate(text) if is_icon(item)])]
+    cuts = [(text, places[-1]) for text in texts if (places := [n for n, item in enumerate(text) if is_icon(item)])]
     forecasts = model.predict([Example("", "", text[:at]) for text, at in cuts])
-    label, rows, pictures = task.index.label, [], {}
+    label, rows = task.index.label, []
+    pictures: dict[str, str] = {}
     for (text, at), made in zip(cuts, forecasts, strict=True):
         shown = [text[at], *(item for item, _ in as_forecast(made).top(_SUGGESTED))]
         rows.append([" · ".join(map(label, text[:at])), *map(label, shown)])

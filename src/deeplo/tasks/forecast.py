@@ -66,7 +66,7 @@ class Forecaster:
         icons = [column for column, item in enumerate(vocabulary, 1) if is_icon(item)]
         self._has_icons = bool(icons)
         self._columns = np.array(icons or range(1, len(vocabulary) + 1))
-        self._candidates = np.array(vocabulary, object)[self._columns - 1]
+        self.candidates = np.array(vocabulary, object)[self._columns - 1]
         self._places = np.full(len(vocabulary) + 1, -1)
         self._places[self._columns] = np.arange(len(self._columns))
 
@@ -81,7 +81,7 @@ class Forecaster:
             for row, level, place in zip(rivals[:-1], own, self._places[following].tolist(), strict=False)
         ]
         best, chances = _highest(rivals[-1]), np.exp(rivals[-1], dtype=float)
-        likeliest, chances = self._candidates[best], chances[best] / (chances.sum() if self._has_icons else 1)
+        likeliest, chances = self.candidates[best], chances[best] / (chances.sum() if self._has_icons else 1)
         return Forecast(
             likeliest[0],
             float(chances[0]),

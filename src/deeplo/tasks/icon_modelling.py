@@ -23,6 +23,7 @@ from deeplo.tasks.tagging_files import open_sentences
 PLAIN_WORDS = "plain words"
 """The feature that has an example's words without an icon, even where its input drops them."""
 _BETWEEN_ICONS = re.compile(r"[|,;\t]")
+_TABLES = (".csv", ".json", ".jsonl", ".xlsx")
 _MARKS = re.compile(r"</?s>|<unk>")
 
 
@@ -121,7 +122,7 @@ class IconModelling(LanguageModelling):
 
     def annotate(self, predict: Predict, source: Path, output: Path | None, options: ReadOptions) -> Annotated:
         """Each line has the icons so far."""
-        if options.format is None and source.suffix.lower() == ".txt":
+        if options.format is None and source.suffix.lower() not in _TABLES:
             options = replace(options, format="text")  # commas and tabs part icons here, not columns
         file = open_sentences(source, options, None)
         unknown: dict[str, int | None] = {}
@@ -130,6 +131,9 @@ class IconModelling(LanguageModelling):
             to_write, to_read = tee(file.sentences)
             prefixes = (self.example("", each.words if each.text is None else each.text) for each in to_read)
             for sentence, made in zip(to_write, self.labelled_by(predict, prefixes), strict=True):
+                if len(set(sentence.lines)) > 1:
+                    message = "Put the icons so far into one cell, in a column headed input. Or save this as .txt."
+                    raise InputError(message, source, sentence.lines[0])
                 for word in made.unknown:
                     unknown.setdefault(word, next(iter(sentence.lines), None))
                 yield text_of(sentence), made

@@ -44,9 +44,9 @@ class IconPredictor(RecurrentPredictor):
 
         q(i | h) = softmax over all icons of (A h + a) · z_i
 
-    z_i has the icon's whitened vector at a length near 1, its squared length, and its `icon_traits`. No weight of q belongs to
-    one icon, so it also scores those that training never saw. Such an icon's chance is `unseen_weight` times q, times
-    the softmax's chance of any icon; a seen one keeps the softmax's, which is far better.
+    z_i has the icon's whitened vector at a length near 1, its squared length, and its `icon_traits`. No weight of q
+    belongs to one icon, so it also scores those that training never saw. Such an icon's chance is `unseen_weight`
+    times q, times the softmax's chance of any icon; a seen one keeps the softmax's, which is far better.
 
     q is trained on the states without changing them. Each occurrence of an icon weighs 1 / √count, since q is needed
     for rare ones.
@@ -89,11 +89,12 @@ class IconPredictor(RecurrentPredictor):
             is_icon=torch.tensor([0.0, *map(is_icon, self.spec["items"])]),
         )
 
-    def take_icons(self, index: IconIndex) -> None:
-        """Suggest from a larger set, with the same weights."""
+    def take_icons(self, index: IconIndex) -> set[str]:
+        """Suggest from a larger set, with the same weights. Return the items that it can now suggest."""
         self.vectors = with_icon_vectors(self.vectors, tuple(index.by_id.values()))
         self.spec = {**self.spec, "icons": icon_traits(index)}
         self._list_icons()
+        return set(self.forecast.candidates)
 
     def start_at_frequencies(self, examples: Sequence[Example]) -> None:
         super().start_at_frequencies(examples)
