@@ -63,11 +63,20 @@ def test_one_spelling_for_nuktas_joiners_and_the_danda():
         ("a.tsv", table([("id", "Yoruba", "English"), *((str(n), *pair) for n, pair in enumerate(PAIRS))])),
         ("a.tsv", table([("target", "image", "source"), *((y, "1.png", x) for x, y in PAIRS)])),
         ("a.jsonl", "".join(json.dumps({"hi": x, "en": y}) + "\n" for x, y in PAIRS)),
+        (
+            "a.csv",
+            table([("My corpus",), ("By", "me"), ("note", "Hindi", "English"), *(("ok", *p) for p in PAIRS)], ","),
+        ),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_reads_tables(write, name, content):
     assert pairs_of(TASK.read(write(name, content), ReadOptions(), "train")) == PAIRS
+
+
+def test_a_pair_that_looks_like_a_header_is_kept(write):
+    pairs = [("तस्वीर", "photo"), ("नमस्ते", "hi"), *PAIRS]
+    assert pairs_of(TASK.read(write("a.tsv", table(pairs)), ReadOptions(), "train")) == pairs
 
 
 def test_a_column_that_is_named_as_the_label_turns_a_table_round(write):
@@ -169,9 +178,20 @@ def test_what_is_scored_is_taken_out_of_other_pairs_and_the_target_text(write):
     }
 
 
-def test_predict_keeps_blank_lines(write, tmp_path):
-    def shout(examples):
-        return (Prediction(example.input.upper(), 1.0) for example in examples)
+def shout(examples):
+    return (Prediction(example.input.upper(), 1.0) for example in examples)
 
+
+def test_predict_does_not_translate_the_column_that_held_the_labels(write, tmp_path):
+    TASK.annotate(
+        shout,
+        write("new.tsv", "french\tenglish\nchat\tcat\n"),
+        tmp_path / "out.txt",
+        ReadOptions(label_column="french"),
+    )
+    assert (tmp_path / "out.txt").read_text() == "CAT\n"
+
+
+def test_predict_keeps_blank_lines(write, tmp_path):
     TASK.annotate(shout, write("new.txt", "hi, you\n\nbye"), tmp_path / "out.txt", ReadOptions())
     assert (tmp_path / "out.txt").read_text() == "HI, YOU\n\nBYE\n"

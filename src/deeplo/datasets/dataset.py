@@ -178,8 +178,8 @@ class Dataset(ReadOptions):
         Each auxiliary target is `auxiliary:NAME:TASK`, with no task if it has the main one.
         """
         has_rest = self.size is not None and self.unlabelled is None
-        offered = {"pool": has_rest or self.unlabelled or self.transductive, "target_text": self.target_text}
-        offered |= {IMAGES: self.images, "icons": self.icons}
+        offered: dict[str, object] = {"pool": has_rest or self.unlabelled or self.transductive}
+        offered |= {"target_text": self.target_text, IMAGES: self.images, "icons": self.icons}
         offered["annotator"] = has_rest and not self.transductive
         offered[GAZETTEER] = self.gazetteers or self.has_name_lists
         labels_pool = (offered[GAZETTEER] or self.has_feedback) and offered["pool"]

@@ -72,15 +72,15 @@ def suggest(run: Run, request: Request, ledger: Ledger) -> Suggested:
         for each, guess in zip(chosen, model.predict(chosen), strict=True)
     ]
     dataset = run.components.dataset
-    train = dataset.files()["train"]
+    path = dataset.files()["train"]
     options = {name: value for name in READ_OPTIONS if (value := getattr(dataset, name)) is not None}
-    file = ledger.describe(train, task.name)
-    origin = Origin(task.name, _paths(train, request), file.sha256, options, _paths(ledger.out, request))
+    file = ledger.describe(path, task.name)
+    origin = Origin(task.name, _paths(path, request), file.sha256, options, _paths(ledger.out, request))
     ledger.folder.mkdir(parents=True, exist_ok=True)
     write_batch(request.output, suggestions, origin, task.label_choices(task.label_counts(train)))
     ledger.note_batch(request.output, task.name, [key_of(example.input) for example in chosen])
     doubtful = sum(sum(each.doubtful) for each in suggestions)
-    goes_to = dataset.train if ledger.written(dataset.train) else Path(f"{dataset.train.stem}-more.tsv")
+    goes_to = path if ledger.written(path) else Path(f"{path.stem}-more.tsv")
     notices = [*run.notices, *ledger.left_behind(file, train)]
     return Suggested(task.counts(chosen), doubtful, len(questions) - len(chosen), goes_to, notices)
 

@@ -92,14 +92,14 @@ class Translation(Task):
         ]
 
     def write(self, examples: Sequence[Example], path: Path) -> None:
-        images = [image.name if (image := image_of(example)) else None for example in examples]
-        width = 3 if any(images) else 2
+        names = [image.name if (image := image_of(example)) else None for example in examples]
+        width = 3 if any(names) else 2
         with table_output(path, ["source", "target", "image"][:width]) as write_row:
-            for example, image in zip(examples, images, strict=True):
-                write_row([str(example.input), str(example.label), image][:width])
+            for example, name in zip(examples, names, strict=True):
+                write_row([str(example.input), str(example.label), name][:width])
 
     def annotate(self, predict: Predict, source: Path, output: Path | None, options: ReadOptions) -> Annotated:
-        layout = open_sentences(source, replace(options, label_column=None), labelled=False)
+        layout = open_sentences(source, options, labelled=False)
         rows = list(layout.rows())
         filled = [segment_of(row, layout) for row in rows if row.cells]
         examples = self._examples(Segments(source, filled, {}, ()), options, "input", labelled=False)

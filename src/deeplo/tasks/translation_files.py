@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from deeplo.data.formats.header import Headers
 from deeplo.data.formats.json_lines import Nested
 from deeplo.data.formats.layout import Layout, find_layout
 from deeplo.data.formats.options import ReadOptions
-from deeplo.data.formats.row import Row, plain
+from deeplo.data.formats.row import TITLE_ROWS, Row, plain
 from deeplo.data.formats.tables import Table, read_table
 from deeplo.data.formats.text_file import TextFile
 from deeplo.tasks.classification_files import is_plain_text, open_texts
@@ -68,27 +69,36 @@ def read_segments(path: Path, options: ReadOptions, labelled: bool) -> Segments:
 
 def open_sentences(path: Path, options: ReadOptions, labelled: bool) -> Layout:
     """A table. Without translations, also plain text with a sentence on each line."""
-    if options.format == "text" or (options.format is None and is_plain_text(path, options)):
-        if not labelled:
-            return open_texts(path, options)
-        if options.format == "text" or not _has_header(read_table(path, options)):
-            message = "This has no column of translations. Put a tab before each, or give two aligned files"
-            raise InputError(f"{message} as in dataset.train=[SOURCE,TARGET].", path)
-    table = read_table(path, options)
-    first = next((row for row in table.rows() if row.cells), Row(0, []))
-    names = [plain(cell) for cell in first.cells]
-    has_picture = bool(set(names) & set(_PICTURE_HEADERS))
-    if options.text_column is None and not set(names) & set(HEADERS.inputs) and (has_picture or _has_header(table)):
-        # Columns are named after their languages, and the first is the source.
-        taken = (*_PICTURE_HEADERS, "", "id", plain(str(options.label_column or "")))
-        options = replace(options, text_column=next((name for name in names if name not in taken), None))
+    is_plain = options.format == "text" or (options.format is None and is_plain_text(path, options))
+    if is_plain and not labelled:
+        return open_texts(path, options)
+    table = read_table(path, replace(options, format=None) if is_plain else options)
+    names = _header_names(table)
+    if is_plain and not names:
+        message = "This has no column of translations. Put a tab before each, or give two aligned files"
+        raise InputError(f"{message} as in dataset.train=[SOURCE,TARGET].", path)
+    if names and options.text_column is None and not set(names) & set(HEADERS.inputs):
+        taken = (*_PICTURE_HEADERS, *HEADERS.labels, "id", plain(str(options.label_column or "")))
+        sides = [name for name in names if name not in taken]
+        if len(languages := [name for name in sides if name in _LANGUAGES]) == 2:
+            sides, options = languages, replace(options, label_column=options.label_column or languages[1])
+        options = replace(options, text_column=next(iter(sides), None))
     # As feedback, a column is never taken for the text or its translation.
-    return find_layout(table, replace(options, feedback=_PICTURE_HEADERS if has_picture else None), HEADERS, labelled)
+    return find_layout(
+        table, replace(options, feedback=tuple(n for n in _PICTURE_HEADERS if n in names)), HEADERS, labelled
+    )
 
 
-def _has_header(table: Table) -> bool:
-    first = next((row for row in table.rows() if row.cells), Row(0, []))
-    return first.filled > 1 and bool({*_LANGUAGES, *HEADERS.labels} & set(map(plain, first.cells)))
+def _header_names(table: Table) -> list[str]:
+    """Those of a header that names languages or pictures. One familiar word may be a pair's, such as `photo`."""
+    familiar = {*_LANGUAGES, *_PICTURE_HEADERS, *HEADERS.inputs, *HEADERS.labels}
+    for number, row in enumerate(islice((row for row in table.rows() if row.filled > 1), TITLE_ROWS)):
+        names = [name for name in map(plain, row.cells) if name]
+        known = familiar.intersection(names)
+        is_short = all(len(cell.split()) == 1 for cell in row.cells if cell.strip())
+        if len(known) > 1 or (number == 0 and is_short and ("english" in known or "image" in known or not row.line)):
+            return names
+    return []
 
 
 def segment_of(row: Row, layout: Layout) -> Segment:
