@@ -1,3 +1,7 @@
+from deeplo.report.paper_tables import _Tabulation
+from deeplo.study.experiment import TableSpec
+from deeplo.study.finished import FinishedRun
+
 EXPERIMENT = """
 title: Mine
 dimensions: [model]
@@ -18,3 +22,18 @@ def test_a_page_can_have_a_row_for_each_metric_and_the_confusions(deeplo, write,
     scores, page = run["metrics"]["test"], (folder / "README.md").read_text()
     assert f"| recall | {scores['recall']:.3f} |\n| precision | {scores['precision']:.3f} (0.123) |" in page
     assert "| B-ARG0 |" in page.partition("Mixed up")[2]
+
+
+def test_scores_are_tabled_and_plotted_over_parameters():
+    def run(system, state, parameters, error):
+        result = {"path": "", "seed": 1, "primary": "error", "higher_is_better": False}
+        metrics = {"test": {"parameters": parameters, "error": error}}
+        return FinishedRun(result | {"axes": {"system": system, "state": state}, "metrics": metrics})
+
+    runs = [run("gru", "8", 2000, 0.5), run("lrd", "8", 1000, 0.25), run("lrd", "16", 2000, 0.0002)]
+    quantities, columns = ("parameters", "score"), ("system", "state")
+    spec = TableSpec(title="", rows="quantity", quantities=quantities, columns=columns, transposed=True, plot="log")
+    tabulation = _Tabulation(spec, (), (), runs)
+    assert tabulation.table().header == ["system, state", "parameters", "score"]
+    assert tabulation.table().rows[1:] == [["lrd 8", "1,000", "0.250"], ["lrd 16", "2,000", "0.00020"]]
+    assert tabulation.lines() == {"gru": [(2000, 0.5)], "lrd": [(1000, 0.25), (2000, 0.0002)]}

@@ -13,6 +13,7 @@ from deeplo.study.finished import FinishedRun, best_on_dev, grouped, mean_of
 from deeplo.study.pairing import pair_up
 
 _LABEL, _STEP, _QUANTITY = "label", "step", "quantity"
+_WIDE_RANGE = 50  # scores that differ by such a factor are drawn on a log scale
 Runs = Sequence[FinishedRun]
 Cell = tuple[float | None, float | None]
 """Ours, and the paper's."""
@@ -37,7 +38,9 @@ def paper_plots(experiment: Experiment, runs: Runs) -> Iterator[Plot]:
         lines = _Tabulation(spec, experiment.paired_by, (), runs).lines() if spec.plot else {}
         if any(len(points) > 1 for points in lines.values()):
             x_label, *_, y_label = spec.quantities or (spec.rows.rpartition(".")[2], spec.quantity)
-            yield lines_plot(Plot(spec.title, "Means over seeds."), {"": lines}, x_label, y_label, spec.plot == "log")
+            heights = [y for points in lines.values() for _, y in points]
+            plot, log_y = Plot(spec.title, "Means over seeds."), 0 < _WIDE_RANGE * min(heights) < max(heights)
+            yield lines_plot(plot, {"": lines}, x_label, y_label, spec.plot == "log", log_y)
 
 
 def paper_figure(figures: Sequence[Mapping[str, str]], quantity: str, axes: Mapping[str, str]) -> float | None:

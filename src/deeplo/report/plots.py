@@ -10,6 +10,7 @@ import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from deeplo.study.compare.curve import Curve
@@ -22,6 +23,7 @@ _GOOD, _BAD, _UNSURE = "#0072b2", "#d55e00", "#777777"
 _LINES = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999"]
 _MOST_DIFFERENCES = 40
 _PANELS_IN_A_ROW = 3
+_LEAST_TICK_RATIO = 1.15
 
 Lines = Mapping[str, Sequence[tuple[float, float]]]
 """Points by the name of their line."""
@@ -67,7 +69,9 @@ def differences_plot(findings: Sequence[Finding]) -> Plot | None:
     return plot
 
 
-def lines_plot(plot: Plot, panels: Mapping[str, Lines], x_label: str, y_label: str, log_x: bool = False) -> Plot:
+def lines_plot(
+    plot: Plot, panels: Mapping[str, Lines], x_label: str, y_label: str, log_x: bool = False, log_y: bool = False
+) -> Plot:
     """A panel for each title. All have one vertical scale, and a line has the same colour in each."""
     from matplotlib.ticker import MaxNLocator
 
@@ -86,8 +90,12 @@ def lines_plot(plot: Plot, panels: Mapping[str, Lines], x_label: str, y_label: s
             axes.set(title=textwrap.fill(title, 110 // columns), xlabel=x_label, ylabel=y_label)
             ticks = sorted({x for points in lines.values() for x, _ in points})
             axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+            if log_y:
+                axes.set_yscale("log")
+                axes.yaxis.set_major_formatter("{x:g}")
             if log_x:
                 axes.set_xscale("log")
+                ticks = [x for x, after in pairwise([*ticks, math.inf]) if after > _LEAST_TICK_RATIO * x]
                 axes.set_xticks(ticks, [f"{tick:,.0f}" if tick >= 10 else f"{tick:g}" for tick in ticks])
                 axes.minorticks_off()
         figure.legend(handles.values(), handles.keys(), loc="outside lower center", ncols=min(len(handles), 4))

@@ -101,7 +101,10 @@ def labels_table(result: Result) -> Table | None:
 
 
 def number(value: float | None) -> str:
-    return UNDEFINED if value is None else f"{value:.3f}"
+    """Three decimals, except for a large count and for an error that they would round to nothing."""
+    if value is None:
+        return UNDEFINED
+    return f"{value:,.0f}" if value >= 1000 and value % 1 == 0 else f"{value:.{5 if 1e-5 <= value < 1e-3 else 3}f}"
 
 
 def amount(counts: dict[str, int]) -> str:

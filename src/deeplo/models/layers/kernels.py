@@ -31,7 +31,7 @@ _DENOMINATOR = tuple(map(float32, (8.590055e-07, 0.00034221588, 0.0261888, 0.467
 
 # Fused multiply-adds and no other fast maths, so that a NaN stays one.
 _kernel = njit(cache=True, fastmath={"contract"}, error_model="numpy")
-_helper = njit(fastmath={"contract"}, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+_helper = njit(fastmath={"contract"}, error_model="numpy")
 
 
 @_helper

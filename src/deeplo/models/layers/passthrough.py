@@ -57,11 +57,11 @@ class Passthrough(Constrained):
 
     def _matrices(self) -> tuple[Tensor, Tensor, Tensor | None]:
         """W [G, N, M], L [G, N, D] and R [G, D, N]."""
-        on_input, left, right = self.on_input, self.left, self.right
-        if self.scales is not None:
-            on_input, left = self.scales[0] * _unit_rows(on_input), self.scales[1] * _unit_rows(left)
-            right = None if right is None else _unit_rows(right)
-        return on_input, left, None if right is None else right.expand(len(left), -1, -1)
+        right = None if self.right is None else self.right.expand(len(self.left), -1, -1)
+        if self.scales is None:
+            return self.on_input, self.left, right
+        on_input, left = self.scales[0] * _unit_rows(self.on_input), self.scales[1] * _unit_rows(self.left)
+        return on_input, left, None if right is None else _unit_rows(right)
 
     def _plain(
         self, projected: Tensor, hidden: Tensor, cell: Tensor, mask: Tensor, left: Tensor, right: Tensor | None
@@ -106,7 +106,7 @@ class Passthrough(Constrained):
         """Scaling a row of R up and a column of L down changes nothing, so either could grow until it overflows."""
         for matrix in (self.on_input, self.left, self.right):
             if matrix is not None and self.recurrence.max_norm is not None:
-                matrix *= (self.recurrence.max_norm / matrix.norm(dim=2, keepdim=True)).clamp(max=1)
+                matrix.mul_((self.recurrence.max_norm / matrix.norm(dim=2, keepdim=True)).clamp(max=1))
 
 
 def _glorot(gates: int, rows: int, columns: int) -> nn.Parameter:

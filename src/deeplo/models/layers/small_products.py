@@ -60,7 +60,8 @@ class _Emitter:
             build.store(build.load(total), place, align=4)
 
     def _at(self, matrix: Any, row: Any, column: Any, width: int) -> Any:
-        pointer = cgutils.get_item_pointer(self.context, self.builder, *matrix, [row, column])
+        kind, array = matrix
+        pointer = cgutils.get_item_pointer(self.context, self.builder, kind, array, [row, column])
         return self.builder.bitcast(pointer, ir.VectorType(ir.FloatType(), width).as_pointer())
 
 
@@ -75,4 +76,4 @@ def _add_product(typing: Any, c: Any, a: Any, b: Any) -> Any:
 @njit(void(float32[:, :], float32[:, :], float32[:, :]), cache=True)
 def add_product(c: Any, a: Any, b: Any) -> None:
     """C [M, N] += A [M, K] B [K, N]. Each row of C and of B must be contiguous; nothing is checked."""
-    _add_product(c, a, b)
+    _add_product(c, a, b)  # type: ignore[call-arg]

@@ -43,14 +43,15 @@ class TunedSteps(torch.autograd.Function):
             _arrays(*trace),
             _arrays(right, left, diagonal),
             _scratch(mask),
-            *_arrays(d_outputs, d_state),
+            d_outputs.contiguous().numpy(),
+            d_state.numpy(),
             _arrays(d_right, d_left, d_diagonal),
         )
         torch.autograd.graph.increment_version(d_projected)  # so that a second pass is refused, and not wrong
         return None, d_projected, d_state[0], d_state[1], None, d_right, d_left.mT, d_diagonal
 
 
-def _arrays(*tensors: Tensor) -> tuple[kernels.Array, ...]:
+def _arrays(*tensors: Tensor) -> Any:
     return tuple(tensor.detach().contiguous().numpy() for tensor in tensors)
 
 

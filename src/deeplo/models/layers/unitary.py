@@ -8,14 +8,14 @@ from torch import Tensor, nn
 from deeplo.data.errors import require
 from deeplo.models.layers.passthrough import State
 
-_MOST_UNITS_FOR_A_MATRIX = 192  # up to here, one product with W is faster than its eight factors
+_MOST_UNITS_FOR_A_MATRIX = 128  # up to here, one product with W is faster than its eight factors
 
 
 class UnitaryRNN(nn.Module):
     """h' = modReLU(W h + V x), with W = D₃ R₂ F⁻¹ D₂ Π R₁ F D₁ and modReLU(z) = ReLU(|z| + b) z / |z|.
 
     Each D is a diagonal of phases, each R a reflection, F the Fourier transform and Π a fixed permutation.
-    `hidden_size` is 2N, since the outputs are the real and imaginary parts.
+    `hidden_size` is 2N, since the outputs are the real parts and then the imaginary ones.
     """
 
     permutation: Tensor
@@ -34,26 +34,25 @@ class UnitaryRNN(nn.Module):
     def forward(self, inputs: Tensor, state: State | None = None) -> tuple[Tensor, State]:
         """[B, T, input_size] gives [B, T, 2N] and the last state."""
         first = self.first.expand(len(inputs), -1) if state is None else state[0][0]
-        units, hidden, states = len(self.bias), _complex(first), []
-        turns = torch.polar(torch.ones_like(self.phases), self.phases).unbind()
-        mirrors = torch.view_as_complex(self.mirrors / self.mirrors.norm(dim=(1, 2), keepdim=True)).unbind()
-
-        def evolved(rows: Tensor) -> Tensor:
-            rows = _reflected(torch.fft.fft(rows * turns[0], norm="ortho"), mirrors[0])[:, self.permutation]
-            return _reflected(torch.fft.ifft(rows * turns[1], norm="ortho"), mirrors[1]) * turns[2]
-
-        matrix = evolved(torch.eye(units, device=hidden.device)) if units <= _MOST_UNITS_FOR_A_MATRIX else None
-        for given in _complex(inputs @ self.on_input.T).unbind(1):
-            total = given + evolved(hidden) if matrix is None else torch.addmm(given, hidden, matrix)
-            length = ((total * total.conj()).real + 1e-10).sqrt()
-            hidden = total * ((length + self.bias).relu() / length)
+        is_small = len(self.bias) <= _MOST_UNITS_FOR_A_MATRIX
+        matrix = self._evolved(torch.eye(self.hidden_size, device=inputs.device)) if is_small else None
+        hidden, states = first, []
+        for given in (inputs @ self.on_input.T).unbind(1):
+            total = given + self._evolved(hidden) if matrix is None else torch.addmm(given, hidden, matrix)
+            parts = total.view(len(total), 2, -1)
+            inverse_length = ((parts * parts).sum(1, keepdim=True) + 1e-10).rsqrt()
+            hidden = (parts * (self.bias * inverse_length + 1).relu()).view_as(total)
             states.append(hidden)
-        outputs = torch.view_as_real(torch.stack(states, dim=1)).flatten(2)
-        return outputs, (outputs[None, :, -1], first[None] if state is None else state[1])
+        return torch.stack(states, dim=1), (hidden[None], first[None] if state is None else state[1])
 
-
-def _complex(parts: Tensor) -> Tensor:
-    return torch.view_as_complex(parts.unflatten(-1, (-1, 2)).contiguous())
+    def _evolved(self, states: Tensor) -> Tensor:
+        """W h for each row of [rows, 2N]."""
+        turns = torch.complex(self.phases.cos(), self.phases.sin())
+        mirrors = torch.view_as_complex(self.mirrors / self.mirrors.norm(dim=(1, 2), keepdim=True))
+        rows = torch.complex(*states.chunk(2, dim=1))
+        rows = _reflected(torch.fft.fft(rows * turns[0], norm="ortho"), mirrors[0])[:, self.permutation]
+        rows = _reflected(torch.fft.ifft(rows * turns[1], norm="ortho"), mirrors[1]) * turns[2]
+        return torch.cat([rows.real, rows.imag], dim=1)
 
 
 def _reflected(rows: Tensor, mirror: Tensor) -> Tensor:
