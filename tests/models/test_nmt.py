@@ -84,6 +84,19 @@ def test_only_the_right_image_settles_a_word(learner, sees):
     assert right > 90 if sees else 25 < right < 75
 
 
+def test_the_control_also_shuffles_the_pictures_that_it_stops_on():
+    class Keeps:
+        def fit(self, data, context, start):
+            return data.main.stop
+
+    stop = [replace(each, features={IMAGE: Image(each.id, None)}) for each in captions(9, 0)]
+    found = [
+        each.features[IMAGE].name
+        for each in ShuffledImages(Keeps()).fit(Data({"main": Target(TASK, [], stop)}), Context())
+    ]
+    assert found != sorted(found) == [each.id for each in stop]
+
+
 def test_the_image_term_is_inside_the_tanh():
     network = replace(TINY, image="decoder").network(data_of(captions(9, 0)), "main", Context(), {})
     batch = network.collate(captions(9, 0))

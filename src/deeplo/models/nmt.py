@@ -34,6 +34,7 @@ class Nmt(SequenceLearner):
     subwords: int | None = None
     vocabulary_size: int = 10_000
     beam: int = 5
+    min_updates: int = 1000
     image: Literal["encoder", "decoder"] | None = None
     vision_model: str | Path = "microsoft/resnet-50"
 

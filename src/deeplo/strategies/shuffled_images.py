@@ -1,7 +1,10 @@
 """A control for models that read pictures."""
 
+import random
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from deeplo.data.examples import MAIN, Example
 from deeplo.data.learner import Context, Data, Fit, Learner, Offers, Refusal
 from deeplo.data.parallel import IMAGE, image_of
 from deeplo.data.task import Task
@@ -9,7 +12,10 @@ from deeplo.data.task import Task
 
 @dataclass(frozen=True)
 class ShuffledImages:
-    """Fits `inner` with the training pictures dealt out at random. It keeps their weights and loses their meaning."""
+    """Fits `inner` with the pictures dealt out at random, so that it has their weights and not their meaning.
+
+    Those that it stops on are shuffled too, or it would keep the epoch whose guesses happen to fit them.
+    """
 
     inner: Learner
 
@@ -20,10 +26,15 @@ class ShuffledImages:
         return replace(offers, is_trivial=True) if offers.uses_images else Refusal("needs a model that reads pictures")
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
-        images = [image for image in map(image_of, data.main.train) if image]
-        context.rng("pictures").shuffle(images)
-        train = (
-            replace(example, features={**example.features, IMAGE: images.pop()}) if image_of(example) else example
-            for example in data.main.train
-        )
-        return self.inner.fit(data.with_train(train), context, start)
+        main, rng = data.main, context.rng("pictures")
+        target = replace(main, train=_shuffled(main.train, rng), stop=_shuffled(main.stop, rng))
+        return self.inner.fit(replace(data, targets={**data.targets, MAIN: target}), context, start)
+
+
+def _shuffled(examples: Sequence[Example], rng: random.Random) -> list[Example]:
+    images = [image for image in map(image_of, examples) if image]
+    rng.shuffle(images)
+    return [
+        replace(example, features={**example.features, IMAGE: images.pop()}) if image_of(example) else example
+        for example in examples
+    ]
