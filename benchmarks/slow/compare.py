@@ -99,6 +99,9 @@ def on_a_dataset(name: str, folder: Path, given: Sequence[str]) -> dict:
     answer, best, truth = study.answer, FinishedRun(study.best), Truth(keys)
     scores = {row.name: truth.score(row.choices, size) for row in answer.rows[1:] if row.folds}
     scores[answer.rows[0].name] = best.score()
+    unscored = sum(not row.folds for row in answer.rows)
+    if best.result["choices"]["task"] != "normalization" and "pretrained" not in scores:
+        scores["pretrained"] = truth.score([{"model": "pretrained"}], size)  # a race that misses it is to blame
     expected, margin = answer.expected, 1.96 * float(best.bootstrap[0].std(ddof=1))
     row = {"dataset": name, "labels": size, "winner": " & ".join(answer.rows[0].members), "candidates": len(scores)}
     row |= {"expected": expected.value, "low": expected.low, "high": expected.high, "test": best.score()}
@@ -107,8 +110,8 @@ def on_a_dataset(name: str, folder: Path, given: Sequence[str]) -> dict:
     if answer.curve is not None:
         subject = next(each for each in answer.rows if each.name == answer.curve.name)
         gain = truth.score(subject.choices, 2 * size) - scores[subject.name]
-        row |= {"forecast": answer.curve.gain.value, "gain": gain}
-    return row | {"seconds": round(seconds)}
+        row |= {"forecast": answer.curve.gain, "gain": gain}
+    return row | {"out of time": unscored, "seconds": round(seconds)}
 
 
 def on_a_language(language: str, folder: Path, given: Sequence[str]) -> dict:
@@ -122,7 +125,7 @@ def main(part: str, out: str, *given: str) -> None:
     names, measure = {"twelve": (TWELVE, on_a_dataset), "tagging": (LANGUAGES, on_a_language)}[part]
     downloads, rows = cache_folder() / "downloads", []
     for name in names:
-        folder = Path(out, name).absolute()
+        folder = Path(out, " ".join([part, *given]).replace("=", "-"), name).absolute()
         if not (done := folder / "row.json").exists():
             shutil.rmtree(folder, ignore_errors=True)
             (cache := folder / "cache").mkdir(parents=True)

@@ -93,6 +93,15 @@ def test_with_shuffled_labels_nothing_beats_the_trivial_baseline(deeplo, texts):
     assert ran.json["best"]
 
 
+def test_a_tie_with_the_lookup_is_no_sign_of_bad_labels(deeplo, write):
+    rng = random.Random(0)
+    words = ("".join(f"w{(n := rng.randrange(6))}\tT{n}\n" for _ in range(8)) + "\n" for _ in range(40))
+    keys = ("task=pos", f"dataset.train={write('train.tsv', ''.join(words))}", "dataset.folds=3", "model=hmm")
+    ran = deeplo("compare", *keys, "strategy=supervised", "embeddings=none", "workers=1", "--json")
+    assert verdicts(ran) == {"hmm against majority": "cannot tell"}
+    assert "Nothing beats" not in ran.err
+
+
 @pytest.mark.parametrize("count", [2, 12])
 def test_too_few_examples_still_give_a_model(deeplo, texts, count):
     ran = deeplo(*PLAIN, f"dataset.train={texts(count=count)}", "model=good", "model.accuracy=1")
@@ -136,6 +145,8 @@ def test_the_shortest_budget_still_gives_the_default_model(deeplo):
     assert ran.status == 0, ran.err
     assert ran.runs[-1]["choices"]["model"] == "crf"
     assert "was not reached" in ran.err
+    assert ran.json["beats_trivial"] is None
+    assert "Nothing beats" not in ran.err
     (prediction,) = package.load(ran.json["best"]).predict(["one two"])
     assert len(prediction.token_confidences) == 2
 
@@ -154,10 +165,14 @@ def test_other_tasks(deeplo, task, model):
     )
     ran = deeplo("compare", *keys, "workers=1", "--json")
     assert ran.status == 0, ran.err
-    assert ran.json["beats_trivial"]
-    assert ran.json["expected"]["low"] < ran.json["expected"]["high"]
+    assert ran.json["beats_trivial"] is not False
+    assert (
+        ran.json["expected"]["low"]
+        < ran.runs[-1]["metrics"]["dev"][ran.runs[-1]["primary"]]
+        < ran.json["expected"]["high"]
+    )
     gain = ran.json["twice_the_labels"]
-    assert gain is None if task == "language_modelling" else gain["value"] > 0
+    assert gain is None if task == "language_modelling" else gain > 0
 
 
 @pytest.mark.parametrize(

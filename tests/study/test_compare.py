@@ -32,7 +32,7 @@ HELD_OUT = [trial_of(DRAW, number).scored["dev"] for number in range(15)]
 
 
 def standing(name, is_right, folds=5, seconds=1.0, resamples=False):
-    own = Standing(name, [SimpleNamespace(offers=Offers())])
+    own = Standing(name, [SimpleNamespace(offers=Offers(), fetchers=())])
     for number, gold in enumerate(HELD_OUT[:folds]):
         records = TASK.records(gold, [Prediction("a" if is_right[int(each.id)] else "b", 1) for each in gold])
         replicates = resample(TASK, Records(records), [each.group for each in gold])["scores"] if resamples else []
@@ -75,9 +75,9 @@ def test_time_goes_to_the_rival_in_doubt_and_not_to_a_clear_loser():
     rival = standing("rival", rng.random(100) < 0.88, folds=1, resamples=True)
     loser = standing("loser", rng.random(100) < 0.2, folds=1, resamples=True)
     everyone = [leader, rival, loser]
-    assert [want[:2] for want in wants(judge, everyone, leader, {loser: leader}, [], allowance=0)] == [(rival, 1)]
-    assert [want[:2] for want in wants(judge, everyone, leader, {}, [(rival, 1)], allowance=0)] == [(rival, 2)]
-    for_verdict = sorted(wants(judge, everyone, leader, {loser: leader}, [], allowance=10), key=lambda want: want[2])
+    assert [want[:2] for want in wants(judge, everyone, leader, {}, [])] == [(rival, 1)]
+    assert [want[:2] for want in wants(judge, everyone, leader, {}, [(rival, 1)])] == [(rival, 2)]
+    for_verdict = sorted(wants(judge, everyone, leader, {loser: leader}, []), key=lambda want: want[2])
     assert [want.standing for want in for_verdict] == [loser, rival]
 
 
@@ -90,10 +90,26 @@ def test_one_with_few_folds_wins_only_if_it_is_clearly_ahead():
     assert judge.best(judge.basis([complete, lucky, strong])) is strong
 
 
+def test_a_trivial_baseline_does_not_win_for_having_finished():
+    rng, judge = np.random.default_rng(0), Judge(TASK, 5)
+    trivial = standing("trivial", is_right := rng.random(100) < 0.5, resamples=True)
+    trivial.entry.offers = Offers(is_trivial=True)
+    is_right[int(next(each.id for each in HELD_OUT[0] if not is_right[int(each.id)]))] = True
+    model = standing("model", is_right, 1, resamples=True)
+    assert judge.best(judge.basis([trivial, model])) is model
+
+
+def test_an_easy_repeat_does_not_decide_the_winner():
+    judge, is_right = Judge(TASK, 5), np.arange(100) < 80
+    steady, lucky = standing("steady", is_right, 10), standing("lucky", np.arange(100) < 78)
+    steady.folds |= {n: fold for n, fold in standing("", np.arange(100) < 70, 10).folds.items() if n >= 5}
+    assert judge.best(judge.basis([lucky, steady])) is steady
+
+
 def test_a_power_law_is_continued_and_a_falling_curve_is_held():
     sizes = [100, 200, 400]
-    errors = np.array([[3 * size**-0.4, 0.2 + size / 4000] for size in sizes])
-    assert extrapolated(sizes, errors, 1000) == pytest.approx([3 * 1000**-0.4, 0.3])
+    assert extrapolated(sizes, [3 * size**-0.4 for size in sizes], 1000) == pytest.approx(3 * 1000**-0.4)
+    assert extrapolated(sizes, [0.2, 0.25, 0.3], 1000) == pytest.approx(0.3)
 
 
 def test_candidates_follow_from_what_each_declares():

@@ -4,11 +4,14 @@ import signal
 import sys
 import time
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from deeplo.cli.command import Command, Interrupted, Outcome
 from deeplo.cli.report import present
 from deeplo.data.errors import require
+from deeplo.report.comparison import duration
 from deeplo.report.console import Messages, console_for
 from deeplo.report.live import LiveStandings
 from deeplo.report.reading import download, read_aloud
@@ -57,29 +60,37 @@ def race(field: Field, clock: Clock, command: Sequence[str]) -> tuple[Study, int
     messages.say(
         f"Comparing on {amount(task.counts(draw.whole.labelled))}, in {len(draw.folds)} folds. {about_dev}".strip()
     )
-    status = 0
     with Crew(store, options.workers) as crew, LiveStandings(messages) as live:
-        contest = Race(field, draw, crew, clock, live.receive)
-        try:
-            contest.run(lambda: live.show(contest))
-        except _STOPS as stop:
-            if not contest.basis():
-                raise
-            status = _status(stop)
-        conclusion = Conclusion(contest, is_interrupted=bool(status))
-        if status == 128 + signal.SIGINT:
-            messages.say(f"Interrupted. Refitting {conclusion.winner.name}, the best so far; Ctrl-C again skips that.")
-        try:
-            if status != 128 + signal.SIGTERM:
-                conclusion.finish(lambda: live.show(contest))
-        except _STOPS as stop:
-            status = _status(stop)
+        conclusion, status = _conclude(Race(field, draw, crew, clock, live.receive), live, messages)
     results, notes = conclusion.results(), conclusion.notes()
     for note in notes:
         messages.warn(note)
     study = Study(store.new_study(f"compare-{task.name}"), command, results, notes, None, "", conclusion.answer)
     study.save()
     return study, status
+
+
+def _conclude(contest: Race, live: LiveStandings, messages: Messages) -> tuple[Conclusion, int]:
+    """A first Ctrl-C, whenever it comes, still ends with a model. A second, or SIGTERM, ends with the answer alone."""
+    show, conclusion = partial(live.show, contest), None
+    try:
+        contest.run(show)
+        conclusion = Conclusion(contest, is_interrupted=False)
+        if over := conclusion.overtime():
+            messages.say(f"Refitting the winner and scoring test may take {duration(over)} more than the budget.")
+        conclusion.finish(show)
+        return conclusion, 0
+    except _STOPS as stop:
+        if not contest.basis():
+            raise
+        status = _status(stop)
+    if conclusion is None or conclusion.refit is None:
+        conclusion = Conclusion(contest, is_interrupted=True)
+        if status == 128 + signal.SIGINT:
+            messages.say(f"Interrupted. Refitting {conclusion.winner.name}, the best so far; Ctrl-C again skips that.")
+            with suppress(*_STOPS):
+                conclusion.finish(show)
+    return conclusion, status
 
 
 def _status(stop: BaseException) -> int:

@@ -1,5 +1,6 @@
 """A comparison's answer, as tables, plots and sentences."""
 
+import math
 import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
@@ -16,6 +17,8 @@ from deeplo.report.tables import UNDEFINED, Table, amount, number
 from deeplo.study.compare.answer import DROPPED, Row
 from deeplo.study.finished import FinishedRun
 from deeplo.study.studies import Study
+from deeplo.tasks import task_named
+from deeplo.tasks.batch_files import has_batches
 
 
 def standings_table(rows: Sequence[Row], metric: str, caption: str = "") -> Table:
@@ -52,8 +55,9 @@ class ComparisonReport:
         self.unit, self.labels = list(self.answer.labels.items())[-1]
         self.findings = [verdict.finding for verdict in self.answer.verdicts]
 
-    def tables(self) -> list[Table]:
-        return [*self._left_out(), self._standings(), *self._verdicts(), *self._curve()]
+    def tables(self, is_narrow: bool = False) -> list[Table]:
+        verdicts = [self._verdicts(is_narrow)] if self.answer.verdicts and not self.answer.is_too_few else []
+        return [*self._left_out(), self._standings(), *verdicts, *self._curve()]
 
     def _left_out(self) -> Iterator[Table]:
         if rows := [[_listed(names), f"{reason.rstrip('.')}."] for reason, names in self.answer.left_out.items()]:
@@ -64,28 +68,25 @@ class ComparisonReport:
         caption += " Dropped ones are clearly behind the winner." * any(
             row.state == DROPPED for row in self.answer.rows
         )
-        if any(0 < row.folds < self.answer.folds for row in self.answer.rows):
-            caption += " One with fewer folds is ranked by its difference from the winner on those."
+        if len({row.folds for row in self.answer.rows if row.folds}) > 1:
+            caption += " They are ranked by their difference from the winner on the folds that both have."
         for row in (row for row in self.answer.rows if len(row.choices) > 1):
             caption += f" The {row.name} is {', '.join(row.members)}."
         return standings_table(self.answer.rows, self.metric, caption)
 
-    def _verdicts(self) -> Iterator[Table]:
+    def _verdicts(self, is_narrow: bool) -> Table:
         rows = []
         for each in self.answer.verdicts:
             found = each.finding.estimate
+            technique = each.name.replace(f"{each.against} + ", "+ ", int(each.name.startswith(each.against)))
             interval = interval_text(found if found and found.covers_draw else None)
-            numbers = [
-                signed(found.value if found else None),
-                interval,
-                p_text(each.finding.p_value),
-                f"{round(each.extra_seconds, 1) + 0.0:+.1f}",
-            ]
-            rows.append([each.name, each.against, each.finding.verdict, *numbers])
-        caption = f"Paired differences in {self.metric}, and in the seconds of a fit. An interval takes three folds, "
-        caption += "and allows for their overlap; p is Holm-adjusted."
-        header = ["technique", "against", "verdict", "difference", "95% interval", "p", "seconds"]
-        yield from [Table(header, rows, 3, caption, "Verdicts")] if rows else ()
+            numbers = [signed(found.value if found else None), interval, f"{round(each.extra_seconds, 1) + 0.0:+.1f}"]
+            more = [] if is_narrow else [p_text(each.finding.p_value), str(each.folds)]
+            rows.append([technique, each.against, each.finding.verdict, *numbers, *more])
+        caption = f"Differences in {self.metric} and in the seconds of a fit, on the folds that both have. An interval "
+        caption += "takes three folds. A verdict also allows for how many comparisons there are."
+        header = ["technique", "against", "verdict", "change", "95% interval", "secs"]
+        return Table([*header, *([] if is_narrow else ["Holm's p", "folds"])], rows, 3, caption, "Verdicts")
 
     def _curve(self) -> Iterator[Table]:
         if (curve := self.answer.curve) is not None:
@@ -94,7 +95,7 @@ class ComparisonReport:
                 for size, score in zip(curve.sizes, curve.scores, strict=True)
             ]
             rows.append([f"{self.labels:,} (yours)", "extrapolated", number(curve.with_all)])
-            rows.append([f"{2 * self.labels:,}", "extrapolated", number(curve.with_all + curve.gain.value)])
+            rows.append([f"{2 * self.labels:,}", "extrapolated", number(curve.with_all + curve.gain)])
             caption = f"Of {curve.name}, on {curve.folds} fold{'s' * (curve.folds > 1)}."
             yield Table([f"labelled {self.unit}", "", self.metric], rows, 2, caption, "Learning curve")
 
@@ -102,7 +103,7 @@ class ComparisonReport:
         answer, best = self.answer, self.study.best
         if answer.is_too_few:
             yield f"{amount(dict(answer.labels))} are too few to tell techniques apart. Label more."
-        elif not answer.beats_trivial:
+        elif answer.beats_trivial is False:
             yield "Nothing beats the trivial baseline on these folds. Check that the labels belong to the inputs."
         winner, expected = f"Best: {answer.rows[0].name}.", answer.expected
         if expected is not None and not answer.is_too_few:
@@ -112,21 +113,28 @@ class ComparisonReport:
         if best is not None and "test" in best["metrics"]:
             yield f"On test, scored after the choice: {number(best['metrics']['test'][answer.metric])}."
         if answer.curve is not None:
-            gain = answer.curve.gain
-            spread = f"{signed(gain.low)} to {signed(gain.high)}"
-            yield f"Twice the labels would give about {signed(gain.value)} ({spread}). That is an extrapolation."
+            yield f"Twice the labels would give about {signed(answer.curve.gain)}. That is an extrapolation."
+        longer = duration(3 * max(answer.budget, 60 * math.ceil(answer.seconds / 80)))
         took = f"It took {duration(answer.seconds)}"
         yield {
             "settled": f"{took}, and more time would change little.",
-            "budget": f"{took}. With budget={duration(3 * answer.budget)} it goes on from here.",
+            "budget": f"{took}. With budget={longer} it goes on from here.",
             "interrupted": "It was interrupted. The same command goes on from here.",
         }[answer.ending]
 
     def next_steps(self) -> Iterator[str]:
         if (best := self.study.best) is None:
-            yield f"The winner was not refitted. To go on: {shlex.join(self.study.command)}"
+            advice = "To go on" if self.answer.ending == "interrupted" else "If it failed, leave it out of model= in"
+            yield f"The winner was not refitted. {advice}: {shlex.join(self.study.command)}"
             return
         words = self.study.command
+        kept = [word for word in words if word.startswith(("task=", "dataset.train=", "dataset.unlabelled="))]
+        if (
+            len(kept) == 3
+            and self.answer.beats_trivial is not False
+            and has_batches(task_named(best["choices"]["task"]))
+        ):
+            yield f"To label more: deeplo suggest {shlex.join(kept)} size={self.labels} output=batch.xlsx"
         folders = [after for before, after in pairwise(words) if before in ("--config-dir", "-cd")]
         folders += [word.partition("=")[2] for word in words if word.startswith("--config-dir=")]
         predict = ["deeplo", "predict", f"run={short(Path(best['path']))}", "input=FILE", "output=FILE"]
@@ -163,7 +171,7 @@ class ComparisonReport:
         return {
             "best": best and best["path"],
             "expected": answer.expected and asdict(answer.expected),
-            "twice_the_labels": answer.curve and asdict(answer.curve.gain),
+            "twice_the_labels": answer.curve and answer.curve.gain,
             "too_few": answer.is_too_few,
             "beats_trivial": answer.beats_trivial,
         }

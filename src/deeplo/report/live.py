@@ -49,7 +49,7 @@ class LiveStandings:
         running = ", ".join(dict.fromkeys(each.name for each in race.running)) or "the winner, on all labels"
         status = f"{duration(spent)} of {duration(race.clock.budget)}. Fitting {running}."
         if self._is_live:
-            self._draw(f"{status} Ctrl-C gives the answer so far.")
+            self._draw(status + " Ctrl-C gives the answer so far." * bool(race.running))
         else:
             self._next_in_log = 3 * spent if race.running else math.inf
             self.messages.console.print(Group(Text(), self._table, Text(status)))

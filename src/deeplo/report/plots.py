@@ -103,13 +103,12 @@ def lines_plot(
 
 
 def forecast_plot(curve: Curve, labels: int, x_label: str, y_label: str) -> Plot:
-    caption = f"Of {curve.name}. The dashed part is an extrapolation; its bar covers only the noise of the scores."
+    caption = f"Of {curve.name}. The dashed part is an extrapolation."
     with _drawing(plot := Plot("Learning curve", caption), 3.4) as figure:
-        axes, twice, gain = figure.subplots(), curve.with_all + curve.gain.value, curve.gain
+        axes, twice = figure.subplots(), curve.with_all + curve.gain
         axes.plot(curve.sizes, curve.scores, "o-", color=_GOOD, label="measured on the folds")
         sizes, scores = [curve.sizes[-1], labels, 2 * labels], [curve.scores[-1], curve.with_all, twice]
         axes.plot(sizes, scores, "o--", color=_UNSURE, markerfacecolor="white", markevery=[1, 2], label="extrapolated")
-        axes.vlines(2 * labels, curve.with_all + gain.low, curve.with_all + gain.high, color=_UNSURE, zorder=1)
         axes.annotate("your labels", (labels, curve.with_all), (4, -14), textcoords="offset points")
         axes.set(xlabel=x_label, ylabel=y_label, xlim=(0, 2.1 * labels))
         axes.legend()

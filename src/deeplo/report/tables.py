@@ -13,6 +13,7 @@ from deeplo.study.store import Result
 UNDEFINED = "–"
 _MOST_LABELS = 30
 _MOST_ROWS_ON_SCREEN = 100
+_LONGEST_UNBROKEN = 16
 _BLUE, _ORANGE = "0 114 178", "213 94 0"
 
 
@@ -42,7 +43,9 @@ class Table:
         table = RichTable(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
         for number, name in enumerate(self.header):
             is_text = number < self.text_columns
-            table.add_column(name, justify="left" if is_text else "right", overflow="fold")
+            words = (word for row in self.rows for word in row[number].split())
+            longest = min(max(map(len, words), default=1), _LONGEST_UNBROKEN)
+            table.add_column(name, justify="left" if is_text else "right", overflow="fold", min_width=longest)
         for row in self.rows[:_MOST_ROWS_ON_SCREEN]:
             table.add_row(*row)
         return table

@@ -17,8 +17,12 @@ from deeplo.tasks.normalization_files import is_conllu
 from deeplo.tasks.tagging import Tagging
 
 
+def has_batches(task: Task) -> bool:
+    return not task.has_focus and task.kind in ("tagging", "classification", "transduction")
+
+
 def require_batches(task: Task, path: Path) -> None:
-    if task.has_focus or task.kind not in ("tagging", "classification", "transduction"):
+    if not has_batches(task):
         raise InputError(f"There are no batches for task={task.name}. Use `deeplo predict`, and correct its output.")
     output_extension(path, (".xlsx", ".csv", *[".conllu"] * (task.kind != "classification")), default="")
 

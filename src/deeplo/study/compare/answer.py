@@ -34,6 +34,7 @@ class Verdict:
     name: str
     against: str
     finding: Finding
+    folds: int
     extra_seconds: float
 
 
@@ -51,7 +52,7 @@ class Answer:
     verdicts: Sequence[Verdict]
     expected: Interval | None
     is_too_few: bool
-    beats_trivial: bool
+    beats_trivial: bool | None
     left_out: Mapping[str, Sequence[str]]
     ending: str
     budget: float
@@ -64,13 +65,13 @@ class Answer:
         def verdict(each: dict[str, Any]) -> Verdict:
             estimate = each["finding"]["estimate"] and Estimate(**each["finding"]["estimate"])
             finding = Finding(**each["finding"] | {"estimate": estimate})
-            return Verdict(each["name"], each["against"], finding, each["extra_seconds"])
+            return Verdict(each["name"], each["against"], finding, each["folds"], each["extra_seconds"])
 
         curve, expected = stored["curve"], stored["expected"]
         nested = {
             "rows": [Row(**each) for each in stored["rows"]],
             "verdicts": list(map(verdict, stored["verdicts"])),
             "expected": expected and Interval(**expected),
-            "curve": curve and Curve(**curve | {"gain": Interval(**curve["gain"])}),
+            "curve": curve and Curve(**curve),
         }
         return cls(**{**stored, **nested})

@@ -79,9 +79,10 @@ def corrected_score(judge: Judge, basis: Basis, draw: Draw) -> Interval | None:
         own = weights[groups[standing]].astype(float)
         return draw.task.primary_score(records[standing], own) if own.any() else None
 
+    handicaps = judge.handicaps(basis)
     winner, rng, pairs = judge.best(basis), np.random.default_rng(draw.seed), []
     for counts in rng.multinomial(len(names), np.full(len(names), 1 / len(names)), _RESAMPLES):
-        merits = {each: judge.merit(score(each, counts)) for each in basis}
+        merits = {each: judge.merit(score(each, counts)) + judge.sign * handicaps[each] for each in basis}
         pairs.append([score(each, counts == 0) for each in (max(merits, key=merits.__getitem__), winner)])
     scores = np.array(pairs, dtype=float)
     chosen, own = scores[np.isfinite(scores).all(axis=1)].T

@@ -34,6 +34,8 @@ def on_folds(field: Field, corpora: Mapping[str, Corpus]) -> tuple[Field, Draw, 
     job = field.default_job
     dataset = (components := Components.of(job.setup.config)).dataset
     task = dataset.task_for(components.task)
+    has_one_class = task.kind == "classification" and len(task.label_counts(corpora["train"].examples)) == 1
+    require(not has_one_class, "Every example has the same label, so there is nothing to learn. Add some of another.")
     keys: dict[str, Any] = {}
     about_dev = ""
     if "dev" in corpora and dataset.dev_size is None and not dataset.train_on_dev:
@@ -77,7 +79,7 @@ class Conclusion:
             drawn.task.counts(drawn.whole.labelled),
             judge.folds,
             rows_of(race, standings, self.basis),
-            verdicts if beats_trivial and not too_few else withheld(verdicts),
+            withheld(verdicts) if too_few or beats_trivial is False else verdicts,
             None,
             too_few,
             beats_trivial,
@@ -89,9 +91,18 @@ class Conclusion:
 
     def _ensembles(self) -> list[Standing]:
         race = self.race
-        seconds = race.clock.left + _OVERTIME * race.clock.budget
+        seconds = max(race.clock.left, race.test_seconds(self.singles[:1])) + _OVERTIME * race.clock.budget
         teams = [self.singles[:size] for size in range(2, len(self.singles) + 1)] if gives_labels(race.draw) else []
-        return [ensemble(team, race.draw) for team in teams if race.refit_seconds(team) < seconds]
+        return [
+            ensemble(team, race.draw) for team in teams if race.refit_seconds(team) + race.test_seconds(team) < seconds
+        ]
+
+    def overtime(self) -> float:
+        """The seconds by which the refit and the test set are likely to overrun the budget, if that is notable."""
+        race = self.race
+        members = self.singles[: len(self.winner.entries)]
+        over = race.refit_seconds(members) + race.test_seconds(members) - race.clock.left
+        return over if over > max(_OVERTIME * race.clock.budget, 10) else 0.0
 
     def finish(self, show: Callable[[], None]) -> None:
         """Refit the winner, and meanwhile measure its learning curve; for an ensemble, that of its best member."""
@@ -99,7 +110,7 @@ class Conclusion:
         subject = self.singles[0] if len(self.winner.entries) > 1 else self.winner
         by_share = {1.0: subject} | {share: replace(subject, folds={}) for share in SHARES}
         # A language model's vocabulary grows with its text, so its scores at two sizes cannot be compared.
-        is_pointless = self.answer.is_too_few or not self.answer.beats_trivial or not gives_labels(race.draw)
+        is_pointless = self.answer.is_too_few or self.answer.beats_trivial is False or not gives_labels(race.draw)
         has_curve = not (is_pointless or self.is_interrupted)
         folds = [fold for fold in sorted(subject.folds)[: race.judge.folds] if has_curve]
         waiting = [FoldOrder(subject.entry.job, fold, share) for fold in folds for share in SHARES]
@@ -131,10 +142,15 @@ class Conclusion:
         finally:
             crew.drop_orders()
             is_done = self.refit is not None and self.refit["status"] == "done"
+            curve, expected = learning_curve(race.judge, race.draw, by_share), self.answer.expected
+            if curve and expected:  # the folds learnt from fewer labels than the refit did
+                high = min(expected.high + curve.with_all - curve.scores[-1], race.draw.task.score_range[1])
+                expected = replace(expected, high=high)
             self.answer = replace(
                 self.answer,
+                expected=expected,
                 seconds=race.clock.spent,
-                curve=learning_curve(race.judge, race.draw, by_share),
+                curve=curve,
                 best=Path(self.refit["path"]).name if self.refit and is_done else None,
             )
 

@@ -6,13 +6,10 @@ from dataclasses import replace
 
 from deeplo.study.compare.answer import DROPPED, IN_DOUBT, WINNER, Row, Verdict
 from deeplo.study.compare.choice import gives_labels, guessing
-from deeplo.study.compare.race import Race
-from deeplo.study.compare.standings import CLEAR, Basis, Standing
-from deeplo.study.statistics import Estimate
+from deeplo.study.compare.race import OUT_OF_TIME, Race
+from deeplo.study.compare.standings import CLEAR, FEWEST_FOLDS, Basis, Standing
+from deeplo.study.statistics import LEVEL, Estimate
 from deeplo.study.verdicts import CANNOT_TELL, HELPS, HURTS, Finding, corrected
-
-FEWEST_FOLDS = 3
-"""For a verdict."""
 
 
 def rows_of(race: Race, standings: Sequence[Standing], basis: Basis) -> list[Row]:
@@ -22,7 +19,9 @@ def rows_of(race: Race, standings: Sequence[Standing], basis: Basis) -> list[Row
     def row(each: Standing) -> Row:
         choices = [entry.candidate._asdict() for entry in each.entries]
         if not each.folds:
-            return Row(each.name, choices, each.stopped or IN_DOUBT, None, 0, None)
+            return Row(
+                each.name, choices, each.stopped or (OUT_OF_TIME if each.gave_up_after else IN_DOUBT), None, 0, None
+            )
         has_lost = each is not ranked[0] and judge.chance_of_lead(each, ranked[0]) < CLEAR
         state = WINNER if each is ranked[0] else DROPPED if has_lost else each.stopped or IN_DOUBT
         folds = basis.get(each) or tuple(sorted(each.folds))
@@ -32,10 +31,11 @@ def rows_of(race: Race, standings: Sequence[Standing], basis: Basis) -> list[Row
     return [row(each) for each in dict.fromkeys([*ranked, *standings])]
 
 
-def verdicts_of(race: Race, standings: Sequence[Standing], winner: Standing) -> tuple[list[Verdict], bool]:
+def verdicts_of(race: Race, standings: Sequence[Standing], winner: Standing) -> tuple[list[Verdict], bool | None]:
     """Each candidate against its reference, under one Holm correction; and whether anything beats the trivial baseline.
 
-    The winner is set against that baseline as well. It was picked from many, so its p-value counts that many times.
+    That is False only if even guessing is not beaten, and None in between. The winner is set against that baseline as
+    well. It was picked from many, so its p-value counts that many times.
     """
     references = race.references() | {each: each.base for each in standings if len(each.entries) > 1 and each.base}
     real = [each for each in standings if each.folds and not each.is_trivial]
@@ -49,11 +49,16 @@ def verdicts_of(race: Race, standings: Sequence[Standing], winner: Standing) -> 
     pairs = [*versus_trivial[:1], *pairs, *versus_trivial[1:]]
     findings = corrected([_leaning(race, *pair) for pair in pairs], CANNOT_TELL)
     verdicts = [
-        Verdict(each.name, other.name, finding, each.seconds - other.seconds)
+        Verdict(each.name, other.name, finding, len(each.shared(other)), each.seconds - other.seconds)
         for (each, other, _), finding in zip(pairs, findings, strict=True)
     ]
-    helps = [finding.verdict == HELPS for pair, finding in zip(pairs, findings, strict=True) if pair in versus_trivial]
-    return verdicts, any(helps) or not helps
+    if any(each.verdict == HELPS for pair, each in zip(pairs, findings, strict=True) if pair in versus_trivial):
+        return verdicts, True
+    guesses = [(each, guessing(each, race.draw), times) for each, _, times in versus_trivial if gives_labels(race.draw)]
+    leanings = [_leaning(race, *pair) for pair in guesses]
+    may_help = any(each.verdict == HELPS and (each.p_value or 0) < LEVEL for each in leanings)
+    has_enough = any(len(each.folds) >= race.judge.folds for each, _, _ in guesses)
+    return verdicts, False if has_enough and not may_help else None
 
 
 def withheld(verdicts: Sequence[Verdict]) -> list[Verdict]:

@@ -33,6 +33,15 @@ def proposals(field: Field, ranked: Sequence[Standing]) -> Iterator[Proposal]:
                         break
 
 
+def followers(field: Field, base: Standing) -> Iterator[Proposal]:
+    """All that `proposals` might bring because of one candidate."""
+    for group in GROUPS[1:]:
+        for option in field.options(group):
+            entries = (field[candidate] for _, candidate in _pairings(group, option, [base]))
+            yield from ((entry, base) for entry in entries if isinstance(entry, Entry))
+    yield from ((entry, None) for entry in _models_that_need_vectors(field, [base]))
+
+
 def _pairings(group: str, option: str, bases: Sequence[Standing]) -> Iterator[tuple[Standing, Candidate]]:
     """Vectors come first and a strategy last, so that each candidate has one base."""
     for base in bases:

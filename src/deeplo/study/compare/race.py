@@ -10,7 +10,7 @@ from deeplo.datasets.draw import Draw
 from deeplo.study.compare.clock import Clock
 from deeplo.study.compare.crew import Crew
 from deeplo.study.compare.field import Candidate, Entry, Field
-from deeplo.study.compare.proposals import plain_models, proposals
+from deeplo.study.compare.proposals import followers, plain_models, proposals
 from deeplo.study.compare.runs import FoldOrder
 from deeplo.study.compare.standings import Basis, Fold, Judge, Standing
 from deeplo.study.compare.wants import REPEATS, Want, expected_seconds, wants
@@ -20,10 +20,10 @@ OUT_OF_TIME, FAILED = "out of time", "failed"
 
 _TEAM_SIZE = 3
 _TICK_SECONDS = 0.25
-_REPORT_SECONDS = 2
+_REPORT_SECONDS, _LEAST_SECONDS = 2, 1
 _IMPORT_SECONDS = 10
 # Shares of the budget, each the most that goes to its purpose.
-_FIRST_FOLD, _VERDICT, _CURVE, _TEST = 0.15, 0.05, 0.1, 0.4
+_FIRST_FOLD, _CURVE, _TEST = 0.15, 0.1, 0.4
 
 
 class Race:
@@ -37,6 +37,7 @@ class Race:
         self._plain_models = plain_models(field)
         self._standings: dict[Candidate, Standing] = {}
         self._proposed: dict[Candidate, Standing] = {}
+        self._limits: dict[Standing, float] = {}
         self._under_way: dict[str, tuple[Standing, int]] = {}
 
     @property
@@ -89,13 +90,17 @@ class Race:
         return list(best.values())[:_TEAM_SIZE]
 
     def refit_seconds(self, members: Sequence[Standing]) -> float:
-        """With the test set, at the slowest rate of any fold, since the others may have found their features cached."""
-        cost = self.draw.task.cost
-        fold_size = sum(map(cost, self.draw.whole.labelled)) / self.judge.folds
-        test_size = sum(map(cost, self.draw.whole.scored.get("test", ())))
+        return 1.5 * sum(map(expected_seconds, members)) + _REPORT_SECONDS
+
+    def test_seconds(self, members: Sequence[Standing]) -> float:
+        """At the slowest rate of any fold, since the others may have found their features cached."""
         per_fold = sum(max(fold.predict_seconds for fold in each.folds.values()) for each in members)
-        testing = min(per_fold * test_size / fold_size, _TEST * self.clock.budget)
-        return 1.5 * sum(each.seconds for each in members) + testing + _REPORT_SECONDS
+        return per_fold * self._test_in_folds
+
+    @cached_property
+    def _test_in_folds(self) -> float:
+        test, labelled = self.draw.whole.scored.get("test", ()), self.draw.whole.labelled
+        return self.judge.folds * sum(map(self.draw.task.cost, test)) / sum(map(self.draw.task.cost, labelled))
 
     @cached_property
     def _stored_keys(self) -> dict[str, list[str]]:
@@ -106,29 +111,33 @@ class Race:
         while self.crew.has_room:
             basis = self.basis()
             wanted, seconds = self._wants(basis), self._seconds_to_race(basis)
-            self.is_settled = not wanted and not self._under_way
+            self.is_settled = not (wanted or self._under_way or any(e.stopped == OUT_OF_TIME for e in self.standings))
             has_model = any(not each.is_trivial and (each.folds or not each.stopped) for each in self.standings)
             if not has_model and (untried := [each for each in wanted if not each.standing.folds]):
                 self._start(untried[0], math.inf)  # however short the budget, one model is tried
-            elif affordable := [each for each in wanted if expected_seconds(each.standing) < seconds]:
-                self._start(affordable[0], self._limit(affordable[0].standing, seconds))
+            elif affordable := [each for each in wanted if each.seconds < seconds or self._is_owed(each.standing)]:
+                self._start(affordable[0], max(self._limit(affordable[0].standing, seconds), _LEAST_SECONDS))
             else:
                 break
         return bool(self._under_way)
 
+    def _is_owed(self, standing: Standing) -> bool:
+        """A cheap baseline gets a first fold even out of the time that is set aside."""
+        is_cheap = standing.entry in self._plain_models and not standing.entry.is_network
+        return is_cheap and not (standing.folds or standing.gave_up_after) and self.clock.left > 0
+
     def _wants(self, basis: Basis) -> list[Want]:
         entries: list[tuple[Entry, Standing | None]] = [(entry, None) for entry in self._plain_models]
         quick = (self._proposed[entry.candidate] for entry in self._plain_models if not entry.is_network)
-        if basis and all(each.folds or each.stopped for each in quick):
+        if basis and all(each.folds or each.stopped or each.gave_up_after for each in quick):
             entries += proposals(self.field, self.judge.ranked(self.standings, basis))
         known = len(self._standings)
         proposed = [self._propose(*each) for each in entries]
         if len(self._standings) > known:  # the store had folds of these
             return self._wants(self.basis())
         leader = self.judge.best(basis) if basis else None
-        allowance = _VERDICT * self.clock.budget * self.crew.size
         standings = list(dict.fromkeys([*self.standings, *proposed]))
-        found = wants(self.judge, standings, leader, self.references(), self._under_way.values(), allowance)
+        found = wants(self.judge, standings, leader, self.references(), self._under_way.values())
         return sorted(found, key=lambda want: -want.worth_per_second)
 
     def _propose(self, entry: Entry, base: Standing | None) -> Standing:
@@ -138,18 +147,24 @@ class Race:
                 if result := self.stored(FoldOrder(entry.job, fold)):
                     self._standings[entry.candidate] = standing
                     self._take(standing, fold, result)
+            if standing.folds:  # an earlier race may have gone on from it, whatever leads now
+                for follower in followers(self.field, standing):
+                    self._propose(*follower)
         return self._proposed[entry.candidate]
 
     def _seconds_to_race(self, basis: Basis) -> float:
         if not basis or not (members := self.team(basis)):
             return self.clock.left
-        curve = min(1.5 * self.judge.folds * members[0].seconds / self.crew.size, _CURVE * self.clock.budget)
-        return self.clock.left - self.refit_seconds(members) - curve
+        curve = min(2 * self.judge.folds * expected_seconds(members[0]) / self.crew.size, _CURVE * self.clock.budget)
+        test = min(self.test_seconds(members), _TEST * self.clock.budget)
+        return self.clock.left - self.refit_seconds(members) - test - curve
 
     def _limit(self, standing: Standing, seconds: float) -> float:
         """A first fold may take any time, so it gets a share. A plain pretrained model's also fills a cache."""
         if standing.folds:
             return seconds
+        if standing.gave_up_after:
+            return seconds / 2
         if standing.base is None and (standing.entry.fetchers or standing.name == self.field.default_model):
             return 0.75 * seconds
         return min(seconds / 2, _FIRST_FOLD * self.clock.budget + _IMPORT_SECONDS * standing.entry.is_network)
@@ -167,11 +182,13 @@ class Race:
         self._standings[entry.candidate] = standing
         order = FoldOrder(entry.job, want.fold)
         self._under_way[order.job.key] = standing, want.fold
+        self._limits[standing] = seconds
         self.crew.start(order, seconds)
 
     def _take(self, standing: Standing, fold: int, result: Result | None) -> None:
         if result is None:
-            standing.stopped = OUT_OF_TIME
+            standing.gave_up_after = self._limits[standing]
+            standing.stopped = OUT_OF_TIME if standing.folds else None
             return
         result = self.note(FoldOrder(standing.entry.job, fold), result)
         if result["status"] == "done":

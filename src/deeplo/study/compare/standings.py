@@ -18,8 +18,11 @@ from deeplo.study.finished import FinishedRun
 from deeplo.study.statistics import Estimate, Sample, estimate
 from deeplo.study.store import Result
 
+FEWEST_FOLDS = 3
+"""For a verdict."""
 CLEAR = 0.01
 """A candidate with less than this chance of being the better one has clearly lost."""
+_LIKELY = 0.8
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,7 @@ class Fold:
 class Standing:
     """A candidate, or an ensemble of several `entries`. `base` is the same without its last technique.
 
-    `stopped` says why it can have no more folds.
+    `stopped` says why it can have no more folds. A first fold that it `gave_up_after` some seconds may be tried again.
     """
 
     name: str
@@ -53,6 +56,7 @@ class Standing:
     base: "Standing | None" = None
     folds: dict[int, Fold] = field(default_factory=dict)
     stopped: str | None = None
+    gave_up_after: float = 0.0
 
     @property
     def entry(self) -> Entry:
@@ -136,28 +140,36 @@ class Judge:
         return {number: value for number, value in differences.items() if math.isfinite(value)}
 
     def basis(self, standings: Iterable[Standing]) -> Basis:
-        """Those with a whole repeat; or if one with fewer folds is clearly ahead of them, all that have its folds."""
+        """Those with a whole repeat; or if one with fewer folds is a better bet than they, all that have its folds."""
         started = [each for each in standings if each.folds]
         basis = {each: folds for each in started if (folds := self.whole_repeats(each))}
         for each in sorted((each for each in started if each not in basis), key=lambda each: -len(each.folds)):
-            if not basis or self.chance_of_lead(each, self.best(basis)) > 1 - CLEAR:
+            if not basis or self._is_a_better_bet(each, self.best(basis)):
                 folds = tuple(sorted(each.folds))
                 basis = {other: folds for other in started if other.shared(each) == folds}
         return basis
 
+    def _is_a_better_bet(self, standing: Standing, other: Standing) -> bool:
+        needed = 0.5 if other.is_trivial else _LIKELY if len(standing.folds) >= FEWEST_FOLDS else 1 - CLEAR
+        return self.chance_of_lead(standing, other) > needed
+
+    def handicaps(self, basis: Basis) -> dict[Standing, float]:
+        """What to add to each one's score, since some repeats are harder than others and not all have had them all."""
+        yardstick = max(basis, key=lambda each: (len(basis[each]), self.merit(self.score(each, basis[each]))))
+        overall = self.score(yardstick, basis[yardstick])
+        shared = {each: tuple(n for n in folds if n in yardstick.folds) for each, folds in basis.items()}
+        return {each: float(np.nan_to_num(overall - self.score(yardstick, folds))) for each, folds in shared.items()}
+
     def best(self, basis: Basis) -> Standing:
         """Of equals, the one that entered first, which is the cheaper."""
-        return max(basis, key=lambda each: self.merit(self.score(each, basis[each])))
+        handicaps = self.handicaps(basis)
+        return max(basis, key=lambda each: self.merit(self.score(each, basis[each]) + handicaps[each]))
 
     def ranked(self, standings: Iterable[Standing], basis: Basis) -> list[Standing]:
-        """Those that may win by their scores, with the others placed by how far they trail the best on shared folds."""
+        """The best, and then the others by their difference from it on shared folds."""
         best = self.best(basis)
-        top = self.score(best, basis[best])
 
         def merit(each: Standing) -> float:
-            if each in basis:
-                return self.merit(self.score(each, basis[each]))
-            shared = each.shared(best)
-            return self.merit(top + self.score(each, shared) - self.score(best, shared))
+            return self.merit(self.score(each, each.shared(best)) - self.score(best, each.shared(best)))
 
         return sorted((each for each in standings if each.folds), key=lambda each: (each is not best, -merit(each)))

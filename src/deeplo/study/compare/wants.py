@@ -3,17 +3,17 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from deeplo.study.compare.standings import CLEAR, Judge, Standing
+from deeplo.study.compare.standings import CLEAR, FEWEST_FOLDS, Judge, Standing
 
 REPEATS = 3
 """More would narrow an interval by less than a tenth, since they score the same examples again."""
 
-_NEW, _NEW_AND_PRETRAINED, _VERDICT = 0.2, 0.6, 0.02
+_VERDICT, _NEW, _MORE_DATA, _PRETRAINED = 0.02, 0.2, 0.8, 2.0  # against 1 for a fold of the leader
 _LATER_REPEATS = 0.1  # of the first one's worth
-_DECIDED = 0.001  # a p-value that outlasts Holm's correction
+_DECIDED, _WITHIN_REACH = 0.001, 0.1  # p-values, before Holm's correction
 _GUESSED_SECONDS = {"model": 0.1, "embeddings": 1.0, "strategy": 4.0}
 _NETWORK_SECONDS = 10
-_FITS_IN_A_STRATEGY = 6
+_FITS_IN_A_STRATEGY, _COLD_START = 6, 5  # multiples of one fit
 
 
 class Want(NamedTuple):
@@ -21,11 +21,19 @@ class Want(NamedTuple):
     fold: int
     worth_per_second: float
 
+    @property
+    def seconds(self) -> float:
+        """What must be left for it to be worth starting. A newcomer needs several folds to show anything."""
+        return expected_seconds(self.standing) * (1 if self.standing.folds else FEWEST_FOLDS)
+
 
 def expected_seconds(standing: Standing) -> float:
     """Measured, or before the first fold guessed, which decides only the order in which candidates are tried."""
     if standing.folds:
-        return standing.seconds + 0.05
+        has_filled_a_cache = len(standing.folds) == 1 and standing.entry.fetchers and standing.base is None
+        return standing.seconds / (_COLD_START if has_filled_a_cache else 1) + 0.05
+    if standing.gave_up_after:
+        return 1.5 * standing.gave_up_after
     entry, base = standing.entry, standing.base
     last = list(entry.candidate.choices())[-1]
     own = _GUESSED_SECONDS[last] + _NETWORK_SECONDS * entry.is_network
@@ -38,33 +46,45 @@ def wants(
     leader: Standing | None,
     references: dict[Standing, Standing],
     under_way: Collection[tuple[Standing, int]],
-    allowance: float,
 ) -> Iterator[Want]:
-    """A difference needs both sides on the same fold, so doubt about a pair asks for the first fold that either lacks.
+    """A difference needs both sides on the same fold, so doubt about a pair asks for the first that either lacks."""
 
-    One that has clearly lost goes on for the sake of its verdict only until it has had `allowance` seconds.
-    """
-
-    def next_fold(worth: float, later: float, *pair: Standing) -> Iterator[Want]:
+    def next_fold(first: float, later: float, *pair: Standing) -> Iterator[Want]:
         for fold in range(REPEATS * judge.folds):
             if lacking := [each for each in pair if fold not in each.folds and (each, fold) not in under_way]:
-                if not any(each.stopped or not each.folds for each in lacking):
-                    seconds = sum(map(expected_seconds, lacking))
-                    yield Want(lacking[0], fold, (worth if fold < judge.folds else later) / seconds)
+                worth = first if fold < judge.folds else later
+                if worth and not any(each.stopped or not each.folds for each in lacking):
+                    yield Want(lacking[0], fold, worth / sum(map(expected_seconds, lacking)))
                 return
 
     for standing in standings:
         if not standing.folds:
             if not standing.stopped and (standing, 0) not in under_way:
-                is_promising = standing.entry.fetchers and "strategy" not in standing.entry.candidate.choices()
-                yield Want(standing, 0, (_NEW_AND_PRETRAINED if is_promising else _NEW) / expected_seconds(standing))
+                yield Want(standing, 0, _promise(standing) / expected_seconds(standing))
             continue
         if standing is leader:
-            yield from (want for want in next_fold(1, 0, standing) if want.fold < judge.folds)
+            yield from next_fold(1, 0, standing)
         elif leader is not None and (chance := judge.chance_of_lead(standing, leader)) >= CLEAR:
             yield from next_fold(chance, chance * _LATER_REPEATS, leader, standing)
-        reference, seconds = references.get(standing), expected_seconds(standing)
-        if reference is not None and (reference.is_trivial or (len(standing.folds) + 1) * seconds <= allowance):
-            found = judge.difference(standing, reference)
-            if found is None or len(standing.shared(reference)) < judge.folds or found.p_value() > _DECIDED:
-                yield from next_fold(_NEW if reference.is_trivial else _VERDICT, _VERDICT, reference, standing)
+        if (reference := references.get(standing)) is not None:
+            yield from next_fold(
+                *_worth_of_verdict(judge, standing, reference, standing is leader), reference, standing
+            )
+
+
+def _promise(newcomer: Standing) -> float:
+    """Most is to be hoped from what brings knowledge that the labels lack."""
+    entry = newcomer.entry
+    if entry.fetchers and "strategy" not in entry.candidate.choices():
+        return _PRETRAINED
+    return _MORE_DATA if entry.offers.uses_noisy or entry.offers.uses_auxiliary or entry.offers.uses_parallel else _NEW
+
+
+def _worth_of_verdict(judge: Judge, standing: Standing, reference: Standing, is_leader: bool) -> tuple[float, float]:
+    """Of a fold in the first repeat, and of a later one. Most hangs on the leader's, and on the trivial baseline's."""
+    found = judge.difference(standing, reference)
+    p_value = found.p_value() if found and len(standing.shared(reference)) >= judge.folds else 1.0
+    if p_value < _DECIDED:
+        return 0, 0
+    worth = _NEW if is_leader or reference.is_trivial else _VERDICT
+    return worth, _NEW if p_value < _WITHIN_REACH else worth * _LATER_REPEATS
