@@ -40,7 +40,7 @@ def present(study: Study, records: bool = False) -> Outcome:
 
 def _present_comparison(report: ComparisonReport) -> Outcome:
     files, console = write_comparison(report), console_for(sys.stdout)
-    for table in report.tables(is_narrow=console.width < 120):
+    for table in report.screen_tables(is_narrow=console.width < 120):
         table.show(console)
     print("", *report.summary(), sep="\n")
     print(f"\nTable:  {short(files.table)}\nReport: {short(files.report)}\n", *report.next_steps(), sep="\n")

@@ -14,9 +14,10 @@ from deeplo.report.exports import finding_row
 from deeplo.report.findings import interval_text, p_text, signed
 from deeplo.report.plots import Plot, differences_plot, forecast_plot
 from deeplo.report.tables import UNDEFINED, Table, amount, number
-from deeplo.study.compare.answer import DROPPED, Row
+from deeplo.study.compare.answer import DROPPED, Row, Verdict
 from deeplo.study.finished import FinishedRun
 from deeplo.study.studies import Study
+from deeplo.study.verdicts import HELPS, HURTS
 from deeplo.tasks import task_named
 from deeplo.tasks.batch_files import has_batches
 
@@ -42,9 +43,14 @@ def duration(seconds: float) -> str:
 
 
 def _listed(options: Sequence[str]) -> str:
-    """`model=a,b strategy=c`."""
+    """`model=a, b; strategy=c`."""
     groups = groupby(options, lambda option: option.partition("=")[0])
-    return " ".join(f"{group}={','.join(each.partition('=')[2] for each in own)}" for group, own in groups)
+    return "; ".join(f"{group}={', '.join(each.partition('=')[2] for each in own)}" for group, own in groups)
+
+
+def _with_gain(verdict: Verdict) -> str:
+    found = verdict.finding.estimate
+    return f"{verdict.name}, {signed(found.value if found else None)} against {verdict.against}"
 
 
 class ComparisonReport:
@@ -55,9 +61,12 @@ class ComparisonReport:
         self.unit, self.labels = list(self.answer.labels.items())[-1]
         self.findings = [verdict.finding for verdict in self.answer.verdicts]
 
-    def tables(self, is_narrow: bool = False) -> list[Table]:
-        verdicts = [self._verdicts(is_narrow)] if self.answer.verdicts and not self.answer.is_too_few else []
-        return [*self._left_out(), self._standings(), *verdicts, *self._curve()]
+    def page_tables(self) -> list[Table]:
+        return [*self._verdicts(is_narrow=False), self._standings(), *self._curve(), *self._left_out()]
+
+    def screen_tables(self, is_narrow: bool) -> list[Table]:
+        """What matters most comes last, where a terminal leaves it in view."""
+        return [*self._left_out(), self._standings(), *self._verdicts(is_narrow), *self._curve()]
 
     def _left_out(self) -> Iterator[Table]:
         if rows := [[_listed(names), f"{reason.rstrip('.')}."] for reason, names in self.answer.left_out.items()]:
@@ -74,7 +83,7 @@ class ComparisonReport:
             caption += f" The {row.name} is {', '.join(row.members)}."
         return standings_table(self.answer.rows, self.metric, caption)
 
-    def _verdicts(self, is_narrow: bool) -> Table:
+    def _verdicts(self, is_narrow: bool) -> Iterator[Table]:
         rows = []
         for each in self.answer.verdicts:
             found = each.finding.estimate
@@ -86,7 +95,8 @@ class ComparisonReport:
         caption = f"Differences in {self.metric} and in the seconds of a fit, on the folds that both have. An interval "
         caption += "takes three folds. A verdict also allows for how many comparisons there are."
         header = ["technique", "against", "verdict", "change", "95% interval", "secs"]
-        return Table([*header, *([] if is_narrow else ["Holm's p", "folds"])], rows, 3, caption, "Verdicts")
+        if rows and not self.answer.is_too_few:
+            yield Table([*header, *([] if is_narrow else ["Holm's p", "folds"])], rows, 3, caption, "Verdicts")
 
     def _curve(self) -> Iterator[Table]:
         if (curve := self.answer.curve) is not None:
@@ -105,6 +115,10 @@ class ComparisonReport:
             yield f"{amount(dict(answer.labels))} are too few to tell techniques apart. Label more."
         elif answer.beats_trivial is False:
             yield "Nothing beats the trivial baseline on these folds. Check that the labels belong to the inputs."
+        for verdict in (HELPS, HURTS):
+            gains = {each.name: each for each in reversed(answer.verdicts) if each.finding.verdict == verdict}
+            if found := [_with_gain(each) for each in reversed(gains.values())]:
+                yield f"{verdict.capitalize()}: {'; '.join(found)}."
         winner, expected = f"Best: {answer.rows[0].name}.", answer.expected
         if expected is not None and not answer.is_too_few:
             winner += f" Expect {self.metric} {number(expected.value)} (95% interval {number(expected.low)} to "

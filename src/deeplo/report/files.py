@@ -55,7 +55,7 @@ def write_comparison(report: ComparisonReport) -> StudyFiles:
         report.findings,
         title="Which technique helps",
         summary=[*report.summary(), *report.next_steps()],
-        tables=report.tables(),
+        tables=report.page_tables(),
         plots=report.plots(),
         details=report.details(),
         notes=report.study.notes,
