@@ -26,7 +26,7 @@ claims:
     runs: *lstm
     against: {corpus: *both, sequences: mixed, system: ngram}
     above: 0
-  - name: Fixed vectors beat learnt embeddings
+  - name: GloVe's fixed vectors beat learnt embeddings
     runs: *lstm
     against: {corpus: *both, sequences: mixed, system: learnt}
     above: 0

@@ -15,7 +15,7 @@ bundles:
   corpus:
     everyday: {dataset: everyday, dataset.size: "${sentences}"}
     aac_sms: {dataset: aac_sms}
-    held_out: {dataset: everyday, dataset.hold_out_every: 20, dataset.folds: null, dataset.size: "${sentences}"}
+    held_out: {dataset: everyday, dataset.folds: null, dataset.size: "${sentences}"}
   system:
     frequency: {model: ngram, model.order: 1}
     ngram: {model: ngram}
@@ -57,7 +57,7 @@ scales:
   quick:
     note: >-
       The first 20,000 everyday sentences. The networks have 64 units and no dropout, and get 3 epochs on those and 4 on
-      AAC + SMS. The runs with held-out icons learn from 10,000 sentences, under three seeds.
+      AAC + SMS. The runs with held-out icons learn from 10,000 sentences, five times, with other icons each time.
     settings:
       +sentences: 20000
       +sequences: mixed
@@ -70,7 +70,12 @@ scales:
       - {<<: *small, +sequences: pure, +system: &pure [ngram, glove, encoder]}
       - &large {<<: *small, +corpus: everyday, dataset.sample: first, trainer.max_epochs: 3}
       - {<<: *large, +sequences: pure, +system: *pure}
-      - {+corpus: held_out, +system: glove_open, +sentences: 10000, trainer.max_epochs: 3, seed: [1, 2, 3]}
+      # Most of the noise is in which icons are held out, so each seed has others.
+      - &open {+corpus: held_out, +system: glove_open, +sentences: 10000, trainer.max_epochs: 3, dataset.hold_out_every: 20}
+      - {<<: *open, dataset.hold_out_every: 19, seed: 2}
+      - {<<: *open, dataset.hold_out_every: 21, seed: 3}
+      - {<<: *open, dataset.hold_out_every: 22, seed: 4}
+      - {<<: *open, dataset.hold_out_every: 23, seed: 5}
 
   paper:
     note: All sentences, and networks of 200 units that train until they stop gaining.
@@ -84,7 +89,11 @@ scales:
       trainer.learning_rate: 0.003
     grids:
       - {+corpus: [everyday, aac_sms]}
-      - {+corpus: held_out, +sequences: mixed, +system: [ngram, glove, glove_open], seed: [1, 2, 3, 4, 5]}
+      - &held_out {+corpus: held_out, +sequences: mixed, +system: [ngram, glove, glove_open], dataset.hold_out_every: 20}
+      - {<<: *held_out, dataset.hold_out_every: 19, seed: 2}
+      - {<<: *held_out, dataset.hold_out_every: 21, seed: 3}
+      - {<<: *held_out, dataset.hold_out_every: 22, seed: 4}
+      - {<<: *held_out, dataset.hold_out_every: 23, seed: 5}
 
 tables:
   - &table

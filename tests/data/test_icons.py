@@ -21,6 +21,16 @@ def test_words_lose_case_and_punctuation_and_keep_their_marks():
     )
 
 
+def test_emoji_match_however_they_are_typed():
+    icons = Icon("A", "👍"), Icon("B", "❤\ufe0f"), Icon("C", "👩\u200d🍳"), Icon("D", "🇮🇸")
+    assert names("hi👍🏽👍❤ 👩🏿\u200d🍳🇮🇸🇮🇸", *icons) == ["hi", "A", "A", "B", "C", "D", "D"]
+
+
+def test_an_icon_without_a_word_is_said(write):
+    (notice,) = read_icons(write("a.csv", "name\ncat\n?\n")).notices
+    assert (notice.line, "never suggested: '?'" in notice.message) == (3, True)
+
+
 def test_the_longest_term_wins_and_other_words_stay():
     icons = Icon("A", "ice"), Icon("B", "Ice cream", ("soft serve cone",)), Icon("C", "cream")
     assert names("ice ice cream, soft serve cone or soft cream ice", *icons) == ["A", "B", "B", "or", "soft", "C", "A"]

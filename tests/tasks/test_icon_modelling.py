@@ -68,7 +68,7 @@ def test_pure_and_mixed_have_the_same_texts_and_groups(write):
 @pytest.mark.parametrize(
     ("prefix", "items"),
     [
-        ("1 eat Fish cake", (CAT, EAT, FISH_CAKE)),
+        ("1 2, Fish cake", (CAT, EAT, FISH_CAKE)),
         ("fish | cake", (FISH, CAKE)),
         (["fish", "cake", 1], (FISH, CAKE, CAT)),
     ],
@@ -78,8 +78,8 @@ def test_a_prefix_has_ids_or_names(prefix, items):
     assert MIXED.example("", prefix).input == items
 
 
-def test_a_number_in_a_text_is_no_id():
-    assert MIXED.example("", "eat 3", "").input == (EAT, "3")
+def test_a_number_among_words_is_no_id():
+    assert MIXED.example("", "eat 3", "").input == MIXED.example("", "eat 3").input == (EAT, "3")
 
 
 def test_held_out_icons_are_in_every_test_text_and_no_other(monkeypatch):
@@ -98,6 +98,7 @@ def test_from_a_set_and_a_text_to_suggestions(deeplo, write):
     assert run["primary"] == "mean_reciprocal_rank"
     assert any("icons.csv:5: The id 'f'" in warning for warning in run["warnings"])
     page = Path(ran.json["report"]).read_text()
+    assert "cat, kitten" in page
     assert all(text in page for text in ("without an icon: the, will", "data:image/png;base64,cGljdHVyZQ==", "🐟"))
 
     Path("icons.csv").unlink()

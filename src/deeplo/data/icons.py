@@ -17,7 +17,9 @@ Term = tuple[str, ...]
 _ITEM_START = "<icon "  # no word has a space in it
 _NAMED_IN_A_MESSAGE = 8
 _QUALIFIER = re.compile(r"\([^)]*\)")
-_SPELT_ALIKE = str.maketrans("’‘-_", "''  ")
+_SPELT_ALIKE = str.maketrans("’‘-_", "''  ", "\ufe0f🏻🏼🏽🏾🏿")  # an emoji's style and skin tone are dropped
+_PICTURE = "[\u2600-\u27bf\u2b00-\u2bff\U0001f300-\U0001faff]"
+_EMOJI = re.compile(f"[🇦-🇿]{{2}}|{_PICTURE}(?:\u200d.|[\U000e0020-\U000e007f])*")
 _ENGLISH_CLITIC = re.compile(r"(?<=\w)(n't|'(?:s|m|d|re|ve|ll))\b")
 
 
@@ -43,7 +45,8 @@ def is_icon(item: str) -> bool:
 
 def words_of(text: str) -> Term:
     """In lower case and without punctuation. English clitics are split off, as tables of word vectors have them."""
-    words = (word.strip("'") for word in split_words(nfc(text).lower().translate(_SPELT_ALIKE), "punctuation"))
+    spaced = _EMOJI.sub(r" \g<0> ", nfc(text).lower().translate(_SPELT_ALIKE))
+    words = (word.strip("'") for word in split_words(spaced, "punctuation"))
     kept = (word for word in words if any(unicodedata.category(each)[0] != "P" for each in word))
     return tuple(" ".join(_ENGLISH_CLITIC.sub(r" \1", word) for word in kept).split())
 
@@ -80,9 +83,14 @@ class IconIndex:
         self._longest = {term[0]: len(term) for term in sorted(self.by_term, key=len)}
 
     def chosen(self, text: str) -> Iterator[str]:
-        """The items for ids, names or synonyms. An id comes first, and then a whole name with its qualifier."""
+        """The items for ids, names or synonyms. An id comes first, and then a whole name with its qualifier.
+
+        Among words, as in `I want 2`, a number is no id.
+        """
         whole = self.by_id.get(text) or self._by_name.get(text.lower())
         found = [(whole, text)] if whole else [(self.by_id.get(token), token) for token in text.split()]
+        if not all(icon for icon, _ in found):
+            found = [(None if token.isdecimal() else icon, token) for icon, token in found]
         for icon, run in groupby(found, lambda pair: pair[0]):
             tokens = [token for _, token in run]
             if icon is None:

@@ -32,7 +32,7 @@ def with_icon_vectors(words: Vectors, icons: tuple[Icon, ...]) -> Vectors:
 
 
 def about_icon_vectors(icons: Sequence[Icon], vectors: Vectors) -> Iterator[Notice]:
-    if lacking := [icon.name for icon in icons if icon.item not in vectors.vocabulary()]:
+    if lacking := [icon.name for icon in icons if icon.item not in vectors.vocabulary() and icon.terms()]:
         yield Notice(
             f"{len(lacking):,} of {len(icons):,} icons have no vector, since the table has none of their words: "
             f"{some_of(lacking)}. They are suggested only if the training text has them. Give them a common synonym."

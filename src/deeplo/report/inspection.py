@@ -48,7 +48,7 @@ class Inspection:
     coverage: Mapping[str, Mapping[str, Any]] | None
     noisy: Sequence[str]
     agreement: Listing | None
-    icons: Listing | None
+    icons: Sequence[Listing]
     notices: Sequence[Notice]
 
     def as_json(self) -> dict[str, Any]:
@@ -61,7 +61,7 @@ class Inspection:
             "conflicts": self.conflicts,
             "overlap": self.overlap,
             "coverage": self.coverage,
-            "icons": self.icons and {row[0]: row[1] for row in self.icons.rows},
+            "icons": {row[0]: row[1] for row in self.icons[0].rows} if self.icons else None,
             "noisy": self.agreement
             and [dict(zip(self.agreement.header, row, strict=True)) for row in self.agreement.rows],
         }
@@ -74,7 +74,7 @@ def inspect_data(task: Task, dataset: Dataset, corpora: Mapping[str, Corpus], ve
     in_train = {example.input for example in corpora["train"].examples}
     noisy, train = load_noisy(dataset, task), corpora["train"].examples
     both = with_noisy_labels(train, noisy.examples(train))
-    icons, icon_notices = None, []
+    icons, icon_notices = [], []
     if dataset.icons and isinstance(task, IconModelling):
         icons, icon_notices = icon_coverage(task, train), [*load_icons(dataset.icons, dataset.encoding).notices]
         if vectors is not None:
@@ -129,7 +129,7 @@ def show_inspection(inspection: Inspection, console: Console) -> None:
     if any(inspection.labels.values()):
         _labels_table(inspection.labels).show(console)
     _repeats_table(inspection).show(console)
-    for listing in filter(None, [inspection.agreement, inspection.icons]):
+    for listing in filter(None, [inspection.agreement, *inspection.icons]):
         listing_table(asdict(listing)).show(console)
     if inspection.coverage is not None:
         rows = [

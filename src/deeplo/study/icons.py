@@ -16,7 +16,7 @@ from deeplo.datasets.icon_sets import load_icons
 from deeplo.tasks.forecast import as_forecast
 from deeplo.tasks.icon_modelling import PLAIN_WORDS, IconModelling
 
-_SAMPLES, _SUGGESTED, _COMMONEST_MISSING = 8, 5, 10
+_SAMPLES, _SUGGESTED, _COMMONEST = 8, 5, 10
 _LONGEST_PREFIX = 6
 _IMAGE_TYPES = {".svg": "svg+xml", ".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif", ".webp": "webp"}
 _LARGEST_PICTURE = 500_000  # bytes
@@ -28,12 +28,13 @@ def about_icons(
     if dataset.icons is not None and isinstance(task, IconModelling):
         icon_set = load_icons(dataset.icons, dataset.encoding)
         yield from icon_set.notices
-        yield icon_coverage(task, train)
+        yield from icon_coverage(task, train)
         if examples := scored.get("dev") or scored.get("test"):
             yield _samples(task, model, examples, icon_set.pictures)
 
 
-def icon_coverage(task: IconModelling, train: Sequence[Example]) -> Listing:
+def icon_coverage(task: IconModelling, train: Sequence[Example]) -> list[Listing]:
+    """The counts; and the commonest icons with their terms, where a synonym that misleads will show."""
     used = Counter(item for example in train for item in example.input if is_icon(item))
     missing = Counter(word for example in train for word in example.features[PLAIN_WORDS])
     rows: list[list[str | float]] = [
@@ -43,10 +44,17 @@ def icon_coverage(task: IconModelling, train: Sequence[Example]) -> Listing:
         ["different words without an icon", len(missing)],
         ["share of items that are icons", used.total() / (used.total() + missing.total())],
     ]
-    commonest = ", ".join(word for word, _ in missing.most_common(_COMMONEST_MISSING))
-    return Listing(
-        "Icon coverage", ["", "value"], rows, f"Commonest words without an icon: {commonest}." * bool(missing)
-    )
+    commonest = ", ".join(word for word, _ in missing.most_common(_COMMONEST))
+    caption = f"Commonest words without an icon: {commonest}." * bool(missing)
+    terms = task.index.by_term.items()
+    matches: list[list[str | float]] = [
+        [task.index.label(item), ", ".join(" ".join(term) for term, icon in terms if icon.item == item), count]
+        for item, count in used.most_common(_COMMONEST)
+    ]
+    return [
+        Listing("Icon coverage", ["", "value"], rows, caption),
+        Listing("Commonest icons", ["icon", "stands for", "count"], matches),
+    ]
 
 
 def _samples(task: IconModelling, model: Model, scored: Sequence[Example], files: Mapping[str, Path | str]) -> Listing:

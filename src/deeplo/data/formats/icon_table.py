@@ -14,7 +14,7 @@ from deeplo.data.formats.json_lines import Nested, as_text
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.formats.row import TITLE_ROWS, plain
 from deeplo.data.formats.tables import Table, read_table
-from deeplo.data.icons import Icon
+from deeplo.data.icons import Icon, some_of
 
 Cells = Mapping[str, str]
 Entry = tuple[Icon, Sequence[str]]
@@ -69,6 +69,9 @@ def read_icons(path: Path, encoding: str | None = None) -> IconSet:
             unpictured.append(line)
     if not icons:
         raise InputError("There are no icons here. Give each a row with its id, name and synonyms.", path)
+    if wordless := {icon.name: line for icon, line in icons.values() if not icon.terms()}:
+        message = f"Icons that are named without any word are never suggested: {some_of([*wordless])}."
+        notices.append(Notice(f"{message} Give them a synonym.", path, next(iter(wordless.values()))))
     if unpictured:
         message = f"Pictures that were not found: {len(unpictured):,}, from this line on."
         notices.append(Notice(f"{message} Give paths from this file's folder.", path, unpictured[0]))
