@@ -40,6 +40,10 @@ claims:
     runs: {problem: variable_lag, system: unitary}
     quantity: copied_accuracy
     below: 0.5
+  - name: The GRU copies at a variable lag
+    runs: {problem: variable_lag, system: lrd_normalised}
+    quantity: copied_accuracy
+    above: 0.5
   - name: The GRU beats the unitary RNN at a variable lag
     runs: {problem: variable_lag, system: lrd_normalised}
     against: {problem: variable_lag, system: unitary}

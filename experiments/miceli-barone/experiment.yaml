@@ -90,15 +90,15 @@ scales:
         trainer.min_epochs: 29
         trainer.max_epochs: 29
       - &short_copying
-        +problem: [fixed_copying, variable_length, variable_lag]
+        +problem: [fixed_copying, variable_lag]
         +length: short
         +system: [lrd, lrd_normalised, unitary]
-        +state: 64
+        +state: 48
         +rank: 16
         +carry: 1
-        dataset.lag: 20
-        dataset.symbols: 4
-        dataset.sequences: 5000
+        dataset.lag: 15
+        dataset.symbols: 3
+        dataset.sequences: 4000
         dataset.dev_size: 200
         trainer.learning_rate: 0.005
         trainer.max_epochs: 5

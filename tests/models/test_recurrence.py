@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from deeplo import Context, Data, InputError, Target, check_learner
+from deeplo.data.errors import Notice
 from deeplo.data.records import Records
 from deeplo.datasets.long_memory import AdditionSequences
 from deeplo.models.bilstm_max import BiLSTMMax
@@ -15,6 +16,8 @@ from deeplo.models.rnn import Rnn, numbers_of
 from deeplo.models.saving import load_model, save_model
 from deeplo.models.seq2seq import Seq2Seq
 from deeplo.models.window_bilstm import WindowBiLSTM
+from deeplo.study.build import typed
+from deeplo.study.fingerprint import libraries_of
 from deeplo.tasks import task_named
 from deeplo.training.settings import Schedule
 
@@ -59,3 +62,27 @@ def test_what_counts_as_numbers():
     assert np.array_equal(numbers_of("1;0  -2e1;.5"), [[1, 0], [-20, 0.5]])
     for text in ("", "1 two", "1;2 3", "nan", "1e99", "1;", ("1", "2")):
         assert numbers_of(text) is None
+
+
+def test_a_rank_that_saves_nothing_and_a_missing_numba_are_each_told_once(monkeypatch):
+    def notices(rank):
+        task = task_named("pos")
+        data = Data({"main": Target(task, [task.example("", ["a"], ("X",))])})
+        network = CharBiLSTM(hidden_size=8, recurrence=Recurrence(rank=rank)).network(data, "main", Context(), {})
+        return [event.message for event in network.description() if isinstance(event, Notice)]
+
+    assert notices(3) == []
+    assert notices(4) == ["A rank of 4 saves no parameters with 8 units. Lower it."]
+    monkeypatch.setattr("deeplo.models.layers.passthrough._HAS_NUMBA", False)
+    assert ["pip install numba" in message for message in notices(3)] == [True]
+
+
+def test_numba_counts_among_a_runs_libraries_only_where_it_is_installed(monkeypatch):
+    assert libraries_of(["deeplo.models.recurrence.Recurrence"]) == ["numba"]
+    monkeypatch.setattr("deeplo.study.fingerprint.find_spec", lambda module: None)
+    assert libraries_of(["deeplo.models.recurrence.Recurrence"]) == []
+
+
+def test_a_value_for_the_whole_block_is_pointed_to_its_keys():
+    with pytest.raises(InputError, match=r"as in model\.recurrence\.cell="):
+        typed("gru", "model.recurrence", Recurrence | None)

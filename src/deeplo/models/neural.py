@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, cast
 
-from deeplo.data.events import Measure
 from deeplo.data.examples import MAIN
 from deeplo.data.learner import Context, Data, Fit, Offers, Refusal
 from deeplo.data.task import Task
@@ -97,9 +96,8 @@ class NetworkLearner(ABC):
                 None if start is None else start.state.snapshot,
             )
         model = cast("StoredNetwork", trained.networks[MAIN])
-        size = {"parameters": sum(weight.numel() for weight in model.parameters())}
-        for name, value in (size | model.measures()).items():
-            context.emit(Measure(name, value))
+        for event in model.description():
+            context.emit(event)
         state = Continuation({name: network.spec for name, network in networks.items()}, trained.snapshot)
         return Fit(model, state, {NETWORKS: trained.networks})
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from deeplo.data.errors import require, require_at_least, require_fraction
 
@@ -15,6 +15,8 @@ class Recurrence:
     `carry_bias` is the initial bias of the gate that keeps the state. `max_norm` limits each row of the matrices.
     `dropout` hides the same units of a sequence's state at every step (Gal and Ghahramani 2016).
     """
+
+    optional_libraries: ClassVar[tuple[str, ...]] = ("numba",)
 
     cell: Literal["lstm", "gru", "unitary"] = "lstm"
     rank: int | None = None

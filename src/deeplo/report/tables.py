@@ -107,7 +107,7 @@ def number(value: float | None) -> str:
     """Three decimals, except for a large count and for an error that they would round to nothing."""
     if value is None:
         return UNDEFINED
-    return f"{value:,.0f}" if value >= 1000 and value % 1 == 0 else f"{value:.{5 if 1e-5 <= value < 1e-3 else 3}f}"
+    return f"{value:,.0f}" if value >= 100 and value % 1 == 0 else f"{value:.{5 if 1e-5 <= value < 1e-3 else 3}f}"
 
 
 def amount(counts: dict[str, int]) -> str:
@@ -124,7 +124,7 @@ def _spread(spread: Spread | None) -> str:
 
 
 def _signatures(result: Result) -> str:
-    return "".join(f" {name}: {text}" for name, text in result.get("signatures", {}).items())
+    return "".join(f"\n{name}: {text}" for name, text in result.get("signatures", {}).items())
 
 
 def _how_scored(result: Result) -> str:

@@ -145,5 +145,7 @@ def _wrong_value(node: Any, key: str, options: tuple[Any, ...]) -> str:
     if choices:
         return f"There is no {key}={shown}. {nearest_choices(str(shown), map(str, choices))}"
     kinds = [option for option in options if option is not types.NoneType]
+    if len(kinds) == 1 and dataclasses.is_dataclass(kinds[0]):
+        return f"{key} is a block of settings. Set one of them, as in {key}.{dataclasses.fields(kinds[0])[0].name}=…"
     wanted = " or ".join(_NAMES.get(kind, "a list or a block of settings") for kind in kinds)
     return f"{key} must be {wanted}, not {shown!r}."

@@ -4,6 +4,7 @@ import functools
 import platform
 import sys
 from collections.abc import Iterable
+from importlib.util import find_spec
 from pathlib import Path
 
 import deeplo
@@ -17,7 +18,10 @@ _SCORING = ("study/run.py", "study/bootstrap.py", "study/compare/runs.py")
 
 
 def libraries_of(targets: Iterable[str]) -> list[str]:
-    return sorted({module for target in targets for module in getattr(locate(target), "libraries", ())})
+    """Those that the targets need, and those that they use only where they are installed."""
+    classes = list(map(locate, targets))
+    optional = {module for each in classes for module in getattr(each, "optional_libraries", ()) if find_spec(module)}
+    return sorted({module for each in classes for module in getattr(each, "libraries", ())} | optional)
 
 
 def versions(libraries: Iterable[str]) -> dict[str, str | None]:

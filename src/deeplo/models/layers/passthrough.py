@@ -3,11 +3,13 @@
 B is the batch, T the steps, G the gates, M the input, N the state and D the rank.
 """
 
+from collections.abc import Iterator
 from importlib.util import find_spec
 
 import torch
 from torch import Tensor, nn
 
+from deeplo.data.errors import Notice
 from deeplo.models.recurrence import Recurrence
 from deeplo.training.network import Constrained
 
@@ -100,6 +102,12 @@ class Passthrough(Constrained):
     def recurrent_parameters(self) -> int:
         """Those of the recurrent matrices and the biases, as the paper counts them."""
         return sum(each.numel() for each in (self.left, self.right, self.diagonal, self.bias) if each is not None)
+
+    def notices(self) -> Iterator[Notice]:
+        if not _HAS_NUMBA:
+            yield Notice("On a CPU, these recurrent layers are several times faster after: pip install numba")
+        if self.right is not None and self.left.numel() + self.right.numel() >= len(self.left) * self.hidden_size**2:
+            yield Notice(f"A rank of {len(self.right[0])} saves no parameters with {self.hidden_size} units. Lower it.")
 
     @torch.no_grad()
     def constrain(self) -> None:

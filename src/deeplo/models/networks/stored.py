@@ -1,14 +1,17 @@
 """Networks that can be saved: each is rebuilt from a JSON description, its word vectors and its weights."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import safetensors.torch
 import torch
 
+from deeplo.data.errors import Notice
+from deeplo.data.events import Measure
 from deeplo.data.files import read_json, write_json
 from deeplo.data.vectors import Vectors
+from deeplo.models.layers.passthrough import Passthrough
 from deeplo.training.network import Network
 
 Spec = Mapping[str, Any]
@@ -26,6 +29,13 @@ class StoredNetwork(Network):
     def measures(self) -> dict[str, float]:
         """Numbers that describe the trained weights, for the report."""
         return {}
+
+    def description(self) -> Iterator[Measure | Notice]:
+        """Its size and its `measures`, and what its layers have to warn of."""
+        yield Measure("parameters", sum(weight.numel() for weight in self.parameters()))
+        yield from (Measure(name, value) for name, value in self.measures().items())
+        layers = (layer for layer in self.modules() if isinstance(layer, Passthrough))
+        yield from dict.fromkeys(notice for layer in layers for notice in layer.notices())
 
     def save(self, folder: Path) -> None:
         write_json(folder / "network.json", self.spec)
