@@ -4,7 +4,8 @@ train: null  # to translate, also two aligned files as [SOURCE,TARGET]; so are d
 dev: null
 test: null
 unlabelled: null
-parallel: null  # pairs from another domain, for the reverse model of back_translation; without train, they are train
+parallel: null  # real pairs from another domain, trained on beside train; without train, they are train
+synthetic: null  # pairs that were back-translated elsewhere, for strategy=back_translation
 images: null  # a folder of the pictures that rows name, an array of their features, or a folder of such arrays
 target_text: null  # text or a word list in the language of the labels, such as modern spelling
 dictionary: null  # pairs of a word of train and its match in the auxiliary text

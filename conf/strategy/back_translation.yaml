@@ -7,4 +7,3 @@ defaults:
 _target_: deeplo.strategies.back_translation.BackTranslation
 real: true  # also train on the real pairs: train, and dataset.parallel
 size: null  # use only this many sentences, or distinct words, of dataset.target_text
-synthetic: null  # a file of pairs that were made up elsewhere; no reverse model is trained

@@ -5,13 +5,15 @@ import PIL.Image
 import pytest
 
 from deeplo import Context, Data, Fit, Offers, Prediction, Target, check_learner
-from deeplo.data.parallel import IMAGE, MONOLINGUAL, PARALLEL, SEEN, Image, image_of
+from deeplo.data.formats.options import ReadOptions
+from deeplo.data.parallel import IMAGE, MONOLINGUAL, PARALLEL, SEEN, SYNTHETIC, Image, image_of
 from deeplo.datasets.downloads import Pin
 from deeplo.datasets.hindi_captions import Flickr30k, HindiVisualGenome
 from deeplo.models.crf import Crf
 from deeplo.models.lookup import Lookup
 from deeplo.models.phrase_based import PhraseBased
 from deeplo.strategies.back_translation import BackTranslation
+from deeplo.strategies.supervised import Supervised
 from deeplo.tasks import task_named
 
 TASK = task_named("translation")
@@ -55,10 +57,16 @@ def test_keeps_the_contract(task):
 @pytest.mark.parametrize("real", [True, False])
 def test_the_reverse_model_learns_from_all_real_pairs_and_captions_keep_their_images(real, tmp_path):
     inner, reverse = Spy(), Spy()
-    BackTranslation(inner=inner, reverse=reverse, real=real).fit(data_of("cat", "cat"), Context(cache=tmp_path))
+    BackTranslation(inner=Supervised(inner), reverse=reverse, real=real).fit(
+        data_of("cat", "cat"), Context(cache=tmp_path)
+    )
     assert reverse.pairs() == [("two", "do"), ("one", "ek")]
     assert inner.pairs() == [("do", "two"), ("ek", "one")] * real + [("tac", "cat")] * 2
     assert [image_of(example).name for example in inner.seen[0][-2:]] == ["0", "1"]
+
+
+def test_the_baseline_trains_on_the_same_real_pairs():
+    assert Supervised(Spy()).fit(data_of("cat"), Context()).model.pairs() == [("do", "two"), ("ek", "one")]
 
 
 def test_the_corpus_is_cached_across_seeds_and_not_across_texts(tmp_path):
@@ -71,7 +79,8 @@ def test_the_corpus_is_cached_across_seeds_and_not_across_texts(tmp_path):
 def test_an_exported_corpus_can_be_supplied_again(tmp_path):
     strategy, data = BackTranslation(inner=Spy(), reverse=Spy()), data_of("a cat", "a dog", "a cat")
     strategy.fit(data, Context(cache=tmp_path)).artifacts["synthetic.tsv"].write(tmp_path / "made.tsv")
-    replace(strategy, reverse=None, synthetic=tmp_path / "made.tsv").fit(data, Context())
+    supplied = {SYNTHETIC: TASK.read(tmp_path / "made.tsv", ReadOptions(), SYNTHETIC).examples}
+    replace(strategy, reverse=None).fit(replace(data, resources=data.resources | supplied), Context())
     first, again = ([(e.input, e.label, image_of(e)) for e in train] for train in strategy.inner.seen)
     assert first == again
 

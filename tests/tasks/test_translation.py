@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import PIL.Image
@@ -67,8 +68,10 @@ def test_one_spelling_for_nuktas_joiners_and_the_danda():
             "a.csv",
             table([("My corpus",), ("By", "me"), ("note", "Hindi", "English"), *(("ok", *p) for p in PAIRS)], ","),
         ),
+        ("a.tsv", table([("Quechua", "Aymara"), *PAIRS])),
+        ("a.jsonl", "".join(json.dumps({"id": 1, "translation": {"mr": x, "en": y}}) + "\n" for x, y in PAIRS)),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_reads_tables(write, name, content):
     assert pairs_of(TASK.read(write(name, content), ReadOptions(), "train")) == PAIRS
@@ -160,6 +163,9 @@ def test_each_file_has_its_own_array_whose_rows_follow_its_lines(write, tmp_path
         np.save(tmp_path / "fc7" / role, np.arange(3)[:, None] + 10 * offset)
     corpora = Dataset(**files, images=tmp_path / "fc7").load(TASK)
     assert [image_of(e).content[0] for role in files for e in corpora[role].examples] == [0, 2, 10, 11, 12]
+    np.save(tmp_path / "fc7" / "dev", np.ones((3, 2)))
+    with pytest.raises(InputError, match=r"train.npy has 1, dev.npy has 2"):
+        Dataset(**files, images=tmp_path / "fc7").load(TASK)
     with pytest.raises(InputError, match=r"train.npy and dev.npy"):
         Dataset(**files, images=tmp_path / "fc7" / "train.npy").load(TASK)
 
@@ -169,13 +175,19 @@ def test_what_is_scored_is_taken_out_of_other_pairs_and_the_target_text(write):
         train=write("train.tsv", table(PAIRS[:1])),
         test=write("test.tsv", table(PAIRS[2:])),
         parallel=write("general.tsv", table(PAIRS[1:])),
+        synthetic=write("made.tsv", table([("बिल्ली छोटा", "a small cat"), ("बस", "a bus")])),
         target_text=write("text.txt", "a small cat\na big cat\n"),
     )
     resources = draw(dataset, dataset.load(TASK), TASK, 1).resources
     assert {role: [e.input for e in each] for role, each in resources.items()} == {
         "parallel": [PAIRS[1][0]],
-        "monolingual": ["a big cat"],
+        "synthetic": ["बस"],
+        "target text": ["a big cat"],
     }
+    dataset = replace(dataset, train=None)
+    drawn = draw(dataset, dataset.load(TASK), TASK, 1)
+    assert [example.input for example in drawn.whole.labelled] == [PAIRS[1][0]]
+    assert "1 examples of dataset.parallel" in drawn.notices[0].message
 
 
 def shout(examples):

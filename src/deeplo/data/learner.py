@@ -120,7 +120,8 @@ class Offers:
     """It draws on noisy labels or gazetteers, which are read only then."""
     uses_feedback: bool = False
     uses_images: bool = False
-    uses_parallel: bool = False
+    uses_synthetic: bool = False
+    """It trains on pairs whose inputs are made up, by itself or elsewhere."""
     reads_cues: bool = False
     """It learns from the `CUES` among an example's features."""
     is_slow: bool = False

@@ -15,7 +15,10 @@ from deeplo.data.limits import WORD_CHARACTERS
 PARALLEL = "parallel"
 """The resource that holds real pairs from another domain."""
 
-MONOLINGUAL = "monolingual"
+SYNTHETIC = "synthetic"
+"""The resource that holds pairs whose inputs a machine made up."""
+
+MONOLINGUAL = "target text"
 """The resource that holds `dataset.target_text` as unlabelled examples, whose inputs are in the labels' language."""
 
 IMAGES = "images"

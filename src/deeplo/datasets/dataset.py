@@ -14,17 +14,18 @@ from deeplo.data.formats.options import ReadOptions
 from deeplo.data.formats.text_file import TextFile
 from deeplo.data.gazetteer import GAZETTEER, MatchRules
 from deeplo.data.noisy import NOISY
-from deeplo.data.parallel import IMAGES, MONOLINGUAL, PARALLEL
+from deeplo.data.parallel import IMAGES, MONOLINGUAL, PARALLEL, SYNTHETIC
 from deeplo.data.task import Task
 from deeplo.datasets.downloads import Pin
 from deeplo.datasets.icon_sets import IconSource, icon_pins, with_icons
 from deeplo.datasets.word_pairs import read_word_pairs
+from deeplo.tasks.translation_images import require_one_width
 
 Labelled = Path | tuple[Path, ...]
 """One file, or aligned ones."""
 
 SPLITS = ("train", "dev", "test")
-_ROLES = (*SPLITS, "unlabelled", PARALLEL, MONOLINGUAL)
+_ROLES = (*SPLITS, "unlabelled", PARALLEL, SYNTHETIC, MONOLINGUAL)
 _DRAW_KEYS = (
     "size",
     "sample",
@@ -72,6 +73,7 @@ class Dataset(ReadOptions):
     test: Labelled | None = None
     unlabelled: Path | None = None
     parallel: Labelled | None = None
+    synthetic: Labelled | None = None
     target_text: Path | None = None
     dictionary: Path | None = None
     test_dictionary: Path | None = None
@@ -145,7 +147,7 @@ class Dataset(ReadOptions):
 
     def paths(self, task: Task | None = None) -> dict[str, tuple[Path, ...]]:
         """The user's files of examples, by role. To a task of translation, the target text is among them."""
-        given = {role: getattr(self, role) for role in (*SPLITS, "unlabelled", PARALLEL)}
+        given = {role: getattr(self, role) for role in (*SPLITS, "unlabelled", PARALLEL, SYNTHETIC)}
         given[MONOLINGUAL] = self.target_text if task and task.kind == "translation" else None
         if self.trains_on_parallel():
             given["train"] = given.pop(PARALLEL)
@@ -166,6 +168,8 @@ class Dataset(ReadOptions):
             "dataset.icons is for task=language_modelling. Drop it.",
         )
         require(task.kind == "translation" or not self.images, "dataset.images is for task=translation. Drop it.")
+        has_pairs = task.kind in ("translation", "transduction") or not (self.parallel or self.synthetic)
+        require(has_pairs, "dataset.parallel and .synthetic are for translation and normalization. Drop them.")
         if (tasks := self.tasks()) is None:
             message = "Give your labelled file as dataset.train=FILE, or pick a dataset from `deeplo list`."
             require("train" in self.files(), message)
@@ -179,7 +183,12 @@ class Dataset(ReadOptions):
         """
         has_rest = self.size is not None and self.unlabelled is None
         offered: dict[str, object] = {"pool": has_rest or self.unlabelled or self.transductive}
-        offered |= {"target_text": self.target_text, IMAGES: self.images, "icons": self.icons}
+        offered |= {
+            "target_text": self.target_text,
+            SYNTHETIC: self.synthetic,
+            IMAGES: self.images,
+            "icons": self.icons,
+        }
         offered["annotator"] = has_rest and not self.transductive
         offered[GAZETTEER] = self.gazetteers or self.has_name_lists
         labels_pool = (offered[GAZETTEER] or self.has_feedback) and offered["pool"]
@@ -220,17 +229,19 @@ def _load(dataset: Dataset, task: Task, contents: tuple[str, ...]) -> Mapping[st
     corpora = dict(dataset.built_in(task))
     for role, paths in dataset.paths(task).items():
         options = dataset.read_options()
-        if role in ("unlabelled", PARALLEL) or (role == "train" and dataset.train is None):
+        if role in ("unlabelled", PARALLEL, SYNTHETIC) or (role == "train" and dataset.train is None):
             options = replace(options, images=None)  # pictures belong to the domain's own captions
         if len(paths) > 1:
             corpora[role] = task.read_aligned(paths, options, role)
-        elif role in (*SPLITS, PARALLEL):
+        elif role not in ("unlabelled", MONOLINGUAL):
             corpora[role] = task.read(paths[0], options, role)
         else:
             # Raw text seldom has the format or the columns of the labelled files.
             column = None if role == MONOLINGUAL else options.text_column
             options = replace(options, format=None, text_column=column, label_column=None)
             corpora[role] = task.read_unlabelled(paths[0], options, role)
+    if dataset.images:
+        require_one_width(dataset.images, corpora)
     return {role: corpora[role] for role in _ROLES if role in corpora}
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from deeplo.data.errors import Notice, require
-from deeplo.data.examples import Corpus, Example
+from deeplo.data.examples import MAIN, Corpus, Example
 from deeplo.data.learner import Target, seeded
-from deeplo.data.parallel import MONOLINGUAL, PARALLEL
+from deeplo.data.parallel import MONOLINGUAL, PARALLEL, SYNTHETIC
 from deeplo.data.sampling import assign_folds, hold_out, take_budget
 from deeplo.data.task import Task
 from deeplo.datasets.dataset import Dataset
@@ -66,6 +66,9 @@ def draw(dataset: Dataset, corpora: Mapping[str, Corpus], task: Task, seed: int)
     available: Sequence[Example] = train
     held_out: Sequence[Example] = ()
     notices = list(feedback_problems(dataset, corpora))
+    if dataset.parallel and dataset.trains_on_parallel():
+        available = _unscored(train, PARALLEL, [*dev_file, *test], task, notices)
+        require(available, "Every pair of dataset.parallel stands in dev or test. Give other pairs to train on.")
     if dev_source is None and not test:
         available, held_out = hold_out(train, task, DEV_SHARE, seeded(seed, "dev") if is_random else None)
         held_out = _capped(held_out, task, dataset.dev_size) or held_out
@@ -98,20 +101,29 @@ def draw(dataset: Dataset, corpora: Mapping[str, Corpus], task: Task, seed: int)
     unseen = {example.group for example in hidden}
     pool = corpora["unlabelled"].examples if "unlabelled" in corpora else rest
     pool = [example for example in pool if example.group not in unseen]
-    resources = _resources(dataset, corpora, hidden)
+    # A named dataset's own captions stay as its published split has them.
+    resources = {
+        role: _unscored(corpora[role].examples, key, hidden, task, notices)
+        if getattr(dataset, key)
+        else corpora[role].examples
+        for role, key in ((PARALLEL, PARALLEL), (SYNTHETIC, SYNTHETIC), (MONOLINGUAL, "target_text"))
+        if role in corpora
+    }
     return Draw(task, seed, whole, folds, dev, pool, frozenset(unseen), dev_source, notices, resources)
 
 
-def _resources(dataset: Dataset, corpora: Mapping[str, Corpus], hidden: Sequence[Example]) -> dict[str, list[Example]]:
-    """The user's files lose what is scored. A named dataset's own captions stay as its published split has them."""
-    resources = {role: list(corpora[role].examples) for role in (PARALLEL, MONOLINGUAL) if role in corpora}
-    if PARALLEL in resources:
-        groups = {example.group for example in hidden}
-        resources[PARALLEL] = [example for example in resources[PARALLEL] if example.group not in groups]
-    if MONOLINGUAL in resources and dataset.target_text:
-        references = {example.label for example in hidden}
-        resources[MONOLINGUAL] = [example for example in resources[MONOLINGUAL] if example.input not in references]
-    return resources
+def _unscored(
+    examples: Sequence[Example], key: str, hidden: Sequence[Example], task: Task, notices: list[Notice]
+) -> list[Example]:
+    """The examples of `dataset.KEY` without what is scored. A sentence counts by either side; words recur."""
+    groups = {example.group for example in hidden}
+    references = {example.label for example in hidden if task.kind == "translation"}
+    kept = [
+        each for each in examples if each.group not in groups and each.labels.get(MAIN, each.input) not in references
+    ]
+    if len(kept) < len(examples):
+        notices.append(Notice(f"{len(examples) - len(kept):,} examples of dataset.{key} are scored on, and left out."))
+    return kept
 
 
 def _capped(examples: Sequence[Example], task: Task, size: int | None) -> Sequence[Example]:

@@ -139,7 +139,6 @@ class ImageFeatures:
 
 def _mean_and_scale(vectors: Sequence[Any]) -> tuple[list[float], float]:
     """One scale for all features, so that a rare one stays small."""
-    require(len(set(map(len, vectors))) == 1, "The arrays of dataset.images differ in width. Compute them in one way.")
     mean = sum(vector.astype(float) for vector in vectors) / len(vectors)
     variance = np.mean([np.square(vector - mean).mean() for vector in vectors])
     return np.asarray(mean).tolist(), float(np.sqrt(variance)) or 1.0

@@ -64,7 +64,8 @@ class PhraseBased:
         if self.tuning_rounds and len(main.stop) >= _FEWEST_TO_TUNE_ON:
             search = self._tuned(search, data, context)
         elif self.tuning_rounds:
-            context.emit(Notice(f"Tuning takes {_FEWEST_TO_TUNE_ON} dev pairs, so the weights are left as they start."))
+            message = f"The weights are not tuned: that takes {_FEWEST_TO_TUNE_ON} pairs, not {len(main.stop)}."
+            context.emit(Notice(f"{message} Give more as dataset.dev."))
         if main.may_train_on_stop and main.stop:
             search = self._search([*main.train, *main.stop], data, search.weights, context)
         rows = [(name, round(weight, 3)) for name, weight in zip(FEATURES, search.weights, strict=True)]

@@ -14,9 +14,8 @@ from deeplo.data.errors import require, require_at_least
 from deeplo.data.events import Event, Listing, Measure, Progress
 from deeplo.data.examples import MAIN, Example
 from deeplo.data.files import content_hash, hash_of, read_json, replacing, write_json
-from deeplo.data.formats.options import ReadOptions
 from deeplo.data.learner import Context, Data, Export, Fit, Learner, Offers, Refusal, Target, wrong_kind
-from deeplo.data.parallel import IMAGES, MONOLINGUAL, PARALLEL, target_examples
+from deeplo.data.parallel import IMAGES, MONOLINGUAL, PARALLEL, SYNTHETIC, target_examples
 from deeplo.data.task import Task
 from deeplo.embeddings.countdown import Countdown
 
@@ -26,7 +25,7 @@ _SHOWN = 10
 @dataclass(frozen=True, kw_only=True)
 class BackTranslation:
     """`reverse` learns from all real pairs, turned round, and translates the target text. `inner` learns from the
-    result, and if `real`, from the real pairs too. A file of `synthetic` pairs takes the place of `reverse`.
+    result, and if `real`, from the real pairs too. Synthetic pairs that come with the data replace `reverse`.
 
     The reverse model always has seed 0, so that the seeds of a sweep can share one cached corpus.
     """
@@ -35,7 +34,6 @@ class BackTranslation:
     reverse: Learner
     real: bool = True
     size: int | None = None
-    synthetic: Path | None = None
 
     def __post_init__(self) -> None:
         require_at_least(1, size=self.size)
@@ -44,25 +42,25 @@ class BackTranslation:
         offers = wrong_kind(task, "translation", "transduction") or self.inner.check(task, have)
         if isinstance(offers, Refusal):
             return offers
-        if self.synthetic is not None:
-            return replace(offers, uses_parallel=self.real)
+        if SYNTHETIC in have:
+            return replace(offers, uses_synthetic=True)
         if isinstance(reverse := self.reverse.check(task, frozenset()), Refusal):
             return Refusal(f"has a reverse model that {reverse.reason}")
         if "target_text" not in have:
             return Refusal("needs text in the language of the labels: give dataset.target_text", "target_text")
-        return replace(offers, stops_early=offers.stops_early or reverse.stops_early, uses_parallel=True)
+        return replace(offers, stops_early=offers.stops_early or reverse.stops_early, uses_synthetic=True)
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
         main = data.main
         real = [*main.train, *data.resources.get(PARALLEL, ())]
-        if self.synthetic is None:
-            synthetic = self._translated(target_examples(data)[: self.size], real, data, context)
+        if SYNTHETIC in data.resources:
+            synthetic = _supplied(data)[: self.size]
         else:
-            synthetic = _supplied(self.synthetic, data)[: self.size]
-        require(synthetic, "There is nothing to back-translate. Check that dataset.target_text is the right file.")
+            synthetic = self._translated(target_examples(data)[: self.size], real, data, context)
+        require(synthetic, "There are no synthetic pairs. Check dataset.target_text, or dataset.synthetic.")
         context.emit(Measure("synthetic pairs", len(synthetic)))
         rows = [(str(each.label), str(each.input)) for each in synthetic[:_SHOWN]]
-        context.emit(Listing("Back-translations", ("text", "made-up input"), rows))
+        context.emit(Listing("Synthetic pairs", ("text", "made-up input"), rows))
         offers = self.inner.check(main.task, data.have() | {IMAGES})
         if not self.real:
             target = Target(main.task, synthetic, main.stop)
@@ -70,7 +68,8 @@ class BackTranslation:
             target = Target(main.task, [*real, *main.stop, *synthetic])  # they were held out only for `reverse`
         else:
             target = replace(main, train=[*real, *synthetic])
-        fit = self.inner.fit(replace(data, targets={**data.targets, MAIN: target}), context, start)
+        resources = {name: each for name, each in data.resources.items() if name != PARALLEL}
+        fit = self.inner.fit(replace(data, targets={**data.targets, MAIN: target}, resources=resources), context, start)
         export = Export(functools.partial(main.task.write, synthetic))
         return replace(fit, artifacts={**fit.artifacts, "synthetic.tsv": export})
 
@@ -110,9 +109,9 @@ class BackTranslation:
         return inputs
 
 
-def _supplied(path: Path, data: Data) -> list[Example]:
+def _supplied(data: Data) -> list[Example]:
     """Each pair takes the picture of the same sentence in the target text; of several, the next one."""
-    pairs = data.main.task.read(path, ReadOptions(), "synthetic").examples
+    pairs = data.resources[SYNTHETIC]
     texts: defaultdict[object, list[Example]] = defaultdict(list)
     for example in data.resources.get(MONOLINGUAL, ()):
         texts[example.input].append(example)

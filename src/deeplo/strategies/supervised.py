@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 from deeplo.data.learner import Context, Data, Fit, Learner, Offers, Refusal
+from deeplo.data.parallel import PARALLEL
 from deeplo.data.task import Task
 
 
 @dataclass(frozen=True)
 class Supervised:
-    """Fits the model on the labels alone. Every nest of strategies ends here."""
+    """Fits the model on the labels alone, those of another domain among them. Every nest of strategies ends here."""
 
     model: Learner
 
@@ -16,4 +17,6 @@ class Supervised:
         return self.model.check(task, have)
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
+        if PARALLEL in data.resources:
+            data = data.with_train([*data.main.train, *data.resources[PARALLEL]])
         return self.model.fit(data, context, start)

@@ -88,7 +88,7 @@ class Planner:
             ),
             ("dataset.feedback", components.dataset.feedback, offers.uses_noisy or offers.uses_feedback),
             ("dataset.images", components.dataset.images, offers.uses_images),
-            ("dataset.parallel", components.dataset.train and components.dataset.parallel, offers.uses_parallel),
+            ("dataset.synthetic", components.dataset.synthetic, offers.uses_synthetic),
             ("dataset.gazetteers", components.dataset.gazetteers, offers.uses_noisy),
         ):
             if is_given:

@@ -20,6 +20,7 @@ _RESOURCES = tuple(
         "auxiliary",
         "target_text",
         "parallel",
+        "synthetic",
         "images",
         "noisy",
         "gazetteer",

@@ -1,5 +1,6 @@
 """The formats that sentences and their translations are read from: a table, or aligned files."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -11,7 +12,7 @@ from deeplo.data.formats.header import Headers
 from deeplo.data.formats.json_lines import Nested
 from deeplo.data.formats.layout import Layout, find_layout
 from deeplo.data.formats.options import ReadOptions
-from deeplo.data.formats.row import TITLE_ROWS, Row, plain
+from deeplo.data.formats.row import TITLE_ROWS, Row, plain, row_of
 from deeplo.data.formats.tables import Table, read_table
 from deeplo.data.formats.text_file import TextFile
 from deeplo.tasks.classification_files import is_plain_text, open_texts
@@ -73,8 +74,9 @@ def open_sentences(path: Path, options: ReadOptions, labelled: bool) -> Layout:
     if is_plain and not labelled:
         return open_texts(path, options)
     table = read_table(path, replace(options, format=None) if is_plain else options)
-    names = _header_names(table)
-    if is_plain and not names:
+    table = _flattened(table) if table.format == "jsonl" else table
+    names = [] if isinstance(options.text_column, int) and not options.images else _header_names(table)
+    if is_plain and not names and options.text_column is None:
         message = "This has no column of translations. Put a tab before each, or give two aligned files"
         raise InputError(f"{message} as in dataset.train=[SOURCE,TARGET].", path)
     if names and options.text_column is None and not set(names) & set(HEADERS.inputs):
@@ -92,13 +94,31 @@ def open_sentences(path: Path, options: ReadOptions, labelled: bool) -> Layout:
 def _header_names(table: Table) -> list[str]:
     """Those of a header that names languages or pictures. One familiar word may be a pair's, such as `photo`."""
     familiar = {*_LANGUAGES, *_PICTURE_HEADERS, *HEADERS.inputs, *HEADERS.labels}
-    for number, row in enumerate(islice((row for row in table.rows() if row.filled > 1), TITLE_ROWS)):
-        names = [name for name in map(plain, row.cells) if name]
-        known = familiar.intersection(names)
-        is_short = all(len(cell.split()) == 1 for cell in row.cells if cell.strip())
-        if len(known) > 1 or (number == 0 and is_short and ("english" in known or "image" in known or not row.line)):
-            return names
-    return []
+    rows = list(islice((row for row in table.rows() if row.filled > 1), TITLE_ROWS))
+    header = next((row for row in rows if not row.line or len(familiar.intersection(map(plain, row.cells))) > 1), None)
+    if header is None and rows and all(len(cell.split()) <= 1 for cell in rows[0].cells):
+        has_sentences = 2 * sum(any(" " in cell.strip() for cell in row.cells) for row in rows) > len(rows)
+        if {"english", "image"}.intersection(map(plain, rows[0].cells)):
+            header = rows[0]
+        elif has_sentences and all(cell.isascii() or cell.istitle() for cell in rows[0].cells):
+            header, message = rows[0], "This row is read as a header. If it is a pair, set dataset.text_column=1."
+            table.notices.append(Notice(message, table.path, header.line))
+    return [] if header is None else [name for name in map(plain, header.cells) if name]
+
+
+def _flattened(table: Table) -> Table:
+    """The Hugging Face hub's corpora have both sides in one object, as in `{"translation": {"hi": …, "en": …}}`."""
+    header, first = [*islice((row for row in table.rows() if row.cells), 2), Row(0, []), Row(0, [])][:2]
+    column = header.cells.index("translation") if "translation" in header.cells else len(first.cells)
+    if not (isinstance(cell := first.cell(column), Nested) and cell.startswith("{")):
+        return table
+    languages = list(json.loads(cell))
+
+    def sides(row: Row) -> Row:
+        found = json.loads(cell) if isinstance(cell := row.cell(column), Nested) and cell.startswith("{") else {}
+        return row_of(row.line, [str(found.get(each) or "") for each in languages] if row.line else languages)
+
+    return replace(table, rows=lambda: map(sides, table.rows()))
 
 
 def segment_of(row: Row, layout: Layout) -> Segment:

@@ -1,13 +1,14 @@
 """The picture of each row of a file, from `dataset.images`. All are checked here, long before training."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 import numpy as np
 
 from deeplo.data.errors import InputError, quoted
+from deeplo.data.examples import Corpus
 from deeplo.data.files import require_exists
-from deeplo.data.parallel import MONOLINGUAL, Image
+from deeplo.data.parallel import Image, image_of
 
 _SUFFIXES = ("", ".jpg", ".jpeg", ".png", ".webp", ".JPG")
 
@@ -18,7 +19,7 @@ def images_for(source: Path, rows: Sequence[tuple[int, str]], path: Path, role: 
     `source` is a folder of pictures, an array with a row for each row, or a folder with such an array for each role.
     """
     require_exists(source)
-    array = f"{'target_text' if role == MONOLINGUAL else role}.npy"
+    array = f"{role.replace(' ', '_')}.npy"
     if not source.is_dir():
         if role not in ("train", "input"):
             message = f"One array serves one file. Give dataset.images a folder that holds train.npy and {array}."
@@ -30,6 +31,14 @@ def images_for(source: Path, rows: Sequence[tuple[int, str]], path: Path, role: 
             pictures[name] = pictures.get(name) or _picture(source, name, path, line)
         return [pictures[name] for _, name in rows]
     return _vectors(source / array, len(rows), path)
+
+
+def require_one_width(source: Path, corpora: Mapping[str, Corpus]) -> None:
+    firsts = (image for corpus in corpora.values() if (image := image_of(corpus.examples[0])))
+    widths = {each.name.rpartition(":")[0]: len(each.content) for each in firsts if not isinstance(each.content, Path)}
+    if len(set(widths.values())) > 1:
+        found = ", ".join(f"{name} has {width:,}" for name, width in widths.items())
+        raise InputError(f"The arrays differ in their number of features: {found}. Compute them in one way.", source)
 
 
 def _vectors(file: Path, count: int, path: Path) -> list[Image]:

@@ -122,7 +122,7 @@ class Field:
         if vectors and not offers.uses_vectors:
             return Refusal("needs a model that reads word vectors")
         fetchers = [part for part in (model, vectors) if hasattr(part, "fetch")]
-        if fetchers and not self.request.pretrained:
+        if (fetchers or offers.uses_images) and not self.request.pretrained:
             return Refusal("was trained elsewhere, and pretrained=false leaves it out", needs="setup")
         if hasattr(vectors, "fetch") and "embeddings" not in self.request.named:
             return Refusal("is a large download that may not suit your language: name it in embeddings=", needs="setup")

@@ -77,7 +77,7 @@ def _promise(newcomer: Standing) -> float:
     entry = newcomer.entry
     if entry.fetchers and "strategy" not in entry.candidate.choices():
         return _PRETRAINED
-    return _MORE_DATA if entry.offers.uses_noisy or entry.offers.uses_auxiliary or entry.offers.uses_parallel else _NEW
+    return _MORE_DATA if entry.offers.uses_noisy or entry.offers.uses_auxiliary or entry.offers.uses_synthetic else _NEW
 
 
 def _worth_of_verdict(judge: Judge, standing: Standing, reference: Standing, is_leader: bool) -> tuple[float, float]:
