@@ -6,5 +6,6 @@ defaults:
 _target_: deeplo.strategies.main_eval.MainEval
 rounds: 5  # at most
 patience: 2  # rounds without a gain on dev
+pool_size: null  # use a random part of the pool, in the unit of dataset.size
 error_rate: 0.05  # the share of accepted labels that may be wrong
 variant: cross_fitted  # or paper: Algorithms 1 and 2 as printed

@@ -13,6 +13,7 @@ from deeplo.datasets.dataset import Dataset
 from deeplo.datasets.draw import draw
 from deeplo.study.bootstrap import resample
 from deeplo.study.compare.choice import corrected_score
+from deeplo.study.compare.comparison import on_folds
 from deeplo.study.compare.crew import Crew
 from deeplo.study.compare.curve import extrapolated
 from deeplo.study.compare.field import Candidate, Entry, Field
@@ -22,6 +23,7 @@ from deeplo.study.compare.runs import FoldOrder, trial_of
 from deeplo.study.compare.standings import Fold, Judge, Standing
 from deeplo.study.compare.wants import wants
 from deeplo.study.config import Configs
+from deeplo.study.job import Components
 from deeplo.study.store import Store
 from deeplo.tasks import task_named
 
@@ -145,6 +147,18 @@ def test_an_order_that_outlasts_its_time_is_given_up(write, tmp_path, trouble, m
         assert ended == [(order, None)]
         assert crew.has_room
     assert not list(store.runs.iterdir())
+
+
+def test_strategies_get_a_bounded_share_of_extra_data_unless_the_user_says():
+    def sizes(*keys):
+        field = field_of("task=ner", "dataset=toy", "dataset.size=400", *keys)
+        parts = Components.of(field.default_job.setup.config)
+        field = on_folds(field, parts.dataset.load(parts.task))[0]
+        pool, noisy = (field[Candidate("crf", strategy=name)].job.setup.config for name in ("self_training", "mixing"))
+        return pool["strategy"]["pool_size"], noisy["strategy"]["noisy_size"]
+
+    assert sizes() == (6000, 6000)
+    assert sizes("strategy.noisy_size=null") == (6000, None)
 
 
 def test_durations():

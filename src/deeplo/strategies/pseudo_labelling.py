@@ -2,9 +2,11 @@
 
 import math
 from abc import ABC, abstractmethod
+from bisect import bisect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import accumulate
 
 from deeplo.data.errors import Notice, require_at_least
 from deeplo.data.events import Event, Measure, Point, Progress, Round
@@ -42,9 +44,10 @@ class PseudoLabelling(ABC):
     inner: Learner
     rounds: int = 5
     patience: int = 2
+    pool_size: int | None = None
 
     def __post_init__(self) -> None:
-        require_at_least(1, rounds=self.rounds, patience=self.patience)
+        require_at_least(1, rounds=self.rounds, patience=self.patience, pool_size=self.pool_size)
 
     @abstractmethod
     def teacher(self, data: Data, context: Context) -> Teacher: ...
@@ -70,6 +73,10 @@ class PseudoLabelling(ABC):
         main = data.main
         may_refit = main.may_train_on_stop and main.stop and not self.chooses_on_stop(data)
         data = replace(data, pool=_new_texts(data))
+        if self.pool_size is not None:
+            shuffled = context.rng("pool").sample(data.pool, len(data.pool))
+            fitting = bisect(list(accumulate(map(main.task.cost, shuffled))), self.pool_size)  # none is cut
+            data = replace(data, pool=shuffled[: max(fitting, 1)])
         if not data.pool:
             context.emit(Notice("No unlabelled text is left once the labelled and scored ones are out. Give more."))
         teach = self.teacher(data, context)

@@ -13,7 +13,7 @@ from deeplo.models.calibration import Calibration
 from deeplo.study.compare.answer import Answer
 from deeplo.study.compare.choice import corrected_score, ensemble, gives_labels
 from deeplo.study.compare.curve import SHARES, learning_curve
-from deeplo.study.compare.field import Candidate, Field
+from deeplo.study.compare.field import Candidate, Field, setting
 from deeplo.study.compare.findings import rows_of, verdicts_of, withheld
 from deeplo.study.compare.proposals import left_out
 from deeplo.study.compare.race import Race
@@ -27,6 +27,9 @@ from deeplo.study.store import Result
 FOLDS = 5
 _OVERTIME = 0.1  # of the budget, for an ensemble's refit or a curve that would otherwise be lost
 _TICK_SECONDS = 0.25
+# With all of a large pool or noisy corpus, one fold would take the whole budget.
+_SIZES_OF_EXTRA_DATA = ("strategy.pool_size", "strategy.noisy_size")
+_EXTRA_TIMES_LABELS, _LEAST_EXTRA = 15, {"tokens": 5000, "examples": 2000}
 
 
 def on_folds(field: Field, corpora: Mapping[str, Corpus]) -> tuple[Field, Draw, str]:
@@ -49,7 +52,10 @@ def on_folds(field: Field, corpora: Mapping[str, Corpus]) -> tuple[Field, Draw, 
         labelled = draw(replace(dataset, folds=2, **keys), corpora, task, job.seed).whole.labelled
         keys["folds"] = min(FOLDS, len({example.group for example in labelled}))
     field = field.with_settings(**{f"dataset.{key}": value for key, value in keys.items()})
-    return field, draw(Components.of(field.default_job.setup.config).dataset, corpora, task, job.seed), about_dev
+    drawn = draw(Components.of(field.default_job.setup.config).dataset, corpora, task, job.seed)
+    most = max(_EXTRA_TIMES_LABELS * sum(map(task.cost, drawn.whole.labelled)), _LEAST_EXTRA[task.unit])
+    field.defaults = [setting(key, most) for key in _SIZES_OF_EXTRA_DATA]
+    return field, drawn, about_dev
 
 
 def is_too_few(labelled: Sequence[Example], task: Task) -> bool:

@@ -57,6 +57,8 @@ class Field:
         self.request = request
         self.configs = configs
         self.planner = Planner(configs, ())
+        self.defaults: Sequence[Setting] = ()
+        """Settings for the strategies that have their keys, unless the user gives others."""
         self._entries: dict[Candidate, Entry | Refusal] = {}
         composed = configs.compose(request.settings)
         self.default_job = self.planner.job(_known(request.settings, composed.unknown), composed)
@@ -107,7 +109,8 @@ class Field:
         self._entries[candidate] = Refusal(reason, needs="setup")
 
     def _entry(self, candidate: Candidate) -> Entry | Refusal:
-        settings = [*self.request.settings, *(setting(*choice) for choice in candidate.choices().items())]
+        chosen = [setting(*choice) for choice in candidate.choices().items()]
+        settings = list({each[0].key: each for each in (*self.defaults, *self.request.settings, *chosen)}.values())
         composed = self.configs.compose(settings)
         parts = {
             key: typed(composed.config[key], key) for key in ("model", "task", "dataset", "embeddings", "strategy")

@@ -13,7 +13,7 @@ from deeplo.study.compare.field import Candidate, Entry, Field
 from deeplo.study.compare.proposals import followers, plain_models, proposals
 from deeplo.study.compare.runs import FoldOrder
 from deeplo.study.compare.standings import Basis, Fold, Judge, Standing
-from deeplo.study.compare.wants import REPEATS, Want, expected_seconds, wants
+from deeplo.study.compare.wants import REPEATS, Want, by_priority, expected_seconds, wants
 from deeplo.study.store import Result
 
 OUT_OF_TIME, FAILED = "out of time", "failed"
@@ -138,7 +138,7 @@ class Race:
         leader = self.judge.best(basis) if basis else None
         standings = list(dict.fromkeys([*self.standings, *proposed]))
         found = wants(self.judge, standings, leader, self.references(), self._under_way.values())
-        return sorted(found, key=lambda want: -want.worth_per_second)
+        return by_priority(found, self.judge.folds)
 
     def _propose(self, entry: Entry, base: Standing | None) -> Standing:
         if entry.candidate not in self._proposed:

@@ -1,6 +1,6 @@
 """What the next fit is best spent on: the most doubt removed for each second that it takes."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from deeplo.study.compare.standings import CLEAR, FEWEST_FOLDS, Judge, Standing
@@ -12,7 +12,7 @@ _VERDICT, _NEW, _MORE_DATA, _PRETRAINED = 0.02, 0.2, 0.8, 2.0  # against 1 for a
 _LATER_REPEATS = 0.1  # of the first one's worth
 _DECIDED, _WITHIN_REACH = 0.001, 0.1  # p-values, before Holm's correction
 _GUESSED_SECONDS = {"model": 0.1, "embeddings": 1.0, "strategy": 4.0}
-_NETWORK_SECONDS = 10
+_NETWORK_SECONDS, _NO_TIME = 10, 0.3
 _FITS_IN_A_STRATEGY, _COLD_START = 6, 5  # multiples of one fit
 
 
@@ -70,6 +70,17 @@ def wants(
             yield from next_fold(
                 *_worth_of_verdict(judge, standing, reference, standing is leader), reference, standing
             )
+
+
+def by_priority(wanted: Iterable[Want], folds: int) -> list[Want]:
+    """Repeats that take any time wait until each quick use of the user's other data has been tried."""
+    ranked = sorted(wanted, key=lambda want: -want.worth_per_second)
+    if any(
+        not want.standing.folds and _promise(want.standing) > _NEW and not want.standing.entry.is_network
+        for want in ranked
+    ):
+        ranked.sort(key=lambda want: want.fold >= folds and want.seconds > _NO_TIME)
+    return ranked
 
 
 def _promise(newcomer: Standing) -> float:
