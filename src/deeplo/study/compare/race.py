@@ -22,6 +22,7 @@ _TEAM_SIZE = 3
 _TICK_SECONDS = 0.25
 _REPORT_SECONDS, _LEAST_SECONDS = 2, 1
 _IMPORT_SECONDS = 10
+_FULL_BATCHES = 2  # an encoder is about this much faster on a test set than on a fold, which is mostly padding
 # Shares of the budget, each the most that goes to its purpose.
 _FIRST_FOLD, _CURVE, _TEST = 0.15, 0.1, 0.4
 
@@ -94,7 +95,8 @@ class Race:
 
     def test_seconds(self, members: Sequence[Standing]) -> float:
         """At the slowest rate of any fold, since the others may have found their features cached."""
-        per_fold = sum(max(fold.predict_seconds for fold in each.folds.values()) for each in members)
+        slowest = {each: max(fold.predict_seconds for fold in each.folds.values()) for each in members}
+        per_fold = sum(seconds / (_FULL_BATCHES if each.entry.fetchers else 1) for each, seconds in slowest.items())
         return per_fold * self._test_in_folds
 
     @cached_property

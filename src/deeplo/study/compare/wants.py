@@ -8,7 +8,7 @@ from deeplo.study.compare.standings import CLEAR, FEWEST_FOLDS, Judge, Standing
 REPEATS = 3
 """More would narrow an interval by less than a tenth, since they score the same examples again."""
 
-_VERDICT, _NEW, _MORE_DATA, _PRETRAINED = 0.02, 0.2, 0.8, 2.0  # against 1 for a fold of the leader
+_VERDICT, _NEW, _PROMISING = 0.02, 0.2, 2.0  # against 1 for a fold of the leader
 _LATER_REPEATS = 0.1  # of the first one's worth
 _DECIDED, _WITHIN_REACH = 0.001, 0.1  # p-values, before Holm's correction
 _GUESSED_SECONDS = {"model": 0.1, "embeddings": 1.0, "strategy": 4.0}
@@ -87,8 +87,8 @@ def _promise(newcomer: Standing) -> float:
     """Most is to be hoped from what brings knowledge that the labels lack."""
     entry = newcomer.entry
     if entry.fetchers and "strategy" not in entry.candidate.choices():
-        return _PRETRAINED
-    return _MORE_DATA if entry.offers.uses_noisy or entry.offers.uses_auxiliary or entry.offers.uses_synthetic else _NEW
+        return _PROMISING
+    return _PROMISING if entry.offers.uses_noisy or entry.offers.uses_auxiliary or entry.offers.uses_synthetic else _NEW
 
 
 def _worth_of_verdict(judge: Judge, standing: Standing, reference: Standing, is_leader: bool) -> tuple[float, float]:
