@@ -136,8 +136,9 @@ scales:
         +carry: 0
         +dropout: 0.1
         model.embedding_size: 16
+        trainer.batch_size: 8
         trainer.learning_rate: 0.01
-        trainer.max_epochs: 3
+        trainer.max_epochs: 2
       - {<<: *short_ptb, +system: [lr_tied, lrd_tied], +state: 290, +rank: 6}
       - {<<: *short_ptb, +system: lstm, +state: 84}
       - {<<: *short_ptb, +system: lrd_lstm, +state: 136, +rank: 20}
