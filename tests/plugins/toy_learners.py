@@ -118,6 +118,9 @@ class Scripted:
             time.sleep(0.05)
         if context.seed in self.raises_on:
             raise RuntimeError(f"seed {context.seed} is unlucky")
+        if "DIES_ONCE" in os.environ and (mark := Path(os.environ["DIES_ONCE"], str(context.seed))).exists():
+            mark.unlink()
+            os.kill(os.getpid(), 9)
         if context.seed in self.dies_on:
             os.kill(os.getpid(), 9)
         return Fit(Nouns())

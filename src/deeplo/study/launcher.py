@@ -12,16 +12,21 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import filelock
+
 from deeplo.data.errors import InputError
-from deeplo.study.worker import Worker
+from deeplo.study import slurm
+from deeplo.study.worker import ALIVE, Worker
 
 _ERROR_MARK = "deeplo error: "
+_SECONDS_BETWEEN_QUEUE_CHECKS = 10
 
 
 @dataclass(frozen=True)
@@ -105,8 +110,17 @@ def main() -> None:
 def _end_with_the_command(board: Path) -> None:
     while os.read(sys.stdin.fileno(), 1):
         pass
-    shutil.rmtree(board, ignore_errors=True)
+    clear_board(board)
     os.killpg(0, signal.SIGKILL)
+
+
+def _end_with_the_queue(board: Path) -> None:
+    """The last wait leaves submitit the time to report why a job failed."""
+    has_ended = False
+    while not has_ended:
+        has_ended = slurm.have_ended(board)
+        time.sleep(_SECONDS_BETWEEN_QUEUE_CHECKS)
+    os._exit(1)
 
 
 def _launch_with_hydra(order: Order) -> None:
@@ -132,5 +146,16 @@ def _launch_with_hydra(order: Order) -> None:
     HydraConfig.instance().set_config(config)
     context = HydraContext(configs.loader, Callbacks(config))
     launcher = Plugins.instance().instantiate_launcher(context, order.worker, config)
-    for outcome in launcher.launch([[]] * count, initial_job_idx=0):
-        outcome.return_value  # noqa: B018  (raises what the worker raised)
+    threading.Thread(target=_end_with_the_queue, args=[order.worker.board], daemon=True).start()
+    try:
+        for outcome in launcher.launch([[]] * count, initial_job_idx=0):
+            outcome.return_value  # noqa: B018  (raises what the worker raised)
+    finally:  # on a cluster the others outlive a worker's death, and may finish the list
+        for path in order.worker.board.glob(f"*{ALIVE}"):
+            with filelock.FileLock(path):
+                pass
+
+
+def clear_board(board: Path) -> None:
+    slurm.cancel(board)
+    shutil.rmtree(board, ignore_errors=True)

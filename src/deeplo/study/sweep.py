@@ -1,7 +1,6 @@
 """Carrying out a plan: reuse what is finished, have workers do the rest, and follow them."""
 
 import json
-import shutil
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,7 +10,7 @@ from typing import Any, Protocol
 from deeplo.data.errors import InputError
 from deeplo.data.events import Progress
 from deeplo.study.job import Job
-from deeplo.study.launcher import Launch, Order
+from deeplo.study.launcher import Launch, Order, clear_board
 from deeplo.study.plan import Plan
 from deeplo.study.store import Result, Store
 from deeplo.study.worker import DIED, LOG, Worker, publish
@@ -52,11 +51,16 @@ class Sweep:
         ]
 
     def run(self, observer: Observer) -> None:
-        """If a worker dies, each run that was under way is tried alone, so that only the culprit fails."""
+        """A run that is cut off, as by a cluster's time limit, is taken up again.
+
+        If that happens twice it is tried alone, so that it fails only if it is what kills its worker.
+        """
+        cut_off: set[str] = set()
         while pending := self.pending():
-            for suspect in self._launch(pending, observer):
-                if suspect.key not in self._results:
-                    self._launch([suspect], observer)
+            for job in self._launch(pending, observer):
+                if job.key in cut_off and job.key not in self._results:
+                    self._launch([job], observer)
+                cut_off.add(job.key)
 
     def _launch(self, jobs: Sequence[Job], observer: Observer) -> list[Job]:
         """Have workers do the jobs; return those that they began and did not end."""
@@ -64,16 +68,18 @@ class Sweep:
         worker = Worker(jobs, self.store, board, self.plan.saves_models, list(sys.path))
         order = Order(worker, self.plan.options.workers, self.plan.launcher_overrides, self.plan.config_dirs)
         follower = _Follower(board, {job.key: job for job in jobs})
+        expected = len(self._results) + len(jobs)
         try:
             with Launch(order) as launch:
-                while not launch.wait(_POLL_SECONDS):
+                # Workers that still wait in a cluster's queue are not waited for.
+                while len(self._results) < expected and not launch.wait(_POLL_SECONDS):
                     self._take_news(follower, observer)
         finally:
             self._take_news(follower, observer)
-            shutil.rmtree(board, ignore_errors=True)
+            clear_board(board)
         if error := launch.error():
             raise error
-        unfinished = [job for job in follower.started if job.key not in self._results]
+        unfinished = list({job.key: job for job in follower.started if job.key not in self._results}.values())
         if not unfinished and not any(job.key in self._results for job in jobs):
             raise InputError(f"The workers did not start. Check the launcher's settings.\n{launch.last_words()}")
         if unfinished and len(jobs) == 1:

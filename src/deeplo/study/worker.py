@@ -16,17 +16,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TextIO
 
+import filelock
 import yaml
+from hydra.core.hydra_config import HydraConfig
 
 from deeplo.data.errors import FULL_DISK, InputError
 from deeplo.data.events import Progress
 from deeplo.data.files import write_json
 from deeplo.study.build import with_paths
+from deeplo.study.devices import use_one_gpu
 from deeplo.study.job import Job
 from deeplo.study.run import Run
 from deeplo.study.store import RESULT, Result, Store
 
 LOG = "run.log"
+ALIVE = ".alive"
+"""The ending of the file on the board that each worker holds a lock on."""
 DIED = "The run's process died, perhaps for lack of memory."
 _SECONDS_BETWEEN_PROGRESS = 0.25
 
@@ -43,22 +48,33 @@ class Worker:
 
     def __call__(self, config: object = None) -> None:
         sys.path += [folder for folder in self.import_path if folder not in sys.path]
+        number = HydraConfig.get().job.num if HydraConfig.initialized() else 0
+        use_one_gpu(number)
         _die_on_sigterm()
         try:
-            with (self.board / f"{secrets.token_hex(6)}.news").open("a", encoding="utf-8", buffering=1) as news:
-                held_elsewhere = [job for job in self._taken_jobs() if not self._attempt(job, news, wait=False)]
+            with (
+                filelock.FileLock(self.board / f"{number}{ALIVE}"),
+                (self.board / f"{secrets.token_hex(6)}.news").open("a", encoding="utf-8", buffering=1) as news,
+            ):
+                held_elsewhere = [job for job in self._taken_jobs(number) if not self._attempt(job, news, wait=False)]
                 for job in held_elsewhere:
                     self._attempt(job, news, wait=True)
         except OSError as error:
             raise InputError.from_system(error, self.store.root) from None
 
-    def _taken_jobs(self) -> Iterator[Job]:
+    def _taken_jobs(self, number: int) -> Iterator[Job]:
+        """A worker that a cluster has requeued comes back with its number, and takes up the run that it was at."""
+        latest = self.board / f"{number}.latest"
+        unfinished = latest.read_text() if latest.exists() else None
         for job in self.jobs:
             try:
                 os.close(os.open(self.board / job.key, os.O_CREAT | os.O_EXCL | os.O_WRONLY))
             except FileExistsError:
-                continue
+                if job.key != unfinished:
+                    continue
+            latest.write_text(job.key)
             yield job
+        latest.unlink(missing_ok=True)
 
     def _attempt(self, job: Job, news: TextIO, wait: bool) -> bool:
         with self.store.claim(job.key, wait) as folder:

@@ -4,6 +4,7 @@ A sweep's workers share a list that is known beforehand. Here each result decide
 """
 
 import gc
+import itertools
 import math
 import os
 import signal
@@ -11,7 +12,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, Pipe, wait
@@ -19,6 +20,7 @@ from multiprocessing.connection import Connection, Pipe, wait
 from deeplo.data.errors import InputError
 from deeplo.data.events import Progress
 from deeplo.study.compare.runs import FoldOrder, RefitOrder
+from deeplo.study.devices import use_one_gpu
 from deeplo.study.store import Result, Store
 from deeplo.study.worker import DIED, logged, publish
 
@@ -46,6 +48,7 @@ class Crew:
         self.store = store
         self.size: int = size or joblib.cpu_count()
         self._members: list[_Member] = []
+        self._numbers = itertools.count()
 
     def __enter__(self) -> "Crew":
         self._hire()  # it starts up while the field is worked out
@@ -112,7 +115,7 @@ class Crew:
                 start_new_session=True,
             )
         self._members.append(member := _Member(process, ours))
-        ours.send(sys.path)
+        ours.send((sys.path, next(self._numbers)))
         return member
 
     def _dismiss(self, member: _Member) -> None:
@@ -128,7 +131,8 @@ class _OutOfTime(BaseException):
 def serve(descriptor: int) -> None:
     threading.Thread(target=_end_with_the_command, daemon=True).start()
     connection = Connection(descriptor)
-    import_path: Sequence[str] = connection.recv()
+    import_path, number = connection.recv()
+    use_one_gpu(number)
     sys.path += [folder for folder in import_path if folder not in sys.path]
     while True:
         order, store, deadline = connection.recv()
