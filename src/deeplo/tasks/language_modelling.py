@@ -43,6 +43,7 @@ class LanguageModelling(Task):
     kind = "language_modelling"
     primary = "perplexity"
     higher_is_better = False
+    score_range = (1.0, math.inf)
 
     by: Literal["word", "character"] = "word"
     min_count: int = 2
