@@ -118,7 +118,8 @@ def test_candidates_follow_from_what_each_declares():
     field = field_of("task=ner", "dataset=toy", "dataset.size=100", "pretrained=false")
     entries = {entry.candidate.model: entry for entry in plain_models(field)}
     assert {"majority", "crf", "hmm", "char_bilstm"} <= entries.keys()
-    assert not {"tfidf", "pretrained", "gazetteer", "window_bilstm"} & entries.keys()
+    assert not {"tfidf", "pretrained", "gazetteer", "window_bilstm", "rnn"} & entries.keys()
+    assert isinstance(field_of("task=ner", "dataset=toy", "model=crf,rnn")[Candidate("rnn")], Entry)
     ranked = [Standing(name, [entries[name]]) for name in ("hmm", "crf", "char_bilstm", "majority")]
     proposed = {str(entry.candidate): base and base.name for entry, base in proposals(field, ranked)}
     assert proposed["hmm + self_training"] == "hmm"

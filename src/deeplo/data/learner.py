@@ -128,6 +128,8 @@ class Offers:
     """Each example costs it so much that a strategy should not hand it a whole pool."""
     is_trivial: bool = False
     """It is only there to be beaten: a baseline that learns next to nothing, or a control."""
+    is_test_bed: bool = False
+    """It is there to study one of its layers, so a comparison tries it only if it is named or the task's default."""
     parts: tuple[str, ...] = ()
     """The named parts of its network, if it is one."""
     softmax_head: bool = False

@@ -39,7 +39,12 @@ class Rnn(NetworkLearner):
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
         labels = task.kind != "regression"
         return wrong_kind(task, "tagging", "classification", "regression") or Offers(
-            probabilities=labels, continues=True, stops_early=True, parts=("context",), softmax_head=labels
+            probabilities=labels,
+            continues=True,
+            stops_early=True,
+            is_test_bed=True,
+            parts=("context",),
+            softmax_head=labels,
         )
 
     def network(self, data: Data, target: str, context: Context, earlier: Mapping[str, Any]) -> StoredNetwork:

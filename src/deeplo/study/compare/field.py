@@ -122,6 +122,8 @@ class Field:
         offers = learner.check(task, (dataset.have() - {"annotator"}) | ({"vectors"} if vectors else set()))
         if isinstance(offers, Refusal):
             return offers
+        if offers.is_test_bed and "model" not in self.request.named and candidate.model != self.default_model:
+            return Refusal("is a test bed for layers")
         if vectors and not offers.uses_vectors:
             return Refusal("needs a model that reads word vectors")
         fetchers = [part for part in (model, vectors) if hasattr(part, "fetch")]
