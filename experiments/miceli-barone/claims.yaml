@@ -28,7 +28,7 @@ claims:
     runs: {problem: ptb, system: lrd_lstm}
     against: {problem: ptb, system: lstm}
     below: 0
-  - name: Weight normalisation speeds convergence
+  - name: Weight normalisation speeds convergence  # the error after equally many updates, too few to converge
     runs: {problem: &copying [fixed_copying, variable_length, variable_lag], system: lrd_normalised}
     against: {problem: *copying, system: lrd}
     below: 0

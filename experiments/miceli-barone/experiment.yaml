@@ -147,7 +147,7 @@ scales:
       - {<<: *tagger, +system: lrd_lstm, +rank: 8}
 
   paper:
-    note: The paper's sizes. Where it gives no number of updates, training stops on dev.
+    note: The paper's sizes. Every system gets 40,000 updates in copying; MNIST and the Treebank stop on dev.
     settings:
       +length: paper
       +state: 128
