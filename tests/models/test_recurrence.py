@@ -73,7 +73,7 @@ def test_a_rank_that_saves_nothing_and_a_missing_numba_are_each_told_once(monkey
 
     assert notices(3) == []
     assert notices(4) == ["A rank of 4 saves no parameters with 8 units. Lower it."]
-    monkeypatch.setattr("deeplo.models.layers.passthrough._HAS_NUMBA", False)
+    monkeypatch.setattr("deeplo.models.layers.passthrough.HAS_NUMBA", False)
     assert ["pip install numba" in message for message in notices(3)] == [True]
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from deeplo.data.errors import require_at_least, require_fraction
 from deeplo.data.learner import Context, Data, Offers, Refusal, wrong_kind
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, kw_only=True)
 class BiLSTMMax(NetworkLearner):
     """Reads a text's first `max_words` words, as their vectors, which stay fixed."""
+
+    optional_libraries: ClassVar[tuple[str, ...]] = ("numba",)
 
     hidden_size: int = 64
     dropout: float = 0.3

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from deeplo.data.errors import require_at_least, require_fraction
 from deeplo.data.learner import Context, Data, Offers, Refusal, wrong_kind
@@ -22,6 +22,8 @@ _ARCHITECTURE = ("char_size", "word_size", "hidden_size", "char_dropout", "word_
 @dataclass(frozen=True, kw_only=True)
 class CharBiLSTM(NetworkLearner):
     """A BiLSTM over each word's characters, under one over the sentence. The paper gives no value for `noise`."""
+
+    optional_libraries: ClassVar[tuple[str, ...]] = ("numba",)
 
     char_size: int = 300
     word_size: int = 64

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from deeplo.data.errors import require_at_least, require_fraction
 from deeplo.data.learner import Context, Data, Fit, Offers, Refusal, wrong_kind
@@ -23,6 +23,8 @@ _RATES = ("dropout", "unknown_rate")
 @dataclass(frozen=True, kw_only=True)
 class SequenceLearner(NetworkLearner):
     """A learner whose network writes its output symbol by symbol."""
+
+    optional_libraries: ClassVar[tuple[str, ...]] = ("numba",)
 
     min_updates: int = 300
 

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from deeplo.models.layers.forest import forest_states, runs_as_forest
 from deeplo.models.layers.recurrent import PLAIN_LSTM, BiLSTM, reverse_padded
 from deeplo.models.recurrence import Recurrence
 from deeplo.models.vocabulary import UNKNOWN
@@ -22,6 +23,20 @@ def padded(sequences: Sequence[Sequence[int]], padding: int = 0) -> Tensor:
 
 def length_mask(lengths: Tensor, longest: int) -> Tensor:
     return torch.arange(longest, device=lengths.device) < lengths[:, None]
+
+
+def used_rows(table: Tensor, ids: Tensor) -> tuple[Tensor, Tensor]:
+    """The rows that `ids` point to, and `ids` as numbers of those."""
+    used, ids = ids.unique(return_inverse=True)
+    return table.index_select(0, used), ids
+
+
+def read_symbols(lstm: nn.Module, table: Tensor, ids: Tensor, lengths: Tensor, start: Tensor) -> Tensor:
+    """What a `SymbolReader` gives within the lengths, by the fastest path."""
+    if not runs_as_forest(lstm):
+        return SymbolReader(lstm, table)(ids, start)
+    states, positions = forest_states(lstm, *used_rows(table, ids), lengths, start)
+    return nn.functional.embedding(positions, states)
 
 
 class SymbolEmbedding(nn.Embedding):
@@ -98,6 +113,8 @@ class CharacterEncoder(nn.Module):
         """Fastest on words sorted by length. If `is_marked`, each starts with a symbol that is never dropped."""
         dropped = self.embedding.drop(characters)
         characters = torch.cat([characters[:, :1], dropped[:, 1:]], dim=1) if is_marked else dropped
+        if runs_as_forest(self.lstm.forwards):
+            return self.lstm.over_symbols(*used_rows(self.embedding.weight, characters), lengths, last_only=True)
         directions = ((self.lstm.forwards, characters), (self.lstm.backwards, reverse_padded(characters, lengths)))
         bands = self._bands(lengths.tolist())
         return torch.cat([self._last_states(lstm, ids, lengths, bands) for lstm, ids in directions], dim=1)

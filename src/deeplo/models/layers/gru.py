@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
+from deeplo.models.layers.passthrough import carried
 from deeplo.models.layers.recurrent import reverse_padded
 
 
@@ -31,7 +32,7 @@ class GRUCell(nn.Module):
         sizes = [2 * hidden.shape[1], hidden.shape[1]]
         (gates, new), (own_gates, own_new) = projected.split(sizes, 1), self.recurrent(hidden * mask).split(sizes, 1)
         reset, update = (gates + own_gates).sigmoid().chunk(2, 1)
-        return torch.lerp(torch.addcmul(new, reset, own_new).tanh(), hidden, update)
+        return carried(torch.addcmul(new, reset, own_new).tanh(), hidden, update)
 
 
 class BiGRU(nn.Module):

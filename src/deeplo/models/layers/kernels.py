@@ -12,63 +12,36 @@ T is the steps, B the batch, G the gates, N the state and D the rank, which is 0
 No loop writes two gates of a step. LLVM cannot tell that they lie apart, and would fall back to scalar code.
 """
 
-import numpy as np
-from numba import njit
 from numpy import float32
-from numpy.typing import NDArray
 
+from deeplo.models.layers.kernel_maths import HALF, ONE, Array, flushed, helper, kernel, tanh
 from deeplo.models.layers.small_products import add_product
 
-Array = NDArray[np.float32]
 Trace = tuple[Array, Array, Array, Array, Array]
 Weights = tuple[Array, Array, Array]
 
-_ONE, _HALF = float32(1), float32(0.5)
-_NEGLIGIBLE = float32(1e-20)
-_FLAT = float32(7.9)
-_NUMERATOR = tuple(map(float32, (1.5406219e-08, 2.2008086e-05, 0.0035780855, 0.13449861)))
-_DENOMINATOR = tuple(map(float32, (8.590055e-07, 0.00034221588, 0.0261888, 0.4678319)))
 
-# Fused multiply-adds and no other fast maths, so that a NaN stays one.
-_kernel = njit(cache=True, fastmath={"contract"}, error_model="numpy")
-_helper = njit(fastmath={"contract"}, error_model="numpy")
-
-
-@_helper
-def _tanh(x: float32) -> float32:
-    """A minimax rational function, to within 4e-7. Unlike a call of libm, it can be vectorised."""
-    x = _FLAT if x > _FLAT else -_FLAT if x < -_FLAT else x
-    s, (a, b, c, d), (e, f, g, h) = x * x, _NUMERATOR, _DENOMINATOR
-    return x * ((((a * s + b) * s + c) * s + d) * s + _ONE) / ((((e * s + f) * s + g) * s + h) * s + _ONE)
-
-
-@_helper
-def _flushed(x: float32) -> float32:
-    """A vanishing gradient would end in subnormal numbers, on which some processors are a hundred times slower."""
-    return float32(0) if abs(x) < _NEGLIGIBLE else x
-
-
-@_helper
+@helper
 def _multiply(product: Array, first: Array, second: Array) -> None:
     for b in range(len(product)):
         for n in range(product.shape[1]):
             product[b, n] = first[b, n] * second[b, n]
 
 
-@_helper
+@helper
 def _gate(g: int, step: Array, narrow: Array, seen: Array, weights: Weights) -> None:
     """Add (L R + diagonal) `seen` to gate g, and squash it: the last by tanh, others by σ(x) = ½ + ½ tanh(x / 2)."""
     (right, left, diagonal), own = weights, narrow[g]
     if own.size:
         add_product(own, seen, right[g])
     add_product(step[:, g], own if own.size else seen, left[g])
-    scale = _ONE if g == len(left) - 1 else _HALF
+    scale = ONE if g == len(left) - 1 else HALF
     for b in range(len(seen)):
         for n in range(seen.shape[1]):
-            step[b, g, n] = _ONE - scale + scale * _tanh(scale * (step[b, g, n] + diagonal[g, n] * seen[b, n]))
+            step[b, g, n] = ONE - scale + scale * tanh(scale * (step[b, g, n] + diagonal[g, n] * seen[b, n]))
 
 
-@_helper
+@helper
 def _gate_back(
     g: int,
     step: Array,
@@ -84,7 +57,7 @@ def _gate_back(
     is_tanh = float32(g == len(left) - 1)
     for b in range(len(seen)):
         for n in range(seen.shape[1]):
-            step[b, g, n] = d_sum = d_values[g, b, n] * (_ONE - step[b, g, n]) * (is_tanh + step[b, g, n])
+            step[b, g, n] = d_sum = d_values[g, b, n] * (ONE - step[b, g, n]) * (is_tanh + step[b, g, n])
             d_seen[b, n] += d_sum * diagonal[g, n]
             d_diagonal[g, n] += d_sum * seen[b, n]
     add_product(d_left[g], (own if own.size else seen).T, step[:, g])
@@ -95,7 +68,7 @@ def _gate_back(
         add_product(d_seen, own, right[g])
 
 
-@_kernel
+@kernel
 def gru_forward(trace: Trace, weights: Weights, scratch: Array) -> None:
     (gates, hidden, _, narrow, mask), seen = trace, scratch[0]
     for t in range(len(gates)):
@@ -112,7 +85,7 @@ def gru_forward(trace: Trace, weights: Weights, scratch: Array) -> None:
                 after[b, n] = step[b, 2, n] + step[b, 0, n] * (before[b, n] - step[b, 2, n])
 
 
-@_kernel
+@kernel
 def gru_backward(
     trace: Trace, weights: Weights, scratch: Array, d_outputs: Array, d_state: Array, d_weights: Weights
 ) -> None:
@@ -124,7 +97,7 @@ def gru_backward(
             for n in range(mask.shape[1]):
                 carry, d_after = step[b, 0, n], d_hidden[b, n] + d_output[b, n]
                 d_values[0, b, n] = d_after * (before[b, n] - step[b, 2, n])
-                d_values[2, b, n] = d_after * (_ONE - carry)
+                d_values[2, b, n] = d_after * (ONE - carry)
                 d_hidden[b, n] = d_after * carry
             for n in range(mask.shape[1]):
                 seen[b, n], d_seen[b, n] = before[b, n] * mask[b, n] * step[b, 1, n], 0
@@ -138,10 +111,10 @@ def gru_backward(
             _gate_back(g, step, narrow[t], seen, weights, d_values, d_seen, d_weights)
         for b in range(len(mask)):
             for n in range(mask.shape[1]):
-                d_hidden[b, n] = _flushed(d_hidden[b, n] + d_seen[b, n] * mask[b, n])
+                d_hidden[b, n] = flushed(d_hidden[b, n] + d_seen[b, n] * mask[b, n])
 
 
-@_kernel
+@kernel
 def lstm_forward(trace: Trace, weights: Weights, scratch: Array) -> None:
     (gates, hidden, cells, narrow, mask), seen = trace, scratch[0]
     for t in range(len(gates)):
@@ -152,10 +125,10 @@ def lstm_forward(trace: Trace, weights: Weights, scratch: Array) -> None:
         for b in range(len(mask)):
             for n in range(mask.shape[1]):
                 cells[t + 1, b, n] = cell = step[b, 0, n] * cells[t, b, n] + step[b, 1, n] * step[b, 3, n]
-                output[b, n] = step[b, 2, n] * _tanh(cell)
+                output[b, n] = step[b, 2, n] * tanh(cell)
 
 
-@_kernel
+@kernel
 def lstm_backward(
     trace: Trace, weights: Weights, scratch: Array, d_outputs: Array, d_state: Array, d_weights: Weights
 ) -> None:
@@ -165,15 +138,15 @@ def lstm_backward(
         step, before, after, d_output = gates[t], cells[t], cells[t + 1], d_outputs[t]
         for b in range(len(mask)):
             for n in range(mask.shape[1]):
-                shown, d_shown = _tanh(after[b, n]), _flushed(d_hidden[b, n] * mask[b, n]) + d_output[b, n]
+                shown, d_shown = tanh(after[b, n]), flushed(d_hidden[b, n] * mask[b, n]) + d_output[b, n]
                 d_values[2, b, n] = d_shown * shown
-                d_cell[b, n] += d_shown * step[b, 2, n] * (_ONE - shown * shown)
+                d_cell[b, n] += d_shown * step[b, 2, n] * (ONE - shown * shown)
             for n in range(mask.shape[1]):
                 d_after = d_cell[b, n]
                 d_values[0, b, n] = d_after * before[b, n]
                 d_values[1, b, n] = d_after * step[b, 3, n]
                 d_values[3, b, n] = d_after * step[b, 1, n]
-                d_cell[b, n] = _flushed(d_after * step[b, 0, n])
+                d_cell[b, n] = flushed(d_after * step[b, 0, n])
         _multiply(seen, hidden[t], mask)
         d_hidden.fill(0)
         for g in range(4):

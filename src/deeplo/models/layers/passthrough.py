@@ -4,12 +4,12 @@ B is the batch, T the steps, G the gates, M the input, N the state and D the ran
 """
 
 from collections.abc import Iterator
-from importlib.util import find_spec
 
 import torch
 from torch import Tensor, nn
 
 from deeplo.data.errors import Notice
+from deeplo.models.layers.forest import HAS_NUMBA, suits_kernels
 from deeplo.models.recurrence import Recurrence
 from deeplo.training.network import Constrained
 
@@ -17,7 +17,6 @@ State = tuple[Tensor, Tensor]
 """Hidden and cell states, each [layers, B, N], as `nn.LSTM` has them. A layer without a cell leaves that as it is."""
 
 _GATES = {"gru": 3, "lstm": 4}
-_HAS_NUMBA = find_spec("numba") is not None
 
 
 class Passthrough(Constrained):
@@ -33,7 +32,7 @@ class Passthrough(Constrained):
     def __init__(self, input_size: int, hidden_size: int, recurrence: Recurrence) -> None:
         super().__init__()
         self.hidden_size, self.recurrence = hidden_size, recurrence
-        self.is_tuned = _HAS_NUMBA
+        self.is_tuned = True
         gates, rank = _GATES[recurrence.cell], recurrence.rank
         self.on_input = _glorot(gates, hidden_size, input_size)
         self.left = _glorot(gates, hidden_size, rank or hidden_size)
@@ -52,8 +51,7 @@ class Passthrough(Constrained):
         # As one more input, the bias saves two passes over the largest tensor.
         steps = nn.functional.pad(inputs.transpose(0, 1), (0, 1), value=1)
         projected = steps @ torch.cat([on_input, self.bias[:, :, None]], dim=2).flatten(0, 1).T.contiguous()
-        can_be_tuned = inputs.is_cpu and inputs.dtype == torch.float32 and inputs.shape[1] > 1
-        run = self._tuned if self.is_tuned and can_be_tuned else self._plain
+        run = self._tuned if self.is_tuned and suits_kernels(inputs) and inputs.shape[1] > 1 else self._plain
         states, cell = run(projected.unflatten(2, self.bias.shape), hidden, cell, mask, left, right)
         return states.transpose(0, 1), (states[-1:], cell[None])
 
@@ -82,7 +80,7 @@ class Passthrough(Constrained):
             given, seen = step.unbind(1), hidden * mask if self.recurrence.dropout else hidden
             if self.recurrence.cell == "gru":
                 carry, reset = (gate(k, given, seen).sigmoid() for k in range(2))
-                hidden = torch.lerp(gate(2, given, reset * seen).tanh(), hidden, carry)
+                hidden = carried(gate(2, given, reset * seen).tanh(), hidden, carry)
             else:
                 carry, enter, leave = (gate(k, given, seen).sigmoid() for k in range(3))
                 cell = torch.addcmul(carry * cell, enter, gate(3, given, seen).tanh())
@@ -104,7 +102,7 @@ class Passthrough(Constrained):
         return sum(each.numel() for each in (self.left, self.right, self.diagonal, self.bias) if each is not None)
 
     def notices(self) -> Iterator[Notice]:
-        if not _HAS_NUMBA:
+        if not HAS_NUMBA:
             yield Notice("On a CPU, these recurrent layers are several times faster after: pip install numba")
         if self.right is not None and self.left.numel() + self.right.numel() >= len(self.left) * self.hidden_size**2:
             yield Notice(f"A rank of {len(self.right[0])} saves no parameters with {self.hidden_size} units. Lower it.")
@@ -115,6 +113,11 @@ class Passthrough(Constrained):
         for matrix in (self.on_input, self.left, self.right):
             if matrix is not None and self.recurrence.max_norm is not None:
                 matrix.mul_((self.recurrence.max_norm / matrix.norm(dim=2, keepdim=True)).clamp(max=1))
+
+
+def carried(proposal: Tensor, hidden: Tensor, carry: Tensor) -> Tensor:
+    """γ ∘ h + (1 - γ) ∘ π. In mixed precision, the state keeps its own."""
+    return torch.lerp(proposal.to(hidden.dtype), hidden, carry.to(hidden.dtype))
 
 
 def _glorot(gates: int, rows: int, columns: int) -> nn.Parameter:

@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor, nn
 
+from deeplo.models.layers.forest import forest_states, runs_as_forest
 from deeplo.models.layers.passthrough import Passthrough, State
 from deeplo.models.layers.unitary import UnitaryRNN
 from deeplo.models.recurrence import Recurrence
@@ -58,5 +59,16 @@ class BiLSTM(nn.Module):
 
     def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
         """[B, T, input_size] and [B] give [B, T, 2 × hidden_size]. States at padded positions mean nothing."""
+        if runs_as_forest(self.forwards):
+            is_real = torch.arange(inputs.shape[1], device=inputs.device) < lengths[:, None]
+            real = inputs.flatten(0, 1).index_select(0, is_real.flatten().nonzero()[:, 0])
+            return self.over_symbols(real, is_real.flatten().cumsum(0).view_as(is_real) - 1, lengths)
         backward_states = self.backwards(reverse_padded(inputs, lengths))[0]
         return torch.cat([self.forwards(inputs)[0], reverse_padded(backward_states, lengths)], dim=2)
+
+    def over_symbols(self, table: Tensor, ids: Tensor, lengths: Tensor, last_only: bool = False) -> Tensor:
+        """As a forest, for `ids` [B, T] that point into `table`. `last_only` gives each direction's last state."""
+        ahead, in_ahead = forest_states(self.forwards, table, ids, lengths)
+        back, in_back = forest_states(self.backwards, table, reverse_padded(ids, lengths), lengths)
+        wanted = (in_ahead[:, -1], in_back[:, -1]) if last_only else (in_ahead, reverse_padded(in_back, lengths))
+        return torch.cat([*map(nn.functional.embedding, wanted, (ahead, back))], dim=-1)

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from deeplo.models.layers import kernels
+from deeplo.models.layers.forest import as_arrays
 
 _KERNELS = {"gru": (kernels.gru_forward, kernels.gru_backward), "lstm": (kernels.lstm_forward, kernels.lstm_backward)}
 
@@ -27,7 +28,7 @@ class TunedSteps(torch.autograd.Function):
         cells = cell.new_empty(steps + 1 if cell_kind == "lstm" else 1, batch, size)
         hiddens[0], cells[0] = hidden, cell
         trace = projected, hiddens, cells, hidden.new_zeros(steps, gates, batch, right.shape[1]), mask
-        _KERNELS[cell_kind][0](_arrays(*trace), _arrays(right.mT, left.mT, diagonal), _scratch(mask))
+        _KERNELS[cell_kind][0](as_arrays(*trace), as_arrays(right.mT, left.mT, diagonal), _scratch(mask))
         context.cell_kind = cell_kind
         context.save_for_backward(*trace, *weights)
         return hiddens[1:], cells[-1]
@@ -40,19 +41,15 @@ class TunedSteps(torch.autograd.Function):
         d_state = torch.stack([torch.zeros_like(d_cell), d_cell])
         d_right, d_left, d_diagonal = (each.new_zeros(each.shape) for each in (right, left.mT, diagonal))
         _KERNELS[context.cell_kind][1](
-            _arrays(*trace),
-            _arrays(right, left, diagonal),
+            as_arrays(*trace),
+            as_arrays(right, left, diagonal),
             _scratch(mask),
             d_outputs.contiguous().numpy(),
             d_state.numpy(),
-            _arrays(d_right, d_left, d_diagonal),
+            as_arrays(d_right, d_left, d_diagonal),
         )
         torch.autograd.graph.increment_version(d_projected)  # so that a second pass is refused, and not wrong
         return None, d_projected, d_state[0], d_state[1], None, d_right, d_left.mT, d_diagonal
-
-
-def _arrays(*tensors: Tensor) -> Any:
-    return tuple(tensor.detach().contiguous().numpy() for tensor in tensors)
 
 
 def _scratch(mask: Tensor) -> kernels.Array:

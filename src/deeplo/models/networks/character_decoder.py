@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from deeplo.data.examples import Example, Prediction
 from deeplo.data.vectors import Vectors
-from deeplo.models.layers.encoders import SymbolReader, length_mask, padded
+from deeplo.models.layers.encoders import length_mask, padded, read_symbols
 from deeplo.models.layers.search import State, greedy_search
 from deeplo.models.networks.spelling import Spelling
 from deeplo.models.networks.stored import Spec, StoredNetwork
@@ -58,7 +58,9 @@ class CharacterDecoder(StoredNetwork):
 
     def loss(self, batch: Batch) -> Tensor:
         words, previous, following = self.encode(batch), batch["target"][:, :-1], batch["target"][:, 1:]
-        states = SymbolReader(self.head.lstm, self.head.embedding.weight)(previous, self.head.bridge(words[:, 0]))
+        states = read_symbols(
+            self.head.lstm, self.head.embedding.weight, previous, batch["target_lengths"], self.head.bridge(words[:, 0])
+        )
         scores = self.head.from_state(states) + self.head.from_word(words)
         mask = length_mask(batch["target_lengths"], following.shape[1])
         return -(scores.log_softmax(2).gather(2, following[:, :, None])[:, :, 0] * mask).sum() / mask.sum()
