@@ -13,4 +13,5 @@ gradient_clip_algorithm: norm  # or value, for each component alone
 rmsprop_epsilon: 1.0e-8  # added to the root mean square of a gradient
 skip_nan_steps: false  # leave out an update whose gradient is not finite, and go on
 accelerator: auto  # a CUDA GPU if there is one, else the CPU
+precision: 32-true  # or, for updates on a GPU, bf16-mixed or 16-mixed
 threads: 1  # fixed, so that a run gives the same result alone and in a sweep

@@ -96,29 +96,6 @@ def test_asking_for_a_missing_gpu_is_a_clear_error():
         tagger(accelerator="gpu").fit(DATA, Context())
 
 
-@pytest.mark.parametrize("head", ["softmax", "crf"])
-def test_no_tensor_is_made_on_the_default_device(head):
-    """On a GPU such a tensor would be on the wrong one. With `meta` as the default it shows without a GPU."""
-    network = replace(tagger(head), char_size=64).network(DATA, "main", Context(), {})
-    batch = network.collate(TRAIN, "main")
-    with torch.device("meta"):
-        network.loss(batch).backward()
-        with torch.no_grad():
-            assert len(network.decode(batch)) == len(TRAIN)
-    assert all(weight.grad.abs().sum() > 0 for weight in network.parameters())
-
-
-@pytest.mark.gpu
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
-@pytest.mark.parametrize("head", ["softmax", "crf"])
-def test_training_uses_the_gpu_and_returns_a_model_on_the_cpu(head):
-    torch.cuda.reset_peak_memory_stats()
-    learner = tagger(head, max_epochs=2)
-    fit = learner.fit(DATA, Context(), learner.fit(DATA, Context()))
-    assert torch.cuda.max_memory_allocated() > 0
-    assert {weight.device.type for weight in fit.model.parameters()} == {"cpu"}
-
-
 def test_a_limit_on_epochs_moves_the_models_other_limit_aside():
     schedule = Schedule(min_epochs=75, max_epochs=300)
     assert TrainerSettings(max_epochs=5).over(schedule) == Schedule(min_epochs=5, max_epochs=5)

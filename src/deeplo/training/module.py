@@ -66,7 +66,9 @@ class TrainingModule(pl.LightningModule):
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
         weights = [weight for weight in self.parameters() if weight.requires_grad]
-        self.optimizer = _new_optimizer(weights, self.schedule, self.settings, fused=self.device.type != "mps")
+        # In mixed precision, Lightning refuses to clip the gradients of a fused optimiser.
+        fused = self.device.type != "mps" and self.settings.precision == "32-true"
+        self.optimizer = _new_optimizer(weights, self.schedule, self.settings, fused)
         if self.start is not None:
             self.start.restore_moments(self.registered, self.optimizer)
         return self.optimizer
@@ -109,7 +111,9 @@ class TrainingModule(pl.LightningModule):
             layer.constrain()
 
     def validation_step(self, stop: StopBatch, index: int) -> None:
-        self.metrics[stop.target].update(stop.gold, self.networks[stop.target].decode(stop.batch))
+        """In full precision, as the model will predict."""
+        with torch.autocast(self.device.type, enabled=False):
+            self.metrics[stop.target].update(stop.gold, self.networks[stop.target].decode(stop.batch))
 
     def on_validation_epoch_end(self) -> None:
         scores = {name: self._check(name) for name in self.watched}

@@ -42,6 +42,7 @@ class TrainerSettings:
     rmsprop_epsilon: float = 1e-8
     skip_nan_steps: bool = False
     accelerator: Literal["auto", "cpu", "gpu", "cuda", "mps"] = "auto"
+    precision: Literal["32-true", "bf16-mixed", "16-mixed"] = "32-true"
     threads: int = 1
 
     def __post_init__(self) -> None:

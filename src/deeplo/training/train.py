@@ -78,6 +78,7 @@ def _new_trainer(schedule: Schedule, settings: TrainerSettings, validates: bool)
         return pl.Trainer(
             accelerator=accelerator,
             devices=1,
+            precision=settings.precision,
             max_epochs=schedule.max_epochs,
             check_val_every_n_epoch=settings.check_val_every_n_epoch,
             gradient_clip_val=settings.gradient_clip_val,
