@@ -13,6 +13,7 @@ from deeplo.data.errors import InputError, nearest_choices, require
 from deeplo.study.build import instantiate, typed
 
 SCORE = "score"
+DEFAULT_SCALE = "quick"
 
 Selection = Mapping[str, Any]
 """Picks runs by their dimensions: each key has a value, or a list of them."""

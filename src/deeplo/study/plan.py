@@ -7,7 +7,7 @@ from pathlib import Path
 
 from deeplo.data.errors import InputError, nearest_choices, require
 from deeplo.study.config import Composed, Configs, Setting, dotted_keys
-from deeplo.study.experiment import Experiment, load_experiment
+from deeplo.study.experiment import DEFAULT_SCALE, Experiment, load_experiment
 from deeplo.study.grids import combinations, experiment_combinations
 from deeplo.study.job import Job
 from deeplo.study.overrides import Override, Value, parse_overrides
@@ -88,7 +88,7 @@ def chosen_experiment(overrides: Sequence[Override], configs: Configs) -> tuple[
     if "experiment" not in given:
         require("scale" not in given, "scale= is the size of an experiment. Add experiment=, or leave it out.")
         return None, ""
-    experiment, scale = load_experiment(given["experiment"], configs.config_dirs), given.get("scale", "quick")
+    experiment, scale = load_experiment(given["experiment"], configs.config_dirs), given.get("scale", DEFAULT_SCALE)
     require(scale in experiment.scales, f"There is no scale={scale}. {nearest_choices(scale, experiment.scales)}")
     return experiment, scale
 
