@@ -1,5 +1,6 @@
 """Tables for other programs: CSV, LaTeX and Markdown."""
 
+import csv
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -15,11 +16,11 @@ _LATEX |= {"|": "$|$", "±": r"$\pm$", "–": "--", "[": "{[}", "*": "{*}"} | {e
 
 
 def write_csv(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
-    import pandas as pd
-
-    safe = [{name: spreadsheet_text(cell) for name, cell in row.items()} for row in rows]
-    with replacing(path) as scratch:
-        pd.DataFrame(safe, dtype=object).to_csv(scratch, index=False, errors="backslashreplace", lineterminator="\n")
+    """Importing pandas for this would be an eighth of a short command. A cell that is None or NaN is left empty."""
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+        writer = csv.DictWriter(file, dict.fromkeys(name for row in rows for name in row), lineterminator="\n")
+        writer.writeheader()
+        writer.writerows({name: spreadsheet_text(cell) for name, cell in row.items() if cell == cell} for row in rows)
 
 
 def finding_row(finding: Finding) -> dict[str, Any]:

@@ -89,6 +89,8 @@ def _freedom(parts: Sequence[tuple[float, float]]) -> float:
     Three seeds often agree by chance. Taken at face value, their variance then seems negligible, its two degrees of
     freedom are forgotten, and false alarms reach 8%.
     """
+    if len(parts) == 1:
+        return parts[0][1]
     from scipy.special import chdtri
 
     limits = [(each * df / float(chdtri(df, 0.75)), df) for each, df in parts]

@@ -18,7 +18,6 @@ from typing import Any, TextIO
 
 import filelock
 import yaml
-from hydra.core.hydra_config import HydraConfig
 
 from deeplo.data.errors import FULL_DISK, InputError
 from deeplo.data.events import Progress
@@ -48,9 +47,10 @@ class Worker:
 
     def __call__(self, config: object = None) -> None:
         sys.path += [folder for folder in self.import_path if folder not in sys.path]
-        number = HydraConfig.get().job.num if HydraConfig.initialized() else 0
+        number = 0 if config is None else _launched_as()
         use_one_gpu(number)
         _die_on_sigterm()
+        gc.freeze()  # so that the collection after each run passes over neither the modules nor the list of jobs
         try:
             with (
                 filelock.FileLock(self.board / f"{number}{ALIVE}"),
@@ -98,6 +98,13 @@ class Worker:
                 _post(news, job, "progress", stage=progress.stage, done=progress.done, total=progress.total)
 
         return logged(job, folder, lambda: Run(job, show).execute(folder, self.saves_models))
+
+
+def _launched_as() -> int:
+    """A lone worker is called directly, and is spared importing Hydra."""
+    from hydra.core.hydra_config import HydraConfig
+
+    return HydraConfig.get().job.num
 
 
 def logged(job: Job, folder: Path, execute: Callable[[], Result]) -> Result:
