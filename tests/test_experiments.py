@@ -2,6 +2,7 @@
 
 import csv
 import html
+import shutil
 from pathlib import Path
 
 import pytest
@@ -53,6 +54,17 @@ def test_the_page_shows_the_recorded_verdict_of_each_claim(name):
     generated = (experiment.folder / "README.md").read_text("utf-8").partition(GENERATED)[2]
     assert [row["name"] for row in recorded] == [claim.name for claim in experiment.claims]
     assert all(f"| {row['name']} | {row['verdict']} |" in generated for row in recorded)
+
+
+def test_recording_another_scale_leaves_the_page_as_it_is(deeplo, tmp_path):
+    folder = shutil.copytree(load_experiment("kann", []).folder, tmp_path / "mine/experiments/mine")
+    before = {file: file.read_bytes() for file in folder.glob("*.*")}
+    ran = deeplo(
+        "-m", "--config-dir", "mine", "experiment=mine", "scale=smoke", "system=crf", "workers=1", "record=true"
+    )
+    assert ran.status == 0, ran.err
+    assert {file: file.read_bytes() for file in before} == before
+    assert {file.name for file in (folder / "smoke").iterdir()} == {"README.md", "results.csv", "verdicts.csv"}
 
 
 def test_the_command_line_replaces_an_axis_and_picks_among_systems():

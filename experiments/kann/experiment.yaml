@@ -69,13 +69,25 @@ scales:
         strategy.auxiliary_batch_size: 100
       - {<<: *most_examples, seed: 2, +system: random_strings}
 
+  languages:
+    note: >-
+      All 34 languages with one seed, 100 auxiliary examples, and dev capped at 1,000 tokens. For the 26 that quick lacks,
+      the 478 tokens are stand-ins from outside the train file.
+    settings:
+      dataset.language: &all [arabic, basque, bulgarian, catalan, czech, danish, dutch, english, estonian, finnish, french,
+                              german, hebrew, hindi, hungarian, irish, italian, latin, latvian, lithuanian, nbokmaal,
+                              nnynorsk, persian, polish, portuguese, romanian, russian, slovak, slovene, spanish, swedish,
+                              turkish, ukrainian, urdu]
+      dataset.dev_size: 1000
+      seed: 1
+    grids:
+      - +system: [crf, single]
+      - {+system: *supervised, +examples: 100}
+
   paper:
     note: The paper's whole grid. With dataset.stand_in=true it needs no large downloads.
     settings:
-      dataset.language: [arabic, basque, bulgarian, catalan, czech, danish, dutch, english, estonian, finnish, french,
-                         german, hebrew, hindi, hungarian, irish, italian, latin, latvian, lithuanian, nbokmaal,
-                         nnynorsk, persian, polish, portuguese, romanian, russian, slovak, slovene, spanish, swedish,
-                         turkish, ukrainian, urdu]
+      dataset.language: *all
       dataset.stand_in: false
       seed: [1, 2, 3, 4, 5]
     grids:
