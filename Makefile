@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+PEERS := $(VENV)/peers
 PIP := $(BIN)/python -m pip
 
 SCALE ?= quick
@@ -27,8 +28,10 @@ lint: $(VENV)/.dev ## Check style, types and layers
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(VENV)/.dev ## Run the benchmarks
-	for script in benchmarks/*.py; do $(BIN)/python $$script || exit; done
+bench: $(VENV)/.dev $(PEERS)/.peers ## Run the benchmarks, in about half an hour; the peers' venv takes 6 GB
+	status=0; for script in benchmarks/*.py; do \
+	  echo "== $$script"; PEERS_PYTHON=$(PEERS)/bin/python $(BIN)/python $$script || status=1; \
+	done; exit $$status
 
 reproduce-%: $(VENV)/.papers ## Reproduce a paper: make reproduce-kann [SCALE=smoke|quick|paper] [ARGS=…]
 	$(BIN)/deeplo -m experiment=$* scale=$(SCALE) $(ARGS)
@@ -48,4 +51,9 @@ $(VENV)/.torch:
 
 $(VENV)/.demo $(VENV)/.papers $(VENV)/.dev: $(VENV)/.%: setup.cfg $(VENV)/.torch
 	$(PIP) install -q -e '.[$*]'
+	touch $@
+
+$(PEERS)/.peers: benchmarks/baselines/requirements.txt
+	$(PYTHON) -m venv $(PEERS)
+	$(PEERS)/bin/python -m pip install -q -r $<
 	touch $@

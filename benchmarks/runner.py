@@ -1,12 +1,12 @@
 """Times the runner against its targets, as whole commands. Needs no download. Run it on an idle machine."""
 
 import gc
+import json
 import os
 import signal
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
@@ -16,8 +16,10 @@ from deeplo.models.char_bilstm import CharBiLSTM
 from deeplo.models.crf import Crf
 from deeplo.tasks import task_named
 from deeplo.training.settings import TrainerSettings
+from support.measuring import DEEPLO, Figures, measure, timed
 
-DEEPLO = [sys.executable, "-m", "deeplo"]
+STOCK_HYDRA = Path(__file__).absolute().parent / "baselines" / "stock_hydra.py"
+TINY = ("-m", "task=pos", "dataset=toy", "dataset.sentences=40", "model=majority")
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 SWEEPS = {
     "2,000 seeds": ["dataset.size=50", "seed=range(0,2000)"],
@@ -26,9 +28,7 @@ SWEEPS = {
 
 
 def seconds(*arguments: str) -> float:
-    started = time.perf_counter()
-    subprocess.run([*DEEPLO, *arguments], check=True, **QUIET)
-    return time.perf_counter() - started
+    return timed(*DEEPLO, *arguments).wall
 
 
 def seconds_to_first_result(*arguments: str, out: Path) -> float:
@@ -62,28 +62,44 @@ def memory_growth(learner: object) -> float:
     return resident_megabytes() - early
 
 
-def measurements(scratch: Path):
-    yield "deeplo --help, s", statistics.median(seconds("--help") for _ in range(5)), 1
+def overhead(figures: Figures, scratch: Path) -> None:
+    """Wall time for each further run, outside fitting and scoring."""
+
+    def own(runs: int) -> float:
+        sweep = timed(*DEEPLO, *TINY, f"seed=range(0,{runs})", "workers=1", f"out={scratch}/overhead{runs}", "--json")
+        return sweep.wall - sum(run["seconds"] for run in json.loads(sweep.output)["runs"])
+
+    def stock(runs: int) -> float:
+        return timed(sys.executable, STOCK_HYDRA, *TINY, f"seed=range(0,{runs})", cwd=scratch).wall
+
+    figures.add("The runner's cost for each run, ms", 1000 * (own(502) - own(2)) / 500, most=20)
+    figures.add("That of Hydra's own multirun, ms", 1000 * (stock(42) - stock(2)) / 40)
+
+
+def workers(figures: Figures, scratch: Path) -> None:
+    sweep = ("-m", "task=pos", "dataset=toy", "dataset.size=478", "model=char_bilstm", "seed=range(0,16)")
+    one, two = (seconds(*sweep, f"workers={count}", f"out={scratch}/workers{count}") for count in (1, 2))
+    figures.add(f"16 runs of char_bilstm: {one:.0f} s, and with two workers {two:.0f} s; ratio", one / two, least=1.7)
+
+
+def commands(figures: Figures, scratch: Path) -> None:
+    figures.add("deeplo --help, s", statistics.median(seconds("--help") for _ in range(5)), most=1)
     crf = ("task=pos", "dataset=toy", "dataset.sentences=4000", "dataset.size=478")
-    yield "A whole crf command, s", statistics.median(seconds(*crf, f"out={scratch}/{n}") for n in range(3)), 4
+    figures.add(
+        "A whole crf command, s", statistics.median(seconds(*crf, f"out={scratch}/{n}") for n in range(3)), most=4
+    )
     for name, axes in SWEEPS.items():
         sweep, out = ("-m", "task=pos", "dataset=toy", "dataset.sentences=40", *axes), scratch / name
-        yield f"{name}: first result, s", seconds_to_first_result(*sweep, out=out), 5
-        yield f"{name}: all runs, s", seconds(*sweep, f"out={out}"), None
-        yield f"{name}: when all is done, s", seconds(*sweep, f"out={out}"), 15
-    yield "Growth over 300 crf fits, MB", memory_growth(Crf()), 10
-    yield "Growth over 300 char_bilstm fits, MB", memory_growth(CharBiLSTM(trainer=TrainerSettings(max_epochs=1))), 30
+        figures.add(f"{name}: first result, s", seconds_to_first_result(*sweep, out=out), most=5)
+        figures.add(f"{name}: all runs, s", seconds(*sweep, f"out={out}"))
+        figures.add(f"{name}: when all is done, s", seconds(*sweep, f"out={out}"), most=15)
 
 
-def main() -> int:
-    missed = 0
-    with tempfile.TemporaryDirectory() as scratch:
-        for name, value, target in measurements(Path(scratch)):
-            is_missed = target is not None and value >= target
-            missed += is_missed
-            print(f"{name:50}{value:8.2f}{f'  (under {target})' if target else ''}{'  MISSED' * is_missed}", flush=True)
-    return int(missed > 0)
+def memory(figures: Figures, scratch: Path) -> None:
+    figures.add("Growth over 300 crf fits, MB", memory_growth(Crf()), most=10)
+    network = CharBiLSTM(trainer=TrainerSettings(max_epochs=1))
+    figures.add("Growth over 300 char_bilstm fits, MB", memory_growth(network), most=30)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(measure(overhead, workers, commands, memory))

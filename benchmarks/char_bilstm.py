@@ -1,0 +1,72 @@
+"""`char_bilstm` against the same tagger written in ordinary Lightning, and in the obvious way. About six minutes.
+
+All train for 75 epochs on the first 478 tokens of Tamil, score dev after each, and score test with the best. Times are
+CPU seconds on one thread from reading to testing, without imports. Loading deeplo's kernels counts in its first seed.
+"""
+
+import re
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import fmean
+
+import torch
+
+import deeplo.training.train  # noqa: F401  (imports are not timed)
+from deeplo import Context, Data, Target
+from deeplo.data.records import Records
+from deeplo.datasets.dataset import Dataset
+from deeplo.datasets.ud import Treebank
+from deeplo.models.char_bilstm import CharBiLSTM
+from deeplo.models.layers import forest
+from deeplo.tasks import task_named
+from deeplo.training.settings import TrainerSettings
+from support.measuring import Figures, timed
+from support.splits import written
+
+EPOCHS, SEEDS = 75, (1, 2, 3)
+BASELINES = {"kann_lightning.py": (SEEDS, 1.8), "kann_plain.py": (SEEDS[:1], 8)}
+
+
+def own(files: list[Path], seed: int) -> tuple[float, float]:
+    started, task = time.process_time(), task_named("pos")
+    corpora = Dataset(train=files[0], dev=files[1], test=files[2]).load(task)
+    train, dev, test = (corpora[split].examples for split in ("train", "dev", "test"))
+    learner = CharBiLSTM(trainer=TrainerSettings(min_epochs=EPOCHS, max_epochs=EPOCHS))
+    model = learner.fit(Data({"main": Target(task, train, dev)}), Context(seed)).model
+    accuracy = task.score(Records(task.records(test, list(model.predict(test)))))["accuracy"]
+    return accuracy, time.process_time() - started
+
+
+def baseline(script: str, files: list[Path], seed: int) -> tuple[float, float]:
+    output = timed(sys.executable, Path(__file__).parent / "baselines" / script, *files, str(EPOCHS), str(seed)).output
+    accuracy, seconds = re.findall(r"accuracy=(\S+) cpu_seconds=(\S+)", output)[-1]
+    return float(accuracy), float(seconds)
+
+
+def shown(name: str, runs: list[tuple[float, float]]) -> tuple[float, float]:
+    accuracy, seconds = map(fmean, zip(*runs, strict=True))
+    print(
+        f"{name}: accuracy {accuracy:.3f} ({', '.join(f'{run[0]:.3f}' for run in runs)}), {seconds:.1f} s", flush=True
+    )
+    return accuracy, seconds
+
+
+def main() -> int:
+    torch.optim.Adam([torch.zeros(1)])  # its lazy imports, as in the baselines
+    figures = Figures()
+    with tempfile.TemporaryDirectory() as scratch:
+        files = written(Treebank(language="tamil", size=478, sample="first"), "pos", Path(scratch, "data"), ".conllu")
+        accuracy, seconds = shown("char_bilstm", [own(files, seed) for seed in SEEDS])
+        forest.HAS_NUMBA = False
+        shown("char_bilstm without numba", [own(files, SEEDS[0])])
+        for script, (seeds, least) in BASELINES.items():
+            theirs = shown(script, [baseline(script, files, seed) for seed in seeds])
+            figures.add(f"Times as fast as {script}", theirs[1] / seconds, least=least)
+            figures.add("Points of accuracy ahead of it", 100 * (accuracy - theirs[0]), least=-1)
+    return figures.status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

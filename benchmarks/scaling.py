@@ -1,0 +1,68 @@
+"""What ten times the training data, the input to `predict` and the runs in a store cost. Needs no download.
+
+Times are CPU seconds of whole commands on generated data, less those of the same command at a trivial size.
+"""
+
+import random
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from deeplo.datasets.toy_language import ToyLanguage
+from support.measuring import DEEPLO, Figures, Timed, measure, timed
+
+MOST_TIMES = 12
+TRAINING = {  # the keys, and the smaller number of sentences
+    "crf": ("task=pos", 1500),
+    "char_bilstm": ("task=pos trainer.max_epochs=2", 400),
+    "tfidf": ("task=classification", 3000),
+    "rewrite": ("task=normalization", 1000),
+}
+
+
+def tenfold(figures: Figures, name: str, command: Callable[[int], Timed], size: int) -> tuple[Timed, Timed]:
+    trivial, small, large = (command(each) for each in (20, size, 10 * size))
+    seconds = [each.cpu - trivial.cpu for each in (small, large)]
+    figures.add(f"{name}: {seconds[0]:.1f} s, then {seconds[1]:.1f} s; ratio", seconds[1] / seconds[0], most=MOST_TIMES)
+    return small, large
+
+
+def training(figures: Figures, scratch: Path) -> None:
+    for model, (keys, size) in TRAINING.items():
+
+        def train(sentences: int, keys: str = f"{keys} model={model} dataset=toy") -> Timed:
+            return timed(*DEEPLO, *keys.split(), f"dataset.sentences={sentences}", f"out={scratch}/training")
+
+        tenfold(figures, f"Training {model} on {size:,} sentences", train, size)
+
+
+def predicting(figures: Figures, scratch: Path) -> None:
+    language, text = ToyLanguage(random.Random(0)), scratch / "text.txt"
+    for model in ("crf", "char_bilstm"):
+        timed(*DEEPLO, "task=pos", "dataset=toy", f"model={model}", "trainer.max_epochs=2", f"out={scratch / model}")
+
+        def predict(tokens: int, store: Path = scratch / model) -> Timed:
+            with text.open("w", encoding="utf-8") as file:
+                while tokens > 0:
+                    words = [token.word for token in language.utterance().tokens]
+                    print(*words, file=file)
+                    tokens -= len(words)
+            (run,) = store.glob("runs/*")
+            return timed(*DEEPLO, "predict", f"run={run}", f"input={text}", f"output={scratch}/tagged.conllu")
+
+        small, large = tenfold(figures, f"Tagging 100,000 tokens with {model}", predict, 100_000)
+        name = f"  Peak memory: {small.megabytes:.0f} MB, then {large.megabytes:.0f} MB; ratio"
+        figures.add(name, large.megabytes / small.megabytes, most=1.2)
+
+
+def storing(figures: Figures, scratch: Path) -> None:
+    def sweep(runs: int) -> Timed:
+        keys = f"-m task=pos dataset=toy dataset.sentences=40 model=majority seed=range(0,{runs}) workers=1"
+        return timed(*DEEPLO, *keys.split(), f"out={scratch}/store{runs}")
+
+    tenfold(figures, "Filling a store with 500 runs", sweep, 500)
+    tenfold(figures, "Repeating that sweep, with its report", sweep, 500)
+
+
+if __name__ == "__main__":
+    sys.exit(measure(training, predicting, storing))
