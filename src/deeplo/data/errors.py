@@ -78,3 +78,7 @@ def nearest_choices(wrong: str, valid: Iterable[str]) -> str:
 def quoted(text: str, longest: int = 40) -> str:
     """The user's text as a message shows it: short, with invisible characters spelt out."""
     return repr(text if len(text) <= longest else text[:longest] + "…")
+
+
+def nothing_in(path: Path, what: str) -> InputError:
+    return InputError(f"There is no {what} in this file. Check that it is the right one.", path)

@@ -2,7 +2,7 @@
 
 import hashlib
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -81,6 +81,11 @@ def parts(text: Text) -> tuple[str, ...]:
     return (text,) if isinstance(text, str) else text
 
 
+def as_string(text: str | Sequence[str]) -> str:
+    """The one string, or the tokens with spaces between them."""
+    return text if isinstance(text, str) else " ".join(text)
+
+
 def nfc(text: str) -> str:
     """Compose accents, so that one word has one spelling. NFKC would also turn the long s into s."""
     return unicodedata.normalize("NFC", text)
@@ -88,5 +93,4 @@ def nfc(text: str) -> str:
 
 def duplicate_group(text: Text) -> str:
     """A group name that equal texts share, in whichever file they stand."""
-    joined = text if isinstance(text, str) else " ".join(text)
-    return hashlib.blake2b(joined.encode(errors="surrogatepass"), digest_size=8).hexdigest()
+    return hashlib.blake2b(as_string(text).encode(errors="surrogatepass"), digest_size=8).hexdigest()

@@ -52,6 +52,16 @@ def precision_recall_f1(matched: float, predicted: float, gold: float) -> Scores
     }
 
 
+def accuracies(records: Records, unit: str, weights: Weights) -> Scores:
+    """Overall, and by whether training had the word, from records named `UNIT`, `right`, `seen` and `seen_right`."""
+    total, right, seen, seen_right = (records.total(name, weights) for name in (unit, "right", "seen", "seen_right"))
+    return {
+        "accuracy": ratio(right, total),
+        "seen_accuracy": ratio(seen_right, seen),
+        "unseen_accuracy": ratio(right - seen_right, total - seen),
+    }
+
+
 def scores_by_label(records: Records, weights: Weights = None) -> dict[str, Scores]:
     """Precision, recall, F1 and support, from records named `gold:LABEL`, `predicted:LABEL` and `matched:LABEL`."""
     scores = {}

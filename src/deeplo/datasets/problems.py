@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from deeplo.data.errors import Notice, quoted
-from deeplo.data.examples import Corpus, Example, Text
+from deeplo.data.examples import Corpus, Example, Text, as_string
 from deeplo.data.task import Task
 
 # Short sentences such as "Thanks ." recur in any corpus; more of the text than this suggests a mistake.
@@ -70,7 +70,7 @@ def places_to_check(task: Task, corpora: Mapping[str, Corpus], paths: Mapping[st
 
 
 def _shown(example: Example) -> str:
-    return quoted(example.input if isinstance(example.input, str) else " ".join(example.input))
+    return quoted(as_string(example.input))
 
 
 def _place(example: Example) -> str:

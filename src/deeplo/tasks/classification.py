@@ -10,15 +10,15 @@ from typing import Literal
 import numpy as np
 
 from deeplo.data import limits
-from deeplo.data.errors import InputError, nearest_choices
-from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text, duplicate_group, nfc
+from deeplo.data.errors import InputError, nearest_choices, nothing_in
+from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text, as_string, duplicate_group, nfc
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.formats.table_output import table_output
 from deeplo.data.records import Record, Records, Scores, Weights
 from deeplo.data.task import Annotated, Predict, Task
 from deeplo.tasks.classification_files import labelled_texts, open_texts, placed, require_feedback
 from deeplo.tasks.classification_scores import accuracy, class_record, class_scores, macro_f1
-from deeplo.tasks.labels import case_clashes, mostly_unique
+from deeplo.tasks.labels import case_clashes, mostly_unique, require_few_labels
 from deeplo.tasks.prediction_rows import write_predictions
 
 
@@ -33,7 +33,7 @@ class Classification(Task):
     primary: Literal["macro_f1", "accuracy"] = field(default="macro_f1", kw_only=True)  # type: ignore[misc]
 
     def example(self, name: str, text: str | Sequence[str], label: Text | None = None) -> Example:
-        text = nfc(text if isinstance(text, str) else " ".join(text)).strip()
+        text = nfc(as_string(text)).strip()
         if label is not None and not isinstance(label, str):
             raise InputError(f"Example {name} has the label {label!r}. Give each text one label, as a string.")
         return Example(name, duplicate_group(text), text, {} if label is None else {MAIN: nfc(label).strip()})
@@ -47,12 +47,7 @@ class Classification(Task):
         first_lines: dict[str, int] = {}
         for example, pair in zip(examples, pairs, strict=True):
             first_lines.setdefault(str(example.label), pair.line)
-        if len(first_lines) > limits.DISTINCT_CLASSES:
-            raise InputError(
-                f"There are {len(first_lines):,} different labels, and the limit is {limits.DISTINCT_CLASSES:,}. "
-                "If they come from the wrong column, name the right one with dataset.label_column.",
-                path,
-            )
+        require_few_labels(len(first_lines), limits.DISTINCT_CLASSES, "labels", path)
         if name == "train" and self.positive is not None and self._positive_among(first_lines) not in first_lines:
             choices = nearest_choices(str(self.positive), first_lines)
             raise InputError(f"task.positive={self.positive} is not one of the labels. {choices}", path)
@@ -71,7 +66,7 @@ class Classification(Task):
             for number, pair in enumerate((pair for pair in layout.pairs() if pair.input), 1)
         )
         if not examples:
-            raise InputError("There is no text in this file. Check that it is the right one.", path)
+            raise nothing_in(path, "text")
         return Corpus(examples, layout.facts, tuple(layout.notices))
 
     def write(self, examples: Sequence[Example], path: Path) -> None:

@@ -4,16 +4,16 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from deeplo.data.errors import InputError, Notice, nearest_choices, quoted
+from deeplo.data.errors import InputError, Notice, nearest_choices, nothing_in, quoted
 from deeplo.data.examples import Example
 from deeplo.data.feedback import with_feedback
 from deeplo.data.formats.header import Headers
 from deeplo.data.formats.json_lines import Nested, looks_like_json
-from deeplo.data.formats.layout import Layout, Pair, find_layout
+from deeplo.data.formats.layout import Layout, Pair, find_layout, line_layout
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.formats.row import Row, plain
 from deeplo.data.formats.spreadsheet import is_spreadsheet
-from deeplo.data.formats.tables import TABLE_EXTENSIONS, Table, read_table
+from deeplo.data.formats.tables import TABLE_EXTENSIONS, read_table
 from deeplo.data.formats.text_file import TextFile
 
 HEADERS = Headers(
@@ -53,7 +53,7 @@ def labelled_texts(path: Path, options: ReadOptions, needs_feedback: bool = Fals
             )
         pairs.append(Pair(row.line, text, label, layout.feedback_of(row)))
     if not pairs:
-        raise InputError("There is no example in this file. Check that it is the right one.", path)
+        raise nothing_in(path, "example")
     last = pairs[-1]
     if plain(last.input) in _TOTALS and sum(pair.label == last.label for pair in pairs) == 1:
         layout.notices.append(Notice("This row is read as an example. If it is a total, drop it.", path, last.line))
@@ -63,10 +63,7 @@ def labelled_texts(path: Path, options: ReadOptions, needs_feedback: bool = Fals
 def open_texts(path: Path, options: ReadOptions) -> Layout:
     """Texts without labels: a table, or plain text with one on each line."""
     if options.format == "text" or (options.format is None and is_plain_text(path, options)):
-        file = TextFile(path, options.encoding)
-        facts: dict[str, str | int] = {"format": "text", "encoding": file.encoding}
-        table = Table(path, lambda: (Row(number, [line]) for number, line in file.lines()), facts, file.notices)
-        return Layout(table, None, 1, 0, None, facts, file.notices)
+        return line_layout(TextFile(path, options.encoding))
     table = read_table(path, options)
     first = next(table.rows(), Row(0, [])).cells
     if table.format == "csv" and len(first) == 1 and plain(first[0]) in HEADERS.inputs:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 from deeplo.data.errors import InputError, Notice, quoted, require
-from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text, duplicate_group, nfc
+from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text, as_string, duplicate_group, nfc
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.icons import Icon, IconIndex, is_icon, some_of, words_of
 from deeplo.data.records import Record, Records, Scores, Weights, ratio
@@ -84,8 +84,7 @@ class IconModelling(LanguageModelling):
     def example(self, name: str, text: str | Sequence[str], label: Text | None = None) -> Example:
         """With a label it is a text. Without, it is a prefix: icons by id or by name, in a list or in one string."""
         if label is not None:
-            text = text if isinstance(text, str) else " ".join(text)
-            example = self._of_items(name, [*self.index.items(words_of(_MARKS.sub(" ", text)))])
+            example = self._of_items(name, [*self.index.items(words_of(_MARKS.sub(" ", as_string(text))))])
             return replace(example, labels={MAIN: example.input})
         parts = _BETWEEN_ICONS.split(text) if isinstance(text, str) and text not in self.index.by_id else text
         parts = [parts] if isinstance(parts, str) else parts

@@ -3,9 +3,18 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from deeplo.data.errors import Notice, quoted
+from deeplo.data.errors import InputError, Notice, quoted
 
 _ENOUGH_TO_RECUR = 30
+
+
+def require_few_labels(count: int, limit: int, noun: str, path: Path) -> None:
+    if count > limit:
+        raise InputError(
+            f"There are {count:,} different {noun}, and the limit is {limit:,}. "
+            "If they come from the wrong column, name the right one with dataset.label_column.",
+            path,
+        )
 
 
 def case_clashes(first_lines: Mapping[str, int], path: Path) -> list[Notice]:

@@ -10,8 +10,8 @@ from typing import Literal
 
 import numpy as np
 
-from deeplo.data.errors import InputError, Notice, require_at_least
-from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text, duplicate_group, nfc
+from deeplo.data.errors import InputError, Notice, nothing_in, require_at_least
+from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text, as_string, duplicate_group, nfc
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.formats.running_text import split_words
 from deeplo.data.formats.sentence import Sentence, require_sentence_length
@@ -62,7 +62,7 @@ class LanguageModelling(Task):
 
     def example(self, name: str, text: str | Sequence[str], label: Text | None = None) -> Example:
         if self.by == "character":
-            items = tuple(nfc(text if isinstance(text, str) else " ".join(text)))
+            items = tuple(nfc(as_string(text)))
         else:
             words = split_words(text) if isinstance(text, str) else text
             items = tuple(nfc(word) for word in words if word not in _BOUNDARY_MARKS)
@@ -85,7 +85,7 @@ class LanguageModelling(Task):
         file = open_sentences(path, options, None)
         sentences = [sentence for sentence in file.sentences if {*sentence.words} - {*_BOUNDARY_MARKS}]
         if not sentences:
-            raise InputError("There is no text in this file. Check that it is the right one.", path)
+            raise nothing_in(path, "text")
         examples = tuple(
             replace(
                 self._of_sentence(f"{name}:{number}", sentence, text_of(sentence).strip(), path),

@@ -7,12 +7,12 @@ from dataclasses import replace
 from itertools import groupby, tee
 from pathlib import Path
 
-from deeplo.data.errors import InputError, Notice
-from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text, duplicate_group, nfc
+from deeplo.data.errors import Notice, nothing_in
+from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text, as_string, duplicate_group, nfc
 from deeplo.data.formats.layout import Pair
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.limits import WORD_CHARACTERS
-from deeplo.data.records import Record, Records, Scores, Weights, ratio
+from deeplo.data.records import Record, Records, Scores, Weights, accuracies, ratio
 from deeplo.data.sampling import LARGEST_DOCUMENT_SHARE
 from deeplo.data.task import Annotated, Predict, Task
 from deeplo.tasks.normalization_files import read_pairs, write_pairs
@@ -40,7 +40,7 @@ class Normalization(Task):
         layout, passages = open_passages(path, options)
         lines = [[Pair(each.row.line, t.text, "") for t in each.tokens if _is_readable(t)] for each in passages]
         if not any(lines):
-            raise InputError("There is no word in this file. Check that it is the right one.", path)
+            raise nothing_in(path, "word")
         return Corpus(_examples([line for line in lines if line], name), layout.facts, tuple(layout.notices))
 
     def write(self, examples: Sequence[Example], path: Path) -> None:
@@ -91,13 +91,8 @@ class Normalization(Task):
 
     def score(self, records: Records, weights: Weights = None) -> Scores:
         """`cer`, the character error rate, is the edits that would correct the predictions per gold character."""
-        words, right, seen, seen_right = (records.total(n, weights) for n in ("words", "right", "seen", "seen_right"))
-        return {
-            "accuracy": ratio(right, words),
-            "seen_accuracy": ratio(seen_right, seen),
-            "unseen_accuracy": ratio(right - seen_right, words - seen),
-            "cer": ratio(records.total("edits", weights), records.total("characters", weights)),
-        }
+        cer = ratio(records.total("edits", weights), records.total("characters", weights))
+        return accuracies(records, "words", weights) | {"cer": cer}
 
     def label_counts(self, examples: Iterable[Example]) -> Counter[str]:
         return Counter()
@@ -124,7 +119,7 @@ def _is_readable(token: Token) -> bool:
 
 
 def _one_string(text: str | Sequence[str]) -> str:
-    return nfc(text if isinstance(text, str) else " ".join(text)).strip(" ")
+    return nfc(as_string(text)).strip(" ")
 
 
 @functools.lru_cache(maxsize=1 << 16)

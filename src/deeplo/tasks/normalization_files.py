@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-from deeplo.data.errors import InputError, Notice, nearest_choices, quoted
+from deeplo.data.errors import InputError, Notice, quoted
 from deeplo.data.examples import Example
 from deeplo.data.formats.conllu import EMPTY, Field, conllu_block, looks_like_conllu, read_conllu
 from deeplo.data.formats.delimited import Dialect
@@ -99,10 +99,8 @@ def _checked(pair: Pair, path: Path) -> Pair:
 
 
 def is_conllu(path: Path, options: ReadOptions) -> bool:
-    if options.format:
-        if (name := options.format.partition(":")[0]) not in FORMATS:
-            raise InputError(f"dataset.format={name} is no format of words. {nearest_choices(name, FORMATS)}")
-        return name == "conllu"
+    if given := options.format_among(FORMATS, "words"):
+        return given == "conllu"
     if is_spreadsheet(path):
         return False
     lines = (line for _, line in islice(TextFile(path, options.encoding).lines(), SAMPLE_LINES))

@@ -13,13 +13,13 @@ from typing import NamedTuple
 from deeplo.data.examples import Prediction
 from deeplo.data.formats.conllu import COLUMNS, Field, conllu_block, read_conllu
 from deeplo.data.formats.json_lines import looks_like_json
-from deeplo.data.formats.layout import Layout, find_layout
+from deeplo.data.formats.layout import Layout, find_layout, line_layout
 from deeplo.data.formats.options import ReadOptions, Tokenize
 from deeplo.data.formats.output import output_extension, text_output
 from deeplo.data.formats.row import Row
 from deeplo.data.formats.sentence import Sentence
 from deeplo.data.formats.spreadsheet import is_spreadsheet
-from deeplo.data.formats.tables import TABLE_EXTENSIONS, Table
+from deeplo.data.formats.tables import TABLE_EXTENSIONS
 from deeplo.data.formats.text_file import TextFile
 from deeplo.tasks.normalization_files import HEADERS, SAMPLE_LINES, is_conllu, word_table
 from deeplo.tasks.prediction_rows import write_predictions
@@ -49,9 +49,9 @@ class Passage:
 def open_passages(path: Path, options: ReadOptions) -> tuple[Layout, Iterator[Passage]]:
     if is_conllu(path, options):
         file = TextFile(path, options.encoding)
-        return _one_column(file, "conllu"), map(_conllu_passage, read_conllu(file, None))
+        return line_layout(file, "conllu"), map(_conllu_passage, read_conllu(file, None))
     if options.format == "text" or (options.format is None and _is_running_text(path, options)):
-        layout, is_running = _one_column(TextFile(path, options.encoding), "text"), True
+        layout, is_running = line_layout(TextFile(path, options.encoding)), True
     else:
         layout = find_layout(word_table(path, options, labelled=False), options, HEADERS, labelled=False)
         lengths = [len(pair.input.split()) for pair in islice(layout.pairs(), SAMPLE_LINES)]
@@ -64,12 +64,6 @@ def open_passages(path: Path, options: ReadOptions) -> tuple[Layout, Iterator[Pa
         return Passage(row, [Token(text.strip())] if text.strip() else [])
 
     return layout, map(passage, layout.rows())
-
-
-def _one_column(file: TextFile, file_format: str) -> Layout:
-    facts: dict[str, str | int] = {"format": file_format, "encoding": file.encoding}
-    table = Table(file.path, lambda: (Row(number, [line]) for number, line in file.lines()), facts, file.notices)
-    return Layout(table, None, 1, 0, None, facts, file.notices)
 
 
 def _conllu_passage(sentence: Sentence) -> Passage:

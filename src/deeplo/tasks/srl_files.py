@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from deeplo.data.errors import InputError, Notice, nearest_choices
+from deeplo.data.errors import InputError, Notice, nothing_in
 from deeplo.data.formats.columns import read_rows
 from deeplo.data.formats.conllu import looks_like_conllu
 from deeplo.data.formats.json_lines import looks_like_json
@@ -33,24 +33,22 @@ class FrameFile(NamedTuple):
 
 
 def read_frames(path: Path, options: ReadOptions, labelled: bool) -> FrameFile:
-    if options.format is not None and options.format.partition(":")[0] not in FORMATS:
-        choices = nearest_choices(options.format, FORMATS)
-        raise InputError(f"dataset.format={options.format} is no format of semantic roles. {choices}")
-    if is_spreadsheet(path) or (options.format or path.suffix.lower()[1:]) == "csv":
+    given = options.format_among(FORMATS, "semantic roles")
+    if is_spreadsheet(path) or (given or path.suffix.lower()[1:]) == "csv":
         table = read_table(path, options)
         rows, facts, notices = [Row(line, trimmed(cells)) for line, cells in table.rows()], table.facts, table.notices
     else:
         file = TextFile(path, options.encoding)
         lines = [line for _, line in file.lines()]
-        if options.format is None and (looks_like_json(file) or looks_like_conllu(lines)):
+        if given is None and (looks_like_json(file) or looks_like_conllu(lines)):
             raise InputError(f"Semantic roles are not read from JSON or CoNLL-U. {HOW_TO_MARK}", path)
         facts, notices = {"format": "columns", "encoding": file.encoding}, file.notices
-        if not labelled and (options.format == "text" or (options.format is None and _is_running_text(lines))):
+        if not labelled and (given == "text" or (given is None and _is_running_text(lines))):
             return FrameFile(_read_text(file, options.tokenize), facts | {"format": "text"}, notices)
         rows = list(read_rows(file))
     header, rows = _split_header(rows)
     if not (blocks := list(_blocks(rows, header))):
-        raise InputError("There is no sentence in this file. Check that it is the right one.", path)
+        raise nothing_in(path, "sentence")
     columns = RoleColumns(blocks, header, path, options)
     sentences = [columns.labelled(block) if labelled else columns.unlabelled(block) for block in blocks]
     return FrameFile(sentences, facts | columns.facts(), notices)

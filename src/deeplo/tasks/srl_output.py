@@ -10,6 +10,7 @@ from deeplo.data.spans import to_bio
 from deeplo.tasks.srl_cells import NO_PREDICATE, VERB
 from deeplo.tasks.srl_columns import Frames
 from deeplo.tasks.tagging_files import COLUMN_EXTENSIONS
+from deeplo.tasks.tagging_output import rounded_token_confidences
 
 _EXTENSIONS = (".jsonl", ".csv", ".xlsx", ".txt", *COLUMN_EXTENSIONS)
 
@@ -47,13 +48,12 @@ def _rows(sentences: Iterable[Labelled]) -> Iterator[list[str]]:
 def _json_lines(sentences: Iterable[Labelled]) -> Iterator[str]:
     for sentence, predictions in sentences:
         for position, prediction in zip(sentence.predicates, predictions, strict=True):
-            confidences = prediction.token_confidences
             yield json_line(
                 {
                     "input": sentence.words,
                     "predicate": position,
                     "prediction": to_bio(prediction.label),
                     "confidence": rounded(prediction.confidence),
-                    "token_confidences": confidences and [rounded(value) for value in confidences],
+                    "token_confidences": rounded_token_confidences(prediction),
                 }
             )

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import ClassVar, Literal
 
 from deeplo.data import limits
-from deeplo.data.errors import InputError, Notice
+from deeplo.data.errors import InputError, Notice, nothing_in
 from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text, duplicate_group, nfc
 from deeplo.data.formats.conllu import COLUMNS, Field
 from deeplo.data.formats.options import ReadOptions
@@ -19,9 +19,9 @@ from deeplo.data.formats.running_text import split_words
 from deeplo.data.formats.sentence import Sentence, require_sentence_length
 from deeplo.data.formats.text_file import TextFile
 from deeplo.data.formats.token_headers import LABEL_HEADERS
-from deeplo.data.records import Record, Records, Scores, Weights, ratio
+from deeplo.data.records import Record, Records, Scores, Weights, accuracies
 from deeplo.data.task import Annotated, Predict, Task
-from deeplo.tasks.labels import case_clashes
+from deeplo.tasks.labels import case_clashes, require_few_labels
 from deeplo.tasks.tagging_files import LabelPlace, open_sentences
 from deeplo.tasks.tagging_output import OUTPUT_EXTENSIONS, sentence_output, write_labelled
 
@@ -76,12 +76,7 @@ class Tagging(Task):
             sentence.tags = self.checked_tags(sentence, path, is_conllu_column)
             for tag, line in zip(sentence.tags, sentence.lines, strict=True):
                 first_lines.setdefault(tag, line)
-        if len(first_lines) > limits.DISTINCT_TAGS:
-            raise InputError(
-                f"There are {len(first_lines):,} different tags, and the limit is {limits.DISTINCT_TAGS:,}. "
-                "If they come from the wrong column, name the right one with dataset.label_column.",
-                path,
-            )
+        require_few_labels(len(first_lines), limits.DISTINCT_TAGS, "tags", path)
         return Corpus(
             self._examples(sentences, path, name),
             file.facts | self.describe_tags(sentence.tags for sentence in sentences),
@@ -103,7 +98,7 @@ class Tagging(Task):
             for number, sentence in enumerate(sentences, 1)
         )
         if not examples:
-            raise InputError("There is no sentence in this file. Check that it is the right one.", path)
+            raise nothing_in(path, "sentence")
         return examples
 
     def write(self, examples: Sequence[Example], path: Path) -> None:
@@ -142,12 +137,7 @@ class Tagging(Task):
         return records
 
     def score(self, records: Records, weights: Weights = None) -> Scores:
-        tokens, right, seen, seen_right = (records.total(n, weights) for n in ("tokens", "right", "seen", "seen_right"))
-        return {
-            "accuracy": ratio(right, tokens),
-            "seen_accuracy": ratio(seen_right, seen),
-            "unseen_accuracy": ratio(right - seen_right, tokens - seen),
-        }
+        return accuracies(records, "tokens", weights)
 
     def cost(self, example: Example) -> int:
         return len(example.input) if self.unit == "tokens" else 1

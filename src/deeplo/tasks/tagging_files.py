@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-from deeplo.data.errors import InputError, Notice, nearest_choices
+from deeplo.data.errors import Notice
 from deeplo.data.formats.columns import read_rows
 from deeplo.data.formats.conllu import Field, looks_like_conllu, read_conllu
 from deeplo.data.formats.json_lines import looks_like_json
@@ -43,15 +43,13 @@ class SentenceFile:
 
 def open_sentences(path: Path, options: ReadOptions, labels: LabelPlace | None) -> SentenceFile:
     """Start reading a file's sentences; with `labels`, their tags too."""
-    if options.format is not None and options.format.partition(":")[0] not in FORMATS:
-        choices = nearest_choices(options.format, FORMATS)
-        raise InputError(f"dataset.format={options.format} is no format of sentences. {choices}")
+    given = options.format_among(FORMATS, "sentences")
     choose = labels.choose_columns if labels else None
     file = None if is_spreadsheet(path) else TextFile(path, options.encoding)
-    file_format = "xlsx" if file is None else options.format or _guess_format(file, labelled=labels is not None)
+    file_format = "xlsx" if file is None else given or _guess_format(file, labelled=labels is not None)
     if file is None or file_format in ("csv", "jsonl"):
-        given = options.format if file_format == "xlsx" and str(options.format).startswith("xlsx") else file_format
-        table = read_table(path, ReadOptions(encoding=options.encoding, format=given))
+        with_sheet = options.format if given == "xlsx" else file_format
+        table = read_table(path, ReadOptions(encoding=options.encoding, format=with_sheet))
 
         def rows() -> Iterator[Row]:
             return (Row(line, trimmed(cells)) for line, cells in table.rows())

@@ -30,7 +30,7 @@ def sentence_output(output: Path | None, extension: str, field: Field) -> Iterat
     with table_output(output, ["sentence", "token", "prediction", "confidence"]) as write_row:
 
         def write(sentence: Sentence, tags: Sequence[str], prediction: Prediction) -> None:
-            number, confidences = next(numbers), _token_confidences(prediction)
+            number, confidences = next(numbers), rounded_token_confidences(prediction)
             for position, (word, tag) in enumerate(zip(sentence.words, tags, strict=True)):
                 write_row([number, word, tag, confidences[position] if confidences else None])
 
@@ -49,7 +49,7 @@ def _as_text(sentence: Sentence, tags: Sequence[str], prediction: Prediction, ex
                 "input": sentence.words,
                 "prediction": tags,
                 "confidence": rounded(prediction.confidence),
-                "token_confidences": _token_confidences(prediction),
+                "token_confidences": rounded_token_confidences(prediction),
             }
         )
     return _tagged_words(sentence.words, tags, extension)
@@ -84,6 +84,6 @@ def _tagged_words(words: Sequence[str], tags: Sequence[str], extension: str) -> 
     return "".join(f"{word}\t{tag}\n" for word, tag in pairs) + "\n"
 
 
-def _token_confidences(prediction: Prediction) -> list[float] | None:
+def rounded_token_confidences(prediction: Prediction) -> list[float] | None:
     confidences = prediction.token_confidences
     return confidences and [rounded(value) for value in confidences]

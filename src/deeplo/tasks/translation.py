@@ -8,8 +8,8 @@ from typing import Literal
 
 import numpy as np
 
-from deeplo.data.errors import InputError, Notice
-from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text, duplicate_group
+from deeplo.data.errors import InputError, Notice, nothing_in
+from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text, as_string, duplicate_group
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.formats.table_output import table_output
 from deeplo.data.parallel import IMAGE, SEEN, image_of
@@ -42,7 +42,7 @@ class Translation(Task):
         return Example(name, duplicate_group(text), text, {} if label is None else {MAIN: self._cleaned(label)})
 
     def _cleaned(self, text: str | Sequence[str]) -> str:
-        text = text if isinstance(text, str) else " ".join(text)
+        text = as_string(text)
         return normalised(text.lower() if self.lowercase else text)
 
     def read(self, path: Path, options: ReadOptions, name: str) -> Corpus:
@@ -60,8 +60,7 @@ class Translation(Task):
         skipped = [example for example in every if not (example.input and all(example.labels.values()))]
         examples = tuple(example for example in every if example.input and all(example.labels.values()))
         if not examples:
-            what = "sentence with a translation" if labelled else "text"
-            raise InputError(f"There is no {what} in this file. Check that it is the right one.", file.path)
+            raise nothing_in(file.path, "sentence with a translation" if labelled else "text")
         notices = list(file.notices)
         if skipped and labelled:
             others = f", as are {len(skipped) - 1:,} more like it" if len(skipped) > 1 else ""

@@ -11,6 +11,7 @@ from deeplo.data.formats.header import Headers, familiar_header, other_header, s
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.formats.row import Column, Row, columns_of, named_column, plain, usual_width
 from deeplo.data.formats.tables import Table
+from deeplo.data.formats.text_file import TextFile
 
 _SAMPLE_ROWS = 5000
 
@@ -62,6 +63,13 @@ class Layout:
 
     def feedback_of(self, row: Row) -> tuple[str, ...]:
         return tuple(row.cell(number).strip() for number in self.feedback.values())
+
+
+def line_layout(file: TextFile, file_format: str = "text") -> Layout:
+    """The file as one column of inputs, with a row for each line."""
+    facts: dict[str, str | int] = {"format": file_format, "encoding": file.encoding}
+    table = Table(file.path, lambda: (Row(number, [line]) for number, line in file.lines()), facts, file.notices)
+    return Layout(table, None, 1, 0, None, facts, file.notices)
 
 
 def find_layout(table: Table, options: ReadOptions, headers: Headers, labelled: bool = True) -> Layout:

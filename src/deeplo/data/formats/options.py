@@ -1,8 +1,11 @@
 """What the user can say about a file, where guessing is not enough."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
+
+from deeplo.data.errors import InputError, nearest_choices
 
 Tokenize = Literal["auto", "spaces", "punctuation"]
 
@@ -22,3 +25,10 @@ class ReadOptions:
     @property
     def feedback_columns(self) -> tuple[str, ...]:
         return (self.feedback,) if isinstance(self.feedback, str) else self.feedback or ()
+
+    def format_among(self, known: Collection[str], subject: str) -> str | None:
+        """The given format without its sheet's name, which must be one that `subject` can be read from."""
+        name = (self.format or "").partition(":")[0]
+        if name and name not in known:
+            raise InputError(f"dataset.format={name} is no format of {subject}. {nearest_choices(name, known)}")
+        return name or None

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from deeplo.data.errors import InputError, Notice, nearest_choices
+from deeplo.data.errors import Notice
 from deeplo.data.formats.delimited import DELIMITERS, Dialect, guess_dialect
 from deeplo.data.formats.json_lines import json_rows, looks_like_json
 from deeplo.data.formats.options import ReadOptions
@@ -35,11 +35,9 @@ class Table:
 
 def read_table(path: Path, options: ReadOptions) -> Table:
     """The format is told from the content, since a file's extension is often wrong."""
-    given, _, sheet_name = (options.format or "").partition(":")
-    if given and given not in TABLE_FORMATS:
-        raise InputError(f"dataset.format={given} is no format of tables. {nearest_choices(given, TABLE_FORMATS)}")
+    given = options.format_among(TABLE_FORMATS, "tables") or ""
     if is_spreadsheet(path):
-        sheet = read_sheet(path, sheet_name or None)
+        sheet = read_sheet(path, (options.format or "").partition(":")[2] or None)
         return Table(path, lambda: iter(sheet.rows), {"format": "xlsx", "sheet": sheet.name}, sheet.notices)
     file = TextFile(path, options.encoding)
     if given == "jsonl" or (given in ("", "xlsx") and looks_like_json(file)):
