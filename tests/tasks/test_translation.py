@@ -12,7 +12,7 @@ from deeplo import InputError, Prediction
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.parallel import image_of
 from deeplo.data.records import Records
-from deeplo.data.tokens import joined, normalised, tokenized
+from deeplo.data.tokens import joined, normalized, tokenized
 from deeplo.datasets.dataset import Dataset
 from deeplo.datasets.draw import draw
 from deeplo.tasks import task_named
@@ -46,12 +46,12 @@ def test_tokens_keep_their_vowel_signs(text, tokens):
 
 @given(st.text() | st.text("a'.1 猫कि।-￭\u200d"))
 def test_tokens_join_up_into_the_same_text(text):
-    assert joined(tokenized(normalised(text))) == normalised(text)
+    assert joined(tokenized(normalized(text))) == normalized(text)
 
 
 def test_one_spelling_for_nuktas_joiners_and_the_danda():
-    assert normalised("ल\u095cका  क्\u200dष\u00a0है |") == normalised("लड\u093cका क्ष है ।")
-    assert normalised("a | b") == "a | b"
+    assert normalized("ल\u095cका  क्\u200dष\u00a0है |") == normalized("लड\u093cका क्ष है ।")
+    assert normalized("a | b") == "a | b"
 
 
 @pytest.mark.parametrize(

@@ -36,13 +36,14 @@ class Task(ABC):
     primary: ClassVar[str]
     higher_is_better: ClassVar[bool] = True
     score_range: ClassVar[tuple[float, float]] = (0.0, 1.0)
+    """The lowest and the highest value that `primary` can have."""
     unit: ClassVar[Literal["tokens", "examples"]] = "examples"
     has_focus: ClassVar[bool] = False
     """Its labels depend on `Example.focus`, so a model that does not see that cannot learn them."""
 
     @abstractmethod
     def read(self, path: Path, options: ReadOptions, name: str) -> Corpus:
-        """The labelled examples of a file. Their ids start with `name`."""
+        """The labelled examples of a file. `name` is its role, such as train, and starts their ids."""
 
     @abstractmethod
     def read_unlabelled(self, path: Path, options: ReadOptions, name: str) -> Corpus:

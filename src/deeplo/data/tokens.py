@@ -19,7 +19,7 @@ _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}\u200c\u200d]--[{_UNSPACED}]]"
 _TOKEN = regex.compile(rf"(?V1)(?P<word>(?:(?<={_LETTER})['’])?{_LETTER}+(?:(?<=\d)[.,:]\d+)*)|\X")
 
 
-def normalised(text: str) -> str:
+def normalized(text: str) -> str:
     """NFC, which also gives letters with a nukta one form, with single spaces and no invisible marks."""
     text = _DEVANAGARI_JOINERS.sub("", _INVISIBLE.sub("", text)).replace("\u200b", " ")
     return nfc(_TYPED_DANDA.sub(r"\1।", " ".join(text.split())))

@@ -21,17 +21,17 @@ class Candidate(NamedTuple):
     probability: float
 
 
-class Suggestion(NamedTuple):
+class IconCandidate(NamedTuple):
     id: str
     name: str
     probability: float
 
 
 @dataclass(frozen=True, slots=True, eq=False, kw_only=True)
-class Suggestions(Prediction):
+class IconForecast(Prediction):
     """The icons likeliest to come next; `label` is the first one's name. `unknown` has what in the input is no icon."""
 
-    candidates: tuple[Suggestion, ...]
+    candidates: tuple[IconCandidate, ...]
     unknown: tuple[str, ...]
 
 

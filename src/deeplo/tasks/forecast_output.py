@@ -5,13 +5,13 @@ from pathlib import Path
 
 from deeplo.data.formats.output import json_line, one_line, output_extension, rounded, text_output
 from deeplo.data.formats.table_output import table_output
-from deeplo.tasks.forecast import Forecast, Suggestions
+from deeplo.tasks.forecast import Forecast, IconForecast
 from deeplo.tasks.prediction_rows import OUTPUT_EXTENSIONS
 
 _FIELDS = ("input", "prediction", "confidence", "candidates")
 
 
-def write_forecasts(forecasts: Iterable[tuple[str, Forecast | Suggestions]], output: Path | None) -> int:
+def write_forecasts(forecasts: Iterable[tuple[str, Forecast | IconForecast]], output: Path | None) -> int:
     """Write a row for each input, and return how many. Plain text has only the likeliest item."""
     extension = output_extension(output, OUTPUT_EXTENSIONS, default=".tsv")
     written = 0

@@ -15,7 +15,7 @@ from deeplo.data.formats.options import ReadOptions
 from deeplo.data.icons import Icon, IconIndex, is_icon, some_of, words_of
 from deeplo.data.records import Record, Records, Scores, Weights, ratio
 from deeplo.data.task import Annotated, Predict, Task
-from deeplo.tasks.forecast import CANDIDATES, END, MOST_CANDIDATES, Suggestion, Suggestions, as_forecast
+from deeplo.tasks.forecast import CANDIDATES, END, MOST_CANDIDATES, IconCandidate, IconForecast, as_forecast
 from deeplo.tasks.forecast_output import write_forecasts
 from deeplo.tasks.language_modelling import ACCURACY_AT, LanguageModelling, text_of
 from deeplo.tasks.tagging_files import open_sentences
@@ -112,12 +112,12 @@ class IconModelling(LanguageModelling):
         corpus = self.read(path, options, name)
         return replace(corpus, examples=tuple(example.unlabelled() for example in corpus.examples))
 
-    def labelled_by(self, predict: Predict, examples: Iterable[Example]) -> Iterator[Suggestions]:
+    def labelled_by(self, predict: Predict, examples: Iterable[Example]) -> Iterator[IconForecast]:
         in_order, to_continue = tee(examples)
         for example, made in zip(in_order, predict(to_continue), strict=True):
             best = ((self.index.by_item[item], chance) for item, chance in as_forecast(made).top(self.k))
-            icons = tuple(Suggestion(icon.id, icon.name, chance) for icon, chance in best)
-            yield Suggestions(icons[0].name, made.confidence, candidates=icons, unknown=example.features[PLAIN_WORDS])
+            icons = tuple(IconCandidate(icon.id, icon.name, chance) for icon, chance in best)
+            yield IconForecast(icons[0].name, made.confidence, candidates=icons, unknown=example.features[PLAIN_WORDS])
 
     def annotate(self, predict: Predict, source: Path, output: Path | None, options: ReadOptions) -> Annotated:
         """Each line has the icons so far."""
@@ -126,7 +126,7 @@ class IconModelling(LanguageModelling):
         file = open_sentences(source, options, None)
         unknown: dict[str, int | None] = {}
 
-        def rows() -> Iterator[tuple[str, Suggestions]]:
+        def rows() -> Iterator[tuple[str, IconForecast]]:
             to_write, to_read = tee(file.sentences)
             prefixes = (self.example("", each.words if each.text is None else each.text) for each in to_read)
             for sentence, made in zip(to_write, self.labelled_by(predict, prefixes), strict=True):

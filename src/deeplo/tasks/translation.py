@@ -15,9 +15,9 @@ from deeplo.data.formats.table_output import table_output
 from deeplo.data.parallel import IMAGE, SEEN, image_of
 from deeplo.data.records import Record, Records, Scores, Weights, ratio
 from deeplo.data.task import Annotated, Predict, Task
-from deeplo.data.tokens import normalised, tokenized
+from deeplo.data.tokens import normalized, tokenized
 from deeplo.tasks.prediction_rows import write_predictions
-from deeplo.tasks.translation_files import Segments, open_sentences, read_aligned, read_segments, segment_of
+from deeplo.tasks.translation_files import Segments, open_segments, read_aligned, read_segments, segment_of
 from deeplo.tasks.translation_images import images_for
 from deeplo.tasks.translation_scores import SacreMetric, bleu, chrf, meteor
 
@@ -26,7 +26,7 @@ _LONGEST_SENTENCE = 1000  # tokens
 
 @dataclass(frozen=True)
 class Translation(Task):
-    """An input and its label are each one normalised string, which models split with `tokenized`."""
+    """An input and its label are each one normalized string, which models split with `tokenized`."""
 
     name = "translation"
     kind = "translation"
@@ -43,7 +43,7 @@ class Translation(Task):
 
     def _cleaned(self, text: str | Sequence[str]) -> str:
         text = as_string(text)
-        return normalised(text.lower() if self.lowercase else text)
+        return normalized(text.lower() if self.lowercase else text)
 
     def read(self, path: Path, options: ReadOptions, name: str) -> Corpus:
         return self._corpus(read_segments(path, options, labelled=True), options, name, labelled=True)
@@ -98,7 +98,7 @@ class Translation(Task):
                 write_row([str(example.input), str(example.label), name][:width])
 
     def annotate(self, predict: Predict, source: Path, output: Path | None, options: ReadOptions) -> Annotated:
-        layout = open_sentences(source, options, labelled=False)
+        layout = open_segments(source, options, labelled=False)
         rows = list(layout.rows())
         filled = [segment_of(row, layout) for row in rows if row.cells]
         examples = self._examples(Segments(source, filled, {}, ()), options, "input", labelled=False)

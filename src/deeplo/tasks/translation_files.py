@@ -63,12 +63,12 @@ def read_aligned(paths: Sequence[Path], options: ReadOptions) -> Segments:
 
 
 def read_segments(path: Path, options: ReadOptions, labelled: bool) -> Segments:
-    layout = open_sentences(path, options, labelled)
+    layout = open_segments(path, options, labelled)
     rows = [segment_of(row, layout) for row in layout.rows() if row.cells]
     return Segments(path, rows, layout.facts, layout.notices)
 
 
-def open_sentences(path: Path, options: ReadOptions, labelled: bool) -> Layout:
+def open_segments(path: Path, options: ReadOptions, labelled: bool) -> Layout:
     """A table. Without translations, also plain text with a sentence on each line."""
     is_plain = options.format == "text" or (options.format is None and is_plain_text(path, options))
     if is_plain and not labelled:

@@ -55,9 +55,8 @@ def read_icons(path: Path, encoding: str | None = None) -> IconSet:
             )
         if icon.id in icons:
             earlier, first = icons[icon.id]
-            repeated = f"The id {quoted(icon.id)} is also that of {quoted(earlier.name)}" + f" in line {first}" * bool(
-                first
-            )
+            place = f" in line {first}" if first else ""
+            repeated = f"The id {quoted(icon.id)} is also that of {quoted(earlier.name)}{place}"
             if icon != earlier:
                 raise InputError(f"{repeated}. Give {quoted(icon.name)} its own.", path, line)
             notices.append(Notice(f"{repeated}, which is the same icon. It counts once.", path, line))
