@@ -38,6 +38,22 @@ def test_lists_as_people_keep_them(write, tmp_path):
     assert lists.stop_words == ["né"]
 
 
+@pytest.mark.parametrize(
+    ("content", "entries", "lines"),
+    [
+        ('name,staff\nShell,700\nBP,500\nTotal:,"1,200"\n', ["Shell", "BP"], [4]),
+        ("id;name\n1;Shell\n2;BP\nTOTAL;2\n\n", ["Shell", "BP"], [4]),
+        ("name,staff\nTotal,700\nBP,500\n", ["Total", "BP"], []),
+        ("name,country\nBP,UK\nTotal,France\n", ["BP", "Total"], []),
+        ("BP\nTotal\n", ["BP", "Total"], []),
+    ],
+)
+def test_a_closing_total_is_no_entry(write, content, entries, lines):
+    lists = read_name_lists(write("lists/ORG.csv", content).parent, None)
+    assert lists.entries == {"ORG": entries}
+    assert [notice.line for notice in lists.notices] == lines
+
+
 def test_an_empty_list_a_stray_one_and_an_uncovered_class_are_said(write):
     write("lists/per.txt", "Bo\nCy\n")
     write("lists/LOC.txt", "\n")

@@ -11,7 +11,7 @@ from deeplo.data.formats.header import Headers
 from deeplo.data.formats.json_lines import Nested, looks_like_json
 from deeplo.data.formats.layout import Layout, Pair, find_layout, line_layout
 from deeplo.data.formats.options import ReadOptions
-from deeplo.data.formats.row import Row, plain
+from deeplo.data.formats.row import Row, plain, says_total
 from deeplo.data.formats.spreadsheet import is_spreadsheet
 from deeplo.data.formats.tables import TABLE_EXTENSIONS, read_table
 from deeplo.data.formats.text_file import TextFile
@@ -29,7 +29,6 @@ HEADERS = Headers(
     classes=True,
 )
 _SAMPLE_LINES = 500
-_TOTALS = ("total", "totals", "grandtotal", "sum")
 
 
 def labelled_texts(path: Path, options: ReadOptions, needs_feedback: bool = False) -> tuple[Layout, list[Pair]]:
@@ -55,7 +54,7 @@ def labelled_texts(path: Path, options: ReadOptions, needs_feedback: bool = Fals
     if not pairs:
         raise nothing_in(path, "example")
     last = pairs[-1]
-    if plain(last.input) in _TOTALS and sum(pair.label == last.label for pair in pairs) == 1:
+    if says_total(last.input) and sum(pair.label == last.label for pair in pairs) == 1:
         layout.notices.append(Notice("This row is read as an example. If it is a total, drop it.", path, last.line))
     return layout, pairs
 

@@ -71,6 +71,10 @@ def plain(header: str) -> str:
     return re.sub(r"[\W_]+", "", nfc(header).lower())
 
 
+def says_total(cell: str) -> bool:
+    return plain(cell) in ("total", "totals", "grandtotal", "sum")
+
+
 def usual_width(rows: Iterable[list[str]]) -> int:
     """The commonest number of cells; on a tie, the one that comes first."""
     widths = Counter(len(cells) for cells in rows if cells)
