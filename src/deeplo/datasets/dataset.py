@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
@@ -17,6 +17,7 @@ from deeplo.data.noisy import NOISY
 from deeplo.data.parallel import IMAGES, MONOLINGUAL, PARALLEL, SYNTHETIC
 from deeplo.data.task import Task
 from deeplo.datasets.downloads import Pin
+from deeplo.datasets.draw_options import DrawOptions
 from deeplo.datasets.icon_sets import IconSource, icon_pins, with_icons
 from deeplo.datasets.word_pairs import read_word_pairs
 from deeplo.tasks.translation_images import require_one_width
@@ -26,16 +27,6 @@ Labelled = Path | tuple[Path, ...]
 
 SPLITS = ("train", "dev", "test")
 _ROLES = (*SPLITS, "unlabelled", PARALLEL, SYNTHETIC, MONOLINGUAL)
-_DRAW_KEYS = (
-    "size",
-    "sample",
-    "folds",
-    "dev_size",
-    "train_on_dev",
-    "transductive",
-    "feedback_noise",
-    "feedback_errors",
-)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,7 +49,7 @@ class Auxiliary:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Dataset(ReadOptions):
+class Dataset(DrawOptions, ReadOptions):
     """Where examples come from, and how many of them a run may use.
 
     A named dataset adds `pins` and `built_in`, and may have noisy labels or name lists of its own. A file that the
@@ -84,21 +75,10 @@ class Dataset(ReadOptions):
     icon_sequences: Literal["mixed", "pure"] = "mixed"
     auxiliary: Path | Mapping[str, Auxiliary] | None = field(default=None, hash=False)
     language: str | None = None
-    size: int | None = None
-    sample: Literal["random", "first"] = "random"
-    folds: int | None = None
-    dev_size: int | None = None
-    train_on_dev: bool = False
-    transductive: bool = False
-    feedback_noise: float | None = None
-    feedback_errors: Literal["uniform", "confusable"] = "uniform"
 
     def __post_init__(self) -> None:
-        require_at_least(1, size=self.size)
-        require_at_least(2, folds=self.folds)
-        require_at_least(0, dev_size=self.dev_size)
-        if (noise := self.feedback_noise) is not None:
-            require(0 <= noise <= 1, f"feedback_noise must be from 0 to 1, not {noise}.")
+        super().__post_init__()
+        if self.feedback_noise is not None:
             message = "feedback_noise simulates feedback from train's labels. Drop dataset.feedback and .unlabelled."
             require(not (self.feedback or self.unlabelled), message)
         require(
@@ -207,7 +187,7 @@ class Dataset(ReadOptions):
 
     def source(self) -> "Dataset":
         """The dataset without what only concerns the draw. Runs with equal sources read the same examples."""
-        return replace(self, **{name: getattr(Dataset, name) for name in _DRAW_KEYS})
+        return replace(self, **asdict(DrawOptions()))
 
     def task_for(self, task: Task) -> Task:
         """The task as this data poses it: given icons, language modelling is about those."""
