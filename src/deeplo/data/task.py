@@ -75,6 +75,10 @@ class Task(ABC):
     def label_counts(self, examples: Iterable[Example]) -> Counter[str]:
         """How often each label occurs. Empty where labels are not a closed set."""
 
+    def corpus(self, name: str, pairs: Iterable[Sequence[Text]]) -> Corpus:
+        """An `example` for each input with its label, numbered as `read` would."""
+        return Corpus(tuple(self.example(f"{name}:{n}", text, label) for n, (text, label) in enumerate(pairs, 1)))
+
     def read_aligned(self, paths: Sequence[Path], options: ReadOptions, name: str) -> Corpus:
         """The labelled examples of files whose lines belong together."""
         raise InputError(f"task={self.name} reads inputs and labels from one file. Give dataset.{name} a single path.")

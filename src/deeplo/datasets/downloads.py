@@ -12,6 +12,7 @@ from pathlib import Path
 
 from deeplo.data.errors import InputError
 from deeplo.data.files import cache_folder, content_hash, replacing
+from deeplo.data.formats.text_file import TextFile
 
 ORIGIN = "https://raw.githubusercontent.com"
 _TIMEOUT_SECONDS = 30
@@ -76,6 +77,9 @@ class Pin:
             f"Could not get {self}. Tried {tried}. "
             f"Check your connection, or set DEEPLO_MIRROR to a folder or URL that holds {self}."
         )
+
+    def lines(self) -> list[str]:
+        return [line for _, line in TextFile(self.fetch()).lines()]
 
 
 class _SourceError(Exception):

@@ -10,7 +10,7 @@ from deeplo.data.learner import Target, seeded
 from deeplo.data.parallel import MONOLINGUAL, PARALLEL, SYNTHETIC
 from deeplo.data.sampling import assign_folds, hold_out, take_budget
 from deeplo.data.task import Task
-from deeplo.datasets.dataset import Dataset
+from deeplo.datasets.dataset import SPLITS, Dataset
 from deeplo.datasets.feedback import feedback_problems, prepared_feedback
 
 DEV_SHARE = 0.2
@@ -59,7 +59,7 @@ class Draw:
 
 def draw(dataset: Dataset, corpora: Mapping[str, Corpus], task: Task, seed: int) -> Draw:
     corpora = prepared_feedback(dataset, corpora, seed)
-    train, dev_file, test = (corpora[split].examples if split in corpora else () for split in ("train", "dev", "test"))
+    train, dev_file, test = (corpora[split].examples if split in corpora else () for split in SPLITS)
     is_random = dataset.sample == "random"
     dev: Sequence[Example] = _capped(dev_file, task, dataset.dev_size)
     dev_source: DevSource | None = "folds" if dataset.folds else "file" if dev else None

@@ -65,7 +65,4 @@ class EnglishSpelling(Dataset):
         seeded(0, self.variety).shuffle(pairs)
         held = round(_HELD_OUT_SHARE * len(pairs))
         splits = {"train": pairs[2 * held :], "dev": pairs[:held], "test": pairs[held : 2 * held]}
-        return {
-            split: Corpus(tuple(task.example(f"{split}:{n}", *pair) for n, pair in enumerate(part, 1)))
-            for split, part in splits.items()
-        }
+        return {split: task.corpus(split, part) for split, part in splits.items()}

@@ -14,7 +14,7 @@ from deeplo.data.learner import seeded
 from deeplo.data.sampling import assign_folds
 from deeplo.data.spans import spans_of
 from deeplo.data.task import Task
-from deeplo.datasets.dataset import Auxiliary, Dataset
+from deeplo.datasets.dataset import SPLITS, Auxiliary, Dataset
 from deeplo.datasets.downloads import Pin, catalogue
 from deeplo.tasks.srl import frame_examples
 from deeplo.tasks.srl_cells import Block, column_spans, marked
@@ -65,8 +65,7 @@ class Ewt(Dataset):
             rest = [example for example, tenth in tenths if tenth]
             for example, fold in zip(rest, assign_folds(rest, task, _TEST_FOLDS, seeded(0, "ewt folds")), strict=True):
                 split_of[example.id] = "test" if fold + 1 == self.test_fold else "train"
-        splits = ("train", "dev", "test")
-        return {split: Corpus(tuple(each for each in examples if split_of[each.id] == split)) for split in splits}
+        return {split: Corpus(tuple(each for each in examples if split_of[each.id] == split)) for split in SPLITS}
 
     def _renamed(self, sentence: Frames) -> Frames:
         if (names := self.roles) is None:

@@ -55,7 +55,7 @@ class _HindiCaptions(Captions):
         return [pin for pin in catalogue("translation") if pin.repository != _GENOME and is_needed]
 
     def general(self, task: Task) -> Corpus:
-        examples = (task.example(f"train:{number}", *pair) for number, pair in enumerate(_general_pairs(), 1))
+        examples = task.corpus("train", _general_pairs()).examples
         message = "Stand-in: the general pairs are five small public corpora. Give a larger one as dataset.parallel."
         return Corpus(tuple(each for each in examples if each.input and each.label), notices=(Notice(message),))
 

@@ -36,7 +36,7 @@ class Generated(Dataset, ABC):
         corpora = {}
         for number, split in enumerate(SPLITS):
             rng, size = np.random.default_rng(number), self.sequences // (1 if split == "train" else 10)
-            corpora[split] = Corpus(tuple(task.example(f"{split}:{n + 1}", *self.generate(rng)) for n in range(size)))
+            corpora[split] = task.corpus(split, (self.generate(rng) for _ in range(size)))
         return corpora
 
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from deeplo.data.errors import require_at_least
 from deeplo.data.examples import Corpus
-from deeplo.data.formats.text_file import TextFile
 from deeplo.data.icons import is_icon
 from deeplo.data.task import Task
 from deeplo.datasets.dataset import SPLITS, Dataset
@@ -34,10 +33,10 @@ class Everyday(Dataset):
         return [find_pin("icons", "odashi/small_parallel_enja", f"{split}.en") for split in SPLITS]
 
     def texts(self) -> Iterator[str]:
-        return (line.replace(" '", "'") for pin in self.pins() for line in _lines(pin))  # it has `can 't`
+        return (line.replace(" '", "'") for pin in self.pins() for line in pin.lines())  # it has `can 't`
 
     def built_in(self, task: Task) -> Mapping[str, Corpus]:
-        examples = (task.example(f"train:{number}", text, "") for number, text in enumerate(self.texts(), 1))
+        examples = task.corpus("train", ((text, "") for text in self.texts())).examples
         texts = tuple(each for each in examples if any(map(is_icon if self.icons else bool, each.input)))
         if (step := self.hold_out_every) is None:
             return {"train": Corpus(texts)}
@@ -59,10 +58,6 @@ class AacSms(Everyday):
         return [*aac, find_pin("icons", "abhisek1999-android/Grammer-Corrector", "en2cn-2k.en2nen2cn")]
 
     def texts(self) -> Iterator[str]:
-        *aac, sms = map(_lines, self.pins())
+        *aac, sms = (pin.lines() for pin in self.pins())
         yield from (line for lines in aac for line in lines)
         yield from sms[1::3]  # between each message as it was sent and its Chinese
-
-
-def _lines(pin: Pin) -> list[str]:
-    return [line for _, line in TextFile(pin.fetch()).lines()]

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from deeplo.data.examples import Corpus
-from deeplo.data.formats.text_file import TextFile
 from deeplo.data.task import Task
 from deeplo.datasets.dataset import Dataset
 from deeplo.datasets.downloads import Pin, catalogue
@@ -23,9 +22,6 @@ class Optimism(Dataset):
         return catalogue("optimism")
 
     def built_in(self, task: Task) -> Mapping[str, Corpus]:
-        texts, labels = (TextFile(pin.fetch()).lines() for pin in self.pins())
-        examples = (
-            task.example(f"train:{number}", text, "optimism" if label.strip() == _OPTIMISM else "other")
-            for (number, text), (_, label) in zip(texts, labels, strict=True)
-        )
-        return {"train": Corpus(tuple(examples))}
+        texts, numbers = (pin.lines() for pin in self.pins())
+        labels = ("optimism" if number.strip() == _OPTIMISM else "other" for number in numbers)
+        return {"train": task.corpus("train", zip(texts, labels, strict=True))}

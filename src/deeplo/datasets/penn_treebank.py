@@ -29,6 +29,6 @@ class PennTreebank(Dataset):
         if self.stand_in:
             parts = [parts[0][:-_STAND_IN_DEV], parts[0][-_STAND_IN_DEV:], parts[1]]
         return {
-            split: Corpus(tuple(task.example(f"{split}:{n}", line.split(), "") for n, line in enumerate(lines, 1)))
+            split: task.corpus(split, ((tuple(line.split()), "") for line in lines))
             for split, lines in zip(SPLITS, parts, strict=True)
         }

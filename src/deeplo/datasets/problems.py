@@ -6,6 +6,7 @@ from pathlib import Path
 from deeplo.data.errors import Notice, quoted
 from deeplo.data.examples import Corpus, Example, Text, as_string
 from deeplo.data.task import Task
+from deeplo.datasets.dataset import SPLITS
 
 # Short sentences such as "Thanks ." recur in any corpus; more of the text than this suggests a mistake.
 NOTABLE_OVERLAP = 0.1
@@ -47,7 +48,7 @@ def places_to_check(task: Task, corpora: Mapping[str, Corpus], paths: Mapping[st
     notices = []
     if len(labels) == 1 and task.kind == "classification":
         notices.append(Notice("Every example has the same label, so there is nothing to learn.", paths.get("train")))
-    for split in [split for split in ("train", "dev", "test") if split in corpora]:
+    for split in [split for split in SPLITS if split in corpora]:
         found: list[tuple[Example, str]] = []
         if labels:  # with an open set of labels, such as spellings, repeats and variants are the nature of the data
             found += [

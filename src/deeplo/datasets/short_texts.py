@@ -51,7 +51,7 @@ class Clinc(ShortTexts):
     def built_in(self, task: Task) -> Mapping[str, Corpus]:
         splits = json.loads(self.pins()[0].fetch().read_bytes())
         keys = {"train": "train", "dev": "val", "test": "test"}
-        return {split: _corpus(task, split, splits[key]) for split, key in keys.items()}
+        return {split: task.corpus(split, splits[key]) for split, key in keys.items()}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,7 +61,7 @@ class StackOverflow(ShortTexts):
     repository = "jacoxu/StackOverflow"
 
     def built_in(self, task: Task) -> Mapping[str, Corpus]:
-        labels, titles = ([line for _, line in TextFile(pin.fetch()).lines()] for pin in self.pins())
+        labels, titles = (pin.lines() for pin in self.pins())
         return _with_test(task, zip(titles, labels, strict=True), 4000)
 
 
@@ -85,7 +85,7 @@ class Yahoo(ShortTexts):
         if self.folder is None:
             raise InputError("Yahoo! Answers cannot be downloaded. Give the folder of your copy as dataset.folder.")
         files = {split: self.folder / f"{split}.csv" for split in ("train", "test")}
-        return {split: _corpus(task, split, _class_then_fields(path)) for split, path in files.items()}
+        return {split: task.corpus(split, _class_then_fields(path)) for split, path in files.items()}
 
 
 def _rows(path: Path) -> Iterator[list[str]]:
@@ -101,12 +101,8 @@ def _class_then_fields(path: Path) -> Pairs:
             yield " ".join(row[1:]).replace("\\n", " ").replace("\\", " "), row[0]
 
 
-def _corpus(task: Task, split: str, pairs: Pairs) -> Corpus:
-    return Corpus(tuple(task.example(f"{split}:{n}", text, label) for n, (text, label) in enumerate(pairs, 1)))
-
-
 def _with_test(task: Task, pairs: Pairs, size: int) -> dict[str, Corpus]:
     """The same test set under every seed. A text that recurs is kept once, so that it is on one side only."""
     shuffled = list({text.strip(): label for text, label in pairs}.items())
     seeded(0, "test").shuffle(shuffled)
-    return {"train": _corpus(task, "train", shuffled[size:]), "test": _corpus(task, "test", shuffled[:size])}
+    return {"train": task.corpus("train", shuffled[size:]), "test": task.corpus("test", shuffled[:size])}

@@ -6,7 +6,6 @@ from typing import Literal
 
 from deeplo.data.errors import InputError, nearest_choices
 from deeplo.data.examples import Corpus
-from deeplo.data.formats.text_file import TextFile
 from deeplo.data.task import Task
 from deeplo.datasets.dataset import Dataset
 from deeplo.datasets.downloads import Pin, catalogue
@@ -36,6 +35,5 @@ class Sigmorphon(Dataset):
         return [by_language[language]]
 
     def built_in(self, task: Task) -> Mapping[str, Corpus]:
-        rows = [line.split("\t") for _, line in TextFile(self.pins()[0].fetch()).lines()]
-        examples = (task.example(f"train:{n}", form, lemma) for n, (lemma, form, _) in enumerate(rows, 1))
-        return {"train": Corpus(tuple(examples))}
+        rows = (line.split("\t") for line in self.pins()[0].lines())
+        return {"train": task.corpus("train", ((form, lemma) for lemma, form, _ in rows))}

@@ -86,7 +86,7 @@ class Toy(Dataset):
                 corpora[split] = Corpus(tuple(examples))
                 continue
             pairs = [pair for _ in range(size) for pair in _INPUTS_AND_LABELS[task.name](language.utterance())]
-            corpora[split] = Corpus(tuple(task.example(f"{split}:{n}", *pair) for n, pair in enumerate(pairs, 1)))
+            corpora[split] = task.corpus(split, pairs)
         return corpora
 
     def built_in_noisy(self, task: Task) -> Corpus:

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from deeplo.data.examples import Corpus
-from deeplo.data.formats.text_file import TextFile
 from deeplo.data.task import Task
 from deeplo.datasets.dataset import Dataset
 from deeplo.datasets.downloads import Pin, find_pin
@@ -33,13 +32,8 @@ class WikiGold(Dataset):
 
 
 def _read(task: Task, split: str, layer: str) -> Corpus:
-    words, tags = (TextFile(_pin(split, each).fetch()).lines() for each in ("text", layer))
-    return Corpus(
-        tuple(
-            task.example(f"{split}:{number}", text.split(), tuple(labels.split()))
-            for (number, text), (_, labels) in zip(words, tags, strict=True)
-        )
-    )
+    words, tags = ([tuple(line.split()) for line in _pin(split, each).lines()] for each in ("text", layer))
+    return task.corpus(split, zip(words, tags, strict=True))
 
 
 def _pin(split: str, layer: str) -> Pin:
