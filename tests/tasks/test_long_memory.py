@@ -77,3 +77,12 @@ def test_the_treebanks_stand_in_keeps_its_test_file(write, monkeypatch):
         corpora = PennTreebank(stand_in=stand_in).built_in(LanguageModelling(by="character")).values()
         assert ["".join(corpus.examples[0].input) for corpus in corpora] == [f"<unk> {name}" for name in firsts]
         assert [len(corpus.examples) for corpus in corpora] == ([1, 300, 301] if stand_in else [301] * 3)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "gold", "guess"), [("addition", "1;1", "2", "0"), ("copying", "a", ("a",), ("b",))]
+)
+def test_a_bad_score_is_within_the_range_that_intervals_are_clipped_to(name, text, gold, guess):
+    task = task_named(name)
+    score = task.score(Records(task.records([task.example("", text, gold)], [Prediction(guess, 1.0)])))[task.primary]
+    assert 1 < score <= task.score_range[1]

@@ -25,6 +25,7 @@ class Addition(Task):
     kind = "regression"
     primary = "squared_error"
     higher_is_better = False
+    score_range = (0.0, math.inf)
 
     def example(self, name: str, text: str | Sequence[str], label: Text | None = None) -> Example:
         return _TABLES.example(name, text, label)

@@ -1,5 +1,6 @@
 """The copying task of Hochreiter and Schmidhuber 1997: say nothing for a long time, then repeat what came first."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -18,6 +19,7 @@ class Copying(PartsOfSpeech):
     name = "copying"
     primary = "cross_entropy"
     higher_is_better = False
+    score_range = (0.0, math.inf)
 
     def records(
         self,
