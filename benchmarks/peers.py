@@ -15,7 +15,8 @@ from support.measuring import DEEPLO, Figures, measure, timed
 from support.splits import written
 
 LANGUAGES = ("tamil", "irish", "hungarian", "lithuanian")
-TAGGERS = {"spaCy": ("spacy_tagger.py", "50"), "Flair": ("flair_tagger.py", "40")}
+# Epochs: on Hungarian dev, spaCy gains until about 60, and Flair is still gaining at 20. Their defaults run far longer.
+TAGGERS = {"spaCy": ("spacy_tagger.py", "60"), "Flair": ("flair_tagger.py", "35")}
 HIDDEN_SIZE, LEARNING_RATE = "100", "0.005"
 
 
@@ -31,12 +32,14 @@ def peer(files: list[Path], script: str, *settings: str) -> tuple[float, float]:
     return float(run.output.rpartition("accuracy=")[2]), run.cpu
 
 
-def compare(figures: Figures, data: str, runs: dict[str, tuple[float, float]], least_gain: float) -> None:
+def compare(
+    figures: Figures, data: str, runs: dict[str, tuple[float, float]], least_gain: float, least_lead: float
+) -> None:
     print(f"{data}: " + "; ".join(f"{name} {score:.3f} in {seconds:.1f} s" for name, (score, seconds) in runs.items()))
     score, seconds = runs.pop("deeplo")
     for name, theirs in runs.items():
         figures.add(f"  Times as fast as {name}", theirs[1] / seconds, least=least_gain)
-        figures.add("  Points of accuracy ahead of it", 100 * (score - theirs[0]), least=0)
+        figures.add("  Points of accuracy ahead of it", 100 * (score - theirs[0]), least=least_lead)
 
 
 def tagging(figures: Figures, scratch: Path) -> None:
@@ -45,7 +48,7 @@ def tagging(figures: Figures, scratch: Path) -> None:
             Treebank(language=language, size=478, sample="first", dev_size=1000), "pos", scratch / language, ".tsv"
         )
         peers = {name: peer(files, *script) for name, script in TAGGERS.items()}
-        compare(figures, language.title(), {"deeplo": own(files, "task=pos")} | peers, 5)
+        compare(figures, language.title(), {"deeplo": own(files, "task=pos")} | peers, 5, 0.1)
 
 
 def normalization(figures: Figures, scratch: Path) -> None:
@@ -58,7 +61,7 @@ def normalization(figures: Figures, scratch: Path) -> None:
     )
     runs = {"deeplo": own(files, "task=normalization", "model=seq2seq", "model.beam=1", *keys)}
     compare(
-        figures, "Icelandic", runs | {"Yoyodyne": peer(files, "yoyodyne_seq2seq.py", HIDDEN_SIZE, LEARNING_RATE)}, 2
+        figures, "Icelandic", runs | {"Yoyodyne": peer(files, "yoyodyne_seq2seq.py", HIDDEN_SIZE, LEARNING_RATE)}, 2, 0
     )
 
 

@@ -3,6 +3,7 @@
 Times are CPU seconds of whole commands on generated data, less those of the same command at a trivial size.
 """
 
+import math
 import random
 import sys
 from collections.abc import Callable
@@ -12,6 +13,7 @@ from deeplo.datasets.toy_language import ToyLanguage
 from support.measuring import DEEPLO, Figures, Timed, measure, timed
 
 MOST_TIMES = 12
+LEAST_SECONDS = 0.1  # below this a difference is noise, and counts as a miss
 TRAINING = {  # the keys, and the smaller number of sentences
     "crf": ("task=pos", 1500),
     "char_bilstm": ("task=pos trainer.max_epochs=2", 400),
@@ -23,7 +25,8 @@ TRAINING = {  # the keys, and the smaller number of sentences
 def tenfold(figures: Figures, name: str, command: Callable[[int], Timed], size: int) -> tuple[Timed, Timed]:
     trivial, small, large = (command(each) for each in (20, size, 10 * size))
     seconds = [each.cpu - trivial.cpu for each in (small, large)]
-    figures.add(f"{name}: {seconds[0]:.1f} s, then {seconds[1]:.1f} s; ratio", seconds[1] / seconds[0], most=MOST_TIMES)
+    ratio = seconds[1] / seconds[0] if seconds[0] > LEAST_SECONDS else math.inf
+    figures.add(f"{name}: {seconds[0]:.1f} s, then {seconds[1]:.1f} s; ratio", ratio, most=MOST_TIMES)
     return small, large
 
 

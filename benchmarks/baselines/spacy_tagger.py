@@ -24,7 +24,8 @@ def read(path: str, vocabulary: spacy.Vocab) -> list[Doc]:
 
 with tempfile.TemporaryDirectory() as scratch:
     folder, vocabulary = Path(scratch), spacy.blank("xx").vocab
-    settings = {"training.max_epochs": int(sys.argv[4]), "training.eval_frequency": 10}
+    # By default it checks every 200 updates, which here would be once.
+    settings = {"training.max_epochs": int(sys.argv[4]), "training.eval_frequency": 50}
     settings |= {f"corpora.{split}.gold_preproc": True for split in ("train", "dev")}
     for split, path in zip(("train", "dev"), sys.argv[1:], strict=False):
         DocBin(docs=read(path, vocabulary)).to_disk(folder / f"{split}.spacy")
