@@ -11,14 +11,15 @@ from typing import Any
 
 import numpy as np
 
-from deeplo.data.examples import MAIN, Example, Prediction
+from deeplo.data.examples import MAIN, Corpus, Example, Prediction
 from deeplo.data.learner import Context, Data, Fit, Learner, Model, Offers, Refusal, Target
 from deeplo.data.noisy import NOISY
-from deeplo.data.parallel import IMAGES
+from deeplo.data.parallel import IMAGES, image_of
 from deeplo.data.records import Records
 from deeplo.data.task import Task
 from deeplo.data.vectors import Vectors
 from deeplo.datasets.draw import SimulatedAnnotator
+from deeplo.datasets.long_memory import AdditionSequences, CopyingSequences
 from deeplo.datasets.toy import Toy
 from deeplo.models.saving import load_model, save_model
 from deeplo.tasks import task_named
@@ -27,6 +28,20 @@ _TOLERANCE = 1e-4
 _SECOND_TARGET = "auxiliary:auxiliary:"
 _STRANGE_TEXT = "Þe ſo 007 =1+1 தமிழ் 漢字 #"
 _PICKLE_SUFFIXES = (".pkl", ".pickle", ".pt", ".pth", ".ckpt", ".joblib")
+_TESTS_OF_MEMORY = {
+    "addition": AdditionSequences(sequences=40, steps=4),
+    "copying": CopyingSequences(sequences=40, lag=2, symbols=3),
+}
+
+
+class _Generated(Toy):
+    """The toy language, and short sequences for the tasks that are not about language."""
+
+    def tasks(self) -> Sequence[str]:
+        return (*super().tasks(), *_TESTS_OF_MEMORY)
+
+    def built_in(self, task: Task) -> Mapping[str, Corpus]:
+        return _TESTS_OF_MEMORY[task.name].built_in(task) if task.name in _TESTS_OF_MEMORY else super().built_in(task)
 
 
 def check_learner(learner: Learner, task: str | Task, resources: Mapping[str, Any] | None = None) -> None:
@@ -35,29 +50,26 @@ def check_learner(learner: Learner, task: str | Task, resources: Mapping[str, An
     One seed must give one model, whatever the global random state; fitting must leave its inputs unchanged; a
     prediction must be well formed, and not depend on its batch; and a saved model, moved and loaded, must predict
     the same. The data has a pool, an annotator, noisy labels, any `resources`, and if it needs them vectors,
-    images, target text or a second target.
+    images, target text and a second target.
     """
     task = task_named(task) if isinstance(task, str) else task
-    toy = Toy(sentences=32)
+    toy = _Generated(sentences=32)
     corpora = toy.load(task)
     train, dev, test = (corpora[split].examples for split in ("train", "dev", "test"))
     labelled, rest = train[: len(train) // 2], train[len(train) // 2 :]
-    data = Data({MAIN: Target(task, labelled, dev)}, [example.unlabelled() for example in rest], resources or {})
-    data = replace(data, resources={NOISY: toy.built_in_noisy(task).examples, **data.resources})
-    have = frozenset({"pool", "annotator", *data.resources})
-    if isinstance(offers := learner.check(task, have), Refusal) and offers.needs == "vectors":
-        data, offers = replace(data, vectors=_random_vectors(train)), learner.check(task, have | {"vectors"})
-    if isinstance(offers, Refusal) and offers.needs in (IMAGES, "target_text"):
-        data = replace(data, resources={**data.resources, "target_text": [str(example.label) for example in rest]})
-        offers = learner.check(task, have | {IMAGES, "target_text"})
-    if isinstance(offers, Refusal) and offers.needs == _SECOND_TARGET:
-        second = Target(task, [replace(example, labels={"auxiliary": example.label}) for example in rest])
-        data = replace(data, targets={**data.targets, "auxiliary": second})
-        offers = learner.check(task, have | {_SECOND_TARGET})
+    resources = {NOISY: toy.built_in_noisy(task).examples, **(resources or {})}
+    data = Data({MAIN: Target(task, labelled, dev)}, [example.unlabelled() for example in rest], resources)
+    have = frozenset({"pool", "annotator", *resources})
+    while isinstance(offers := learner.check(task, have), Refusal) and offers.needs and offers.needs not in have:
+        if (more := _with_also(offers.needs, data, rest)) is None:
+            break
+        data, have = more, have | {offers.needs}
     if isinstance(offers, Refusal):
         raise AssertionError(f"the learner refuses task {task.name}: it {offers.reason}")
     _expect(isinstance(offers, Offers), "check must return Offers or a Refusal")
-    inputs = [*(example.unlabelled() for example in test), task.example("strange", _STRANGE_TEXT)]
+    inputs = [example.unlabelled() for example in test]
+    if task.kind != "regression":  # whose models read only numbers
+        inputs.append(task.example("strange", _STRANGE_TEXT))
 
     with tempfile.TemporaryDirectory() as scratch:
 
@@ -84,6 +96,18 @@ def check_learner(learner: Learner, task: str | Task, resources: Mapping[str, An
             )
         moved = _save_and_move(first.model, Path(scratch))
         _expect_same(predictions, list(load_model(moved).predict(inputs)), "the loaded model differs")
+
+
+def _with_also(need: str, data: Data, spare: Sequence[Example]) -> Data | None:
+    """The data with what a refusal asks for, if that can be made of the `spare` labelled examples."""
+    if need == "vectors":
+        return replace(data, vectors=_random_vectors([*data.main.train, *spare]))
+    if need == "target_text":
+        return replace(data, resources={**data.resources, need: [str(example.label) for example in spare]})
+    if need == _SECOND_TARGET:
+        second = Target(data.main.task, [replace(example, labels={"auxiliary": example.label}) for example in spare])
+        return replace(data, targets={**data.targets, "auxiliary": second})
+    return data if need == IMAGES and image_of(spare[0]) else None
 
 
 def _check_well_formed(
