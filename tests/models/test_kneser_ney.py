@@ -36,6 +36,13 @@ def slow_probability(sequences, order, history, symbol):
     return probability
 
 
+def distribution(model, history):
+    state = model.start
+    for symbol in history:
+        state = model.step(state, symbol)[1]
+    return {symbol: math.exp(model.step(state, symbol)[0]) for symbol in (*model.symbols, END, "never seen")}
+
+
 @given(SEQUENCES, ORDERS, st.lists(SYMBOLS, max_size=5))
 def test_it_follows_the_definition(sequences, order, sequence):
     steps = enumerate([*sequence, END])
@@ -46,13 +53,12 @@ def test_it_follows_the_definition(sequences, order, sequence):
 @given(SEQUENCES, ORDERS, st.lists(SYMBOLS | st.just("new"), max_size=5))
 def test_probabilities_sum_to_one(sequences, order, history):
     model = KneserNey.train(sequences, order)
-    unknown = math.exp(model.step(model.state_after(history), "never seen")[0])
-    assert sum(model.distribution(history).values()) + unknown == pytest.approx(1)
+    assert sum(distribution(model, history).values()) == pytest.approx(1)
 
 
 def test_a_word_that_follows_only_one_other_is_unlikely_elsewhere():
     sentences = [["san", "francisco"]] * 9 + [[first, "glasses"] for first in ("my", "new", "your")]
-    after_unknown = KneserNey.train(sentences, 2).distribution(["reading"])
+    after_unknown = distribution(KneserNey.train(sentences, 2), ["reading"])
     assert after_unknown["glasses"] > after_unknown["francisco"]
 
 
@@ -60,4 +66,4 @@ def test_a_word_that_follows_only_one_other_is_unlikely_elsewhere():
 def test_a_saved_model_is_the_same(tmp_path, sequences, order, history):
     model = KneserNey.train(sequences, order)
     model.save(tmp_path / "model.json")
-    assert KneserNey.load(tmp_path / "model.json").distribution(history) == model.distribution(history)
+    assert distribution(KneserNey.load(tmp_path / "model.json"), history) == distribution(model, history)

@@ -91,7 +91,9 @@ def test_a_second_text_leaves_the_vocabulary_as_it_is():
 def test_the_whole_ngram_distribution_equals_the_scores_of_single_steps():
     model = Ngram(order=3).fit(DATA, Context()).model.smoothed
     for history in ([], [2], [5, 0], [10**6]):
-        state = model.state_after(history)
+        state = model.start
+        for symbol in history:
+            state = model.step(state, symbol)[1]
         one_by_one = [math.exp(model.step(state, symbol)[0]) for symbol in (LAST, "unknown", *model.symbols)]
         assert model.following(state) == pytest.approx(one_by_one)
 

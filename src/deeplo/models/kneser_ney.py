@@ -95,12 +95,6 @@ class KneserNey:
             self._steps[state, symbol] = known
         return known
 
-    def state_after(self, history: Iterable[Symbol]) -> State:
-        state = self.start
-        for symbol in history:
-            state = self._usable((*state, self._numbers.get(symbol, _UNKNOWN)))
-        return state
-
     def following(self, state: State) -> NDArray[np.float64]:
         """The probabilities in a state of `END`, of the unknown symbol, and of each of `symbols`, all at once."""
         probabilities = np.full(len(self.symbols) + 2, 1 / (len(self.symbols) + 2))
@@ -117,11 +111,6 @@ class KneserNey:
         for ngram, share in self._shares.items():
             seen[ngram[:-1]][ngram[-1] - _END] = share
         return {history: (np.array([*each]), np.array([*each.values()])) for history, each in seen.items()}
-
-    def distribution(self, history: Iterable[Symbol]) -> dict[Symbol, float]:
-        """What may follow the start of a sequence. What is missing from 1 is the unknown symbol's."""
-        state = self.state_after(history)
-        return {symbol: self._probability(state, number) for symbol, number in self._numbers.items()}
 
     def log_probability(self, sequence: Iterable[Symbol]) -> float:
         """Of a whole sequence, its end included."""
