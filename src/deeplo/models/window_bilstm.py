@@ -10,6 +10,7 @@ from deeplo.data.errors import require_at_least, require_fraction
 from deeplo.data.learner import Context, Data, Offers, Refusal, wrong_kind
 from deeplo.data.spans import as_inside, is_span_tag
 from deeplo.data.task import Task
+from deeplo.models.mean_vectors import NO_VECTORS
 from deeplo.models.neural import NetworkLearner, labeller_spec
 from deeplo.models.recurrence import Recurrence, recurrence_spec
 
@@ -43,7 +44,7 @@ class WindowBiLSTM(NetworkLearner):
         if refusal := wrong_kind(task, "tagging"):
             return refusal
         if "vectors" not in have:
-            return Refusal("needs word vectors: add embeddings=svd, or a table of your own", needs="vectors")
+            return Refusal(NO_VECTORS, needs="vectors")
         return Offers(
             probabilities=True,
             continues=True,
