@@ -17,7 +17,7 @@ WORDS = [f"w{number}" for number in range(33)]
 def fitted(before, after):
     texts = [Example(str(n), str(n), " ".join(WORDS[n:] + WORDS[:n]), {MAIN: "ab"[n % 2]}) for n in range(6)]
     data, events = Data({MAIN: Target(task_named("classification"), texts)}, vectors=before), []
-    fit = fit_on_adapted(MeanVectors(regularization=1.0), data, before, after, Context(emit=events.append))
+    fit = fit_on_adapted(MeanVectors(regularization=1.0), data, after, Context(emit=events.append))
     return fit, [event for event in events if isinstance(event, Listing)]
 
 

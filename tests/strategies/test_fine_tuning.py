@@ -80,7 +80,7 @@ def test_recurring_words_are_added_and_case_is_as_in_the_table():
 
 def test_what_cannot_work_is_refused():
     assert TUNING.check(NER, frozenset()).needs == "vectors"
-    assert "uses word vectors" in replace(TUNING, inner=Hmm()).check(NER, frozenset({"vectors"})).reason
+    assert "reads word vectors" in replace(TUNING, inner=Hmm()).check(NER, frozenset({"vectors"})).reason
     data = Data({"main": Target(NER, [NER.example("", "all new", ("O", "O"))])}, vectors=table(["other"]))
     with pytest.raises(InputError, match="language of the vectors"):
         TUNING.fit(data, Context())

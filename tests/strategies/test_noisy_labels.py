@@ -19,8 +19,11 @@ from deeplo.models.fasttext import FastText
 from deeplo.models.gazetteer import GazetteerLookup
 from deeplo.models.networks.noise_models import LabelCleaner, NoiseLayer
 from deeplo.models.networks.window_tagger import WindowLSTMs
+from deeplo.models.ngram_model import Ngram
+from deeplo.models.pretrained import Pretrained
 from deeplo.models.tfidf import Tfidf
 from deeplo.models.window_bilstm import WindowBiLSTM
+from deeplo.strategies.fine_tuning import FineTuning
 from deeplo.strategies.label_cleaning import LabelCleaning
 from deeplo.strategies.mixing import Mixing
 from deeplo.strategies.noise_layer import NoiseAdaptation, NoiseLayerTraining
@@ -79,6 +82,7 @@ def classes_of(model, *texts):
         (LabelCleaning(model=WINDOW), "ner"),
         (Mixing(inner=Crf(max_iterations=5)), "pos"),
         (NoisyFirst(inner=Crf(max_iterations=5)), "ner"),
+        (NoisyFirst(inner=FineTuning(inner=Crf(max_iterations=2), epochs=1)), "ner"),
         (NoisyFirst(inner=BAG), "classification"),
         (NoisyFirst(inner=Tfidf()), "classification"),
     ],
@@ -218,6 +222,15 @@ def test_refusals_say_what_is_missing():
         refusal = NoiseLayerTraining(model=model).check(ner, frozenset({"noisy"}))
         assert isinstance(refusal, Refusal)
         assert "softmax head" in refusal.reason
+
+
+def test_language_modelling_has_no_labels_to_be_noisy():
+    assert "dataset.auxiliary" in Mixing(inner=Ngram()).check(task_named("language_modelling"), {"noisy"}).reason
+
+
+def test_noisy_first_offers_to_continue_only_where_it_does():
+    assert NoisyFirst(inner=BAG).check(TEXTS, {"noisy"}).continues
+    assert not NoisyFirst(inner=Pretrained()).check(TEXTS, {"noisy"}).continues
 
 
 def test_the_window_encoder_equals_torchs_lstm():

@@ -11,6 +11,7 @@ from deeplo.data.examples import MAIN, Prediction
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.learner import Context, Data, Fit, Offers, Refusal, Target
 from deeplo.models.crf import Crf
+from deeplo.models.gazetteer import GazetteerLookup
 from deeplo.models.rewrite import Rewrite
 from deeplo.models.tfidf import Tfidf
 from deeplo.strategies.pseudo_labelling import ACCEPTED
@@ -170,3 +171,19 @@ def test_a_run_reports_its_rounds_and_exports_what_it_accepted(deeplo):
     exported = task_named("ner").read(Path(run["path"], "model", "exports", ACCEPTED), ReadOptions(), "train")
     assert len(exported.examples) == accepted["accepted"]
     assert "class shift" in Path(ran.json["report"]).read_text()
+
+
+def test_co_training_asks_for_the_lists_that_a_view_reads():
+    learner = CoTraining(inner=Tfidf(), first=Tfidf(), second=GazetteerLookup())
+    assert learner.check(TASK, frozenset({"pool", "gazetteers"})).uses_noisy
+
+
+def test_a_translation_is_as_sure_as_its_average_word():
+    task = task_named("translation")
+
+    class Guesses:
+        def predict(self, examples):
+            return [Prediction("x", 0.5), Prediction("x y z", 0.9**3 / 2)]
+
+    data = Data({MAIN: Target(task, [task.example("", "a", "x")])}, [task.example(text, text) for text in "bc"])
+    assert [each.id for each in SelfTraining(inner=Scripted(), share=0.5).surest(Guesses(), data, 1)] == ["c"]

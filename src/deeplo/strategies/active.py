@@ -8,9 +8,9 @@ from deeplo.data.errors import Notice, require, require_at_least
 from deeplo.data.events import Event, Listing, Matrix, Measure, Progress, Round
 from deeplo.data.examples import MAIN, Example
 from deeplo.data.learner import Context, Data, Fit, Learner, Model, Offers, Refusal, Target, wrong_kind
-from deeplo.data.records import Records
 from deeplo.data.task import Task
 from deeplo.datasets.auxiliary import AuxiliaryExamples
+from deeplo.strategies.inner import stop_score
 from deeplo.strategies.queries import Query, QueryName, combined_ranks, open_questions, within_budget
 
 
@@ -38,7 +38,7 @@ class Active:
         require_at_least(1, rounds=self.rounds, query_size=self.query_size)
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
-        refusal = wrong_kind(task, "tagging", "classification", "transduction", sees_focus=True)
+        refusal = wrong_kind(task, "tagging", "classification", "transduction", "translation", sees_focus=True)
         offers = refusal or self.inner.check(task, have)
         if isinstance(offers, Refusal):
             return offers
@@ -114,8 +114,7 @@ class Active:
         """The same for all rounds where the last is to be kept."""
         if self.retrain or not main.stop:
             return 0.0
-        predicted = list(model.predict([example.unlabelled() for example in main.stop]))
-        score = main.task.primary_score(Records(main.task.records(main.stop, predicted)), None) or 0.0
+        score = stop_score(model, main) or 0.0
         return score if main.task.higher_is_better else -score
 
 

@@ -1,4 +1,4 @@
-"""How every strategy that adapts word vectors ends: fit on the new table, hand it to the user, and say what moved."""
+"""What all strategies that adapt word vectors do: fit on the new table, hand it to the user, and say what moved."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,7 +6,8 @@ from itertools import islice
 from pathlib import Path
 
 from deeplo.data.events import Listing, Measure
-from deeplo.data.learner import Context, Data, Export, Fit, Learner
+from deeplo.data.learner import Context, Data, Export, Fit, Learner, Offers, Refusal
+from deeplo.data.task import Task
 from deeplo.data.vectors import Vectors
 from deeplo.embeddings.corpus import word_counts
 from deeplo.embeddings.neighbours import NEIGHBOURS, moves
@@ -22,19 +23,30 @@ _OFTEN_ENOUGH = 5
 _EVERYDAY_WORDS = 300  # of the table; their neighbours move in any text
 
 
-def fit_on_adapted(
-    inner: Learner, data: Data, before: Vectors | None, after: Vectors, context: Context, start: Fit | None = None
-) -> Fit:
-    """`inner`'s fit with the table `after`. Without a table `before` there is nothing to compare it with."""
-    if before is not None:
-        report_moves(data, before, after, context)
+def check_adapting(inner: Learner, task: Task, have: frozenset[str]) -> Offers | Refusal:
+    offers = inner.check(task, have | {"vectors"})
+    if isinstance(offers, Refusal):
+        return offers
+    if not offers.uses_vectors:
+        return Refusal("needs a model that reads word vectors")
+    if "vectors" not in have:
+        reason = "needs generic word vectors: add embeddings=glove, or embeddings=file with a table of your own"
+        return Refusal(reason, needs="vectors")
+    return offers
+
+
+def fit_on_adapted(inner: Learner, data: Data, after: Vectors, context: Context, start: Fit | None = None) -> Fit:
+    """`inner`'s fit with the table `after` in place of the data's own."""
+    report_moves(data, after, context)
     fit = inner.fit(replace(data, vectors=after), context, start)
     export = Export(lambda path: _export(list(word_counts(data)), after, path))
     return replace(fit, artifacts={VECTORS: after, EXPORTED: export, **fit.artifacts})
 
 
-def report_moves(data: Data, before: Vectors, after: Vectors, context: Context) -> None:
-    """A word that the text has in lower case is compared in that spelling only."""
+def report_moves(data: Data, after: Vectors, context: Context) -> None:
+    """From the data's own table, if any. A word that the text has in lower case is compared in that spelling only."""
+    if (before := data.vectors) is None:
+        return
     counts = word_counts(data)
     plain = (word for word in counts if word == word.lower() or word.lower() not in counts)
     words = list(islice((word for word in plain if before.covers(word) and after.covers(word)), _WORDS_COMPARED))

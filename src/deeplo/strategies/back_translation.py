@@ -11,13 +11,14 @@ from pathlib import Path
 from filelock import FileLock
 
 from deeplo.data.errors import require, require_at_least
-from deeplo.data.events import Event, Listing, Measure, Progress
+from deeplo.data.events import Listing, Measure
 from deeplo.data.examples import MAIN, Example
 from deeplo.data.files import content_hash, hash_of, read_json, replacing, write_json
 from deeplo.data.learner import Context, Data, Export, Fit, Learner, Offers, Refusal, Target, wrong_kind
-from deeplo.data.parallel import IMAGES, MONOLINGUAL, PARALLEL, SYNTHETIC, target_examples
+from deeplo.data.parallel import MONOLINGUAL, PARALLEL, SYNTHETIC, target_examples
 from deeplo.data.task import Task
 from deeplo.embeddings.countdown import Countdown
+from deeplo.strategies.inner import offers_in, staged
 
 _SHOWN = 10
 
@@ -61,10 +62,9 @@ class BackTranslation:
         context.emit(Measure("synthetic pairs", len(synthetic)))
         rows = [(str(each.label), str(each.input)) for each in synthetic[:_SHOWN]]
         context.emit(Listing("Synthetic pairs", ("text", "made-up input"), rows))
-        offers = self.inner.check(main.task, data.have() | {IMAGES})
         if not self.real:
             target = Target(main.task, synthetic, main.stop)
-        elif main.may_train_on_stop and isinstance(offers, Offers) and not offers.stops_early:
+        elif main.may_train_on_stop and not offers_in(self.inner, data).stops_early:
             target = Target(main.task, [*real, *main.stop, *synthetic])  # they were held out only for `reverse`
         else:
             target = replace(main, train=[*real, *synthetic])
@@ -95,12 +95,8 @@ class BackTranslation:
         return [replace(example, features=features) for example, features in pairs if example.input]
 
     def _inputs_for(self, texts: Sequence[str], data: Data, context: Context) -> list[str]:
-        def show(event: Event) -> None:
-            """Nothing else is passed on, so that a run's result is the same with and without the cache."""
-            if isinstance(event, Progress):
-                context.emit(replace(event, stage=f"reverse model, {event.stage}"))
-
-        model = self.reverse.fit(data, Context(0, show, context.cache)).model
+        # Only its progress is passed on, so that a run's result is the same with and without the cache.
+        model = self.reverse.fit(data, replace(staged(context, "reverse model", reports=False), seed=0)).model
         countdown, inputs = Countdown(context.emit, "back-translating", "texts", len(texts)), []
         for prediction in model.predict(data.main.task.example("", text) for text in texts):
             inputs.append(str(prediction.label))

@@ -85,8 +85,7 @@ class Correspondence:
             self._context.emit(Measure(name, value))
         own, other = (Vectors(words[MARKS:], table[MARKS:]) for words, table in zip(self._words, tables, strict=True))
         self._list_nearest(own, other)
-        if self._data.vectors is not None:
-            report_moves(self._data, self._data.vectors, own, self._context)
+        report_moves(self._data, own, self._context)
         files = {EXPORTED: own, f"auxiliary_{EXPORTED}": other}
         exports = {name: Export(partial(write_word2vec, each.words, each)) for name, each in files.items()}
         return {VECTORS: own, **exports}

@@ -14,7 +14,8 @@ from deeplo.data.learner import Context, Data, Learner, Model
 from deeplo.data.sampling import assign_folds
 from deeplo.strategies.evaluator import Evaluator, Flags, Verdicts, threshold
 from deeplo.strategies.evidence import Cases, Evidence, Numbers, Table
-from deeplo.strategies.pseudo_labelling import Lesson, staged
+from deeplo.strategies.inner import staged
+from deeplo.strategies.pseudo_labelling import Lesson
 
 _FOLDS = 5
 _TOP_CLASSES = 3

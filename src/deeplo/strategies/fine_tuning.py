@@ -13,7 +13,7 @@ from deeplo.data.task import Task
 from deeplo.data.vectors import Vectors
 from deeplo.embeddings.corpus import tokens_of, warn_without_pool
 from deeplo.embeddings.skip_gram import SkipGram, Windows
-from deeplo.strategies.adapted_vectors import fit_on_adapted
+from deeplo.strategies.adapted_vectors import check_adapting, fit_on_adapted
 
 _NEW_WORD_COUNT = 3
 
@@ -38,14 +38,8 @@ class FineTuning:
         require(self.learning_rate > 0, "learning_rate must be above 0.")
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
-        offers = self.inner.check(task, have | {"vectors"})
-        if isinstance(offers, Refusal):
-            return offers
-        if not offers.uses_vectors:
-            return Refusal("needs a model that uses word vectors")
-        if "vectors" not in have:
-            return Refusal("needs vectors to start from, such as embeddings=file", needs="vectors")
-        if self.texts is not None and "pool" not in have:
+        offers = check_adapting(self.inner, task, have)
+        if isinstance(offers, Offers) and self.texts is not None and "pool" not in have:
             return Refusal("needs dataset.unlabelled to draw strategy.texts from", needs="pool")
         return offers
 
@@ -57,7 +51,7 @@ class FineTuning:
         if self.texts is not None and self.texts > len(examples):
             context.emit(Notice(f"strategy.texts is {self.texts:,}, but there are only {len(examples):,} to tune on."))
         tuned = self.tuned(data.vectors, [tokens_of(each.input) for each in examples[: self.texts]], context)
-        return fit_on_adapted(self.inner, data, data.vectors, tuned, context, start)
+        return fit_on_adapted(self.inner, data, tuned, context, start)
 
     def tuned(self, vectors: Vectors, texts: Sequence[Sequence[str]], context: Context) -> Vectors:
         """A word is tuned as the table lists it: as it is written, or else in lower case."""

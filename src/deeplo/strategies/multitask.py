@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
 from deeplo.data.errors import require, require_at_least
-from deeplo.data.examples import MAIN
+from deeplo.data.examples import MAIN, parts
 from deeplo.data.learner import Context, Data, Fit, Learner, Offers, Refusal, Target
 from deeplo.data.task import Task
 from deeplo.models.by_target import ByTarget
@@ -61,7 +61,7 @@ class MultiTask:
         if not isinstance(self.model, NetworkLearner):
             return Refusal("needs a model that is a network")
         if not offers.parts:
-            return Refusal("needs a network with a trained part to share")
+            return Refusal("needs a network with a part to share. A pretrained one gets that from model.shared_size")
         given = dict(name.split(":")[1:] for name in have if name.startswith("auxiliary:"))
         if self.text_source is not None and given.pop(self.text_source, None) is None:
             return Refusal(f"has text_source={self.text_source}, which is no target in dataset.auxiliary")
@@ -88,10 +88,10 @@ class MultiTask:
             return text_tasks.log_frequency(data.main.train)
         rng = context.rng(name)
         if self.text_source is not None:
-            words = text_tasks.words_of(data.targets[self.text_source].train)
+            words = [word for example in data.targets[self.text_source].train for word in parts(example.input)]
             count = len(words)
         else:
-            words = sorted(set(text_tasks.words_of([*data.main.train, *data.pool])))
+            words = sorted({word for example in (*data.main.train, *data.pool) for word in parts(example.input)})
             count = self.text_size
         if name == "random_strings":
             return text_tasks.random_strings(words, count, rng)

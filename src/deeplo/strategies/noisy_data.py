@@ -12,6 +12,7 @@ from deeplo.data.noisy import NOISY, agreement, with_noisy_labels
 from deeplo.data.sampling import take_budget
 from deeplo.data.task import Task
 from deeplo.models.neural import NetworkLearner
+from deeplo.strategies.inner import offers_in
 
 _SIZE_FOR_SLOW_MODELS = {"tokens": 20_000, "examples": 2_000}
 
@@ -27,6 +28,8 @@ class NoisyData:
 def check_noisy(learner: Learner, task: Task, have: frozenset[str]) -> Offers | Refusal:
     if isinstance(offers := learner.check(task, have), Refusal):
         return offers
+    if task.kind == "language_modelling":
+        return Refusal(f"needs labels, which {task.name} lacks. Give further text as dataset.auxiliary, for multitask")
     if NOISY not in have:
         return Refusal("needs dataset.noisy, or dataset.gazetteers with dataset.unlabelled", needs=NOISY)
     return replace(offers, uses_noisy=True)
@@ -35,14 +38,9 @@ def check_noisy(learner: Learner, task: Task, have: frozenset[str]) -> Offers | 
 def check_softmax_network(model: Learner, task: Task, have: frozenset[str]) -> Offers | Refusal:
     offers = model.check(task, have)
     if isinstance(offers, Offers) and not (isinstance(model, NetworkLearner) and offers.softmax_head):
-        return Refusal("needs a network with a softmax head; strategy=noisy_first takes any model")
+        reason = "needs a network with a softmax head, which some get with model.head=softmax"
+        return Refusal(f"{reason}; strategy=noisy_first takes any model")
     return check_noisy(model, task, have)
-
-
-def offers_in(learner: Learner, data: Data) -> Offers:
-    offers = learner.check(data.main.task, data.have())
-    assert isinstance(offers, Offers)
-    return offers
 
 
 def noisy_data(data: Data, context: Context, size: int | None, learner: Learner) -> NoisyData:

@@ -6,7 +6,8 @@ from deeplo.data.errors import require_at_least
 from deeplo.data.learner import Context, Data, Fit, Learner, Offers, Refusal
 from deeplo.data.task import Task
 from deeplo.models.stacked import Informant, Stacked
-from deeplo.strategies.noisy_data import check_noisy, noisy_data, offers_in
+from deeplo.strategies.inner import offers_in
+from deeplo.strategies.noisy_data import check_noisy, noisy_data
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,19 +26,26 @@ class NoisyFirst:
         require_at_least(1, noisy_size=self.noisy_size)
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
-        offers = check_noisy(self.inner, task, have)
-        return offers if isinstance(offers, Refusal) else replace(offers, reads_cues=False)
+        if isinstance(offers := check_noisy(self.inner, task, have), Refusal):
+            return offers
+        return replace(offers, continues=_remembers(offers), reads_cues=False)
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
         offers, clean = offers_in(self.inner, data), data.main.train
         noisy = noisy_data(data, context, self.noisy_size, self.inner).only
-        if offers.continues and offers.parts:
+        if _remembers(offers):
             return self.inner.fit(data, context, self.inner.fit(data.with_train(noisy), context, start))
         if offers.reads_cues:
             # With so many labels, vectors double the first model's time and add nothing.
-            first = self.inner.fit(replace(data.with_train(noisy), vectors=None), context).model
+            can_do_without = isinstance(self.inner.check(data.main.task, data.have() - {"vectors"}), Offers)
+            vectors = None if can_do_without else data.vectors
+            first = self.inner.fit(replace(data.with_train(noisy), vectors=vectors), context).model
             informant = Informant.of(first, noisy)
             second = self.inner.fit(data.with_train(informant.with_cues(clean)), context)
             return replace(second, model=Stacked(informant, second.model))
         repeats = max(len(noisy) // len(clean), 1)
         return self.inner.fit(data.with_train([*list(clean) * repeats, *noisy]), context)
+
+
+def _remembers(offers: Offers) -> bool:
+    return offers.continues and bool(offers.parts)

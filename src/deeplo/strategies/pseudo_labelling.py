@@ -9,12 +9,11 @@ from functools import partial
 from itertools import accumulate
 
 from deeplo.data.errors import Notice, require_at_least
-from deeplo.data.events import Event, Measure, Point, Progress, Round
+from deeplo.data.events import Measure, Point, Round
 from deeplo.data.examples import Example
 from deeplo.data.learner import Context, Data, Export, Fit, Learner, Model, Offers, Refusal, Target, wrong_kind
-from deeplo.data.records import Records
 from deeplo.data.task import Task
-from deeplo.strategies.noisy_data import offers_in
+from deeplo.strategies.inner import offers_in, staged, stop_score
 
 ACCEPTED = "accepted.tsv"
 _ENOUGH_TO_CHOOSE_ON = {"examples": 100, "tokens": 1000}
@@ -61,7 +60,7 @@ class PseudoLabelling(ABC):
         return offers_in(self.inner, data).stops_early
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
-        refusal = wrong_kind(task, "classification", "tagging", "transduction", sees_focus=True)
+        refusal = wrong_kind(task, "classification", "tagging", "transduction", "translation", sees_focus=True)
         offers = refusal or self.inner.check(task, have)
         if isinstance(offers, Refusal):
             return offers
@@ -84,7 +83,7 @@ class PseudoLabelling(ABC):
         kept = 0
         for number in range(self.rounds + 1):
             fit = self.inner.fit(data.with_train([*main.train, *lesson.accepted]), staged(context, f"round {number}"))
-            score = _score(fit.model, main)
+            score = stop_score(fit.model, main)
             context.emit(
                 Round(number, fit.model, accepted=lesson.accepted, measures={"stop": score, **lesson.measures})
             )
@@ -109,18 +108,6 @@ class PseudoLabelling(ABC):
         return replace(best, artifacts={**best.artifacts, **exports})
 
 
-def staged(context: Context, stage: str, reports: bool = True) -> Context:
-    """For a fit inside a strategy. Unless it `reports`, only its progress is shown."""
-
-    def emit(event: Event) -> None:
-        if isinstance(event, Progress):
-            context.emit(replace(event, stage=f"{stage}, {event.stage}"))
-        elif reports and not isinstance(event, Round):
-            context.emit(event)
-
-    return replace(context, emit=emit)
-
-
 def _say_which(kept: int, last: int, main: Target, context: Context) -> None:
     context.emit(Measure("round kept", kept))
     if last and not kept:
@@ -135,10 +122,3 @@ def _say_which(kept: int, last: int, main: Target, context: Context) -> None:
 def _new_texts(data: Data) -> list[Example]:
     labelled = {example.group for example in (*data.main.train, *data.main.stop)}
     return [each for each in data.pool if each.group not in labelled and data.main.task.without_model(each) is None]
-
-
-def _score(model: Model, target: Target) -> float | None:
-    if not target.stop:
-        return None
-    predicted = list(model.predict(example.unlabelled() for example in target.stop))
-    return target.task.primary_score(Records(target.task.records(target.stop, predicted)), None)

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from itertools import count, islice
 
 from deeplo.data.errors import require
-from deeplo.data.examples import MAIN, Example, Prediction
+from deeplo.data.examples import MAIN, Example, Prediction, parts
 from deeplo.data.learner import Context, Data, Learner, Model, Offers, Refusal
 from deeplo.data.task import Task
-from deeplo.strategies.noisy_data import offers_in
-from deeplo.strategies.pseudo_labelling import Lesson, PseudoLabelling, Teacher, staged
+from deeplo.strategies.inner import offers_in, staged
+from deeplo.strategies.pseudo_labelling import Lesson, PseudoLabelling, Teacher
 
 _MANY_SPANS = 3
 
@@ -49,7 +49,7 @@ class SelfTraining(PseudoLabelling):
         room = Counter(
             {name: math.ceil(n * for_each_labelled) for name, n in Counter(_kind(task, each) for each in train).items()}
         )
-        guesses = [(_sureness(each), each.label) for each in model.predict(data.pool)]
+        guesses = [(_sureness(task, each), each.label) for each in model.predict(data.pool)]
         accepted = {}
         for row in sorted(range(len(guesses)), key=lambda row: -guesses[row][0]):
             example = replace(data.pool[row], labels={MAIN: guesses[row][1]})
@@ -74,7 +74,11 @@ class CoTraining(SelfTraining):
             if isinstance(answer := view.check(task, have), Refusal):
                 reason = f"needs another model as strategy.{key}, named as for model=: this one {answer.reason}"
                 return replace(answer, reason=reason)
-            offers = replace(offers, uses_vectors=offers.uses_vectors or answer.uses_vectors)
+            offers = replace(
+                offers,
+                uses_vectors=offers.uses_vectors or answer.uses_vectors,
+                uses_noisy=offers.uses_noisy or answer.uses_noisy,
+            )
         return offers
 
     def teacher(self, data: Data, context: Context) -> Teacher:
@@ -112,7 +116,7 @@ def _kind(task: Task, example: Example) -> tuple[str, int]:
     return task.stratum(example), min(task.label_counts([example]).total(), _MANY_SPANS)
 
 
-def _sureness(prediction: Prediction) -> float:
-    """In tagging it is for each token, since a whole sentence's probability favours the shortest."""
-    tokens = 1 if isinstance(prediction.label, str) else max(len(prediction.label), 1)
-    return prediction.confidence ** (1 / tokens)
+def _sureness(task: Task, prediction: Prediction) -> float:
+    """In tagging and translation it is for each token, since a whole sentence's probability favours the shortest."""
+    tokens = str(prediction.label).split() if task.kind == "translation" else parts(prediction.label)
+    return prediction.confidence ** (1 / max(len(tokens), 1))

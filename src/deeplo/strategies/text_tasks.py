@@ -44,11 +44,6 @@ def log_frequency(sentences: Sequence[Example]) -> Target:
     return Target(task_named(TASK_NAMES["log_frequency"]), examples)
 
 
-def words_of(examples: Sequence[Example]) -> list[str]:
-    """The tokens of sentences, and whole the inputs that are one string."""
-    return [word for each in examples for word in ([each.input] if isinstance(each.input, str) else each.input)]
-
-
 def _copying(name: str, strings: Sequence[str]) -> Target:
     examples = [Example(f"{name}:{n}", f"{name}:{n}", string, {name: string}) for n, string in enumerate(strings)]
     return Target(task_named(TASK_NAMES[name]), examples)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import repeat
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
 
-from deeplo.data.errors import InputError, Notice, require
+from deeplo.data.errors import Notice, require
 from deeplo.data.events import Measure, Progress
 from deeplo.data.learner import Context, Data, Fit, Learner, Offers, Refusal
 from deeplo.data.mixed_vectors import MixedVectors, Rows, View
@@ -17,13 +17,12 @@ from deeplo.data.vectors import Vectors, typical_length
 from deeplo.embeddings.corpus import word_counts
 from deeplo.embeddings.source import VectorSource
 from deeplo.embeddings.tables import TYPICAL_LENGTH
-from deeplo.strategies.adapted_vectors import fit_on_adapted
+from deeplo.strategies.adapted_vectors import check_adapting, fit_on_adapted
 
 if TYPE_CHECKING:
     from deeplo.embeddings.labelled_sums import LabelledSums
 
 T = TypeVar("T")
-_NO_VECTORS = "needs generic word vectors: add embeddings=glove, or embeddings=file with a table of your own"
 _FEWEST_SHARED_WORDS = 3
 
 
@@ -69,13 +68,8 @@ class TwoTables(ABC):
     def candidates(self, tables: Tables, sums: LabelledSums | None) -> Iterator[Candidate]: ...
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
-        offers = self.inner.check(task, have | {"vectors"})
-        if isinstance(offers, Refusal):
+        if isinstance(offers := check_adapting(self.inner, task, have), Refusal):
             return offers
-        if not offers.uses_vectors:
-            return Refusal("needs a model that reads word vectors")
-        if "vectors" not in have:
-            return Refusal(_NO_VECTORS, needs="vectors")
         if not self.domain:
             return Refusal("needs domain vectors: set strategy.domain to lsa or word2vec")
         if self.needs_classes and task.kind not in ("classification", "tagging"):
@@ -86,13 +80,12 @@ class TwoTables(ABC):
         return self.domain.check(task, have) or offers
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
-        if data.vectors is None:
-            raise InputError(f"This strategy {_NO_VECTORS}.")
+        assert data.vectors is not None
         # Weights that are trained on make sense only with the table that they began with.
         continues = start is not None and start.state.inner is not None
         vectors = start.state.vectors if start and continues else self._combined(data.vectors, data, context)
         earlier = start and replace(start, state=start.state.inner)
-        fit = fit_on_adapted(self.inner, data, data.vectors, vectors, context, earlier)
+        fit = fit_on_adapted(self.inner, data, vectors, context, earlier)
         return replace(fit, state=_State(vectors, fit.state))
 
     def _combined(self, generic: Vectors, data: Data, context: Context) -> Vectors:

@@ -1,0 +1,34 @@
+"""What a strategy does with the learner inside it: ask what it offers, show its progress, and score its models."""
+
+from dataclasses import replace
+
+from deeplo.data.events import Event, Progress, Round
+from deeplo.data.learner import Context, Data, Learner, Model, Offers, Target
+from deeplo.data.parallel import IMAGES
+from deeplo.data.records import Records
+
+
+def offers_in(learner: Learner, data: Data) -> Offers:
+    """Of a learner that has passed its check. `Data.have` does not tell of pictures, nor of a pool that is used up."""
+    offers = learner.check(data.main.task, data.have() | {IMAGES, "pool"})
+    assert isinstance(offers, Offers), offers
+    return offers
+
+
+def staged(context: Context, stage: str, reports: bool = True) -> Context:
+    """For a fit inside a strategy. Unless it `reports`, only its progress is shown."""
+
+    def emit(event: Event) -> None:
+        if isinstance(event, Progress):
+            context.emit(replace(event, stage=f"{stage}, {event.stage}"))
+        elif reports and not isinstance(event, Round):
+            context.emit(event)
+
+    return replace(context, emit=emit)
+
+
+def stop_score(model: Model, target: Target) -> float | None:
+    if not target.stop:
+        return None
+    predicted = list(model.predict([example.unlabelled() for example in target.stop]))
+    return target.task.primary_score(Records(target.task.records(target.stop, predicted)), None)
