@@ -26,6 +26,11 @@ def wait_until(condition):
         time.sleep(0.1)
 
 
+def is_alive(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout
+    return state.strip()[:1] not in ("", "Z")
+
+
 def queue():
     return subprocess.run(
         ["squeue", "--noheader", "--array", "--format=%i"], capture_output=True, text=True
@@ -39,6 +44,26 @@ def test_the_run_of_a_killed_worker_is_taken_up_again(deeplo, sweep, fits, tmp_p
     ran = deeplo(*sweep, f"hydra/launcher={launcher}", "workers=2")
     assert ran.status == 0, ran.err
     assert sorted(fit["seed"] for fit in fits()) == [0, 1, 2, 2, 3, 4]
+
+
+def test_a_run_at_the_time_limit_is_taken_up_again_and_ctrl_c_ends_it(command, sweep, fits):
+    def workers():
+        seen.extend(fit["pid"] for fit in fits())
+        return seen
+
+    seen = []
+    running = command(*sweep, "seed=2", "hydra/launcher=submitit_local", "workers=1", HANGS_ON="2")
+    wait_until(workers)
+    os.kill(seen[0], signal.SIGUSR2)
+    wait_until(lambda: len(workers()) == 2 or running.poll() is not None)
+    running.send_signal(signal.SIGINT)
+    assert running.result().status == 130
+    wait_until(lambda: not any(map(is_alive, seen)))
+
+
+def test_jobs_cannot_be_put_where_they_would_be_lost(deeplo, sweep):
+    ran = deeplo(*sweep, "hydra/launcher=submitit_local", "hydra.launcher.submitit_folder=elsewhere")
+    assert (ran.status, "Use out=" in ran.json["error"]["message"]) == (2, True)
 
 
 @needs_slurm

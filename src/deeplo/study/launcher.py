@@ -144,6 +144,8 @@ def _launch_with_hydra(order: Order) -> None:
     else:
         count = min(order.workers or joblib.cpu_count(), len(order.worker.jobs))
     HydraConfig.instance().set_config(config)
+    if "submitit_folder" in settings:
+        slurm.check(Path(settings.submitit_folder), order.worker.board, needs_slurm="partition" in settings)
     context = HydraContext(configs.loader, Callbacks(config))
     launcher = Plugins.instance().instantiate_launcher(context, order.worker, config)
     threading.Thread(target=_end_with_the_queue, args=[order.worker.board], daemon=True).start()

@@ -3,12 +3,14 @@
 import json
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
 from deeplo.data.errors import InputError
 from deeplo.data.events import Progress
+from deeplo.study import slurm
 from deeplo.study.job import Job
 from deeplo.study.launcher import Launch, Order, clear_board
 from deeplo.study.plan import Plan
@@ -16,6 +18,7 @@ from deeplo.study.store import Result, Store
 from deeplo.study.worker import DIED, LOG, Worker, publish
 
 _POLL_SECONDS = 0.05
+_TRIES_ON_A_CLUSTER = 3
 
 
 class Observer(Protocol):
@@ -33,6 +36,7 @@ class Sweep:
         self.plan = plan
         self.store = Store(plan.options.out)
         self._results: dict[str, Result] = {}
+        self._cut_off: Counter[str] = Counter()
         stored, any_code = self.store.keys_by_id(), plan.options.reuse == "any"
         for job in plan.jobs:
             if result := self.store.reusable(job.key, stored.get(job.id, []), any_code, plan.saves_models):
@@ -55,12 +59,10 @@ class Sweep:
 
         If that happens twice it is tried alone, so that it fails only if it is what kills its worker.
         """
-        cut_off: set[str] = set()
         while pending := self.pending():
             for job in self._launch(pending, observer):
-                if job.key in cut_off and job.key not in self._results:
+                if self._cut_off[job.key] > 1 and job.key not in self._results:
                     self._launch([job], observer)
-                cut_off.add(job.key)
 
     def _launch(self, jobs: Sequence[Job], observer: Observer) -> list[Job]:
         """Have workers do the jobs; return those that they began and did not end."""
@@ -76,14 +78,18 @@ class Sweep:
                     self._take_news(follower, observer)
         finally:
             self._take_news(follower, observer)
+            job_logs = slurm.last_words(board)
             clear_board(board)
         if error := launch.error():
             raise error
         unfinished = list({job.key: job for job in follower.started if job.key not in self._results}.values())
+        last_words = job_logs + launch.last_words()
         if not unfinished and not any(job.key in self._results for job in jobs):
-            raise InputError(f"The workers did not start. Check the launcher's settings.\n{launch.last_words()}")
-        if unfinished and len(jobs) == 1:
-            self._record_crash(jobs[0], launch, observer)
+            raise InputError(f"The workers did not start. Check the launcher's settings.\n{last_words}")
+        self._cut_off.update(job.key for job in unfinished)
+        tries = _TRIES_ON_A_CLUSTER if any("submitit" in each for each in self.plan.launcher_overrides) else 1
+        if unfinished and len(jobs) == 1 and self._cut_off[jobs[0].key] >= tries:
+            self._record_crash(jobs[0], last_words, observer)
         return unfinished
 
     def _take_news(self, follower: "_Follower", observer: Observer) -> None:
@@ -102,10 +108,10 @@ class Sweep:
             self._results[job.key] = result | {"cached": state == "found"}
             observer.finished(job, result)
 
-    def _record_crash(self, job: Job, launch: Launch, observer: Observer) -> None:
+    def _record_crash(self, job: Job, last_words: str, observer: Observer) -> None:
         with self.store.claim(job.key, wait=True) as folder:
             assert folder is not None
-            (folder / LOG).write_text(launch.last_words(), encoding="utf-8")
+            (folder / LOG).write_text(last_words, encoding="utf-8")
             publish(self.store, job, folder, job.result("failed", error=DIED))
         self._collect(job, "failed", observer)
 

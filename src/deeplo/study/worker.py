@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
+from types import FrameType
 from typing import Any, TextIO
 
 import filelock
@@ -31,7 +32,7 @@ from deeplo.study.store import RESULT, Result, Store
 LOG = "run.log"
 ALIVE = ".alive"
 """The ending of the file on the board that each worker holds a lock on."""
-DIED = "The run's process died, perhaps for lack of memory."
+DIED = "The run's process died, perhaps for lack of memory, or at a time limit."
 _SECONDS_BETWEEN_PROGRESS = 0.25
 
 
@@ -49,7 +50,7 @@ class Worker:
         sys.path += [folder for folder in self.import_path if folder not in sys.path]
         number = 0 if config is None else _launched_as()
         use_one_gpu(number)
-        _die_on_sigterm()
+        _die_on_signals()
         gc.freeze()  # so that the collection after each run passes over neither the modules nor the list of jobs
         try:
             with (
@@ -138,10 +139,24 @@ def _path_text(path: Path) -> str:
     return str(path.absolute()).encode(errors="backslashreplace").decode()
 
 
-def _die_on_sigterm() -> None:
-    """Lightning turns the default action into an exception, which would pass for a failed run. It keeps a handler."""
-    if threading.current_thread() is threading.main_thread() and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
-        signal.signal(signal.SIGTERM, lambda number, frame: os._exit(128 + number))
+def _die_on_signals() -> None:
+    """Lightning and submitit would raise exceptions, which would pass for a failed run.
+
+    Lightning keeps a handler that it finds. Submitit's for SIGUSR2, a cluster's warning, may first requeue the job.
+    """
+    if threading.current_thread() is not threading.main_thread():
+        return
+    requeue = signal.getsignal(signal.SIGUSR2)
+
+    def die(number: int, frame: FrameType | None) -> None:
+        try:
+            if number == signal.SIGUSR2 and callable(requeue):
+                requeue(number, frame)
+        finally:
+            os._exit(128 + number)
+
+    for number in (signal.SIGTERM, signal.SIGUSR2):
+        signal.signal(number, die)
 
 
 def _import_once(libraries: Sequence[str]) -> None:
