@@ -3,9 +3,10 @@
 import pytest
 import pytorch_lightning as pl
 import torch
+from pytorch_lightning.plugins import MixedPrecision
 
 import pretend_gpu
-from deeplo import load_model
+from deeplo import InputError, load_model
 from deeplo.study.config import Configs
 from deeplo.study.plan import make_plan
 from deeplo.study.run import Run
@@ -24,7 +25,7 @@ CASES = [
     f"{TAGGER} model.head=crf model.recurrence.cell=gru model.recurrence.max_norm=1",
     f"{TAGGER} model.recurrence.rank=1 model.recurrence.weight_norm=true trainer.skip_nan_steps=true",
     f"task=ner model=window_bilstm model.hidden_size=4 {VECTORS} trainer.gradient_clip_val=1",
-    f"task=srl model=highway_lstm model.hidden_size=4 {VECTORS}",
+    f"task=srl model=highway_lstm model.hidden_size=4 model.recurrence.cell=gru {VECTORS}",
     "task=pos model=pretrained model.encoder=ENCODER model.head=crf",
     "task=classification model=pretrained model.encoder=ENCODER model.fine_tune=true",
     f"task=classification model=bilstm_max model.hidden_size=4 {VECTORS}",
@@ -91,6 +92,20 @@ def test_no_tensor_strays_in_mixed_precision_on_a_pretend_gpu(trains, keys, monk
     monkeypatch.setattr(pl.strategies.SingleDeviceStrategy, "root_device", pretend_gpu.DEVICE)
     trains(keys, "trainer.accelerator=cpu", "trainer.precision=bf16-mixed")
     assert "bf16-mixed" in fits
+
+
+def test_half_precision_is_refused_on_a_cpu(trains):
+    with pytest.raises(InputError, match="16-mixed needs a GPU"):
+        trains(TAGGER, "trainer.accelerator=cpu", "trainer.precision=16-mixed")
+
+
+def test_overflow_while_the_gradients_scale_is_found_is_no_divergence(trains, monkeypatch):
+    def scaling_trainer(schedule, settings, validates):
+        scaled = MixedPrecision("16-mixed", "cpu", torch.amp.GradScaler("cpu", init_scale=2.0**40))
+        return pl.Trainer(accelerator="cpu", max_epochs=1, plugins=[scaled], barebones=True)
+
+    monkeypatch.setattr("deeplo.training.train._new_trainer", scaling_trainer)
+    trains(CLASSIFIER, "trainer.precision=16-mixed", "trainer.skip_nan_steps=true")
 
 
 @pytest.mark.parametrize(

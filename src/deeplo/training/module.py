@@ -95,9 +95,13 @@ class TrainingModule(pl.LightningModule):
         return cast(Tensor, sum(terms.values()))
 
     def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
-        """An optimiser leaves a weight without a gradient as it is, and its moments too."""
+        """An optimiser leaves a weight without a gradient as it is, and its moments too.
+
+        In `16-mixed`, gradients overflow until their scale is found, and the scaler skips those updates itself.
+        """
         if self.settings.skip_nan_steps:
-            sums = [weight.grad.sum() for weight in self.parameters() if weight.grad is not None]
+            watched = () if self.settings.precision == "16-mixed" else self.parameters()
+            sums = [weight.grad.sum() for weight in watched if weight.grad is not None]
             if not torch.stack([*self._terms.values(), *sums]).isfinite().all():
                 optimizer.zero_grad()
                 self._skipped += 1

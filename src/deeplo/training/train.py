@@ -14,7 +14,7 @@ import torch
 from pytorch_lightning.plugins.environments import LightningEnvironment
 from pytorch_lightning.utilities.exceptions import MisconfigurationException, SIGTERMException
 
-from deeplo.data.errors import InputError
+from deeplo.data.errors import InputError, require
 from deeplo.data.examples import MAIN
 from deeplo.data.learner import Context, Target
 from deeplo.training.module import TrainingModule
@@ -74,6 +74,8 @@ def _new_trainer(schedule: Schedule, settings: TrainerSettings, validates: bool)
     """Always a new one: a used Trainer trains for zero steps, and says nothing."""
     # Apple's GPUs are slower than their CPUs on networks this small, so they are used only when asked for.
     accelerator = "cpu" if settings.accelerator == "auto" and not torch.cuda.is_available() else settings.accelerator
+    is_refused = accelerator == "cpu" and settings.precision == "16-mixed"  # Lightning would take bf16 in silence
+    require(not is_refused, "trainer.precision=16-mixed needs a GPU. Leave it out, or use bf16-mixed.")
     try:
         return pl.Trainer(
             accelerator=accelerator,

@@ -16,7 +16,9 @@ def suits_kernels(tensor: Tensor) -> bool:
 
 def runs_as_forest(layer: nn.Module) -> bool:
     """The kernels have one thread."""
-    is_worthwhile = isinstance(layer, nn.LSTM) and layer.hidden_size >= _LEAST_HIDDEN_SIZE
+    if not isinstance(layer, nn.LSTM) or layer.num_layers > 1 or layer.bidirectional:
+        return False
+    is_worthwhile = layer.hidden_size >= _LEAST_HIDDEN_SIZE
     return is_worthwhile and suits_kernels(next(layer.parameters())) and torch.get_num_threads() == 1
 
 

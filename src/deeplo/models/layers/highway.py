@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from deeplo.models.layers.encoders import SymbolEmbedding, length_mask
+from deeplo.models.layers.passthrough import carried
 from deeplo.models.layers.recurrent import PLAIN_LSTM, recurrent_layer, reverse_padded
 from deeplo.models.recurrence import Recurrence
 
@@ -39,9 +40,9 @@ class HighwayLayer(nn.Module):
 
     def forward(self, inputs: Tensor) -> Tensor:
         states = self.lstm(inputs)[0]
-        carried, gate = self.from_input(inputs).chunk(2, dim=2)
+        skipped, gate = self.from_input(inputs).chunk(2, dim=2)
         previous = nn.functional.pad(states[:, :-1], (0, 0, 1, 0))
-        return torch.lerp(carried, states, (gate + self.from_state(previous)).sigmoid())
+        return carried(skipped, states, (gate + self.from_state(previous)).sigmoid())
 
 
 class HighwayStack(nn.Module):
