@@ -1,9 +1,9 @@
-# English news with gazetteers, from your own copy in dataset.path
+# English news with gazetteers, from your own copy in dataset.folder
 defaults:
   - files
   - _self_
 
 _target_: deeplo.datasets.conll2003.Conll2003
-path: null
+folder: null
 gazetteer_rules:
   priority: [LOC, PER, ORG]

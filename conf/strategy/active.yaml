@@ -7,7 +7,7 @@ _target_: deeplo.strategies.active.Active
 rounds: 10
 query_size: 100  # labels a round, in the unit of dataset.size
 query: diverse  # or least_confidence, breaking_ties, entropy, viterbi, random
-length_normalised: true  # false sums a sentence's doubts, and so favours long ones
+length_normalized: true  # false sums a sentence's doubts, and so favours long ones
 retrain: true  # false continues the last round's weights
 auxiliary_query: null  # with strategy/inner=multitask, a query for the other columns
 combine: ranks  # or random_task

@@ -11,7 +11,7 @@ settings:
 
 bundles:
   corpus:
-    conll: {needs: conll, dataset: conll2003, dataset.path: "${conll}", model.casing: false}
+    conll: {needs: conll, dataset: conll2003, dataset.folder: "${conll}", model.casing: false}
     hausa: {dataset: hausa, embeddings: svd}
     yoruba: {dataset: yoruba, embeddings: svd}
     wikigold: {dataset: wikigold, embeddings: svd}

@@ -17,7 +17,7 @@ bundles:
     uncertain: &active
       strategy: active
       strategy.query: viterbi
-      strategy.length_normalised: false
+      strategy.length_normalized: false
       strategy.retrain: false
       strategy.rounds: 9
       trainer.max_epochs: 1

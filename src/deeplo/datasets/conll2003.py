@@ -32,18 +32,18 @@ _DAYS_AND_MONTHS = (
 
 @dataclass(frozen=True, kw_only=True)
 class Conll2003(Dataset):
-    """Its text is not openly licensed, so `path` is a folder that the user has. The lists were made without it."""
+    """Its text is not openly licensed, so `folder` is the user's own copy. The lists were made without it."""
 
     has_name_lists = True
 
-    path: Path | None = None
+    folder: Path | None = None
 
     def tasks(self) -> Sequence[str]:
         return ("ner",)
 
     def require_fit_for(self, task: Task) -> None:
         super().require_fit_for(task)
-        require(self.path, "CoNLL-2003 cannot be downloaded. Give the folder that has eng.train as dataset.path.")
+        require(self.folder, "CoNLL-2003 cannot be downloaded. Give the folder that has eng.train as dataset.folder.")
 
     def pins(self) -> Sequence[Pin]:
         return catalogue("english_names")
@@ -55,11 +55,11 @@ class Conll2003(Dataset):
         return _english_names()
 
     def _file(self, names: Sequence[str]) -> Path:
-        assert self.path is not None
+        assert self.folder is not None
         for name in names:
-            if (self.path / name).is_file():
-                return self.path / name
-        raise InputError(f"There is no {' or '.join(names)} here. Give the folder that has it.", self.path)
+            if (self.folder / name).is_file():
+                return self.folder / name
+        raise InputError(f"There is no {' or '.join(names)} here. Give the folder that has it.", self.folder)
 
 
 @functools.cache

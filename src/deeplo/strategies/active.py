@@ -29,7 +29,7 @@ class Active:
     rounds: int = 10
     query_size: int = 100
     query: QueryName = "diverse"
-    length_normalised: bool = True
+    length_normalized: bool = True
     retrain: bool = True
     auxiliary_query: QueryName | None = None
     combine: Literal["ranks", "random_task"] = "ranks"
@@ -75,12 +75,12 @@ class Active:
         return kept[0]
 
     def _queries(self, data: Data) -> list[Query]:
-        queries = [Query(self.query, self.length_normalised)]
+        queries = [Query(self.query, self.length_normalized)]
         if self.auxiliary_query is None:
             return queries
         others = [name for name in _columns(data) if data.targets[name].task.kind == data.main.task.kind]
         require(others, "strategy.auxiliary_query needs an auxiliary target of the same kind, in a column of train.")
-        return queries + [Query(self.auxiliary_query, self.length_normalised, name) for name in others]
+        return queries + [Query(self.auxiliary_query, self.length_normalized, name) for name in others]
 
     def _ask(self, number: int, queries: Sequence[Query], model: Model, data: Data, context: Context) -> list[Example]:
         held_out = {example.group for example in data.main.stop}

@@ -79,10 +79,10 @@ def open_questions(pool: Iterable[Example], labelled: Iterable[Example], task: T
 
 @dataclass(frozen=True)
 class Query:
-    """An example's score is the mean of its tokens' doubts, or unless `length_normalised`, their sum."""
+    """An example's score is the mean of its tokens' doubts, or unless `length_normalized`, their sum."""
 
     name: QueryName
-    length_normalised: bool = True
+    length_normalized: bool = True
     target: str = MAIN
 
     def refusal(self, offers: Offers) -> Refusal | None:
@@ -105,7 +105,7 @@ class Query:
             from deeplo.strategies.coverage import covering_order
 
             return [numbers[place] for place in covering_order(shuffled, doubts, labelled, size)]
-        scores = np.array([each.mean() if self.length_normalised else each.sum() for each in doubts])
+        scores = np.array([each.mean() if self.length_normalized else each.sum() for each in doubts])
         return [numbers[place] for place in np.argsort(-scores, kind="stable")]
 
     def _doubts(self, prediction: Prediction) -> Doubts:

@@ -164,8 +164,8 @@ class Run:
             predicted = self._predict(fit.model, gold)
             records = self.task.records(gold, predicted, spent())
             self.scored.setdefault(split, Scored()).add(gold, predicted, records, fold)
-        for event in about_icons(self.components.dataset, self.task, trial.labelled, fit.model, trial.scored):
-            receive(event)
+        for finding in about_icons(self.components.dataset, self.task, trial.labelled, fit.model, trial.scored):
+            receive(finding)
         return fit
 
     def _learn(self, data: Data, context: Context) -> Fit:
