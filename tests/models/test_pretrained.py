@@ -131,3 +131,10 @@ def test_wrong_settings_are_refused_before_anything_is_loaded(folder, tmp_path):
 @pytest.mark.parametrize(("task", "settings"), [("ner", {}), ("classification", {"fine_tune": True, "layer": 1})])
 def test_it_trains_under_the_noise_layer(folder, task, settings):
     check_learner(NoiseLayerTraining(model=Pretrained(encoder=folder, trainer=BRIEFLY, **settings)), task)
+
+
+def test_the_penalty_does_not_depend_on_the_unit_of_the_budget(folder):
+    data, learner = toy("pos"), Pretrained(encoder=folder, trainer=BRIEFLY)
+    in_sentences = Data({MAIN: replace(data.main, task=replace(data.main.task, unit="examples"))})
+    first, second = (learner.network(each, MAIN, Context(), {}).spec for each in (data, in_sentences))
+    assert first["training_labels"] == second["training_labels"] == sum(len(each.input) for each in data.main.train)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from deeplo.data.errors import require, require_at_least
+from deeplo.data.examples import parts
 from deeplo.data.learner import Context, Data, Offers, Refusal, wrong_kind
 from deeplo.data.task import Task
 from deeplo.embeddings.checkpoint import Checkpoint, local_folder
@@ -89,7 +90,7 @@ class Pretrained(NetworkLearner):
             "fine_tune": self.fine_tune,
             "shared_size": self.shared_size,
             "l2": _DEFAULT_L2[kind] if self.l2 is None else self.l2,
-            "training_labels": sum(map(own.task.cost, own.train)),
+            "training_labels": sum(len(parts(example.labels[target])) for example in own.train),
         }
         frozen = FrozenEncoder(checkpoint, layer, width, context.cache, context.emit, self.trainer.accelerator)
         network = PretrainedLabeller(spec, Transformer(checkpoint, layer) if self.fine_tune else frozen)
