@@ -35,7 +35,8 @@ bundles:
     lr: &lr {<<: *lrd, model.recurrence.diagonal: false}
     lrd_tied: {<<: *lrd, model.recurrence.tied: true}
     lr_tied: {<<: *lr, model.recurrence.tied: true}
-    lrd_normalised: {<<: *lrd, model.recurrence.weight_norm: true, model.recurrence.max_norm: 10, trainer.skip_nan_steps: false}
+    lrd_normalised: &normalised {<<: *lrd, model.recurrence.weight_norm: true, model.recurrence.max_norm: 10, trainer.skip_nan_steps: false}
+    lrd_normalised_fast: {<<: *normalised, trainer.learning_rate: 0.003}
     unitary: {model.recurrence.cell: unitary}
     lstm: {}
     lrd_lstm: {model.recurrence.rank: "${rank}"}
@@ -56,7 +57,7 @@ scales:
       model.char_size: 4
       trainer.max_epochs: 1
     grids:
-      - {+problem: fixed_copying, +system: [lr, lrd, lrd_normalised, unitary]}
+      - {+problem: fixed_copying, +system: [lr, lrd, lrd_normalised, lrd_normalised_fast, unitary]}
       - {+problem: variable_lag, +system: [lrd_normalised, unitary]}
       - {+problem: addition, +system: [lr, lrd]}
       - {+problem: mnist, +system: [gru, lr, lrd], dataset: toy}
@@ -65,7 +66,7 @@ scales:
 
   quick:
     note: >-
-      Two runs have the paper's size. All others have shorter sequences, smaller states, far fewer updates and a
+      Three runs have the paper's size. All others have shorter sequences, smaller states, far fewer updates and a
       higher learning rate, and MNIST and the Penn Treebank are stand-ins.
     settings:
       seed: [1, 2, 3]
@@ -82,6 +83,7 @@ scales:
         trainer.limit_train_batches: 1000
         trainer.min_epochs: 30
         trainer.max_epochs: 30
+      - {<<: *paper_copying, +system: lrd_normalised_fast}
       - <<: *paper_copying
         +problem: addition
         +system: lrd
