@@ -12,7 +12,7 @@ from deeplo.data.records import Records
 from deeplo.datasets.dataset import Dataset
 from deeplo.datasets.draw import draw
 from deeplo.study.bootstrap import resample
-from deeplo.study.compare.choice import corrected_score
+from deeplo.study.compare.choice import corrected_score, may_combine
 from deeplo.study.compare.comparison import on_folds
 from deeplo.study.compare.crew import Crew
 from deeplo.study.compare.curve import extrapolated
@@ -106,6 +106,16 @@ def test_an_easy_repeat_does_not_decide_the_winner():
     steady, lucky = standing("steady", is_right, 10), standing("lucky", np.arange(100) < 78)
     steady.folds |= {n: fold for n, fold in standing("", np.arange(100) < 70, 10).folds.items() if n >= 5}
     assert judge.best(judge.basis([lucky, steady])) is steady
+
+
+def test_a_clear_loser_has_no_vote_but_its_probabilities_count():
+    judge, good = Judge(TASK, 5), np.arange(100) % 10 > 0
+    first, second, loser = (standing("", right, 15) for right in (good, np.roll(good, 1), np.arange(100) % 3 == 0))
+    assert may_combine([first, second], judge)
+    assert not may_combine([first, second, loser], judge)
+    for each in (first, loser):
+        each.entry.offers = Offers(probabilities=True)
+    assert may_combine([first, loser], judge)
 
 
 def test_a_power_law_is_continued_and_a_falling_curve_is_held():

@@ -12,7 +12,7 @@ from deeplo.data.sampling import split_groups
 from deeplo.datasets.draw import Draw
 from deeplo.models.ensemble import combined
 from deeplo.study.compare.runs import trial_of
-from deeplo.study.compare.standings import Basis, Fold, Judge, Standing
+from deeplo.study.compare.standings import CLEAR, Basis, Fold, Judge, Standing
 from deeplo.study.statistics import LEVEL
 
 _RESAMPLES = 500
@@ -29,6 +29,12 @@ class Interval:
 def gives_labels(draw: Draw) -> bool:
     """A language model is scored on its probabilities for every position, which no fold keeps."""
     return draw.task.kind != "language_modelling"
+
+
+def may_combine(members: Sequence[Standing], judge: Judge) -> bool:
+    """A vote takes each confidence at face value, so a clear loser would outvote the first wherever it is sure."""
+    is_a_vote = not all(each.entry.offers.probabilities for each in members)
+    return not is_a_vote or all(judge.chance_of_lead(each, members[0]) >= CLEAR for each in members[1:])
 
 
 def ensemble(members: Sequence[Standing], draw: Draw) -> Standing:

@@ -11,7 +11,7 @@ from deeplo.data.task import Task
 from deeplo.datasets.draw import Draw, draw
 from deeplo.models.calibration import Calibration
 from deeplo.study.compare.answer import Answer
-from deeplo.study.compare.choice import corrected_score, ensemble, gives_labels
+from deeplo.study.compare.choice import corrected_score, ensemble, gives_labels, may_combine
 from deeplo.study.compare.curve import SHARES, learning_curve
 from deeplo.study.compare.field import Candidate, Field, setting
 from deeplo.study.compare.findings import rows_of, verdicts_of, withheld
@@ -99,6 +99,7 @@ class Conclusion:
         race = self.race
         seconds = max(race.clock.left, race.test_seconds(self.singles[:1])) + _OVERTIME * race.clock.budget
         teams = [self.singles[:size] for size in range(2, len(self.singles) + 1)] if gives_labels(race.draw) else []
+        teams = [team for team in teams if may_combine(team, race.judge)]
         return [
             ensemble(team, race.draw) for team in teams if race.refit_seconds(team) + race.test_seconds(team) < seconds
         ]
