@@ -52,6 +52,7 @@ def tagging(figures: Figures, scratch: Path) -> None:
 
 
 def normalization(figures: Figures, scratch: Path) -> None:
+    """Both search greedily. Yoyodyne stops after 5 epochs without a gain; deeplo spends some of its lead on 12."""
     pairs = Historical(language="icelandic", size=5000, sample="first", dev_size=1000)
     files = written(pairs, "normalization", scratch / "icelandic", ".tsv")
     keys = (
@@ -59,7 +60,7 @@ def normalization(figures: Figures, scratch: Path) -> None:
         f"model.attention_size={HIDDEN_SIZE}",
         f"trainer.learning_rate={LEARNING_RATE}",
     )
-    runs = {"deeplo": own(files, "task=normalization", "model=seq2seq", "model.beam=1", *keys)}
+    runs = {"deeplo": own(files, "task=normalization", "model=seq2seq", "model.beam=1", "trainer.patience=12", *keys)}
     compare(
         figures, "Icelandic", runs | {"Yoyodyne": peer(files, "yoyodyne_seq2seq.py", HIDDEN_SIZE, LEARNING_RATE)}, 2, 0
     )

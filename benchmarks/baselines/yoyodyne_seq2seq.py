@@ -1,4 +1,4 @@
-"""Yoyodyne's LSTM encoder-decoder with attention, on the schedule of deeplo's `seq2seq`.
+"""Yoyodyne's LSTM encoder-decoder with attention, on the default schedule of deeplo's `seq2seq`.
 
 Usage: yoyodyne_seq2seq.py TRAIN DEV TEST HIDDEN_SIZE LEARNING_RATE. The files have a header, then a pair a line.
 The last line of the output gives the accuracy on test, by greedy search.
