@@ -1,15 +1,20 @@
 """What ten times the training data, the input to `predict` and the runs in a store cost. Needs no download.
 
-Times are CPU seconds of whole commands on generated data, less those of the same command at a trivial size.
+Times are CPU seconds on generated data. Those of a whole command are less those of the same at a trivial size.
 """
 
+import gc
 import math
 import random
 import sys
+import time
 from collections.abc import Callable
 from pathlib import Path
 
 from deeplo.datasets.toy_language import ToyLanguage
+from deeplo.study.config import Configs
+from deeplo.study.plan import make_plan
+from deeplo.study.run import Run
 from support.measuring import DEEPLO, Figures, Timed, measure, timed
 
 MOST_TIMES = 12
@@ -22,21 +27,30 @@ TRAINING = {  # the keys, and the smaller number of sentences
 }
 
 
+def add_ratio(figures: Figures, name: str, small: float, large: float) -> None:
+    ratio = large / small if small > LEAST_SECONDS else math.inf
+    figures.add(f"{name}: {small:.1f} s, then {large:.1f} s; ratio", ratio, most=MOST_TIMES)
+
+
 def tenfold(figures: Figures, name: str, command: Callable[[int], Timed], size: int) -> tuple[Timed, Timed]:
     trivial, small, large = (command(each) for each in (20, size, 10 * size))
-    seconds = [each.cpu - trivial.cpu for each in (small, large)]
-    ratio = seconds[1] / seconds[0] if seconds[0] > LEAST_SECONDS else math.inf
-    figures.add(f"{name}: {seconds[0]:.1f} s, then {seconds[1]:.1f} s; ratio", ratio, most=MOST_TIMES)
+    add_ratio(figures, name, small.cpu - trivial.cpu, large.cpu - trivial.cpu)
     return small, large
 
 
 def training(figures: Figures, scratch: Path) -> None:
+    """In this process, since a command's start-up varies by more than the smaller runs take."""
+
+    def seconds(keys: str, sentences: int) -> float:
+        job = make_plan([*keys.split(), "dataset=toy", f"dataset.sentences={sentences}"], False, Configs()).jobs[0]
+        gc.freeze()  # as a worker does
+        started = time.process_time()
+        Run(job, lambda progress: None).execute(scratch, saves_model=False)
+        return time.process_time() - started
+
     for model, (keys, size) in TRAINING.items():
-
-        def train(sentences: int, keys: str = f"{keys} model={model} dataset=toy") -> Timed:
-            return timed(*DEEPLO, *keys.split(), f"dataset.sentences={sentences}", f"out={scratch}/training")
-
-        tenfold(figures, f"Training {model} on {size:,} sentences", train, size)
+        _, small, large = (seconds(f"{keys} model={model}", each) for each in (20, size, 10 * size))
+        add_ratio(figures, f"A run of {model} on {size:,} sentences", small, large)
 
 
 def predicting(figures: Figures, scratch: Path) -> None:
