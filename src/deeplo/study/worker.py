@@ -67,9 +67,10 @@ class Worker:
         """A worker that a cluster has requeued comes back with its number, and takes up the run that it was at."""
         latest = self.board / f"{number}.latest"
         unfinished = latest.read_text() if latest.exists() else None
+        (taken := self.board / "taken").mkdir(exist_ok=True)  # apart, since the command keeps listing the board
         for job in self.jobs:
             try:
-                os.close(os.open(self.board / job.key, os.O_CREAT | os.O_EXCL | os.O_WRONLY))
+                os.close(os.open(taken / job.key, os.O_CREAT | os.O_EXCL | os.O_WRONLY))
             except FileExistsError:
                 if job.key != unfinished:
                     continue
