@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.decomposition import PCA
 
+from deeplo import Data, Target
 from deeplo.data.errors import InputError
 from deeplo.data.learner import Context
 from deeplo.data.vectors import Vectors
@@ -18,7 +19,10 @@ from deeplo.embeddings.feature_cache import FeatureCache
 from deeplo.embeddings.frozen import FrozenEncoder
 from deeplo.embeddings.pieces import overlapping
 from deeplo.embeddings.transformer import Transformer
+from deeplo.tasks import task_named
 from tiny_encoder import COMMIT, POSITIONS, MockHub, save_encoder
+
+NO_EXAMPLES = Data({"main": Target(task_named("pos"), [])})
 
 
 @pytest.fixture(scope="module")
@@ -107,7 +111,7 @@ def test_an_unsound_encoder_is_refused(folder, tmp_path, name, change, layer, wo
 
 
 def test_static_vectors_compose_new_words_without_the_encoder(folder, tmp_path):
-    EncoderVectors(encoder=folder, dimension=6).vectors(None, Context()).save(tmp_path / "table")
+    EncoderVectors(encoder=folder, dimension=6).vectors(NO_EXAMPLES, Context()).save(tmp_path / "table")
     vectors = Vectors.load(tmp_path / "table")
     pieces = vectors.matrix[[vectors.words.index(piece) for piece in ("c", "##a", "##t")]]
     assert np.allclose(vectors.lookup(["Cat", "漢"]), [pieces.mean(0), np.zeros(6)], atol=1e-6)

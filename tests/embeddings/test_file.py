@@ -10,15 +10,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deeplo import load
+from deeplo import Data, Target, load
 from deeplo.data.errors import InputError, Notice
 from deeplo.data.learner import Context
 from deeplo.embeddings import file
 from deeplo.embeddings.file import VectorFile, read_vectors
 from deeplo.embeddings.glove import REPOSITORY, Glove
 from deeplo.embeddings.tables import TYPICAL_LENGTH
+from deeplo.tasks import task_named
 from tiny_encoder import MockHub
 
+NO_EXAMPLES = Data({"main": Target(task_named("pos"), [])})
 GLOVE = "of 3 4\nroute 66 0 5\ncafe\u0301 -5.0 0e0\n"
 TABLE = {"of": (3, 4), "route 66": (0, 5), "caf\u00e9": (-5, 0)}
 
@@ -118,12 +120,12 @@ def test_a_table_is_converted_once_for_its_content_and_warns_each_time(write, tm
     context = Context(emit=events.append, cache=tmp_path / "cache")
     paths = [write(f"{name}.vec", b"3 2\nof 3 4\ncaf\xe9 0 5\n") for name in "abcd"]
     with ThreadPoolExecutor(4) as threads:
-        tables = list(threads.map(lambda path: VectorFile(path=path).vectors(None, context), paths))
+        tables = list(threads.map(lambda path: VectorFile(path=path).vectors(NO_EXAMPLES, context), paths))
     assert len(reads) == 1
     assert all(isinstance(table.matrix, np.memmap) and table.words == ["of"] for table in tables)
     places = {(event.file, event.line) for event in events if isinstance(event, Notice)}
     assert places == {(path, line) for path in paths for line in (1, 3)}
-    assert VectorFile(path=write("a.vec", GLOVE)).vectors(None, context).covers("Route 66")
+    assert VectorFile(path=write("a.vec", GLOVE)).vectors(NO_EXAMPLES, context).covers("Route 66")
 
 
 def test_a_model_tags_new_words_after_vectors_and_cache_are_gone(deeplo, write, tmp_path, monkeypatch):
@@ -140,8 +142,8 @@ def test_glove_is_read_from_its_archive_on_the_hub(write, tmp_path, monkeypatch)
     archive = write("hub/glove.6B.zip", zipped({"glove.6B.50d.txt": GLOVE, "glove.6B.100d.txt": "other 1 2\n"}))
     hub = MockHub(monkeypatch, tmp_path / "hub cache", {REPOSITORY: archive.parent})
     context = Context(cache=tmp_path / "cache")
-    assert as_table(Glove(dimension=50).vectors(None, context)) == TABLE
-    assert Glove().vectors(None, context).words == ["other"]
+    assert as_table(Glove(dimension=50).vectors(NO_EXAMPLES, context)) == TABLE
+    assert Glove().vectors(NO_EXAMPLES, context).words == ["other"]
     assert hub.downloads == [("glove.6B.zip", None)]
     with pytest.raises(InputError, match="must be 300"):
         Glove(corpus="840B")
