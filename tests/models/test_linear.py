@@ -32,13 +32,14 @@ def test_the_gradient_of_the_stated_objective_vanishes(classes):
 
 
 @pytest.mark.parametrize("balanced", [False, True])
-def test_stochastic_passes_are_seeded_and_agree_with_newton(monkeypatch, balanced):
+@pytest.mark.parametrize("limit", ["_MOST_WORK_FOR_NEWTON", "_MOST_TEXTS_FOR_NEWTON"])
+def test_stochastic_passes_are_seeded_and_agree_with_newton(monkeypatch, balanced, limit):
     features, labels = problem(3)
     labels[:50] = 0
     learner = LinearLearner(regularization=3.0, max_epochs=50, balanced=balanced)
     given = sparse.csr_array(features * (np.abs(features) > 0.7))
     exact = learner.classifier(given, target_of(labels), Context())
-    monkeypatch.setattr(linear, "_MOST_WORK_FOR_NEWTON", 0)
+    monkeypatch.setattr(linear, limit, 0)
     first, second = (learner.classifier(given, target_of(labels), Context()) for _ in range(2))
     np.testing.assert_array_equal(first.weights, second.weights)
     assert not np.array_equal(first.weights, exact.weights)

@@ -28,6 +28,7 @@ STRENGTHS = (10.0, 3.0, 1.0, 0.3, 0.1, 0.03, 0.01, 0.003, 0.001)
 _FOLDS = 5
 _ENOUGH_HELD_OUT = 2000
 _MOST_WORK_FOR_NEWTON = 20_000_000  # a sparse matrix's stored values, times classes
+_MOST_TEXTS_FOR_NEWTON = 20_000  # its steps grow in number with the texts
 _TEXTS_TO_CONVERGE = 160_000
 _FEWEST_EPOCHS, _MOST_EPOCHS = 3, 15
 _TEXTS_AT_A_TIME = 2048
@@ -121,7 +122,8 @@ class LinearLearner:
             return LinearClassifier(
                 classes, np.zeros((features.shape[1], len(classes)), np.float32), np.log(shares, dtype=np.float32)
             )
-        if isinstance(features, np.ndarray) or features.size * len(classes) <= _MOST_WORK_FOR_NEWTON:
+        is_small = features.size * len(classes) <= _MOST_WORK_FOR_NEWTON and len(labels) <= _MOST_TEXTS_FOR_NEWTON
+        if isinstance(features, np.ndarray) or is_small:
             return LinearClassifier(classes, *self._by_newton(features, answers, strength))
         return LinearClassifier(classes, *self._by_adagrad(features, answers, strength, context))
 
