@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from deeplo.experiments.tabulate import with_table
 
 from deeplo import InputError
 from deeplo.report.record import GENERATED
@@ -54,6 +55,12 @@ def test_the_page_shows_the_recorded_verdict_of_each_claim(name):
     generated = (experiment.folder / "README.md").read_text("utf-8").partition(GENERATED)[2]
     assert [row["name"] for row in recorded] == [claim.name for claim in experiment.claims]
     assert all(f"| {row['name']} | {row['verdict']} |" in generated for row in recorded)
+
+
+def test_the_readme_counts_the_recorded_verdicts():
+    readme = (Path(__file__).parents[1] / "README.md").read_text("utf-8")
+    assert with_table(readme) == readme
+    assert all(f"| `{name}` |" in readme for name in NAMES)
 
 
 def test_recording_another_scale_leaves_the_page_as_it_is(deeplo, tmp_path):
