@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from deeplo.report.tables import UNDEFINED, Table, number
+from deeplo.study.differences import pair_up, paired_estimate
 from deeplo.study.experiment import SCORE
 from deeplo.study.finished import FinishedRun, grouped, mean_of
-from deeplo.study.pairing import pair_up, paired_estimate
 from deeplo.study.statistics import Estimate
 from deeplo.study.verdicts import Finding
 

@@ -8,9 +8,9 @@ from deeplo.report.details import details
 from deeplo.report.findings import signed
 from deeplo.report.plots import Lines, Plot, lines_plot
 from deeplo.report.tables import UNDEFINED, Table, number
+from deeplo.study.differences import pair_up
 from deeplo.study.experiment import Experiment, TableSpec
 from deeplo.study.finished import FinishedRun, best_on_dev, grouped, mean_of
-from deeplo.study.pairing import pair_up
 
 _LABEL, _STEP, _QUANTITY = "label", "step", "quantity"
 _WIDE_RANGE = 50  # scores that differ by such a factor are drawn on a log scale

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from deeplo.study.differences import Pair, pair_up, paired_estimate, paired_quantity, paired_records, subtracting
 from deeplo.study.experiment import SCORE, Claim, Experiment, Selection
 from deeplo.study.finished import FinishedRun, grouped
-from deeplo.study.pairing import Draw, pair_up, paired_estimate, paired_quantity, paired_records, subtracting
 from deeplo.study.statistics import LEVEL, Estimate, holm, randomisation_p_value
 from deeplo.study.store import Result
 
@@ -96,7 +96,7 @@ def claim_findings(experiment: Experiment, runs: Sequence[FinishedRun]) -> list[
 def _leaning(claim: Claim, paired_by: Sequence[str], runs: Sequence[FinishedRun]) -> Finding:
     """To hold, it must clear every bound, so the largest p-value counts; it fails by any one that it misses."""
 
-    def paired(changed: Selection) -> list[list[Draw]]:
+    def paired(changed: Selection) -> list[list[Pair]]:
         own, against = (
             None if side is None else [run for run in runs if run.matches({**side, **changed})]
             for side in (claim.runs, claim.against)
