@@ -10,8 +10,7 @@ from rich.table import Column
 from deeplo.data.events import Progress
 from deeplo.report.console import Messages
 from deeplo.study.job import Job
-from deeplo.study.store import Result
-from deeplo.study.worker import LOG
+from deeplo.study.store import LOG, Result
 
 _LONGEST_SECONDS_BETWEEN_LINES = 60
 

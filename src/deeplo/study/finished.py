@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from deeplo.data.files import read_json
 from deeplo.study.experiment import SCORE, Selection
-from deeplo.study.store import BOOTSTRAP, DIAGNOSTICS, Result
+from deeplo.study.store import BOOTSTRAP, DIAGNOSTICS, SCORED, Result
 
 
 class FinishedRun:
@@ -43,7 +43,7 @@ class FinishedRun:
         return np.array(stored["scores"], dtype=float), stored["groups"]
 
     def scored_examples(self, split: str) -> list[dict[str, Any]]:
-        with gzip.open(self.folder / f"{split}.jsonl.gz") as lines:
+        with gzip.open(self.folder / SCORED.format(split=split)) as lines:
             return [json.loads(line) for line in lines]
 
     def diagnostics(self, kind: str) -> list[dict[str, Any]]:

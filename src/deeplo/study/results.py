@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean, stdev
 from typing import Any
 
-from deeplo.study.run import UNSEEN_LABELS
+from deeplo.study.scored import UNSEEN_LABELS
 from deeplo.study.store import Result
 
 

@@ -1,9 +1,8 @@
 """Doing one run: draw, fit, score. The test set is seen here and nowhere below."""
 
-import gzip
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +10,8 @@ from deeplo.data.errors import InputError, Notice
 from deeplo.data.events import Event, Listing, Matrix, Measure, Point, Progress, Round
 from deeplo.data.examples import MAIN, Example, Prediction
 from deeplo.data.files import write_json
-from deeplo.data.formats.output import json_line
 from deeplo.data.learner import Context, Data, Export, Fit, Model, Offers, Target
-from deeplo.data.records import Record, Records
+from deeplo.data.records import Records
 from deeplo.data.sampling import split_groups
 from deeplo.datasets.auxiliary import load_auxiliaries, with_columns
 from deeplo.datasets.draw import SimulatedAnnotator, Trial, draw
@@ -25,27 +23,8 @@ from deeplo.study.fingerprint import versions
 from deeplo.study.icons import about_icons
 from deeplo.study.job import Components, Job
 from deeplo.study.pseudo_labels import describe, summary
-from deeplo.study.store import BOOTSTRAP, DIAGNOSTICS, EXPORTS, MODEL, Result
-
-UNSEEN_LABELS = "Labels that are scored but that a draw of training examples lacks, and so count as errors: "
-
-
-@dataclass
-class Scored:
-    """Examples with their predictions and records, and the fold in which each was scored."""
-
-    gold: list[Example] = field(default_factory=list)
-    predicted: list[dict[str, Any]] = field(default_factory=list)
-    records: list[Record] = field(default_factory=list)
-    folds: list[int | None] = field(default_factory=list)
-
-    def add(
-        self, gold: Sequence[Example], predicted: Sequence[Prediction], records: Sequence[Record], fold: int | None
-    ) -> None:
-        self.gold += gold
-        self.predicted += map(_stored_prediction, predicted)
-        self.records += records
-        self.folds += [fold] * len(gold)
+from deeplo.study.scored import UNSEEN_LABELS, Scored
+from deeplo.study.store import BOOTSTRAP, DIAGNOSTICS, EXPORTS, MODEL, SCORED, Result
 
 
 class Run:
@@ -94,7 +73,7 @@ class Run:
         if saves_model:
             self._keep(fit, folder)
         for split, scored in self.scored.items():
-            _write_records(folder / f"{split}.jsonl.gz", scored)
+            scored.write(folder / SCORED.format(split=split))
         if self.diagnostics:
             write_json(folder / DIAGNOSTICS, self.diagnostics)
         records = {split: Records(scored.records) for split, scored in self.scored.items()}
@@ -141,21 +120,13 @@ class Run:
             else:
                 self.notices.append(event)
 
-        context = Context(self.job.seed, receive)
-        main = self.draw.target(trial, self.offers.stops_early)
-        data = Data(
-            {MAIN: main} | {name: each.target(main, self.draw.held_out) for name, each in self.auxiliaries.items()},
-            self._readable(main, trial),
-            self.resources | (self.noisy.resources(main, self.pool, self.draw.held_out) if self.noisy else {}),
-            annotator=annotator if "annotator" in self.components.dataset.have() else None,
-        )
-        earlier_rounds = len(self.rounds)
-        fit = self._learn(data, context)
+        data, earlier_rounds = self._data(trial, annotator), len(self.rounds)
+        fit = self._learn(data, Context(self.job.seed, receive))
         for event in summary(self.rounds[earlier_rounds:], self.task.primary):
             receive(event)
         if self.offers.uses_auxiliary and trial.scored:
-            grown = replace(main, train=[*main.train, *annotator.asked.values()])  # answers bring a column's labels too
-            targets = {name: each.target(grown, self.draw.held_out) for name, each in self.auxiliaries.items()}
+            # An annotator's answers bring a column's labels too.
+            targets = self._auxiliary_targets(replace(data.main, train=[*data.main.train, *annotator.asked.values()]))
             self.auxiliary_counts = {name: each.task.counts(each.train) for name, each in targets.items()}
         # Under folds, a last fit only for the sake of keeping the model must not change the result.
         if trial.scored:
@@ -168,15 +139,24 @@ class Run:
             receive(finding)
         return fit
 
+    def _data(self, trial: Trial, annotator: SimulatedAnnotator) -> Data:
+        """All that the learner may see."""
+        dataset, main = self.components.dataset, self.draw.target(trial, self.offers.stops_early)
+        readable = (main.stop, *trial.scored.values()) if dataset.transductive else ()
+        return Data(
+            {MAIN: main} | self._auxiliary_targets(main),
+            [*self.pool, *(example.unlabelled() for part in readable for example in part)],
+            self.resources | (self.noisy.resources(main, self.pool, self.draw.held_out) if self.noisy else {}),
+            annotator=annotator if "annotator" in dataset.have() else None,
+        )
+
+    def _auxiliary_targets(self, main: Target) -> dict[str, Target]:
+        return {name: each.target(main, self.draw.held_out) for name, each in self.auxiliaries.items()}
+
     def _learn(self, data: Data, context: Context) -> Fit:
         if self.components.embeddings is not None:
             data = replace(data, vectors=self.components.embeddings.vectors(data, context))
         return self.components.learner.fit(data, context)
-
-    def _readable(self, main: Target, trial: Trial) -> Sequence[Example]:
-        if not self.components.dataset.transductive:
-            return self.pool
-        return [*self.pool, *(example.unlabelled() for part in (main.stop, *trial.scored.values()) for example in part)]
 
     def _score_round(self, event: Round, trial: Trial, fold: int | None, spent: Sequence[Example]) -> None:
         metrics = {
@@ -217,7 +197,7 @@ class Run:
             versions=versions(self.job.setup.libraries),
         )
         if self.draw.folds:
-            result["folds"] = self._fold_scores(self.scored["dev"])
+            result["folds"] = self.scored["dev"].fold_scores(self.task, len(self.draw.folds))
         if self.auxiliary_counts:
             result["auxiliary"] = self.auxiliary_counts
         if self.rounds:
@@ -226,30 +206,7 @@ class Run:
             result["signatures"] = signatures
         return result
 
-    def _fold_scores(self, scored: Scored) -> list[Mapping[str, float | None]]:
-        pairs = list(zip(scored.records, scored.folds, strict=True))
-        numbers = range(1, len(self.draw.folds) + 1)
-        return [self.task.score(Records([record for record, fold in pairs if fold == number])) for number in numbers]
-
     def _unseen_labels(self, spent: Sequence[Example]) -> list[Notice]:
         scored = (example for each in self.scored.values() for example in each.gold)
         unseen = sorted(self.task.label_counts(scored).keys() - self.task.label_counts(spent).keys())
         return [Notice(f"{UNSEEN_LABELS}{', '.join(unseen)}.")] if unseen else []
-
-
-def _stored_prediction(prediction: Prediction) -> dict[str, Any]:
-    stored: dict[str, Any] = {"prediction": prediction.label, "confidence": float(f"{prediction.confidence:.6g}")}
-    if (confidences := prediction.token_confidences) is not None:
-        stored["token_confidences"] = [round(confidence, 3) for confidence in confidences]
-    return stored
-
-
-def _write_records(path: Path, scored: Scored) -> None:
-    rows = zip(scored.gold, split_groups(scored.gold), scored.folds, scored.predicted, scored.records, strict=True)
-    lines = (
-        {"id": example.id, "group": group, "fold": fold, "input": example.input, "gold": example.label}
-        | prediction
-        | {"record": record}
-        for example, group, fold, prediction, record in rows
-    )
-    path.write_bytes(gzip.compress("".join(map(json_line, lines)).encode(), compresslevel=3, mtime=0))

@@ -16,11 +16,15 @@ from deeplo.data.files import read_json
 
 Result = dict[str, Any]
 
+# What a run's folder holds.
 RESULT = "result.json"
-MODEL = "model"
-EXPORTS = f"{MODEL}/exports"
+CONFIG = "config.yaml"
+LOG = "run.log"
+SCORED = "{split}.jsonl.gz"
 BOOTSTRAP = "bootstrap.json"
 DIAGNOSTICS = "diagnostics.json"
+MODEL = "model"
+EXPORTS = f"{MODEL}/exports"
 
 
 class Store:

@@ -14,8 +14,8 @@ from deeplo.study import slurm
 from deeplo.study.job import Job
 from deeplo.study.launcher import Launch, Order, clear_board
 from deeplo.study.plan import Plan
-from deeplo.study.store import Result, Store
-from deeplo.study.worker import DIED, LOG, Worker, publish
+from deeplo.study.store import LOG, Result, Store
+from deeplo.study.worker import DIED, Worker, publish
 
 _POLL_SECONDS = 0.05
 _TRIES_ON_A_CLUSTER = 3

@@ -27,9 +27,8 @@ from deeplo.study.build import with_paths
 from deeplo.study.devices import use_one_gpu
 from deeplo.study.job import Job
 from deeplo.study.run import Run
-from deeplo.study.store import RESULT, Result, Store
+from deeplo.study.store import CONFIG, LOG, RESULT, Result, Store
 
-LOG = "run.log"
 ALIVE = ".alive"
 """The ending of the file on the board that each worker holds a lock on."""
 DIED = "The run's process died, perhaps for lack of memory, or at a time limit."
@@ -129,7 +128,7 @@ def publish(store: Store, job: Job, folder: Path, result: Result) -> str:
     """Put a claimed run in the store, done or failed, and return which."""
     config = with_paths(job.setup.config, _path_text) | {"seed": job.seed}
     dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
-    (folder / "config.yaml").write_text(yaml.dump(config, None, dumper, allow_unicode=True, sort_keys=False), "utf-8")
+    (folder / CONFIG).write_text(yaml.dump(config, None, dumper, allow_unicode=True, sort_keys=False), "utf-8")
     write_json(folder / RESULT, result, indent=1)
     (store.publish if result["status"] == "done" else store.publish_failure)(job.key, folder)
     return result["status"]

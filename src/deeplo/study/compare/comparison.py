@@ -21,7 +21,7 @@ from deeplo.study.compare.request import GROUPS
 from deeplo.study.compare.runs import FoldOrder, RefitOrder, trial_of
 from deeplo.study.compare.standings import Fold, Standing
 from deeplo.study.job import Components
-from deeplo.study.run import Scored
+from deeplo.study.scored import Scored
 from deeplo.study.store import Result
 
 FOLDS = 5

@@ -18,7 +18,8 @@ from deeplo.datasets.draw import Draw, Trial, folds_of
 from deeplo.models.calibration import Calibrated, Calibration
 from deeplo.models.ensemble import Ensemble
 from deeplo.study.job import Job
-from deeplo.study.run import Run, Scored
+from deeplo.study.run import Run
+from deeplo.study.scored import Scored
 from deeplo.study.store import Result
 
 ENSEMBLE = "ensemble"
