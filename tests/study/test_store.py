@@ -1,8 +1,15 @@
+import ast
+import json
+from pathlib import Path
+
 import pytest
 
 from deeplo import InputError
 from deeplo.data.files import write_json
+from deeplo.study import fingerprint
+from deeplo.study.ledger import Labelled, Ledger
 from deeplo.study.store import Store
+from deeplo.study.studies import Study
 
 
 @pytest.fixture
@@ -14,7 +21,7 @@ def store(tmp_path):
 
 def finish(store, score, with_model=False):
     with store.claim("id-code", wait=False) as folder:
-        write_json(folder / "result.json", {"status": "done", "score": score})
+        write_json(folder / "result.json", {"format": 1, "status": "done", "score": score})
         if with_model:
             (folder / "model").mkdir()
         store.publish("id-code", folder)
@@ -48,3 +55,53 @@ def test_a_damaged_run_is_set_aside_and_done_again(store):
 def test_a_store_that_cannot_be_made_names_the_key(write):
     with pytest.raises(InputError, match="Set out="):
         Store(write("file", "") / "out").create()
+
+
+def test_the_fingerprint_covers_each_module_that_a_run_uses():
+    files = [Path(fingerprint.__file__).parent / f"{name}.py" for name in fingerprint.SHAPING_RESULTS]
+    nodes = (node for file in files for node in ast.parse(file.read_text()).body if isinstance(node, ast.ImportFrom))
+    used = {node.module.split(".", 2)[2].replace(".", "/") for node in nodes if node.module.startswith("deeplo.study.")}
+    assert used - {"store", "formats", "fingerprint"} <= set(fingerprint.SHAPING_RESULTS)
+
+
+def saved_study(store):
+    finish(store, 1)
+    failed = {"format": 1, "status": "failed", "error": "No luck", "path": str(store.runs / "other-code.failed")}
+    runs = [store.finished("id-code"), failed, {"format": 1, "status": "planned", "path": None}]
+    results = [run | {"overrides": [], "axes": {}, "cached": False} for run in runs]
+    study = Study(store.new_study("pos"), ["deeplo"], results, [], None, "")
+    study.save()
+    return study
+
+
+def test_a_study_moves_with_its_store(store, tmp_path):
+    study = saved_study(store)
+    assert Study.load(study.folder, []).results == study.results
+    moved = store.root.rename(tmp_path / "moved")
+    paths = [run["path"] for run in Study.load(moved / "studies" / study.folder.name, []).results]
+    assert paths == [str(moved / "runs/id-code"), str(moved / "runs/other-code.failed"), None]
+
+
+@pytest.mark.parametrize("pattern", ["runs/*/result.json", "studies/*/study.json", "batches/written.jsonl"])
+def test_a_later_deeplo_may_add_fields_but_its_new_format_is_refused(store, write, pattern):
+    study, ledger, labelled = saved_study(store), Ledger(store.root), write("few.tsv", "a\tX\n")
+    ledger.note_written(ledger.describe(labelled, "pos"))
+    (path,) = store.root.glob(pattern)
+
+    def read_with(**fields):
+        write_json(path, json.loads(path.read_text()) | fields)
+        return Study.load(study.folder, []), ledger.written(labelled)
+
+    assert all(read_with(added_later=True))
+    with pytest.raises(InputError, match="format 2, from a later deeplo") as raised:
+        read_with(format=2)
+    assert raised.value.file == str(path)
+
+
+def test_the_record_of_accepted_batches_moves_with_its_project(tmp_path):
+    old = tmp_path / "old"
+    Ledger(old / "outputs").note_written(Labelled("pos", str(old / "more.tsv"), "", str(old / "few.tsv"), "", ["key"]))
+    new = old.rename(tmp_path / "new")
+    (edited := new / "more.tsv").write_text("a\tX\n")
+    found = Ledger(new / "outputs").describe(edited, "pos")
+    assert (found.original, found.accepted) == (str(new / "few.tsv"), ["key"])

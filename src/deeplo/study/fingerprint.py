@@ -14,7 +14,8 @@ from deeplo.study.build import locate
 
 _PACKAGE = Path(deeplo.__file__).parent
 _LAYERS = ("data", "tasks", "datasets", "training", "embeddings", "models", "strategies")
-_SCORING = ("study/run.py", "study/bootstrap.py", "study/compare/runs.py")
+SHAPING_RESULTS = ("run", "job", "build", "scored", "bootstrap", "pseudo_labels", "icons", "compare/runs")
+"""The modules of this layer that decide what a run stores. The others may change and leave runs valid."""
 
 
 def libraries_of(targets: Iterable[str]) -> list[str]:
@@ -40,7 +41,7 @@ def fingerprint(targets: frozenset[str], config_dirs: tuple[Path, ...]) -> str:
 @functools.cache
 def _own_hash() -> str:
     layers = [file for layer in _LAYERS for kind in ("*.py", "*.tsv") for file in (_PACKAGE / layer).rglob(kind)]
-    return _files_hash([*layers, *(_PACKAGE / name for name in _SCORING)], _PACKAGE)
+    return _files_hash([*layers, *(_PACKAGE / "study" / f"{name}.py" for name in SHAPING_RESULTS)], _PACKAGE)
 
 
 def _plugin_hash(package: str, config_dirs: tuple[Path, ...]) -> list[str]:

@@ -10,6 +10,7 @@ from deeplo.data.task import Task
 from deeplo.datasets.dataset import Dataset
 from deeplo.embeddings.source import VectorSource
 from deeplo.study.build import instantiate, leaves, with_paths
+from deeplo.study.formats import RUN_FORMAT
 
 STARTING_SIZES = {"tokens": 200, "examples": 100}
 
@@ -77,7 +78,7 @@ class Job:
     def result(self, status: str, **fields: Any) -> dict[str, Any]:
         """The fields that every result has, then `fields`."""
         return {
-            "format": 1,
+            "format": RUN_FORMAT,
             "id": self.id,
             "fingerprint": self.setup.fingerprint,
             "status": status,

@@ -1,14 +1,19 @@
 """What `suggest` and `accept` remember between commands, under `OUT/batches`."""
 
 import json
+import os
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
+from typing import Any
 
 from deeplo.data.errors import InputError, Notice
 from deeplo.data.examples import Example
 from deeplo.data.files import content_hash, hash_of, replacing
 from deeplo.data.formats.batch import key_of
+from deeplo.study.formats import LEDGER_FORMAT, require_readable
+
+_PATHS = ("path", "original")
 
 
 @dataclass(frozen=True)
@@ -29,7 +34,10 @@ class Labelled:
 
 
 class Ledger:
-    """A text file for each batch, with its examples' keys; and a line of JSON for each file that was written."""
+    """A text file for each batch, with its examples' keys; and a line of JSON for each file that was written.
+
+    Paths are absolute here, and stored relative to `out`, so that a project can be moved whole.
+    """
 
     def __init__(self, out: Path) -> None:
         self.out = out
@@ -44,9 +52,10 @@ class Ledger:
             scratch.write_text("".join(f"{key}\n" for key in keys), "utf-8")
 
     def note_written(self, file: Labelled) -> None:
-        lines = [json.dumps({"format": 1} | asdict(each)) + "\n" for each in (*self._newest_first()[::-1], file)]
+        paths = {name: relative_path(Path(getattr(file, name)), self.out.resolve()) for name in _PATHS}
+        line = json.dumps({"format": LEDGER_FORMAT} | asdict(file) | paths)
         with replacing(self._written) as scratch:
-            scratch.write_text("".join(lines), "utf-8")
+            scratch.write_text("".join(f"{each}\n" for each in (*self._lines(), line)), "utf-8")
 
     def written(self, path: Path) -> Labelled | None:
         """Only if the file is still as `accept` left it, so that writing it again loses nothing of the user's."""
@@ -69,9 +78,23 @@ class Ledger:
         message = f"This has examples from earlier batches ({len(missing):,}) that {train.path} lacks."
         return [Notice(f"{message} To build on them, give it as dataset.train.", last.path)]
 
+    def _lines(self) -> list[str]:
+        return self._written.read_text("utf-8").splitlines() if self._written.exists() else []
+
     def _newest_first(self) -> list[Labelled]:
         try:
-            lines = self._written.read_text("utf-8").splitlines() if self._written.exists() else []
-            return [Labelled(**{k: v for k, v in json.loads(line).items() if k != "format"}) for line in lines[::-1]]
-        except (ValueError, TypeError, AttributeError):
+            return [self._labelled(json.loads(line)) for line in reversed(self._lines())]
+        except (ValueError, KeyError, TypeError):
             raise InputError("This record of accepted batches is damaged. Delete it.", self._written) from None
+
+    def _labelled(self, record: dict[str, Any]) -> Labelled:
+        require_readable(record, LEDGER_FORMAT, self._written)
+        record |= {name: os.path.normpath(self.out.resolve() / record[name]) for name in _PATHS}
+        return Labelled(**{field.name: record[field.name] for field in fields(Labelled)})
+
+
+def relative_path(path: Path, start: Path) -> str:
+    try:
+        return Path(os.path.relpath(path, start)).as_posix()
+    except ValueError:  # on another drive
+        return path.absolute().as_posix()

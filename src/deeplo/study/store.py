@@ -13,6 +13,7 @@ import filelock
 
 from deeplo.data.errors import FULL_DISK, InputError
 from deeplo.data.files import read_json
+from deeplo.study.formats import RUN_FORMAT, require_readable
 
 Result = dict[str, Any]
 
@@ -122,11 +123,13 @@ class Store:
 
 
 def _read_result(folder: Path) -> Result | None:
+    """None if it is absent or damaged."""
     try:
         result = read_json(folder / RESULT)
-    except (FileNotFoundError, NotADirectoryError, ValueError):
+        require_readable(result, RUN_FORMAT, folder / RESULT)
+    except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
         return None
-    return result | {"path": str(folder)} if isinstance(result, dict) and "status" in result else None
+    return result | {"path": str(folder)} if "status" in result else None
 
 
 def _flush(folder: Path) -> None:

@@ -9,6 +9,7 @@ from deeplo.data.errors import InputError
 from deeplo.data.files import read_json, replacing, require_exists, write_json
 from deeplo.study.compare.answer import Answer
 from deeplo.study.experiment import Experiment, load_experiment
+from deeplo.study.formats import STUDY_FORMAT, require_readable
 from deeplo.study.store import Result, Store
 
 RECORD = "study.json"
@@ -33,9 +34,9 @@ class Study:
         return next((result for result in self.results if Path(result["path"] or "").name == name), None)
 
     def save(self) -> None:
-        """Finished runs are named, not copied, and by a relative name, so the store can be moved."""
+        """Runs are named by their folders, so the store can be moved."""
         record = {
-            "format": 1,
+            "format": STUDY_FORMAT,
             "command": list(self.command),
             "notes": list(self.notes),
             "experiment": self.experiment and self.experiment.folder.name,
@@ -52,23 +53,26 @@ class Study:
         folder = (folder if folder.is_dir() else folder.parent).resolve()
         try:
             record = read_json(folder / RECORD)
+            require_readable(record, STUDY_FORMAT, folder / RECORD)
             results = [_result(entry, Store(folder.parent.parent)) for entry in record["runs"]]
             experiment = record["experiment"] and load_experiment(record["experiment"], config_dirs)
             answer = record.get("answer") and Answer.from_json(record["answer"])
             return cls(folder, record["command"], results, record["notes"], experiment, record["scale"], answer)
         except (FileNotFoundError, ValueError, KeyError, TypeError):
-            raise InputError("This is not a study. Give a folder under outputs/studies.", folder) from None
+            message = f"This is not a study, or its {RECORD} is damaged. Give a folder under outputs/studies."
+            raise InputError(message, folder) from None
 
 
 def _entry(result: Result) -> dict[str, Any]:
-    if result["status"] != "done":
-        return result
-    return {"run": Path(result["path"]).name} | {key: result[key] for key in _OF_THE_COMMAND}
+    """A run that is not done is copied, since the store keeps a failure only until it is tried again."""
+    kept = _OF_THE_COMMAND if result["status"] == "done" else [key for key in result if key != "path"]
+    return {"run": result["path"] and Path(result["path"]).name} | {key: result[key] for key in kept}
 
 
 def _result(entry: dict[str, Any], store: Store) -> Result:
-    if "run" not in entry:
-        return entry
-    if (result := store.finished(entry["run"])) is None:
-        raise InputError("This run of the study is gone. Repeat the study's command.", store.runs / entry["run"])
-    return result | {key: entry[key] for key in _OF_THE_COMMAND}
+    name = entry.pop("run", None)
+    if "status" in entry:
+        return {"path": name and str(store.runs / name)} | entry
+    if (result := store.finished(name)) is None:
+        raise InputError("This run of the study is gone. Repeat the study's command.", store.runs / name)
+    return result | entry

@@ -1,6 +1,5 @@
 """Choosing the next batch for an annotator."""
 
-import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from deeplo.data.examples import Example
 from deeplo.data.formats.batch import READ_OPTIONS, Origin, Suggestion, key_of
 from deeplo.data.learner import seeded
 from deeplo.strategies.queries import Query, QueryName, least_confidence, open_questions, within_budget
-from deeplo.study.ledger import Ledger
+from deeplo.study.ledger import Ledger, relative_path
 from deeplo.study.run import Run
 from deeplo.tasks.batch_answers import answered
 from deeplo.tasks.batch_files import read_batch, write_batch
@@ -99,10 +98,7 @@ def _require_nothing_to_lose(output: Path, run: Run) -> None:
 
 def _paths(path: Path, request: Request) -> list[str]:
     """The absolute path is for a batch that moves alone, and the relative one for a project that moves whole."""
-    paths = [path.absolute().as_posix()]
-    with suppress(ValueError):  # on another drive
-        paths.append(Path(os.path.relpath(path, request.output.parent)).as_posix())
-    return paths
+    return [path.absolute().as_posix(), relative_path(path, request.output.parent)]
 
 
 def _contexts(chosen: Sequence[Example], pool: Sequence[Example]) -> dict[str, str]:

@@ -135,8 +135,8 @@ def publish(store: Store, job: Job, folder: Path, result: Result) -> str:
 
 
 def _path_text(path: Path) -> str:
-    """YAML cannot hold the bytes of a file name that is not UTF-8."""
-    return str(path.absolute()).encode(errors="backslashreplace").decode()
+    """As the command gave it, but that YAML cannot hold the bytes of a file name that is not UTF-8."""
+    return str(path).encode(errors="backslashreplace").decode()
 
 
 def _die_on_signals() -> None:
