@@ -10,7 +10,9 @@ from itertools import product
 import pytest
 
 from deeplo import Refusal, check_learner
-from deeplo.data.gazetteer import GAZETTEER, Gazetteer, MatchRules
+from deeplo.data.gazetteer import Gazetteer, MatchRules
+from deeplo.data.learner import check_granting
+from deeplo.data.needs import GAZETTEER
 from deeplo.datasets.toy import Toy
 from deeplo.study.build import instantiate, typed
 from deeplo.study.config import Configs
@@ -78,10 +80,7 @@ def learner_of(model, strategy, encoder=None):
 
 def answer(task, model, strategy):
     """What `deeplo list` goes by: the check, once it is given all that it asks for."""
-    learner, task, have = learner_of(model, strategy), task_named(task), frozenset()
-    while isinstance(found := learner.check(task, have), Refusal) and found.needs and found.needs not in have:
-        have |= {found.needs}
-    return found
+    return check_granting(learner_of(model, strategy), task_named(task))[0]
 
 
 def offered():

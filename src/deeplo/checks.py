@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from deeplo.data.examples import MAIN, Corpus, Example, Prediction
-from deeplo.data.learner import Context, Data, Fit, Learner, Model, Offers, Refusal, Target
-from deeplo.data.noisy import NOISY
-from deeplo.data.parallel import IMAGES, image_of
+from deeplo.data.examples import MAIN, Corpus, Example, Prediction, as_string
+from deeplo.data.learner import Context, Data, Fit, Learner, Model, Offers, Refusal, Target, check_granting
+from deeplo.data.needs import AUXILIARY, NOISY, TARGET_TEXT, VECTORS
 from deeplo.data.records import Records
 from deeplo.data.task import Task
 from deeplo.data.vectors import Vectors
+from deeplo.datasets.dataset import SPLITS
 from deeplo.datasets.draw import SimulatedAnnotator
 from deeplo.datasets.long_memory import AdditionSequences, CopyingSequences
 from deeplo.datasets.toy import Toy
@@ -25,7 +25,6 @@ from deeplo.models.saving import load_model, save_model
 from deeplo.tasks import task_named
 
 _TOLERANCE = 1e-4
-_SECOND_TARGET = "auxiliary:auxiliary:"
 _STRANGE_TEXT = "Þe ſo 007 =1+1 தமிழ் 漢字 #"
 _PICKLE_SUFFIXES = (".pkl", ".pickle", ".pt", ".pth", ".ckpt", ".joblib")
 _TESTS_OF_MEMORY = {
@@ -49,24 +48,18 @@ def check_learner(learner: Learner, task: str | Task, resources: Mapping[str, An
 
     One seed must give one model, whatever the global random state; fitting must leave its inputs unchanged; a
     prediction must be well formed, and not depend on its batch; and a saved model, moved and loaded, must predict
-    the same. The data has a pool, an annotator, noisy labels, any `resources`, and if it needs them vectors,
-    images, target text and a second target.
+    the same. The data has a pool, an annotator, noisy labels, any `resources`, and if the learner needs them vectors,
+    target text and a second target. In translation it has images. As in a run, there are examples to stop on only
+    if the learner offers `stops_early`.
     """
     task = task_named(task) if isinstance(task, str) else task
-    toy = _Generated(sentences=32)
-    corpora = toy.load(task)
-    train, dev, test = (corpora[split].examples for split in ("train", "dev", "test"))
-    labelled, rest = train[: len(train) // 2], train[len(train) // 2 :]
-    resources = {NOISY: toy.built_in_noisy(task).examples, **(resources or {})}
-    data = Data({MAIN: Target(task, labelled, dev)}, [example.unlabelled() for example in rest], resources)
-    have = frozenset({"pool", "annotator", *resources})
-    while isinstance(offers := learner.check(task, have), Refusal) and offers.needs and offers.needs not in have:
-        if (more := _with_also(offers.needs, data, rest)) is None:
-            break
-        data, have = more, have | {offers.needs}
+    data, test = _data_for(learner, task, resources or {})
+    offers = learner.check(task, data.have())
     if isinstance(offers, Refusal):
         raise AssertionError(f"the learner refuses task {task.name}: it {offers.reason}")
     _expect(isinstance(offers, Offers), "check must return Offers or a Refusal")
+    if not offers.stops_early:
+        data = replace(data, targets={**data.targets, MAIN: replace(data.main, stop=())})
     inputs = [example.unlabelled() for example in test]
     if task.kind != "regression":  # whose models read only numbers
         inputs.append(task.example("strange", _STRANGE_TEXT))
@@ -74,7 +67,7 @@ def check_learner(learner: Learner, task: str | Task, resources: Mapping[str, An
     with tempfile.TemporaryDirectory() as scratch:
 
         def fit(start: Fit | None = None) -> Fit:
-            given = replace(copy.deepcopy(data), annotator=SimulatedAnnotator(rest))
+            given = copy.deepcopy(data)
             fitted = learner.fit(given, Context(seed=0, cache=Path(scratch) / "cache"), start)
             unchanged = (given.targets, given.pool) == (data.targets, data.pool)
             _expect(unchanged, "fit changed the examples that it was given")
@@ -83,7 +76,7 @@ def check_learner(learner: Learner, task: str | Task, resources: Mapping[str, An
         first = fit()
         predictions = list(first.model.predict(inputs))
         _check_well_formed(task, offers, inputs, predictions, test)
-        random.random(), np.random.random()
+        random.random(), np.random.random()  # moves the global state, even if the learner puts it back
         _expect_same(predictions, list(fit().model.predict(inputs)), "two fits with one seed differ")
         singly = [prediction for example in inputs for prediction in first.model.predict(iter([example]))]
         _expect_same(predictions, singly, "a prediction depends on the other examples in its batch")
@@ -98,16 +91,27 @@ def check_learner(learner: Learner, task: str | Task, resources: Mapping[str, An
         _expect_same(predictions, list(load_model(moved).predict(inputs)), "the loaded model differs")
 
 
-def _with_also(need: str, data: Data, spare: Sequence[Example]) -> Data | None:
-    """The data with what a refusal asks for, if that can be made of the `spare` labelled examples."""
-    if need == "vectors":
-        return replace(data, vectors=_random_vectors([*data.main.train, *spare]))
-    if need == "target_text":
-        return replace(data, resources={**data.resources, need: [str(example.label) for example in spare]})
-    if need == _SECOND_TARGET:
-        second = Target(data.main.task, [replace(example, labels={"auxiliary": example.label}) for example in spare])
-        return replace(data, targets={**data.targets, "auxiliary": second})
-    return data if need == IMAGES and image_of(spare[0]) else None
+def _data_for(learner: Learner, task: Task, resources: Mapping[str, Any]) -> tuple[Data, Sequence[Example]]:
+    """Data with what the learner needs, as far as that can be made, and examples to test on."""
+    toy = _Generated(sentences=32)
+    corpora = toy.load(task)
+    train, dev, test = (corpora[split].examples for split in SPLITS)
+    labelled, rest = train[: len(train) // 2], train[len(train) // 2 :]
+    data = Data(
+        {MAIN: Target(task, labelled, dev)},
+        [example.unlabelled() for example in rest],
+        {NOISY: toy.built_in_noisy(task).examples, **resources},
+        annotator=SimulatedAnnotator(rest),
+    )
+    _, needs = check_granting(learner, task, data.have())
+    if VECTORS in needs:
+        data = replace(data, vectors=_random_vectors(train))
+    if TARGET_TEXT in needs:
+        data = replace(data, resources={**data.resources, TARGET_TEXT: [as_string(example.label) for example in rest]})
+    if AUXILIARY in needs:
+        second = Target(task, [replace(example, labels={AUXILIARY: example.label}) for example in rest])
+        data = replace(data, targets={**data.targets, AUXILIARY: second})
+    return data, test
 
 
 def _check_well_formed(

@@ -3,7 +3,7 @@ import pytest
 from deeplo import InputError
 from deeplo.data.examples import Corpus
 from deeplo.data.feedback import feedback_of
-from deeplo.data.noisy import NOISY
+from deeplo.data.needs import NOISY
 from deeplo.datasets.dataset import Dataset
 from deeplo.datasets.downloads import Pin
 from deeplo.datasets.draw import draw

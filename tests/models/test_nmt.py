@@ -8,7 +8,7 @@ import pytest
 import torch
 
 from deeplo import Context, Data, InputError, Target, check_learner
-from deeplo.data.parallel import IMAGE, Image
+from deeplo.data.images import IMAGE, Image
 from deeplo.data.tokens import joined
 from deeplo.models.layers import search
 from deeplo.models.layers.gru import BiGRU

@@ -6,7 +6,9 @@ import pytest
 
 from deeplo import Context, Data, Fit, Offers, Prediction, Target, check_learner
 from deeplo.data.formats.options import ReadOptions
-from deeplo.data.parallel import IMAGE, MONOLINGUAL, PARALLEL, SEEN, SYNTHETIC, Image, image_of
+from deeplo.data.images import IMAGE, Image, image_of
+from deeplo.data.needs import PARALLEL, SYNTHETIC, TARGET_SENTENCES
+from deeplo.data.parallel import SEEN
 from deeplo.datasets.downloads import Pin
 from deeplo.datasets.hindi_captions import Flickr30k, HindiVisualGenome
 from deeplo.models.crf import Crf
@@ -44,7 +46,7 @@ def data_of(*texts):
     captions = [
         replace(TASK.example("", text), features={IMAGE: Image(str(n), np.ones(1))}) for n, text in enumerate(texts)
     ]
-    resources = {PARALLEL: [TASK.example("", "ek", "one")], MONOLINGUAL: captions}
+    resources = {PARALLEL: [TASK.example("", "ek", "one")], TARGET_SENTENCES: captions}
     return Data({"main": Target(TASK, [TASK.example("", "do", "two")])}, resources=resources)
 
 
@@ -103,7 +105,7 @@ def test_visual_genome_cuts_off_the_tags_and_hides_the_training_hindi(write, mon
     rows = {"train": "a cat##cat,bed,cat\tबिल्ली\n", "dev": "a cat##\tएक बिल्ली\n", "test": "a bed##bed\tपलंग\n"}
     monkeypatch.setattr(Pin, "fetch", lambda pin: write(pin.path, "en\thi\n" + rows[pin.path.split("/")[-1][:-10]]))
     corpora = HindiVisualGenome(training="monolingual", parallel=write("general.tsv", "एक\tone\nदो\ttwo\n")).load(TASK)
-    (caption,) = corpora[MONOLINGUAL].examples
+    (caption,) = corpora[TARGET_SENTENCES].examples
     assert (caption.input, caption.labels, image_of(caption).content.tolist()) == ("a cat", {}, [1, 2])
     assert [example.label for example in corpora["train"].examples] == ["one", "two"]
     assert [SEEN in corpora[split].examples[0].features for split in ("dev", "test")] == [True, False]
@@ -117,4 +119,7 @@ def test_flickr30k_trains_on_no_caption_of_a_scored_picture(write, tmp_path):
     for number, split in enumerate(("dev", "test")):
         write(f"{split}.tsv", f"source\ttarget\timage\nएक\tCaption {number} 0 .\t{number}.jpg\n")
     dataset = Flickr30k(folder=tmp_path, training="monolingual", parallel=write("general.tsv", "एक\tone\nदो\ttwo\n"))
-    assert [example.input for example in dataset.load(TASK)[MONOLINGUAL].examples] == ["Caption 2 0 .", "Caption 2 1 ."]
+    assert [example.input for example in dataset.load(TASK)[TARGET_SENTENCES].examples] == [
+        "Caption 2 0 .",
+        "Caption 2 1 .",
+    ]

@@ -17,7 +17,7 @@ from deeplo.models.bilstm_max import BiLSTMMax
 from deeplo.models.crf import Crf
 from deeplo.models.mean_vectors import MeanVectors
 from deeplo.models.tfidf import Tfidf
-from deeplo.strategies.adapted_vectors import VECTORS
+from deeplo.strategies.adapted_vectors import ADAPTED
 from deeplo.strategies.cca import Cca
 from deeplo.strategies.concatenate import Concatenate
 from deeplo.study.build import typed
@@ -52,7 +52,7 @@ def adapted(strategy, label=lambda words: "ab"[words[0] < "w3"], tables=None, **
     events = []
     data = Data({MAIN: Target(TASK, examples)}, vectors=generic)
     fit = strategy(inner=LINEAR, domain=Given(domain), **settings).fit(data, Context(emit=events.append))
-    return fit.artifacts[VECTORS], {event.name: event.value for event in events if isinstance(event, Measure)}
+    return fit.artifacts[ADAPTED], {event.name: event.value for event in events if isinstance(event, Measure)}
 
 
 @pytest.mark.parametrize(
@@ -111,7 +111,7 @@ def test_a_network_that_trains_on_keeps_its_table():
     for inner, keeps in ((NETWORK, True), (LINEAR, False)):
         learner = Cca(inner=inner, domain=Lsa(dimension=4))
         first = learner.fit(data.with_train(examples[:20]), Context())
-        assert (learner.fit(data, Context(), first).artifacts[VECTORS] is first.artifacts[VECTORS]) == keeps
+        assert (learner.fit(data, Context(), first).artifacts[ADAPTED] is first.artifacts[ADAPTED]) == keeps
 
 
 def test_a_table_that_has_little_but_the_punctuation_gets_a_warning():

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from deeplo import InputError, Prediction
 from deeplo.data.formats.options import ReadOptions
-from deeplo.data.parallel import image_of
+from deeplo.data.images import image_of
 from deeplo.data.records import Records
 from deeplo.data.tokens import joined, normalized, tokenized
 from deeplo.datasets.dataset import Dataset

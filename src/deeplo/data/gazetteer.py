@@ -12,9 +12,6 @@ from typing import Any, Literal
 from deeplo.data.examples import Text
 from deeplo.data.spans import OUTSIDE, Span
 
-GAZETTEER = "gazetteers"
-"""The resource that holds a `Gazetteer`."""
-
 Case = Literal["capitalized", "any", "exact"]
 
 # Thai and Lao, Myanmar, Khmer, kana and Han put no spaces between words.

@@ -3,12 +3,15 @@
 import random
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any, ClassVar, Protocol, Self
 
 from deeplo.data.events import Event
 from deeplo.data.examples import MAIN, Example, Prediction
 from deeplo.data.files import cache_folder
+from deeplo.data.images import image_of
+from deeplo.data.needs import ANNOTATOR, IMAGES, POOL, TARGET_SENTENCES, TARGET_TEXT, VECTORS, auxiliary_target
 from deeplo.data.task import Task
 from deeplo.data.vectors import Vectors
 
@@ -47,8 +50,10 @@ class Data:
 
     def have(self) -> frozenset[str]:
         """What it holds, in the words of `Learner.check`."""
-        given = {"pool": self.pool, "vectors": self.vectors, "annotator": self.annotator}
-        auxiliary = (f"auxiliary:{name}:{each.task.name}" for name, each in self.targets.items() if name != MAIN)
+        sentences = self.resources.get(TARGET_SENTENCES, ())
+        given = {POOL: self.pool, VECTORS: self.vectors, ANNOTATOR: self.annotator, TARGET_TEXT: sentences}
+        given[IMAGES] = any(map(image_of, chain(self.main.train, sentences)))
+        auxiliary = (auxiliary_target(name, each.task.name) for name, each in self.targets.items() if name != MAIN)
         return frozenset([*(name for name, value in given.items() if value), *self.resources, *auxiliary])
 
     def with_train(self, train: Iterable[Example]) -> "Data":
@@ -145,10 +150,20 @@ class Refusal:
 
 class Learner(Protocol):
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
-        """Whether fitting can work. `have` names what `Data` will hold: "pool", "vectors", "annotator", resources."""
+        """Whether fitting can work. `have` names what `Data` will hold, in the words of `needs`."""
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
         """Train a model, leaving `data` and `start` as they were."""
+
+
+def check_granting(
+    learner: Learner, task: Task, have: frozenset[str] = frozenset()
+) -> tuple[Offers | Refusal, frozenset[str]]:
+    """A learner's answer once it is granted all that it `needs` beyond `have`, and what was granted."""
+    granted = have
+    while isinstance(answer := learner.check(task, granted), Refusal) and answer.needs and answer.needs not in granted:
+        granted |= {answer.needs}
+    return answer, granted - have
 
 
 def wrong_kind(task: Task, *kinds: str, sees_focus: bool = False) -> Refusal | None:

@@ -5,11 +5,9 @@ from dataclasses import replace
 
 from deeplo.data.events import Listing
 from deeplo.data.examples import MAIN, Example, Prediction, Text
+from deeplo.data.needs import NOISY
 from deeplo.data.records import Records
 from deeplo.data.task import Task
-
-NOISY = "noisy"
-"""The resource that holds examples with unreliable labels. Those that are also clean show how unreliable."""
 
 AGREEMENT = "The noisy labels, scored on the clean data"
 

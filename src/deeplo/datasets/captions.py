@@ -6,7 +6,8 @@ from typing import Literal
 
 from deeplo.data.errors import require
 from deeplo.data.examples import Corpus, Example
-from deeplo.data.parallel import IMAGES, MONOLINGUAL, SEEN
+from deeplo.data.needs import IMAGES, TARGET_SENTENCES, TARGET_TEXT
+from deeplo.data.parallel import SEEN
 from deeplo.data.task import Task
 from deeplo.datasets.dataset import Dataset
 
@@ -33,7 +34,7 @@ class Captions(Dataset):
         return self.train is None and self.training != "real"
 
     def have(self) -> frozenset[str]:
-        own = {"real": {IMAGES}, "general": set(), "monolingual": {IMAGES, "target_text"}}
+        own = {"real": {IMAGES}, "general": set(), "monolingual": {IMAGES, TARGET_TEXT}}
         return super().have() | own[self.training]
 
     def built_in(self, task: Task) -> Mapping[str, Corpus]:
@@ -48,7 +49,7 @@ class Captions(Dataset):
             corpora[split] = replace(corpus, examples=tuple(marked))
         if self.training == "monolingual":
             hidden = (replace(task.example(each.id, each.label), features=each.features) for each in captions)
-            corpora[MONOLINGUAL] = Corpus(tuple(hidden))
+            corpora[TARGET_SENTENCES] = Corpus(tuple(hidden))
         return corpora if "train" in self.files() else corpora | {"train": self.general(task)}
 
 

@@ -12,9 +12,23 @@ from deeplo.data.files import content_hash
 from deeplo.data.formats.name_lists import NameLists, read_name_lists
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.formats.text_file import TextFile
-from deeplo.data.gazetteer import GAZETTEER, MatchRules
-from deeplo.data.noisy import NOISY
-from deeplo.data.parallel import IMAGES, MONOLINGUAL, PARALLEL, SYNTHETIC
+from deeplo.data.gazetteer import MatchRules
+from deeplo.data.needs import (
+    ANNOTATOR,
+    AUXILIARY,
+    DICTIONARY,
+    GAZETTEER,
+    ICONS,
+    IMAGES,
+    NOISY,
+    PARALLEL,
+    POOL,
+    SYNTHETIC,
+    TARGET_SENTENCES,
+    TARGET_TEXT,
+    TEST_DICTIONARY,
+    auxiliary_target,
+)
 from deeplo.data.task import Task
 from deeplo.datasets.downloads import Pin
 from deeplo.datasets.draw_options import DrawOptions
@@ -26,7 +40,7 @@ Labelled = Path | tuple[Path, ...]
 """One file, or aligned ones."""
 
 SPLITS = ("train", "dev", "test")
-_ROLES = (*SPLITS, "unlabelled", PARALLEL, SYNTHETIC, MONOLINGUAL)
+_ROLES = (*SPLITS, "unlabelled", PARALLEL, SYNTHETIC, TARGET_SENTENCES)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -113,9 +127,9 @@ class Dataset(DrawOptions, ReadOptions):
         return self.built_in_lists() if self.gazetteers is None else read_name_lists(self.gazetteers, self.encoding)
 
     def auxiliaries(self) -> Mapping[str, Auxiliary]:
-        return (
-            {"auxiliary": Auxiliary(train=self.auxiliary)} if isinstance(self.auxiliary, Path) else self.auxiliary or {}
-        )
+        if isinstance(self.auxiliary, Path):
+            return {AUXILIARY: Auxiliary(train=self.auxiliary)}
+        return self.auxiliary or {}
 
     def all_pins(self) -> list[Pin]:
         named = (each.dataset for each in self.auxiliaries().values() if each.dataset is not None)
@@ -128,7 +142,7 @@ class Dataset(DrawOptions, ReadOptions):
     def paths(self, task: Task | None = None) -> dict[str, tuple[Path, ...]]:
         """The user's files of examples, by role. To a task of translation, the target text is among them."""
         given = {role: getattr(self, role) for role in (*SPLITS, "unlabelled", PARALLEL, SYNTHETIC)}
-        given[MONOLINGUAL] = self.target_text if task and task.kind == "translation" else None
+        given[TARGET_SENTENCES] = self.target_text if task and task.kind == "translation" else None
         if self.trains_on_parallel():
             given["train"] = given.pop(PARALLEL)
         return {role: each if isinstance(each, tuple) else (each,) for role, each in given.items() if each}
@@ -157,33 +171,30 @@ class Dataset(DrawOptions, ReadOptions):
             require(task.name in tasks, f"This dataset has labels for {' and '.join(tasks)}, not for task={task.name}.")
 
     def have(self) -> frozenset[str]:
-        """What it gives a learner besides labels, as far as that is known without reading it.
-
-        Each auxiliary target is `auxiliary:NAME:TASK`, with no task if it has the main one.
-        """
+        """What it gives a learner besides labels, as far as that is known without reading it."""
         has_rest = self.size is not None and self.unlabelled is None
-        offered: dict[str, object] = {"pool": has_rest or self.unlabelled or self.transductive}
-        offered |= {
-            "target_text": self.target_text,
+        has_pool, has_lists = has_rest or self.unlabelled or self.transductive, self.gazetteers or self.has_name_lists
+        offered = {
+            POOL: has_pool,
+            ANNOTATOR: has_rest and not self.transductive,
+            TARGET_TEXT: self.target_text,
             SYNTHETIC: self.synthetic,
             IMAGES: self.images,
-            "icons": self.icons,
+            ICONS: self.icons,
+            GAZETTEER: has_lists,
+            NOISY: self.noisy or self.has_noisy_labels or (has_pool and (has_lists or self.has_feedback)),
         }
-        offered["annotator"] = has_rest and not self.transductive
-        offered[GAZETTEER] = self.gazetteers or self.has_name_lists
-        labels_pool = (offered[GAZETTEER] or self.has_feedback) and offered["pool"]
-        offered[NOISY] = self.noisy or self.has_noisy_labels or labels_pool
-        auxiliary = (f"auxiliary:{name}:{each.task or ''}" for name, each in self.auxiliaries().items())
+        auxiliary = (auxiliary_target(name, each.task) for name, each in self.auxiliaries().items())
         return frozenset([*(name for name, is_offered in offered.items() if is_offered), *auxiliary])
 
     def resources(self) -> dict[str, Any]:
-        """What becomes `Data.resources`. `target_text` is the lines of a text or word list in the labels' language."""
-        files = {"dictionary": self.dictionary, "test_dictionary": self.test_dictionary}
+        """What becomes `Data.resources`."""
+        files = {DICTIONARY: self.dictionary, TEST_DICTIONARY: self.test_dictionary}
         pairs = {name: read_word_pairs(path, self.encoding) for name, path in files.items() if path is not None}
         if self.target_text is None:
             return pairs
         lines = TextFile(self.target_text, self.encoding).lines()
-        return pairs | {"target_text": tuple(nfc(line.strip()) for _, line in lines if line.strip())}
+        return pairs | {TARGET_TEXT: tuple(nfc(line.strip()) for _, line in lines if line.strip())}
 
     def source(self) -> "Dataset":
         """The dataset without what only concerns the draw. Runs with equal sources read the same examples."""
@@ -213,11 +224,11 @@ def _load(dataset: Dataset, task: Task, contents: tuple[str, ...]) -> Mapping[st
             options = replace(options, images=None)  # pictures belong to the domain's own captions
         if len(paths) > 1:
             corpora[role] = task.read_aligned(paths, options, role)
-        elif role not in ("unlabelled", MONOLINGUAL):
+        elif role not in ("unlabelled", TARGET_SENTENCES):
             corpora[role] = task.read(paths[0], options, role)
         else:
             # Raw text seldom has the format or the columns of the labelled files.
-            column = None if role == MONOLINGUAL else options.text_column
+            column = None if role == TARGET_SENTENCES else options.text_column
             options = replace(options, format=None, text_column=column, label_column=None)
             corpora[role] = task.read_unlabelled(paths[0], options, role)
     if dataset.images:

@@ -7,7 +7,7 @@ from typing import Literal
 from deeplo.data.errors import Notice, require
 from deeplo.data.examples import MAIN, Corpus, Example
 from deeplo.data.learner import Target, seeded
-from deeplo.data.parallel import MONOLINGUAL, PARALLEL, SYNTHETIC
+from deeplo.data.needs import PARALLEL, SYNTHETIC, TARGET_SENTENCES, TARGET_TEXT
 from deeplo.data.sampling import assign_folds, hold_out, take_budget
 from deeplo.data.task import Task
 from deeplo.datasets.dataset import SPLITS, Dataset
@@ -106,7 +106,7 @@ def draw(dataset: Dataset, corpora: Mapping[str, Corpus], task: Task, seed: int)
         role: _unscored(corpora[role].examples, key, hidden, task, notices)
         if getattr(dataset, key)
         else corpora[role].examples
-        for role, key in ((PARALLEL, PARALLEL), (SYNTHETIC, SYNTHETIC), (MONOLINGUAL, "target_text"))
+        for role, key in ((PARALLEL, PARALLEL), (SYNTHETIC, SYNTHETIC), (TARGET_SENTENCES, TARGET_TEXT))
         if role in corpora
     }
     return Draw(task, seed, whole, folds, dev, pool, frozenset(unseen), dev_source, notices, resources)

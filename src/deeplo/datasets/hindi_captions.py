@@ -10,7 +10,7 @@ import numpy as np
 from deeplo.data.errors import InputError, Notice, require
 from deeplo.data.examples import Corpus
 from deeplo.data.formats.text_file import TextFile
-from deeplo.data.parallel import IMAGE, Image
+from deeplo.data.images import IMAGE, Image
 from deeplo.data.task import Task
 from deeplo.datasets.captions import Captions
 from deeplo.datasets.dataset import SPLITS

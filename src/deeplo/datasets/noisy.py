@@ -11,9 +11,9 @@ from deeplo.data.errors import InputError, Notice, quoted
 from deeplo.data.examples import MAIN, Example, Text
 from deeplo.data.feedback import feedback_of
 from deeplo.data.formats.name_lists import NameLists
-from deeplo.data.gazetteer import GAZETTEER, Gazetteer, MatchRules
+from deeplo.data.gazetteer import Gazetteer, MatchRules
 from deeplo.data.learner import Target
-from deeplo.data.noisy import NOISY
+from deeplo.data.needs import GAZETTEER, NOISY
 from deeplo.data.spans import OUTSIDE, is_span_tag
 from deeplo.data.task import Task
 from deeplo.datasets.dataset import Dataset

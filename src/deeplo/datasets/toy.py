@@ -8,8 +8,8 @@ import numpy as np
 
 from deeplo.data.errors import require_at_least
 from deeplo.data.examples import MAIN, Corpus, Example, Text
+from deeplo.data.images import IMAGE, Image
 from deeplo.data.learner import seeded
-from deeplo.data.parallel import IMAGE, Image
 from deeplo.data.spans import Span, spans_of
 from deeplo.data.task import Task
 from deeplo.datasets.dataset import Dataset

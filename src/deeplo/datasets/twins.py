@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from deeplo.data.errors import require_at_least, require_fraction
 from deeplo.data.examples import Corpus, Example
+from deeplo.data.needs import TEST_DICTIONARY
 from deeplo.data.task import Task
 from deeplo.datasets.dataset import Auxiliary, Dataset
 from deeplo.datasets.downloads import Pin
@@ -49,7 +50,7 @@ class Twins(Dataset):
 
     def resources(self) -> dict[str, Any]:
         twins = tuple((f"{word}_1", f"{word}_2") for word in self._shared_and_split()[1])
-        return {"test_dictionary": twins} | super().resources()
+        return {TEST_DICTIONARY: twins} | super().resources()
 
     def built_in(self, task: Task) -> Mapping[str, Corpus]:
         shared, split = self._shared_and_split()

@@ -9,6 +9,7 @@ from typing import Any
 
 from deeplo.data.errors import nearest_choices, require
 from deeplo.data.examples import Corpus
+from deeplo.data.needs import DICTIONARY, TEST_DICTIONARY
 from deeplo.data.task import Task
 from deeplo.datasets.dataset import Auxiliary, Dataset
 from deeplo.datasets.downloads import Pin, catalogue, find_pin
@@ -77,6 +78,6 @@ class EnglishFrench(WmtNews):
         tested = tuple((english, french) for english, french in pairs[::_TESTED_EVERY] if english != french)
         del pairs[::_TESTED_EVERY]
         return {
-            "dictionary": (*((mark, mark) for mark in _MARKS), *pairs),
-            "test_dictionary": tested,
+            DICTIONARY: (*((mark, mark) for mark in _MARKS), *pairs),
+            TEST_DICTIONARY: tested,
         } | super().resources()

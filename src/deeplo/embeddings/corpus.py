@@ -8,7 +8,7 @@ from deeplo.data.errors import Notice
 from deeplo.data.examples import Text
 from deeplo.data.formats.running_text import split_words
 from deeplo.data.learner import Context, Data
-from deeplo.data.noisy import NOISY
+from deeplo.data.needs import NOISY
 
 
 @functools.lru_cache(maxsize=1 << 14)  # a fit reads its texts several times, and so does each fold

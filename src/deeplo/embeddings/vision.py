@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from deeplo.data.errors import InputError, require
 from deeplo.data.examples import Example
 from deeplo.data.files import cache_folder, content_hash, hash_of
+from deeplo.data.images import image_of
 from deeplo.data.learner import Context
 from deeplo.data.libraries import require_library
-from deeplo.data.parallel import image_of
 from deeplo.embeddings.countdown import Countdown, Emit
 from deeplo.embeddings.feature_cache import FeatureCache
 from deeplo.embeddings.hub import download

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from deeplo.data.errors import require_at_least, require_fraction
 from deeplo.data.learner import Context, Data, Offers, Refusal, wrong_kind
+from deeplo.data.needs import VECTORS
 from deeplo.data.task import Task
 from deeplo.models.mean_vectors import NO_VECTORS
 from deeplo.models.neural import NetworkLearner, labeller_spec
@@ -35,8 +36,8 @@ class BiLSTMMax(NetworkLearner):
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
         if refusal := wrong_kind(task, "classification"):
             return refusal
-        if "vectors" not in have:
-            return Refusal(NO_VECTORS, needs="vectors")
+        if VECTORS not in have:
+            return Refusal(NO_VECTORS, needs=VECTORS)
         return Offers(
             probabilities=True,
             continues=True,

@@ -10,6 +10,7 @@ import numpy as np
 
 from deeplo.data.errors import require, require_at_least
 from deeplo.data.learner import Context, Data, Fit, Offers, Refusal, wrong_kind
+from deeplo.data.needs import VECTORS
 from deeplo.data.task import Task
 from deeplo.models.neural import NetworkLearner, labeller_spec
 from deeplo.models.ngrams import hashed_ngrams, texts_of
@@ -18,7 +19,7 @@ from deeplo.training.settings import Schedule
 if TYPE_CHECKING:
     from deeplo.models.networks.stored import StoredNetwork
 
-_ARCHITECTURE = ("size", "word_ngrams", "char_ngrams", "buckets")
+_ARCHITECTURE = ("embedding_size", "word_ngrams", "char_ngrams", "buckets")
 _MOST_BUCKETS = 100_000_000
 _LARGE_SET = 12_000
 _BATCHES_OF_A_LARGE_SET = 64
@@ -30,14 +31,14 @@ _FEWEST_EPOCHS = 4
 class FastText(NetworkLearner):
     """Unless `stop_early`, it runs all its epochs, and so can train on every label."""
 
-    size: int = 32
+    embedding_size: int = 32
     word_ngrams: int = 2
     char_ngrams: int = 4
     buckets: int = 2_000_000
     stop_early: bool = False
 
     def __post_init__(self) -> None:
-        require_at_least(1, size=self.size, buckets=self.buckets)
+        require_at_least(1, embedding_size=self.embedding_size, buckets=self.buckets)
         require(self.buckets <= _MOST_BUCKETS, f"buckets must be at most {_MOST_BUCKETS}, not {self.buckets}.")
         require_at_least(0, word_ngrams=self.word_ngrams, char_ngrams=self.char_ngrams)
         require(self.word_ngrams or self.char_ngrams, "word_ngrams and char_ngrams are both 0. Raise one of them.")
@@ -48,7 +49,7 @@ class FastText(NetworkLearner):
             continues=True,
             stops_early=self.stop_early,
             uses_vectors=True,
-            parts=("ngrams", "vectors") if "vectors" in have else ("ngrams",),
+            parts=("ngrams", "vectors") if VECTORS in have else ("ngrams",),
             softmax_head=True,
         )
 

@@ -8,9 +8,10 @@ from typing import ClassVar, Self
 
 from deeplo.data.examples import MAIN, Example, Prediction, Text
 from deeplo.data.files import read_json, write_json
-from deeplo.data.gazetteer import GAZETTEER, Gazetteer, MatchRules
+from deeplo.data.gazetteer import Gazetteer, MatchRules
 from deeplo.data.learner import Context, Data, Fit, Offers, Refusal, wrong_kind
-from deeplo.data.noisy import NOISY, agreement, with_noisy_labels
+from deeplo.data.needs import GAZETTEER, NOISY
+from deeplo.data.noisy import agreement, with_noisy_labels
 from deeplo.data.task import Task
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from deeplo.data.errors import require_at_least, require_fraction
 from deeplo.data.learner import Context, Data, Offers, Refusal, wrong_kind
+from deeplo.data.needs import ICONS, VECTORS
 from deeplo.data.task import Task
 from deeplo.data.vectors import Vectors
 from deeplo.embeddings.icons import about_icon_vectors, with_icon_vectors
@@ -67,9 +68,9 @@ class IconLstm(Lstm):
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
         if refusal := wrong_kind(task, "language_modelling"):
             return refusal
-        if "icons" not in have and not isinstance(task, IconModelling):
-            return Refusal("needs an icon set, such as dataset.icons=bliss", "icons")
-        return _OFFERS if "vectors" in have else Refusal("needs word vectors, such as embeddings=glove", "vectors")
+        if ICONS not in have and not isinstance(task, IconModelling):
+            return Refusal("needs an icon set, such as dataset.icons=bliss", ICONS)
+        return _OFFERS if VECTORS in have else Refusal("needs word vectors, such as embeddings=glove", VECTORS)
 
     def network(self, data: Data, target: str, context: Context, earlier: Mapping[str, Any]) -> StoredNetwork:
         from deeplo.models.networks.icon_predictor import IconPredictor, icon_traits, whitening

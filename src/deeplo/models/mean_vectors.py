@@ -12,6 +12,7 @@ from deeplo.data.errors import InputError, Notice
 from deeplo.data.examples import MAIN, Example, Prediction
 from deeplo.data.files import read_json, write_json
 from deeplo.data.learner import Context, Data, Fit, Offers, Refusal, wrong_kind
+from deeplo.data.needs import VECTORS
 from deeplo.data.task import Task
 from deeplo.data.vectors import Vectors
 from deeplo.models.linear import LinearClassifier, LinearLearner
@@ -32,8 +33,8 @@ class MeanVectors(LinearLearner):
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
         if refusal := wrong_kind(task, "classification"):
             return refusal
-        if "vectors" not in have:
-            return Refusal(NO_VECTORS, needs="vectors")
+        if VECTORS not in have:
+            return Refusal(NO_VECTORS, needs=VECTORS)
         return Offers(probabilities=True, uses_vectors=True)
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from deeplo.data.errors import require_at_least, require_fraction
 from deeplo.data.learner import Context, Data, Offers, Refusal, wrong_kind
-from deeplo.data.parallel import IMAGES
+from deeplo.data.needs import IMAGES
 from deeplo.data.task import Task
 from deeplo.embeddings.vision import ImageFeatures
 from deeplo.models.seq2seq import SequenceLearner

@@ -12,6 +12,7 @@ from deeplo.data.events import Progress
 from deeplo.data.examples import MAIN, Example, Prediction, nfc
 from deeplo.data.files import read_json, write_json
 from deeplo.data.learner import Context, Data, Fit, Offers, Refusal, wrong_kind
+from deeplo.data.needs import TARGET_TEXT
 from deeplo.data.task import Task
 from deeplo.models.alignment import align
 from deeplo.models.casing import restore_capitals
@@ -53,8 +54,8 @@ class Rewrite:
             for label, count in labels.items()
         }
         alignments = dict(zip(counts, align(list(counts)), strict=True))
-        word_list = _word_list(data.resources.get("target_text", ()), [label for _, label in counts])
-        if "target_text" in data.resources and not word_list.counts:
+        word_list = _word_list(data.resources.get(TARGET_TEXT, ()), [label for _, label in counts])
+        if TARGET_TEXT in data.resources and not word_list.counts:
             context.emit(Notice("dataset.target_text has no words, so it was not used."))
 
         def proposer_without(words: frozenset[str]) -> Proposer:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from deeplo.data.errors import require_at_least, require_fraction
 from deeplo.data.learner import Context, Data, Offers, Refusal, wrong_kind
+from deeplo.data.needs import VECTORS
 from deeplo.data.spans import as_inside, is_span_tag
 from deeplo.data.task import Task
 from deeplo.models.mean_vectors import NO_VECTORS
@@ -43,8 +44,8 @@ class WindowBiLSTM(NetworkLearner):
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
         if refusal := wrong_kind(task, "tagging"):
             return refusal
-        if "vectors" not in have:
-            return Refusal(NO_VECTORS, needs="vectors")
+        if VECTORS not in have:
+            return Refusal(NO_VECTORS, needs=VECTORS)
         return Offers(
             probabilities=True,
             continues=True,

@@ -14,8 +14,8 @@ from deeplo.data.examples import Corpus
 from deeplo.data.formats.running_text import split_words
 from deeplo.data.formats.spreadsheet import read_sheet
 from deeplo.data.formats.text_file import TextFile
+from deeplo.data.needs import TARGET_SENTENCES
 from deeplo.data.noisy import agreement, with_noisy_labels
-from deeplo.data.parallel import MONOLINGUAL
 from deeplo.data.task import Task
 from deeplo.data.vectors import Vectors
 from deeplo.datasets.dataset import Dataset
@@ -70,7 +70,7 @@ class Inspection:
 def inspect_data(task: Task, dataset: Dataset, corpora: Mapping[str, Corpus], vectors: Vectors | None) -> Inspection:
     pins = dataset.origin.pins() if isinstance(dataset, PinnedCorpus) else {}
     paths = {role: pin.cached for role, pin in pins.items()} | dataset.files()
-    labelled = {role: corpus for role, corpus in corpora.items() if role not in ("unlabelled", MONOLINGUAL)}
+    labelled = {role: corpus for role, corpus in corpora.items() if role not in ("unlabelled", TARGET_SENTENCES)}
     in_train = {example.input for example in corpora["train"].examples}
     noisy, train = load_noisy(dataset, task), corpora["train"].examples
     both = with_noisy_labels(train, noisy.examples(train))

@@ -8,6 +8,7 @@ from deeplo.data.errors import Notice, require, require_at_least
 from deeplo.data.events import Event, Listing, Matrix, Measure, Progress, Round
 from deeplo.data.examples import MAIN, Example
 from deeplo.data.learner import Context, Data, Fit, Learner, Model, Offers, Refusal, Target, wrong_kind
+from deeplo.data.needs import ANNOTATOR
 from deeplo.data.task import Task
 from deeplo.datasets.auxiliary import AuxiliaryExamples
 from deeplo.strategies.inner import stop_score
@@ -48,9 +49,9 @@ class Active:
             return Refusal("cannot continue from its last round, which strategy.retrain=false needs")
         if self.auxiliary_query and not offers.uses_auxiliary:
             return Refusal("learns no auxiliary target for strategy.auxiliary_query: add strategy/inner=multitask")
-        if "annotator" not in have:
+        if ANNOTATOR not in have:
             reason = "asks for labels from the rest of train. To have dataset.unlabelled labelled, use `deeplo suggest`"
-            return Refusal(reason, needs="annotator")
+            return Refusal(reason, needs=ANNOTATOR)
         return offers
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:

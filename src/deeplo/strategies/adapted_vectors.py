@@ -7,13 +7,14 @@ from pathlib import Path
 
 from deeplo.data.events import Listing, Measure
 from deeplo.data.learner import Context, Data, Export, Fit, Learner, Offers, Refusal
+from deeplo.data.needs import VECTORS
 from deeplo.data.task import Task
 from deeplo.data.vectors import Vectors
 from deeplo.embeddings.corpus import word_counts
 from deeplo.embeddings.neighbours import NEIGHBOURS, moves
 from deeplo.embeddings.vector_formats import write_word2vec
 
-VECTORS = "vectors"
+ADAPTED = "vectors"
 """The artifact that holds the adapted table."""
 EXPORTED = "vectors.txt"
 OTHER_WORDS_EXPORTED = 50_000  # a whole generic table would take minutes and gigabytes, in every single run
@@ -24,14 +25,14 @@ _EVERYDAY_WORDS = 300  # of the table; their neighbours move in any text
 
 
 def check_adapting(inner: Learner, task: Task, have: frozenset[str]) -> Offers | Refusal:
-    offers = inner.check(task, have | {"vectors"})
+    offers = inner.check(task, have | {VECTORS})
     if isinstance(offers, Refusal):
         return offers
     if not offers.uses_vectors:
         return Refusal("needs a model that reads word vectors")
-    if "vectors" not in have:
+    if VECTORS not in have:
         reason = "needs generic word vectors: add embeddings=glove, or embeddings=file with a table of your own"
-        return Refusal(reason, needs="vectors")
+        return Refusal(reason, needs=VECTORS)
     return offers
 
 
@@ -40,7 +41,7 @@ def fit_on_adapted(inner: Learner, data: Data, after: Vectors, context: Context,
     report_moves(data, after, context)
     fit = inner.fit(replace(data, vectors=after), context, start)
     export = Export(lambda path: _export(list(word_counts(data)), after, path))
-    return replace(fit, artifacts={VECTORS: after, EXPORTED: export, **fit.artifacts})
+    return replace(fit, artifacts={ADAPTED: after, EXPORTED: export, **fit.artifacts})
 
 
 def report_moves(data: Data, after: Vectors, context: Context) -> None:

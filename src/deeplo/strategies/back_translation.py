@@ -15,7 +15,8 @@ from deeplo.data.events import Listing, Measure
 from deeplo.data.examples import MAIN, Example
 from deeplo.data.files import content_hash, hash_of, read_json, replacing, write_json
 from deeplo.data.learner import Context, Data, Export, Fit, Learner, Offers, Refusal, Target, wrong_kind
-from deeplo.data.parallel import MONOLINGUAL, PARALLEL, SYNTHETIC, target_examples
+from deeplo.data.needs import PARALLEL, SYNTHETIC, TARGET_SENTENCES, TARGET_TEXT
+from deeplo.data.parallel import target_examples
 from deeplo.data.task import Task
 from deeplo.embeddings.countdown import Countdown
 from deeplo.strategies.inner import offers_in, staged
@@ -47,8 +48,8 @@ class BackTranslation:
             return replace(offers, uses_synthetic=True)
         if isinstance(reverse := self.reverse.check(task, frozenset()), Refusal):
             return Refusal(f"has a reverse model that {reverse.reason}")
-        if "target_text" not in have:
-            return Refusal("needs text in the language of the labels: give dataset.target_text", "target_text")
+        if TARGET_TEXT not in have:
+            return Refusal("needs text in the language of the labels: give dataset.target_text", TARGET_TEXT)
         return replace(offers, stops_early=offers.stops_early or reverse.stops_early, uses_synthetic=True)
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
@@ -78,7 +79,9 @@ class BackTranslation:
     ) -> list[Example]:
         task, distinct = data.main.task, list(dict.fromkeys(str(each.input) for each in texts))
         train, stop = ([task.example(e.id, e.label, e.input) for e in part] for part in (real, data.main.stop))
-        reversed_data = Data({MAIN: replace(data.main, train=train, stop=stop)}, resources={MONOLINGUAL: data.pool})
+        reversed_data = Data(
+            {MAIN: replace(data.main, train=train, stop=stop)}, resources={TARGET_SENTENCES: data.pool}
+        )
         seen = [[(each.input, each.labels) for each in part] for part in (train, stop, data.pool)]
         key = hash_of(
             [_code(type(self.reverse)), repr((self.reverse, task, data.main.may_train_on_stop)), seen, distinct]
@@ -109,7 +112,7 @@ def _supplied(data: Data) -> list[Example]:
     """Each pair takes the picture of the same sentence in the target text; of several, the next one."""
     pairs = data.resources[SYNTHETIC]
     texts: defaultdict[object, list[Example]] = defaultdict(list)
-    for example in data.resources.get(MONOLINGUAL, ()):
+    for example in data.resources.get(TARGET_SENTENCES, ()):
         texts[example.input].append(example)
     turns = {text: cycle(examples) for text, examples in texts.items()}
     return [replace(each, features=next(turns[each.label]).features) if each.label in turns else each for each in pairs]

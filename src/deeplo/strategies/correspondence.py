@@ -11,10 +11,11 @@ import numpy as np
 from deeplo.data.errors import Notice, require
 from deeplo.data.events import Listing, Measure, Point
 from deeplo.data.learner import Context, Data, Export
+from deeplo.data.needs import DICTIONARY, TEST_DICTIONARY
 from deeplo.data.vectors import Vectors
 from deeplo.embeddings.twins import Matrix, Pairs, cosines, rotated_onto, twin_measures
 from deeplo.embeddings.vector_formats import write_word2vec
-from deeplo.strategies.adapted_vectors import EXPORTED, VECTORS, report_moves
+from deeplo.strategies.adapted_vectors import ADAPTED, EXPORTED, report_moves
 from deeplo.tasks.forecast import UNKNOWN_ITEM
 from deeplo.tasks.language_modelling import vocabulary_of
 
@@ -33,7 +34,7 @@ class Correspondence:
         self._history: dict[int, dict[str, float]] = {}
 
         marks = np.array([(row, row) for row in range(MARKS)])
-        dictionary = data.resources.get("dictionary")
+        dictionary = data.resources.get(DICTIONARY)
         known = self._rows(dictionary or ((word, word) for word in self._words[0]), marks)[:most_pivots]
         require(
             len(known),
@@ -46,8 +47,8 @@ class Correspondence:
             message = f"{len(known):,} of the dictionary's {len(dictionary):,} pairs are used. The others repeat a word"
             context.emit(Notice(f"{message}, or have one that is too rare in its text, or is spelt otherwise there."))
         self.pivots: Pairs = np.concatenate([marks, known])
-        self._twins = self._rows(data.resources.get("test_dictionary", ()), self.pivots)
-        if "test_dictionary" in data.resources and not len(self._twins):
+        self._twins = self._rows(data.resources.get(TEST_DICTIONARY, ()), self.pivots)
+        if TEST_DICTIONARY in data.resources and not len(self._twins):
             message = "Every pair of dataset.test_dictionary has a pivot, or a word outside the vocabularies."
             context.emit(Notice(f"{message} Give it common words that are not pivots, or lower strategy.pivots."))
 
@@ -88,7 +89,7 @@ class Correspondence:
         report_moves(self._data, own, self._context)
         files = {EXPORTED: own, f"auxiliary_{EXPORTED}": other}
         exports = {name: Export(partial(write_word2vec, each.words, each)) for name, each in files.items()}
-        return {VECTORS: own, **exports}
+        return {ADAPTED: own, **exports}
 
     def _list_nearest(self, own: Vectors, other: Vectors) -> None:
         pivots = {self._words[0][row] for row in self.pivots[:, 0]}

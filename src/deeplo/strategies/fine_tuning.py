@@ -9,6 +9,7 @@ import numpy as np
 from deeplo.data.errors import Notice, require, require_at_least
 from deeplo.data.events import Measure, Point, Progress
 from deeplo.data.learner import Context, Data, Fit, Learner, Offers, Refusal
+from deeplo.data.needs import POOL
 from deeplo.data.task import Task
 from deeplo.data.vectors import Vectors
 from deeplo.embeddings.corpus import tokens_of, warn_without_pool
@@ -39,8 +40,8 @@ class FineTuning:
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
         offers = check_adapting(self.inner, task, have)
-        if isinstance(offers, Offers) and self.texts is not None and "pool" not in have:
-            return Refusal("needs dataset.unlabelled to draw strategy.texts from", needs="pool")
+        if isinstance(offers, Offers) and self.texts is not None and POOL not in have:
+            return Refusal("needs dataset.unlabelled to draw strategy.texts from", needs=POOL)
         return offers
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:

@@ -3,14 +3,13 @@
 from dataclasses import replace
 
 from deeplo.data.events import Event, Progress, Round
-from deeplo.data.learner import Context, Data, Learner, Model, Offers, Target
-from deeplo.data.parallel import IMAGES
+from deeplo.data.learner import Context, Data, Learner, Model, Offers, Target, check_granting
 from deeplo.data.records import Records
 
 
 def offers_in(learner: Learner, data: Data) -> Offers:
-    """Of a learner that has passed its check. `Data.have` does not tell of pictures, nor of a pool that is used up."""
-    offers = learner.check(data.main.task, data.have() | {IMAGES, "pool"})
+    """Of a learner that has passed its check, though what it needed, such as a pool, may be used up by now."""
+    offers, _ = check_granting(learner, data.main.task, data.have())
     assert isinstance(offers, Offers), offers
     return offers
 

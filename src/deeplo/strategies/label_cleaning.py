@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from deeplo.data.errors import require, require_at_least
 from deeplo.data.learner import Context, Data, Fit, Learner, Offers, Refusal
-from deeplo.data.noisy import NOISY
+from deeplo.data.needs import NOISY
 from deeplo.data.task import Task
 from deeplo.strategies.noise_regime import NoiseRegime, alternating
 from deeplo.strategies.noisy_data import check_softmax_network, noisy_data

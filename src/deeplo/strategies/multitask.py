@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal
 from deeplo.data.errors import require, require_at_least
 from deeplo.data.examples import MAIN, parts
 from deeplo.data.learner import Context, Data, Fit, Learner, Offers, Refusal, Target
+from deeplo.data.needs import AUXILIARY, auxiliary_tasks
 from deeplo.data.task import Task
 from deeplo.models.by_target import ByTarget
 from deeplo.models.neural import NETWORKS, NetworkLearner
@@ -62,12 +63,12 @@ class MultiTask:
             return Refusal("needs a model that is a network")
         if not offers.parts:
             return Refusal("needs a network with a part to share. A pretrained one gets that from model.shared_size")
-        given = dict(name.split(":")[1:] for name in have if name.startswith("auxiliary:"))
+        given = auxiliary_tasks(have)
         if self.text_source is not None and given.pop(self.text_source, None) is None:
             return Refusal(f"has text_source={self.text_source}, which is no target in dataset.auxiliary")
         tasks = given | {name: text_tasks.TASK_NAMES[name] for name in self.text_tasks}
         if not tasks:
-            return Refusal("needs dataset.auxiliary or strategy.from_text", needs="auxiliary:auxiliary:")
+            return Refusal("needs dataset.auxiliary or strategy.from_text", needs=AUXILIARY)
         for name, other in sorted(tasks.items()):
             if not self.model.has_network_for(task_named(other) if other else task, have):
                 return Refusal(f"has no network for the auxiliary target {name}, whose task is {other}")

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from deeplo.data.errors import Notice, require, require_at_least
-from deeplo.data.gazetteer import GAZETTEER
 from deeplo.data.learner import Context, Data, Fit, Learner, Offers, Refusal
-from deeplo.data.noisy import NOISY
+from deeplo.data.needs import GAZETTEER, NOISY
 from deeplo.data.task import Task
 from deeplo.strategies.noise_regime import NoiseRegime, alternating, as_if_clean, fit_with_noise_layer
 from deeplo.strategies.noisy_data import check_softmax_network, noisy_data

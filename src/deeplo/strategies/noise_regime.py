@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from deeplo.data.events import Matrix
 from deeplo.data.examples import MAIN, Example
 from deeplo.data.learner import Context, Data, Fit, Learner, Model, Target
-from deeplo.data.noisy import NOISY
+from deeplo.data.needs import NOISY
 from deeplo.models.neural import NETWORKS, NetworkLearner
 from deeplo.training.alternation import Alternation, Turn
 from deeplo.training.settings import Schedule

@@ -8,7 +8,8 @@ from deeplo.data.events import Measure
 from deeplo.data.examples import Example
 from deeplo.data.files import hash_of
 from deeplo.data.learner import Context, Data, Learner, Offers, Refusal
-from deeplo.data.noisy import NOISY, agreement, with_noisy_labels
+from deeplo.data.needs import NOISY
+from deeplo.data.noisy import agreement, with_noisy_labels
 from deeplo.data.sampling import take_budget
 from deeplo.data.task import Task
 from deeplo.models.neural import NetworkLearner

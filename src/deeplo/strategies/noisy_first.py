@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from deeplo.data.errors import require_at_least
 from deeplo.data.learner import Context, Data, Fit, Learner, Offers, Refusal
+from deeplo.data.needs import VECTORS
 from deeplo.data.task import Task
 from deeplo.models.stacked import Informant, Stacked
 from deeplo.strategies.inner import offers_in
@@ -37,7 +38,7 @@ class NoisyFirst:
             return self.inner.fit(data, context, self.inner.fit(data.with_train(noisy), context, start))
         if offers.reads_cues:
             # With so many labels, vectors double the first model's time and add nothing.
-            can_do_without = isinstance(self.inner.check(data.main.task, data.have() - {"vectors"}), Offers)
+            can_do_without = isinstance(self.inner.check(data.main.task, data.have() - {VECTORS}), Offers)
             vectors = None if can_do_without else data.vectors
             first = self.inner.fit(replace(data.with_train(noisy), vectors=vectors), context).model
             informant = Informant.of(first, noisy)

@@ -12,6 +12,7 @@ from deeplo.data.errors import Notice, require_at_least
 from deeplo.data.events import Measure, Point, Round
 from deeplo.data.examples import Example
 from deeplo.data.learner import Context, Data, Export, Fit, Learner, Model, Offers, Refusal, Target, wrong_kind
+from deeplo.data.needs import POOL
 from deeplo.data.task import Task
 from deeplo.strategies.inner import offers_in, staged, stop_score
 
@@ -64,8 +65,8 @@ class PseudoLabelling(ABC):
         offers = refusal or self.inner.check(task, have)
         if isinstance(offers, Refusal):
             return offers
-        if "pool" not in have:
-            return Refusal("needs unlabelled text: dataset.unlabelled, or what dataset.size leaves over", needs="pool")
+        if POOL not in have:
+            return Refusal("needs unlabelled text: dataset.unlabelled, or what dataset.size leaves over", needs=POOL)
         return replace(offers, stops_early=True, continues=False)
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from deeplo.data.examples import MAIN, Example
+from deeplo.data.images import IMAGE, image_of
 from deeplo.data.learner import Context, Data, Fit, Learner, Offers, Refusal
-from deeplo.data.parallel import IMAGE, image_of
 from deeplo.data.task import Task
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from deeplo.data.learner import Context, Data, Fit, Learner, Offers, Refusal
-from deeplo.data.parallel import PARALLEL
+from deeplo.data.needs import PARALLEL
 from deeplo.data.task import Task
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal
 from deeplo.data.errors import require_at_least
 from deeplo.data.examples import MAIN
 from deeplo.data.learner import Context, Data, Fit, Learner, Offers, Refusal
+from deeplo.data.needs import AUXILIARY, auxiliary_tasks
 from deeplo.data.task import Task
 from deeplo.models.language_models import LogBilinear
 from deeplo.models.neural import NETWORKS
@@ -46,9 +47,9 @@ class Synchronous:
             return offers
         if not isinstance(self.model, LogBilinear):
             return Refusal("needs model=log_bilinear")
-        others = [name.split(":")[2] for name in have if name.startswith("auxiliary:")]
+        others = list(auxiliary_tasks(have).values())
         if not others:
-            return Refusal("needs a second text, as dataset.auxiliary", needs="auxiliary:auxiliary:")
+            return Refusal("needs a second text, as dataset.auxiliary", needs=AUXILIARY)
         if others not in ([""], [task.name]):
             return Refusal(f"needs one auxiliary target, with task={task.name}")
         return replace(offers, continues=False, uses_auxiliary=True)

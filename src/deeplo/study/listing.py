@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from deeplo.data.errors import InputError
-from deeplo.data.learner import Refusal
+from deeplo.data.learner import Refusal, check_granting
 from deeplo.data.task import Task
 from deeplo.study.build import instantiate, typed
 from deeplo.study.config import Configs
@@ -64,19 +64,13 @@ class _Lister:
         needs: set[str] = set()
         refused = {}
         for task_name, task in self.tasks.items():
-            have: frozenset[str] = frozenset()
-            while (
-                isinstance(answer := learner.check(task, have), Refusal) and answer.needs and answer.needs not in have
-            ):
-                have |= {answer.needs}
+            answer, granted = check_granting(learner, task)
             if isinstance(answer, Refusal):
                 refused[task_name] = answer.reason
             else:
-                needs |= have
+                needs |= granted
         fitting = tuple(task for task in self.tasks if task not in refused)
-        return replace(
-            option, tasks=fitting, needs=tuple(sorted(need.partition(":")[0] for need in needs)), refused=refused
-        )
+        return replace(option, tasks=fitting, needs=tuple(sorted(needs)), refused=refused)
 
     def strategy(self, name: str) -> Option:
         around = {model: self.learner("strategy", name, model=model) for model in self.configs.options("model")}

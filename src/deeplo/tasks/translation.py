@@ -12,7 +12,8 @@ from deeplo.data.errors import InputError, Notice, nothing_in
 from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text, as_string, duplicate_group
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.formats.table_output import table_output
-from deeplo.data.parallel import IMAGE, SEEN, image_of
+from deeplo.data.images import IMAGE, image_of
+from deeplo.data.parallel import SEEN
 from deeplo.data.records import Record, Records, Scores, Weights, ratio
 from deeplo.data.task import Annotated, Predict, Task
 from deeplo.data.tokens import normalized, tokenized

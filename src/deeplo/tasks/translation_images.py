@@ -8,7 +8,7 @@ import numpy as np
 from deeplo.data.errors import InputError, quoted
 from deeplo.data.examples import Corpus
 from deeplo.data.files import require_exists
-from deeplo.data.parallel import Image, image_of
+from deeplo.data.images import Image, image_of
 
 _SUFFIXES = ("", ".jpg", ".jpeg", ".png", ".webp", ".JPG")
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from deeplo.data.examples import Example, Prediction
-from deeplo.data.noisy import NOISY
+from deeplo.data.needs import NOISY
 from deeplo.models.networks.labeller import Labeller
 from deeplo.models.networks.stored import StoredNetwork
 from deeplo.training.network import Batch
