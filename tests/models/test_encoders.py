@@ -3,7 +3,8 @@ import torch
 from torch import nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
-from deeplo.models.layers.encoders import CharacterEncoder, SymbolEmbedding, length_mask
+from deeplo.models.layers.encoders import CharacterEncoder, SymbolEmbedding
+from deeplo.models.layers.padding import length_mask
 from deeplo.models.layers.recurrent import BiLSTM
 
 

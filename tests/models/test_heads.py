@@ -3,8 +3,8 @@ from itertools import product
 import pytest
 import torch
 
-from deeplo.models.layers.encoders import length_mask
 from deeplo.models.layers.heads import LinearChainHead, SoftmaxHead
+from deeplo.models.layers.padding import length_mask
 
 LABELS, LENGTHS = 3, [4, 1, 3, 2]
 

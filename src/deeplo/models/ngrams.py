@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from deeplo.data.examples import Example
+from deeplo.data.examples import Example, as_string
 from deeplo.data.formats.running_text import split_words
 
 _LONGEST_CACHED_CHUNK = 32  # without spaces, a chunk is a whole text, and does not recur
@@ -15,7 +15,7 @@ _WORD_SALT = 1  # keeps a word apart from the same characters inside another
 
 
 def texts_of(examples: Iterable[Example]) -> list[str]:
-    return [example.input if isinstance(example.input, str) else " ".join(example.input) for example in examples]
+    return [as_string(example.input) for example in examples]
 
 
 def words_of(text: str) -> list[str]:

@@ -1,7 +1,7 @@
 import torch
 
 from deeplo.models.layers.attention import AdditiveAttention
-from deeplo.models.layers.encoders import length_mask
+from deeplo.models.layers.padding import length_mask
 
 
 def test_contexts_follow_the_equation_and_ignore_padding():

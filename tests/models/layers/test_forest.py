@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from torch import nn
 
 from deeplo.models.layers import forest
-from deeplo.models.layers.encoders import CharacterEncoder, length_mask, padded, read_symbols
+from deeplo.models.layers.encoders import CharacterEncoder, read_symbols
+from deeplo.models.layers.padding import length_mask, padded
 from deeplo.models.layers.recurrent import BiLSTM
 from deeplo.training.train import reproducibly
 

@@ -1,28 +1,15 @@
 """Encoders of words: by identity, and by spelling."""
 
-from collections.abc import Sequence
 from typing import cast
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
 from deeplo.models.layers.forest import forest_states, runs_as_forest
-from deeplo.models.layers.recurrent import PLAIN_LSTM, BiLSTM, reverse_padded
+from deeplo.models.layers.padding import reverse_padded
+from deeplo.models.layers.recurrent import PLAIN_LSTM, BiLSTM
 from deeplo.models.recurrence import Recurrence
 from deeplo.models.vocabulary import UNKNOWN
-
-
-def padded(sequences: Sequence[Sequence[int]], padding: int = 0) -> Tensor:
-    """[sequences, longest], filled from the left."""
-    table = np.full((len(sequences), max(map(len, sequences))), padding, np.int64)
-    for row, sequence in zip(table, sequences, strict=True):
-        row[: len(sequence)] = sequence
-    return torch.from_numpy(table)
-
-
-def length_mask(lengths: Tensor, longest: int) -> Tensor:
-    return torch.arange(longest, device=lengths.device) < lengths[:, None]
 
 
 def used_rows(table: Tensor, ids: Tensor) -> tuple[Tensor, Tensor]:

@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
+from deeplo.models.layers.padding import reverse_padded
 from deeplo.models.layers.passthrough import carried
-from deeplo.models.layers.recurrent import reverse_padded
 
 
 def dropout_mask(like: Tensor, rate: float, training: bool) -> Tensor:

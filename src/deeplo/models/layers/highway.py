@@ -3,9 +3,10 @@
 import torch
 from torch import Tensor, nn
 
-from deeplo.models.layers.encoders import SymbolEmbedding, length_mask
+from deeplo.models.layers.encoders import SymbolEmbedding
+from deeplo.models.layers.padding import length_mask, reverse_padded
 from deeplo.models.layers.passthrough import carried
-from deeplo.models.layers.recurrent import PLAIN_LSTM, recurrent_layer, reverse_padded
+from deeplo.models.layers.recurrent import PLAIN_LSTM, recurrent_layer
 from deeplo.models.recurrence import Recurrence
 
 

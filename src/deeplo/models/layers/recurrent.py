@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from deeplo.models.layers.forest import forest_states, runs_as_forest
+from deeplo.models.layers.padding import length_mask, reverse_padded
 from deeplo.models.layers.passthrough import Passthrough, State
 from deeplo.models.layers.unitary import UnitaryRNN
 from deeplo.models.recurrence import Recurrence
@@ -41,13 +42,6 @@ class _Stack(nn.Module):
         return inputs, (hidden, cell)
 
 
-def reverse_padded(sequences: Tensor, lengths: Tensor) -> Tensor:
-    """Reverse each sequence of [B, T, ...] within its length; the padding stays at the end."""
-    steps = torch.arange(sequences.shape[1], device=sequences.device)
-    sources = torch.where(steps < lengths[:, None], lengths[:, None] - 1 - steps, steps)
-    return sequences.gather(1, sources.view(*sources.shape, *[1] * (sequences.dim() - 2)).expand_as(sequences))
-
-
 class BiLSTM(nn.Module):
     """Two one-way layers on padded input. It equals a packed `nn.LSTM`, and on small batches is much faster."""
 
@@ -60,7 +54,7 @@ class BiLSTM(nn.Module):
     def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
         """[B, T, input_size] and [B] give [B, T, 2 × hidden_size]. States at padded positions mean nothing."""
         if runs_as_forest(self.forwards):
-            is_real = torch.arange(inputs.shape[1], device=inputs.device) < lengths[:, None]
+            is_real = length_mask(lengths, inputs.shape[1])
             real = inputs.flatten(0, 1).index_select(0, is_real.flatten().nonzero()[:, 0])
             return self.over_symbols(real, is_real.flatten().cumsum(0).view_as(is_real) - 1, lengths)
         backward_states = self.backwards(reverse_padded(inputs, lengths))[0]

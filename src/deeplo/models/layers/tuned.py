@@ -1,4 +1,4 @@
-"""The CPU path of the GRU and the LSTM: all steps are one node of the graph, whose gradient is worked out by hand."""
+"""The CPU path of `Passthrough`: all steps are one node of the graph, whose gradient is worked out by hand."""
 
 from typing import Any
 
@@ -6,14 +6,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from deeplo.models.layers import kernels
+from deeplo.models.layers import passthrough_kernels as kernels
 from deeplo.models.layers.forest import as_arrays
 
 _KERNELS = {"gru": (kernels.gru_forward, kernels.gru_backward), "lstm": (kernels.lstm_forward, kernels.lstm_backward)}
 
 
 class TunedSteps(torch.autograd.Function):
-    """Shapes are as in `kernels`, with `right` [G, D, N] and `left` [G, N, D], or [G, N, N] if D is 0.
+    """Shapes are as in `passthrough_kernels`, with `right` [G, D, N] and `left` [G, N, D], or [G, N, N] if D is 0.
 
     It uses up `projected`, and can be differentiated once: reusing that buffer saves most of the memory traffic.
     """

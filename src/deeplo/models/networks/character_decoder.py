@@ -8,7 +8,8 @@ from torch import Tensor, nn
 
 from deeplo.data.examples import Example, Prediction
 from deeplo.data.vectors import Vectors
-from deeplo.models.layers.encoders import length_mask, padded, read_symbols
+from deeplo.models.layers.encoders import read_symbols
+from deeplo.models.layers.padding import length_mask, padded
 from deeplo.models.layers.search import State, greedy_search
 from deeplo.models.networks.spelling import Spelling
 from deeplo.models.networks.stored import Spec, StoredNetwork

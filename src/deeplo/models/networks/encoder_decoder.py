@@ -14,7 +14,7 @@ from deeplo.data.vectors import Vectors
 from deeplo.models.casing import restore_capitals
 from deeplo.models.layers.attention import AdditiveAttention, Memory
 from deeplo.models.layers.decoder import Decoder, Encoder
-from deeplo.models.layers.encoders import length_mask, padded
+from deeplo.models.layers.padding import length_mask, padded
 from deeplo.models.layers.search import State, search
 from deeplo.models.networks.stored import Spec, StoredNetwork
 from deeplo.models.recurrence import Recurrence

@@ -8,7 +8,8 @@ from torch import Tensor, nn
 
 from deeplo.data.examples import Example
 from deeplo.data.vectors import Vectors
-from deeplo.models.layers.encoders import CharacterEncoder, SymbolEmbedding, padded
+from deeplo.models.layers.encoders import CharacterEncoder, SymbolEmbedding
+from deeplo.models.layers.padding import padded
 from deeplo.models.layers.recurrent import BiLSTM
 from deeplo.models.networks.labeller import Labeller
 from deeplo.models.networks.spelling import Spelling

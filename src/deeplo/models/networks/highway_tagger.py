@@ -7,8 +7,9 @@ from torch import Tensor, nn
 
 from deeplo.data.examples import Example
 from deeplo.data.vectors import Vectors
-from deeplo.models.layers.encoders import SymbolEmbedding, padded
+from deeplo.models.layers.encoders import SymbolEmbedding
 from deeplo.models.layers.highway import CharacterConvolution, HighwayStack
+from deeplo.models.layers.padding import padded
 from deeplo.models.networks.labeller import Labeller
 from deeplo.models.networks.spelling import both_ends
 from deeplo.models.networks.stored import Spec

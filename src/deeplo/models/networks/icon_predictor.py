@@ -12,7 +12,7 @@ from deeplo.data.examples import Example
 from deeplo.data.icons import IconIndex, is_icon
 from deeplo.data.vectors import Vectors
 from deeplo.embeddings.icons import with_icon_vectors
-from deeplo.models.layers.encoders import length_mask, padded
+from deeplo.models.layers.padding import length_mask, padded
 from deeplo.models.networks.recurrent_predictor import RecurrentPredictor
 from deeplo.models.networks.stored import Spec
 from deeplo.models.vocabulary import Vocabulary

@@ -8,8 +8,8 @@ from torch import Tensor
 
 from deeplo.data.examples import Example, Prediction, Text
 from deeplo.data.spans import as_inside
-from deeplo.models.layers.encoders import length_mask, padded
 from deeplo.models.layers.heads import HEADS, Head
+from deeplo.models.layers.padding import length_mask, padded
 from deeplo.models.networks.stored import StoredNetwork
 from deeplo.training.network import Batch
 

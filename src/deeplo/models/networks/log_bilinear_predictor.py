@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from deeplo.data.examples import Example
 from deeplo.data.vectors import Vectors
-from deeplo.models.layers.encoders import length_mask
+from deeplo.models.layers.padding import length_mask
 from deeplo.models.networks.next_item import NextItemPredictor
 from deeplo.models.networks.stored import Spec
 from deeplo.training.network import Batch

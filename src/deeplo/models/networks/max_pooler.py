@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from deeplo.data.errors import InputError
 from deeplo.data.examples import Example
 from deeplo.data.vectors import Vectors
-from deeplo.models.layers.encoders import length_mask, padded
+from deeplo.models.layers.padding import length_mask, padded
 from deeplo.models.layers.recurrent import BiLSTM
 from deeplo.models.mean_vectors import NO_VECTORS
 from deeplo.models.networks.labeller import Labeller

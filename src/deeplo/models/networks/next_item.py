@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from deeplo.data.examples import Example, Prediction
 from deeplo.data.vectors import Vectors
-from deeplo.models.layers.encoders import length_mask, padded
+from deeplo.models.layers.padding import length_mask, padded
 from deeplo.models.networks.stored import Spec, StoredNetwork
 from deeplo.models.vocabulary import Vocabulary
 from deeplo.tasks.forecast import END, Forecaster

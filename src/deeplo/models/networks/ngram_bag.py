@@ -30,12 +30,14 @@ class NgramBag(Labeller):
         super().__init__(spec, vectors)
         self._rows = np.full(spec["buckets"], _UNSEEN, np.int32)
         self._rows[spec["seen"]] = np.arange(len(spec["seen"]))
-        table = nn.EmbeddingBag(max(len(spec["seen"]), 1), spec["size"], mode="mean")
-        nn.init.uniform_(table.weight, -1 / spec["size"], 1 / spec["size"])  # so that a rare n-gram adds little noise
+        table = nn.EmbeddingBag(max(len(spec["seen"]), 1), spec["embedding_size"], mode="mean")
+        nn.init.uniform_(
+            table.weight, -1 / spec["embedding_size"], 1 / spec["embedding_size"]
+        )  # so that a rare n-gram adds little noise
         self.parts = nn.ModuleDict({"ngrams": table})
         if vectors is not None:
-            self.parts["vectors"] = nn.Linear(vectors.dimension, spec["size"], bias=False)
-        self.add_head(spec["size"])
+            self.parts["vectors"] = nn.Linear(vectors.dimension, spec["embedding_size"], bias=False)
+        self.add_head(spec["embedding_size"])
 
     def inputs(self, examples: Sequence[Example]) -> Batch:
         texts = texts_of(examples)

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from deeplo.data.errors import InputError, quoted
 from deeplo.data.examples import Example, Prediction
 from deeplo.data.vectors import Vectors
-from deeplo.models.layers.encoders import padded
+from deeplo.models.layers.padding import padded
 from deeplo.models.layers.passthrough import Passthrough
 from deeplo.models.layers.recurrent import recurrent_layer
 from deeplo.models.networks.labeller import Labeller

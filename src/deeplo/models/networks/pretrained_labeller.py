@@ -30,8 +30,9 @@ _MEASURED_EXAMPLES = 2048
 class PretrainedLabeller(Labeller):
     """p(y | x) = head(shared(z)), with z [B, T, width] the encoder's vectors, centred and scaled on the training set.
 
-    The loss adds l2 / 2N × ‖W‖² over the matrices above the encoder, for N training labels. So with a frozen encoder,
-    no shared layer and a softmax head, this is multinomial logistic regression with C = 1 / l2.
+    The loss adds regularization / 2N × ‖W‖² over the matrices above the encoder, for N training labels. So with a
+    frozen encoder, no shared layer and a softmax head, this is multinomial logistic regression with
+    C = 1 / regularization.
     """
 
     kind = "pretrained"
@@ -95,7 +96,7 @@ class PretrainedLabeller(Labeller):
         penalty = self.head.output.weight.square().sum()
         if "shared" in self.parts:
             penalty = penalty + self.parts["shared"].get_parameter("0.weight").square().sum()
-        return self.spec["l2"] / (2 * self.spec["training_labels"]) * penalty
+        return self.spec["regularization"] / (2 * self.spec["training_labels"]) * penalty
 
     def predict(self, examples: Iterable[Example], target: str = MAIN) -> Iterator[Prediction]:
         if self.frozen is not None and isinstance(examples, Sequence):

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from deeplo.models.layers.encoders import CharacterEncoder, padded
+from deeplo.models.layers.encoders import CharacterEncoder
+from deeplo.models.layers.padding import padded
 from deeplo.models.networks.stored import Spec
 from deeplo.models.recurrence import Recurrence
 from deeplo.models.vocabulary import UNKNOWN, Vocabulary

@@ -15,8 +15,9 @@ from deeplo.data.tokens import joined
 from deeplo.data.vectors import Vectors
 from deeplo.embeddings.vision import ImageFeatures
 from deeplo.models.layers.attention import AdditiveAttention, Memory
-from deeplo.models.layers.encoders import SymbolEmbedding, length_mask, padded
+from deeplo.models.layers.encoders import SymbolEmbedding
 from deeplo.models.layers.gru import BiGRU, GRUCell, dropout_mask
+from deeplo.models.layers.padding import length_mask, padded
 from deeplo.models.layers.search import State, search
 from deeplo.models.networks.stored import Spec, StoredNetwork
 from deeplo.models.subwords import Splitter

@@ -1,4 +1,4 @@
-"""The loops over time of the GRU and the LSTM, forwards and backwards, compiled by numba.
+"""The loops over time of `Passthrough`'s GRU and LSTM, forwards and backwards, compiled by numba.
 
 T is the steps, B the batch, G the gates, N the state and D the rank, which is 0 for full matrices.
 
