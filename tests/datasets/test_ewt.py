@@ -35,7 +35,7 @@ def corpus(write, monkeypatch):
 
 
 def test_roles_and_entities_are_joined_by_sentence_and_position():
-    dataset = Ewt(language="joined")
+    dataset = Ewt()
     first, second, *_ = with_columns(dataset.load(SRL), load_auxiliaries(dataset, SRL))["train"].examples
     assert first.input[1:] == second.input[1:] == ("went", "fishing")
     assert (first.focus, first.labels) == (1, {"main": ("B-ARG0", "O", "B-ARGM-PRP"), "entities": ("B-PER", "O", "O")})

@@ -5,10 +5,13 @@ from deeplo.datasets.cantonese import Cantonese
 from deeplo.datasets.downloads import Pin
 from deeplo.datasets.toy import Toy
 from deeplo.datasets.ud import TREEBANKS, Treebank
+from deeplo.study.build import build
+from deeplo.study.config import Configs
 from deeplo.tasks import task_named
 from deeplo.tasks.pos import UNIVERSAL_TAGS
 
 POS = task_named("pos")
+CONFIGS = Configs()
 
 
 @pytest.mark.parametrize("language", TREEBANKS)
@@ -22,6 +25,19 @@ def test_a_language_goes_by_its_name_or_code():
     assert Treebank(language="no").pins() == Treebank(language="Norwegian-Bokmaal").pins()
     with pytest.raises(InputError, match="Did you mean irish"):
         Treebank(language="irisch").pins()
+
+
+def test_no_dataset_ignores_a_language():
+    def pins(name, language):
+        config = CONFIGS.block("dataset", {"dataset": name}) | {"language": language}
+        return build(config, "dataset").pins()
+
+    for name in sorted(set(CONFIGS.options("dataset")) - {"toy"}):
+        with pytest.raises(InputError, match=r"dataset\.language(=| is )yoruba"):
+            pins(name, "yoruba")
+    assert pins("wmt_news", "french") != pins("wmt_news", "english")
+    with pytest.raises(InputError, match="Choose from: english"):
+        pins("english_french", "french")
 
 
 @pytest.mark.parametrize(("language", "sizes"), [("german", [20, 20, 40]), ("chukchi", [10, 10, 20])])

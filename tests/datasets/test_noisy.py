@@ -4,14 +4,16 @@ from types import SimpleNamespace
 import openpyxl
 import pytest
 
-from deeplo import Data, InputError, Target
+from deeplo import Data, InputError, Offers, Target
 from deeplo.data.formats.name_lists import read_name_lists
+from deeplo.data.needs import GAZETTEER
 from deeplo.data.noisy import with_noisy_labels
 from deeplo.datasets.dataset import Dataset
 from deeplo.datasets.draw import draw
 from deeplo.datasets.noisy import load_noisy
 from deeplo.datasets.toy import Toy
 from deeplo.embeddings.corpus import inputs_of
+from deeplo.models.gazetteer import GazetteerLookup
 from deeplo.report.details import details
 from deeplo.tasks import task_named
 
@@ -161,3 +163,20 @@ def test_a_span_that_starts_inside_is_not_shown_as_a_mistake():
         diagnostics=lambda kind: [],
     )
     assert details("", [run]).mistakes == []
+
+
+@pytest.mark.parametrize(("name", "works"), [("ner", True), ("pos", False), ("copying", False)])
+def test_the_gazetteer_model_is_offered_only_where_lists_can_be_read(write, name, works):
+    task = task_named(name)
+    assert isinstance(GazetteerLookup().check(task, frozenset({GAZETTEER})), Offers) == works
+    dataset = Dataset(train=write("train.tsv", TRAIN), gazetteers=write("lists/LOC.txt", "Rome").parent)
+    if works:
+        assert load_noisy(dataset, task).gazetteer
+    else:
+        with pytest.raises(InputError, match="Lists can label spans"):
+            load_noisy(dataset, task)
+
+
+def test_word_tags_that_look_like_spans_are_renamed_as_whole_tags(write):
+    dataset = Dataset(train=write("train.tsv", "a\tB-NP\nb\tO\n"), noisy=write("noisy.tsv", "c\tB-np\nd\tO\n"))
+    assert [example.label for example in load_noisy(dataset, task_named("pos")).ready] == [("B-NP", "O")]

@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 from deeplo.data.examples import Text
 from deeplo.data.spans import OUTSIDE, Span
+from deeplo.data.task import Task
 
 Case = Literal["capitalized", "any", "exact"]
 
@@ -100,6 +101,11 @@ class Gazetteer:
         if case == "exact":
             return _pieces(" ".join(words)) == _pieces(entry)
         return case == "any" or not _is_in_small_letters(words[0])
+
+
+def lists_can_label(task: Task) -> bool:
+    """A match is a span, or a vote for a text's class. It gives no tag to the words between matches."""
+    return task.has_spans or task.kind == "classification"
 
 
 def _is_in_small_letters(word: str) -> bool:

@@ -100,6 +100,13 @@ class Dataset(DrawOptions, ReadOptions):
             "transductive would leak the scored texts' feedback. Drop one.",
         )
         require(MAIN not in self.auxiliaries(), f"auxiliary cannot hold a target named {MAIN}. Rename it.")
+        if self.language is not None and (languages := self.languages()) is not None:
+            advice = f"Choose from: {', '.join(languages)}." if languages else "It has no choice of language. Drop it."
+            require(self.language in languages, f"language is {self.language}, which this dataset lacks. {advice}")
+
+    def languages(self) -> Sequence[str] | None:
+        """The values that `language` may have; None if the dataset makes sense of it by itself."""
+        return ()
 
     def tasks(self) -> Sequence[str] | None:
         """The names of the tasks that it has labels for; None if that depends on the user's files."""

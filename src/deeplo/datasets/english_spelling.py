@@ -52,6 +52,9 @@ class EnglishSpelling(Dataset):
 
     variety: Literal["early_modern", "tweets", "learners"] = "early_modern"
 
+    def languages(self) -> Sequence[str]:
+        return ("english", self.variety)
+
     def tasks(self) -> Sequence[str]:
         return ("normalization",)
 

@@ -33,6 +33,9 @@ Pair = tuple[str, str]
 class Historical(Dataset):
     """Pairs as Bollmann et al. (2018) prepare them. Spanish and Portuguese have a file a century, oldest first."""
 
+    def languages(self) -> None:
+        return None
+
     def tasks(self) -> Sequence[str]:
         return ("normalization",)
 

@@ -18,6 +18,9 @@ class Icamet(Dataset):
 
     folder: Path | None = None
 
+    def languages(self) -> Sequence[str]:
+        return ("english",)
+
     def tasks(self) -> Sequence[str]:
         return ("normalization",)
 

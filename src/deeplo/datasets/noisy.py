@@ -11,10 +11,10 @@ from deeplo.data.errors import InputError, Notice, quoted
 from deeplo.data.examples import MAIN, Example, Text
 from deeplo.data.feedback import feedback_of
 from deeplo.data.formats.name_lists import NameLists
-from deeplo.data.gazetteer import Gazetteer, MatchRules
+from deeplo.data.gazetteer import Gazetteer, MatchRules, lists_can_label
 from deeplo.data.learner import Target
 from deeplo.data.needs import GAZETTEER, NOISY
-from deeplo.data.spans import OUTSIDE, is_span_tag
+from deeplo.data.spans import OUTSIDE
 from deeplo.data.task import Task
 from deeplo.datasets.dataset import Dataset
 
@@ -47,9 +47,7 @@ class NoisySource:
 def load_noisy(dataset: Dataset, task: Task) -> NoisySource:
     """Labels that the train file lacks are left out: a model that predicted them could only be wrong."""
     corpora = dataset.load(task)
-    train = corpora["train"].examples
-    known = frozenset(task.label_counts(train))
-    has_spans = task.kind == "tagging" and all(is_span_tag(tag) for example in train for tag in example.label)
+    known = frozenset(task.label_counts(corpora["train"].examples))
     ready: Sequence[Example] = ()
     gazetteer, notices = None, []
     if (corpus := dataset.noisy_corpus(task)) is not None:
@@ -59,16 +57,16 @@ def load_noisy(dataset: Dataset, task: Task) -> NoisySource:
             message = f"None of its labels ({', '.join(sorted(counts)[:8])}) is in train. Use those of train."
             raise InputError(message, dataset.noisy)
         if any(label != name for label, name in names.items()):
-            ready = _renamed(ready, names, has_spans)
+            ready = _renamed(ready, names, task.has_spans)
         notices += [
             *corpus.notices,
             *_uncovered(known.difference(names.values()), "No noisy example has", dataset.noisy),
         ]
         if unknown := {label: counts[label] for label, name in names.items() if name is None}:
-            fate = f"so they count as {OUTSIDE}" if has_spans else "so the examples that have them are left out"
+            fate = f"so they count as {OUTSIDE}" if task.has_spans else "so the examples that have them are left out"
             notices.append(_outside_train("These noisy labels", unknown, fate, dataset.noisy))
     if (lists := dataset.name_lists()) is not None:
-        if not has_spans and task.kind != "classification":
+        if not lists_can_label(task):
             message = f"Lists can label spans and whole texts, but not task={task.name}. Give dataset.noisy instead."
             raise InputError(message, dataset.gazetteers)
         gazetteer, about_lists = _gazetteer(lists, known, dataset.gazetteer_rules)

@@ -20,6 +20,9 @@ class Sigmorphon(Dataset):
 
     examples: Literal[100, 1000, 10000] = 1000
 
+    def languages(self) -> None:
+        return None
+
     def tasks(self) -> Sequence[str]:
         return ("normalization",)
 

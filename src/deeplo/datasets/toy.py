@@ -69,6 +69,9 @@ class Toy(Dataset):
         super().__post_init__()
         require_at_least(4, sentences=self.sentences)
 
+    def languages(self) -> None:
+        return None
+
     def tasks(self) -> Sequence[str]:
         return (*_INPUTS_AND_LABELS, "srl", "translation")
 

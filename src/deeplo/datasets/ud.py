@@ -66,6 +66,9 @@ class Treebank(Dataset):
 
     stand_in: bool = True
 
+    def languages(self) -> None:
+        return None
+
     def tasks(self) -> Sequence[str]:
         return ("pos",)
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from deeplo.data.errors import nearest_choices, require
+from deeplo.data.errors import require
 from deeplo.data.examples import Corpus
 from deeplo.data.needs import DICTIONARY, TEST_DICTIONARY
 from deeplo.data.task import Task
@@ -26,13 +26,15 @@ _MARKS = (*'.,:;!?()"-%#', "##", "###", "####")
 class WmtNews(Dataset):
     """In lower case, with # for each digit. The last lines are dev and test."""
 
-    language: str | None = "english"
+    language: str = "english"
     years: tuple[int, ...] = _YEARS
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require(self.language in _CODES, f"language is {self.language}. {nearest_choices(str(self.language), _CODES)}")
         require(self.years and {*self.years} <= {*_YEARS}, f"years must be among {_YEARS[0]} to {_YEARS[-1]}.")
+
+    def languages(self) -> Sequence[str]:
+        return tuple(_CODES)
 
     def tasks(self) -> Sequence[str]:
         return ("language_modelling",)
@@ -41,7 +43,7 @@ class WmtNews(Dataset):
         return self._texts()
 
     def _texts(self) -> list[Pin]:
-        name = rf"({'|'.join(map(str, self.years))}).*\.{_CODES[str(self.language)]}\.tok"
+        name = rf"({'|'.join(map(str, self.years))}).*\.{_CODES[self.language]}\.tok"
         return [pin for pin in catalogue("language_modelling") if re.search(name, pin.path)]
 
     def built_in(self, task: Task) -> Mapping[str, Corpus]:
@@ -61,6 +63,9 @@ class EnglishFrench(WmtNews):
     """
 
     years: tuple[int, ...] = (2008, 2009, 2010, 2011)
+
+    def languages(self) -> Sequence[str]:
+        return ("english",)
 
     def pins(self) -> Sequence[Pin]:
         return [*self._texts(), *self._dictionaries()]

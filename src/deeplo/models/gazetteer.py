@@ -8,7 +8,7 @@ from typing import ClassVar, Self
 
 from deeplo.data.examples import MAIN, Example, Prediction, Text
 from deeplo.data.files import read_json, write_json
-from deeplo.data.gazetteer import Gazetteer, MatchRules
+from deeplo.data.gazetteer import Gazetteer, MatchRules, lists_can_label
 from deeplo.data.learner import Context, Data, Fit, Offers, Refusal, wrong_kind
 from deeplo.data.needs import GAZETTEER, NOISY
 from deeplo.data.noisy import agreement, with_noisy_labels
@@ -22,6 +22,8 @@ class GazetteerLookup:
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
         if refusal := wrong_kind(task, "tagging", "classification"):
             return refusal
+        if not lists_can_label(task):
+            return Refusal(f"is made for spans and whole texts, and {task.name} has a tag for each word")
         return Offers(uses_noisy=True) if GAZETTEER in have else Refusal("needs dataset.gazetteers", needs=GAZETTEER)
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:

@@ -32,7 +32,7 @@ _SAMPLE_LINES = 500
 
 
 def labelled_texts(path: Path, options: ReadOptions, needs_feedback: bool = False) -> tuple[Layout, list[Pair]]:
-    layout = find_layout(read_table(path, options), options, HEADERS)
+    layout = find_layout(read_table(path, options), options, HEADERS, extras=options.feedback_columns)
     require_feedback(layout, options, always=needs_feedback)
     pairs = []
     for row in layout.rows():
@@ -50,7 +50,7 @@ def labelled_texts(path: Path, options: ReadOptions, needs_feedback: bool = Fals
                 path,
                 row.line,
             )
-        pairs.append(Pair(row.line, text, label, layout.feedback_of(row)))
+        pairs.append(Pair(row.line, text, label, layout.extras_of(row)))
     if not pairs:
         raise nothing_in(path, "example")
     last = pairs[-1]
@@ -67,7 +67,7 @@ def open_texts(path: Path, options: ReadOptions) -> Layout:
     first = next(table.rows(), Row(0, [])).cells
     if table.format == "csv" and len(first) == 1 and plain(first[0]) in HEADERS.inputs:
         table = read_table(path, replace(options, format="tsv"))  # one column, whatever commas its texts have
-    layout = find_layout(table, options, HEADERS, labelled=False)
+    layout = find_layout(table, options, HEADERS, labelled=False, extras=options.feedback_columns)
     if layout.header is None and layout.table.format == "csv":
         for row in layout.rows():
             if 0 < len(row.cells) < layout.width:
@@ -82,13 +82,13 @@ def open_texts(path: Path, options: ReadOptions) -> Layout:
 def placed(example: Example, pair: Pair) -> Example:
     """The example with its row's line and feedback."""
     example = replace(example, line=pair.line)
-    return with_feedback(example, pair.feedback) if pair.feedback else example
+    return with_feedback(example, pair.extras) if pair.extras else example
 
 
 def require_feedback(layout: Layout, options: ReadOptions, always: bool) -> None:
     """Unless `always`, a file may have none of the feedback columns."""
-    missing = [name for name in options.feedback_columns if name not in layout.feedback]
-    if missing and layout.width and (always or layout.feedback):
+    missing = [name for name in options.feedback_columns if name not in layout.extras]
+    if missing and layout.width and (always or layout.extras):
         if layout.header is None:
             advice = "It needs a header row that names the text and that column."
         else:

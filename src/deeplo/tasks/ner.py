@@ -24,6 +24,7 @@ class NamedEntities(Tagging):
 
     name = "ner"
     primary = "f1"
+    has_spans = True
     conllu_field = "misc:NER"
 
     def choose_columns(self, columns: Sequence[Column], words: Column | None) -> Sequence[Column]:

@@ -85,10 +85,7 @@ def open_segments(path: Path, options: ReadOptions, labelled: bool) -> Layout:
         if len(languages := [name for name in sides if name in _LANGUAGES]) == 2:
             sides, options = languages, replace(options, label_column=options.label_column or languages[1])
         options = replace(options, text_column=next(iter(sides), None))
-    # As feedback, a column is never taken for the text or its translation.
-    return find_layout(
-        table, replace(options, feedback=tuple(n for n in _PICTURE_HEADERS if n in names)), HEADERS, labelled
-    )
+    return find_layout(table, options, HEADERS, labelled, extras=[n for n in _PICTURE_HEADERS if n in names])
 
 
 def _header_names(table: Table) -> list[str]:
@@ -125,4 +122,4 @@ def segment_of(row: Row, layout: Layout) -> Segment:
     sides = row.cell(layout.input), "" if layout.label is None else row.cell(layout.label)
     if nested := next((side for side in sides if isinstance(side, Nested)), None):
         raise InputError(f"{quoted(nested)} is not one text. Give each side as a string.", layout.table.path, row.line)
-    return Segment(row.line, *sides, *layout.feedback_of(row)[:1])
+    return Segment(row.line, *sides, *layout.extras_of(row)[:1])

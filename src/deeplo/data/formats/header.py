@@ -36,8 +36,10 @@ def survey_header(sample: Sequence[Row]) -> Row | None:
     return Row(last.line, sample[0].cells)
 
 
-def familiar_header(sample: Sequence[Row], options: ReadOptions, headers: Headers, labelled: bool) -> Row | None:
-    keys = (options.text_column, options.label_column if labelled else None, *options.feedback_columns)
+def familiar_header(
+    sample: Sequence[Row], options: ReadOptions, headers: Headers, labelled: bool, extras: Sequence[str]
+) -> Row | None:
+    keys = (options.text_column, options.label_column if labelled else None, *extras)
     given = {plain(name) for name in keys if isinstance(name, str)} - {""}
     first = _first_full_row(sample)
     for index, row in enumerate(sample[:TITLE_ROWS]):

@@ -22,12 +22,12 @@ class Pair(NamedTuple):
     line: int
     input: str
     label: str
-    feedback: tuple[str, ...] = ()
+    extras: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Layout:
-    """Column numbers count from 0. `facts` and `notices` include the table's. `feedback` is by the user's names."""
+    """Column numbers count from 0. `facts` and `notices` include the table's. `extras` are by their given names."""
 
     table: Table
     header: Row | None
@@ -36,7 +36,7 @@ class Layout:
     label: int | None
     facts: dict[str, str | int]
     notices: list[Notice]
-    feedback: dict[str, int] = field(default_factory=dict)
+    extras: dict[str, int] = field(default_factory=dict)
 
     def rows(self) -> Iterator[Row]:
         """The rows below the header, empty ones too. A cell too many is an error, since it shifts the others."""
@@ -59,10 +59,10 @@ class Layout:
         for row in self.rows():
             if row.cells:
                 label = "" if self.label is None else row.cell(self.label).strip()
-                yield Pair(row.line, row.cell(self.input).strip(), label, self.feedback_of(row))
+                yield Pair(row.line, row.cell(self.input).strip(), label, self.extras_of(row))
 
-    def feedback_of(self, row: Row) -> tuple[str, ...]:
-        return tuple(row.cell(number).strip() for number in self.feedback.values())
+    def extras_of(self, row: Row) -> tuple[str, ...]:
+        return tuple(row.cell(number).strip() for number in self.extras.values())
 
 
 def line_layout(file: TextFile, file_format: str = "text") -> Layout:
@@ -72,12 +72,17 @@ def line_layout(file: TextFile, file_format: str = "text") -> Layout:
     return Layout(table, None, 1, 0, None, facts, file.notices)
 
 
-def find_layout(table: Table, options: ReadOptions, headers: Headers, labelled: bool = True) -> Layout:
-    """Columns that the options name come first, then those with a familiar header, then a guess from the content."""
+def find_layout(
+    table: Table, options: ReadOptions, headers: Headers, labelled: bool = True, extras: Sequence[str] = ()
+) -> Layout:
+    """Columns that the options name come first, then those with a familiar header, then a guess from the content.
+
+    `extras` are the headers of further columns to read, which are never taken for the input or the label.
+    """
     sample = list(islice((row for row in table.rows() if row.cells), _SAMPLE_ROWS))
     notices = list(table.notices)
     header = sample[0] if sample and table.format == "jsonl" else survey_header(sample)
-    header = header or familiar_header(sample, options, headers, labelled)
+    header = header or familiar_header(sample, options, headers, labelled, extras)
     if header is None and (header := other_header(sample, options, headers)) is not None:
         message = "This row is read as a header. If it is an example, give dataset.text_column as a number."
         notices.append(Notice(message, table.path, header.line))
@@ -88,8 +93,8 @@ def find_layout(table: Table, options: ReadOptions, headers: Headers, labelled: 
     if not body:
         return Layout(table, header, 0, 0, None, table.facts, notices)
     columns = _columns(body, header, table)
-    feedback = {name: c.number for name in options.feedback_columns for c in columns if c.header == plain(name) != ""}
-    others = [column for column in columns if column.number not in feedback.values()] or columns
+    found = {name: c.number for name in extras for c in columns if c.header == plain(name) != ""}
+    others = [column for column in columns if column.number not in found.values()] or columns
     text, label, doubts = _pick(others, table, options, headers, labelled, body[0].line)
     notices += doubts
     facts = dict(table.facts)
@@ -97,7 +102,7 @@ def find_layout(table: Table, options: ReadOptions, headers: Headers, labelled: 
         if column is not None:
             facts[key] = (header and header.cell(column.number).strip()) or column.number + 1
     label_number = None if label is None else label.number
-    return Layout(table, header, len(columns), text.number, label_number, facts, notices, feedback)
+    return Layout(table, header, len(columns), text.number, label_number, facts, notices, found)
 
 
 def _columns(body: Sequence[Row], header: Row | None, table: Table) -> list[Column]:
