@@ -63,3 +63,7 @@ def test_training_prints_one_line_and_warns_of_a_label_it_never_saw(deeplo, writ
     ran = deeplo("task=classification", "model=majority", "dataset.train=train.csv", "dataset.test=test.csv")
     assert "Read train 4 examples; test 1 example; 3 labels (csv, utf-8, text in column text, labels in" in ran.err
     assert "count as errors: odd" in ran.err
+
+
+def test_an_experiment_is_refused(deeplo):
+    assert "Leave out experiment=" in deeplo("inspect", "experiment=kann").err

@@ -138,6 +138,7 @@ def test_the_id_hashes_content_and_what_affects_the_result(tagged, tmp_path):
             "task=pos dataset=toy strategy=rounds model=crf",
             "strategy=rounds with model=crf needs a model that can continue",
         ),
+        ("task=pos dataset=toy workers=0", "workers must be at least 1"),
         ("task=pos dataset.train=nowhere.tsv", "nowhere.tsv: There is no such file"),
     ],
 )
@@ -170,3 +171,21 @@ def test_a_sweep_leaves_out_a_refused_pairing_and_says_so():
 def test_an_input_that_no_run_uses_is_said(tagged):
     notes = make_plan([*TOY, "model=hmm", "embeddings=svd", f"dataset.auxiliary={tagged()}"], True, CONFIGS).notes
     assert [note.partition(":")[0] for note in notes] == ["No run uses embeddings", "No run uses dataset.auxiliary"]
+
+
+@pytest.mark.parametrize("strategy", ["supervised", "rounds"])
+def test_a_refusal_that_is_the_models_own_names_no_strategy(strategy):
+    with pytest.raises(InputError, match=r"^model=tfidf is made for"):
+        jobs(*TOY, "model=tfidf", f"strategy={strategy}")
+
+
+@pytest.mark.parametrize(
+    ("scale", "said"),
+    [("{grid: []}", "needs grids"), ("null", "needs grids"), ("{grids: []}", "No run of this experiment fits")],
+)
+def test_an_experiment_without_runs_is_explained(write, tmp_path, scale, said):
+    text = f"{{title: Mine, dimensions: [], paired_by: [], baseline: {{}}, scales: {{quick: {scale}}}}}"
+    write("experiments/mine/experiment.yaml", text)
+    configs = Configs([tmp_path])
+    with pytest.raises(InputError, match=said):
+        list(compose_all(split_overrides(["experiment=mine"], True, configs)[0], configs))

@@ -98,3 +98,11 @@ def test_randomisation_equals_the_exact_permutation_test():
     assert randomisation_p_value([PairedRecords(POS, records, list("abcdefgh"))], 4000) == pytest.approx(
         exact, abs=0.015
     )
+
+
+@pytest.mark.parametrize(("folds", "covers_test_set"), [(None, False), (5, True)])
+def test_one_value_with_no_bootstrap_has_no_interval_even_beside_other_datasets(folds, covers_test_set):
+    one, several = (Sample(values, np.empty(0), 0, folds) for values in ([0.1], [0.1, 0.2]))
+    for samples in ([one], [one, several]):
+        found = estimate(samples, covers_test_set)
+        assert (found.interval(), found.p_value()) == ((-np.inf, np.inf), 1)

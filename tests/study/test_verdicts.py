@@ -68,6 +68,11 @@ def test_techniques_are_compared_within_a_dataset_and_datasets_never(runs):
     assert verdicts(runs(BASE, dataset="x") + runs(BASE + 0.2, dataset="y")) == []
 
 
+@pytest.mark.parametrize("key", ["dataset.unlabelled", "dataset.dictionary", "dataset.transductive"])
+def test_what_a_technique_draws_on_is_compared_like_a_technique(runs, key):
+    assert verdicts(runs(BASE, **{key: "a"}) + runs(BASE + 0.1 + JITTER, **{key: "b"})) == ["helps"]
+
+
 def judge(runs, **claim):
     claims = (Claim(name="", **{"runs": {"system": "new"}, "against": {"system": "old"}} | claim),)
     experiment = Experiment(folder=Path(), title="", dimensions=(), paired_by=("language",), baseline={}, claims=claims)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
 
-from deeplo.data.errors import InputError, nearest_choices, quoted
+from deeplo.data.errors import InputError, nearest_choices, quoted, require
 
 COMMANDS = ("accept", "compare", "inspect", "list", "predict", "report", "suggest")
 _FLAGS = ("--multirun", "--json", "--cfg", "--config-dir", "--help", "--version")
@@ -60,4 +60,5 @@ def parse_command(argv: Sequence[str]) -> Command:
         name = words.pop(0)
         if name not in COMMANDS:
             raise InputError(f"{quoted(name)} is neither key=value nor a command. {nearest_choices(name, COMMANDS)}")
+        require(not flags.cfg, f"--cfg shows the config of a run or a sweep. Leave out the flag, or the word {name}.")
     return Command(name, argv, words, flags.multirun, flags.cfg is not None, flags.config_dir, flags.json)

@@ -14,7 +14,8 @@ from deeplo.datasets.dataset import Dataset
 from deeplo.embeddings.source import VectorSource
 from deeplo.report.console import Messages, console_for
 from deeplo.report.inspection import inspect_data, show_inspection
-from deeplo.study.build import instantiate, typed
+from deeplo.report.reading import download
+from deeplo.study.build import build
 from deeplo.study.config import Configs
 from deeplo.study.plan import compose_all, split_overrides
 
@@ -23,18 +24,15 @@ def run(command: Command) -> Outcome:
     require(not command.multirun, "inspect looks at one dataset at a time. Leave out -m.")
     configs = Configs(command.config_dirs)
     overrides, _ = split_overrides(command.arguments, False, configs)
+    require(all(each.key != "experiment" for each in overrides), "inspect looks at one dataset. Leave out experiment=.")
     ((_, composed),) = compose_all(overrides, configs)
     require("task" in composed.choices, f"Say what the data is for: task={' or task='.join(configs.options('task'))}.")
-    task, dataset, source = (
-        instantiate(typed(composed.config[key], key), key) for key in ("task", "dataset", "embeddings")
-    )
+    task, dataset, source = (build(composed.config[key], key) for key in ("task", "dataset", "embeddings"))
     dataset.require_fit_for(task)
     if source and (refusal := source.check(task, dataset.have())):
         raise InputError(f"embeddings={composed.choices['embeddings']} {refusal.reason}.")
     messages = Messages()
-    for pin in dataset.pins():
-        if not pin.is_on_disk():
-            messages.say(f"Downloading {pin}")
+    download([(task, dataset)], messages)
     task = dataset.task_for(task)
     corpora = dataset.load(task)
     vectors = _vectors(source, task, dataset, corpora, messages) if source else None

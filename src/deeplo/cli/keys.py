@@ -8,7 +8,7 @@ from deeplo.cli.command import Command
 from deeplo.data.errors import InputError, nearest_choices
 from deeplo.data.formats.options import ReadOptions
 from deeplo.study.arguments import split_argument
-from deeplo.study.build import instantiate, typed
+from deeplo.study.build import build
 
 READ_KEYS = {f"dataset.{field.name}": field.name for field in fields(ReadOptions)}
 
@@ -24,7 +24,7 @@ def plain_keys(command: Command, known: Collection[str]) -> dict[str, str]:
 def read_options(given: Mapping[str, str], defaults: Mapping[str, Any] | None = None) -> ReadOptions:
     reading = dict(defaults or {})
     reading |= {name: number_or_text(given[key]) for key, name in READ_KEYS.items() if key in given}
-    return instantiate(typed(reading, "dataset", ReadOptions), "dataset")
+    return build(reading, "dataset", ReadOptions)
 
 
 def listed(value: str) -> list[str]:

@@ -11,7 +11,7 @@ from deeplo.report.progress import SweepProgress
 from deeplo.report.reading import one_line
 from deeplo.report.tables import amount
 from deeplo.study.arguments import split_argument
-from deeplo.study.build import TARGET, typed
+from deeplo.study.build import build
 from deeplo.study.config import Configs
 from deeplo.study.job import Components
 from deeplo.study.ledger import Ledger
@@ -28,18 +28,19 @@ def run(command: Command) -> Outcome:
     given = dict(split_argument(argument)[1:] for argument in command.arguments)
     require("output" in given, f"Name the file for the batch: {_EXAMPLE}.")
     require(not command.multirun, "suggest writes one batch. Leave out -m.")
-    for key in ("experiment", "dry_run", "dataset.size", "dataset.folds"):
+    for key in ("experiment", "dry_run"):
+        require(key not in given, f"suggest has no use for {key}. Leave it out.")
+    for key in ("dataset.size", "dataset.folds"):
         require(key not in given, f"suggest learns from all of dataset.train, and size= is the batch's. Drop {key}.")
     require(given.get("strategy") != "active", "suggest is a round of strategy=active. Drop that, and set query=.")
-    own = typed({key: number_or_text(given[key]) for key in _OWN_KEYS if key in given}, "", Request)
-    request = Request(**{key: value for key, value in own.items() if key != TARGET})
+    request = build({key: number_or_text(given[key]) for key in _OWN_KEYS if key in given}, "", Request)
 
     arguments = [argument for argument in command.arguments if split_argument(argument)[1] not in _OWN_KEYS]
     plan = make_plan(arguments, False, Configs(command.config_dirs))
     (job,) = plan.jobs
     components = Components.of(job.setup.config)
-    require(components.dataset.train and components.dataset.unlabelled, f"Give both of your files: {_EXAMPLE}.")
     require_batches(components.task, request.output)
+    require(components.dataset.train and components.dataset.unlabelled, f"Give both of your files: {_EXAMPLE}.")
 
     messages, ledger = Messages(), Ledger(plan.options.out)
     with SweepProgress(1, messages) as progress:

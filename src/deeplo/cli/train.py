@@ -99,7 +99,7 @@ def _dry_run(sweep: Sweep) -> Outcome:
 def _show_config(command: Command, configs: Configs) -> Outcome:
     """The config of the first run. Its strategy's copy of the model is left out, as is the model's of the trainer."""
     overrides, _ = split_overrides(command.arguments, command.multirun, configs)
-    config = [composed for _, composed in compose_all(overrides, configs)][0].config  # noqa: RUF015
+    config, *_ = (composed.config for _, composed in compose_all(overrides, configs))
     for block, repeated in (("strategy", "model"), ("model", "trainer")):
         if repeated in config.get(block, {}):
             config[block][repeated] = f"${{{repeated}}}"

@@ -20,6 +20,11 @@ _MISSING = "???"
 _NAMES = {int: "a whole number", float: "a number", bool: "true or false", str: "text", Path: "a path"}
 
 
+def build(node: Any, key: str, hint: Any = Any) -> Any:
+    """The objects that a node describes. `key` is its place in the config, and empty for the top."""
+    return instantiate(typed(node, key, hint), key)
+
+
 def typed(node: Any, key: str, hint: Any = Any) -> Any:
     """The node, checked and in one form: `1` for a float is 1.0, a path is a `Path`, and a dataclass has a target."""
     if node == _MISSING:
@@ -54,12 +59,13 @@ def instantiate(node: Any, key: str) -> Any:
         return tuple(instantiate(item, key) for item in node)
     if not isinstance(node, dict):
         return node
-    arguments = {name: instantiate(child, f"{key}.{name}") for name, child in node.items() if name != TARGET}
+    arguments = {name: instantiate(child, _dotted(key, name)) for name, child in node.items() if name != TARGET}
     try:
         return locate(node[TARGET])(**arguments) if TARGET in node else arguments
     except InputError as error:
         names_its_key = error.message.partition(" ")[0] in arguments
-        raise InputError(f"{key}{'.' if names_its_key else ': '}{error.message}", error.file, error.line) from None
+        message = _dotted(key, error.message) if names_its_key or not key else f"{key}: {error.message}"
+        raise InputError(message, error.file, error.line) from None
 
 
 def with_paths(node: Any, convert: Callable[[Path], str]) -> Any:
@@ -74,7 +80,7 @@ def with_paths(node: Any, convert: Callable[[Path], str]) -> Any:
 def leaves(node: Any, key: str = "") -> Iterator[tuple[str, Any]]:
     if isinstance(node, dict | list):
         for name, child in node.items() if isinstance(node, dict) else enumerate(node):
-            yield from leaves(child, f"{key}.{name}" if key else str(name))
+            yield from leaves(child, _dotted(key, str(name)))
     else:
         yield key, node
 
@@ -102,12 +108,11 @@ def _typed_mapping(node: dict[str, Any], key: str, options: tuple[Any, ...]) -> 
                 return {name: typed(child, f"{key}.{name}", hint) for name, child in node.items()}
         raise InputError(_wrong_value(node, key, options))
     hints, required, takes_any = _parameters(target)
-    prefix = f"{key}." if key else ""
     for name in node:
         if name != TARGET and name not in hints and not takes_any:
-            raise InputError(f"There is no setting {prefix}{name}. {nearest_choices(name, hints)}")
+            raise InputError(f"There is no setting {_dotted(key, name)}. {nearest_choices(name, hints)}")
     given = dict.fromkeys(required, _MISSING) | node
-    return {name: typed(child, prefix + name, hints.get(name, Any)) for name, child in given.items()}
+    return {name: typed(child, _dotted(key, name), hints.get(name, Any)) for name, child in given.items()}
 
 
 @functools.cache
@@ -126,6 +131,10 @@ def _parameters(target: str) -> tuple[dict[str, Any], list[str], bool]:
         [each.name for each in named if each.default is each.empty],
         any(each.kind is each.VAR_KEYWORD for each in every),
     )
+
+
+def _dotted(key: str, name: str) -> str:
+    return f"{key}.{name}" if key else name
 
 
 def _path(text: str) -> Path:

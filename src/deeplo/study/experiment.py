@@ -10,7 +10,7 @@ from typing import Any, Literal
 import yaml
 
 from deeplo.data.errors import InputError, nearest_choices, require
-from deeplo.study.build import instantiate, typed
+from deeplo.study.build import build
 
 SCORE = "score"
 DEFAULT_SCALE = "quick"
@@ -130,5 +130,9 @@ def load_experiment(name: str, config_dirs: Sequence[Path]) -> Experiment:
             raise InputError(f"This is not a YAML mapping: {' '.join(str(error).split())}", file) from None
     # Settings are config for runs, with targets and references of their own, so they are not built here.
     raw = {key: node.pop(key, {}) for key in ("settings", "bundles", "scales")}
-    scales = {name: Scale(**scale) for name, scale in raw.pop("scales").items()}
-    return replace(instantiate(typed(node, "experiment", Experiment), "experiment"), scales=scales, **raw)
+    try:
+        scales = {name: Scale(**scale) for name, scale in raw.pop("scales").items()}
+    except (TypeError, AttributeError):
+        message = "Each of its scales needs grids, and may have settings and a note. Check their keys."
+        raise InputError(message, folders[name] / "experiment.yaml") from None
+    return replace(build(node, "experiment", Experiment), scales=scales, **raw)

@@ -1,6 +1,6 @@
 """From a command's arguments to the runs that it asks for. Whatever is wrong with the config shows here."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -35,7 +35,7 @@ def split_overrides(arguments: Sequence[str], multirun: bool, configs: Configs) 
     """The overrides of the runs' config, and those of Hydra's launcher."""
     for_launcher = [argument for argument in arguments if argument.lstrip("+~").startswith(("hydra.", "hydra/"))]
     for_runs = [argument for argument in arguments if argument not in for_launcher]
-    is_experiment = any(argument.startswith("experiment=") for argument in arguments)
+    is_experiment = any(argument.lstrip("+").startswith("experiment=") for argument in arguments)
     return parse_overrides(for_runs, multirun or is_experiment, configs.loader), for_launcher
 
 
@@ -70,7 +70,6 @@ def _plan(
             refusals.append(refused.message)
     if refusals and (experiment or not jobs):
         raise RefusedError(refusals[0])
-    require(jobs, "No run of this experiment fits those settings. Try scale=paper, or fewer of them.")
     options = planner.options
     assert options is not None
     require(experiment or not options.record, "record=true rewrites an experiment's results, so it needs experiment=.")
@@ -104,33 +103,31 @@ def compose_all(overrides: Sequence[Override], configs: Configs) -> Iterator[tup
     experiment, scale = chosen_experiment(overrides, configs)
     given = [override for override in overrides if override.key not in ("experiment", "scale")]
     unknown = dict.fromkeys(override.key for override in given)
-    valid: dict[tuple[str, ...], set[str]] = {}
-    seen = set()
+    valid = {"task", "experiment", "scale"}
+    seen, seen_choices = set(), set()
     for wanted in experiment_combinations(experiment, scale, given) if experiment else combinations(given):
         composed = configs.compose(wanted)
         settings = [(override, value) for override, value in wanted if override.key not in composed.unknown]
         for override, _ in settings:
             unknown.pop(override.key, None)
-        if (choices := tuple(composed.choices.values())) not in valid:
-            valid[choices] = {"task", "experiment", "scale", *dotted_keys(composed.config)}
+        if (choices := tuple(composed.choices.values())) not in seen_choices:
+            seen_choices.add(choices)
+            valid.update(dotted_keys(composed.config))
         if not experiment and not any(len(each.values) > 1 for each in given if each.key in composed.choices):
             refuse_unknown(unknown, valid)  # nothing that follows will have other keys
         if (identity := tuple((override.key, value.text) for override, value in settings)) not in seen:
             seen.add(identity)
             yield settings, composed
-    if valid:
-        refuse_unknown(unknown, valid)
+    require(seen, "No run of this experiment fits those settings. Try scale=paper, or fewer of them.")
+    refuse_unknown(unknown, valid)
 
 
-def refuse_unknown(unknown: Mapping[str, None], valid: Mapping[tuple[str, ...], set[str]]) -> None:
-    for key in unknown:
-        # A strategy repeats the model's keys, and the model the trainer's; only the short names can be set.
-        keys = {
-            each for keys in valid.values() for each in keys if not {"model", "trainer"} & set(each.split(".")[1:-1])
-        }
-        same_ending = [each for each in keys if each.rpartition(".")[2] == key.rpartition(".")[2]]
-        beside = [each for each in keys if each.rpartition(".")[0] == key.rpartition(".")[0]]
-        hint = (
-            f"Did you mean {' or '.join(sorted(same_ending))}?" if same_ending else nearest_choices(key, beside or keys)
-        )
-        raise InputError(f"There is no key {key}. {hint}")
+def refuse_unknown(unknown: Iterable[str], valid: Collection[str]) -> None:
+    if (key := next(iter(unknown), None)) is None:
+        return
+    # A strategy repeats the model's keys, and the model the trainer's; only the short names can be set.
+    keys = [each for each in valid if not {"model", "trainer"} & set(each.split(".")[1:-1])]
+    same_ending = [each for each in keys if each.rpartition(".")[2] == key.rpartition(".")[2]]
+    beside = [each for each in keys if each.rpartition(".")[0] == key.rpartition(".")[0]]
+    hint = f"Did you mean {' or '.join(sorted(same_ending))}?" if same_ending else nearest_choices(key, beside or keys)
+    raise InputError(f"There is no key {key}. {hint}")

@@ -1,15 +1,15 @@
 """From one run's config to its job: checked, and named by what it holds."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, Literal
 
 from deeplo.data.errors import InputError, require, require_at_least
 from deeplo.data.files import content_hash, hash_of, require_exists
-from deeplo.data.learner import Offers, Refusal
+from deeplo.data.learner import Learner, Offers, Refusal
 from deeplo.data.libraries import require_library
-from deeplo.study.build import TARGET, instantiate, leaves, typed, with_paths
+from deeplo.study.build import TARGET, build, leaves, typed, with_paths
 from deeplo.study.config import Composed, Configs, Setting
 from deeplo.study.fingerprint import fingerprint, libraries_of
 from deeplo.study.job import Components, Job, Setup
@@ -50,8 +50,7 @@ class Planner:
 
     def job(self, settings: Sequence[Setting], composed: Composed) -> Job:
         if self.options is None:
-            given = {key: composed.config[key] for key in OPTION_KEYS}
-            self.options = Options(**{k: v for k, v in typed(given, "", Options).items() if k != TARGET})
+            self.options = build({key: composed.config[key] for key in OPTION_KEYS}, "", Options)
         seed = typed(composed.config["seed"], "seed", int)
         require_at_least(0, seed=seed)
         if (key := repr((composed.config | {"seed": None}, composed.choices))) not in self._setups:
@@ -73,26 +72,12 @@ class Planner:
             "task" in composed.choices, f"Say what to learn: task={' or task='.join(self.configs.options('task'))}."
         )
         # These two reach a run through the strategy. Checked first, they are called by their short names in errors.
-        for key in ("trainer", "model"):
-            instantiate(typed(composed.config[key], key), key)
+        _, model = (build(composed.config[key], key) for key in ("trainer", "model"))
         config = {key: typed(composed.config[key], key) for key in ("task", "dataset", "embeddings", "strategy")}
         components = Components.of(config)
-        offers = _offers(components, composed.choices)
-        for key, is_given, is_used in (
-            ("embeddings", components.embeddings, offers.uses_vectors),
-            ("dataset.auxiliary", components.dataset.auxiliary, offers.uses_auxiliary),
-            (
-                "dataset.noisy",
-                components.dataset.noisy,
-                offers.uses_noisy or (offers.uses_vectors and bool(components.embeddings)),
-            ),
-            ("dataset.feedback", components.dataset.feedback, offers.uses_noisy or offers.uses_feedback),
-            ("dataset.images", components.dataset.images, offers.uses_images),
-            ("dataset.synthetic", components.dataset.synthetic, offers.uses_synthetic),
-            ("dataset.gazetteers", components.dataset.gazetteers, offers.uses_noisy),
-        ):
-            if is_given:
-                self.is_used[key] = self.is_used.get(key, False) or is_used
+        offers = _offers(components, model, composed.choices)
+        for key, is_used in _optional_inputs(components, offers).items():
+            self.is_used[key] = self.is_used.get(key, False) or is_used
         if not offers.uses_vectors:
             config["embeddings"] = {}  # so that a baseline in a sweep over embeddings runs once
         targets = frozenset(value for key, value in leaves(config) if key.endswith(TARGET))
@@ -114,19 +99,35 @@ class Planner:
         return f"sha256:{content_hash(path)}"
 
 
-def _offers(components: Components, choices: Mapping[str, str]) -> Offers:
+def _offers(components: Components, model: Learner, choices: Mapping[str, str]) -> Offers:
     components.dataset.require_fit_for(components.task)
     if components.embeddings and (refusal := components.embeddings.check(components.task, components.dataset.have())):
         raise RefusedError(f"embeddings={choices['embeddings']} {refusal.reason}.")
     if isinstance(answer := components.check(), Refusal):
         learner = f"model={choices['model']}"
-        if choices["strategy"] != "supervised":
+        if replace(components, learner=model).check() != answer:
             learner = f"strategy={choices['strategy']} with {learner}"
         raise RefusedError(f"{learner} {answer.reason}.")
     return answer
 
 
+def _optional_inputs(components: Components, offers: Offers) -> dict[str, bool]:
+    """The key of each one that is given, and whether the run uses it."""
+    dataset, has_vectors = components.dataset, bool(components.embeddings)
+    inputs = (
+        ("embeddings", has_vectors, offers.uses_vectors),
+        ("dataset.auxiliary", dataset.auxiliary, offers.uses_auxiliary),
+        ("dataset.noisy", dataset.noisy, offers.uses_noisy or (offers.uses_vectors and has_vectors)),
+        ("dataset.feedback", dataset.feedback, offers.uses_noisy or offers.uses_feedback),
+        ("dataset.images", dataset.images, offers.uses_images),
+        ("dataset.synthetic", dataset.synthetic, offers.uses_synthetic),
+        ("dataset.gazetteers", dataset.gazetteers, offers.uses_noisy),
+    )
+    return {key: is_used for key, is_given, is_used in inputs if is_given}
+
+
 def _notable(choices: Mapping[str, str], config: Mapping[str, Any]) -> dict[str, str]:
+    """The choices that a result lists, in their order there."""
     first = ("task", "dataset", "model", "strategy")
     others = [key for key in choices if key not in (*first, "trainer") and (key != "embeddings" or config[key])]
     return {key: choices[key] for key in (*first, *others)}

@@ -32,7 +32,10 @@ class Sample:
 
 @dataclass(frozen=True)
 class Estimate:
-    """A value with its standard error. With one seed the error covers the test set alone, and not the draw."""
+    """A value with its standard error, which is infinite where nothing shows the spread.
+
+    With one seed the error covers the test set alone, and not the draw.
+    """
 
     value: float
     error: float
@@ -66,6 +69,8 @@ def estimate(samples: Sequence[Sample], covers_test_set: bool = True) -> Estimat
         if (count := len(sample.values)) > 1:
             overlap = 1 / (sample.folds - 1) if sample.folds and covers_test_set else 0
             parts.append((variance(sample.values) * (1 / count + overlap), count - 1))
+        elif sample.folds or not covers_test_set:
+            parts.append((math.inf, 1))
     if covers_test_set and (fixed := [sample for sample in samples if not sample.folds]):
         sums = np.sum([sample.replicates for sample in fixed], axis=0)
         sums = sums[~np.isnan(sums)]

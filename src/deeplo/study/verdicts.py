@@ -25,6 +25,8 @@ _RESOURCES = tuple(
         "noisy",
         "gazetteer",
         "feedback",
+        "dictionary",
+        "transductive",
         "train_on_dev",
     )
 )

@@ -150,7 +150,7 @@ class Field:
                 composed = self.configs.compose([*self.request.settings, setting(group, option)])
                 left = {key: None for key in left if key in composed.unknown}
                 valid.update(dotted_keys(composed.config))
-        refuse_unknown(left, {(): valid})
+        refuse_unknown(left, valid)
 
 
 def _known(settings: Sequence[Setting], unknown: Sequence[str]) -> list[Setting]:
