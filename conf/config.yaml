@@ -7,7 +7,8 @@ defaults:
   - strategy: supervised
   - task: null
 
-model: null  # each task names its default
+# Each task names its default.
+model: null
 
 seed: 1  # drives the draw of examples and the initial weights
 out: outputs  # the run store

@@ -4,4 +4,4 @@ defaults:
 
 _target_: deeplo.datasets.long_memory.AdditionSequences
 sequences: 100000  # and a tenth as many each for dev and test
-steps: 750
+steps: 750  # the length of a sequence

@@ -4,6 +4,6 @@ defaults:
   - _self_
 
 _target_: deeplo.datasets.conll2003.Conll2003
-folder: null
+folder: null  # your copy
 gazetteer_rules:
   priority: [LOC, PER, ORG]

@@ -4,6 +4,6 @@ defaults:
 
 _target_: deeplo.datasets.long_memory.CopyingSequences
 sequences: 100000  # and a tenth as many each for dev and test
-lag: 100
-symbols: 10
+lag: 100  # steps between the symbols and their repetition
+symbols: 10  # how many are to be repeated
 variable: null  # length or lag: drawn for each sequence, from 1 up to its setting

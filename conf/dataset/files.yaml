@@ -1,9 +1,9 @@
 # Your own files
 _target_: deeplo.datasets.dataset.Dataset
-train: null  # to translate, also two aligned files as [SOURCE,TARGET]; so are dev, test and parallel
-dev: null
-test: null
-unlabelled: null
+train: null  # labelled examples. To translate, also two aligned files as [SOURCE,TARGET]; so are dev, test and parallel
+dev: null  # examples to stop on and to score
+test: null  # examples to score; no learner sees them
+unlabelled: null  # raw text; by default the rest of train, without its labels
 parallel: null  # real pairs from another domain, trained on beside train; without train, they are train
 synthetic: null  # pairs that were back-translated elsewhere, for strategy=back_translation
 images: null  # a folder of the pictures that rows name, an array of their features, or a folder of such arrays
@@ -22,18 +22,17 @@ feedback: null  # a column of train and unlabelled, or a list of them, with unre
 feedback_noise: null  # simulate feedback from the labels, with this share of it wrong
 feedback_errors: uniform  # or confusable: a wrong class is one of the three most alike
 auxiliary: null  # a file for the same task, or a map of names to {task, train, dev, column, size}
-language: null
+language: null  # picks one, where a named dataset has several
 
 size: null  # the label budget: tokens in tagging, otherwise examples
 sample: random  # or first
-folds: null
+folds: null  # cross-validate in this many
 dev_size: null  # use only the start of dev; 0 for none of it
 train_on_dev: false  # add dev to the labels, and score test alone
 transductive: false  # let learners read the scored texts, without their labels, as unlabelled text
 
-# Guessed unless given.
-format: null
-encoding: null
-text_column: null
-label_column: null
+format: null  # guessed unless given, like the next three
+encoding: null  # of files that are not Unicode
+text_column: null  # a header, or a number from 1
+label_column: null  # likewise; in CoNLL-U also xpos, feats:Case or misc:NER
 tokenize: auto  # how running text is split: at spaces, or also at punctuation

@@ -3,4 +3,4 @@ defaults:
   - files
 
 _target_: deeplo.datasets.icamet.Icamet
-folder: null
+folder: null  # your copy

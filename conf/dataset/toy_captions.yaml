@@ -3,5 +3,5 @@ defaults:
   - files
 
 _target_: deeplo.datasets.toy_captions.ToyCaptions
-sentences: 200
+sentences: 200  # for training
 training: real  # or general, or monolingual

@@ -3,4 +3,4 @@ defaults:
   - files
 
 _target_: deeplo.datasets.short_texts.Yahoo
-folder: null
+folder: null  # your copy

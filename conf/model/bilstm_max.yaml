@@ -1,9 +1,9 @@
 # A BiLSTM over a text's word vectors, max-pooled
 _target_: deeplo.models.bilstm_max.BiLSTMMax
-hidden_size: 64
-dropout: 0.3
+hidden_size: 64  # units of each recurrent layer
+dropout: 0.3  # the share of units hidden at each update
 max_words: 400  # the rest of a text is not read
-recurrence: null  # GRUs or low-rank matrices, such as model.recurrence.rank=16; see docs/low-rank.md
+recurrence: null  # GRUs or low-rank matrices; see docs/low-rank.md
 schedule:
   batch_size: 32
   learning_rate: 0.005

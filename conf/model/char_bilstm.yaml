@@ -1,13 +1,13 @@
 # BiLSTMs over characters and words, as in Kann et al. 2018
 _target_: deeplo.models.char_bilstm.CharBiLSTM
-char_size: 300
-word_size: 64
-hidden_size: 100
-char_dropout: 0.25
-word_dropout: 0.25
-noise: 0.2
+char_size: 300  # dimensions of a character's embedding
+word_size: 64  # dimensions of a word's embedding
+hidden_size: 100  # units of each recurrent layer
+char_dropout: 0.25  # the share of characters hidden at each update
+word_dropout: 0.25  # the share of words hidden at each update
+noise: 0.2  # the standard deviation of Gaussian noise on the characters' vector in training
 head: softmax  # or crf
-recurrence: null  # GRUs or low-rank matrices, such as model.recurrence.rank=16; see docs/low-rank.md
+recurrence: null  # GRUs or low-rank matrices; see docs/low-rank.md
 schedule:
   batch_size: 8
   learning_rate: 0.001

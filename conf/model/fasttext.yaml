@@ -1,9 +1,9 @@
 # A bag of hashed word and character n-grams, as a network
 _target_: deeplo.models.fasttext.FastText
-size: 32
+embedding_size: 32  # dimensions of an n-gram's embedding
 word_ngrams: 2  # the longest; 0 is none
-char_ngrams: 4
-buckets: 2000000
+char_ngrams: 4  # the longest; 0 is none
+buckets: 2000000  # the range of the hash; only buckets that training saw get an embedding
 stop_early: false  # true spends dev examples, or part of the labels, on choosing the epoch
 schedule:
   batch_size: 64

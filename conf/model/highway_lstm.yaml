@@ -1,14 +1,14 @@
 # Highway LSTMs over words, characters and the predicate, as in Ikhwantri et al. 2018
 _target_: deeplo.models.highway_lstm.HighwayLSTM
-word_size: 50  # with embeddings=, theirs
-char_size: 50
-predicate_size: 100
-hidden_size: 300
+word_size: 50  # dimensions of a word's embedding; with embeddings=, theirs
+char_size: 50  # dimensions of what is read from a word's characters
+predicate_size: 100  # dimensions of the mark on the predicate
+hidden_size: 300  # units of each recurrent layer
 layers: 2  # forwards and backwards in turn
-dropout: 0.1
-word_dropout: 0.1
+dropout: 0.1  # the share of units hidden at each update
+word_dropout: 0.1  # the share of words hidden at each update
 head: crf  # or softmax, which auxiliary targets always have
-recurrence: null  # GRUs or low-rank matrices, such as model.recurrence.rank=16; see docs/low-rank.md
+recurrence: null  # GRUs or low-rank matrices; see docs/low-rank.md
 schedule:
   batch_size: 8
   optimizer: adadelta

@@ -2,4 +2,4 @@
 _target_: deeplo.models.mean_vectors.MeanVectors
 pooling: mean  # or sum
 regularization: cv  # chosen on folds of the training set; or a number
-balanced: false  # give every class the same total weight
+balanced: false  # give every class the same total weight, so that rare ones are predicted more often

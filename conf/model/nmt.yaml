@@ -1,7 +1,7 @@
 # A GRU encoder-decoder with attention that translates sentences, as in Dutta Chowdhury et al. 2018
 _target_: deeplo.models.nmt.Nmt
-embedding_size: 128
-hidden_size: 128
+embedding_size: 128  # dimensions of a token's embedding
+hidden_size: 128  # units of each recurrent layer
 dropout: 0.2  # with one mask for all positions of a sentence
 subwords: null  # split words into about this many pieces for each language
 vocabulary_size: 10000  # for each language; all but this many of the commonest tokens are unknown

@@ -5,8 +5,8 @@ revision: null  # a commit, branch or tag on the hub
 layer: null  # by default the last, or two thirds of the way up for a frozen tagger
 shared_size: 0  # above 0, a layer of this size under the head, which tasks can share
 head: softmax  # or crf
-l2: null  # 1 / C of logistic regression; by default, one that suits the task
-fine_tune: false
+regularization: null  # 1 / C of logistic regression; by default, one that suits the task
+fine_tune: false  # train the encoder too
 schedule:
   batch_size: 512
   learning_rate: 0.005

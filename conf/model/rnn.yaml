@@ -1,7 +1,7 @@
 # One recurrent layer over symbols or numbers, for comparing layers as in Miceli Barone 2018
 _target_: deeplo.models.rnn.Rnn
-hidden_size: 128
-recurrence: null  # GRUs or low-rank matrices, such as model.recurrence.rank=16; see docs/low-rank.md
+hidden_size: 128  # units of each recurrent layer
+recurrence: null  # GRUs or low-rank matrices; see docs/low-rank.md
 schedule:
   batch_size: 20
   optimizer: rmsprop

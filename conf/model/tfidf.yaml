@@ -1,8 +1,8 @@
 # Logistic regression on TF-IDF of word and character n-grams
 _target_: deeplo.models.tfidf.Tfidf
 word_ngrams: 2  # the longest; 0 is none
-char_ngrams: 4
-max_features: 200000  # of each kind
+char_ngrams: 4  # the longest; 0 is none
+max_features: 200000  # of each kind, those in the most texts
 regularization: 0.01  # or cv, to choose it on folds of the training set
-balanced: false  # give every class the same total weight
+balanced: false  # give every class the same total weight, so that rare ones are predicted more often
 max_epochs: null  # passes over a large set; by default 3 to 15, by its size

@@ -4,7 +4,7 @@ defaults:
   - _self_
 
 _target_: deeplo.strategies.active.Active
-rounds: 10
+rounds: 10  # how often labels are asked for
 query_size: 100  # labels a round, in the unit of dataset.size
 query: diverse  # or least_confidence, breaking_ties, entropy, viterbi, random
 length_normalized: true  # false sums a sentence's doubts, and so favours long ones

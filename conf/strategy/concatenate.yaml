@@ -5,6 +5,5 @@ defaults:
   - _self_
 
 _target_: deeplo.strategies.concatenate.Concatenate
-# From a list, one value is chosen on the training labels.
 dimension: null  # reduce to this many by SVD
-alpha: [0.1, 0.25, 0.5]  # the weight of the domain vectors
+alpha: [0.1, 0.25, 0.5]  # the weight of the domain vectors; from a list, one value is chosen on the training labels

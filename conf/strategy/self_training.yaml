@@ -7,4 +7,4 @@ _target_: deeplo.strategies.self_training.SelfTraining
 rounds: 5  # at most
 patience: 2  # rounds without a gain on dev
 pool_size: null  # use a random part of the pool, in the unit of dataset.size
-share: 0.75  # of the pool in the first round, and of the rest in each later one
+fraction: 0.75  # of the pool in the first round, and of the rest in each later one

@@ -5,4 +5,4 @@ defaults:
 
 task:
   _target_: deeplo.tasks.copying.Copying
-  unit: examples
+  unit: examples  # or tokens: what dataset.size counts

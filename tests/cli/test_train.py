@@ -205,6 +205,6 @@ def test_one_example_gives_a_model_and_says_why_there_is_no_score(deeplo, write)
 
 
 def test_self_training_takes_whole_sentences_up_to_its_pool_size(deeplo):
-    keys = ("strategy=self_training", "strategy.pool_size=60", "strategy.share=1", "strategy.rounds=1")
+    keys = ("strategy=self_training", "strategy.pool_size=60", "strategy.fraction=1", "strategy.rounds=1")
     (run,) = deeplo("task=ner", "dataset=toy", "dataset.size=300", "model=hmm", *keys, "--json").runs
     assert 0 < run["rounds"][1]["accepted"]["accepted"] <= 12  # of some 160, with five words or more each

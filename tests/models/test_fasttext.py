@@ -15,7 +15,7 @@ from deeplo.tasks import task_named
 from deeplo.training.settings import Schedule, TrainerSettings
 
 TASK = task_named("classification")
-SMALL = FastText(size=8, buckets=50_000, schedule=Schedule(batch_size=16, learning_rate=0.1, max_epochs=8))
+SMALL = FastText(embedding_size=8, buckets=50_000, schedule=Schedule(batch_size=16, learning_rate=0.1, max_epochs=8))
 
 
 def examples(*texts, target=MAIN):

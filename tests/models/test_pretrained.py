@@ -57,7 +57,9 @@ def test_the_frozen_head_is_logistic_regression(folder):
     data = toy("classification", 60)
     model = Pretrained(encoder=folder, trainer=TrainerSettings(max_epochs=200)).fit(data, Context()).model
     states = model.encode(model.collate(data.main.train))[:, 0].numpy()
-    reference = LogisticRegression(C=1 / model.spec["l2"]).fit(states, [each.label for each in data.main.train])
+    reference = LogisticRegression(C=1 / model.spec["regularization"]).fit(
+        states, [each.label for each in data.main.train]
+    )
     assert np.allclose(probabilities(model, data.main.train), reference.predict_proba(states), atol=0.02)
 
 
@@ -70,7 +72,7 @@ def test_it_has_the_parts_that_it_offers_and_trains_them_all(folder, settings):
     loss = model.loss(batch)
     loss.backward()
     assert all(weight.grad is not None for weight in model.parameters())
-    model.spec = {**model.spec, "l2": 0}
+    model.spec = {**model.spec, "regularization": 0}
     assert torch.allclose(model.loss(batch), model.head.loss(model.encode(batch), batch["labels"], batch["mask"]))
     assert model.loss(batch) < loss
 

@@ -80,7 +80,7 @@ def test_keeps_the_contract(learner, task):
     ],
 )
 def test_rounds_end_when_dev_stalls_and_the_best_is_kept(right, patience, done, kept):
-    fit, events = fitted(SelfTraining(inner=Scripted(right), patience=patience, share=0.2))
+    fit, events = fitted(SelfTraining(inner=Scripted(right), patience=patience, fraction=0.2))
     assert [each.number for each in events[Round]] == list(range(done + 1))
     assert fit.model is events[Round][kept].model
     assert events[Measure] == [Measure("round kept", kept)]
@@ -89,7 +89,7 @@ def test_rounds_end_when_dev_stalls_and_the_best_is_kept(right, patience, done, 
 
 
 def test_each_class_gets_its_share_of_the_surest_and_the_share_grows():
-    _, events = fitted(SelfTraining(inner=Scripted(), rounds=2, share=0.25))
+    _, events = fitted(SelfTraining(inner=Scripted(), rounds=2, fraction=0.25))
     first, second = (each.accepted for each in events[Round][1:])
     assert [example.id for example in first] == [*(f"a{n}" for n in range(20, 26)), "b24", "b25"]
     assert Counter(example.label for example in second) == {"a": 11, "b": 4}
@@ -103,12 +103,12 @@ def test_sentences_without_spans_do_not_crowd_out_the_others():
     ner = task_named("ner")
     sentences = [ner.example(str(n), [tag], (tag,)) for n, tag in enumerate(["O", "B-X"] * 4)]
     data = Data({MAIN: Target(ner, sentences[:2])}, [each.unlabelled() for each in sentences])
-    accepted = SelfTraining(inner=Crf(), share=0.5).surest(SureOfNothing(), data, 1)
+    accepted = SelfTraining(inner=Crf(), fraction=0.5).surest(SureOfNothing(), data, 1)
     assert Counter(each.label for each in accepted) == {("O",): 2, ("B-X",): 2}
 
 
 def test_a_round_that_adds_nothing_ends_the_rounds_and_is_said():
-    _, events = fitted(SelfTraining(inner=Scripted(), share=1.0))
+    _, events = fitted(SelfTraining(inner=Scripted(), fraction=1.0))
     assert len(events[Round]) == 2
     assert "Round 2 accepted no new label" in events[Notice][0].message
 
@@ -122,7 +122,7 @@ def test_labelled_and_empty_texts_are_not_labelled_again():
 @pytest.mark.parametrize(("from_budget", "stops_early"), [(True, False), (False, False), (True, True)])
 def test_only_stopping_examples_from_the_budget_are_trained_on_and_only_last(from_budget, stops_early):
     inner = Scripted((5, 6, 1, 1, 1), stops_early)
-    fitted(SelfTraining(inner=inner, rounds=2, share=0.5), may_train_on_stop=from_budget)
+    fitted(SelfTraining(inner=inner, rounds=2, fraction=0.5), may_train_on_stop=from_budget)
     assert not any(example in STOP for train in inner.trained_on[:3] for example in train)
     labelled = (*TRAIN, *STOP)
     again = [(labelled, False), (labelled, True)] if from_budget and not stops_early else []
@@ -132,13 +132,13 @@ def test_only_stopping_examples_from_the_budget_are_trained_on_and_only_last(fro
 @pytest.mark.parametrize(("right", "fits"), [((5, 4, 3, 1), 2), ((5, 6, 7, 1), 4)])
 def test_co_training_repeats_the_kept_rounds_with_all_labels(right, fits):
     first = Scripted()
-    fitted(CoTraining(inner=Scripted(right), first=first, second=Scripted(), rounds=2, share=0.2), POOL, True)
+    fitted(CoTraining(inner=Scripted(right), first=first, second=Scripted(), rounds=2, fraction=0.2), POOL, True)
     assert [STOP[0] in train for train in first.trained_on] == [False, False, True, True][:fits]
 
 
 def test_each_view_learns_from_the_other_and_disputed_labels_are_dropped():
     first, second = Scripted(), Scripted(only="b")
-    _, events = fitted(CoTraining(inner=Scripted(), first=first, second=second, rounds=2, share=0.25))
+    _, events = fitted(CoTraining(inner=Scripted(), first=first, second=second, rounds=2, fraction=0.25))
     assert {each.id: each.label for each in first.trained_on[1][4:]} == {"a25": "b", "b25": "b"}
     assert len(second.trained_on[1][4:]) == 8
     assert {each.id for each in events[Round][1].accepted} == {*(f"a{n}" for n in range(20, 25)), "b24", "b25"}
@@ -186,4 +186,4 @@ def test_a_translation_is_as_sure_as_its_average_word():
             return [Prediction("x", 0.5), Prediction("x y z", 0.9**3 / 2)]
 
     data = Data({MAIN: Target(task, [task.example("", "a", "x")])}, [task.example(text, text) for text in "bc"])
-    assert [each.id for each in SelfTraining(inner=Scripted(), share=0.5).surest(Guesses(), data, 1)] == ["c"]
+    assert [each.id for each in SelfTraining(inner=Scripted(), fraction=0.5).surest(Guesses(), data, 1)] == ["c"]

@@ -23,7 +23,7 @@ DEFAULT_ENCODERS = {
     "tagging": "FacebookAI/xlm-roberta-base",
     "classification": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
 }
-_DEFAULT_L2 = {"tagging": 10.0, "classification": 30.0}
+_DEFAULT_REGULARIZATION = {"tagging": 10.0, "classification": 30.0}
 _TAGGING_DEPTH = 2 / 3  # a masked language model's last layers are given over to its own task
 _FROZEN_SCHEDULE = Schedule(batch_size=512, learning_rate=0.005)  # small batches keep Adam from settling
 _FINE_TUNE_SCHEDULE = Schedule(batch_size=8, learning_rate=3e-5, min_epochs=5, max_epochs=20, patience=3)
@@ -43,13 +43,13 @@ class Pretrained(NetworkLearner):
     layer: int | None = None
     shared_size: int = 0
     head: Literal["softmax", "crf"] = "softmax"
-    l2: float | None = None
+    regularization: float | None = None
     fine_tune: bool = False
     schedule: Schedule = _FROZEN_SCHEDULE
     fine_tune_schedule: Schedule = _FINE_TUNE_SCHEDULE
 
     def __post_init__(self) -> None:
-        require_at_least(0, layer=self.layer, shared_size=self.shared_size, l2=self.l2)
+        require_at_least(0, layer=self.layer, shared_size=self.shared_size, regularization=self.regularization)
         if self.encoder is not None:
             require(self.encoder, "encoder is empty. Give a name on the Hugging Face hub, or a folder.")
             is_local = local_folder(self.encoder) is not None
@@ -89,7 +89,7 @@ class Pretrained(NetworkLearner):
             "width": width,
             "fine_tune": self.fine_tune,
             "shared_size": self.shared_size,
-            "l2": _DEFAULT_L2[kind] if self.l2 is None else self.l2,
+            "regularization": _DEFAULT_REGULARIZATION[kind] if self.regularization is None else self.regularization,
             "training_labels": sum(len(parts(example.labels[target])) for example in own.train),
         }
         frozen = FrozenEncoder(checkpoint, layer, width, context.cache, context.emit, self.trainer.accelerator)

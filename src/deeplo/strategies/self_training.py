@@ -18,13 +18,13 @@ _MANY_SPANS = 3
 
 @dataclass(frozen=True, kw_only=True)
 class SelfTraining(PseudoLabelling):
-    """Each round labels the whole pool anew and accepts the surest part, which grows by `share` of what was left."""
+    """Each round labels the whole pool anew and accepts the surest part, which grows by `fraction` of what was left."""
 
-    share: float = 0.75
+    fraction: float = 0.75
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require(0 < self.share <= 1, f"share must be above 0 and at most 1, not {self.share}.")
+        require(0 < self.fraction <= 1, f"fraction must be above 0 and at most 1, not {self.fraction}.")
 
     def teacher(self, data: Data, context: Context) -> Teacher:
         return lambda model, number: Lesson(self.surest(model, data, number))
@@ -45,7 +45,7 @@ class SelfTraining(PseudoLabelling):
     def surest(self, model: Model, data: Data, number: int) -> list[Example]:
         """No kind of example gets more than its share among the labelled ones, or the common ones would take over."""
         task, train = data.main.task, data.main.train
-        for_each_labelled = (1 - (1 - self.share) ** number) * len(data.pool) / len(train)
+        for_each_labelled = (1 - (1 - self.fraction) ** number) * len(data.pool) / len(train)
         room = Counter(
             {name: math.ceil(n * for_each_labelled) for name, n in Counter(_kind(task, each) for each in train).items()}
         )
