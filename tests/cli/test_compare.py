@@ -1,5 +1,7 @@
+import csv
 import json
 import random
+import shutil
 import signal
 import time
 from collections import Counter
@@ -37,6 +39,7 @@ def test_it_finds_what_helps_keeps_the_winner_and_goes_on_from_the_store(deeplo,
     found = verdicts(ran)
     assert found["good against guessing"] == found["good + boost against good"] == "helps"
     assert found["poor against good"] == found["good + harm against good"] == "hurts"
+    assert "good + boost against guessing" not in found  # the default model has settled that
     assert "needs dataset.noisy" in ran.err
     assert ran.err.rstrip().splitlines()[-1].startswith("To use the model: deeplo predict run=")
 
@@ -64,6 +67,35 @@ def test_it_finds_what_helps_keeps_the_winner_and_goes_on_from_the_store(deeplo,
     assert deeplo("report", f"study={page.parent}", "--json").json == ran.json
     assert page.read_text() == before
     assert "extrapolation" in before
+
+    moved = Path(shutil.move("outputs", "elsewhere"))
+    rebuilt = deeplo("report", f"study={moved / 'studies' / page.parent.name}", "--json")
+    assert rebuilt.json["best"] == str(moved.absolute() / "runs" / Path(best["path"]).name)
+    assert Path(rebuilt.json["report"]).read_text() == before.replace("run=outputs/", "run=elsewhere/")
+
+
+def test_the_winner_meets_the_trivial_baseline_where_the_default_model_does_not_beat_it(deeplo, texts):
+    ran = deeplo(*PLAIN, f"dataset.train={texts()}", "model=poor,good")
+    assert list(verdicts(ran).items())[-1] == ("good against guessing", "helps")
+    assert verdicts(ran)["poor against guessing"] == "cannot tell"
+    assert ran.json["beats_trivial"] is True
+    assert "the last one for the winner having been chosen" in ran.err
+
+
+def test_if_the_refit_fails_the_next_best_is_kept_but_never_a_trivial_one(deeplo, texts, write):
+    write("mine/model/huge.yaml", "_target_: guessers.Guesser\nname: huge\naccuracy: 1\ntrouble: overflows\n")
+    arguments = (*PLAIN, "--config-dir", "mine", f"dataset.train={texts(count=100)}")
+    ran = deeplo(*arguments, "model=huge,good")
+    assert ran.status == 1
+    assert (ran.runs[-1]["choices"]["model"], ran.runs[-1]["path"]) == ("good", ran.json["best"])
+    assert ran.json["expected"]["value"] < 0.97
+    assert "huge failed in its refit: MemoryError" in ran.err
+    assert "failed in the refit on all labels: huge.\nBest: good." in ran.err
+
+    alone = deeplo(*arguments, "model=huge")
+    assert (alone.status, alone.json["best"]) == (1, None)
+    assert "Best: huge." in alone.err
+    assert "No model was kept" in alone.err
 
 
 def test_an_ensemble_wins_where_errors_are_independent_and_python_gets_a_frame(texts, tmp_path):
@@ -145,6 +177,10 @@ def test_the_shortest_budget_still_gives_the_default_model(deeplo):
     assert ran.status == 0, ran.err
     assert ran.runs[-1]["choices"]["model"] == "crf"
     assert "was not reached" in ran.err
+    with Path(ran.json["table"]).with_name("verdicts.csv").open() as file:
+        (row,) = csv.DictReader(file)
+    assert float(row["difference"]) > 0
+    assert row["standard_error"] == row["low"] == row["high"] == ""  # one fold gives no interval
     assert ran.json["beats_trivial"] is None
     assert "Nothing beats" not in ran.err
     (prediction,) = package.load(ran.json["best"]).predict(["one two"])

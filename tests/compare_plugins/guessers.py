@@ -33,6 +33,8 @@ class Guesser:
                 context.emit(Progress("dragging", 1))
         if self.trouble == "raises":
             raise RuntimeError("a bug")
+        if self.trouble == "overflows" and len(data.main.train) >= 100:
+            raise MemoryError("too many examples")
         if self.trouble == "dies":
             os.kill(os.getpid(), 9)
         return Fit(Guesses(self.name, self.accuracy))

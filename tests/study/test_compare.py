@@ -13,10 +13,10 @@ from deeplo.datasets.dataset import Dataset
 from deeplo.datasets.draw import draw
 from deeplo.study.bootstrap import resample
 from deeplo.study.compare.choice import corrected_score, may_combine
-from deeplo.study.compare.comparison import on_folds
 from deeplo.study.compare.crew import Crew
 from deeplo.study.compare.curve import extrapolated
 from deeplo.study.compare.field import Candidate, Entry, Field
+from deeplo.study.compare.folds import on_folds
 from deeplo.study.compare.proposals import left_out, plain_models, proposals
 from deeplo.study.compare.request import Request, seconds_of
 from deeplo.study.compare.runs import FoldOrder, trial_of
@@ -153,7 +153,7 @@ def test_an_order_that_outlasts_its_time_is_given_up(write, tmp_path, trouble, m
     with Crew(store, 1) as crew:
         crew.start(order := FoldOrder(entry.job, 0), seconds=0.1)
         deadline = time.monotonic() + 120
-        while not (ended := list(crew.finished(0.05))):
+        while not (ended := list(crew.finished())):
             assert time.monotonic() < deadline
         assert ended == [(order, None)]
         assert crew.has_room

@@ -18,9 +18,10 @@ from deeplo.report.reading import download, read_aloud
 from deeplo.report.tables import Table, amount
 from deeplo.study import inputs
 from deeplo.study.compare.clock import Clock
-from deeplo.study.compare.comparison import Conclusion, on_folds
+from deeplo.study.compare.conclusion import Conclusion
 from deeplo.study.compare.crew import Crew
 from deeplo.study.compare.field import Field
+from deeplo.study.compare.folds import on_folds
 from deeplo.study.compare.proposals import plain_models
 from deeplo.study.compare.race import Race
 from deeplo.study.compare.request import Request
@@ -36,7 +37,7 @@ def run(command: Command) -> Outcome:
     field, clock = enter(command.arguments, command.config_dirs)
     if field.options_of_command.dry_run:
         return _dry_run(field)
-    study, status = race(field, clock, ["deeplo", *command.argv])
+    study, status = run_comparison(field, clock, ["deeplo", *command.argv])
     outcome = present(study)
     return Outcome(outcome.json, status or outcome.status)
 
@@ -47,7 +48,7 @@ def enter(arguments: Sequence[str], config_dirs: Sequence[Path]) -> tuple[Field,
     return Field(request, configs), Clock(request.budget, started)
 
 
-def race(field: Field, clock: Clock, command: Sequence[str]) -> tuple[Study, int]:
+def run_comparison(field: Field, clock: Clock, command: Sequence[str]) -> tuple[Study, int]:
     """The saved study, and the exit status of an interruption or 0."""
     messages, options = Messages(), field.options_of_command
     (store := Store(options.out)).create()
@@ -70,22 +71,23 @@ def race(field: Field, clock: Clock, command: Sequence[str]) -> tuple[Study, int
     return study, status
 
 
-def _conclude(contest: Race, live: LiveStandings, messages: Messages) -> tuple[Conclusion, int]:
+def _conclude(race: Race, live: LiveStandings, messages: Messages) -> tuple[Conclusion, int]:
     """A first Ctrl-C, whenever it comes, still ends with a model. A second, or SIGTERM, ends with the answer alone."""
-    show, conclusion = partial(live.show, contest), None
+    show, conclusion = partial(live.show, race), None
     try:
-        contest.run(show)
-        conclusion = Conclusion(contest, is_interrupted=False)
+        race.run(show)
+        conclusion = Conclusion(race)
         if over := conclusion.overtime():
             messages.say(f"Refitting the winner and scoring test may take {duration(over)} more than the budget.")
         conclusion.finish(show)
         return conclusion, 0
     except _STOPS as stop:
-        if not contest.basis():
+        if not race.basis():
             raise
         status = _status(stop)
-    if conclusion is None or conclusion.refit is None:
-        conclusion = Conclusion(contest, is_interrupted=True)
+    conclusion = conclusion or Conclusion(race)
+    if conclusion.answer.best is None:
+        conclusion.interrupt()
         if status == 128 + signal.SIGINT:
             messages.say(f"Interrupted. Refitting {conclusion.winner.name}, the best so far; Ctrl-C again skips that.")
             with suppress(*_STOPS):

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from deeplo.cli.compare import enter, race
+from deeplo.cli.compare import enter, run_comparison
 from deeplo.data.errors import require
 from deeplo.report.comparison import ComparisonReport
 from deeplo.report.console import Messages
@@ -23,17 +23,17 @@ def compare(*arguments: str, config_dirs: Sequence[str | os.PathLike[str]] = (),
     """Takes the command's `key=value` words, or keywords: `compare(task="pos", dataset={"train": path}, budget="2m")`.
 
     Returns a row for each candidate, the winner first. Its `attrs` has `best`, the run to `deeplo.load`, and the
-    other fields of the command's JSON but `runs`.
+    other fields of the command's JSON but `runs` and `comparisons`.
     """
     import pandas as pd
 
     words, folders = [*arguments, *_words(keys)], [Path(folder) for folder in config_dirs]
     field, clock = enter(words, folders)
     require(not field.options_of_command.dry_run, "dry_run is for the command line. Leave it out.")
-    study, _ = race(field, clock, ["deeplo", "compare", *words, *(f"--config-dir={folder}" for folder in folders)])
+    command = ["deeplo", "compare", *words, *(f"--config-dir={folder}" for folder in folders)]
+    study, _ = run_comparison(field, clock, command)
     files = write_comparison(report := ComparisonReport(study))
-    for line in report.summary():
-        Messages().say(line)
+    Messages().say("\n".join(report.summary()))
     frame = pd.DataFrame(report.candidate_rows())
     frame.attrs.update(report.json(), table=str(files.table), report=str(files.report))
     return frame

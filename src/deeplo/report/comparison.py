@@ -14,7 +14,8 @@ from deeplo.report.exports import finding_row
 from deeplo.report.findings import interval_text, p_text, signed
 from deeplo.report.plots import Plot, differences_plot, forecast_plot
 from deeplo.report.tables import UNDEFINED, Table, amount, number
-from deeplo.study.compare.answer import DROPPED, Row, Verdict
+from deeplo.study.compare.answer import DROPPED, REFIT_FAILED, Row, Verdict
+from deeplo.study.compare.runs import ENSEMBLE
 from deeplo.study.finished import FinishedRun
 from deeplo.study.studies import Study
 from deeplo.study.verdicts import HELPS, HURTS
@@ -48,9 +49,8 @@ def _listed(options: Sequence[str]) -> str:
     return "; ".join(f"{group}={', '.join(each.partition('=')[2] for each in own)}" for group, own in groups)
 
 
-def _with_gain(verdict: Verdict) -> str:
-    found = verdict.finding.estimate
-    return f"{verdict.name}, {signed(found.value if found else None)} against {verdict.against}"
+def _verdict_row(verdict: Verdict) -> dict[str, Any]:
+    return finding_row(verdict.finding) | {"difference": verdict.difference and round(verdict.difference, 5)}
 
 
 class ComparisonReport:
@@ -86,14 +86,15 @@ class ComparisonReport:
     def _verdicts(self, is_narrow: bool) -> Iterator[Table]:
         rows = []
         for each in self.answer.verdicts:
-            found = each.finding.estimate
-            technique = each.name.replace(f"{each.against} + ", "+ ", int(each.name.startswith(each.against)))
-            interval = interval_text(found if found and found.covers_draw else None)
-            numbers = [signed(found.value if found else None), interval, f"{round(each.extra_seconds, 1) + 0.0:+.1f}"]
+            technique = each.name.removeprefix(f"{each.against} ")
+            seconds = f"{each.extra_seconds:+z.1f}"
+            numbers = [signed(each.difference), interval_text(each.finding.estimate), seconds]
             more = [] if is_narrow else [p_text(each.finding.p_value), str(each.folds)]
             rows.append([technique, each.against, each.finding.verdict, *numbers, *more])
         caption = f"Differences in {self.metric} and in the seconds of a fit, on the folds that both have. An interval "
-        caption += "takes three folds. A verdict also allows for how many comparisons there are."
+        caption += "takes three folds. A verdict also allows for how many comparisons there are"
+        has_winners_row = len({each.name for each in self.answer.verdicts}) < len(rows)
+        caption += ", and the last one for the winner having been chosen from many." if has_winners_row else "."
         header = ["technique", "against", "verdict", "change", "95% interval", "secs"]
         if rows and not self.answer.is_too_few:
             yield Table([*header, *([] if is_narrow else ["Holm's p", "folds"])], rows, 3, caption, "Verdicts")
@@ -116,9 +117,11 @@ class ComparisonReport:
         elif answer.beats_trivial is False:
             yield "Nothing beats the trivial baseline on these folds. Check that the labels belong to the inputs."
         for verdict in (HELPS, HURTS):
-            gains = {each.name: each for each in reversed(answer.verdicts) if each.finding.verdict == verdict}
-            if found := [_with_gain(each) for each in reversed(gains.values())]:
-                yield f"{verdict.capitalize()}: {'; '.join(found)}."
+            own = (each for each in answer.verdicts if each.finding.verdict == verdict)
+            if gains := [f"{each.name}, {signed(each.difference)} against {each.against}" for each in own]:
+                yield f"{verdict.capitalize()}: {'; '.join(gains)}."
+        if unfit := [row.name for row in answer.rows if row.state == REFIT_FAILED]:
+            yield f"Ahead on the folds, but failed in the refit on all labels: {'; '.join(unfit)}."
         winner, expected = f"Best: {answer.rows[0].name}.", answer.expected
         if expected is not None and not answer.is_too_few:
             winner += f" Expect {self.metric} {number(expected.value)} (95% interval {number(expected.low)} to "
@@ -138,8 +141,10 @@ class ComparisonReport:
 
     def next_steps(self) -> Iterator[str]:
         if (best := self.study.best) is None:
-            advice = "To go on" if self.answer.ending == "interrupted" else "If it failed, leave it out of model= in"
-            yield f"The winner was not refitted. {advice}: {shlex.join(self.study.command)}"
+            if self.answer.ending == "interrupted":
+                yield f"The winner was not refitted. To go on: {shlex.join(self.study.command)}"
+            else:
+                yield "No model was kept: the winner failed in its refit, and no other could take its place."
             return
         words = self.study.command
         kept = [word for word in words if word.startswith(("task=", "dataset.train=", "dataset.unlabelled="))]
@@ -157,9 +162,8 @@ class ComparisonReport:
 
     def plots(self) -> list[Plot]:
         curve = self.answer.curve
-        with_interval = [each for each in self.findings if each.estimate and each.estimate.covers_draw]
         forecast = curve and forecast_plot(curve, self.labels, f"labelled {self.unit}", self.metric)
-        return [plot for plot in (differences_plot(with_interval), forecast) if plot]
+        return [plot for plot in (differences_plot(self.findings), forecast) if plot]
 
     def details(self) -> list[Details]:
         return [details(self.answer.rows[0].name, [FinishedRun(best)]) for best in [self.study.best] if best]
@@ -169,16 +173,16 @@ class ComparisonReport:
         verdicts = {each.name: each for each in reversed(self.answer.verdicts)}
         rows = []
         for row in self.answer.rows:
-            choices = row.choices[0] if len(row.choices) == 1 else dict.fromkeys(row.choices[0]) | {"model": "ensemble"}
+            choices = row.choices[0] if len(row.choices) == 1 else dict.fromkeys(row.choices[0]) | {"model": ENSEMBLE}
             cells = {"candidate": row.name, **choices, "state": row.state, "score": row.score, "folds": row.folds}
-            judged: dict[str, Any] = {}
-            if verdict := verdicts.get(row.name):
-                judged = {"against": verdict.against} | finding_row(verdict.finding)
-                if not (verdict.finding.estimate and verdict.finding.estimate.covers_draw):
-                    judged |= {"low": None, "high": None}
+            verdict = verdicts.get(row.name)
+            judged = {"against": verdict.against} | _verdict_row(verdict) if verdict else {}
             names = ("against", "verdict", "difference", "low", "high", "p")
             rows.append(cells | {"seconds": row.seconds} | {name: judged.get(name) for name in names})
         return rows
+
+    def verdict_rows(self) -> list[dict[str, Any]]:
+        return list(map(_verdict_row, self.answer.verdicts))
 
     def json(self) -> dict[str, Any]:
         answer, best = self.answer, self.study.best

@@ -1,6 +1,7 @@
 """Tables for other programs: CSV, LaTeX and Markdown."""
 
 import csv
+import math
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -11,11 +12,13 @@ from deeplo.data.formats.output import spreadsheet_text
 from deeplo.report.tables import Table
 from deeplo.study.verdicts import Finding
 
+Rows = Sequence[Mapping[str, Any]]
+
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": "$<$", ">": "$>$"}
 _LATEX |= {"|": "$|$", "±": r"$\pm$", "–": "--", "[": "{[}", "*": "{*}"} | {each: f"\\{each}" for each in "&%$#_{}"}
 
 
-def write_csv(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
+def write_csv(path: Path, rows: Rows) -> None:
     """Importing pandas for this would be an eighth of a short command. A cell that is None or NaN is left empty."""
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
         writer = csv.DictWriter(file, dict.fromkeys(name for row in rows for name in row), lineterminator="\n")
@@ -24,14 +27,15 @@ def write_csv(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
 
 
 def finding_row(finding: Finding) -> dict[str, Any]:
-    row: dict[str, Any] = {"name": finding.name, "verdict": finding.verdict}
+    """Every row has every column. What is unknown is None."""
+    numbers = dict.fromkeys(("difference", "standard_error", "low", "high")) | {"p": finding.p_value}
     if (found := finding.estimate) is not None:
-        numbers = (found.value, found.error, *found.interval(), finding.p_value)
-        names = ("difference", "standard_error", "low", "high", "p")
-        row |= {name: value and round(value, 5) for name, value in zip(names, numbers, strict=True)} | {
-            "datasets": finding.datasets
-        }
-    return row
+        numbers["difference"] = found.value
+        if math.isfinite(found.error):
+            low, high = found.interval()
+            numbers |= {"standard_error": found.error, "low": low, "high": high}
+    rounded = {name: value and round(value, 5) for name, value in numbers.items()}
+    return {"name": finding.name, "verdict": finding.verdict, **rounded, "datasets": finding.datasets}
 
 
 def latex(table: Table) -> str:
@@ -55,6 +59,5 @@ def markdown(table: Table) -> str:
         return "| " + " | ".join(re.sub(r"([|<])", r"\\\1", cell) for cell in cells) + " |"
 
     alignment = ["---"] * table.text_columns + ["--:"] * (len(table.header) - table.text_columns)
-    return "\n".join(
-        [f"### {table.title}", "", *map(line, (table.header, alignment, *table.rows)), "", table.caption, ""]
-    )
+    grid = "\n".join(map(line, (table.header, alignment, *table.rows)))
+    return "\n\n".join(filter(None, [f"### {table.title}", grid, table.caption])) + "\n"

@@ -1,7 +1,7 @@
 """The files in a study's folder."""
 
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,12 +10,11 @@ import deeplo
 from deeplo.data.files import replacing
 from deeplo.report.analysis import Analysis
 from deeplo.report.comparison import ComparisonReport
-from deeplo.report.exports import finding_row, latex, write_csv
+from deeplo.report.exports import Rows, finding_row, latex, write_csv
 from deeplo.report.tables import amount
 from deeplo.study.results import merged_warnings, result_row
 from deeplo.study.store import Result
 from deeplo.study.studies import Study
-from deeplo.study.verdicts import Finding
 
 _DEV_SOURCES = {
     "file": "dev is a split of its own",
@@ -36,7 +35,7 @@ def write_study(analysis: Analysis) -> StudyFiles:
     return _write(
         study,
         [result_row(result) for result in study.results],
-        analysis.findings,
+        list(map(finding_row, analysis.findings)),
         title=experiment.title if experiment else "Results",
         summary=[f"At scale={study.scale}. {experiment.scales[study.scale].note}"] if experiment else [],
         tables=[*filter(None, [analysis.verdicts]), *analysis.page_tables()],
@@ -52,7 +51,7 @@ def write_comparison(report: ComparisonReport) -> StudyFiles:
     return _write(
         report.study,
         report.candidate_rows(),
-        report.findings,
+        report.verdict_rows(),
         title="Which technique helps",
         summary=[*report.summary(), *report.next_steps()],
         tables=report.page_tables(),
@@ -62,11 +61,11 @@ def write_comparison(report: ComparisonReport) -> StudyFiles:
     )
 
 
-def _write(study: Study, rows: Sequence[Mapping[str, Any]], findings: Sequence[Finding], **page: Any) -> StudyFiles:
+def _write(study: Study, results: Rows, verdicts: Rows, **page: Any) -> StudyFiles:
     files = StudyFiles(study.folder / "results.csv", study.folder / "report.html")
-    write_csv(files.table, rows)
-    if findings:
-        write_csv(study.folder / "verdicts.csv", [finding_row(finding) for finding in findings])
+    write_csv(files.table, results)
+    if verdicts:
+        write_csv(study.folder / "verdicts.csv", verdicts)
     texts = {study.folder / "tables.tex": "\n".join(map(latex, page["tables"])), files.report: _page(study, page)}
     for path, text in texts.items():
         with replacing(path) as scratch:

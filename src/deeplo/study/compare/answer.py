@@ -1,8 +1,8 @@
 """What a comparison found, in a form that its study stores."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Self
+from dataclasses import dataclass, field
+from typing import Any, Literal, Self
 
 from deeplo.study.compare.choice import Interval
 from deeplo.study.compare.curve import Curve
@@ -10,7 +10,9 @@ from deeplo.study.compare.field import Candidate
 from deeplo.study.statistics import Estimate
 from deeplo.study.verdicts import Finding
 
+# The states of a candidate: how it stands, or else why it was stopped.
 WINNER, IN_DOUBT, DROPPED = "winner", "in doubt", "dropped"
+OUT_OF_TIME, FAILED, REFIT_FAILED = "out of time", "failed", "refit failed"
 
 
 @dataclass(frozen=True)
@@ -31,8 +33,11 @@ class Row:
 
 @dataclass(frozen=True)
 class Verdict:
+    """On too few shared `folds` for an interval there is a `difference`, but its finding has no estimate."""
+
     name: str
     against: str
+    difference: float | None
     finding: Finding
     folds: int
     extra_seconds: float
@@ -40,23 +45,20 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Answer:
-    """`rows` begin with the winner. `best` is the folder name of its refit, and `expected` its corrected score.
-
-    `ending` is why the race ended: `settled`, `budget` or `interrupted`.
-    """
+    """`rows` begin with the winner. `best` is the folder name of its refit, and `expected` its corrected score."""
 
     metric: str
     labels: Mapping[str, int]
     folds: int
     rows: Sequence[Row]
     verdicts: Sequence[Verdict]
-    expected: Interval | None
     is_too_few: bool
     beats_trivial: bool | None
-    left_out: Mapping[str, Sequence[str]]
-    ending: str
+    ending: Literal["settled", "budget", "interrupted"]
     budget: float
     seconds: float = 0.0
+    left_out: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    expected: Interval | None = None
     curve: Curve | None = None
     best: str | None = None
 
@@ -65,7 +67,7 @@ class Answer:
         def verdict(each: dict[str, Any]) -> Verdict:
             estimate = each["finding"]["estimate"] and Estimate(**each["finding"]["estimate"])
             finding = Finding(**each["finding"] | {"estimate": estimate})
-            return Verdict(each["name"], each["against"], finding, each["folds"], each["extra_seconds"])
+            return Verdict(**each | {"finding": finding})
 
         curve, expected = stored["curve"], stored["expected"]
         nested = {

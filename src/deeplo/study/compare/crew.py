@@ -27,6 +27,7 @@ from deeplo.study.worker import DIED, logged, publish
 Order = FoldOrder | RefitOrder
 
 _GRACE_SECONDS = 2
+_TICK_SECONDS = 0.25
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
@@ -76,10 +77,10 @@ class Crew:
         with suppress(OSError):  # `finished` will find it dead
             member.connection.send((order, self.store, member.deadline))
 
-    def finished(self, seconds: float) -> Iterator[tuple[Order, Result | None]]:
-        """The orders that end within `seconds`, each with its result; None if its time ran out."""
+    def finished(self) -> Iterator[tuple[Order, Result | None]]:
+        """The orders that end within a moment, each with its result; None if its time ran out."""
         busy = [(member, member.order) for member in self._members if member.order is not None]
-        ready = wait([member.connection for member, _ in busy], seconds)
+        ready = wait([member.connection for member, _ in busy], _TICK_SECONDS if busy else 0)
         for member, order in busy:
             if member.connection in ready:
                 yield order, self._reply(member, order)

@@ -3,13 +3,22 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
-from deeplo.study.compare.answer import DROPPED, IN_DOUBT, WINNER, Row, Verdict
+from deeplo.study.compare.answer import DROPPED, IN_DOUBT, OUT_OF_TIME, WINNER, Row, Verdict
 from deeplo.study.compare.choice import gives_labels, guessing
-from deeplo.study.compare.race import OUT_OF_TIME, Race
+from deeplo.study.compare.race import Race
 from deeplo.study.compare.standings import CLEAR, FEWEST_FOLDS, Basis, Standing
 from deeplo.study.statistics import LEVEL, Estimate
 from deeplo.study.verdicts import CANNOT_TELL, HELPS, HURTS, Finding, corrected
+
+_UNKNOWN = Estimate(0.0, math.inf, 1.0, covers_draw=False)
+
+
+class _Pairing(NamedTuple):
+    standing: Standing
+    against: Standing
+    chosen_from: int
 
 
 def rows_of(race: Race, standings: Sequence[Standing], basis: Basis) -> list[Row]:
@@ -34,35 +43,30 @@ def rows_of(race: Race, standings: Sequence[Standing], basis: Basis) -> list[Row
 def verdicts_of(race: Race, standings: Sequence[Standing], winner: Standing) -> tuple[list[Verdict], bool | None]:
     """Each candidate against its reference, under one Holm correction; and whether anything beats the trivial baseline.
 
-    That is False only if even guessing is not beaten, and None in between. The winner is set against that baseline as
-    well. It was picked from many, so its p-value counts that many times.
+    The winner is set against that baseline as well. It was picked from many, so its p-value counts that many times.
+    That test is always in the correction, but is given only where the default model leaves the question open.
     """
     references = race.references() | {each: each.base for each in standings if len(each.entries) > 1 and each.base}
     real = [each for each in standings if each.folds and not each.is_trivial]
-    firsts = [each for each in real if each not in references or references[each].is_trivial]
-    pairs = [(each, references[each], 1) for each in real if each not in firsts]
-    versus_trivial = [
-        (each, trivial, 1 if each in firsts else len(real))
-        for each in dict.fromkeys([*firsts, *([] if winner.is_trivial else [winner])])
-        if (trivial := _trivial_for(race, each))
-    ]
-    pairs = [*versus_trivial[:1], *pairs, *versus_trivial[1:]]
-    findings = corrected([_leaning(race, *pair) for pair in pairs], CANNOT_TELL)
-    verdicts = [
-        Verdict(each.name, other.name, finding, len(each.shared(other)), each.seconds - other.seconds)
-        for (each, other, _), finding in zip(pairs, findings, strict=True)
-    ]
-    if any(each.verdict == HELPS for pair, each in zip(pairs, findings, strict=True) if pair in versus_trivial):
+    first = [each for each in real if each not in references or references[each].is_trivial]
+    opening = _against_trivial(race, first, 1)
+    middle = [_Pairing(each, references[each], 1) for each in real if each not in first]
+    closing = _against_trivial(race, [winner] if winner in real and winner not in first else [], len(real))
+    pairings = [*opening, *middle, *closing]
+    findings = dict(zip(pairings, corrected([_leaning(race, each) for each in pairings], CANNOT_TELL), strict=True))
+    is_settled = any(findings[each].verdict == HELPS for each in opening)
+    verdicts = [_verdict(race, each, findings[each]) for each in pairings if not (is_settled and each in closing)]
+    if is_settled or any(findings[each].verdict == HELPS for each in closing):
         return verdicts, True
-    guesses = [(each, guessing(each, race.draw), times) for each, _, times in versus_trivial if gives_labels(race.draw)]
-    leanings = [_leaning(race, *pair) for pair in guesses]
-    may_help = any(each.verdict == HELPS and (each.p_value or 0) < LEVEL for each in leanings)
-    has_enough = any(len(each.folds) >= race.judge.folds for each, _, _ in guesses)
-    return verdicts, False if has_enough and not may_help else None
+    return verdicts, False if _none_beats_guessing(race, [*opening, *closing]) else None
 
 
 def withheld(verdicts: Sequence[Verdict]) -> list[Verdict]:
     return [replace(each, finding=replace(each.finding, verdict=CANNOT_TELL, p_value=None)) for each in verdicts]
+
+
+def _against_trivial(race: Race, standings: Sequence[Standing], chosen_from: int) -> list[_Pairing]:
+    return [_Pairing(each, trivial, chosen_from) for each in standings if (trivial := _trivial_for(race, each))]
 
 
 def _trivial_for(race: Race, standing: Standing) -> Standing | None:
@@ -73,13 +77,34 @@ def _trivial_for(race: Race, standing: Standing) -> Standing | None:
     return max(rivals, key=lambda each: judge.merit(judge.score(each, each.shared(standing))), default=None)
 
 
-def _leaning(race: Race, standing: Standing, other: Standing, chosen_from: int) -> Finding:
+def _none_beats_guessing(race: Race, pairings: Sequence[_Pairing]) -> bool:
+    """Even without the correction, and on a whole repeat."""
+    if not gives_labels(race.draw) or all(len(each.standing.folds) < race.judge.folds for each in pairings):
+        return False
+    leanings = (_leaning(race, each._replace(against=guessing(each.standing, race.draw))) for each in pairings)
+    return not any(each.verdict == HELPS and (each.p_value or 0) < LEVEL for each in leanings)
+
+
+def _leaning(race: Race, pairing: _Pairing) -> Finding:
     """One that was dropped too early for an interval still counts in the correction."""
-    judge, name, shared = race.judge, f"{standing.name} against {other.name}", standing.shared(other)
-    found = judge.difference(standing, other) if len(shared) >= FEWEST_FOLDS else None
+    standing, against, chosen_from = pairing
+    judge, name = race.judge, f"{standing.name} against {against.name}"
+    found = judge.difference(standing, against) if len(standing.shared(against)) >= FEWEST_FOLDS else None
     if found is None:
-        value = judge.score(standing, shared) - judge.score(other, shared)
-        found = Estimate(value if math.isfinite(value) else 0.0, 0.0, 1.0, covers_draw=False)
-        return Finding(name, CANNOT_TELL, found, 1.0, 1)
+        return Finding(name, CANNOT_TELL, _UNKNOWN, 1.0, 1)
     p_value = min(1.0, chosen_from * found.p_value())
     return Finding(name, HELPS if judge.sign * found.value > 0 else HURTS, found, p_value, 1)
+
+
+def _verdict(race: Race, pairing: _Pairing, finding: Finding) -> Verdict:
+    standing, against, _ = pairing
+    shared = standing.shared(against)
+    difference = race.judge.score(standing, shared) - race.judge.score(against, shared)
+    return Verdict(
+        standing.name,
+        against.name,
+        difference if math.isfinite(difference) else None,
+        replace(finding, estimate=None) if finding.estimate is _UNKNOWN else finding,
+        len(shared),
+        standing.seconds - against.seconds,
+    )

@@ -7,6 +7,7 @@ from functools import cached_property
 from deeplo.data.errors import InputError
 from deeplo.data.events import Event
 from deeplo.datasets.draw import Draw
+from deeplo.study.compare.answer import FAILED, OUT_OF_TIME
 from deeplo.study.compare.clock import Clock
 from deeplo.study.compare.crew import Crew
 from deeplo.study.compare.field import Candidate, Entry, Field
@@ -16,10 +17,7 @@ from deeplo.study.compare.standings import Basis, Fold, Judge, Standing
 from deeplo.study.compare.wants import REPEATS, Want, by_priority, expected_seconds, wants
 from deeplo.study.store import Result
 
-OUT_OF_TIME, FAILED = "out of time", "failed"
-
 _TEAM_SIZE = 3
-_TICK_SECONDS = 0.25
 _REPORT_SECONDS, _LEAST_SECONDS = 2, 1
 _IMPORT_SECONDS = 10
 _FULL_BATCHES = 2  # an encoder is about this much faster on a test set than on a fold, which is mostly padding
@@ -68,7 +66,7 @@ class Race:
             while (has_news and self._fill()) or self._under_way:
                 show()
                 has_news = False
-                for order, result in self.crew.finished(_TICK_SECONDS):
+                for order, result in self.crew.finished():
                     has_news = True
                     self._take(*self._under_way.pop(order.job.key), result)
         finally:
