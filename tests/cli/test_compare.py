@@ -67,6 +67,7 @@ def test_it_finds_what_helps_keeps_the_winner_and_goes_on_from_the_store(deeplo,
     assert deeplo("report", f"study={page.parent}", "--json").json == ran.json
     assert page.read_text() == before
     assert "extrapolation" in before
+    assert "(cross-validated, seed 1)" in before
 
     moved = Path(shutil.move("outputs", "elsewhere"))
     rebuilt = deeplo("report", f"study={moved / 'studies' / page.parent.name}", "--json")

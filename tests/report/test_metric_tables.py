@@ -1,6 +1,10 @@
+import json
+
+from deeplo.report.details import listing_table
 from deeplo.report.paper_tables import _Tabulation
 from deeplo.study.experiment import TableSpec
 from deeplo.study.finished import FinishedRun
+from deeplo.study.store import DIAGNOSTICS
 
 EXPERIMENT = """
 title: Mine
@@ -37,3 +41,19 @@ def test_scores_are_tabled_and_plotted_over_parameters():
     assert tabulation.table().header == ["system, state", "parameters", "score"]
     assert tabulation.table().rows[1:] == [["lrd 8", "1,000", "0.250"], ["lrd 16", "2,000", "0.00020"]]
     assert tabulation.lines() == {"gru": [(2000, 0.5)], "lrd": [(1000, 0.25), (2000, 0.0002)]}
+
+
+def test_a_training_curve_is_named_for_its_metric_and_names_are_not_plotted(write):
+    points = [{"type": "point", "curve": "stop", "step": n, "values": {"main": n / 10}} for n in (1, 2)]
+    result = {"path": write(DIAGNOSTICS, json.dumps(points)).parent, "seed": 1, "axes": {"system": "gru"}}
+    runs = [FinishedRun(result | {"primary": "f1", "higher_is_better": True, "metrics": {"test": {"f1": 0.5}}})]
+    curve = _Tabulation(TableSpec(title="", rows="step", quantity="stop/main", columns=("system",)), (), (), runs)
+    assert curve.axis_names() == ("epoch", "f1 on the stopping examples")
+    assert curve.table().header == ["epoch", "gru"]
+    by_name = _Tabulation(TableSpec(title="", rows="system", plot="linear"), (), (), runs)
+    assert (by_name.axis_names(), by_name.lines()) == (("system", "test f1"), {})
+
+
+def test_words_after_numbers_are_still_set_as_text():
+    listing = {"name": "", "caption": "", "header": ["word", "count", "nearest"], "rows": [["a", 1, "an, the"]]}
+    assert listing_table(listing).text_columns == 3

@@ -30,6 +30,7 @@ scales:
   quick: {grids: [{dataset.language: [a, b], model: [majority, crf]}]}
 tables:
   - {title: Accuracy, rows: dataset.language, columns: [model]}
+  - {title: A curve of one point, rows: dataset.language, columns: [model], where: {dataset.language: a}, plot: log}
 claims:
   - {name: The CRF wins, runs: {model: crf}, against: {model: majority}, above: 0}
 """
@@ -60,6 +61,22 @@ def test_the_page_leads_with_the_verdict_stands_alone_and_can_be_rebuilt_elsewhe
     assert deeplo("report", f"study={moved}").status == 0
     assert (moved / "report.html").read_text() == page
 
+    copied = shutil.copytree("elsewhere", "a copy") / Path("studies", moved.name)
+    shutil.rmtree("elsewhere")
+    assert deeplo("report", f"study={copied / 'report.html'}").status == 0
+    assert all(Path(row["path"]).is_dir() for row in rows_of(copied / "results.csv"))
+
+    alone = deeplo("report", f"study={shutil.copytree(copied, 'alone')}")
+    assert alone.status == 2
+    assert "This run of the study is gone" in alone.err
+
+
+def test_one_seed_gives_no_verdict_and_a_score_of_zero_is_shaded(deeplo):
+    ran = deeplo("-m", "task=ner", "dataset=toy", "dataset.size=20,400", "model=majority,crf", "workers=1", "--json")
+    assert "They are from one seed" in ran.err
+    assert "cover the draw" not in ran.err
+    assert re.search(r'style="background: rgb\(213[^>]*><bdi>0.000<', Path(ran.json["report"]).read_text())
+
 
 def test_a_learners_own_diagnostics_are_shown(deeplo, plugins):
     page = Path(
@@ -88,6 +105,8 @@ def test_an_experiment_records_its_results_under_the_written_part_of_its_page(de
     page = (folder / "README.md").read_text()
     assert page.startswith("# Small\n\nThe method.\n")
     assert page.count(f"| a | {baseline:.3f} | {crf:.3f} (0.123) |") == 1
+    assert "A curve of one point" not in page
+    assert "\n\n\n" not in page
 
 
 def test_what_is_no_study_is_refused(deeplo, tmp_path):

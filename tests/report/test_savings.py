@@ -42,3 +42,4 @@ def test_a_lone_run_starts_from_a_few_labels_and_says_how_to_get_the_saving(deep
     page = Path(swept.json["report"]).read_text()
     assert "Labels saved" in swept.err
     assert {"Labels saved", "Learning curves"} <= set(re.findall("<h2>(.*?)</h2>", page))
+    assert re.search(r"<li>200 tokens[^<]*, and then what was asked for;", page)

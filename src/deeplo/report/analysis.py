@@ -27,7 +27,7 @@ class Analysis:
         self.findings = (
             claim_findings(experiment, self.runs) if experiment else sweep_findings(study.results, self.runs)
         )
-        self.verdicts = findings_table(self.findings, self.runs, bool(experiment)) if self.findings else None
+        self.verdicts = findings_table(self.findings, self.runs, experiment) if self.findings else None
         self.paper_tables = paper_tables(experiment, self.runs) if experiment else []
         self.savings = list(savings_tables(self.runs, self.keys, suggests=not experiment))
 
@@ -66,7 +66,9 @@ class Analysis:
             return
         cells = [[means.get((row, column)) for column in columns] for row in rows]
         sign = self.runs[0].sign
-        shades = [[None, *(cell and sign * (cell - (mean_of(row) or 0)) for cell in row)] for row in cells]
+        shades = [
+            [None, *(None if cell is None else sign * (cell - (mean_of(row) or 0)) for cell in row)] for row in cells
+        ]
         texts = [[name, *map(number, row)] for name, row in zip(rows, cells, strict=True)]
         caption = "Blue is better than its row's mean, and orange worse."
         yield Table([keys[0], *columns], texts, 1, caption, f"Scores by {keys[0]} and {keys[1]}", shades)

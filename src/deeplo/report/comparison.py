@@ -13,7 +13,7 @@ from deeplo.report.details import Details, details
 from deeplo.report.exports import finding_row
 from deeplo.report.findings import interval_text, p_text, signed
 from deeplo.report.plots import Plot, differences_plot, forecast_plot
-from deeplo.report.tables import UNDEFINED, Table, amount, number
+from deeplo.report.tables import UNDEFINED, Table, amount, number, size_of
 from deeplo.study.compare.answer import DROPPED, REFIT_FAILED, Row, Verdict
 from deeplo.study.compare.runs import ENSEMBLE
 from deeplo.study.finished import FinishedRun
@@ -58,7 +58,7 @@ class ComparisonReport:
         assert study.answer is not None
         self.study, self.answer = study, study.answer
         self.metric = self.answer.metric.replace("_", " ")
-        self.unit, self.labels = list(self.answer.labels.items())[-1]
+        self.unit, self.labels = size_of(self.answer.labels)
         self.findings = [verdict.finding for verdict in self.answer.verdicts]
 
     def page_tables(self) -> list[Table]:
@@ -78,7 +78,7 @@ class ComparisonReport:
             row.state == DROPPED for row in self.answer.rows
         )
         if len({row.folds for row in self.answer.rows if row.folds}) > 1:
-            caption += " They are ranked by their difference from the winner on the folds that both have."
+            caption += " All are ranked by their difference from the winner on the folds that both have."
         for row in (row for row in self.answer.rows if len(row.choices) > 1):
             caption += f" The {row.name} is {', '.join(row.members)}."
         return standings_table(self.answer.rows, self.metric, caption)
@@ -113,7 +113,7 @@ class ComparisonReport:
     def summary(self) -> Iterator[str]:
         answer, best = self.answer, self.study.best
         if answer.is_too_few:
-            yield f"{amount(dict(answer.labels))} are too few to tell techniques apart. Label more."
+            yield f"{amount(answer.labels)} are too few to tell techniques apart. Label more."
         elif answer.beats_trivial is False:
             yield "Nothing beats the trivial baseline on these folds. Check that the labels belong to the inputs."
         for verdict in (HELPS, HURTS):

@@ -4,16 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 
+from deeplo.data.examples import MAIN
 from deeplo.report.plots import Lines, Plot, lines_plot
 from deeplo.report.savings import query_of
+from deeplo.report.tables import score_name, size_of
+from deeplo.study.differences import Runs
 from deeplo.study.finished import FinishedRun, grouped
 from deeplo.study.verdicts import is_about_data, label
 
 _SIZE = "dataset.size"
 _MOST_PANELS = 12
 _EPOCH_CURVES = {"loss": "Training loss", "stop": "Score on the stopping examples"}
-
-Runs = Sequence[FinishedRun]
 
 
 def learning_curves(runs: Runs, keys: Sequence[str], paired_by: Sequence[str]) -> Iterator[Plot]:
@@ -32,10 +33,9 @@ def learning_curves(runs: Runs, keys: Sequence[str], paired_by: Sequence[str]) -
                 name: each for name, each in lines.items() if each
             }
     if panels:
-        unit = list(runs[0].result["counts"]["train"])[-1]
-        metric = f"{runs[0].split} {runs[0].result['primary']}"
+        unit, _ = size_of(runs[0].result["counts"]["train"])
         plot = Plot("Learning curves", "Means over seeds.")
-        yield lines_plot(plot, panels, f"labelled {unit}", metric, _SIZE in keys and not asks)
+        yield lines_plot(plot, panels, f"labelled {unit}", score_name(runs[0]), _SIZE in keys and not asks)
 
 
 def _points(runs: Runs) -> list[tuple[float, float]]:
@@ -44,8 +44,17 @@ def _points(runs: Runs) -> list[tuple[float, float]]:
         rounds = [e for e in run.result.get("rounds", ()) if run.split in e["metrics"] and "accepted" not in e]
         for stage in rounds or [{"round": 0, "train": run.result["counts"]["train"], "metrics": run.result["metrics"]}]:
             if (score := stage["metrics"][run.split][run.result["primary"]]) is not None:
-                at_stage[run.axes.get(_SIZE, ""), stage["round"]].append((list(stage["train"].values())[-1], score))
+                at_stage[run.axes.get(_SIZE, ""), stage["round"]].append((size_of(stage["train"])[1], score))
     return [(fmean(x for x, _ in points), fmean(y for _, y in points)) for points in at_stage.values()]
+
+
+def axis_names(curve: str, line: str, run: FinishedRun) -> tuple[str, str]:
+    """What the steps and the values of a line of `Point` events are. Training names its lines for their targets."""
+    if curve not in _EPOCH_CURVES:
+        return "step", line
+    if curve == "loss":
+        return "epoch", "training loss"
+    return "epoch", f"{run.result['primary'] if line == MAIN else 'score'} on the stopping examples"
 
 
 def emitted_curves(techniques: Mapping[str, Runs]) -> Iterator[Plot]:
@@ -60,7 +69,7 @@ def emitted_curves(techniques: Mapping[str, Runs]) -> Iterator[Plot]:
                     # Each round of a strategy counts its epochs afresh; they are drawn one after another.
                     drawn.append((max(point["step"], drawn[-1][0] + 1) if drawn else point["step"], value))
     for curve, panels in curves.items():
-        plot = Plot(_EPOCH_CURVES.get(curve, curve), "From the first seed.")
-        yield lines_plot(
-            plot, dict(list(panels.items())[:_MOST_PANELS]), "epoch" if curve in _EPOCH_CURVES else "step", ""
-        )
+        plot = Plot(_EPOCH_CURVES.get(curve, curve[:1].upper() + curve[1:]), "From the first seed.")
+        names = {axis_names(curve, line, techniques[name][0]) for name, lines in panels.items() for line in lines}
+        x_label, y_label = min(names)
+        yield lines_plot(plot, dict(list(panels.items())[:_MOST_PANELS]), x_label, y_label if len(names) == 1 else "")

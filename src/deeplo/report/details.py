@@ -40,13 +40,14 @@ def details(name: str, runs: Sequence[FinishedRun]) -> Details:
     run = runs[0]
     split = "dev" if "dev" in run.result["metrics"] else "test"
     examples = list(map(_as_scored, run.scored_examples(split)))
-    tables = [*_measures(runs), *emitted_tables(run)]
+    tables = [*_measures(runs), *map(_matrix, _first_fold(run, "matrix")), *listings(run)]
     if run.result["labels"][split]:
         tables.append(_confusions(examples))
     mistakes = sorted((each for example in examples for each in _mistakes(example)), key=lambda each: -each.confidence)
     distinct = {(each.text, each.gold, each.prediction): each for each in reversed(mistakes)}
     surest = sorted(distinct.values(), key=lambda each: -each.confidence)[:_MISTAKES]
-    return Details(name, f"{split}, seed {run.seed}", tables, surest)
+    source = "cross-validated" if split == "dev" and run.result.get("dev_source") == "folds" else split
+    return Details(name, f"{source}, seed {run.seed}", tables, surest)
 
 
 def _as_scored(example: dict[str, Any]) -> dict[str, Any]:
@@ -62,10 +63,6 @@ def _measures(runs: Sequence[FinishedRun]) -> Iterator[Table]:
         yield Table(["measure", "mean over seeds"], rows)
 
 
-def emitted_tables(run: FinishedRun) -> list[Table]:
-    return [*map(_matrix, _first_fold(run, "matrix")), *listings(run)]
-
-
 def listings(run: FinishedRun) -> list[Table]:
     return [listing_table(event) for event in _first_fold(run, "listing")]
 
@@ -78,7 +75,8 @@ def _first_fold(run: FinishedRun, kind: str) -> list[dict[str, Any]]:
 
 def listing_table(event: dict[str, Any]) -> Table:
     rows = [[_cell(cell) for cell in row] for row in event["rows"]]
-    text_columns = sum(isinstance(cell, str) for cell in event["rows"][0]) if rows else 1
+    texts = (column for row in event["rows"][:1] for column, cell in enumerate(row, 1) if isinstance(cell, str))
+    text_columns = max(texts, default=0)
     return Table(event["header"], rows, text_columns, event["caption"], event["name"], pictures=event.get("pictures"))
 
 

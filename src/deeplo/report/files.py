@@ -11,9 +11,11 @@ from deeplo.data.files import replacing
 from deeplo.report.analysis import Analysis
 from deeplo.report.comparison import ComparisonReport
 from deeplo.report.exports import Rows, finding_row, latex, write_csv
-from deeplo.report.tables import amount
+from deeplo.report.savings import query_of
+from deeplo.report.tables import amount, size_of
+from deeplo.study.differences import Runs
+from deeplo.study.finished import FinishedRun
 from deeplo.study.results import merged_warnings, result_row
-from deeplo.study.store import Result
 from deeplo.study.studies import Study
 
 _DEV_SOURCES = {
@@ -43,7 +45,7 @@ def write_study(analysis: Analysis) -> StudyFiles:
         plots=analysis.plots(),
         details=analysis.details(),
         notes=[*study.notes, *merged_warnings(study.results)],
-        sampling=dict.fromkeys(_sampling_rule(run.result) for run in analysis.runs),
+        sampling=_sampling(analysis.runs),
     )
 
 
@@ -87,9 +89,15 @@ def _page(study: Study, page: Mapping[str, Any]) -> str:
     )
 
 
-def _sampling_rule(result: Result) -> str:
-    unit, count = list(result["counts"]["train"].items())[-1]
-    budget = amount({unit: count})
+def _sampling(runs: Runs) -> list[str]:
+    stopping = dict.fromkeys(run.result["choices"]["model"] for run in runs if run.result["dev_used_for_selection"])
+    rules = list(dict.fromkeys(map(_sampling_rule, runs)))
+    return [*rules, f"Dev was used to choose where to stop, by {', '.join(stopping)}."] if stopping else rules
+
+
+def _sampling_rule(run: FinishedRun) -> str:
+    result, asks = run.result, query_of(run) is not None
+    budget = amount(dict([size_of(result["rounds"][0]["train"] if asks else result["counts"]["train"])]))
     drawn = {"first": f"The first {budget} of train", "random": f"{budget} drawn from train by the seed"}
-    stopping = ", and was used to choose where to stop" if result["dev_used_for_selection"] else ""
-    return f"{drawn.get(result['sample'], 'All of train')}; {_DEV_SOURCES[result['dev_source']]}{stopping}."
+    start = drawn.get(result["sample"], f"{budget} of train" if asks else "All of train")
+    return f"{start}{', and then what was asked for' * asks}; {_DEV_SOURCES[result['dev_source']]}."

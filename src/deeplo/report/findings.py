@@ -1,33 +1,35 @@
 """Verdicts, and scores with their intervals, as tables."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from deeplo.report.tables import UNDEFINED, Table, number
+from deeplo.report.tables import UNDEFINED, Table, number, score_name
 from deeplo.study.differences import pair_up, paired_estimate
-from deeplo.study.experiment import SCORE
+from deeplo.study.experiment import SCORE, Claim, Experiment
 from deeplo.study.finished import FinishedRun, grouped, mean_of
 from deeplo.study.statistics import Estimate
 from deeplo.study.verdicts import Finding
+from deeplo.tasks import task_named
 
 
 def signed(value: float | None) -> str:
-    return UNDEFINED if value is None else f"{value:+.3f}".replace("-0.000", "+0.000")
+    return UNDEFINED if value is None else f"{value:+z.3f}"
 
 
 def p_text(p_value: float | None) -> str:
     return UNDEFINED if p_value is None else f"{p_value:.3f}".replace("0.000", "<0.001")
 
 
-def interval_text(estimate: Estimate | None, is_difference: bool = True) -> str:
+def interval_text(estimate: Estimate | None, highest: float | None = None) -> str:
+    """Of a difference; or given the `highest` that a score can be, of that score."""
     if estimate is None or estimate.error == float("inf"):
         return UNDEFINED
     low, high = estimate.interval()
-    if is_difference:
+    if highest is None:
         return f"{signed(low)} to {signed(high)}"
-    return f"{number(max(low, 0))} to {number(min(high, 1) if estimate.value <= 1 else high)}"
+    return f"{number(max(low, 0))} to {number(min(high, highest))}"
 
 
-def findings_table(findings: Sequence[Finding], runs: Sequence[FinishedRun], are_claims: bool) -> Table:
+def findings_table(findings: Sequence[Finding], runs: Sequence[FinishedRun], experiment: Experiment | None) -> Table:
     rows = [
         [
             finding.name,
@@ -35,22 +37,39 @@ def findings_table(findings: Sequence[Finding], runs: Sequence[FinishedRun], are
             signed(finding.estimate.value if finding.estimate else None),
             interval_text(finding.estimate),
             p_text(finding.p_value),
-            *([str(finding.datasets)] if are_claims else []),
+            *([str(finding.datasets)] if experiment else []),
         ]
         for finding in findings
     ]
-    measured = " and ".join(dict.fromkeys(f"{run.split} {run.result['primary']}" for run in runs)) or "score"
-    quantities = dict.fromkeys(measured if finding.quantity == SCORE else finding.quantity for finding in findings)
-    caption = f"Paired differences in {' or '.join(quantities)}; p is Holm-adjusted."
-    if any(finding.estimate and not finding.estimate.covers_draw for finding in findings):
-        caption += " From one seed an interval covers only the scored examples, so there is no verdict: add seed=1,2,3."
-    elif measured in quantities:
-        where = f", for {measured}," if len(quantities) > 1 else ""
-        caption += f" Intervals cover the draw and{where} the scored examples."
-    else:
+    header = ["claim" if experiment else "comparison", "verdict", "difference", "95% interval", "p"]
+    caption = _caption(findings, runs, experiment.claims if experiment else ())
+    return Table([*header, *(["datasets"] if experiment else [])], rows, 2, caption, "Verdicts")
+
+
+def _caption(findings: Sequence[Finding], runs: Sequence[FinishedRun], claims: Sequence[Claim]) -> str:
+    scores = list(map(score_name, runs)) or [SCORE]
+    quantities = (name for each in findings for name in (scores if each.quantity == SCORE else [each.quantity]))
+    caption = f"Paired differences in {_listed(quantities, 'or')}; p is Holm-adjusted."
+    estimated = [each for each in findings if each.estimate]
+    judged = [each for each in estimated if each.p_value is not None]
+    paired_t = {claim.name for claim in claims if claim.test == "paired_t"}
+    without_bootstrap = [each for each in judged if each.quantity != SCORE or each.name in paired_t]
+    if len(without_bootstrap) < len(judged):
+        exceptions = ["paired t-tests" if each.quantity == SCORE else each.quantity for each in without_bootstrap]
+        caption += " Intervals cover the draw and the scored examples"
+        caption += f"; for {_listed(exceptions, 'and')}, the draw alone." if exceptions else "."
+    elif judged:
         caption += " Intervals cover the draw alone."
-    header = ["claim" if are_claims else "comparison", "verdict", "difference", "95% interval", "p"]
-    return Table([*header, *(["datasets"] if are_claims else [])], rows, 2, caption, "Verdicts")
+    if len(judged) < len(estimated):
+        subject = "A difference without p is" if judged else "They are"
+        caption += f" {subject} from one seed, which cannot show how much the draw matters, so there is no verdict."
+        caption += " Add seed=1,2,3." * (not claims)
+    return caption
+
+
+def _listed(names: Iterable[str], conjunction: str) -> str:
+    *others, last = dict.fromkeys(names)
+    return f"{', '.join(others)} {conjunction} {last}" if others else last
 
 
 def scores_table(runs: Sequence[FinishedRun], keys: Sequence[str]) -> Table:
@@ -60,9 +79,9 @@ def scores_table(runs: Sequence[FinishedRun], keys: Sequence[str]) -> Table:
         rows.append(
             [
                 *(values or [own[0].result["choices"]["model"]]),
-                f"{own[0].split} {own[0].result['primary']}",
+                score_name(own[0]),
                 number(found.value if found else None),
-                interval_text(found, is_difference=False),
+                interval_text(found, task_named(own[0].result["choices"]["task"]).score_range[1]),
                 number(mean_of(run.score("dev") for run in own)),
                 str(len(own)),
                 f"{mean_of(run.result['seconds'] for run in own):.1f}",

@@ -1,31 +1,39 @@
 """An experiment's tables: ours, with the paper's figure beside each."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
 
+from deeplo.report.curves import axis_names
 from deeplo.report.details import details
 from deeplo.report.findings import signed
 from deeplo.report.plots import Lines, Plot, lines_plot
-from deeplo.report.tables import UNDEFINED, Table, number
-from deeplo.study.differences import pair_up
-from deeplo.study.experiment import Experiment, TableSpec
+from deeplo.report.tables import UNDEFINED, Table, number, score_name
+from deeplo.study.differences import Runs, pair_up
+from deeplo.study.experiment import SCORE, Experiment, TableSpec
 from deeplo.study.finished import FinishedRun, best_on_dev, grouped, mean_of
 
 _LABEL, _STEP, _QUANTITY = "label", "step", "quantity"
+_ERROR_CHANGE = "error change"
 _WIDE_RANGE = 50  # scores that differ by such a factor are drawn on a log scale
-Runs = Sequence[FinishedRun]
 Cell = tuple[float | None, float | None]
 """Ours, and the paper's."""
 
 
 def paper_tables(experiment: Experiment, runs: Runs) -> list[Table]:
     figures = experiment.paper_figures()
-    tables = (
-        _shown(spec, runs) if spec.shows else _Tabulation(spec, experiment.paired_by, figures, runs).table()
-        for spec in experiment.tables
-    )
-    return [table for table in tables if table and table.rows]
+    tables: list[Table] = []
+    for spec in experiment.tables:
+        table = _shown(spec, runs) if spec.shows else _Tabulation(spec, experiment.paired_by, figures, runs).table()
+        if table and table.rows and not (spec.plot and _repeats_a_row(table, tables)):
+            tables.append(table)
+    return tables
+
+
+def _repeats_a_row(table: Table, earlier: Sequence[Table]) -> bool:
+    """At a small scale a curve may have one point, whose figures another table has given."""
+    return len(table.rows) == 1 and any({*table.rows[0][1:]} <= {*row[1:]} for each in earlier for row in each.rows)
 
 
 def _shown(spec: TableSpec, runs: Runs) -> Table | None:
@@ -35,12 +43,12 @@ def _shown(spec: TableSpec, runs: Runs) -> Table | None:
 
 def paper_plots(experiment: Experiment, runs: Runs) -> Iterator[Plot]:
     for spec in experiment.tables:
-        lines = _Tabulation(spec, experiment.paired_by, (), runs).lines() if spec.plot else {}
+        tabulation = _Tabulation(spec, experiment.paired_by, (), runs)
+        lines = tabulation.lines() if spec.plot else {}
         if any(len(points) > 1 for points in lines.values()):
-            x_label, *_, y_label = spec.quantities or (spec.rows.rpartition(".")[2], spec.quantity)
             heights = [y for points in lines.values() for _, y in points]
             plot, log_y = Plot(spec.title, "Means over seeds."), 0 < _WIDE_RANGE * min(heights) < max(heights)
-            yield lines_plot(plot, {"": lines}, x_label, y_label, spec.plot == "log", log_y)
+            yield lines_plot(plot, {"": lines}, *tabulation.axis_names(), spec.plot == "log", log_y)
 
 
 def paper_figure(figures: Sequence[Mapping[str, str]], quantity: str, axes: Mapping[str, str]) -> float | None:
@@ -62,12 +70,21 @@ class _Tabulation:
         self.runs = [run for run in runs if run.matches(spec.where)]
         self.subtracted = None if spec.minus is None else [run for run in runs if run.matches(spec.minus)]
 
+    def axis_names(self) -> tuple[str, str]:
+        spec, run = self.spec, self.runs[0]
+        if spec.rows == _STEP:
+            curve, _, line = spec.quantity.partition("/")
+            return axis_names(curve, line, run)
+        names = spec.quantities or (spec.rows.rpartition(".")[2], spec.quantity)
+        x_label, *_, y_label = (score_name(run) if name == SCORE else name for name in names)
+        return x_label, y_label
+
     def lines(self) -> Lines:
         if self.spec.quantities:
             return self._one_quantity_over_another()
-        cells = self._cells()
+        cells = {x: row for x, row in self._cells().items() if _is_number(x)}
         lines = {
-            name: [(float(x), ours) for x, row in cells.items() if x and (ours := row[column][0]) is not None]
+            name: [(float(x), ours) for x, row in cells.items() if (ours := row[column][0]) is not None]
             for column, name in enumerate(self._column_names())
         }
         return {name: points for name, points in lines.items() if points}
@@ -97,7 +114,7 @@ class _Tabulation:
                 ]
                 for name in names
             }
-        if all(name.replace(".", "", 1).isdecimal() for name in names):
+        if all(map(_is_number, names)):
             names.sort(key=float)
         return {name: cells[name] for name in names if any(ours is not None for ours, _ in cells[name])}
 
@@ -108,10 +125,11 @@ class _Tabulation:
         spec, cells = self.spec, self._cells()
         if spec.rows in self.paired_by and len(cells) > 1 and not spec.heat_map and not spec.plot:
             cells["mean"] = [_mean(column) for column in zip(*cells.values(), strict=True)]
-        header = [spec.rows.rpartition(".")[2], *self._column_names()]
+        corner = self.axis_names()[0] if cells and spec.rows == _STEP else spec.rows.rpartition(".")[2]
+        header = [corner, *self._column_names()]
         rows = [[name, *map(self._text, row)] for name, row in cells.items()]
         shades = [[None, *(ours for ours, _ in row)] for row in cells.values()] if spec.heat_map else None
-        if shades is not None and spec.quantity == "error change":  # fewer errors are good
+        if shades is not None and spec.quantity == _ERROR_CHANGE:  # fewer errors are good
             shades = [[shade and -shade for shade in row] for row in shades]
         if spec.transposed:
             header[0] = ", ".join(column.rpartition(".")[2] for column in spec.columns)
@@ -138,7 +156,7 @@ class _Tabulation:
             return run.curve(self.spec.quantity).get(label or "")
         if self.spec.rows == _QUANTITY:
             return run.quantity(label or "")
-        if self.spec.quantity == "error change":
+        if self.spec.quantity == _ERROR_CHANGE:
             return run.score()
         if self.spec.quantity.startswith(f"{_LABEL} "):
             return run.result["labels"][run.split].get(label, {}).get(self.spec.quantity.removeprefix(f"{_LABEL} "))
@@ -147,7 +165,7 @@ class _Tabulation:
     def _difference(self, first: float | None, second: float | None) -> float | None:
         if first is None or second is None:
             return None
-        if self.spec.quantity == "error change":
+        if self.spec.quantity == _ERROR_CHANGE:
             return (second - first) / (1 - second) if second < 1 else None
         return first - second
 
@@ -155,6 +173,10 @@ class _Tabulation:
         ours, paper = cell
         show = number if self.subtracted is None else signed
         return UNDEFINED if ours is None else show(ours) + ("" if paper is None else f" ({show(paper)})")
+
+
+def _is_number(text: str) -> bool:
+    return re.fullmatch(r"-?\d*\.?\d+(e[+-]?\d+)?", text) is not None
 
 
 def _mean(cells: Sequence[Cell]) -> Cell:

@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from deeplo.data.examples import MAIN
 from deeplo.study.compare.curve import Curve
 from deeplo.study.verdicts import FAILS, HELPS, HOLDS, HURTS, Finding
 
@@ -56,7 +57,7 @@ def differences_plot(findings: Sequence[Finding]) -> Plot | None:
     shown = [(each, each.estimate) for each in findings if each.estimate and math.isfinite(each.estimate.error)]
     if not 0 < len(shown) <= _MOST_DIFFERENCES:
         return None
-    plot = Plot("Differences", "Each with its 95% interval. Grey ones are undecided after Holm's correction.")
+    plot = Plot("Differences", "Each with its 95% interval. Grey ones are undecided: see the verdicts.")
     with _drawing(plot, 0.7 + 0.38 * len(shown)) as figure:
         axes = figure.subplots()
         axes.axvline(0, color="black", linewidth=0.8)
@@ -87,9 +88,11 @@ def lines_plot(
                 (handles[name],) = axes.plot(
                     *zip(*sorted(points), strict=True), color=colour, marker=marker, markersize=4
                 )
-            axes.set(title=textwrap.fill(title, 110 // columns), xlabel=x_label, ylabel=y_label)
+            axes.set(title=textwrap.fill(title, 100 // columns), xlabel=x_label)
+            if (number - 1) % columns == 0:
+                axes.set_ylabel(textwrap.fill(y_label, 40 if columns == 1 else 24))
             ticks = sorted({x for points in lines.values() for x, _ in points})
-            axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+            axes.xaxis.set_major_locator(MaxNLocator(6, integer=all(x % 1 == 0 for x in ticks), min_n_ticks=1))
             if log_y:
                 axes.set_yscale("log")
                 axes.yaxis.set_major_formatter("{x:g}")
@@ -98,13 +101,14 @@ def lines_plot(
                 ticks = [x for x, after in pairwise([*ticks, math.inf]) if after > _LEAST_TICK_RATIO * x]
                 axes.set_xticks(ticks, [f"{tick:,.0f}" if tick >= 10 else f"{tick:g}" for tick in ticks])
                 axes.minorticks_off()
-        figure.legend(handles.values(), handles.keys(), loc="outside lower center", ncols=min(len(handles), 4))
+        if names not in ([MAIN], [y_label]):  # a lone line that the axis names already
+            figure.legend(handles.values(), handles.keys(), loc="outside lower center", ncols=min(len(handles), 4))
     return plot
 
 
 def forecast_plot(curve: Curve, labels: int, x_label: str, y_label: str) -> Plot:
     caption = f"Of {curve.name}. The dashed part is an extrapolation."
-    with _drawing(plot := Plot("Learning curve", caption), 3.4) as figure:
+    with _drawing(plot := Plot("What more labels would give", caption), 3.4) as figure:
         axes, twice = figure.subplots(), curve.with_all + curve.gain
         axes.plot(curve.sizes, curve.scores, "o-", color=_GOOD, label="measured on the folds")
         sizes, scores = [curve.sizes[-1], labels, 2 * labels], [curve.scores[-1], curve.with_all, twice]

@@ -37,7 +37,9 @@ def record(analysis: Analysis) -> Path:
         markdown(table) for table in (analysis.verdicts, *analysis.paper_tables, *analysis.savings) if table is not None
     ]
     with replacing(page) as scratch:
-        scratch.write_text("\n\n".join([written, GENERATED, "## Results", " ".join(about), "\n".join(tables)]), "utf-8")
+        scratch.write_text(
+            "\n\n".join([written, GENERATED, "## Results", " ".join(filter(None, about)), "\n".join(tables)]), "utf-8"
+        )
     return page
 
 

@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from deeplo.report.tables import UNDEFINED, Table, number
+from deeplo.report.tables import UNDEFINED, Table, number, score_name, size_of
+from deeplo.study.differences import Runs
 from deeplo.study.finished import FinishedRun, grouped
 
 RANDOM = "random"
-
-Runs = Sequence[FinishedRun]
 
 
 class Stage(NamedTuple):
@@ -36,8 +35,8 @@ def savings_tables(runs: Runs, keys: Sequence[str], suggests: bool) -> Iterator[
             sweep = f"-m strategy.query={RANDOM},{query_of(own[0])} seed=1,2,3"
     if not (paired or alone):
         return
-    names, unit = list(keys) or ["query"], list(runs[0].result["counts"]["train"])[-1]
-    score = f"{runs[0].split} {runs[0].result['primary']}"
+    names, unit = list(keys) or ["query"], size_of(runs[0].result["counts"]["train"])[0]
+    score = score_name(runs[0])
     if alone and suggests:
         caption = f"For random's curve on the same draws, and the labels saved, add: {sweep}"
         yield Table([*names, f"first {unit}", score, f"last {unit}", score], alone, len(names), caption, "Rounds")
@@ -70,7 +69,7 @@ def _curve(runs: Runs) -> list[Stage]:
     for run in runs:
         for each in _rounds(run):
             score = each["metrics"][run.split][run.result["primary"]]
-            stages[each["round"]].append(Stage(list(each["train"].values())[-1], score or 0.0))
+            stages[each["round"]].append(Stage(size_of(each["train"])[1], score or 0.0))
     complete = (own for own in stages.values() if len(own) == len(stages[0]))
     return [Stage(fmean(each.labels for each in own), fmean(each.score for each in own)) for own in complete]
 

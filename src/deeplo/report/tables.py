@@ -7,6 +7,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table as RichTable
 
+from deeplo.study.finished import FinishedRun
 from deeplo.study.results import Spread, summarise
 from deeplo.study.store import Result
 
@@ -110,7 +111,17 @@ def number(value: float | None) -> str:
     return f"{value:,.0f}" if value >= 100 and value % 1 == 0 else f"{value:.{5 if 1e-5 <= value < 1e-3 else 3}f}"
 
 
-def amount(counts: dict[str, int]) -> str:
+def score_name(run: FinishedRun) -> str:
+    """`test accuracy`."""
+    return f"{run.split} {run.result['primary']}"
+
+
+def size_of(counts: Mapping[str, int]) -> tuple[str, int]:
+    """In the unit of `dataset.size`, which is the last that a task counts."""
+    return list(counts.items())[-1]
+
+
+def amount(counts: Mapping[str, int]) -> str:
     """`31 sentences, 478 tokens`, or `200 examples`."""
     nouns = {"examples": "sentence" if "tokens" in counts else "example", "predicates": "predicate", "tokens": "token"}
     shown = {unit: count for unit, count in counts.items() if unit != "examples" or "predicates" not in counts}

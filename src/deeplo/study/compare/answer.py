@@ -66,7 +66,7 @@ class Answer:
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
         def verdict(each: dict[str, Any]) -> Verdict:
             estimate = each["finding"]["estimate"] and Estimate(**each["finding"]["estimate"])
-            finding = Finding(**each["finding"] | {"estimate": estimate})
+            finding: Any = Finding(**each["finding"] | {"estimate": estimate})
             return Verdict(**each | {"finding": finding})
 
         curve, expected = stored["curve"], stored["expected"]

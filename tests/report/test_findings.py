@@ -1,0 +1,32 @@
+import math
+
+from deeplo.report.exports import finding_row
+from deeplo.report.findings import _caption, interval_text
+from deeplo.study.experiment import Claim
+from deeplo.study.statistics import Estimate
+from deeplo.study.verdicts import Finding
+
+SEEDS, ONE_SEED = Estimate(0.1, 0.01, 5), Estimate(0.1, 0.01, 5, covers_draw=False)
+
+
+def test_the_caption_says_what_each_interval_covers():
+    findings = [
+        Finding("plain", "holds", SEEDS, 0.01),
+        Finding("by t", "holds", SEEDS, 0.01),
+        Finding("measured", "holds", SEEDS, 0.01, quantity="drift"),
+        Finding("once", "unclear", ONE_SEED),
+    ]
+    claims = [Claim(name="by t", runs={}, above=0, test="paired_t")]
+    assert _caption(findings, [], claims) == (
+        "Paired differences in score or drift; p is Holm-adjusted. Intervals cover the draw and the scored examples; "
+        "for paired t-tests and drift, the draw alone. A difference without p is from one seed, which cannot show "
+        "how much the draw matters, so there is no verdict."
+    )
+    assert _caption([findings[1], Finding("absent", "not run")], [], claims).endswith("cover the draw alone.")
+
+
+def test_an_interval_is_cut_at_the_highest_score_and_an_endless_one_is_left_empty():
+    assert interval_text(Estimate(0.9, 0.5, 1e9), highest=1) == "0.000 to 1.000"
+    assert interval_text(Estimate(0.9, 0.5, 1e9), highest=100) == "0.000 to 1.880"
+    row = finding_row(Finding("once", "unclear", Estimate(0.1, math.inf, 1)))
+    assert [row[name] for name in ("difference", "standard_error", "low", "high")] == [0.1, None, None, None]
