@@ -15,8 +15,9 @@ from deeplo.embeddings.source import VectorSource
 from deeplo.report.console import Messages, console_for
 from deeplo.report.inspection import inspect_data, show_inspection
 from deeplo.report.reading import download
-from deeplo.study.build import build
+from deeplo.study.build import instantiate, targets_of, typed
 from deeplo.study.config import Configs
+from deeplo.study.fingerprint import installed_libraries_of
 from deeplo.study.plan import compose_all, split_overrides
 
 
@@ -26,8 +27,10 @@ def run(command: Command) -> Outcome:
     overrides, _ = split_overrides(command.arguments, False, configs)
     require(all(each.key != "experiment" for each in overrides), "inspect looks at one dataset. Leave out experiment=.")
     ((_, composed),) = compose_all(overrides, configs)
-    require("task" in composed.choices, f"Say what the data is for: task={' or task='.join(configs.options('task'))}.")
-    task, dataset, source = (build(composed.config[key], key) for key in ("task", "dataset", "embeddings"))
+    configs.require_task(composed)
+    config = {key: typed(composed.config[key], key) for key in ("task", "dataset", "embeddings")}
+    installed_libraries_of(targets_of(config))
+    task, dataset, source = (instantiate(node, key) for key, node in config.items())
     dataset.require_fit_for(task)
     if source and (refusal := source.check(task, dataset.have())):
         raise InputError(f"embeddings={composed.choices['embeddings']} {refusal.reason}.")

@@ -25,10 +25,14 @@ def run(command: Command) -> Outcome:
     groups = list_options(Configs(command.config_dirs))
     console = console_for(sys.stdout)
     for group, options in groups.items():
-        rows = [[option.name, option.description, _fit(option, groups["models"])] for option in options]
+        rows = [[option.name, _description(option), _fit(option, groups["models"])] for option in options]
         last = {"tasks": "default model", "embeddings": "", "experiments": ""}.get(group, "works for")
         Table([f"{_KEYS[group]}=", "what it is", last], rows, text_columns=3).show(console)
     return Outcome({group: [_json(option) for option in options] for group, options in groups.items()})
+
+
+def _description(option: Option) -> str:
+    return option.description + "".join(f" (extra: {extra})" for extra in option.extras)
 
 
 def _fit(option: Option, models: list[Option]) -> str:

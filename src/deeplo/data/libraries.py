@@ -3,6 +3,7 @@
 import functools
 import importlib.metadata
 import importlib.util
+from collections.abc import Iterable
 from contextlib import suppress
 
 from deeplo.data.errors import InputError
@@ -13,6 +14,7 @@ _EXTRAS = {
     "pycantonese": ("demo", "pycantonese"),
     "xgboost": ("xgboost", "xgboost"),
     "gensim": ("word2vec", "gensim"),
+    "submitit": ("slurm", "hydra-submitit-launcher"),
     **dict.fromkeys(("fugashi", "unidic_lite"), ("japanese", "fugashi unidic-lite")),
     **dict.fromkeys(("transformers", "tokenizers", "huggingface_hub"), ("transformers", "transformers")),
 }
@@ -22,8 +24,14 @@ def require_library(module: str) -> None:
     package = module.partition(".")[0]
     if importlib.util.find_spec(package) is None:
         extra, distribution = _EXTRAS.get(package, (None, _distribution(module)))
+        needed = f"the extra {extra}" if extra else distribution
         in_a_clone = f", or in a clone of deeplo: pip install '.[{extra}]'" if extra else ""
-        raise InputError(f"This needs {package}, which is not installed. Run: pip install {distribution}{in_a_clone}")
+        raise InputError(f"This needs {needed}, which is not installed. Run: pip install {distribution}{in_a_clone}")
+
+
+def extras_for(modules: Iterable[str]) -> tuple[str, ...]:
+    packages = {module.partition(".")[0] for module in modules}
+    return tuple(sorted({_EXTRAS[package][0] for package in packages & _EXTRAS.keys()}))
 
 
 @functools.cache

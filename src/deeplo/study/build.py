@@ -77,6 +77,10 @@ def with_paths(node: Any, convert: Callable[[Path], str]) -> Any:
     return convert(node) if isinstance(node, Path) else node
 
 
+def targets_of(node: Any) -> frozenset[str]:
+    return frozenset(value for key, value in leaves(node) if key.endswith(TARGET))
+
+
 def leaves(node: Any, key: str = "") -> Iterator[tuple[str, Any]]:
     if isinstance(node, dict | list):
         for name, child in node.items() if isinstance(node, dict) else enumerate(node):

@@ -62,6 +62,10 @@ class Configs:
     def options(self, group: str) -> list[str]:
         return list(self._files.options(group))
 
+    def require_task(self, composed: Composed) -> None:
+        if "task" not in composed.choices:
+            raise InputError(f"Say what to learn, as in task=pos. The tasks are {', '.join(self.options('task'))}.")
+
     def description(self, group: str, option: str) -> str:
         """The comment at the top of an option's file."""
         for folder in self.folders:

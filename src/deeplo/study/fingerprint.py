@@ -9,7 +9,7 @@ from pathlib import Path
 
 import deeplo
 from deeplo.data.files import content_hash, hash_of
-from deeplo.data.libraries import library_version
+from deeplo.data.libraries import library_version, require_library
 from deeplo.study.build import locate
 
 _PACKAGE = Path(deeplo.__file__).parent
@@ -23,6 +23,14 @@ def libraries_of(targets: Iterable[str]) -> list[str]:
     classes = list(map(locate, targets))
     optional = {module for each in classes for module in getattr(each, "optional_libraries", ()) if find_spec(module)}
     return sorted({module for each in classes for module in getattr(each, "libraries", ())} | optional)
+
+
+def installed_libraries_of(targets: Iterable[str]) -> list[str]:
+    """The same, or an error that says how to install the first that is missing."""
+    libraries = libraries_of(targets)
+    for library in libraries:
+        require_library(library)
+    return libraries
 
 
 def versions(libraries: Iterable[str]) -> dict[str, str | None]:

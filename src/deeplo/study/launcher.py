@@ -22,6 +22,7 @@ from pathlib import Path
 import filelock
 
 from deeplo.data.errors import InputError
+from deeplo.data.libraries import require_library
 from deeplo.study import slurm
 from deeplo.study.worker import ALIVE, Worker
 
@@ -132,6 +133,8 @@ def _launch_with_hydra(order: Order) -> None:
 
     from deeplo.study.config import Configs
 
+    if any("launcher=submitit" in override for override in order.hydra_overrides):
+        require_library("submitit")
     configs = Configs(order.config_dirs)
     # Launchers compose the config again for each worker, and a path would not survive Hydra's grammar.
     os.environ["DEEPLO_BOARD"] = str(order.worker.board)

@@ -6,10 +6,12 @@ from typing import Any
 
 from deeplo.data.errors import InputError
 from deeplo.data.learner import Refusal, check_granting
+from deeplo.data.libraries import extras_for
 from deeplo.data.task import Task
-from deeplo.study.build import instantiate, typed
+from deeplo.study.build import build, targets_of
 from deeplo.study.config import Configs
 from deeplo.study.experiment import experiment_folders, load_experiment
+from deeplo.study.fingerprint import libraries_of
 from deeplo.study.overrides import Override, Value
 
 
@@ -21,6 +23,7 @@ class Option:
     description: str
     tasks: tuple[str, ...] = ()
     needs: tuple[str, ...] = ()
+    extras: tuple[str, ...] = ()
     refused: Mapping[str, str] | None = None
     default_model: str | None = None
     models: Mapping[str, list[str]] | None = None
@@ -35,7 +38,7 @@ def list_options(configs: Configs) -> dict[str, list[Option]]:
         "models": [lister.learner("model", name) for name in configs.options("model")],
         "strategies": [lister.strategy(name) for name in configs.options("strategy")],
         "experiments": [Option(name, load_experiment(name, folders).title) for name in experiment_folders(folders)],
-        "embeddings": [Option(name, configs.description("embeddings", name)) for name in configs.options("embeddings")],
+        "embeddings": [lister.option("embeddings", name) for name in configs.options("embeddings")],
     }
 
 
@@ -45,7 +48,11 @@ class _Lister:
         self.tasks: dict[str, Task] = {name: self._build("task", task=name) for name in configs.options("task")}
 
     def _build(self, key: str, **choices: str) -> Any:
-        return instantiate(typed(self.configs.block(key, choices), key), key)
+        return build(self.configs.block(key, choices), key)
+
+    def option(self, key: str, name: str) -> Option:
+        extras = extras_for(libraries_of(targets_of(self.configs.block(key, {key: name}))))
+        return Option(name, self.configs.description(key, name), extras=extras)
 
     def task(self, name: str) -> Option:
         default = self.configs.compose([(Override("task", []), Value(name, name))]).choices["model"]
@@ -53,10 +60,10 @@ class _Lister:
 
     def dataset(self, name: str) -> Option:
         offered = self._build("dataset", dataset=name).tasks() or self.tasks
-        return Option(name, self.configs.description("dataset", name), tuple(t for t in self.tasks if t in offered))
+        return replace(self.option("dataset", name), tasks=tuple(task for task in self.tasks if task in offered))
 
     def learner(self, key: str, name: str, **choices: str) -> Option:
-        option = Option(name, self.configs.description(key, name))
+        option = Option(name, self.configs.description(key, name)) if choices else self.option(key, name)
         try:
             learner = self._build(key, **{key: name}, **choices)
         except InputError as error:
@@ -76,10 +83,9 @@ class _Lister:
         around = {model: self.learner("strategy", name, model=model) for model in self.configs.options("model")}
         models = {task: [model for model, option in around.items() if task in option.tasks] for task in self.tasks}
         needs = [set(option.needs) for option in around.values() if option.tasks]
-        return Option(
-            name,
-            self.configs.description("strategy", name),
-            tuple(task for task in self.tasks if models[task]),
-            tuple(sorted(set.intersection(*needs))) if needs else (),
+        return replace(
+            self.option("strategy", name),
+            tasks=tuple(task for task in self.tasks if models[task]),
+            needs=tuple(sorted(set.intersection(*needs))) if needs else (),
             models=models,
         )

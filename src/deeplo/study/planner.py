@@ -5,13 +5,12 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from deeplo.data.errors import InputError, require, require_at_least
+from deeplo.data.errors import InputError, require_at_least
 from deeplo.data.files import content_hash, hash_of, require_exists
 from deeplo.data.learner import Learner, Offers, Refusal
-from deeplo.data.libraries import require_library
-from deeplo.study.build import TARGET, build, leaves, typed, with_paths
+from deeplo.study.build import build, leaves, targets_of, typed, with_paths
 from deeplo.study.config import Composed, Configs, Setting
-from deeplo.study.fingerprint import fingerprint, libraries_of
+from deeplo.study.fingerprint import fingerprint, installed_libraries_of
 from deeplo.study.job import Components, Job, Setup
 
 
@@ -68,9 +67,7 @@ class Planner:
 
     def _setup(self, composed: Composed, options: Options) -> tuple[Setup, str]:
         """The setup, and a hash of its config with the content of each file in place of its path."""
-        require(
-            "task" in composed.choices, f"Say what to learn: task={' or task='.join(self.configs.options('task'))}."
-        )
+        self.configs.require_task(composed)
         # These two reach a run through the strategy. Checked first, they are called by their short names in errors.
         _, model = (build(composed.config[key], key) for key in ("trainer", "model"))
         config = {key: typed(composed.config[key], key) for key in ("task", "dataset", "embeddings", "strategy")}
@@ -80,10 +77,8 @@ class Planner:
             self.is_used[key] = self.is_used.get(key, False) or is_used
         if not offers.uses_vectors:
             config["embeddings"] = {}  # so that a baseline in a sweep over embeddings runs once
-        targets = frozenset(value for key, value in leaves(config) if key.endswith(TARGET))
-        libraries = libraries_of(targets)
-        for library in libraries:
-            require_library(library)
+        targets = targets_of(config)
+        libraries = installed_libraries_of(targets)
         hashed = with_paths(config, lambda path: self._hash(path, options))
         files = {key for key, value in leaves(config) if isinstance(value, Path)}
         data = {key: digest for key, digest in leaves(hashed) if key in files}
