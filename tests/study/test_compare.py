@@ -16,6 +16,7 @@ from deeplo.study.compare.choice import corrected_score, may_combine
 from deeplo.study.compare.crew import Crew
 from deeplo.study.compare.curve import extrapolated
 from deeplo.study.compare.field import Candidate, Entry, Field
+from deeplo.study.compare.findings import rows_of
 from deeplo.study.compare.folds import on_folds
 from deeplo.study.compare.proposals import left_out, plain_models, proposals
 from deeplo.study.compare.request import Request, seconds_of
@@ -174,3 +175,17 @@ def test_strategies_get_a_bounded_share_of_extra_data_unless_the_user_says():
 
 def test_durations():
     assert [seconds_of(text) for text in ("90", "90s", "1.5m", "2 min", "1h30m")] == [90, 90, 90, 120, 5400]
+
+
+def test_one_that_leads_on_too_few_folds_to_win_is_marked():
+    judge, is_right = Judge(TASK, 5), np.arange(100) % 2 == 0
+    first_wrong = next(int(each.id) for each in HELD_OUT[0] if not is_right[int(each.id)])
+    standings = [
+        standing("whole", is_right, resamples=True),
+        standing("ahead", is_right | (np.arange(100) == first_wrong), folds=1, resamples=True),
+        standing("level", is_right, folds=1, resamples=True),
+    ]
+    for each in standings:
+        each.entry.candidate = Candidate(each.name, "none", "supervised")
+    rows = rows_of(SimpleNamespace(judge=judge), standings, judge.basis(standings))
+    assert [(row.name, row.leads_on_too_few) for row in rows] == [("whole", False), ("ahead", True), ("level", False)]

@@ -1,6 +1,5 @@
 """`deeplo key=value …`: one run, or with `-m` a sweep."""
 
-import shlex
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,7 +9,7 @@ import yaml
 from deeplo.cli.command import Command, Interrupted, Outcome
 from deeplo.cli.report import present
 from deeplo.data.errors import InputError
-from deeplo.report.console import Messages, console_for, short
+from deeplo.report.console import Messages, console_for, how_to_predict, short
 from deeplo.report.progress import SweepProgress
 from deeplo.report.reading import download, read_aloud
 from deeplo.report.tables import Table
@@ -66,11 +65,9 @@ def _conclude(command: Command, sweep: Sweep, results: Sequence[Result], message
     study.save()
     outcome = present(study, records=plan.options.record and not sweep.pending())
     if plan.saves_models and [result["status"] for result in results] == ["done"]:
-        run_argument = shlex.quote(f"run={short(Path(results[0]['path']))}")
-        plugins = "".join(f" --config-dir {shlex.quote(str(each))}" for each in command.config_dirs)
         for export in sorted((Path(results[0]["path"]) / EXPORTS).glob("*")):
             print(f"Exported: {short(export)}")
-        print(f"To use the model: deeplo predict {run_argument} input=FILE output=FILE{plugins}")
+        print(how_to_predict(Path(results[0]["path"]), command.config_dirs))
     return outcome
 
 

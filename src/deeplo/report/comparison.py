@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 from pathlib import Path
 from typing import Any
 
-from deeplo.report.console import short
+from deeplo.report.console import how_to_predict
 from deeplo.report.details import Details, details
 from deeplo.report.exports import finding_row
 from deeplo.report.findings import interval_text, p_text, signed
@@ -127,6 +127,8 @@ class ComparisonReport:
             winner += f" Expect {self.metric} {number(expected.value)} (95% interval {number(expected.low)} to "
             winner += f"{number(expected.high)}), corrected for having been chosen."
         yield winner
+        if ahead := [row.name for row in answer.rows if row.leads_on_too_few]:
+            yield f"Ahead of it, but on too few folds to be chosen: {'; '.join(ahead)}."
         if best is not None and "test" in best["metrics"]:
             yield f"On test, scored after the choice: {number(best['metrics']['test'][answer.metric])}."
         if answer.curve is not None:
@@ -156,9 +158,7 @@ class ComparisonReport:
             yield f"To label more: deeplo suggest {shlex.join(kept)} size={self.labels} output=batch.xlsx"
         folders = [after for before, after in pairwise(words) if before in ("--config-dir", "-cd")]
         folders += [word.partition("=")[2] for word in words if word.startswith("--config-dir=")]
-        predict = ["deeplo", "predict", f"run={short(Path(best['path']))}", "input=FILE", "output=FILE"]
-        predict += [f"--config-dir={folder}" for folder in folders]
-        yield f"To use the model: {shlex.join(predict)}"
+        yield how_to_predict(Path(best["path"]), folders)
 
     def plots(self) -> list[Plot]:
         curve = self.answer.curve

@@ -1,6 +1,8 @@
 """Where messages go. Users' text is never read as markup."""
 
+import shlex
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TextIO
 
@@ -38,3 +40,8 @@ class Messages:
 
 def short(path: Path) -> Path:
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+def how_to_predict(run: Path, config_dirs: Iterable[Path | str]) -> str:
+    words = ["deeplo", "predict", f"run={short(run)}", "input=FILE", "output=FILE"]
+    return f"To use the model: {shlex.join([*words, *(f'--config-dir={folder}' for folder in config_dirs)])}"

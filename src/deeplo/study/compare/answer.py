@@ -25,6 +25,8 @@ class Row:
     score: float | None
     folds: int
     seconds: float | None
+    leads_on_too_few: bool = False
+    """It is ahead of the winner on the folds that it has, which are too few for it to win."""
 
     @property
     def members(self) -> list[str]:

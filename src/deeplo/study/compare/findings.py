@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from deeplo.study.compare.answer import DROPPED, IN_DOUBT, OUT_OF_TIME, WINNER, Row, Verdict
+from deeplo.study.compare.answer import DROPPED, IN_DOUBT, OUT_OF_TIME, REFIT_FAILED, WINNER, Row, Verdict
 from deeplo.study.compare.choice import gives_labels, guessing
 from deeplo.study.compare.race import Race
 from deeplo.study.compare.standings import CLEAR, FEWEST_FOLDS, Basis, Standing
@@ -35,7 +35,9 @@ def rows_of(race: Race, standings: Sequence[Standing], basis: Basis) -> list[Row
         state = WINNER if each is ranked[0] else DROPPED if has_lost else each.stopped or IN_DOUBT
         folds = basis.get(each) or tuple(sorted(each.folds))
         score = judge.score(each, folds)
-        return Row(each.name, choices, state, score if math.isfinite(score) else None, len(folds), each.seconds)
+        own, winners = (judge.merit(judge.score(one, each.shared(ranked[0]))) for one in (each, ranked[0]))
+        leads = each not in basis and each.stopped != REFIT_FAILED and own > winners
+        return Row(each.name, choices, state, score if math.isfinite(score) else None, len(folds), each.seconds, leads)
 
     return [row(each) for each in dict.fromkeys([*ranked, *standings])]
 
