@@ -9,11 +9,13 @@ import torch
 
 import deeplo
 from deeplo import Context, Data, Fit, Offers, Prediction, Target, check_learner
+from deeplo.data.formats.options import ReadOptions
 from deeplo.datasets.draw import SimulatedAnnotator
 from deeplo.datasets.toy import Toy
 from deeplo.models.char_bilstm import CharBiLSTM
 from deeplo.models.crf import Crf
 from deeplo.models.majority import Majority
+from deeplo.predictor import Predictor
 from deeplo.strategies.supervised import Supervised
 from deeplo.tasks import task_named
 from deeplo.training.settings import TrainerSettings
@@ -135,6 +137,22 @@ class TooShort(Nouns):
         return (Prediction(("NOUN",), 0.5) for _ in examples)
 
 
+class ReadsTwice(Nouns):
+    def predict(self, examples, target="main"):
+        lengths = [len(example.input) for example in examples]
+        return [Prediction(("NOUN",) * length, 0.5) for length, _ in zip(lengths, examples, strict=False)]
+
+
+class NeedsTarget(Nouns):
+    def predict(self, examples, target):
+        return super().predict(examples, target)
+
+
+class Lists(Nouns):
+    def predict(self, examples, target="main"):
+        return [Prediction(example.input, 0.5) for example in examples]
+
+
 @dataclass
 class Gives:
     model: object
@@ -156,6 +174,9 @@ class Gives:
         (Gives(Pickled()), "is a pickle"),
         (Gives(Rooted()), "absolute path"),
         (Gives(TooShort()), "a tag for each word"),
+        (Gives(ReadsTwice()), "read its examples twice"),
+        (Gives(NeedsTarget()), 'target="main"'),
+        ("crf", "build_learner makes one"),
         (Rounds(Crf()), "refuses task pos"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -163,3 +184,10 @@ class Gives:
 def test_check_learner_finds_each_fault(learner, problem):
     with pytest.raises(AssertionError, match=problem):
         check_learner(learner, "pos")
+
+
+@pytest.mark.parametrize("task", ["pos", "ner", "classification", "normalization", "translation"])
+def test_a_model_may_return_its_predictions_as_a_list(task, write, tmp_path):
+    output = tmp_path / "out.jsonl"
+    Predictor(task_named(task), Lists()).annotate(write("new.txt", "one\ntwo\n"), output, ReadOptions())
+    assert len(output.read_text().splitlines()) == 2

@@ -7,7 +7,7 @@ __version__ = "0.1.0"
 
 _PUBLIC = {
     "deeplo.checks": ("check_learner",),
-    "deeplo.cli.notebook": ("compare",),
+    "deeplo.cli.notebook": ("build_learner", "compare"),
     "deeplo.data.errors": ("InputError", "Notice"),
     "deeplo.data.events": ("Listing", "Matrix", "Measure", "Point", "Progress", "Round"),
     "deeplo.data.examples": ("Example", "Prediction"),

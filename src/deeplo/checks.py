@@ -1,6 +1,7 @@
 """The contract that every model and strategy must keep, as a test."""
 
 import copy
+import inspect
 import random
 import shutil
 import tempfile
@@ -52,6 +53,7 @@ def check_learner(learner: Learner, task: str | Task, resources: Mapping[str, An
     target text and a second target. In translation it has images. As in a run, there are examples to stop on only
     if the learner offers `stops_early`.
     """
+    _expect(hasattr(learner, "check"), f"{learner!r} is no learner; deeplo.build_learner makes one from its keys")
     task = task_named(task) if isinstance(task, str) else task
     data, test = _data_for(learner, task, resources or {})
     offers = learner.check(task, data.have())
@@ -74,11 +76,14 @@ def check_learner(learner: Learner, task: str | Task, resources: Mapping[str, An
             return fitted
 
         first = fit()
+        _check_signature(first.model)
         predictions = list(first.model.predict(inputs))
         _check_well_formed(task, offers, inputs, predictions, test)
         random.random(), np.random.random()  # moves the global state, even if the learner puts it back
         _expect_same(predictions, list(fit().model.predict(inputs)), "two fits with one seed differ")
-        singly = [prediction for example in inputs for prediction in first.model.predict(iter([example]))]
+        once = list(first.model.predict(iter(inputs), MAIN))
+        _expect_same(predictions, once, "predict read its examples twice; begin it with examples = list(examples)")
+        singly = [prediction for example in inputs for prediction in first.model.predict([example])]
         _expect_same(predictions, singly, "a prediction depends on the other examples in its batch")
         _expect(not list(first.model.predict([])), "predict gave something for no examples")
         if offers.continues:
@@ -112,6 +117,14 @@ def _data_for(learner: Learner, task: Task, resources: Mapping[str, Any]) -> tup
         second = Target(task, [replace(example, labels={AUXILIARY: example.label}) for example in rest])
         data = replace(data, targets={**data.targets, AUXILIARY: second})
     return data, test
+
+
+def _check_signature(model: Model) -> None:
+    try:
+        for arguments in ([()], [(), MAIN]):
+            inspect.signature(model.predict).bind(*arguments)
+    except TypeError:
+        raise AssertionError(f'the model needs the method predict(self, examples, target="{MAIN}")') from None
 
 
 def _check_well_formed(

@@ -1,4 +1,4 @@
-"""`deeplo compare` as a Python function."""
+"""The Python functions that take a command's words."""
 
 from __future__ import annotations
 
@@ -10,10 +10,14 @@ from typing import TYPE_CHECKING, Any
 
 from deeplo.cli.compare import enter, run_comparison
 from deeplo.data.errors import require
+from deeplo.data.learner import Learner
 from deeplo.report.comparison import ComparisonReport
 from deeplo.report.console import Messages
 from deeplo.report.files import write_comparison
+from deeplo.study.build import build
 from deeplo.study.compare.request import GROUPS
+from deeplo.study.config import Configs
+from deeplo.study.plan import compose_all, split_overrides
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,6 +41,15 @@ def compare(*arguments: str, config_dirs: Sequence[str | os.PathLike[str]] = (),
     frame = pd.DataFrame(report.candidate_rows())
     frame.attrs.update(report.json(), table=str(files.table), report=str(files.report))
     return frame
+
+
+def build_learner(*arguments: str, config_dirs: Sequence[str | os.PathLike[str]] = (), **keys: Any) -> Learner:
+    """The strategy, around its model, that a run with these keys would fit."""
+    configs = Configs([Path(folder) for folder in config_dirs])
+    overrides, _ = split_overrides([*arguments, *_words(keys)], False, configs)
+    ((_, composed),) = compose_all(overrides, configs)
+    configs.require_task(composed)
+    return build(composed.config["strategy"], "strategy")
 
 
 def _words(keys: Mapping[str, Any], prefix: str = "") -> Iterator[str]:

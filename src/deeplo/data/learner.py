@@ -1,7 +1,7 @@
 """The learner protocol. `model=` and `strategy=` both select a learner, so strategies wrap models and each other."""
 
 import random
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
@@ -83,8 +83,8 @@ class Model(Protocol):
 
     kind: ClassVar[str]
 
-    def predict(self, examples: Iterable[Example], target: str = MAIN) -> Iterator[Prediction]:
-        """A prediction for each example, in order, whatever other examples come with it."""
+    def predict(self, examples: Iterable[Example], target: str = MAIN) -> Iterable[Prediction]:
+        """A prediction for each example, in order, whatever others come with it. `examples` can be read only once."""
 
     def save(self, folder: Path) -> None:
         """Write all that `load` needs into an existing folder: no pickle, and no path outside the folder."""

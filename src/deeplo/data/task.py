@@ -15,7 +15,7 @@ from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.records import Record, Records, Scores, Weights, scores_by_label
 
-Predict = Callable[[Iterable[Example]], Iterator[Prediction]]
+Predict = Callable[[Iterable[Example]], Iterable[Prediction]]
 
 
 class Annotated(NamedTuple):
@@ -99,7 +99,7 @@ class Task(ABC):
 
     def labelled_by(self, predict: Predict, examples: Iterable[Example]) -> Iterator[Prediction]:
         in_order, to_label = tee(examples)
-        predictions = predict(example for example in to_label if self.without_model(example) is None)
+        predictions = iter(predict(example for example in to_label if self.without_model(example) is None))
         for example in in_order:
             yield self.without_model(example) or next(predictions)
 

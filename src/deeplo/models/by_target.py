@@ -1,6 +1,6 @@
 """A model for each of several targets."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import ClassVar, Self
 
@@ -18,7 +18,7 @@ class ByTarget:
     def __init__(self, models: Mapping[str, Model]) -> None:
         self.models = models
 
-    def predict(self, examples: Iterable[Example], target: str = MAIN) -> Iterator[Prediction]:
+    def predict(self, examples: Iterable[Example], target: str = MAIN) -> Iterable[Prediction]:
         return self.models[target].predict(examples)
 
     def save(self, folder: Path) -> None:

@@ -9,7 +9,7 @@ from deeplo.data.learner import Model
 
 ENTRY_POINT_GROUP = "deeplo.models"
 
-_BUILT_IN = {
+BUILT_IN = {
     "bilstm_max": "deeplo.models.networks.max_pooler:MaxPooler",
     "calibrated": "deeplo.models.calibration:Calibrated",
     "char_bilstm": "deeplo.models.networks.hierarchical_tagger:HierarchicalTagger",
@@ -47,15 +47,15 @@ M = TypeVar("M", bound=Model)
 
 def register(model_class: type[M]) -> type[M]:
     """A class decorator that lets saved models of the class's `kind` be loaded."""
-    if model_class.kind in _BUILT_IN:
+    if model_class.kind in BUILT_IN:
         raise ValueError(f"{model_class.kind!r} is a built-in kind of model; choose another name")
     _registered[model_class.kind] = model_class
     return model_class
 
 
 def class_of(kind: str) -> type[Model]:
-    if kind in _BUILT_IN:
-        return pkgutil.resolve_name(_BUILT_IN[kind])
+    if kind in BUILT_IN:
+        return pkgutil.resolve_name(BUILT_IN[kind])
     if kind in _registered:
         return _registered[kind]
     for entry_point in importlib.metadata.entry_points(group=ENTRY_POINT_GROUP, name=kind):

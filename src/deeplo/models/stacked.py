@@ -54,7 +54,7 @@ class Stacked:
     informant: Informant
     model: Model
 
-    def predict(self, examples: Iterable[Example], target: str = MAIN) -> Iterator[Prediction]:
+    def predict(self, examples: Iterable[Example], target: str = MAIN) -> Iterable[Prediction]:
         return self.model.predict(self.informant.with_cues(examples), target)
 
     def save(self, folder: Path) -> None:

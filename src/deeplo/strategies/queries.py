@@ -99,7 +99,7 @@ class Query:
             return list(dict.fromkeys(rng.sample(occurrences, len(occurrences))))
         numbers = rng.sample(range(len(questions)), len(questions))
         shuffled = [questions[number] for number in numbers]
-        predictions = model.predict([example for each in shuffled for example in each.examples], self.target)
+        predictions = iter(model.predict([example for each in shuffled for example in each.examples], self.target))
         doubts = [np.mean([self._doubts(next(predictions)) for _ in each.examples], axis=0) for each in shuffled]
         if self.name == "diverse":
             from deeplo.strategies.coverage import covering_order

@@ -49,7 +49,8 @@ class Normalization(Task):
     def annotate(self, predict: Predict, source: Path, output: Path | None, options: ReadOptions) -> Annotated:
         layout, passages = open_passages(source, options)
         to_write, to_label = tee(passages)
-        predictions = predict(self.example("", t.text) for each in to_label for t in each.tokens if _is_readable(t))
+        words = (self.example("", token.text) for each in to_label for token in each.tokens if _is_readable(token))
+        predictions = iter(predict(words))
         counts: Counter[str] = Counter(examples=0)
         too_long: list[int] = []
 
