@@ -54,7 +54,7 @@ scales:
   quick:
     note: >-
       Sentences of at most 15 tokens: about 2,850 predicates to train on and 720 to test on in each of five folds.
-      Inputs of 32, 16 and 16 dimensions, and 64 hidden units. The 85% start is run on the first fold only.
+      Inputs of 32, 16 and 16 dimensions, and 64 hidden units.
     settings:
       <<: &five_folds
         dataset: ewt
@@ -70,7 +70,7 @@ scales:
     grids:
       - {+system: *passive, +start: 100}
       - {+system: *querying, +start: 50, dataset.size: 1425, strategy.query_size: 66}
-      - {+system: *querying, +start: 85, dataset.size: 2420, strategy.query_size: 7, seed: 1}
+      - {+system: *querying, +start: 85, dataset.size: 2420, strategy.query_size: 7}
 
   paper:
     note: All sentences, about 7,000 predicates to train on in each of five folds, and the paper's network.
