@@ -45,7 +45,7 @@ $(VENV)/.torch:
 	@echo "Installing torch"
 	@$(PIP) install -q --no-index --no-deps torch 2>/dev/null \
 	  || { ! command -v nvidia-smi >/dev/null \
-	       && $(PIP) install -q --no-deps --retries 1 --index-url https://download.pytorch.org/whl/cpu torch; } \
+	       && $(PIP) install -q --no-deps --retries 1 --index-url https://download.pytorch.org/whl/cpu torch 2>/dev/null; } \
 	  || $(PIP) install -q torch
 	touch $@
 
