@@ -156,9 +156,9 @@ def test_plain_text_gives_a_line_for_each_line_in_the_inputs_spelling(write):
 
 def test_tables_keep_their_other_columns(write):
     source = write("in.csv", "id;Text;prediction\n007;=1+1;old\n;;\n008;;x\n")
-    expected = [["id", "Text", "prediction", "new_prediction", "confidence"], ["007", "'=1+1", "old", "long", "0.75"]]
-    with annotate(source, "out.csv").open(newline="") as file:
-        assert list(csv.reader(file)) == [*expected, [""] * 5, ["008", "", "x", "", ""]]
+    expected = [["id", "Text", "prediction", "new_prediction", "confidence"], ["007", "'=1+1", "old", "long", "0,75"]]
+    with annotate(source, "out.csv").open(newline="", encoding="utf-8-sig") as file:
+        assert list(csv.reader(file, delimiter=";")) == [*expected, [""] * 5, ["008", "", "x", "", ""]]
     sheet = openpyxl.load_workbook(annotate(source, "out.xlsx")).active
     assert [cell.value for cell in sheet[2]] == ["007", "=1+1", "old", "long", 0.75]
     assert sheet["B2"].data_type == "s"

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from deeplo.data.formats.csv_style import CsvStyle
 from deeplo.data.formats.output import json_line, one_line, output_extension, rounded, text_output
 from deeplo.data.formats.table_output import table_output
 from deeplo.tasks.forecast import Forecast, IconForecast
@@ -11,7 +12,9 @@ from deeplo.tasks.prediction_rows import OUTPUT_EXTENSIONS
 _FIELDS = ("input", "prediction", "confidence", "candidates")
 
 
-def write_forecasts(forecasts: Iterable[tuple[str, Forecast | IconForecast]], output: Path | None) -> int:
+def write_forecasts(
+    forecasts: Iterable[tuple[str, Forecast | IconForecast]], output: Path | None, style: CsvStyle
+) -> int:
     """Write a row for each input, and return how many. Plain text has only the likeliest item."""
     extension = output_extension(output, OUTPUT_EXTENSIONS, default=".tsv")
     written = 0
@@ -23,7 +26,7 @@ def write_forecasts(forecasts: Iterable[tuple[str, Forecast | IconForecast]], ou
                 stream.write(json_line(fields) if extension == ".jsonl" else one_line(str(made.label)) + "\n")
                 written += 1
         return written
-    with table_output(output, _FIELDS) as write:
+    with table_output(output, _FIELDS, style) as write:
         for text, made in forecasts:
             listed = " | ".join(f"{item} {chance:.3f}" for *_, item, chance in made.candidates)
             write([text, str(made.label), rounded(made.confidence), listed])

@@ -11,6 +11,7 @@ from typing import Any, Literal, Self
 
 from deeplo.data.errors import InputError, Notice, quoted, require
 from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text, as_string, duplicate_group, nfc
+from deeplo.data.formats.csv_style import CsvStyle
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.icons import Icon, IconIndex, is_icon, some_of, words_of
 from deeplo.data.records import Record, Records, Scores, Weights, ratio
@@ -137,7 +138,7 @@ class IconModelling(LanguageModelling):
                     unknown.setdefault(word, next(iter(sentence.lines), None))
                 yield text_of(sentence), made
 
-        written = write_forecasts(rows(), output)
+        written = write_forecasts(rows(), output, CsvStyle.of(source, file.facts))
         return Annotated({"examples": written}, [*file.notices, *self._about_unknown(unknown, source)])
 
     def _about_unknown(self, lines: Mapping[str, int | None], source: Path) -> Iterator[Notice]:

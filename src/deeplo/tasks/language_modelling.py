@@ -12,6 +12,7 @@ import numpy as np
 
 from deeplo.data.errors import InputError, Notice, nothing_in, require_at_least
 from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text, as_string, duplicate_group, nfc
+from deeplo.data.formats.csv_style import CsvStyle
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.formats.running_text import split_words
 from deeplo.data.formats.sentence import Sentence, require_sentence_length
@@ -111,7 +112,8 @@ class LanguageModelling(Task):
         file = open_sentences(source, options, None)
         to_write, to_continue = tee(file.sentences)
         forecasts = predict(self._of_sentence("", each, text_of(each), source) for each in to_continue)
-        written = write_forecasts(zip(map(text_of, to_write), map(as_forecast, forecasts), strict=True), output)
+        rows = zip(map(text_of, to_write), map(as_forecast, forecasts), strict=True)
+        written = write_forecasts(rows, output, CsvStyle.of(source, file.facts))
         return Annotated({"examples": written}, file.notices)
 
     def without_model(self, example: Example) -> Prediction | None:

@@ -10,6 +10,7 @@ from deeplo.data.errors import InputError, Notice, quoted
 from deeplo.data.examples import Example
 from deeplo.data.formats.conllu import EMPTY, Field, conllu_block, looks_like_conllu, read_conllu
 from deeplo.data.formats.delimited import Dialect
+from deeplo.data.formats.direction import guessed_direction
 from deeplo.data.formats.header import Headers
 from deeplo.data.formats.json_lines import Nested
 from deeplo.data.formats.layout import Layout, Pair, find_layout
@@ -128,7 +129,7 @@ def _table_pairs(path: Path, options: ReadOptions) -> PairFile:
             sentences[-1].append(_pair(row, layout))
         elif sentences[-1]:
             sentences.append([])
-    return PairFile(sentences, layout.facts, layout.notices)
+    return PairFile(sentences, layout.facts, [*layout.notices, *guessed_direction(layout, options, HEADERS)])
 
 
 def _pair(row: Row, layout: Layout) -> Pair:

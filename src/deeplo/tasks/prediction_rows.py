@@ -1,16 +1,19 @@
 """Writing predictions for tasks that have one input and one label in a row."""
 
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from deeplo.data.examples import Prediction
+from deeplo.data.formats.csv_style import CsvStyle
 from deeplo.data.formats.layout import Layout
 from deeplo.data.formats.output import json_line, one_line, output_extension, rounded, text_output
 from deeplo.data.formats.row import Row
-from deeplo.data.formats.table_output import table_output
+from deeplo.data.formats.table_output import Cell, table_output
 from deeplo.data.formats.tables import TABLE_EXTENSIONS
 
 OUTPUT_EXTENSIONS = (*TABLE_EXTENSIONS, ".txt")
+_COUNT = re.compile("0|[1-9][0-9]{0,8}")
 
 
 def write_predictions(layout: Layout, labelled: Iterable[tuple[Row, Prediction]], output: Path | None) -> int:
@@ -26,12 +29,22 @@ def write_predictions(layout: Layout, labelled: Iterable[tuple[Row, Prediction]]
                 written += bool(label)
         return written
     names = _column_names(layout)
-    with table_output(output, [*names, _unused("prediction", names), _unused("confidence", names)]) as write:
+    with table_output(output, with_predictions(names), CsvStyle.of(layout.table.path, layout.facts)) as write:
         for row, prediction in labelled:
             added = [str(prediction.label), rounded(prediction.confidence)] if prediction.label else [None, None]
-            write([*map(row.cell, range(len(names))), *added])
+            write([*kept_cells(row, len(names), layout.input), *added])
             written += bool(prediction.label)
     return written
+
+
+def with_predictions(names: Sequence[str]) -> list[str]:
+    return [*names, _unused("prediction", names), _unused("confidence", names)]
+
+
+def kept_cells(row: Row, width: int, text_column: int | None) -> list[Cell]:
+    """The user's cells. Ids and counts are written as numbers, so that a workbook still sorts by them."""
+    cells = enumerate(map(row.cell, range(width)))
+    return [int(cell) if number != text_column and _COUNT.fullmatch(cell) else cell for number, cell in cells]
 
 
 def _column_names(layout: Layout) -> list[str]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from deeplo.data.errors import InputError, Notice, quoted
 from deeplo.data.examples import CUES, MAIN, Corpus, Example, Prediction, Text, duplicate_group, nfc
+from deeplo.data.formats.csv_style import CsvStyle
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.records import Records, Scores, Weights, ratio
 from deeplo.data.spans import Span, bio_tags, spans_of
@@ -69,7 +70,8 @@ class SemanticRoles(NamedEntities):
         file = read_frames(source, options, labelled=False)
         examples = [example.unlabelled() for example in frame_examples(file.sentences, "")]
         predictions = predict(examples)
-        write_roles(((each, list(islice(predictions, len(each.predicates)))) for each in file.sentences), output)
+        labelled = ((each, list(islice(predictions, len(each.predicates)))) for each in file.sentences)
+        write_roles(labelled, output, CsvStyle.of(source, file.facts))
         return Annotated(self.counts(examples), [*file.notices, *_without_predicate(file.sentences, source)])
 
     def counts(self, examples: Sequence[Example]) -> dict[str, int]:

@@ -4,13 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from deeplo.data.examples import Prediction
+from deeplo.data.formats.csv_style import PLAIN, CsvStyle
 from deeplo.data.formats.output import json_line, one_line, output_extension, rounded, text_output
 from deeplo.data.formats.table_output import table_output
 from deeplo.data.spans import to_bio
 from deeplo.tasks.srl_cells import NO_PREDICATE, VERB
 from deeplo.tasks.srl_columns import Frames
 from deeplo.tasks.tagging_files import COLUMN_EXTENSIONS
-from deeplo.tasks.tagging_output import rounded_token_confidences
+from deeplo.tasks.tagging_rows import rounded_token_confidences
 
 _EXTENSIONS = (".jsonl", ".csv", ".xlsx", ".txt", *COLUMN_EXTENSIONS)
 
@@ -18,10 +19,10 @@ Labelled = tuple[Frames, Sequence[Prediction]]
 """A sentence, and a prediction for each of its predicates."""
 
 
-def write_roles(sentences: Iterable[Labelled], output: Path | None) -> None:
+def write_roles(sentences: Iterable[Labelled], output: Path | None, style: CsvStyle = PLAIN) -> None:
     extension = output_extension(output, _EXTENSIONS, default=".tsv")
     if extension in (".csv", ".xlsx"):
-        with table_output(output, ["word", "predicate", "roles"]) as write_row:
+        with table_output(output, ["word", "predicate", "roles"], style) as write_row:
             for row in _rows(sentences):
                 write_row(row)
         return

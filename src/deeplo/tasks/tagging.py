@@ -23,7 +23,8 @@ from deeplo.data.records import Record, Records, Scores, Weights, accuracies
 from deeplo.data.task import Annotated, Predict, Task
 from deeplo.tasks.labels import case_clashes, require_few_labels
 from deeplo.tasks.tagging_files import LabelPlace, open_sentences
-from deeplo.tasks.tagging_output import OUTPUT_EXTENSIONS, sentence_output, write_labelled
+from deeplo.tasks.tagging_output import OUTPUT_EXTENSIONS, write_labelled, write_tagged
+from deeplo.tasks.tagging_rows import Tagged
 
 _LONG_SENTENCE = 200
 
@@ -113,10 +114,13 @@ class Tagging(Task):
         file = open_sentences(source, options, None)
         to_write, to_tag = tee(file.sentences)
         predictions = self.labelled_by(predict, (self.example("", sentence.words) for sentence in to_tag))
-        with sentence_output(output, extension, field) as write:
+
+        def tagged() -> Tagged:
             for sentence, prediction in zip(to_write, predictions, strict=True):
-                write(sentence, self.canonical(prediction.label), prediction)
                 counts.update(examples=int(bool(sentence.words)), tokens=len(sentence.words))
+                yield sentence, self.canonical(prediction.label), prediction
+
+        write_tagged(file, tagged(), source, output, field)
         return Annotated(dict(counts), file.notices)
 
     def records(

@@ -3,12 +3,15 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from deeplo.data.errors import Notice
-from deeplo.data.formats.columns import read_rows
+from deeplo.data.formats.columns import has_tabs_between_words, ragged_rows, read_rows
 from deeplo.data.formats.conllu import Field, looks_like_conllu, read_conllu
+from deeplo.data.formats.delimited import ragged_dialect
+from deeplo.data.formats.interlinear import Interlinear, find_interlinear
 from deeplo.data.formats.json_lines import looks_like_json
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.formats.row import Row, plain, trimmed
@@ -16,14 +19,16 @@ from deeplo.data.formats.running_text import read_running_text, read_tagged_text
 from deeplo.data.formats.sentence import Sentence
 from deeplo.data.formats.sentence_table import SentenceTable
 from deeplo.data.formats.spreadsheet import is_spreadsheet
-from deeplo.data.formats.tables import read_table
+from deeplo.data.formats.tables import Table, delimited_table, read_table
 from deeplo.data.formats.text_file import TextFile
 from deeplo.data.formats.token_headers import WORD_HEADERS
-from deeplo.data.formats.token_table import ChooseLabels, TokenTable
+from deeplo.data.formats.token_table import IF_INTERLINEAR, ChooseLabels, TokenTable
 
-FORMATS = ("conllu", "columns", "tsv", "csv", "jsonl", "xlsx", "text")
+FORMATS = ("conllu", "columns", "tsv", "csv", "jsonl", "xlsx", "text", "interlinear")
 COLUMN_EXTENSIONS = (".tsv", ".conll", ".iob", ".iob2", ".bio")
 _SAMPLE_LINES = 500
+
+Rows = Callable[[], Iterator[Row]]
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,9 @@ class SentenceFile:
     sentences: Iterator[Sentence]
     facts: dict[str, str | int]
     notices: list[Notice]
+    table: SentenceTable | TokenTable | Interlinear | None = None
+    rows: Rows = lambda: iter(())
+    """The rows that `table` was found in, from the top."""
 
 
 def open_sentences(path: Path, options: ReadOptions, labels: LabelPlace | None) -> SentenceFile:
@@ -46,15 +54,18 @@ def open_sentences(path: Path, options: ReadOptions, labels: LabelPlace | None) 
     given = options.format_among(FORMATS, "sentences")
     choose = labels.choose_columns if labels else None
     file = None if is_spreadsheet(path) else TextFile(path, options.encoding)
-    file_format = "xlsx" if file is None else given or _guess_format(file, labelled=labels is not None)
+    if file is None:
+        file_format = "xlsx"
+    elif given == "interlinear":
+        file_format = "csv" if _guess_format(file, labelled=True) == "csv" else "columns"
+    else:
+        file_format = given or _guess_format(file, labelled=labels is not None)
     if file is None or file_format in ("csv", "jsonl"):
-        with_sheet = options.format if given == "xlsx" else file_format
+        with_sheet = f"{file_format}:{(options.format or '').partition(':')[2]}"
         table = read_table(path, ReadOptions(encoding=options.encoding, format=with_sheet))
-
-        def rows() -> Iterator[Row]:
-            return (Row(line, trimmed(cells)) for line, cells in table.rows())
-
-        return _from_rows(rows, path, options, choose, table.facts, table.notices)
+        ragged = delimited_table(file, ragged_dialect(file)) if file and file_format == "csv" else table
+        found = _from_tiers(_trimmed(ragged), path, options, choose, ragged.facts, ragged.notices)
+        return found or _from_rows(_trimmed(table), path, options, choose, table.facts, table.notices)
     facts: dict[str, str | int] = {"format": file_format, "encoding": file.encoding}
     if file_format == "conllu":
         field = None
@@ -62,15 +73,37 @@ def open_sentences(path: Path, options: ReadOptions, labels: LabelPlace | None) 
             field = Field(labels.conllu_field(file) if options.label_column is None else options.label_column)
             facts["label_column"] = field.name
         return SentenceFile(read_conllu(file, field), facts, file.notices)
+    has_tabs, as_columns = has_tabs_between_words(file), facts | {"format": "columns"}
+    if given != "text" and (has_tabs or file_format != "text"):
+        rows = partial(ragged_rows if has_tabs else read_rows, file)
+        if found := _from_tiers(rows, path, options, choose, as_columns, file.notices):
+            return found
     if file_format == "text" and labels is None:
         return SentenceFile(read_running_text(file, options.tokenize), facts, file.notices)
     if file_format == "text" and (separator := tag_separator(line for _, line in islice(file.lines(), _SAMPLE_LINES))):
         return SentenceFile(read_tagged_text(file, separator), facts, file.notices)
-    return _from_rows(lambda: read_rows(file), path, options, choose, facts | {"format": "columns"}, file.notices)
+    return _from_rows(partial(read_rows, file), path, options, choose, as_columns, file.notices)
+
+
+def _trimmed(table: Table) -> Rows:
+    return lambda: (Row(line, trimmed(cells)) for line, cells in table.rows())
+
+
+def _from_tiers(
+    rows: Rows,
+    path: Path,
+    options: ReadOptions,
+    choose: ChooseLabels | None,
+    facts: dict[str, str | int],
+    notices: list[Notice],
+) -> SentenceFile | None:
+    if facts["format"] == "jsonl" or (sheet := find_interlinear(rows, path, options, choose)) is None:
+        return None
+    return SentenceFile(sheet.sentences(), facts | {"layout": str(sheet)}, [*notices, *sheet.notices], sheet, rows)
 
 
 def _from_rows(
-    rows: Callable[[], Iterator[Row]],
+    rows: Rows,
     path: Path,
     options: ReadOptions,
     choose: ChooseLabels | None,
@@ -85,8 +118,17 @@ def _from_rows(
             options = replace(options, text_column=next((name for name in first if plain(name) in WORD_HEADERS), None))
         table = TokenTable(rows(), path, options, choose)
     columns = {"text_column": table.word_column, "label_column": table.label_column}
-    found = {key: number + 1 for key, number in columns.items() if number is not None}
-    return SentenceFile(table.sentences(), facts | found, [*notices, *table.notices])
+    facts = facts | {key: number + 1 for key, number in columns.items() if number is not None}
+    if choose and isinstance(table, SentenceTable) and table.tokenize == "punctuation":
+        facts["tokenize"] = table.tokenize
+    notices = [*notices, *table.notices]
+    if choose is None and options.text_column is None and not table.header and _is_ragged(rows):
+        notices.append(Notice(f"Rows differ in length, and only one column is read. {IF_INTERLINEAR}", path))
+    return SentenceFile(table.sentences(), facts, notices, table, rows)
+
+
+def _is_ragged(rows: Rows) -> bool:
+    return len({len(row.cells) for row in islice(rows(), _SAMPLE_LINES) if len(row.cells) > 2}) > 1
 
 
 def _guess_format(file: TextFile, labelled: bool) -> str:

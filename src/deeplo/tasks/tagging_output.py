@@ -1,40 +1,33 @@
 """The formats that tagged sentences are written to."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from itertools import count
+from collections.abc import Sequence
 from pathlib import Path
 
 from deeplo.data.examples import Example, Prediction
 from deeplo.data.formats.conllu import Field, conllu_block
+from deeplo.data.formats.csv_style import CsvStyle
 from deeplo.data.formats.output import json_line, one_line, output_extension, rounded, text_output
 from deeplo.data.formats.sentence import Sentence
 from deeplo.data.formats.table_output import table_output
-from deeplo.tasks.tagging_files import COLUMN_EXTENSIONS
+from deeplo.tasks.tagging_files import COLUMN_EXTENSIONS, SentenceFile
+from deeplo.tasks.tagging_rows import Tagged, is_sheet, rounded_token_confidences, tagged_rows
 
 OUTPUT_EXTENSIONS = (".conllu", ".jsonl", ".txt", ".csv", ".xlsx", *COLUMN_EXTENSIONS)
 
-WriteSentence = Callable[[Sentence, Sequence[str], Prediction], object]
 
-
-@contextmanager
-def sentence_output(output: Path | None, extension: str, field: Field) -> Iterator[WriteSentence]:
-    """Yield a function that writes a sentence with its tags."""
-    if extension not in (".csv", ".xlsx"):
-        with text_output(output) as stream:
-            yield lambda sentence, tags, prediction: stream.write(
-                _as_text(sentence, tags, prediction, extension, field)
-            )
+def write_tagged(file: SentenceFile, tagged: Tagged, source: Path, output: Path | None, field: Field) -> None:
+    extension = output_extension(output, OUTPUT_EXTENSIONS, default=".tsv")
+    if extension in (".csv", ".xlsx"):
+        with table_output(output, (), CsvStyle.of(source, file.facts)) as write_row:
+            for row in tagged_rows(file, tagged):
+                write_row(row)
         return
-    numbers = count(1)
-    with table_output(output, ["sentence", "token", "prediction", "confidence"]) as write_row:
-
-        def write(sentence: Sentence, tags: Sequence[str], prediction: Prediction) -> None:
-            number, confidences = next(numbers), rounded_token_confidences(prediction)
-            for position, (word, tag) in enumerate(zip(sentence.words, tags, strict=True)):
-                write_row([number, word, tag, confidences[position] if confidences else None])
-
-        yield write
+    with text_output(output) as stream:
+        if output is not None and extension == ".tsv" and is_sheet(file):
+            for row in tagged_rows(file, tagged):
+                stream.write("\t".join("" if cell is None else one_line(str(cell)) for cell in row) + "\n")
+        else:
+            stream.writelines(_as_text(*each, extension, field) for each in tagged)
 
 
 def _as_text(sentence: Sentence, tags: Sequence[str], prediction: Prediction, extension: str, field: Field) -> str:
@@ -82,8 +75,3 @@ def _tagged_words(words: Sequence[str], tags: Sequence[str], extension: str) -> 
     if extension == ".txt":
         return " ".join(f"{word}/{tag}" for word, tag in pairs) + "\n"
     return "".join(f"{word}\t{tag}\n" for word, tag in pairs) + "\n"
-
-
-def rounded_token_confidences(prediction: Prediction) -> list[float] | None:
-    confidences = prediction.token_confidences
-    return confidences and [rounded(value) for value in confidences]

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from deeplo.data.errors import InputError, Notice, quoted
+from deeplo.data.formats.direction import guessed_direction
 from deeplo.data.formats.header import Headers
 from deeplo.data.formats.json_lines import Nested
 from deeplo.data.formats.layout import Layout, find_layout
@@ -65,7 +66,7 @@ def read_aligned(paths: Sequence[Path], options: ReadOptions) -> Segments:
 def read_segments(path: Path, options: ReadOptions, labelled: bool) -> Segments:
     layout = open_segments(path, options, labelled)
     rows = [segment_of(row, layout) for row in layout.rows() if row.cells]
-    return Segments(path, rows, layout.facts, layout.notices)
+    return Segments(path, rows, layout.facts, [*layout.notices, *guessed_direction(layout, options, HEADERS)])
 
 
 def open_segments(path: Path, options: ReadOptions, labelled: bool) -> Layout:

@@ -70,12 +70,13 @@ def by_content(
             free = [column for column in free if column not in sparse] or free
             free = [column for column in free if len(set(column.cells)) < len(column.cells)] or free
         if not free:
-            raise InputError(
-                "There is no column of labels. Give each row its input and its label, with a tab or a comma between."
-            )
+            raise InputError("There is no column of labels. Give each row its input and its label, in two columns.")
         if len(free) > 1:
             choices = (f"dataset.label_column={c.header or c.number + 1} for {quoted(c.cells[0])}" for c in free[:8])
-            raise InputError(f"Several columns could hold the labels. Choose one: {'; '.join(choices)}.")
+            raise InputError(
+                f"Several columns could hold the labels. Choose one: {'; '.join(choices)}. The text is read from "
+                f"column {text.number + 1}; dataset.text_column names another."
+            )
         label = free[0]
         doubts += [Doubt("label", label, column) for column in sparse]  # labelling may be under way there
     return text, label, [doubt for doubt in doubts if doubt.other is not label]

@@ -30,5 +30,17 @@ def read_rows(file: TextFile) -> Iterator[Row]:
             yield Row(number, cells)
 
 
+def has_tabs_between_words(file: TextFile) -> bool:
+    """In an interlinear sheet, titles and translations have none."""
+    sample = [line.strip() for _, line in islice(file.lines(), _SAMPLE_LINES) if line.strip()]
+    return 4 * sum("\t" in line for line in sample) > len(sample)
+
+
+def ragged_rows(file: TextFile) -> Iterator[Row]:
+    """Split at tabs. Two quotation marks that are words of one row must not pass for the ends of one cell."""
+    is_bare = any('"' in line.split("\t") for _, line in file.lines())
+    return (Row(number, _split(line, True)) for number, line in (file.lines() if is_bare else unquoted_lines(file)))
+
+
 def _split(line: str, has_tabs: bool) -> list[str]:
     return trimmed(line.split("\t") if has_tabs else _SPACES.split(line.replace("\t", " ").strip(" ")))

@@ -82,6 +82,14 @@ def guess_dialect(file: TextFile, delimiters: str) -> Dialect:
     return Dialect(delimiter, delimiter != "\t" or is_quoted_tsv(line for _, line in file.lines()))
 
 
+def ragged_dialect(file: TextFile) -> Dialect:
+    """For rows that may differ in length: unless some delimiter gives them one width, the commonest."""
+    lines = [line for _, line in islice(file.lines(), _SAMPLE_LINES)]
+    if any(_share_split_evenly(lines, delimiter) >= 0.9 for delimiter in ";,|"):
+        return guess_dialect(file, ";,|")
+    return Dialect(max(";,|", key="".join(lines).count))
+
+
 def _share_split_evenly(lines: list[str], delimiter: str) -> float:
     text = "\n".join(lines)
     text = (_QUOTED_AMONG_TABS if delimiter == "\t" else _QUOTED).sub("x", text)

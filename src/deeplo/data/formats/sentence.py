@@ -1,10 +1,14 @@
 """A sentence as a file spells it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import islice, zip_longest
 from pathlib import Path
 
 from deeplo.data import limits
-from deeplo.data.errors import InputError
+from deeplo.data.errors import InputError, quoted
+
+_PAIRS_SHOWN = 60
 
 
 @dataclass
@@ -19,6 +23,16 @@ class Sentence:
     """The line of running text that the words were split from."""
     conllu: list[str] | None = None
     """Its lines in a CoNLL-U file, comments included, to be written back unchanged."""
+
+
+def miscounted(words: Sequence[str], tags: Sequence[str]) -> str:
+    """A message that pairs the words with the tags, so that the user can see where they part."""
+    pairs = islice(zip_longest(words, tags), _PAIRS_SHOWN)
+    shown = [
+        f"{quoted(word) if word else '(no word)'} {quoted(tag)[1:-1] if tag else '(no tag)'}" for word, tag in pairs
+    ]
+    more = ["…"] * (max(len(words), len(tags)) > _PAIRS_SHOWN)
+    return f"There are {len(words):,} words and {len(tags):,} tags: {', '.join(shown + more)}."
 
 
 def require_sentence_length(tokens: int, path: Path | None, line: int | None) -> None:

@@ -8,15 +8,20 @@ from itertools import chain, islice
 from pathlib import Path
 
 from deeplo.data.errors import InputError
-from deeplo.data.formats.options import ReadOptions
+from deeplo.data.formats.options import ReadOptions, Tokenize
 from deeplo.data.formats.row import Column, Row, named_column, plain
 from deeplo.data.formats.running_text import guess_tokenize, split_words
-from deeplo.data.formats.sentence import Sentence, require_sentence_length
+from deeplo.data.formats.sentence import Sentence, miscounted, require_sentence_length
 from deeplo.data.formats.token_headers import LABEL_HEADERS, SENTENCE_HEADERS, WORD_HEADERS, find_header
 from deeplo.data.formats.token_table import ChooseLabels, only_candidate
 
 _SAMPLE_ROWS = 500
 _TEXT_HEADERS = (*WORD_HEADERS, "sentence")
+_HOW_SPLIT = {
+    "spaces": "Words are split at spaces. Put a space round all that has a tag of its own, or correct the tags.",
+    "punctuation": "Words are split at spaces and punctuation, as suits most rows. Give each piece a tag, or type the "
+    "spaces yourself and set dataset.tokenize=spaces.",
+}
 
 
 class SentenceTable:
@@ -27,6 +32,7 @@ class SentenceTable:
         header, sample, self.notices = find_header(list(islice(rows, _SAMPLE_ROWS)), options, path)
         if not header and sample and set(map(plain, sample[0].cells)) & set(_TEXT_HEADERS):
             header, sample = sample[0].cells, sample[1:]
+        self.header = header
         self._rows = chain(sample, rows)
         filled = [row for row in sample if row.cells]
         columns = [
@@ -35,7 +41,7 @@ class SentenceTable:
         ]
         self.word_column: int | None = None
         self.label_column: int | None = None
-        self._tokenize = options.tokenize
+        self.tokenize = options.tokenize
         words = _column_of_words(columns, options, path)
         if words is None:
             return
@@ -45,14 +51,18 @@ class SentenceTable:
             return
         if choose is None:
             self.word_column = words.number
-            self._tokenize = guess_tokenize(words.cells) if options.tokenize == "auto" else options.tokenize
+            self.tokenize = guess_tokenize(words.cells) if options.tokenize == "auto" else options.tokenize
             return
         others = [c for c in columns if c is not words and (c.header in LABEL_HEADERS or _lines_up(c, words))]
         if any(map(_holds_sentences, others)) or _list_in(words.cells[0]) is not None:
-            self.word_column, self._tokenize = words.number, "spaces"
+            self.word_column = words.number
             label = named_column(columns, "label_column", options.label_column, path)
             candidates = [label] if label else choose([c for c in map(_flat, others) if c.cells], _flat(words))
             self.label_column = only_candidate(candidates, path, filled[0].line).number
+            tags = columns[self.label_column]
+            ways: list[Tokenize] = ["spaces"] if options.tokenize == "spaces" else ["spaces", "punctuation"]
+            # One way for the whole file: in a single row, a full stop could make up for a tag too many.
+            self.tokenize = max(ways, key=lambda way: _rows_lined_up(tags, words, way))
 
     def sentences(self) -> Iterator[Sentence]:
         """A sentence for every row, empty ones too, so that output can line up with input."""
@@ -60,14 +70,14 @@ class SentenceTable:
         for row in self._rows:
             cell = row.cell(self.word_column)
             listed = _list_in(cell)
-            words = split_words(cell, self._tokenize) if listed is None else listed
+            words = split_words(cell, self.tokenize) if listed is None else listed
             require_sentence_length(len(words), self.path, row.line)
             tags = [] if self.label_column is None else [tag.strip() for tag in _items(row.cell(self.label_column))]
             if not all(words) or not all(tags):
                 raise InputError("A word or a tag in this list is empty. Fill it in.", self.path, row.line)
             if self.label_column is not None and len(tags) != len(words):
-                message = f"There are {len(words):,} words and {len(tags):,} tags. Give each word one tag."
-                raise InputError(message, self.path, row.line)
+                advice = "Give each word one tag." if listed is not None else _HOW_SPLIT[self.tokenize]
+                raise InputError(f"{miscounted(words, tags)} {advice}", self.path, row.line)
             yield Sentence(words, [row.line] * len(words), tags, text=cell if listed is None else " ".join(words))
 
 
@@ -88,19 +98,24 @@ def _holds_sentences(column: Column) -> bool:
 
 
 def _lines_up(column: Column, words: Column) -> bool:
-    equal = sum(
-        len(_items(ours)) == len(_items(theirs)) for ours, theirs in zip(column.cells, words.cells, strict=True)
-    )
+    equal = _rows_lined_up(column, words, "spaces")
+    if 2 * len(set(items := _flat(column).cells)) <= len(items):  # tags, since a translation may line up by chance
+        equal = max(equal, _rows_lined_up(column, words, "punctuation"))
     return 2 * equal >= len(words.cells) and _holds_sentences(column)
+
+
+def _rows_lined_up(tags: Column, words: Column, tokenize: Tokenize) -> int:
+    rows = zip(tags.cells, words.cells, strict=True)
+    return sum(len(_items(ours)) == len(_items(theirs, tokenize)) for ours, theirs in rows)
 
 
 def _flat(column: Column) -> Column:
     return Column(column.number, column.header, [item for cell in column.cells for item in _items(cell)])
 
 
-def _items(cell: str) -> list[str]:
+def _items(cell: str, tokenize: Tokenize = "spaces") -> list[str]:
     listed = _list_in(cell)
-    return split_words(cell, "spaces") if listed is None else listed
+    return split_words(cell, tokenize) if listed is None else listed
 
 
 def _list_in(cell: str) -> list[str] | None:

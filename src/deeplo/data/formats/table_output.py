@@ -11,6 +11,7 @@ from typing import Any
 from deeplo.data import limits
 from deeplo.data.errors import InputError
 from deeplo.data.files import replacing
+from deeplo.data.formats.csv_style import PLAIN, CsvStyle
 from deeplo.data.formats.output import json_line, output_extension, spreadsheet_text, text_output
 from deeplo.data.formats.tables import TABLE_EXTENSIONS
 
@@ -22,28 +23,35 @@ _NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}
 
 
 @contextmanager
-def table_output(output: Path | None, header: Sequence[str]) -> Iterator[WriteRow]:
-    """Yield a function that writes a row, in the format that the extension names; TSV on standard output."""
+def table_output(output: Path | None, header: Sequence[str], style: CsvStyle = PLAIN) -> Iterator[WriteRow]:
+    """Yield a function that writes a row, in the format that the extension names; TSV on standard output.
+
+    An empty header is not written. `style` applies to CSV.
+    """
     extension = output_extension(output, TABLE_EXTENSIONS, default=".tsv")
     if output is not None and extension == ".xlsx":
         with _sheet_output(output) as write:
-            write(header)
+            if header:
+                write(header)
             yield write
         return
     with text_output(output) as stream:
         if extension == ".jsonl":
             yield lambda row: stream.write(json_line(dict(zip(header, row, strict=False))))
             return
-        writer = csv.writer(stream, delimiter="," if extension == ".csv" else "\t", lineterminator="\n")
-        writer.writerow([_delimited(name, extension) for name in header])
-        yield lambda row: writer.writerow([_delimited(cell, extension) for cell in row])
+        style = style if extension == ".csv" else CsvStyle("\t")
+        stream.write("\ufeff" * style.has_mark)
+        writer = csv.writer(stream, delimiter=style.delimiter, lineterminator="\n")
+        if header:
+            writer.writerow([_delimited(name, style) for name in header])
+        yield lambda row: writer.writerow([_delimited(cell, style) for cell in row])
 
 
-def _delimited(cell: Cell, extension: str) -> Cell:
+def _delimited(cell: Cell, style: CsvStyle) -> Cell:
     if not isinstance(cell, str):
-        return cell
+        return None if cell is None else style.number(cell)
     cell = cell.replace("\r\n", "\n").replace("\r", "\n")
-    if extension == ".tsv" and "\n" in cell:
+    if style.delimiter == "\t" and "\n" in cell:
         cell = cell.replace("\t", " ")  # with both, a quoted cell cannot be told from two rows
     return spreadsheet_text(cell)
 

@@ -33,7 +33,7 @@ def _familiar_header(sample: list[Row], options: ReadOptions) -> tuple[list[str]
         names = set(map(plain, row.cells))
         # `word<TAB>NOUN` is a token, so one familiar name is not enough. The keys of JSON stand on line 0.
         is_familiar = names & {*WORD_HEADERS, "sentence"} and len(names & _KNOWN_HEADERS) > 1
-        if is_familiar or row.line == 0 or (may_be_header and names & given):
+        if is_familiar or names >= {"prediction", "confidence"} or row.line == 0 or (may_be_header and names & given):
             return row.cells, sample[index + 1 :]
         may_be_header = may_be_header and len(row.cells) < 2
         if sum(len(above.cells) > 1 for above in sample[: index + 1]) > WIDE_TITLE_ROWS:

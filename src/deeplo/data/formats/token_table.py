@@ -10,10 +10,12 @@ from deeplo.data.formats.options import ReadOptions
 from deeplo.data.formats.row import Column, Row, named_column, plain, usual_width
 from deeplo.data.formats.sentence import Sentence, require_sentence_length
 from deeplo.data.formats.sentence_numbers import counts_up, holds_positions, restarts, sentence_id, sentences_named
+from deeplo.data.formats.spreadsheet import is_spreadsheet
 from deeplo.data.formats.token_headers import SENTENCE_HEADERS, WORD_HEADERS, find_header
 
 SAMPLE_ROWS = 5000
 _DOCUMENT_START = "-DOCSTART-"
+IF_INTERLINEAR = "If each sentence runs along a row, set dataset.format=interlinear."
 
 ChooseLabels = Callable[[Sequence[Column], Column | None], Sequence[Column]]
 """Given the other columns and the words' (None while that is unknown), the columns that may hold a task's labels."""
@@ -26,7 +28,7 @@ class TokenTable:
         self.path = path
         rows = filterfalse(_is_range_or_empty_node, rows)
         header, sample, self.notices = find_header(list(islice(rows, SAMPLE_ROWS)), options, path)
-        self._header = header
+        self.header = header
         tokens = [row for row in sample if self._is_token(row)]
         self._rows = chain(sample, rows)
         self._width = len(header) or usual_width(row.cells for row in tokens)
@@ -46,7 +48,7 @@ class TokenTable:
                 self._find_numbering()
 
     def _is_token(self, row: Row) -> bool:
-        return bool(row.cells) and not _starts_document(row) and row.cells != self._header
+        return bool(row.cells) and not _starts_document(row) and row.cells != self.header
 
     def _check_sentence_numbers(self, tokens: Sequence[Row]) -> None:
         if self._sentence_column is None:
@@ -123,19 +125,15 @@ class TokenTable:
         if self.label_column is None:
             return
         if not (tag := row.cell(self.label_column).strip()):
-            raise InputError(
-                f"{quoted(word)} has no label in column {self.label_column + 1}. "
-                "Add it, separated as on the other lines.",
-                self.path,
-                line,
-            )
-        if len(cells) > self._width and not self._header:
-            raise InputError(
-                f"This line has {len(cells)} columns, and the others have {self._width}. "
-                "Correct it; where words hold spaces, put tabs between the columns.",
-                self.path,
-                line,
-            )
+            advice = "Add it." if is_spreadsheet(self.path) else "Add it, separated as on the other lines."
+            message = f"{quoted(word)} has no label in column {self.label_column + 1}. {advice}"
+            raise InputError(message, self.path, line)
+        if len(cells) > self._width and not self.header:
+            advice = "Correct it; where words hold spaces, put tabs between the columns."
+            if is_spreadsheet(self.path):
+                advice = f"Correct it, or head the columns with `word` and `tag`. {IF_INTERLINEAR}"
+            message = f"This line has {len(cells)} columns, and the others have {self._width}. {advice}"
+            raise InputError(message, self.path, line)
         sentence.tags.append(tag)
 
 
@@ -156,8 +154,8 @@ def only_candidate(candidates: Sequence[Column], path: Path, line: int) -> Colum
 
 def _no_label_column(candidates: Iterable[Column]) -> str:
     if choices := "; ".join(f"dataset.label_column={c.number + 1} for {quoted(c.cells[0])}" for c in candidates):
-        return f"Several columns could hold the labels. Choose one: {choices}."
+        return f"Several columns could hold the labels. Choose one: {choices}. {IF_INTERLINEAR}"
     return (
-        "No column holds labels for this task. Each line needs a word, a tab and its label; "
+        "No column holds labels for this task. Each row needs a word and its label, in two columns; "
         "if the labels are there, name their column with dataset.label_column."
     )

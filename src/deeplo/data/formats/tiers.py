@@ -1,0 +1,186 @@
+"""The shape of an interlinear sheet: which columns are its margin, and which rows make up each sentence."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean, median
+from typing import NamedTuple
+
+from deeplo.data.formats.row import Row, plain
+from deeplo.data.formats.running_text import split_words
+from deeplo.data.formats.token_headers import LABEL_HEADERS, WORD_HEADERS
+
+# The short names are the field markers of Toolbox; "Word Cat." and "Lex. Gram. Info." are FieldWorks'.
+WORD_TIERS = (*WORD_HEADERS, "tx", "t", "wd", "transcription", "sentence")
+POS_TIERS = frozenset({"ps", "p", "wordcat", "wordcategory", "lexgraminfo", "category"})
+UNTAGGED_TIERS = frozenset(
+    {"ge", "gl", "g", "gloss", "glosses", "wordgloss", "lexgloss", "mb", "m", "morphemes", "lemma", "lemmas"}
+    | {"ft", "f", "free", "translation", "freetranslation", "nt", "note", "notes", "ref", "confidence"}
+)
+_MOST_TIERS = 12
+_LONGEST_PERIOD = 8
+
+
+class Tier(NamedTuple):
+    """A row without its margin. `name` is empty where rows have none."""
+
+    line: int
+    name: str
+    cells: list[str]
+
+    @property
+    def is_wide(self) -> bool:
+        return sum(map(bool, self.cells)) > 1
+
+    @property
+    def is_free(self) -> bool:
+        """Whether this is one running text, such as a translation or a title."""
+        return not self.is_wide and any(" " in cell for cell in self.cells)
+
+    def lines_up_with(self, words: "Tier") -> bool:
+        """Whether this ends where the words do, or only the punctuation after them has nothing beneath it."""
+        rest = "".join(words.cells[len(self.cells) :])
+        return len(self.cells) <= len(words.cells) and not any(map(str.isalnum, rest))
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Words start in column `start`, or with `is_spaced` are all in that column. Columns count from 0.
+
+    `period` is the number of rows in a sentence, where nothing else shows its end.
+    """
+
+    first_line: int = 0
+    start: int = 0
+    number_column: int | None = None
+    name_column: int | None = None
+    is_spaced: bool = False
+    period: int | None = None
+
+    def blocks(self, rows: Iterable[Row]) -> Iterator[list[Tier]]:
+        """The tiers of each sentence. An empty row, a new number or a name that comes again starts the next."""
+        block: list[Tier] = []
+        number = ""
+        for row in (row for row in rows if row.line >= self.first_line):
+            tier = self._tier(row)
+            previous, number = number, ("" if self.number_column is None else row.cell(self.number_column)) or number
+            is_repeated = tier.name and any(plain(tier.name) == plain(other.name) for other in block)
+            follows_heading = self.period and tier.is_wide and not any(other.is_wide for other in block)
+            if block and (not row.cells or number != previous or is_repeated or len(block) == self.period):
+                yield block
+                block = []
+            elif follows_heading:
+                block = []
+            if tier.cells and not (self.period and tier.is_free):
+                block.append(tier)
+        if block:
+            yield block
+
+    def _tier(self, row: Row) -> Tier:
+        cells = row.cells[self.start :]
+        name = "" if self.name_column is None else _name(row.cell(self.name_column))
+        return Tier(row.line, name, split_words(" ".join(cells), "spaces") if self.is_spaced else cells)
+
+
+def find_grid(sample: Sequence[Row]) -> Grid:
+    """The shape that the rows have if they are interlinear."""
+    filled = [row for row in sample if row.cells]
+    wide = [row for row in filled if row.filled > 1]
+    grid = Grid()
+    if wide and _counts_words(wide[0]):
+        grid = Grid(wide.pop(0).line + 1)
+    if 4 * len(wide) >= len(filled) > 0:
+        grid = _with_margin(grid, wide)
+    tiers = [tier for block in grid.blocks(sample) for tier in block]
+    if 2 * sum(tier.is_free for tier in tiers) > len(tiers) > 10 * sum(tier.is_wide for tier in tiers):
+        grid = replace(grid, is_spaced=True)
+    if grid.name_column is not None or grid.number_column is not None:
+        return grid
+    blocks = [block for block in grid.blocks(sample) if any(tier.is_wide for tier in block)]
+    if grid.is_spaced and len(blocks) > 1 and len(blocks[0]) == 1 < len(blocks[1]):  # a title
+        grid = replace(grid, first_line=blocks.pop(0)[0].line + 1)
+    if len(blocks) > 1 and median(map(len, blocks)) <= _MOST_TIERS:
+        return grid
+    return replace(grid, period=_period([tier for block in blocks for tier in block if tier.is_wide]))
+
+
+def is_aligned(block: Sequence[Tier]) -> bool:
+    return any(tier.lines_up_with(block[0]) for tier in block[1:])
+
+
+def has_familiar_names(names: Iterable[str]) -> bool:
+    """Whether these name the words and some other tier."""
+    found = set(map(plain, names))
+    return bool(found.intersection(WORD_TIERS)) and bool(found & (LABEL_HEADERS | POS_TIERS | UNTAGGED_TIERS))
+
+
+def _name(cell: str) -> str:
+    """Without the sentence's number, as in `Words 12`."""
+    return re.sub(r"^[\d\W]+|\s+\d+\W*$|:$", "", cell)
+
+
+def _counts_words(row: Row) -> bool:
+    """Whether this is a header such as `Tier, Word 1, Word 2, Word 3`."""
+    numbers = [int(found[1]) for cell in row.cells if (found := re.fullmatch(r"\D*([0-9]{1,5})", cell))]
+    return len(numbers) >= max(3, len(row.cells) - 2) and numbers == list(range(1, len(numbers) + 1))
+
+
+def _with_margin(grid: Grid, rows: Sequence[Row]) -> Grid:
+    for column in range(min((len(row.cells) for row in rows), default=0)):
+        cells = [cell for row in rows if (cell := row.cell(column))]
+        if cells and grid.name_column is None and _holds_names(rows, column):
+            grid = replace(grid, name_column=column)
+        elif cells and grid.number_column is None and _holds_ids(cells):
+            grid = replace(grid, number_column=column)
+        elif cells:
+            break
+        grid = replace(grid, start=column + 1)
+    return grid
+
+
+def _holds_ids(cells: Sequence[str]) -> bool:
+    return 10 * sum(any(map(str.isdigit, cell)) for cell in cells) > 9 * len(cells)
+
+
+def _holds_names(rows: Sequence[Row], column: int) -> bool:
+    """Unfamiliar names come equally often, and unlike a first word and its tag, never among their own rows' cells."""
+    rows = [row for row in rows if len(row.cells) > column + 2] or rows  # a translation may be left out
+    names = [plain(_name(row.cell(column))) for row in rows]
+    counts = Counter(filter(None, names))
+    if 5 * counts.total() < 4 * len(rows) or len(counts) > _MOST_TIERS:
+        return False
+    known = sum(n for name, n in counts.items() if name in {*WORD_TIERS, *LABEL_HEADERS, *POS_TIERS, *UNTAGGED_TIERS})
+    if counts.keys() & WORD_TIERS and 2 * known > len(rows):
+        return True
+    regular = [n for n in counts.values() if n > 1 and 2 * n > max(counts.values())]
+    recurs = sum(row.cell(column) in row.cells[column + 1 :] for row in rows)
+    return (
+        sum(regular) > 2
+        and (len(regular) > 1 or len(counts) == 1)
+        and 4 * sum(regular) >= 3 * len(rows)
+        and 20 * recurs <= len(rows)
+    )
+
+
+def _period(rows: Sequence[Tier]) -> int:
+    """The least distance at which rows are most alike, as rows of tags are; 1 if such groups differ in length."""
+    sets = [set(row.cells) - {""} for row in rows]
+    likeness = {
+        period: fmean(len(a & b) / len(a | b) for a, b in zip(sets, sets[period:], strict=False))
+        for period in range(2, min(len(rows) // 2, _LONGEST_PERIOD) + 1)
+    }
+    period = next((each for each in likeness if likeness[each] >= 0.7 * max(likeness.values())), max(len(rows), 1))
+    for shorter in range(2, period):
+        # A multiple of the period is as alike, and would lose sentences. Its later rows do not line up.
+        starts = range(0, len(rows) - shorter, period)
+        is_apart = 2 * sum(rows[n + shorter].lines_up_with(rows[n]) for n in starts) < len(starts)
+        if period % shorter == 0 and is_apart and _groups_line_up(rows, shorter):
+            return shorter
+    return period if _groups_line_up(rows, period) else 1
+
+
+def _groups_line_up(rows: Sequence[Tier], period: int) -> bool:
+    """Only the first groups count, since a missing row shifts all that follow."""
+    groups = [rows[start : start + period] for start in range(0, min(len(rows), 10 * period), period)]
+    return 3 * sum(map(is_aligned, groups)) > 2 * len(groups)

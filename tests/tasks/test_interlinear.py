@@ -1,0 +1,200 @@
+import csv
+
+import numpy as np
+import openpyxl
+import pytest
+
+from deeplo.data.errors import InputError
+from deeplo.data.examples import Prediction
+from deeplo.data.formats.options import ReadOptions
+from deeplo.tasks import task_named
+
+POS, NER = task_named("pos"), task_named("ner")
+TEXT = """\
+ko/d pata/n mirish/v ./x
+su/p lolat/v ko/d dan/n ,/x ko/d tel/n
+wa/i
+"/x pata/n mirish/v "/x su/p
+dan/n lolat/v ko/d pata/n ne/p ./x
+ko/d tel/n nuk/v"""
+SENTENCES = [tuple(zip(*(item.split("/") for item in line.split()), strict=True)) for line in TEXT.splitlines()]
+WORDS = [words for words, _ in SENTENCES]
+FORMATS = ["a.xlsx", "a.csv", "a.tsv"]
+
+
+def sheet(tiers="wt", names=None, numbered=False, gaps=True, sentences=SENTENCES):
+    """`tiers` has w for words, g for glosses, t for tags and f for a free translation."""
+    rows = []
+    for number, (words, tags) in enumerate(sentences, 1):
+        glosses = [word[::-1].title() if word.isalpha() else "" for word in words]
+        cells = {"w": words, "t": tags, "g": glosses, "f": [f"In English, no. {number}"]}
+        for place, tier in enumerate(tiers):
+            margin = [f"({number})" if place == 0 else ""] * numbered + ([names.split()[place]] if names else [])
+            rows.append([*margin, *cells[tier]])
+        rows += [[]] * gaps
+    return rows
+
+
+@pytest.fixture
+def save(tmp_path):
+    def save(rows, name="a.xlsx"):
+        path = tmp_path / name
+        if path.suffix == ".xlsx":
+            book = openpyxl.Workbook()
+            for row in rows:
+                book.active.append([cell or None for cell in row])
+            book.save(path)
+        elif path.suffix == ".csv":
+            with path.open("w", newline="") as file:
+                csv.writer(file, delimiter=";").writerows(rows)
+        else:
+            path.write_text("".join("\t".join(row) + "\n" for row in rows))
+        return path
+
+    return save
+
+
+def read(path, task=POS, **options):
+    return [(example.input, example.label) for example in task.read(path, ReadOptions(**options), "train").examples]
+
+
+def annotate(source, name):
+    known = dict(SENTENCES)
+
+    def predict(examples):
+        return (
+            Prediction(known[each.input], 0.5, tuple("dinpvx"), np.full((len(each.input), 6), 0.5)) for each in examples
+        )
+
+    POS.annotate(predict, source, output := source.with_name(name), ReadOptions())
+    return output
+
+
+@pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.parametrize("gaps", [True, False])
+@pytest.mark.parametrize("numbered", [True, False])
+@pytest.mark.parametrize(
+    ("tiers", "names"), [("wt", None), ("wtf", None), ("wgtf", r"\tx \ge \ps \ft"), ("fwt", "Deutsch Wolof Wortart")]
+)
+def test_words_over_tags(save, name, gaps, numbered, tiers, names):
+    path = save([["Field notes, 2019"], *sheet(tiers, names, numbered, gaps)], name)
+    assert read(path) == SENTENCES
+    assert [each.input for each in POS.read_unlabelled(path, ReadOptions(), "pool").examples] == WORDS
+
+
+def test_the_reading_is_stated(save):
+    corpus = POS.read(save(sheet("wgt", "Words Gloss POS")), ReadOptions(), "train")
+    assert (corpus.facts["layout"], corpus.notices) == ("interlinear, words in tier Words, labels in tier POS", ())
+
+
+@pytest.mark.parametrize("names", [None, "Words POS"])
+def test_each_tier_in_one_cell(save, names):
+    sentences = [((" ".join(words),), (" ".join(tags),)) for words, tags in SENTENCES]
+    assert read(save([["My notes"], [], *sheet(names=names, sentences=sentences)])) == SENTENCES
+
+
+def test_a_header_that_counts_the_words(save):
+    assert read(save([["Tier", *(f"Word {n}" for n in range(1, 8))], *sheet(names="text pos")])) == SENTENCES
+
+
+def test_entities_in_sentences_of_one_length(save):
+    sentences = [(("Awa", "dem", "na"), ("B-PER", "O", "O")), (("mu", "ci", "Dakar"), ("O", "O", "B-LOC"))]
+    assert read(save(sheet("wgt", gaps=True, sentences=sentences)), NER) == sentences
+
+
+@pytest.mark.parametrize("gaps", [True, False])
+@pytest.mark.parametrize(("names", "key"), [(None, 3), ("Wolof Glosse Wortart", "Wortart")])
+def test_a_tier_in_doubt_is_asked_for(save, names, key, gaps):
+    path = save(sheet("wgt", names, gaps=gaps))
+    with pytest.raises(InputError, match=rf"interlinear.*'Ok Atap Hsirim.*label_column={key} for 'd n v x p'"):
+        read(path)
+    assert read(path, label_column=key) == read(path, label_column=3) == SENTENCES
+    with pytest.raises(InputError, match="label_column=4 is no tier"):
+        read(path, label_column=4)
+
+
+def test_glosses_alone_are_not_taken_for_tags(save):
+    words = [["ko", *(f"w{n}{letter}" for letter in "abcde"[: 2 + n % 3])] for n in range(30)]
+    for rows in (sheet("wg", "tx ge"), sheet(sentences=[(each, [w.upper() for w in each[::-1]]) for each in words])):
+        with pytest.raises(InputError, match="Say which tier"):
+            read(save(rows))
+
+
+@pytest.mark.parametrize(
+    ("line", "cells", "message"),
+    [
+        (5, ["p", "v", "", "n", "x", "d", "n"], ":5: 'ko' has no tag in column 3"),
+        (2, ["d", "n", "v", "x", "x"], ":2: 'x' in column 5 has no word"),
+        (5, [], ":4: This sentence has no tags in tier 2"),
+        (6, ["a", "b", "c", "d"], ":4: This sentence has 3 tiers"),
+    ],
+)
+def test_a_slip_is_named(save, line, cells, message):
+    rows = sheet()
+    rows[line - 1] = cells
+    with pytest.raises(InputError, match=message):
+        read(save(rows))
+
+
+def test_the_format_settles_what_the_content_does_not(save):
+    path = save(sheet(sentences=SENTENCES[:1]))
+    with pytest.raises(InputError, match=r"dataset\.format=interlinear"):
+        read(path)
+    assert read(path, format="interlinear") == read(path, format="interlinear:Sheet") == SENTENCES[:1]
+    pool = POS.read_unlabelled(save(sheet()), ReadOptions(format="columns"), "pool")
+    assert (pool.examples[0].input, "Rows differ in length" in pool.notices[0].message) == (("ko", "d"), True)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["ko", "DET"], ["pata", "NOUN"], [], ["su", "PRON"], ["nuk", "VERB"]],
+        [["ko", "ko", "DET", "?"], ["pata", "pata", "NOUN", "?"], [], ["su", "su", "PRON"], ["nuk", "nuk", "VERB"]],
+        [
+            ["Ref", "Word", "POS"],
+            ["Text 1", "ko", "DET"],
+            ["Text 1", "pata", "NOUN"],
+            ["Text 2", "su", "PRON"],
+            ["Text 2", "nuk", "VERB"],
+        ],
+        [["1", "ko", "DET"], ["", "pata", "NOUN"], ["2", "su", "PRON"], ["", "nuk", "VERB"]],
+    ],
+)
+def test_short_sentences_with_a_token_in_each_row_are_not_interlinear(save, rows):
+    path = save(rows)
+    assert read(path) == [(("ko", "pata"), ("DET", "NOUN")), (("su", "nuk"), ("PRON", "VERB"))]
+    assert POS.read_unlabelled(path, ReadOptions(), "pool").examples[0].input[:2] == ("ko", "pata")
+
+
+@pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.parametrize(
+    "rows", [sheet("w"), sheet("w", gaps=False), sheet("wf", numbered=True), sheet("wgf", "tx ge ft", numbered=True)]
+)
+def test_predictions_go_beneath_the_words_and_can_be_trained_on(save, rows, name):
+    assert read(annotate(save(rows, name), f"out-{name}")) == SENTENCES
+
+
+def test_predictions_leave_the_users_rows_as_they_were(save):
+    output = annotate(save(sheet("wgf", "tx ge ft", numbered=True)), "out.xlsx")
+    assert [list(row[:6]) for row in list(openpyxl.load_workbook(output).active.values)[:5]] == [
+        ["(1)", "tx", "ko", "pata", "mirish", "."],
+        [None, "ge", "Ok", "Atap", "Hsirim", None],
+        [None, "prediction", "d", "n", "v", "x"],
+        [None, "confidence", 0.5, 0.5, 0.5, 0.5],
+        [None, "ft", "In English, no. 1", None, None, None],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("task", "rows"),
+    [
+        ("pos", [["a", "X"], ["b", "X", "note"], ["c", "X"]]),
+        ("pos", [["a"], ["b"]]),
+        ("classification", [["one text"], ["another text"]]),
+        ("normalization", [["vnd"], ["seyn"]]),
+    ],
+)
+def test_no_error_about_a_workbook_advises_tabs(save, task, rows):
+    with pytest.raises(InputError) as caught:
+        read(save(rows), task_named(task))
+    assert "tab" not in caught.value.message

@@ -1,0 +1,131 @@
+"""What a user's own table holds, and how it was saved, carries over to the predictions."""
+
+import codecs
+
+import numpy as np
+import openpyxl
+import pytest
+
+from deeplo.data.errors import InputError
+from deeplo.data.examples import Prediction
+from deeplo.data.formats.options import ReadOptions
+from deeplo.tasks import task_named
+
+POS = task_named("pos")
+WORDS = "Satz;Wolof;Gloss;POS\n101;ko;the;\n;pata;dog;;ask Awa\n;;;\n102;007;-ish;\n"
+
+
+def annotate(source, name, task=POS):
+    def predict(examples):
+        for each in examples:
+            if task.kind == "tagging":
+                yield Prediction(("X",) * len(each.input), 0.5, ("X",), np.full((len(each.input), 1), 0.25))
+            else:
+                yield Prediction("für", 0.25)
+
+    task.annotate(predict, source, output := source.with_name(name), ReadOptions())
+    return output
+
+
+def read(path, task=POS, **options):
+    return task.read(path, ReadOptions(**options), "train")
+
+
+def test_a_table_of_words_keeps_its_rows_and_columns(write):
+    assert list(openpyxl.load_workbook(annotate(write("in.csv", WORDS), "out.xlsx")).active.values) == [
+        ("Satz", "Wolof", "Gloss", "POS", "column 5", "prediction", "confidence"),
+        (101, "ko", "the", None, None, "X", 0.25),
+        (None, "pata", "dog", None, "ask Awa", "X", 0.25),
+        (None,) * 7,
+        (102, "007", "-ish", None, None, "X", 0.25),
+    ]
+
+
+@pytest.mark.parametrize("name", ["out.xlsx", "out.csv", "out.tsv"])
+def test_such_a_table_can_be_trained_on(write, name):
+    examples = read(annotate(write("in.csv", WORDS), name)).examples
+    assert [(each.input, each.label) for each in examples] == [(("ko", "pata"), ("X", "X")), (("007",), ("X",))]
+
+
+def test_a_column_file_stays_one(write):
+    source = write("in.tsv", "ko\tDET\npata\tNOUN\n\nsu\tPRON\n")
+    assert annotate(source, "out.tsv").read_text() == "ko\tX\npata\tX\n\nsu\tX\n\n"
+    assert annotate(source, "out.csv").read_text().startswith("token,column 2,prediction,confidence\nko,DET,X,0.25\n")
+
+
+def test_a_sentences_other_cells_go_with_its_first_token(write):
+    output = annotate(write("in.csv", "No,Sentence,English\n101,ko pata,the dog\n\n103,su nuk,he ran\n"), "out.csv")
+    assert output.read_text().splitlines() == [
+        "sentence,token,prediction,confidence,No,English",
+        *("1,ko,X,0.25,101,the dog", "1,pata,X,0.25,,", "3,su,X,0.25,103,he ran", "3,nuk,X,0.25,,"),
+    ]
+    assert [each.input for each in read(output).examples] == [("ko", "pata"), ("su", "nuk")]
+
+
+@pytest.mark.parametrize("task", ["pos", "normalization", "classification", "translation"])
+@pytest.mark.parametrize(
+    ("text", "encoding", "has_mark", "ending"),
+    [
+        ("id,input\n1,über\n", "utf-8", False, ",0.25"),
+        ("id,input\n1,unter\n", "utf-8", False, ",0.25"),
+        ("id,input\n1,über\n", "utf-8-sig", True, ",0.25"),
+        ("id|input\n1|über\n", "utf-8", False, "|0.25"),
+        ("id;input\n1;über\n", "utf-8", False, ";0,25"),
+        ("id;input\n1;über\n", "cp1252", True, ";0,25"),
+        ("id;input\n1;unter\n", "cp1252", True, ";0,25"),
+    ],
+)
+def test_a_csv_is_written_as_its_input_was_saved(write, task, text, encoding, has_mark, ending):
+    source = write("in.csv", text, encoding)
+    written = annotate(source, "out.csv", task_named(task)).read_bytes()
+    assert written.startswith(codecs.BOM_UTF8) == has_mark
+    assert ending in written.decode("utf-8-sig").splitlines()[1]
+    assert not annotate(source, "out.tsv", task_named(task)).read_bytes().startswith(codecs.BOM_UTF8)
+
+
+PAIRS = "ist;ist\ndiesem;disem\nund;vnd\nsein;seyn\nkraut;krautt\n"
+
+
+def directions(corpus):
+    return [notice.message for notice in corpus.notices if "→" in notice.message]
+
+
+def test_a_guessed_direction_is_shown_with_the_key_that_turns_it(write):
+    path, task = write("a.csv", f"Normalform;Alter Beleg\n{PAIRS}"), task_named("normalization")
+    (message,) = directions(read(path, task))
+    assert "'diesem' → 'disem'" in message
+    assert message.endswith("set 'dataset.text_column=Alter Beleg'.")
+    turned = read(path, task, text_column="Alter Beleg")
+    assert ((turned.examples[1].input, turned.examples[1].label), turned.notices) == (("disem", "diesem"), ())
+
+
+@pytest.mark.parametrize("header", ["Modern;Historisch\n", "original;norm\n", ""])
+def test_a_direction_that_a_header_gives_or_that_has_no_header_is_no_guess(write, header):
+    assert not directions(read(write("a.csv", header + PAIRS), task_named("normalization")))
+
+
+@pytest.mark.parametrize("header", ["Deutsch;Wolof", "English;Hindi"])
+def test_the_names_of_languages_give_no_direction(write, header):
+    path, task = write("a.csv", f"{header}\nein Haus;benn kër\nzwei Häuser;ñaari kër\n"), task_named("translation")
+    (message,) = directions(read(path, task))
+    assert message.endswith(f"'ein Haus' → 'benn kër'. To turn that round, set dataset.text_column={header[8:]}.")
+    turned = read(path, task, text_column=header[8:])
+    assert (turned.examples[0].input, turned.examples[0].label, directions(turned)) == ("benn kër", "ein Haus", [])
+
+
+@pytest.mark.parametrize("header", ["Sentence;Tags", "Wolof;Wortarten"])
+def test_punctuation_is_split_off_where_it_has_tags(write, header):
+    corpus = read(write("a.csv", f"{header}\nko pata.;d n x\nsu, ko dan!;n x d n x\nko dan;d n\n"))
+    assert [each.input for each in corpus.examples] == [
+        ("ko", "pata", "."),
+        ("su", ",", "ko", "dan", "!"),
+        ("ko", "dan"),
+    ]
+    assert corpus.facts["tokenize"] == "punctuation"
+
+
+def test_a_full_stop_does_not_make_up_for_a_tag_too_many(write):
+    with pytest.raises(
+        InputError, match=r":4: .*3 tags: 'ko' d, 'dan\.' d, \(no word\) n\. Words are split at spaces\."
+    ):
+        read(write("a.csv", "Sentence;Tags\nko pata.;d n\nko tel.;d n\nko dan.;d d n\n"))
