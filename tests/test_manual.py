@@ -4,6 +4,7 @@ A page's commands run in order on generated files, with less training than they 
 only planned, which still checks each of its keys and pairings.
 """
 
+import os
 import re
 import runpy
 import shlex
@@ -40,7 +41,8 @@ def commands(block):
 
 def made_by_make(words):
     """The deeplo commands that make would run."""
-    printed = subprocess.run([*words, "--dry-run"], cwd=ROOT, capture_output=True, text=True, check=True).stdout
+    alone = {"PATH": os.environ["PATH"]}  # `make test ARGS=…` would hand its variables on
+    printed = subprocess.check_output([*words, "--dry-run"], cwd=ROOT, env=alone, text=True)
     return [shlex.split(line) for line in printed.splitlines() if re.match(r"\S*/deeplo ", line)]
 
 

@@ -40,7 +40,7 @@ def identities(tables):
 
 @pytest.mark.parametrize("regularization", [0, 0.01, 1])
 def test_linear_cca_agrees_with_cca_zoo(tables, regularization):
-    zoo = pytest.importorskip("cca_zoo.linear")
+    zoo = pytest.importorskip("cca_zoo.linear", exc_type=ImportError)  # 4.0.1 does not import under scikit-learn 1.10
     centred = [table.matrix - table.matrix.mean(axis=0, dtype=float) for table in tables]
     scaled = [rows / rows.var(axis=0, ddof=1).sum() ** 0.5 for rows in centred]
     theirs = zoo.RidgeCCA(3, shrinkage=regularization / (1 + regularization)).fit(scaled).transform(scaled)

@@ -11,6 +11,7 @@ from deeplo.models.casing import restore_capitals
 from deeplo.models.conditional_logit import fit_conditional_logit
 from deeplo.models.identity import Identity
 from deeplo.models.lexicon import count_words
+from deeplo.models.linear import sklearn_penalty
 from deeplo.models.lookup import Lookup
 from deeplo.models.rewrite import Rewrite
 from deeplo.tasks import task_named
@@ -128,5 +129,5 @@ def test_a_choice_of_two_is_logistic_regression():
     features = rng.normal(size=(80, 3))
     chosen = (features[:, 0] + rng.normal(size=80) > 0).astype(int)
     options = np.stack([0 * features, features], axis=1).reshape(-1, 3)
-    expected = LogisticRegression(C=0.5, fit_intercept=False, tol=1e-8).fit(features, chosen).coef_[0]
+    expected = LogisticRegression(**sklearn_penalty(2), fit_intercept=False, tol=1e-8).fit(features, chosen).coef_[0]
     assert fit_conditional_logit(options, [2] * 80, chosen, np.zeros(3), l2=2) == pytest.approx(expected, abs=1e-3)

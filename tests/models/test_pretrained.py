@@ -13,6 +13,7 @@ from deeplo.data.examples import MAIN
 from deeplo.data.learner import Context, Data, Target
 from deeplo.datasets.toy import Toy
 from deeplo.embeddings import frozen
+from deeplo.models.linear import sklearn_penalty
 from deeplo.models.pretrained import Pretrained
 from deeplo.models.saving import load_model, save_model
 from deeplo.strategies.noise_layer import NoiseLayerTraining
@@ -57,7 +58,7 @@ def test_the_frozen_head_is_logistic_regression(folder):
     data = toy("classification", 60)
     model = Pretrained(encoder=folder, trainer=TrainerSettings(max_epochs=200)).fit(data, Context()).model
     states = model.encode(model.collate(data.main.train))[:, 0].numpy()
-    reference = LogisticRegression(C=1 / model.spec["regularization"]).fit(
+    reference = LogisticRegression(**sklearn_penalty(model.spec["regularization"])).fit(
         states, [each.label for each in data.main.train]
     )
     assert np.allclose(probabilities(model, data.main.train), reference.predict_proba(states), atol=0.02)

@@ -147,7 +147,7 @@ class LinearLearner:
         is_binary = answers.max() == 1
         regression = LogisticRegression(
             # For two classes it fits one vector, w_1 - w_0, whose square is twice that of W.
-            C=(2 if is_binary else 1) / strength,
+            **sklearn_penalty(strength / 2 if is_binary else strength),
             class_weight="balanced" if self.balanced else None,
             solver="newton-cg",
         )
@@ -166,3 +166,10 @@ def _losses(classifier: LinearClassifier, features: Features, labels: Sequence[s
     columns = {label: column for column, label in enumerate(classifier.classes)}
     rows = zip(classifier.probabilities(features), labels, strict=True)
     return [-np.log(max(row[columns[label]], 1e-30)) for row, label in rows if label in columns]
+
+
+def sklearn_penalty(strength: float) -> dict[str, float]:
+    """The argument of `LogisticRegression`: scikit-learn 1.10 replaced `C` by its inverse, `alpha`."""
+    from sklearn.linear_model import LogisticRegression
+
+    return {"alpha": strength} if "alpha" in LogisticRegression().get_params() else {"C": 1 / strength}

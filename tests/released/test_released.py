@@ -1,0 +1,56 @@
+"""What each release stored still opens. Every folder here was written by make.py, and is never changed."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import deeplo as package
+from deeplo.models.kinds import BUILT_IN
+
+HERE = Path(__file__).parent
+EXPECTED = {path.parent.name: json.loads(path.read_text()) for path in sorted(HERE.glob("*/expected.json"))}
+
+
+def every(part):
+    return pytest.mark.parametrize(
+        ("release", "name"), [(release, name) for release, expected in EXPECTED.items() for name in expected[part]]
+    )
+
+
+@pytest.fixture
+def moved(release, tmp_path):
+    shutil.copytree(HERE / release, tmp_path, ignore=shutil.ignore_patterns("models"), dirs_exist_ok=True)
+
+
+def test_no_kind_of_model_is_missing():
+    assert {json.loads(path.read_text())["kind"] for path in HERE.rglob("model.json")} == set(BUILT_IN)
+
+
+@every("models")
+def test_a_model_predicts_what_it_did(release, name):
+    expected = EXPECTED[release]["models"][name]
+    made = package.load(HERE / release / "models" / name).predict(expected["inputs"])
+    assert json.loads(json.dumps([each.label for each in made])) == expected["labels"]
+    assert [each.confidence for each in made] == pytest.approx(expected["confidences"], rel=1e-3)
+
+
+@every("studies")
+def test_a_study_is_reported_as_it_was(deeplo, moved, release, name):
+    expected, ran = EXPECTED[release]["studies"][name], deeplo("report", f"study=outputs/studies/{name}", "--json")
+    assert [run["metrics"] for run in ran.runs] == expected["metrics"]
+    assert ran.json["comparisons"] == expected["comparisons"]
+    assert Path(ran.json["report"]).is_file()
+    if expected["best"]:
+        assert Path(ran.json["best"]).name == expected["best"]
+        assert deeplo("predict", f"run={ran.json['best']}", "input=raw.txt", "output=tagged.tsv").status == 0
+
+
+@every("batches")
+def test_a_batch_is_accepted_on_top_of_the_one_before(deeplo, moved, release, name):
+    before = deeplo("inspect", "task=pos", "dataset.train=more.conllu", "--json").json["counts"]["train"]
+    ran = deeplo("accept", f"input={name}", "output=more.conllu", "--json")
+    added = EXPECTED[release]["batches"][name]
+    assert ran.json["added"] == added
+    assert ran.json["counts"] == {unit: count + added[unit] for unit, count in before.items()}
