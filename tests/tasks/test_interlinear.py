@@ -166,6 +166,31 @@ def test_short_sentences_with_a_token_in_each_row_are_not_interlinear(save, rows
     assert POS.read_unlabelled(path, ReadOptions(), "pool").examples[0].input[:2] == ("ko", "pata")
 
 
+def test_numbered_words_under_a_wider_header_are_not_interlinear(save):
+    rows = [[str(n + 101), str(m), w, w] for n, words in enumerate(WORDS * 2) for m, w in enumerate(words, 1)]
+    path = save([["Sentence", "Word no.", "Wolof", "Gloss", "POS", "Notes"], *rows])
+    assert [each.input for each in POS.read_unlabelled(path, ReadOptions(), "pool").examples] == WORDS * 2
+
+
+def test_numbered_words_with_stray_notes_are_not_interlinear(save):
+    words = [[str(n), word, *["check"] * (n % 3)] for each in WORDS for n, word in enumerate(each, 1)]
+    pool = POS.read_unlabelled(save(words), ReadOptions(), "pool")
+    assert [word for each in pool.examples for word in each.input] == [row[1] for row in words]
+
+
+def test_named_tiers_may_have_an_empty_row_between_them(save):
+    rows = sheet(names="tx ps")
+    assert read(save([*rows[:4], [], *rows[4:]])) == SENTENCES
+
+
+def test_a_model_that_remembers_its_tier_writes_conllu(save):
+    source = save(sheet(names="tx ps"))
+    output = source.with_name("out.conllu")
+    guess = (Prediction(tags, 1.0) for _, tags in SENTENCES)
+    POS.annotate(lambda examples: guess, source, output, ReadOptions(label_column="ps"))
+    assert read(output) == SENTENCES
+
+
 @pytest.mark.parametrize("name", FORMATS)
 @pytest.mark.parametrize(
     "rows", [sheet("w"), sheet("w", gaps=False), sheet("wf", numbered=True), sheet("wgf", "tx ge ft", numbered=True)]

@@ -14,11 +14,10 @@ from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text, duplic
 from deeplo.data.formats.conllu import COLUMNS, Field
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.formats.output import output_extension
-from deeplo.data.formats.row import Column, plain
+from deeplo.data.formats.row import Column
 from deeplo.data.formats.running_text import split_words
 from deeplo.data.formats.sentence import Sentence, require_sentence_length
 from deeplo.data.formats.text_file import TextFile
-from deeplo.data.formats.token_headers import LABEL_HEADERS
 from deeplo.data.records import Record, Records, Scores, Weights, accuracies
 from deeplo.data.task import Annotated, Predict, Task
 from deeplo.tasks.labels import case_clashes, require_few_labels
@@ -107,9 +106,10 @@ class Tagging(Task):
 
     def annotate(self, predict: Predict, source: Path, output: Path | None, options: ReadOptions) -> Annotated:
         extension = output_extension(output, OUTPUT_EXTENSIONS, default=".tsv")
-        # A model remembers its label column, which may be a table's header that means nothing in CoNLL-U.
-        is_header = plain(str(options.label_column)) in LABEL_HEADERS - set(COLUMNS)
-        field = Field((extension == ".conllu" and not is_header and options.label_column) or self.conllu_field)
+        # A model remembers its label column, which may be a header or a tier that means nothing in CoNLL-U.
+        given = options.label_column
+        is_header = isinstance(given, str) and given.partition(":")[0].lower() not in COLUMNS
+        field = Field((extension == ".conllu" and not is_header and given) or self.conllu_field)
         counts: Counter[str] = Counter(examples=0, tokens=0)
         file = open_sentences(source, options, None)
         to_write, to_tag = tee(file.sentences)

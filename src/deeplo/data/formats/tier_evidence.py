@@ -22,15 +22,17 @@ def is_interlinear(grid: Grid, blocks: Sequence[_Block], choose: ChooseLabels | 
         return False
     if 2 * sum(has_familiar_names(tier.name for tier in block) for block in blocks) > len(blocks):
         return True
-    if choose is None and grid.is_spaced:
+    first_cells = [tier.cells[0] for block in blocks for tier in block]
+    if (choose is None and grid.is_spaced) or 4 * sum(map(str.isdecimal, first_cells)) > 3 * len(first_cells):
         return False
-    widths = [len(block[0].cells) for block in blocks]
     stacks = [block for block in blocks if len(block) > 1]
+    widths = [min(len(tier.cells) for tier in block) for block in stacks]  # a header may be wider than its table
     if 5 * len(stacks) < len(blocks):
         return choose is None and _are_bare_sentences([block[0] for block in blocks])
-    if 2 * sum(map(is_aligned, stacks)) <= len(stacks) or max(widths) < 3:
+    if 2 * sum(map(is_aligned, stacks)) <= len(stacks) or max(len(block[0].cells) for block in stacks) < 3:
         return False
-    if choose is not None and choose(_down(blocks), None):
+    has_one_height = 2 * max(Counter(map(len, stacks)).values()) > len(stacks)
+    if not has_one_height or (choose is not None and choose(_down(blocks), None)):
         return False
     if choose is not None and choose(_along(blocks), None):
         return True
@@ -70,22 +72,25 @@ def _down(blocks: Sequence[_Block]) -> list[Column]:
 
 
 def _recurs_along_tiers(blocks: Sequence[_Block]) -> bool:
-    """Whether cells of two sentences are equal far more often in one tier, as tags are here, than in one column."""
+    """Whether cells of two sentences are equal far more often in one tier, as tags are here, than in one column.
+
+    Cells in the same tier and column count for neither: so are the numbers and first words of a table of tokens.
+    """
     cells = [
         {"sentence": sentence, "tier": number, "column": column, "text": text}
         for sentence, block in enumerate(blocks)
         for number, tier in enumerate(block)
         for column, text in enumerate(tier.cells)
-        if text
+        if text and not text.isdecimal()
     ]
 
     def pairs(*same: str) -> int:
         return sum(n * (n - 1) for n in Counter(tuple(cell[key] for key in same) for cell in cells).values())
 
     def in_tier(*same: str) -> int:
-        return pairs("tier", *same) - pairs("tier", "sentence", *same)
+        return pairs("tier", *same) - pairs("tier", "sentence", *same) - pairs("tier", "column", *same)
 
     def in_column(*same: str) -> int:
         return pairs("column", *same) - pairs("column", "sentence", *same) - pairs("column", "tier", *same)
 
-    return in_tier("text") > _BY_CHANCE and in_tier("text") * in_column() > 2 * in_column("text") * in_tier()
+    return in_tier("text") >= _BY_CHANCE and in_tier("text") * in_column() > 2 * in_column("text") * in_tier()

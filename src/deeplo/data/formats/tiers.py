@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from statistics import fmean, median
 from typing import NamedTuple
 
@@ -59,7 +60,7 @@ class Grid:
     period: int | None = None
 
     def blocks(self, rows: Iterable[Row]) -> Iterator[list[Tier]]:
-        """The tiers of each sentence. An empty row, a new number or a name that comes again starts the next."""
+        """The tiers of each sentence. A new number starts the next, as does a name that recurs, or else a gap."""
         block: list[Tier] = []
         number = ""
         for row in (row for row in rows if row.line >= self.first_line):
@@ -67,7 +68,8 @@ class Grid:
             previous, number = number, ("" if self.number_column is None else row.cell(self.number_column)) or number
             is_repeated = tier.name and any(plain(tier.name) == plain(other.name) for other in block)
             follows_heading = self.period and tier.is_wide and not any(other.is_wide for other in block)
-            if block and (not row.cells or number != previous or is_repeated or len(block) == self.period):
+            is_gap = not row.cells and self.name_column is None
+            if block and (is_gap or number != previous or is_repeated or len(block) == self.period):
                 yield block
                 block = []
             elif follows_heading:
@@ -131,7 +133,7 @@ def _with_margin(grid: Grid, rows: Sequence[Row]) -> Grid:
         cells = [cell for row in rows if (cell := row.cell(column))]
         if cells and grid.name_column is None and _holds_names(rows, column):
             grid = replace(grid, name_column=column)
-        elif cells and grid.number_column is None and _holds_ids(cells):
+        elif cells and grid.number_column is None and _holds_ids(cells, len(rows)):
             grid = replace(grid, number_column=column)
         elif cells:
             break
@@ -139,8 +141,11 @@ def _with_margin(grid: Grid, rows: Sequence[Row]) -> Grid:
     return grid
 
 
-def _holds_ids(cells: Sequence[str]) -> bool:
-    return 10 * sum(any(map(str.isdigit, cell)) for cell in cells) > 9 * len(cells)
+def _holds_ids(cells: Sequence[str], rows: int) -> bool:
+    """Those of sentences. Tokens have a number in every row, which changes with each and starts again."""
+    if len(cells) == rows and cells.count("1") > 1 and all(above != cell for above, cell in pairwise(cells[1:])):
+        return False
+    return 4 * sum(any(map(str.isdigit, cell)) for cell in cells) > 3 * len(cells)
 
 
 def _holds_names(rows: Sequence[Row], column: int) -> bool:
