@@ -325,3 +325,13 @@ def test_the_first_format_stays_readable(deeplo, write):
 def test_wrong_commands(deeplo, arguments, message):
     ran = deeplo(*arguments)
     assert (ran.status, message in ran.err) == (2, True), ran.err
+
+
+def test_a_csv_is_saved_as_the_labelled_file_was(deeplo, write):
+    write("few.csv", "word;tag\n" + FEW.replace("\t", ";").replace("cat", "Bär"), "cp1252")
+    assert deeplo(*(each.replace("few.tsv", "few.csv") for each in SUGGEST), "output=batch.xlsx").status == 0
+    save(checked(rows_of("batch.xlsx")), "batch.xlsx")
+    for _ in range(2):
+        assert deeplo("accept", "input=batch.xlsx", "output=more.csv").status == 0
+    assert Path("more.csv").read_text("utf-8").startswith("\ufeffsentence;token;label\n1;the;DET\n1;Bär;NOUN\n")
+    assert tuple(AWKWARD) in dict(labelled("more.csv"))

@@ -11,6 +11,7 @@ from deeplo.data.errors import InputError, Notice, quoted
 from deeplo.data.examples import Example, parts
 from deeplo.data.files import content_hash, replacing
 from deeplo.data.formats.batch import Batch, key_of
+from deeplo.data.formats.csv_style import PLAIN, CsvStyle
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.task import Task
 from deeplo.study.ledger import Labelled, Ledger
@@ -60,7 +61,8 @@ def accept(
     with suppress(InputError):  # there is no such file, or it is refused below
         written = task.read(output, ReadOptions(), "output").examples
     # A train file that `accept` wrote has the usual layout, whatever the original's was.
-    known = list(task.read(train, ReadOptions() if ledger.written(train) else options, "train").examples)
+    corpus = task.read(train, ReadOptions() if ledger.written(train) else options, "train")
+    known = list(corpus.examples)
     keys = set(earlier.accepted if earlier else ())
     kept = {example.input: example for example in written if key_of(example.input) in keys}
     known = [*(kept.pop(example.input, example) for example in known), *kept.values()]
@@ -77,7 +79,8 @@ def accept(
                 output,
             )
         keys.update(source.accepted, (key_of(example.input) for example in answers.examples))
-        _write(task, examples, output, ledger, replace(source, path=str(output.resolve()), accepted=sorted(keys)))
+        record = replace(source, path=str(output.resolve()), accepted=sorted(keys))
+        _write(task, examples, output, ledger, record, CsvStyle.of(train, corpus.facts))
     added = task.counts(examples[len(known) :])
     return Accepted(added, task.counts(examples), len(corrections), answers.unfinished, notices)
 
@@ -102,12 +105,16 @@ def _content(examples: Sequence[Example]) -> list[tuple[object, object]]:
     return [(example.input, example.label) for example in examples]
 
 
-def _write(task: Task, examples: Sequence[Example], output: Path, ledger: Ledger, record: Labelled) -> None:
+def _write(
+    task: Task, examples: Sequence[Example], output: Path, ledger: Ledger, record: Labelled, style: CsvStyle
+) -> None:
     """Not every format holds every token, so the file is read back before it takes its place."""
     with tempfile.TemporaryDirectory() as folder:
         trial = Path(folder) / f"trial{output.suffix}"
         try:
             task.write(examples, trial)
+            if style != PLAIN and trial.suffix.lower() == ".csv":
+                style.apply(trial)
             read = _content(task.read(trial, ReadOptions(), "train").examples)
         except InputError as error:
             raise InputError(f"Nothing was written. {error.message}", output) from None

@@ -1,6 +1,7 @@
 """How to write a CSV so that it opens in the program that saved the user's own file."""
 
 import codecs
+import csv
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,6 +29,13 @@ class CsvStyle:
                 return cls(delimiter, has_mark=True)
         # ASCII does not show what saved it, but semicolons point to Excel, and the predictions may not be ASCII.
         return cls(delimiter, delimiter == ";" and all(line.isascii() for _, line in TextFile(source).lines()))
+
+    def apply(self, path: Path) -> None:
+        """Write a plain CSV again in this style."""
+        with path.open(encoding="utf-8", newline="") as file:
+            rows = list(csv.reader(file))
+        with path.open("w", encoding="utf-8-sig" if self.has_mark else "utf-8", newline="") as file:
+            csv.writer(file, delimiter=self.delimiter, lineterminator="\n").writerows(rows)
 
     def number(self, value: float) -> str:
         """Where semicolons part the cells, the comma is the decimal mark, and 0.987 would be read as 987."""
