@@ -29,7 +29,7 @@ def write_missing(name, task):
         words, rng = sorted({token.word for each in pool for token in each.tokens}), random.Random(0)
         _write_lines(path, [" ".join([word, *(f"{rng.gauss():.2f}" for _ in range(8))]) for word in words])
     elif name == "icons.csv":
-        _write_table(path, [["id", "name"], *enumerate(sorted({word for each in pool for word in _words(each)[:-1]}))])
+        write_table(path, [["id", "name"], *enumerate(sorted({word for each in pool for word in _words(each)[:-1]}))])
     elif task == "srl" and name == "new.txt":
         _write_lines(path, [" ".join(_bracketed(token) for token in each.tokens) for each in utterances])
     elif path.suffix in (".txt", ".hi", ".en"):
@@ -37,7 +37,7 @@ def write_missing(name, task):
         _write_lines(path, [_backwards(each) if path.suffix == ".en" else " ".join(_words(each)) for each in aligned])
     elif task == "classification":
         rows = [[" ".join(_words(each)), each.topic, each.topic] for each in utterances]
-        _write_table(path, [["text", "label", "seller"], *rows])
+        write_table(path, [["text", "label", "seller"], *rows])
     else:
         lines = _conllu if path.suffix == ".conllu" else _TAB_SEPARATED[task]
         _write_lines(path, [line for each in utterances for line in lines(each)])
@@ -79,7 +79,7 @@ def _write_lines(path, lines):
     path.write_bytes(gzip.compress(text) if path.suffix == ".gz" else text)
 
 
-def _write_table(path, rows):
+def write_table(path, rows):
     if path.suffix == ".xlsx":
         book = openpyxl.Workbook()
         for row in rows:
@@ -90,13 +90,15 @@ def _write_table(path, rows):
             csv.writer(file).writerows(rows)
 
 
+def read_table(path):
+    if path.suffix == ".xlsx":
+        return [*map(list, openpyxl.load_workbook(path).active.values)]
+    return [*csv.reader(path.read_text("utf-8-sig").splitlines())]
+
+
 def check_every_row(batch):
     """Do what an annotator does who agrees with every guess."""
-    path = Path(batch)
-    if path.suffix == ".xlsx":
-        header, *rows = map(list, openpyxl.load_workbook(path).active.values)
-    else:
-        header, *rows = csv.reader(path.read_text("utf-8-sig").splitlines())
+    header, *rows = read_table(Path(batch))
     for row in filter(any, rows):
         row[header.index("checked")] = "x"
-    _write_table(path, [header, *rows])
+    write_table(Path(batch), [header, *rows])

@@ -15,7 +15,7 @@ from pathlib import Path
 import deeplo
 from deeplo.cli.main import main
 from deeplo.models.ensemble import Ensemble
-from manual_files import check_every_row, write_missing
+from manual_files import check_every_row, read_table, write_missing, write_table
 from tiny_encoder import save_encoder
 
 VECTORS = "embeddings=svd embeddings.dimension=4"
@@ -120,15 +120,18 @@ def store_studies():
 
 
 def store_batches():
-    """One batch that was accepted, and one in each format that is labelled but still to be accepted."""
+    """One batch that was accepted, and one in each format that is labelled, and has since been moved with its files."""
     write_missing("raw.txt", "pos")
     run(f"{SUGGEST} dataset.train=few.conllu output=first.xlsx")
     check_every_row("first.xlsx")
     run("accept input=first.xlsx output=more.conllu")
+    Path("first.xlsx").unlink()
     counts = {}
     for name in ("batch.xlsx", "batch.csv"):
         counts[name] = run(f"{SUGGEST} dataset.train=more.conllu output={name}")["counts"]
         check_every_row(name)
+        header, *rows = read_table(Path(name))
+        write_table(Path(name), [[cell.replace(str(Path.cwd()), "/made/elsewhere") for cell in header], *rows])
     return counts
 
 

@@ -161,5 +161,5 @@ def test_two_files_and_a_dictionary_give_two_tables_that_share_their_pivots(deep
 
 @pytest.mark.parametrize("content", ["", "cat\ndog\n"], ids=["empty", "one column"])
 def test_a_file_without_pairs_is_no_dictionary(write, content):
-    with pytest.raises(InputError, match="a word, a tab and its match"):
+    with pytest.raises(InputError, match="a word and its match"):
         read_word_pairs(write("pairs.txt", content))
