@@ -36,7 +36,9 @@ def blocks(page):
 def commands(block):
     """The words of each command. What follows several spaces explains it."""
     lines = re.sub(r"\\\n\s*", "", block).splitlines()
-    return [shlex.split(line.partition("  ")[0]) for line in lines if re.match(r"(deeplo|make) ", line)]
+    lines = [line.partition("  ")[0] for line in lines if re.match(r"(deeplo|make) ", line)]
+    assert not any(re.search(r"[()<>|&;]", re.sub(r"'.*?'", "", line)) for line in lines), "a shell needs quotes here"
+    return list(map(shlex.split, lines))
 
 
 def made_by_make(words):

@@ -150,7 +150,8 @@ class NeedsTarget(Nouns):
 
 class Lists(Nouns):
     def predict(self, examples, target="main"):
-        return [Prediction(example.input, 0.5) for example in examples]
+        inputs = (example.input for example in examples)
+        return [Prediction(each if isinstance(each, str) else ("O",) * len(each), 0.5) for each in inputs]
 
 
 @dataclass
@@ -186,8 +187,16 @@ def test_check_learner_finds_each_fault(learner, problem):
         check_learner(learner, "pos")
 
 
-@pytest.mark.parametrize("task", ["pos", "ner", "classification", "normalization", "translation"])
+@pytest.mark.parametrize("task", ["pos", "ner", "srl", "classification", "normalization", "translation"])
 def test_a_model_may_return_its_predictions_as_a_list(task, write, tmp_path):
     output = tmp_path / "out.jsonl"
-    Predictor(task_named(task), Lists()).annotate(write("new.txt", "one\ntwo\n"), output, ReadOptions())
+    text = "[one]\n[two] more\n" if task == "srl" else "one\ntwo\n"
+    Predictor(task_named(task), Lists()).annotate(write("new.txt", text), output, ReadOptions())
     assert len(output.read_text().splitlines()) == 2
+
+
+def test_a_learner_is_built_from_keys(plugins):
+    learner = deeplo.build_learner("task=pos", "strategy=rounds", model="majority", config_dirs=str(plugins[1]))
+    assert isinstance(learner, Rounds)
+    with pytest.raises(deeplo.InputError, match="many learners"):
+        deeplo.build_learner("experiment=kann")

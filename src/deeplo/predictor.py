@@ -4,14 +4,17 @@ import importlib
 import os
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
-from deeplo.data.errors import InputError, Notice, require
+from deeplo.data.errors import InputError, Notice, quoted, require
 from deeplo.data.examples import Prediction
 from deeplo.data.files import content_hash, require_exists
 from deeplo.data.formats.icon_table import read_icons
 from deeplo.data.formats.options import ReadOptions, Tokenize
+from deeplo.data.formats.row import NoSuchColumnError
 from deeplo.data.formats.running_text import split_words
 from deeplo.data.icons import some_of
 from deeplo.data.learner import Model
@@ -25,13 +28,14 @@ AnyPath = str | os.PathLike[str]
 
 @dataclass(frozen=True)
 class Predictor:
-    """A model with its task. `label_column` and `tokenize` are how its training file was read, where that matters.
+    """A model with its task. The columns and `tokenize` are how its training file was read, where that matters.
 
     `data` has the hashes of the files that its run read, and `notices` what looked wrong in loading it.
     """
 
     task: Task
     model: Model
+    text_column: int | str | None = None
     label_column: int | str | None = None
     tokenize: Tokenize = "auto"
     data: Sequence[str] = ()
@@ -59,7 +63,14 @@ class Predictor:
             options = replace(options, label_column=self.label_column)
         if options.tokenize == "auto":
             options = replace(options, tokenize=self.tokenize)
-        return self.task.annotate(self.model.predict, source, output, options)
+        annotate = partial(self.task.annotate, self.model.predict, source, output)
+        if options.text_column is not None or not isinstance(self.text_column, str):
+            return annotate(options)
+        with suppress(NoSuchColumnError):
+            return annotate(replace(options, text_column=self.text_column))
+        counts, notices = annotate(options)
+        message = f"The model learnt from {quoted(self.text_column)}, which this file lacks, so the text was guessed."
+        return Annotated(counts, [*notices, Notice(f"{message} To name it, set dataset.text_column.", source)])
 
 
 def load(
@@ -74,7 +85,7 @@ def load(
         _import_plugin(os.fspath(plugin))
     folder = _model_folder(Path(path).expanduser())
     manifest = read_manifest(folder)
-    facts = {name: manifest[name] for name in ("label_column", "tokenize", "data") if name in manifest}
+    facts = {name: manifest[name] for name in ("text_column", "label_column", "tokenize", "data") if name in manifest}
     settings, model = manifest.get("task_settings", {}), load_model(folder)
     if "icons" not in settings:
         require(k is None and icons is None, "k and dataset.icons are for a model that was trained with dataset.icons.")

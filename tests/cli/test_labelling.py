@@ -335,3 +335,13 @@ def test_a_csv_is_saved_as_the_labelled_file_was(deeplo, write):
         assert deeplo("accept", "input=batch.xlsx", "output=more.csv").status == 0
     assert Path("more.csv").read_text("utf-8").startswith("\ufeffsentence;token;label\n1;the;DET\n1;Bär;NOUN\n")
     assert tuple(AWKWARD) in dict(labelled("more.csv"))
+
+
+def test_a_csv_batch_has_the_delimiter_of_train(deeplo, write):
+    write("few.csv", "token;tag\n" + FEW.replace("\t", ";"))
+    deeplo(*SUGGEST, "dataset.train=few.csv", "output=batch.csv")
+    text = Path("batch.csv").read_text("utf-8-sig")
+    assert text.startswith("sentence;token;label;checked")
+    header, *rows = csv.reader(text.splitlines(), delimiter=";")
+    save(checked(dict(zip(header, row, strict=True)) for row in rows), "batch.csv")
+    assert deeplo("accept", "input=batch.csv", "output=more.tsv", "--json").json["added"]["examples"] == len(SENTENCES)

@@ -54,3 +54,18 @@ def test_a_batch_is_accepted_on_top_of_the_one_before(deeplo, moved, release, na
     added = EXPECTED[release]["batches"][name]
     assert ran.json["added"] == added
     assert ran.json["counts"] == {unit: count + added[unit] for unit, count in before.items()}
+
+
+@every("studies")
+def test_fields_that_a_later_release_adds_are_passed_over(deeplo, moved, release, name):
+    def with_more(node):
+        if isinstance(node, list):
+            return list(map(with_more, node))
+        if isinstance(node, dict) and node.keys() & {"name", "format", "value", "metric"}:
+            return {key: with_more(child) for key, child in node.items()} | {"later": 1}
+        return node
+
+    path = Path("outputs/studies", name, "study.json")
+    path.write_text(json.dumps(with_more(json.loads(path.read_text()))))
+    answer = deeplo("report", f"study={path.parent}", "--json").json
+    assert answer["comparisons"] == EXPECTED[release]["studies"][name]["comparisons"]

@@ -1,4 +1,6 @@
 import csv
+import json
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -8,6 +10,7 @@ from deeplo.data.errors import InputError
 from deeplo.data.examples import Prediction
 from deeplo.data.formats.options import ReadOptions
 from deeplo.tasks import task_named
+from manual_files import check_every_row, read_table
 
 POS, NER = task_named("pos"), task_named("ner")
 TEXT = """\
@@ -223,3 +226,62 @@ def test_no_error_about_a_workbook_advises_tabs(save, task, rows):
     with pytest.raises(InputError) as caught:
         read(save(rows), task_named(task))
     assert "tab" not in caught.value.message
+
+
+def test_a_model_tags_the_tier_that_it_learnt_from(deeplo, save):
+    rows = []
+    for words, tags in SENTENCES:
+        rows += [["tx", *(f"whole{word}" for word in words)], ["mb", *words], ["ps", *tags], []]
+    (run,) = deeplo("task=pos", "model=hmm", f"dataset.train={save(rows)}", "dataset.text_column=mb", "--json").runs
+
+    def predict(source):
+        ran = deeplo("predict", f"run={run['path']}", f"input={source}", "output=out.jsonl", "--json")
+        return [tuple(json.loads(line)["input"]) for line in Path("out.jsonl").read_text().splitlines()], ran.err
+
+    inputs, said = predict(save([row for row in rows if row[:1] != ["ps"]], "new.xlsx"))
+    assert (inputs, "Warning" in said) == (WORDS, False)
+    inputs, said = predict(save(sheet("wg", "tx ge"), "other.xlsx"))
+    assert (inputs, "learnt from 'mb', which this file lacks" in said) == (WORDS, True)
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_untagged_tiers_with_unfamiliar_names_are_read(save, name):
+    pool = POS.read_unlabelled(save(sheet("wgf", "Wolof Glose Anglais"), name), ReadOptions(), "pool")
+    assert [each.input for each in pool.examples] == WORDS
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_an_untagged_sheet_in_doubt_gets_advice_that_works_for_a_pool(deeplo, save, write, name):
+    def pool(path, *keys):
+        ran = deeplo("inspect", "task=pos", f"dataset.train={train}", f"dataset.unlabelled={path}", *keys, "--json")
+        return ran.json["counts"]["unlabelled"]["tokens"], "format=interlinear" in str(ran.json["warnings"])
+
+    unique = [([first + second for second in "aeiouyw"[:length]], ()) for length, first in enumerate("klmn", 4)]
+    train, untagged = save(sheet(), "train.xlsx"), save(sheet("wgf", sentences=unique), name)
+    tokens = 4 + 5 + 6 + 7
+    assert pool(untagged)[1]
+    assert pool(untagged, "dataset.format=interlinear") == (tokens, False)
+    raw = write("raw.txt", "".join(f"{' '.join(words)}\n" for words, _ in unique))
+    assert pool(raw, "dataset.format=interlinear") == (tokens, False)
+
+
+def test_a_later_round_keeps_the_keys_that_the_pool_needs(deeplo, save):
+    pool = [((*words, "new"), (*tags, "n")) for words, tags in SENTENCES]
+    keys = ("suggest", "task=pos", "model=hmm", "size=8", "dataset.text_column=mb", "dataset.format=interlinear")
+    keys += (f"dataset.unlabelled={save(sheet('gw', 'tx mb', sentences=pool), 'pool.xlsx')}",)
+    deeplo(*keys, f"dataset.train={save(sheet('gwt', 'tx mb ps'))}", "output=1.csv")
+    check_every_row("1.csv")
+    deeplo("accept", "input=1.csv", "output=more.tsv")
+    ran = deeplo(*keys, "dataset.train=more.tsv", "output=2.csv")
+    assert ran.status == 0, ran.err
+    assert {row[1] for row in read_table(Path("2.csv"))[1:]} <= {word for words, _ in pool for word in words}
+
+
+def test_predictions_beside_earlier_tags_are_not_passed_over_in_silence(save):
+    rows = sheet("wt", "tx ps")
+    corpus = POS.read(annotate(save(rows), "whole.xlsx"), ReadOptions(), "train")
+    assert "label_column=prediction" in str(corpus.notices)
+    half_tagged = annotate(save([*rows[:-2], []]), "half.xlsx")
+    with pytest.raises(InputError, match=r"no tags in tier ps.*label_column=prediction"):
+        read(half_tagged)
+    assert read(half_tagged, label_column="prediction") == SENTENCES

@@ -129,3 +129,13 @@ def test_a_full_stop_does_not_make_up_for_a_tag_too_many(write):
         InputError, match=r":4: .*3 tags: 'ko' d, 'dan\.' d, \(no word\) n\. Words are split at spaces\."
     ):
         read(write("a.csv", "Sentence;Tags\nko pata.;d n\nko tel.;d n\nko dan.;d d n\n"))
+
+
+@pytest.mark.parametrize(
+    ("task", "header"), [("pos", "token,pos"), ("classification", "text,label"), ("normalization", "word,norm")]
+)
+def test_a_column_of_predictions_that_is_passed_over_is_named(write, task, header):
+    path = write("out.csv", f"{header},prediction,confidence\ndog,NOUN,VERB,0.5\nruns,VERB,VERB,0.5\n")
+    for column, is_named in ((None, True), ("prediction", False), (2, False)):
+        notices = task_named(task).read(path, ReadOptions(label_column=column), "train").notices
+        assert ("label_column=prediction" in str(notices)) == is_named

@@ -36,7 +36,7 @@ def run(command: Command) -> Outcome:
         print(f"Not checked, and so left out: {done.unfinished:,}. Put an x on their rows, and accept the batch again.")
     if done.added["examples"]:
         layout = [f"dataset.{name}" for name in batch.origin.options if name != "encoding"]
-        without = f", without {' and '.join(layout)}" if layout else ""
+        without = f", without {' and '.join(layout)} except in suggest" if layout else ""
         print(f"From now on, use {shlex.quote('dataset.train=' + given['output'])}{without}.")
     counts = {"added": done.added, "counts": done.total, "corrected": done.corrected, "unfinished": done.unfinished}
     return Outcome({"output": str(paths["output"])} | counts | {"warnings": list(map(str, done.notices))})

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from deeplo.cli.compare import enter, run_comparison
 from deeplo.data.errors import require
 from deeplo.data.learner import Learner
+from deeplo.predictor import AnyPath
 from deeplo.report.comparison import ComparisonReport
 from deeplo.report.console import Messages
 from deeplo.report.files import write_comparison
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def compare(*arguments: str, config_dirs: Sequence[str | os.PathLike[str]] = (), **keys: Any) -> pd.DataFrame:
+def compare(*arguments: str, config_dirs: AnyPath | Sequence[AnyPath] = (), **keys: Any) -> pd.DataFrame:
     """Takes the command's `key=value` words, or keywords: `compare(task="pos", dataset={"train": path}, budget="2m")`.
 
     Returns a row for each candidate, the winner first. Its `attrs` has `best`, the run to `deeplo.load`, and the
@@ -31,7 +32,7 @@ def compare(*arguments: str, config_dirs: Sequence[str | os.PathLike[str]] = (),
     """
     import pandas as pd
 
-    words, folders = [*arguments, *_words(keys)], [Path(folder) for folder in config_dirs]
+    words, folders = [*arguments, *_words(keys)], _folders(config_dirs)
     field, clock = enter(words, folders)
     require(not field.options_of_command.dry_run, "dry_run is for the command line. Leave it out.")
     command = ["deeplo", "compare", *words, *(f"--config-dir={folder}" for folder in folders)]
@@ -43,13 +44,18 @@ def compare(*arguments: str, config_dirs: Sequence[str | os.PathLike[str]] = (),
     return frame
 
 
-def build_learner(*arguments: str, config_dirs: Sequence[str | os.PathLike[str]] = (), **keys: Any) -> Learner:
-    """The strategy, around its model, that a run with these keys would fit."""
-    configs = Configs([Path(folder) for folder in config_dirs])
+def build_learner(*arguments: str, config_dirs: AnyPath | Sequence[AnyPath] = (), **keys: Any) -> Learner:
+    """The strategy that these keys choose, around its model: the task's default, unless one is named."""
+    configs = Configs(_folders(config_dirs))
     overrides, _ = split_overrides([*arguments, *_words(keys)], False, configs)
+    require(all(each.key != "experiment" for each in overrides), "An experiment has many learners. Leave it out.")
     ((_, composed),) = compose_all(overrides, configs)
     configs.require_task(composed)
     return build(composed.config["strategy"], "strategy")
+
+
+def _folders(given: AnyPath | Sequence[AnyPath]) -> list[Path]:
+    return [Path(given)] if isinstance(given, str | os.PathLike) else list(map(Path, given))
 
 
 def _words(keys: Mapping[str, Any], prefix: str = "") -> Iterator[str]:

@@ -36,13 +36,15 @@ def run(command: Command) -> Outcome:
     request = build({key: number_or_text(given[key]) for key in _OWN_KEYS if key in given}, "", Request)
 
     arguments = [argument for argument in command.arguments if split_argument(argument)[1] not in _OWN_KEYS]
-    plan = make_plan(arguments, False, Configs(command.config_dirs))
-    (job,) = plan.jobs
-    components = Components.of(job.setup.config)
+    plan = make_plan(arguments, False, configs := Configs(command.config_dirs))
+    components = Components.of(plan.jobs[0].setup.config)
     require_batches(components.task, request.output)
     require(components.dataset.train and components.dataset.unlabelled, f"Give both of your files: {_EXAMPLE}.")
 
     messages, ledger = Messages(), Ledger(plan.options.out)
+    if ledger.written(components.dataset.files()["train"]):
+        plan = make_plan([*arguments, "+dataset.train_is_accepted=true"], False, configs)
+    (job,) = plan.jobs
     with SweepProgress(1, messages) as progress:
         progress.started(job)
         fitting = Run(job, lambda step: progress.progressed(job, step))

@@ -89,6 +89,8 @@ class Dataset(DrawOptions, ReadOptions):
     icon_sequences: Literal["mixed", "pure"] = "mixed"
     auxiliary: Path | Mapping[str, Auxiliary] | None = field(default=None, hash=False)
     language: str | None = None
+    train_is_accepted: bool = False
+    """`accept` wrote train, in the usual layout, so the keys that describe files are about the others."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -229,6 +231,8 @@ def _load(dataset: Dataset, task: Task, contents: tuple[str, ...]) -> Mapping[st
         options = dataset.read_options()
         if role in ("unlabelled", PARALLEL, SYNTHETIC) or (role == "train" and dataset.train is None):
             options = replace(options, images=None)  # pictures belong to the domain's own captions
+        if role == "train" and dataset.train_is_accepted:
+            options = replace(options, encoding=None, format=None, text_column=None, label_column=None)
         if len(paths) > 1:
             corpora[role] = task.read_aligned(paths, options, role)
         elif role not in ("unlabelled", TARGET_SENTENCES):
@@ -236,7 +240,8 @@ def _load(dataset: Dataset, task: Task, contents: tuple[str, ...]) -> Mapping[st
         else:
             # Raw text seldom has the format or the columns of the labelled files.
             column = None if role == TARGET_SENTENCES else options.text_column
-            options = replace(options, format=None, text_column=column, label_column=None)
+            layout = "interlinear" if (options.format or "").startswith("interlinear") else None
+            options = replace(options, format=layout, text_column=column, label_column=None)
             corpora[role] = task.read_unlabelled(paths[0], options, role)
     if dataset.images:
         require_one_width(dataset.images, corpora)

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from deeplo.data.errors import InputError, Notice
 from deeplo.data.examples import Example
 from deeplo.data.files import content_hash, hash_of, replacing
 from deeplo.data.formats.batch import key_of
-from deeplo.study.formats import LEDGER_FORMAT, require_readable
+from deeplo.study.formats import LEDGER_FORMAT, require_readable, restored
 
 _PATHS = ("path", "original")
 
@@ -90,7 +90,7 @@ class Ledger:
     def _labelled(self, record: dict[str, Any]) -> Labelled:
         require_readable(record, LEDGER_FORMAT, self._written)
         record |= {name: os.path.normpath(self.out.resolve() / record[name]) for name in _PATHS}
-        return Labelled(**{field.name: record[field.name] for field in fields(Labelled)})
+        return restored(Labelled, record)
 
 
 def relative_path(path: Path, start: Path) -> str:

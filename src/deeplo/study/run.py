@@ -94,6 +94,7 @@ class Run:
             fit.model,
             folder / MODEL,
             task=self.task.name,
+            text_column=self.components.dataset.text_column,
             label_column=self.components.dataset.label_column,
             task_settings=asdict(self.task),
             data=sorted(self.job.setup.data.values()),

@@ -8,6 +8,7 @@ from pathlib import Path
 from deeplo.data.errors import InputError, Notice, require, require_at_least
 from deeplo.data.examples import Example
 from deeplo.data.formats.batch import READ_OPTIONS, Origin, Suggestion, key_of
+from deeplo.data.formats.csv_style import CsvStyle
 from deeplo.data.learner import seeded
 from deeplo.strategies.queries import Query, QueryName, least_confidence, open_questions, within_budget
 from deeplo.study.ledger import Ledger, relative_path
@@ -76,7 +77,8 @@ def suggest(run: Run, request: Request, ledger: Ledger) -> Suggested:
     file = ledger.describe(path, task.name)
     origin = Origin(task.name, _paths(path, request), file.sha256, options, _paths(ledger.out, request))
     ledger.folder.mkdir(parents=True, exist_ok=True)
-    write_batch(request.output, suggestions, origin, task.label_choices(task.label_counts(train)))
+    style = CsvStyle.of(path, run.corpora["train"].facts)
+    write_batch(request.output, suggestions, origin, task.label_choices(task.label_counts(train)), style.delimiter)
     ledger.note_batch(request.output, task.name, [key_of(example.input) for example in chosen])
     doubtful = sum(sum(each.doubtful) for each in suggestions)
     goes_to = path if ledger.written(path) else Path(f"{path.stem}-more.tsv")

@@ -27,13 +27,15 @@ def require_batches(task: Task, path: Path) -> None:
     output_extension(path, (".xlsx", ".csv", *[".conllu"] * (task.kind != "classification")), default="")
 
 
-def write_batch(path: Path, suggestions: Sequence[Suggestion], origin: Origin, choices: Sequence[str]) -> None:
-    """`choices` are for the drop-down of labels."""
+def write_batch(
+    path: Path, suggestions: Sequence[Suggestion], origin: Origin, choices: Sequence[str], delimiter: str = ","
+) -> None:
+    """`choices` are for a workbook's drop-down of labels, and `delimiter` is for a CSV."""
     extension = path.suffix.lower()
     if extension == ".xlsx":
         write_sheet_batch(path, suggestions, origin, choices)
     elif extension == ".csv":
-        write_csv_batch(path, suggestions, origin)
+        write_csv_batch(path, suggestions, origin, delimiter)
     else:
         write_conllu_batch(path, suggestions, origin, _field(origin))
 

@@ -69,7 +69,7 @@ class SemanticRoles(NamedEntities):
     def annotate(self, predict: Predict, source: Path, output: Path | None, options: ReadOptions) -> Annotated:
         file = read_frames(source, options, labelled=False)
         examples = [example.unlabelled() for example in frame_examples(file.sentences, "")]
-        predictions = predict(examples)
+        predictions = iter(predict(examples))
         labelled = ((each, list(islice(predictions, len(each.predicates)))) for each in file.sentences)
         write_roles(labelled, output, CsvStyle.of(source, file.facts))
         return Annotated(self.counts(examples), [*file.notices, *_without_predicate(file.sentences, source)])

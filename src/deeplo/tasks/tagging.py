@@ -14,7 +14,7 @@ from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text, duplic
 from deeplo.data.formats.conllu import COLUMNS, Field
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.formats.output import output_extension
-from deeplo.data.formats.row import Column
+from deeplo.data.formats.row import UNUSED_PREDICTIONS, Column
 from deeplo.data.formats.running_text import split_words
 from deeplo.data.formats.sentence import Sentence, require_sentence_length
 from deeplo.data.formats.text_file import TextFile
@@ -69,7 +69,12 @@ class Tagging(Task):
 
     def read(self, path: Path, options: ReadOptions, name: str) -> Corpus:
         file = open_sentences(path, options, LabelPlace(self.find_conllu_field, self.choose_columns))
-        sentences = [sentence for sentence in file.sentences if sentence.words]
+        try:
+            sentences = [sentence for sentence in file.sentences if sentence.words]
+        except InputError as error:  # as where only some sentences had tags before `predict`
+            if any(notice.message == UNUSED_PREDICTIONS for notice in file.notices):
+                raise InputError(f"{error.message} {UNUSED_PREDICTIONS}", error.file, error.line) from None
+            raise
         first_lines: dict[str, int] = {}
         is_conllu_column = file.facts["format"] == "conllu" and file.facts["label_column"] in ("upos", "xpos")
         for sentence in sentences:
@@ -84,7 +89,10 @@ class Tagging(Task):
         )
 
     def read_unlabelled(self, path: Path, options: ReadOptions, name: str) -> Corpus:
-        file = open_sentences(path, options, None)
+        is_hint = options.format == "interlinear"  # which the labelled files are, while a pool may be running text
+        file = open_sentences(path, replace(options, format=None) if is_hint else options, None)
+        if is_hint and file.is_ragged:
+            file = open_sentences(path, options, None)
         examples = self._examples((sentence for sentence in file.sentences if sentence.words), path, name)
         return Corpus(examples, file.facts, tuple(file.notices))
 

@@ -47,6 +47,7 @@ class SentenceFile:
     table: SentenceTable | TokenTable | Interlinear | None = None
     rows: Rows = lambda: iter(())
     """The rows that `table` was found in, from the top."""
+    is_ragged: bool = False
 
 
 def open_sentences(path: Path, options: ReadOptions, labels: LabelPlace | None) -> SentenceFile:
@@ -65,7 +66,8 @@ def open_sentences(path: Path, options: ReadOptions, labels: LabelPlace | None) 
         table = read_table(path, ReadOptions(encoding=options.encoding, format=with_sheet))
         ragged = delimited_table(file, ragged_dialect(file)) if file and file_format == "csv" else table
         found = _from_tiers(_trimmed(ragged), path, options, choose, ragged.facts, ragged.notices)
-        return found or _from_rows(_trimmed(table), path, options, choose, table.facts, table.notices)
+        found = found or _from_rows(_trimmed(table), path, options, choose, table.facts, table.notices)
+        return _noting_raggedness(found, _trimmed(ragged), path, options, labels)
     facts: dict[str, str | int] = {"format": file_format, "encoding": file.encoding}
     if file_format == "conllu":
         field = None
@@ -82,7 +84,8 @@ def open_sentences(path: Path, options: ReadOptions, labels: LabelPlace | None) 
         return SentenceFile(read_running_text(file, options.tokenize), facts, file.notices)
     if file_format == "text" and (separator := tag_separator(line for _, line in islice(file.lines(), _SAMPLE_LINES))):
         return SentenceFile(read_tagged_text(file, separator), facts, file.notices)
-    return _from_rows(partial(read_rows, file), path, options, choose, as_columns, file.notices)
+    found = _from_rows(partial(read_rows, file), path, options, choose, as_columns, file.notices)
+    return _noting_raggedness(found, found.rows, path, options, labels)
 
 
 def _trimmed(table: Table) -> Rows:
@@ -121,14 +124,19 @@ def _from_rows(
     facts = facts | {key: number + 1 for key, number in columns.items() if number is not None}
     if choose and isinstance(table, SentenceTable) and table.tokenize == "punctuation":
         facts["tokenize"] = table.tokenize
-    notices = [*notices, *table.notices]
-    if choose is None and options.text_column is None and not table.header and _is_ragged(rows):
-        notices.append(Notice(f"Rows differ in length, and only one column is read. {IF_INTERLINEAR}", path))
-    return SentenceFile(table.sentences(), facts, notices, table, rows)
+    return SentenceFile(table.sentences(), facts, [*notices, *table.notices], table, rows)
 
 
-def _is_ragged(rows: Rows) -> bool:
-    return len({len(row.cells) for row in islice(rows(), _SAMPLE_LINES) if len(row.cells) > 2}) > 1
+def _noting_raggedness(
+    file: SentenceFile, rows: Rows, path: Path, options: ReadOptions, labels: LabelPlace | None
+) -> SentenceFile:
+    """Without labels or a header, nothing else would show that a sheet was taken for a table of tokens."""
+    if labels or not isinstance(file.table, TokenTable) or file.table.header:
+        return file
+    if len({len(row.cells) for row in islice(rows(), _SAMPLE_LINES) if len(row.cells) > 2}) < 2:
+        return file
+    notice = Notice(f"Rows differ in length, and each is read as one word. {IF_INTERLINEAR}", path)
+    return replace(file, notices=[*file.notices, *[notice] * (options.text_column is None)], is_ragged=True)
 
 
 def _guess_format(file: TextFile, labelled: bool) -> str:

@@ -42,11 +42,13 @@ def _rows(suggestions: Sequence[Suggestion], origin: Origin) -> Iterator[list[An
             yield [*[number] * are_sentences, text, guess, "", "?" * is_doubtful, suggestion.context, str(row_id)]
 
 
-def write_csv_batch(path: Path, suggestions: Sequence[Suggestion], origin: Origin) -> None:
+def write_csv_batch(path: Path, suggestions: Sequence[Suggestion], origin: Origin, delimiter: str) -> None:
     with text_output(path) as stream:
         stream.write("\ufeff")  # without it, Excel does not read UTF-8
         header, *rows = _rows(suggestions, origin)
-        csv.writer(stream).writerows([header, *([*map(_guarded, row[:-1]), row[-1]] for row in rows)])
+        csv.writer(stream, delimiter=delimiter).writerows(
+            [header, *([*map(_guarded, row[:-1]), row[-1]] for row in rows)]
+        )
 
 
 def _guarded(cell: Any) -> Any:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from deeplo.data.errors import InputError, Notice, nearest_choices, nothing_in, quoted
 from deeplo.data.formats.column_content import is_number
 from deeplo.data.formats.options import ReadOptions
-from deeplo.data.formats.row import Column, Row, plain
+from deeplo.data.formats.row import Column, NoSuchColumnError, Row, plain, unused_predictions
 from deeplo.data.formats.sentence import Sentence, miscounted, require_sentence_length
 from deeplo.data.formats.tier_evidence import is_interlinear
 from deeplo.data.formats.tiers import POS_TIERS, UNTAGGED_TIERS, WORD_TIERS, Grid, Tier, find_grid, has_familiar_names
@@ -79,7 +79,7 @@ class Interlinear:
             raise InputError("The words and the labels would be one tier. Change dataset.label_column.", path)
         self._words = words.number
         self._label = None if choose is None else (label or self._labels_among(tiers, words, sample, choose)).number
-        self.notices: list[Notice] = []
+        self.notices = unused_predictions(self.names, self._label, options, path)
         if self.names and not has_familiar_names(self.names) and words.header not in WORD_TIERS:
             names = ", ".join(map(quoted, self.names))
             message = f"{names} are read as the names of tiers. If they are a word and its tags, put names before them."
@@ -155,7 +155,7 @@ class Interlinear:
         if found := [tier for tier in tiers if name == tier.number + 1 or plain(str(name)) == tier.header != ""]:
             return found[0]
         choices = nearest_choices(str(name), (self._name(tier.number) for tier in tiers))
-        raise InputError(f"dataset.{key}={name} is no tier of this interlinear sheet. {choices}", self.path)
+        raise NoSuchColumnError(f"dataset.{key}={name} is no tier of this interlinear sheet. {choices}", self.path)
 
     def _labels_among(
         self, tiers: Sequence[Column], words: Column, sample: Sequence[dict[int, Tier]], choose: ChooseLabels

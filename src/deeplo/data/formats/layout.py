@@ -9,7 +9,7 @@ from deeplo.data.errors import InputError, Notice
 from deeplo.data.formats.column_content import Doubt, by_content, hardly_varies, holds_sentences, holds_words
 from deeplo.data.formats.header import Headers, familiar_header, other_header, survey_header
 from deeplo.data.formats.options import ReadOptions
-from deeplo.data.formats.row import Column, Row, columns_of, named_column, plain, usual_width
+from deeplo.data.formats.row import Column, Row, columns_of, named_column, plain, unused_predictions, usual_width
 from deeplo.data.formats.tables import Table
 from deeplo.data.formats.text_file import TextFile
 
@@ -102,6 +102,7 @@ def find_layout(
         if column is not None:
             facts[key] = (header and header.cell(column.number).strip()) or column.number + 1
     label_number = None if label is None else label.number
+    notices += unused_predictions(header.cells if header else (), label_number, options, table.path)
     return Layout(table, header, len(columns), text.number, label_number, facts, notices, found)
 
 

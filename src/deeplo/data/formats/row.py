@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from deeplo.data.errors import InputError, nearest_choices
+from deeplo.data.errors import InputError, Notice, nearest_choices
 from deeplo.data.examples import nfc
+from deeplo.data.formats.options import ReadOptions
 
 TITLE_ROWS = 20
 WIDE_TITLE_ROWS = 3
+UNUSED_PREDICTIONS = "The predictions here are not read. To learn from them, set dataset.label_column=prediction."
 
 
 class Row(NamedTuple):
@@ -81,6 +83,17 @@ def usual_width(rows: Iterable[list[str]]) -> int:
     return widths.most_common(1)[0][0] if widths else 0
 
 
+class NoSuchColumnError(InputError):
+    """A key names a column, or a tier, that the file lacks."""
+
+
+def unused_predictions(names: Iterable[str], label: int | None, options: ReadOptions, path: Path) -> list[Notice]:
+    """A warning for an output of `predict` that is read for the labels that it had before."""
+    names = list(map(plain, names))
+    is_unused = label is not None and "prediction" in names and names.index("prediction") != label
+    return [Notice(UNUSED_PREDICTIONS, path)] if is_unused and options.label_column is None else []
+
+
 def named_column(columns: Sequence[Column], key: str, name: int | str | None, path: Path) -> Column | None:
     """The column that the setting `dataset.KEY` names, by header or by number from 1."""
     if name is None:
@@ -89,4 +102,5 @@ def named_column(columns: Sequence[Column], key: str, name: int | str | None, pa
         if name == column.number + 1 or (column.header and plain(str(name)) == column.header):
             return column
     valid = [column.header or str(column.number + 1) for column in columns]
-    raise InputError(f"dataset.{key}={name} is not one of the columns. {nearest_choices(str(name), valid)}", path)
+    message = f"dataset.{key}={name} is not one of the columns. {nearest_choices(str(name), valid)}"
+    raise NoSuchColumnError(message, path)

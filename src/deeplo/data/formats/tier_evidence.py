@@ -36,6 +36,8 @@ def is_interlinear(grid: Grid, blocks: Sequence[_Block], choose: ChooseLabels | 
         return False
     if choose is not None and choose(_along(blocks), None):
         return True
+    if grid.name_column is not None and len(set(widths)) > 2 and median(widths) >= _WORDS_IN_A_SENTENCE:
+        return True
     return len(set(widths)) > 1 and _recurs_along_tiers(stacks)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from deeplo.data.errors import InputError, Notice, quoted
 from deeplo.data.formats.conllu import EMPTY, RANGE_OR_EMPTY_NODE_ID
 from deeplo.data.formats.options import ReadOptions
-from deeplo.data.formats.row import Column, Row, named_column, plain, usual_width
+from deeplo.data.formats.row import Column, Row, named_column, plain, unused_predictions, usual_width
 from deeplo.data.formats.sentence import Sentence, require_sentence_length
 from deeplo.data.formats.sentence_numbers import counts_up, holds_positions, restarts, sentence_id, sentences_named
 from deeplo.data.formats.spreadsheet import is_spreadsheet
@@ -43,6 +43,7 @@ class TokenTable:
         self._ids_have_positions = False
         if tokens:
             self._find_columns(options, choose, tokens[0].line)
+            self.notices += unused_predictions(header, self.label_column, options, path)
             self._check_sentence_numbers(tokens)
             if all(row.cells for row in sample if tokens[0].line < row.line < tokens[-1].line):
                 self._find_numbering()

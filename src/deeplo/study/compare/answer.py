@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 from deeplo.study.compare.choice import Interval
 from deeplo.study.compare.curve import Curve
 from deeplo.study.compare.field import Candidate
+from deeplo.study.formats import restored
 from deeplo.study.statistics import Estimate
 from deeplo.study.verdicts import Finding
 
@@ -67,15 +68,14 @@ class Answer:
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
         def verdict(each: dict[str, Any]) -> Verdict:
-            estimate = each["finding"]["estimate"] and Estimate(**each["finding"]["estimate"])
-            finding: Any = Finding(**each["finding"] | {"estimate": estimate})
-            return Verdict(**each | {"finding": finding})
+            estimate = each["finding"]["estimate"] and restored(Estimate, each["finding"]["estimate"])
+            return restored(Verdict, each | {"finding": restored(Finding, each["finding"] | {"estimate": estimate})})
 
         curve, expected = stored["curve"], stored["expected"]
         nested = {
-            "rows": [Row(**each) for each in stored["rows"]],
+            "rows": [restored(Row, each) for each in stored["rows"]],
             "verdicts": list(map(verdict, stored["verdicts"])),
-            "expected": expected and Interval(**expected),
-            "curve": curve and Curve(**curve),
+            "expected": expected and restored(Interval, expected),
+            "curve": curve and restored(Curve, curve),
         }
-        return cls(**{**stored, **nested})
+        return restored(cls, {**stored, **nested})
