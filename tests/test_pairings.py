@@ -45,6 +45,7 @@ COVERING = """
     classification tfidf_words co_training
     copying hmm self_training
     language_modelling icon_lstm fine_tuning
+    language_modelling icon_lstm multitask
     language_modelling log_bilinear synchronous
     language_modelling lstm supervised
     language_modelling ngram supervised

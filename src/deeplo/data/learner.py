@@ -11,7 +11,7 @@ from deeplo.data.events import Event
 from deeplo.data.examples import MAIN, Example, Prediction
 from deeplo.data.files import cache_folder
 from deeplo.data.images import image_of
-from deeplo.data.needs import ANNOTATOR, IMAGES, POOL, TARGET_SENTENCES, TARGET_TEXT, VECTORS, auxiliary_target
+from deeplo.data.needs import ANNOTATOR, ICONS, IMAGES, POOL, TARGET_SENTENCES, TARGET_TEXT, VECTORS, auxiliary_target
 from deeplo.data.task import Task
 from deeplo.data.vectors import Vectors
 
@@ -52,6 +52,7 @@ class Data:
         """What it holds, in the words of `Learner.check`."""
         sentences = self.resources.get(TARGET_SENTENCES, ())
         given = {POOL: self.pool, VECTORS: self.vectors, ANNOTATOR: self.annotator, TARGET_TEXT: sentences}
+        given[ICONS] = self.main.task.has_icons
         given[IMAGES] = any(map(image_of, chain(self.main.train, sentences)))
         auxiliary = (auxiliary_target(name, each.task.name) for name, each in self.targets.items() if name != MAIN)
         return frozenset([*(name for name, value in given.items() if value), *self.resources, *auxiliary])

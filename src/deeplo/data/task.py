@@ -40,6 +40,7 @@ class Task(ABC):
     unit: ClassVar[Literal["tokens", "examples"]] = "examples"
     has_focus: ClassVar[bool] = False
     """Its labels depend on `Example.focus`, so a model that does not see that cannot learn them."""
+    has_icons: ClassVar[bool] = False
     has_spans: ClassVar[bool] = False
     """Its tags are BIO, and its labels are the types of their spans."""
 

@@ -68,7 +68,7 @@ class IconLstm(Lstm):
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
         if refusal := wrong_kind(task, "language_modelling"):
             return refusal
-        if ICONS not in have and not isinstance(task, IconModelling):
+        if ICONS not in have:
             return Refusal("needs an icon set, such as dataset.icons=bliss", ICONS)
         return _OFFERS if VECTORS in have else Refusal("needs word vectors, such as embeddings=glove", VECTORS)
 
