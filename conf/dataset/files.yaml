@@ -31,8 +31,9 @@ dev_size: null  # use only the start of dev; 0 for none of it
 train_on_dev: false  # add dev to the labels, and score test alone
 transductive: false  # let learners read the scored texts, without their labels, as unlabelled text
 
-format: null  # guessed unless given, like the next three
-encoding: null  # of files that are not Unicode
+format: null  # told from the file unless given
+encoding: null  # of files without a byte-order mark; UTF-8 unless given
 text_column: null  # a header, or a number from 1
 label_column: null  # likewise; in CoNLL-U also xpos, feats:Case or misc:NER
+group_column: null  # rows with one value here stay on one side of every split; by default a column such as doc_id; false for none
 tokenize: auto  # how running text is split: at spaces, or also at punctuation

@@ -328,7 +328,7 @@ def test_wrong_commands(deeplo, arguments, message):
 
 
 def test_a_csv_is_saved_as_the_labelled_file_was(deeplo, write):
-    write("few.csv", "word;tag\n" + FEW.replace("\t", ";").replace("cat", "Bär"), "cp1252")
+    write("few.csv", "word;tag\n" + FEW.replace("\t", ";").replace("cat", "Bär"), "utf-8-sig")
     assert deeplo(*(each.replace("few.tsv", "few.csv") for each in SUGGEST), "output=batch.xlsx").status == 0
     save(checked(rows_of("batch.xlsx")), "batch.xlsx")
     for _ in range(2):

@@ -59,7 +59,7 @@ def annotate(source, name, **options):
         lines('{{"Urteil": "{label}", "Satz": "{text}"}}'),
         lines("{text}\t{label}", "text\tlabel\n").replace("\n", "\r\n").encode("utf-16"),
         lines("{text};{label}", "text;label\n").encode("utf-8-sig"),
-        lines("{text};{label}").encode("cp1252"),
+        lines("{text};{label}").encode("utf-16"),
         unicodedata.normalize("NFD", lines("{text}\t{label}")),
     ],
     ids=range(19),

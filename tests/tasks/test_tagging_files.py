@@ -86,7 +86,7 @@ def test_running_text_becomes_conllu_that_the_library_reads(write):
         'Zoë\tB-PER\nsaw\tO\n,\tO\n\t\n"\tO\nOslo\tB-LOC\n\t\n',
         'Zoe\u0308\tB-PER\r\nsaw\tO \r\n,\tO\r\n\r\n\r\n"\tO\r\nOslo\tB-LOC\r\n'.encode("utf-8-sig"),
         'Zoë\tB-PER\r\nsaw\tO\r\n","\tO\r\n\t\r\n""""\tO\r\nOslo\tB-LOC\r\n'.encode("utf-16"),
-        'Zoë B-PER\nsaw O\n, O\n\n" O\nOslo B-LOC\n'.encode("cp1252"),
+        'Zoë B-PER\nsaw O\n, O\n\n" O\nOslo B-LOC\n',
         '-DOCSTART- -X- O O\n\nZoë N I-NP I-PER\nsaw V I-VP O\n, , O O\n\n" " O O\nOslo N I-NP I-LOC\n',
         '# sent_id = 1\n1\tZoë\tB-PER\t-\n2\tsaw\tO\t-\n3\t,\tO\t-\n\n1\t"\tO\t-\n2\tOslo\tB-LOC\t-\n',
         'B-PER\tZoë\nO\tsaw\nO\t,\n\nO\t"\nB-LOC\tOslo\n',

@@ -71,7 +71,6 @@ def test_a_sentences_other_cells_go_with_its_first_token(write):
         ("id,input\n1,über\n", "utf-8-sig", True, ",0.25"),
         ("id|input\n1|über\n", "utf-8", False, "|0.25"),
         ("id;input\n1;über\n", "utf-8", False, ";0,25"),
-        ("id;input\n1;über\n", "cp1252", True, ";0,25"),
         ("id;input\n1;unter\n", "cp1252", True, ";0,25"),
     ],
 )

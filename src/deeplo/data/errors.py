@@ -26,10 +26,16 @@ class Notice:
 
 
 class InputError(Exception):
-    """A file or a setting is wrong. The message says what to do next; it is shown without a traceback."""
+    """A file or a setting is wrong. The message says what to do next; it is shown without a traceback.
 
-    def __init__(self, message: str, file: str | Path | None = None, line: int | None = None) -> None:
-        super().__init__(message, file, line)
+    `key` is the setting that is wrong, or that would settle the matter, such as `dataset.label_column`.
+    """
+
+    def __init__(
+        self, message: str, file: str | Path | None = None, line: int | None = None, key: str | None = None
+    ) -> None:
+        super().__init__(message, file, line, key)
+        self.key = key
         self.message = message
         self.file = None if file is None else str(file)
         self.line = line
@@ -38,7 +44,7 @@ class InputError(Exception):
         return str(Notice(self.message, self.file, self.line))
 
     def as_json(self) -> dict[str, Any]:
-        return {"message": self.message, "file": self.file, "line": self.line}
+        return {"message": self.message, "file": self.file, "line": self.line, "key": self.key}
 
     @classmethod
     def from_system(cls, error: OSError, place: Path | None = None) -> "InputError":

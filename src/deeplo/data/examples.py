@@ -17,6 +17,9 @@ MAIN = "main"
 CUES = "cues"
 """The feature that has, for each token, a mapping from the names of further evidence to its strength."""
 
+NAMED_GROUP = "group:"
+"""How the `document` of an example starts if it comes from the group column."""
+
 Text = str | tuple[str, ...]
 """One string, or one string for each token."""
 
@@ -69,11 +72,20 @@ class Prediction:
 
 @dataclass(frozen=True)
 class Corpus:
-    """The examples of one file, how it was read (format, encoding, scheme), and what looked wrong."""
+    """The examples of one file, how it was read (format, encoding, scheme), and what the user should know of that.
+
+    `unlabelled` has the rows or sentences of a labelled file that have no label yet.
+    """
 
     examples: tuple[Example, ...]
     facts: Mapping[str, str | int] = field(default_factory=dict)
     notices: tuple[Notice, ...] = ()
+    unlabelled: tuple[Example, ...] = ()
+
+
+def in_named_group(example: Example, name: str) -> Example:
+    """The example as one of those that have `name` in the group column. An empty name leaves it in no such group."""
+    return replace(example, document=f"{NAMED_GROUP}{nfc(name.strip())}") if name.strip() else example
 
 
 def parts(text: Text) -> tuple[str, ...]:

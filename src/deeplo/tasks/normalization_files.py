@@ -118,7 +118,7 @@ def _conllu_pairs(path: Path, options: ReadOptions) -> PairFile:
         for sentence in read_conllu(file, field)
     ]
     facts: dict[str, str | int] = {"format": "conllu", "encoding": file.encoding, "label_column": field.name}
-    return PairFile(sentences, facts, file.notices)
+    return PairFile(sentences, facts, [])
 
 
 def _table_pairs(path: Path, options: ReadOptions) -> PairFile:

@@ -42,7 +42,7 @@ def read_frames(path: Path, options: ReadOptions, labelled: bool) -> FrameFile:
         lines = [line for _, line in file.lines()]
         if given is None and (looks_like_json(file) or looks_like_conllu(lines)):
             raise InputError(f"Semantic roles are not read from JSON or CoNLL-U. {HOW_TO_MARK}", path)
-        facts, notices = {"format": "columns", "encoding": file.encoding}, file.notices
+        facts, notices = {"format": "columns", "encoding": file.encoding}, []
         if not labelled and (given == "text" or (given is None and _is_running_text(lines))):
             return FrameFile(_read_text(file, options.tokenize), facts | {"format": "text"}, notices)
         rows = list(read_rows(file))

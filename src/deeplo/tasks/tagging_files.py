@@ -74,17 +74,17 @@ def open_sentences(path: Path, options: ReadOptions, labels: LabelPlace | None) 
         if labels is not None:
             field = Field(labels.conllu_field(file) if options.label_column is None else options.label_column)
             facts["label_column"] = field.name
-        return SentenceFile(read_conllu(file, field), facts, file.notices)
+        return SentenceFile(read_conllu(file, field), facts, [])
     has_tabs, as_columns = has_tabs_between_words(file), facts | {"format": "columns"}
     if given != "text" and (has_tabs or file_format != "text"):
         rows = partial(ragged_rows if has_tabs else read_rows, file)
-        if found := _from_tiers(rows, path, options, choose, as_columns, file.notices):
+        if found := _from_tiers(rows, path, options, choose, as_columns, []):
             return found
     if file_format == "text" and labels is None:
-        return SentenceFile(read_running_text(file, options.tokenize), facts, file.notices)
+        return SentenceFile(read_running_text(file, options.tokenize), facts, [])
     if file_format == "text" and (separator := tag_separator(line for _, line in islice(file.lines(), _SAMPLE_LINES))):
-        return SentenceFile(read_tagged_text(file, separator), facts, file.notices)
-    found = _from_rows(partial(read_rows, file), path, options, choose, as_columns, file.notices)
+        return SentenceFile(read_tagged_text(file, separator), facts, [])
+    found = _from_rows(partial(read_rows, file), path, options, choose, as_columns, [])
     return _noting_raggedness(found, found.rows, path, options, labels)
 
 

@@ -60,7 +60,7 @@ def read_aligned(paths: Sequence[Path], options: ReadOptions) -> Segments:
             raise InputError(f"{message} Make each line the translation of the same line there.", path)
     rows = [Segment(number, *cells) for number, cells in enumerate(zip(*sides, strict=True), 1)]
     facts: dict[str, str | int] = {"format": "aligned", "encoding": files[0].encoding}
-    return Segments(paths[0], rows, facts, [notice for file in files for notice in file.notices])
+    return Segments(paths[0], rows, facts, [])
 
 
 def read_segments(path: Path, options: ReadOptions, labelled: bool) -> Segments:

@@ -20,8 +20,6 @@ LINES = [(1, "Hà Nội\tB-LOC"), (2, "čaj\u2028ſo\x85\tO")]
         TEXT.removesuffix("\n").encode(),
         TEXT.replace("\n", "\r\n").encode("utf-16"),
         codecs.BOM_UTF16_BE + TEXT.encode("utf-16-be"),
-        TEXT.encode("utf-16-le"),
-        TEXT.encode("utf-32"),
         TEXT.replace("\nč", "\n\ufeffč").encode(),
     ],
 )
@@ -29,23 +27,23 @@ def test_marks_line_ends_and_unicode_encodings_change_nothing(write, content):
     assert list(TextFile(write("a.txt", content)).lines()) == LINES
 
 
-def test_cp1252_is_read_and_the_guess_is_stated(write):
-    file = TextFile(write("a.txt", "tea\ncafé\n", "cp1252"))
-    assert list(file.lines()) == [(1, "tea"), (2, "café")]
-    assert [(notice.line, "cp1252" in notice.message) for notice in file.notices] == [(2, True)]
+@pytest.mark.parametrize(("word", "encoding"), [("café", "cp1252"), ("čaj", "cp1250"), ("čaj", "utf-16-le")])
+def test_another_encoding_is_never_guessed(write, word, encoding):
+    path = write("a.txt", f"tea\n{word}\n", encoding)
+    with pytest.raises(InputError, match=r"dataset\.encoding") as raised:
+        list(TextFile(path).lines())
+    assert (raised.value.key, raised.value.line) == ("dataset.encoding", 1 if "utf" in encoding else 2)
+    assert list(TextFile(path, encoding).lines())[1] == (2, word)
 
 
-def test_text_that_reads_differently_in_cp1250_needs_the_key(write):
-    path = write("a.txt", "tea\nčaj\n", "cp1250")
-    with pytest.raises(InputError, match=r"a.txt:2: .*dataset.encoding=cp1250 \(Central European\) gives 'čaj'"):
-        TextFile(path)
-    assert list(TextFile(path, "cp1250").lines())[1] == (2, "čaj")
+def test_a_byte_order_mark_counts_for_more_than_the_key(write):
+    assert list(TextFile(write("a.txt", TEXT, "utf-8-sig"), "cp1252").lines()) == LINES
 
 
 @pytest.mark.parametrize(
     ("content", "encoding", "message"),
     [
-        ("été à Noël\n".encode() + b"caf\xe9\n", None, r":2: This line is not UTF-8"),
+        ("été à Noël\n".encode() + b"caf\xe9\n", None, r":2: This is not utf-8"),
         (b"a line of text\n" * 20 + b"a\0b\n", None, ":21: .*NUL"),
         (b"\x1f\x8b\x08", None, "gzip"),
         (b"\xd0\xcf\x11\xe0", None, r"\.xls"),

@@ -42,4 +42,4 @@ def read_conllu_batch(file: TextFile, origin: Origin, field: Field) -> Batch:
         checked = next((found[1] for line in sentence.conllu or () if (found := _CHECKED.match(line))), "no")
         for line, row_id, word, label in zip(sentence.lines, with_ids.tags, sentence.words, sentence.tags, strict=True):
             answers.append(Answer(line, RowId.parse(row_id), word, "" if label == EMPTY != word else label, checked))
-    return Batch(file.path, origin, answers, file.notices)
+    return Batch(file.path, origin, answers, ())

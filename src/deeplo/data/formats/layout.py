@@ -68,8 +68,8 @@ class Layout:
 def line_layout(file: TextFile, file_format: str = "text") -> Layout:
     """The file as one column of inputs, with a row for each line."""
     facts: dict[str, str | int] = {"format": file_format, "encoding": file.encoding}
-    table = Table(file.path, lambda: (Row(number, [line]) for number, line in file.lines()), facts, file.notices)
-    return Layout(table, None, 1, 0, None, facts, file.notices)
+    table = Table(file.path, lambda: (Row(number, [line]) for number, line in file.lines()), facts, [])
+    return Layout(table, None, 1, 0, None, facts, [])
 
 
 def find_layout(

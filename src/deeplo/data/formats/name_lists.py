@@ -69,7 +69,6 @@ def read_entries(path: Path, encoding: str | None, notices: list[Notice]) -> lis
         cells = _column_of_names(rows)
     else:
         file = TextFile(path, encoding)
-        notices += file.notices
         is_json = path.suffix.lower() == ".json"
         cells = _json_strings(file) if is_json else [line.strip().partition("\t")[0] for _, line in file.lines()]
     return [nfc(entry) for cell in cells if (entry := cell.strip())]

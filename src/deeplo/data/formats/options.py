@@ -9,6 +9,9 @@ from deeplo.data.errors import InputError, nearest_choices
 
 Tokenize = Literal["auto", "spaces", "punctuation"]
 
+GROUP_HEADERS = ("documentid", "docid", "document", "doc", "documentname", "docname", "documentno", "docno")
+"""A column with such a header is the group column, unless `dataset.group_column` names another or is false."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
@@ -18,6 +21,7 @@ class ReadOptions:
     format: str | None = None
     text_column: int | str | None = None
     label_column: int | str | None = None
+    group_column: int | str | Literal[False] | None = None
     tokenize: Tokenize = "auto"
     feedback: str | tuple[str, ...] | None = None
     images: Path | None = None

@@ -41,7 +41,7 @@ def read_table(path: Path, options: ReadOptions) -> Table:
         return Table(path, lambda: iter(sheet.rows), {"format": "xlsx", "sheet": sheet.name}, sheet.notices)
     file = TextFile(path, options.encoding)
     if given == "jsonl" or (given in ("", "xlsx") and looks_like_json(file)):
-        return Table(path, lambda: json_rows(file), {"format": "jsonl", "encoding": file.encoding}, file.notices)
+        return Table(path, lambda: json_rows(file), {"format": "jsonl", "encoding": file.encoding}, [])
     return delimited_table(file, guess_dialect(file, {"tsv": "\t", "csv": ";,|"}.get(given, "".join(DELIMITERS))))
 
 
@@ -49,4 +49,4 @@ def delimited_table(file: TextFile, dialect: Dialect) -> Table:
     facts: dict[str, str | int] = {"format": "tsv" if dialect.delimiter == "\t" else "csv", "encoding": file.encoding}
     if dialect.delimiter not in "\t,":
         facts["delimiter"] = DELIMITERS[dialect.delimiter]
-    return Table(file.path, lambda: dialect.rows(file), facts, file.notices)
+    return Table(file.path, lambda: dialect.rows(file), facts, [])
