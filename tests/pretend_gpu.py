@@ -9,6 +9,7 @@ from torch.overrides import TorchFunctionMode
 from torch.utils._pytree import tree_leaves
 
 DEVICE = torch.device("cpu", 1)
+_DOUBLES = (torch.float64, torch.complex128)
 _PACKING = {"_pack_padded_sequence", "_pad_packed_sequence"}
 _MAY_MIX = {"copy_", "to", "view_as", "expand_as", *_PACKING}
 _TAKE_INDICES = {"__getitem__", "__setitem__", "index_put", "index_put_"}
@@ -61,6 +62,7 @@ class PretendGpu(TorchFunctionMode):
         for tensor in tree_leaves(result):
             if isinstance(tensor, Tensor) and not any(tensor is each for each in tensors):
                 tensor.on_pretend_gpu = is_on_gpu
+                assert not (is_on_gpu and tensor.dtype in _DOUBLES), f"{name} gives float64, which Apple's GPUs lack"
         return result
 
 

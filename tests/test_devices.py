@@ -115,6 +115,8 @@ def test_overflow_while_the_gradients_scale_is_found_is_no_divergence(trains, mo
         (lambda layer: layer.bias + torch.arange(2), "two devices"),
         (lambda layer: torch.ones(2)[layer.bias > 0], "two devices"),
         (lambda layer: layer.bias.detach().numpy(), "cannot become an array"),
+        (lambda layer: layer.bias.double(), "float64"),
+        (lambda layer: torch.ones(2, dtype=torch.float64).to(layer.bias.device), "float64"),
     ],
 )
 def test_the_pretend_gpu_refuses_what_a_real_one_would(mistake, problem):

@@ -8,13 +8,14 @@ import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 import pytorch_lightning as pl
 import torch
 from pytorch_lightning.plugins.environments import LightningEnvironment
 from pytorch_lightning.utilities.exceptions import MisconfigurationException, SIGTERMException
 
-from deeplo.data.errors import InputError, require
+from deeplo.data.errors import InputError
 from deeplo.data.examples import MAIN
 from deeplo.data.learner import Context, Target
 from deeplo.training.module import TrainingModule
@@ -58,7 +59,7 @@ def train(
     if start is not None:
         start.restore_weights(module.registered)
     module.train()  # Lightning leaves a network in whichever mode it comes in
-    with _quiet_lightning(), _usual_signals():
+    with _quiet_lightning(), _usual_signals(), _portable_kernels(settings):
         _new_trainer(schedule, settings, validates=bool(module.watched)).fit(module)
     last = module.snapshot()
     snapshots = {name: best.snapshot for name, best in module.best.items() if best.snapshot is not None}
@@ -74,8 +75,9 @@ def _new_trainer(schedule: Schedule, settings: TrainerSettings, validates: bool)
     """Always a new one: a used Trainer trains for zero steps, and says nothing."""
     # Apple's GPUs are slower than their CPUs on networks this small, so they are used only when asked for.
     accelerator = "cpu" if settings.accelerator == "auto" and not torch.cuda.is_available() else settings.accelerator
-    is_refused = accelerator == "cpu" and settings.precision == "16-mixed"  # Lightning would take bf16 in silence
-    require(not is_refused, "trainer.precision=16-mixed needs a GPU. Leave it out, or use bf16-mixed.")
+    if accelerator == "cpu" and settings.precision == "16-mixed":  # Lightning would take bf16 in silence
+        message = "trainer.precision=16-mixed needs a GPU. Leave it out, or use bf16-mixed."
+        raise InputError(message, key="trainer.precision")
     try:
         return pl.Trainer(
             accelerator=accelerator,
@@ -97,7 +99,20 @@ def _new_trainer(schedule: Schedule, settings: TrainerSettings, validates: bool)
     except MisconfigurationException as error:
         if accelerator == "cpu":
             raise
-        raise InputError(f"trainer.accelerator={accelerator} is not available here. Use auto or cpu.") from error
+        message = f"trainer.accelerator={accelerator} is not available here. Use auto or cpu."
+        raise InputError(message, key="trainer.accelerator") from error
+
+
+@contextmanager
+def _portable_kernels(settings: TrainerSettings) -> Iterator[None]:
+    """In bfloat16, use torch's own CPU kernels. It would ask oneDNN for an LSTM that most CPUs do not have."""
+    backend: Any = torch.backends.mkldnn
+    was_enabled = backend.enabled
+    backend.enabled = was_enabled and settings.precision != "bf16-mixed"
+    try:
+        yield
+    finally:
+        backend.enabled = was_enabled
 
 
 @contextmanager

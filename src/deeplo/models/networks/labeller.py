@@ -55,7 +55,7 @@ class Labeller(StoredNetwork):
     def decode(self, batch: Batch) -> list[Prediction]:
         states, mask = self.encode(batch), batch["mask"]
         best = self.head.decode(states, mask)
-        confidences = self.head.log_likelihood(states, best, mask).double().exp().clamp(max=1).tolist()
+        confidences = self.head.log_likelihood(states, best, mask).cpu().double().exp().clamp(max=1).tolist()
         marginals = self.head.marginals(states, mask).cpu().numpy()
         predictions = []
         for row, (numbers, length) in enumerate(zip(best.tolist(), batch["lengths"].tolist(), strict=True)):
