@@ -98,10 +98,11 @@ def test_cells_are_strings_as_typed(write, text, expected):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("pos\tgood\nneg bad\n", ":2: This row has no"),
-        ("good\tpos\nbad\n", ":2: This row has no label in column 2"),
-        ("bad\ngood\tpos\nfine\tpos\n", ":1: This row has no label"),
-        ("text,label\nbad,\ngood,pos\n", ":2: This row has no label in column label"),
+        ("pos\tgood\nneg bad\n", ":2: .*lacks a column"),
+        ("good\tpos\nbad\n", ":2: .*lacks a column"),
+        ("bad\ngood\tpos\nfine\tpos\n", ":1: .*lacks a column"),
+        ("text,label\n,neg\ngood,pos\n", ":2: This row has no text"),
+        ("text,label\nbad,\ngood,\n", "No row has a label"),
         ("good,pos\ncheap, good,pos\nbad,neg\n", ":2: This row has 3 columns"),
         ("a good day,x,p\na bad day,y,q\nno day,x,q\n", "dataset.label_column=2 for 'x'; dataset.label_column=3"),
         ("id,label\n1,pos\n2,neg\n", "No column holds text"),

@@ -134,9 +134,9 @@ def test_a_broken_file_names_its_line(write, name, content, line):
 def test_a_pair_with_an_empty_side_is_reported_and_nothing_shifts(write):
     path = write("a.tsv", "vnd\tund\n\t,\nlost\t\nſo\tso\n")
     assert read(path) == PAIRS[:2]
-    (notice,) = TASK.read(path, ReadOptions(), "train").notices
-    assert notice.line == 2
-    assert "1 more" in notice.message
+    corpus = TASK.read(path, ReadOptions(), "train")
+    assert [(example.input, example.labels) for example in corpus.unlabelled] == [("lost", {})]
+    assert sorted(notice.line for notice in corpus.notices) == [2, 3]
 
 
 @pytest.mark.parametrize(

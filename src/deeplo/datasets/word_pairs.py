@@ -17,4 +17,4 @@ def read_word_pairs(path: Path, encoding: str | None = None) -> WordPairs:
         if "_column" not in error.message:  # those keys are about the labelled files
             raise
         raise InputError("There are no pairs here. Give it two columns: a word and its match.", path) from None
-    return tuple((nfc(pair.input), nfc(pair.label)) for pairs in sentences for pair in pairs)
+    return tuple((nfc(pair.input), nfc(pair.label)) for pairs in sentences for pair in pairs if pair.label)

@@ -18,7 +18,7 @@ from deeplo.data.records import Record, Records, Scores, Weights
 from deeplo.data.task import Annotated, Predict, Task
 from deeplo.tasks.classification_files import labelled_texts, open_texts, placed, require_feedback
 from deeplo.tasks.classification_scores import accuracy, class_record, class_scores, macro_f1
-from deeplo.tasks.labels import case_clashes, mostly_unique, require_few_labels
+from deeplo.tasks.labels import case_clashes, mostly_unique, require_few_labels, unlabelled_notice
 from deeplo.tasks.prediction_rows import write_predictions
 
 
@@ -39,7 +39,12 @@ class Classification(Task):
         return Example(name, duplicate_group(text), text, {} if label is None else {MAIN: nfc(label).strip()})
 
     def read(self, path: Path, options: ReadOptions, name: str) -> Corpus:
-        layout, pairs = labelled_texts(path, options, needs_feedback=name == "train")
+        layout, rows = labelled_texts(path, options, needs_feedback=name == "train")
+        pairs, blank = [pair for pair in rows if pair.label], [pair for pair in rows if not pair.label]
+        unlabelled = tuple(
+            placed(self.example(f"{name}:unlabelled:{number}", pair.input), pair)
+            for number, pair in enumerate(blank, 1)
+        )
         examples = tuple(
             placed(self.example(f"{name}:{number}", pair.input, pair.label), pair)
             for number, pair in enumerate(pairs, 1)
@@ -53,10 +58,11 @@ class Classification(Task):
             raise InputError(f"task.positive={self.positive} is not one of the labels. {choices}", path)
         notices = (
             *layout.notices,
+            *unlabelled_notice([pair.line for pair in blank], path),
             *case_clashes(first_lines, path),
             *mostly_unique(len(first_lines), len(pairs), path),
         )
-        return Corpus(examples, layout.facts, notices)
+        return Corpus(examples, layout.facts, notices, unlabelled)
 
     def read_unlabelled(self, path: Path, options: ReadOptions, name: str) -> Corpus:
         layout = open_texts(path, options)

@@ -5,7 +5,7 @@ from itertools import islice
 from pathlib import Path
 
 from deeplo.data.errors import InputError, Notice, nearest_choices, nothing_in, quoted
-from deeplo.data.examples import Example
+from deeplo.data.examples import Example, in_named_group
 from deeplo.data.feedback import with_feedback
 from deeplo.data.formats.header import Headers
 from deeplo.data.formats.json_lines import Nested, looks_like_json
@@ -32,27 +32,27 @@ _SAMPLE_LINES = 500
 
 
 def labelled_texts(path: Path, options: ReadOptions, needs_feedback: bool = False) -> tuple[Layout, list[Pair]]:
+    """A pair for each row with a text. Its label is empty if it has none."""
     layout = find_layout(read_table(path, options), options, HEADERS, extras=options.feedback_columns)
     require_feedback(layout, options, always=needs_feedback)
     pairs = []
     for row in layout.rows():
         if not row.cells or layout.label is None:
             continue
-        text, label = row.cell(layout.input), row.cell(layout.label)
+        text, label = row.cell(layout.input), layout.label_of(row)
         if isinstance(label, Nested):
             raise InputError(f"The label {quoted(label)} is not one value. Give each text one label.", path, row.line)
-        if not (text.strip() and label.strip()):
-            missing, number = ("label", layout.label) if text.strip() else ("text", layout.input)
-            name = layout.facts[f"{missing}_column"]
-            raise InputError(
-                f"This row has no {missing} in column {name if isinstance(name, str) else number + 1}. "
-                "Add it, separated as on the other rows, or drop the row.",
-                path,
-                row.line,
-            )
-        pairs.append(Pair(row.line, text, label, layout.extras_of(row)))
+        layout.require_separators(row)
+        if text.strip():
+            pairs.append(Pair(row.line, text, label.strip(), layout.extras_of(row), layout.group_of(row)))
+        elif label.strip():
+            message = f"This row has no text in column {layout.facts['text_column']}. Add it, or drop the row."
+            raise InputError(message, path, row.line)
     if not pairs:
         raise nothing_in(path, "example")
+    if not any(pair.label for pair in pairs):
+        message = f"No row has a label in column {layout.facts['label_column']}. Fill some in, or name another column"
+        raise InputError(f"{message} with dataset.label_column.", path, key="dataset.label_column")
     last = pairs[-1]
     if says_total(last.input) and sum(pair.label == last.label for pair in pairs) == 1:
         layout.notices.append(Notice("This row is read as an example. If it is a total, drop it.", path, last.line))
@@ -80,8 +80,8 @@ def open_texts(path: Path, options: ReadOptions) -> Layout:
 
 
 def placed(example: Example, pair: Pair) -> Example:
-    """The example with its row's line and feedback."""
-    example = replace(example, line=pair.line)
+    """The example with its row's line, group and feedback."""
+    example = in_named_group(replace(example, line=pair.line), pair.group)
     return with_feedback(example, pair.extras) if pair.extras else example
 
 

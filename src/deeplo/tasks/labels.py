@@ -1,6 +1,6 @@
 """Checks on a file's set of labels."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from deeplo.data.errors import InputError, Notice, quoted
@@ -15,6 +15,14 @@ def require_few_labels(count: int, limit: int, noun: str, path: Path) -> None:
             "If they come from the wrong column, name the right one with dataset.label_column.",
             path,
         )
+
+
+def unlabelled_notice(lines: Sequence[int], path: Path) -> list[Notice]:
+    """How many rows of a labelled file have no label, given their lines."""
+    if not lines:
+        return []
+    count = "1 row has no label, and is" if len(lines) == 1 else f"{len(lines):,} rows have no label, and are"
+    return [Notice(f"{count} read as unlabelled text.", path, lines[0])]
 
 
 def case_clashes(first_lines: Mapping[str, int], path: Path) -> list[Notice]:

@@ -8,7 +8,17 @@ from itertools import groupby, tee
 from pathlib import Path
 
 from deeplo.data.errors import Notice, nothing_in
-from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text, as_string, duplicate_group, nfc
+from deeplo.data.examples import (
+    MAIN,
+    Corpus,
+    Example,
+    Prediction,
+    Text,
+    as_string,
+    duplicate_group,
+    in_named_group,
+    nfc,
+)
 from deeplo.data.formats.layout import Pair
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.limits import WORD_CHARACTERS
@@ -34,11 +44,21 @@ class Normalization(Task):
 
     def read(self, path: Path, options: ReadOptions, name: str) -> Corpus:
         file = read_pairs(path, options)
-        return Corpus(_examples(file.sentences, name), file.facts, tuple(file.notices))
+        every = _examples(file.sentences, name)
+        labelled = tuple(example for example in every if example.labels)
+        unlabelled = tuple(example for example in every if not example.labels)
+        return Corpus(labelled, file.facts, tuple(file.notices), unlabelled)
 
     def read_unlabelled(self, path: Path, options: ReadOptions, name: str) -> Corpus:
         layout, passages = open_passages(path, options)
-        lines = [[Pair(each.row.line, t.text, "") for t in each.tokens if _is_readable(t)] for each in passages]
+        lines = [
+            [
+                Pair(passage.row.line, token.text, "", group=layout.group_of(passage.row))
+                for token in passage.tokens
+                if _is_readable(token)
+            ]
+            for passage in passages
+        ]
         if not any(lines):
             raise nothing_in(path, "word")
         return Corpus(_examples([line for line in lines if line], name), layout.facts, tuple(layout.notices))
@@ -106,12 +126,11 @@ def _examples(sentences: Sequence[Sequence[Pair]], name: str) -> tuple[Example, 
     source = duplicate_group(tuple(pair.input for pairs in sentences for pair in pairs))  # the same text, in any role
     examples: list[Example] = []
     for number, pairs in enumerate(sentences, 1):
-        for line, word, label, _ in pairs:
+        for line, word, label, _, named_group in pairs:
             position = len(examples) + 1
             group = f"{source}:sentence:{number}" if by_sentence else f"{source}:{position}"
-            examples.append(
-                Example(f"{name}:{position}", group, nfc(word), {MAIN: nfc(label)} if label else {}, line=line)
-            )
+            example = Example(f"{name}:{position}", group, nfc(word), {MAIN: nfc(label)} if label else {}, line=line)
+            examples.append(in_named_group(example, named_group))
     return tuple(examples)
 
 

@@ -23,6 +23,7 @@ from deeplo.data.formats.table_output import table_output
 from deeplo.data.formats.tables import TABLE_EXTENSIONS, TABLE_FORMATS, Table, delimited_table, read_table
 from deeplo.data.formats.text_file import TextFile
 from deeplo.data.limits import WORD_CHARACTERS
+from deeplo.tasks.labels import unlabelled_notice
 
 _OLD = ("historical", "historic", "original", "src", "old", "diplomatic", "manuscript", "raw", "variant")
 _NEW = (
@@ -57,17 +58,18 @@ class PairFile:
 
 
 def read_pairs(path: Path, options: ReadOptions) -> PairFile:
-    """Pairs with an empty side are skipped and reported: corpora mark added and dropped words that way."""
+    """A word without its label has an empty one. A label without its word, as corpora mark added words, is skipped."""
     file = _conllu_pairs(path, options) if is_conllu(path, options) else _table_pairs(path, options)
-    skipped = [pair.line for sentence in file.sentences for pair in sentence if not (pair.input and pair.label)]
-    sentences = [[_checked(pair, path) for pair in pairs if pair.input and pair.label] for pairs in file.sentences]
-    if not any(sentences):
+    every = [pair for sentence in file.sentences for pair in sentence]
+    if not any(pair.input and pair.label for pair in every):
         message = "There is no word with a label in this file. Check it, or name the labels' column with"
-        raise InputError(f"{message} dataset.label_column.", path, skipped[0] if skipped else None)
-    notices = list(file.notices)
-    if skipped:
+        line = every[0].line if every else None
+        raise InputError(f"{message} dataset.label_column.", path, line, key="dataset.label_column")
+    sentences = [[_checked(pair, path) for pair in pairs if pair.input] for pairs in file.sentences]
+    notices = [*file.notices, *unlabelled_notice([pair.line for pair in every if pair.input and not pair.label], path)]
+    if skipped := [pair.line for pair in every if pair.label and not pair.input]:
         others = f", as are {len(skipped) - 1:,} more like it" if len(skipped) > 1 else ""
-        notices.append(Notice(f"This pair lacks its word or its label, and is skipped{others}.", path, skipped[0]))
+        notices.append(Notice(f"This label has no word, and is skipped{others}.", path, skipped[0]))
     return PairFile([pairs for pairs in sentences if pairs], file.facts, notices)
 
 
@@ -133,7 +135,6 @@ def _table_pairs(path: Path, options: ReadOptions) -> PairFile:
 
 
 def _pair(row: Row, layout: Layout) -> Pair:
-    assert layout.label is not None
     path, table_format = layout.table.path, layout.table.format
     if table_format == "columns" and len(row.cells) != layout.width:
         raise InputError(
@@ -142,14 +143,12 @@ def _pair(row: Row, layout: Layout) -> Pair:
             path,
             row.line,
         )
-    if table_format in ("csv", "tsv") and len(row.cells) <= max(layout.input, layout.label):
-        message = f"{quoted(row.cells[0])} lacks a column. Add it, separated as on the other rows, or drop the row."
-        raise InputError(message, path, row.line)
-    sides = row.cell(layout.input), row.cell(layout.label)
+    layout.require_separators(row)
+    sides = row.cell(layout.input), layout.label_of(row)
     if nested := next((side for side in sides if isinstance(side, Nested)), None):
         raise InputError(f"{quoted(nested)} is not one word. Give each word an object of its own.", path, row.line)
     word, label = (side.strip() or side.strip(" \t\n") for side in sides)
-    return Pair(row.line, word, label)
+    return Pair(row.line, word, label, group=layout.group_of(row))
 
 
 def word_table(path: Path, options: ReadOptions, labelled: bool) -> Table:

@@ -74,7 +74,7 @@ class Translation(Task):
 
     def _examples(self, file: Segments, options: ReadOptions, name: str, labelled: bool) -> list[Example]:
         examples = []
-        for number, (line, source, target, _) in enumerate(file.rows, 1):
+        for number, (line, source, target, *_) in enumerate(file.rows, 1):
             if any(
                 len(side) > _LONGEST_SENTENCE and len(tokenized(side)) > _LONGEST_SENTENCE for side in (source, target)
             ):

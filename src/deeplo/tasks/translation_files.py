@@ -36,6 +36,7 @@ class Segment(NamedTuple):
     source: str
     target: str = ""
     picture: str = ""
+    group: str = ""
 
 
 @dataclass(frozen=True)
@@ -120,7 +121,7 @@ def _flattened(table: Table) -> Table:
 
 
 def segment_of(row: Row, layout: Layout) -> Segment:
-    sides = row.cell(layout.input), "" if layout.label is None else row.cell(layout.label)
+    sides = row.cell(layout.input), layout.label_of(row)
     if nested := next((side for side in sides if isinstance(side, Nested)), None):
         raise InputError(f"{quoted(nested)} is not one text. Give each side as a string.", layout.table.path, row.line)
-    return Segment(row.line, *sides, *layout.extras_of(row)[:1])
+    return Segment(row.line, *sides, next(iter(layout.extras_of(row)), ""), layout.group_of(row))

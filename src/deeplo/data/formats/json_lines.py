@@ -8,6 +8,7 @@ from typing import Any
 
 from deeplo.data import limits
 from deeplo.data.errors import InputError
+from deeplo.data.formats.output import json_line
 from deeplo.data.formats.row import Row, row_of
 from deeplo.data.formats.text_file import TextFile
 
@@ -16,12 +17,17 @@ _SAMPLE_LINES = 50
 _START = re.compile(r'\s*(?:\[\s*)?\{\s*"(?:[^"\\]|\\.)*+"\s*:')
 _BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
-# Numbers stay as they are typed, so that the label 1.0 is not the label 1.
-_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
+
+
+class Number(str):
+    """A number as it was typed, so that the label 1.0 is not the label 1. Python also writes NaN and Infinity."""
 
 
 class Nested(str):
-    """A list or an object, as JSON text."""
+    """A list or an object, as JSON text in which numbers are strings."""
+
+
+_DECODER = json.JSONDecoder(parse_int=Number, parse_float=Number, parse_constant=Number, strict=False)
 
 
 def looks_like_json(file: TextFile) -> bool:
@@ -89,7 +95,19 @@ def json_rows(file: TextFile) -> Iterator[Row]:
         yield row_of(line, [as_text(value.get(key)) for key in keys])
 
 
+def json_text(value: Any) -> str:
+    """A value from `json_objects` as JSON again, with its numbers as they were typed."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{json_text(key)}: {json_text(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(json_text, value)) + "]"
+    return str(value) if isinstance(value, Number) else json_line(value).removesuffix("\n")
+
+
 def as_text(value: Any) -> str:
-    if value is None or isinstance(value, str):
-        return value or ""
+    """A value as a cell. Null and NaN, which pandas writes for a missing value, are empty."""
+    if value is None or (isinstance(value, Number) and value == "NaN"):
+        return ""
+    if isinstance(value, str):
+        return value
     return json.dumps(value) if isinstance(value, bool) else Nested(json.dumps(value, ensure_ascii=False))

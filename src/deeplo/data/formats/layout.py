@@ -5,11 +5,22 @@ from dataclasses import dataclass, field
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from deeplo.data.errors import InputError, Notice
+from deeplo.data.errors import InputError, Notice, quoted
 from deeplo.data.formats.column_content import Doubt, by_content, hardly_varies, holds_sentences, holds_words
 from deeplo.data.formats.header import Headers, familiar_header, other_header, survey_header
 from deeplo.data.formats.options import ReadOptions
-from deeplo.data.formats.row import Column, Row, columns_of, named_column, plain, unused_predictions, usual_width
+from deeplo.data.formats.row import (
+    Column,
+    Row,
+    columns_of,
+    group_column,
+    group_notice,
+    named_column,
+    plain,
+    unused_predictions,
+    usual_width,
+)
+from deeplo.data.formats.spreadsheet import NoResult
 from deeplo.data.formats.tables import Table
 from deeplo.data.formats.text_file import TextFile
 
@@ -23,6 +34,7 @@ class Pair(NamedTuple):
     input: str
     label: str
     extras: tuple[str, ...] = ()
+    group: str = ""
 
 
 @dataclass(frozen=True)
@@ -37,6 +49,7 @@ class Layout:
     facts: dict[str, str | int]
     notices: list[Notice]
     extras: dict[str, int] = field(default_factory=dict)
+    group: int | None = None
 
     def rows(self) -> Iterator[Row]:
         """The rows below the header, empty ones too. A cell too many is an error, since it shifts the others."""
@@ -58,8 +71,21 @@ class Layout:
     def pairs(self) -> Iterator[Pair]:
         for row in self.rows():
             if row.cells:
-                label = "" if self.label is None else row.cell(self.label).strip()
-                yield Pair(row.line, row.cell(self.input).strip(), label, self.extras_of(row))
+                sides = row.cell(self.input).strip(), self.label_of(row).strip()
+                yield Pair(row.line, *sides, self.extras_of(row), self.group_of(row))
+
+    def label_of(self, row: Row) -> str:
+        label = "" if self.label is None else row.cell(self.label)
+        return "" if isinstance(label, NoResult) else label
+
+    def group_of(self, row: Row) -> str:
+        return "" if self.group is None else row.cell(self.group).strip()
+
+    def require_separators(self, row: Row) -> None:
+        """A row of CSV or TSV that ends before its input or label has lost a separator, and is not just unlabelled."""
+        if self.table.format in ("csv", "tsv") and 0 < len(row.cells) <= max(self.input, self.label or 0):
+            message = f"{quoted(row.cells[0])} lacks a column. Add it, separated as on the other rows, or drop the row."
+            raise InputError(message, self.table.path, row.line)
 
     def extras_of(self, row: Row) -> tuple[str, ...]:
         return tuple(row.cell(number).strip() for number in self.extras.values())
@@ -98,12 +124,15 @@ def find_layout(
     text, label, doubts = _pick(others, table, options, headers, labelled, body[0].line)
     notices += doubts
     facts = dict(table.facts)
-    for key, column in (("text_column", text), ("label_column", label)):
+    label_number = None if label is None else label.number
+    group = group_column(columns, (text.number, label_number), options, table.path, labelled)
+    for key, column in (("text_column", text), ("label_column", label), ("group_column", group)):
         if column is not None:
             facts[key] = (header and header.cell(column.number).strip()) or column.number + 1
-    label_number = None if label is None else label.number
+    if group is not None and labelled and options.group_column is None:
+        notices.append(group_notice(facts["group_column"], table.path))
     notices += unused_predictions(header.cells if header else (), label_number, options, table.path)
-    return Layout(table, header, len(columns), text.number, label_number, facts, notices, found)
+    return Layout(table, header, len(columns), text.number, label_number, facts, notices, found, group and group.number)
 
 
 def _columns(body: Sequence[Row], header: Row | None, table: Table) -> list[Column]:

@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from deeplo.data.errors import InputError, Notice, nearest_choices
 from deeplo.data.examples import nfc
-from deeplo.data.formats.options import ReadOptions
+from deeplo.data.formats.options import GROUP_HEADERS, ReadOptions
 
 TITLE_ROWS = 20
 WIDE_TITLE_ROWS = 3
@@ -103,4 +103,29 @@ def named_column(columns: Sequence[Column], key: str, name: int | str | None, pa
             return column
     valid = [column.header or str(column.number + 1) for column in columns]
     message = f"dataset.{key}={name} is not one of the columns. {nearest_choices(str(name), valid)}"
-    raise NoSuchColumnError(message, path)
+    raise NoSuchColumnError(message, path, key=f"dataset.{key}")
+
+
+def group_column(
+    columns: Sequence[Column], taken: Collection[int | None], options: ReadOptions, path: Path, labelled: bool
+) -> Column | None:
+    """The column that `dataset.group_column` names, or else one headed like `doc_id` whose number is not `taken`.
+
+    A file without labels need not have the named column.
+    """
+    if options.group_column is False:
+        return None
+    if options.group_column is None:
+        free = [column for column in columns if column.cells and column.number not in taken]
+        return next((column for name in GROUP_HEADERS for column in free if column.header == name), None)
+    try:
+        return named_column(columns, "group_column", options.group_column, path)
+    except NoSuchColumnError:
+        if labelled:
+            raise
+        return None
+
+
+def group_notice(name: str | int, path: Path) -> Notice:
+    message = f"Rows with one value in the column {name} stay on one side of every split."
+    return Notice(f"{message} To split them freely, set dataset.group_column=false.", path)

@@ -18,6 +18,10 @@ _ESCAPED = re.compile("_x([0-9A-Fa-f]{4})_")  # how the format spells characters
 _SMALL_BYTES = 10_000_000
 
 
+class NoResult(str):
+    """A formula without a stored result, or an error value. It is never a label, but `-ish` or `=)` may be a text."""
+
+
 class Sheet(NamedTuple):
     name: str
     rows: list[Row]
@@ -45,9 +49,9 @@ def read_sheet(path: Path, name: str | None) -> Sheet:
         with _workbook(path, results=True) as workbook:
             for row, results in zip(rows, _Reader(path).rows(workbook[name]), strict=False):
                 for number, result in enumerate(results.cells):
-                    if result and not result.startswith("#"):  # a text such as `-ish` or `=)` gives an error value
+                    if result and not isinstance(result, NoResult):
                         row.cells[number] = result
-    notices = [notice for title, notice in reader.changed.items() if title == name]
+    notices = []
     if others := [title for title, other in sheets.items() if any(row.cells for row in other)]:
         message = f"Only the sheet {quoted(name)} is read. For another, set dataset.format=xlsx:{others[0]}."
         notices.append(Notice(message, path))
@@ -85,7 +89,6 @@ class _Reader:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.saw_formula = False
-        self.changed: dict[str, Notice] = {}
         self._cells = self._characters = 0
 
     def rows(self, sheet: Any) -> list[Row]:
@@ -96,7 +99,7 @@ class _Reader:
             filled = {number: cell for number, cell in enumerate(cells) if cell.value is not None}
             texts = [""] * (max(filled, default=-1) + 1)
             for number, cell in filled.items():
-                texts[number] = self._text(cell, sheet.title, line)
+                texts[number] = self._text(cell)
                 self._characters += len(texts[number])
             if (
                 line > limits.SPREADSHEET_ROWS
@@ -113,7 +116,7 @@ class _Reader:
             rows.append(row_of(line, texts))
         return rows
 
-    def _text(self, cell: Any, title: str, line: int) -> str:
+    def _text(self, cell: Any) -> str:
         value = cell.value
         self.saw_formula |= cell.data_type == "f"
         if isinstance(value, bool):
@@ -123,10 +126,7 @@ class _Reader:
         if isinstance(value, datetime.datetime):
             value = value.isoformat(" ").removesuffix(" 00:00:00")
         text = _ESCAPED.sub(_character, str(getattr(value, "text", value))).replace("\r\n", "\n")
-        if cell.data_type == "e" and title not in self.changed:
-            message = f"A cell holds the error {quoted(text)}. If that was a text, retype it after an apostrophe."
-            self.changed[title] = Notice(message, self.path, line)
-        return text
+        return NoResult(text) if cell.data_type in ("e", "f") else text
 
 
 def _number(value: float, number_format: str) -> str:
