@@ -1,5 +1,6 @@
 import ast
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -62,6 +63,17 @@ def test_the_fingerprint_covers_each_module_that_a_run_uses():
     nodes = (node for file in files for node in ast.parse(file.read_text()).body if isinstance(node, ast.ImportFrom))
     used = {node.module.split(".", 2)[2].replace(".", "/") for node in nodes if node.module.startswith("deeplo.study.")}
     assert used - {"store", "formats", "fingerprint"} <= set(fingerprint.SHAPING_RESULTS)
+
+
+@pytest.mark.parametrize("moved", ["models", "study/compare/runs.py"])
+def test_the_fingerprint_refuses_code_that_has_moved(tmp_path, moved):
+    source = Path(fingerprint.__file__).parents[1]
+    package = shutil.copytree(source, tmp_path / "deeplo", ignore=shutil.ignore_patterns("__pycache__"))
+    assert any(file.is_relative_to(package / moved) for file in fingerprint.own_files(package))
+    (package / moved).rename(package / "elsewhere")
+    (package / "models/__pycache__").mkdir(parents=True)  # as git leaves it behind
+    with pytest.raises(RuntimeError, match="has moved"):
+        fingerprint.own_files(package)
 
 
 def saved_study(store):

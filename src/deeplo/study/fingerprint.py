@@ -48,8 +48,17 @@ def fingerprint(targets: frozenset[str], config_dirs: tuple[Path, ...]) -> str:
 
 @functools.cache
 def _own_hash() -> str:
-    layers = [file for layer in _LAYERS for kind in ("*.py", "*.tsv") for file in (_PACKAGE / layer).rglob(kind)]
-    return _files_hash([*layers, *(_PACKAGE / "study" / f"{name}.py" for name in SHAPING_RESULTS)], _PACKAGE)
+    return _files_hash(own_files(_PACKAGE), _PACKAGE)
+
+
+def own_files(package: Path) -> list[Path]:
+    """List the files of deeplo that shape results. A missing one is an error, since edits to it would go unseen."""
+    modules = [package / "study" / f"{name}.py" for name in SHAPING_RESULTS]
+    for path in (*(package / layer / "__init__.py" for layer in _LAYERS), *modules):
+        if not path.is_file():
+            raise RuntimeError(f"{path} is missing. If it has moved, update the lists in {__name__}.")
+    layers = [file for layer in _LAYERS for kind in ("*.py", "*.tsv") for file in (package / layer).rglob(kind)]
+    return [*layers, *modules]
 
 
 def _plugin_hash(package: str, config_dirs: tuple[Path, ...]) -> list[str]:
