@@ -1,9 +1,9 @@
 # Your own files
 _target_: deeplo.datasets.dataset.Dataset
-train: null  # labelled examples. To translate, also two aligned files as [SOURCE,TARGET]; so are dev, test and parallel
+train: null  # labelled examples: a file, or a list of files. To translate, also two aligned files as [SOURCE,TARGET]. So are dev, test and parallel
 dev: null  # examples to stop on and to score
 test: null  # examples to score; no learner sees them
-unlabelled: null  # raw text; by default the rest of train, without its labels
+unlabelled: null  # raw text, in a file or a list of files; by default the rest of train, without its labels. Rows of train that have no label are added
 parallel: null  # real pairs from another domain, trained on beside train; without train, they are train
 synthetic: null  # pairs that were back-translated elsewhere, for strategy=back_translation
 images: null  # a folder of the pictures that rows name, an array of their features, or a folder of such arrays
@@ -24,6 +24,7 @@ feedback_errors: uniform  # or confusable: a wrong class is one of the three mos
 auxiliary: null  # a file for the same task, or a map of names to {task, train, dev, column, size}
 language: null  # picks one, where a named dataset has several
 
+near_duplicates: true  # texts that differ only in case, punctuation, digits or a few words count as copies; false for exact copies alone
 size: null  # the label budget: tokens in tagging, otherwise examples
 sample: random  # or first
 folds: null  # cross-validate in this many

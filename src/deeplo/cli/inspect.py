@@ -32,7 +32,7 @@ def run(command: Command) -> Outcome:
     installed_libraries_of(targets_of(config))
     task, dataset, source = (instantiate(node, key) for key, node in config.items())
     dataset.require_fit_for(task)
-    if source and (refusal := source.check(task, dataset.have())):
+    if source and (refusal := source.check(task, dataset.have(task))):
         raise InputError(f"embeddings={composed.choices['embeddings']} {refusal.reason}.")
     messages = Messages()
     download([(task, dataset)], messages)

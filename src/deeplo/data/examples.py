@@ -4,6 +4,7 @@ import hashlib
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -41,6 +42,8 @@ class Example:
     line: int | None = None
     focus: int | None = None
     """The position of the token that the labels are about, such as a predicate."""
+    file: Path | None = None
+    """Its file, where several were read as one corpus."""
 
     @property
     def label(self) -> Text:

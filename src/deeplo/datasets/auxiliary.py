@@ -1,7 +1,7 @@
 """Labels for other targets than the main one."""
 
 from bisect import bisect_right
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -30,7 +30,7 @@ class AuxiliaryExamples:
         if not self.is_column:
             train = [example for example in self.train if example.group not in held_out]
         elif self.task.kind == main.task.kind:
-            train = main.train
+            train = [example for example in main.train if self.name in example.labels]
         else:
             train = [
                 Example(f"{sentence.id}.{position}", sentence.group, word, {self.name: label})
@@ -44,25 +44,34 @@ class AuxiliaryExamples:
             )
         return Target(self.task, train, self.dev)
 
-    def column(self, main: Sequence[Example]) -> list[Text]:
-        """Its label for each main example. Of word pairs, such as lemmas, a sentence gets one a word, maybe empty."""
-        if isinstance(main[0].input, tuple) and self.task.kind == "transduction":
-            lines = [example.line or 0 for example in main]
-            pairs: list[deque[Example]] = [deque() for _ in main]
-            for pair in self.train:
-                pairs[max(bisect_right(lines, pair.line or 0) - 1, 0)].append(pair)
-            return [
-                tuple(
-                    str(own.popleft().labels[self.name]) if own and own[0].input == word else ""
-                    for word in example.input
-                )
-                for example, own in zip(main, pairs, strict=True)
-            ]
-        if [example.input for example in main] != [example.input for example in self.train]:
-            raise InputError(
-                f"dataset.auxiliary.{self.name} is a column, but for other inputs than the main task's. Check its task."
-            )
-        return [example.labels[self.name] for example in self.train]
+    def column(self, main: Corpus) -> list[Text | None]:
+        """Its label for each main example, or None. Of word pairs, such as lemmas, a sentence gets one a word."""
+        if isinstance(main.examples[0].input, tuple) and self.task.kind == "transduction":
+            return self._word_labels(main)
+        own: defaultdict[tuple[object, ...], deque[Text]] = defaultdict(deque)
+        for example in self.train:
+            own[_place(example), example.input, example.focus].append(example.labels[self.name])
+        found = (own[_place(example), example.input, example.focus] for example in main.examples)
+        labels = [waiting.popleft() if waiting else None for waiting in found]
+        if not any(labels):
+            key = f"dataset.auxiliary.{self.name}"
+            raise InputError(f"{key} is a column, but for other inputs than the main task's. Check its task.", key=key)
+        return labels
+
+    def _word_labels(self, main: Corpus) -> list[Text | None]:
+        starts = sorted(map(_place, (*main.examples, *main.unlabelled)))
+        pairs: defaultdict[tuple[str, int], deque[Example]] = defaultdict(deque)
+        for pair in self.train:
+            pairs[starts[max(bisect_right(starts, _place(pair)) - 1, 0)]].append(pair)
+
+        def label(word: str, own: deque[Example]) -> str:
+            return str(own.popleft().labels[self.name]) if own and own[0].input == word else ""
+
+        return [tuple(label(word, pairs[_place(example)]) for word in example.input) for example in main.examples]
+
+
+def _place(example: Example) -> tuple[str, int]:
+    return str(example.file), example.line or 0
 
 
 def load_auxiliaries(dataset: Dataset, main_task: Task) -> dict[str, AuxiliaryExamples]:
@@ -114,6 +123,9 @@ def with_columns(corpora: Mapping[str, Corpus], auxiliaries: Mapping[str, Auxili
     examples = corpora["train"].examples
     for name, auxiliary in auxiliaries.items():
         if auxiliary.is_column:
-            pairs = zip(examples, auxiliary.column(examples), strict=True)
-            examples = tuple(replace(example, labels={**example.labels, name: label}) for example, label in pairs)
+            pairs = zip(examples, auxiliary.column(corpora["train"]), strict=True)
+            examples = tuple(
+                example if label is None else replace(example, labels={**example.labels, name: label})
+                for example, label in pairs
+            )
     return {**corpora, "train": replace(corpora["train"], examples=examples)}

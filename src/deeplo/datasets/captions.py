@@ -33,9 +33,9 @@ class Captions(Dataset):
     def trains_on_parallel(self) -> bool:
         return self.train is None and self.training != "real"
 
-    def have(self) -> frozenset[str]:
+    def have(self, task: Task | None = None) -> frozenset[str]:
         own = {"real": {IMAGES}, "general": set(), "monolingual": {IMAGES, TARGET_TEXT}}
-        return super().have() | own[self.training]
+        return super().have(task) | own[self.training]
 
     def built_in(self, task: Task) -> Mapping[str, Corpus]:
         require(self.images is None, "This dataset has pictures of its own. Drop dataset.images, or use dataset=files.")

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
-from deeplo.data.errors import require, require_at_least
+from deeplo.data.errors import InputError, require, require_at_least
 from deeplo.data.examples import MAIN, Corpus, nfc
 from deeplo.data.files import content_hash
 from deeplo.data.formats.name_lists import NameLists, read_name_lists
@@ -33,11 +33,12 @@ from deeplo.data.task import Task
 from deeplo.datasets.downloads import Pin
 from deeplo.datasets.draw_options import DrawOptions
 from deeplo.datasets.icon_sets import IconSource, icon_pins, with_icons
+from deeplo.datasets.user_files import read_role, with_pool
 from deeplo.datasets.word_pairs import read_word_pairs
 from deeplo.tasks.translation_images import require_one_width
 
 Labelled = Path | tuple[Path, ...]
-"""One file, or aligned ones."""
+"""One file or several. In translation, files of plain text are the aligned sides of pairs."""
 
 SPLITS = ("train", "dev", "test")
 _ROLES = (*SPLITS, "unlabelled", PARALLEL, SYNTHETIC, TARGET_SENTENCES)
@@ -76,7 +77,7 @@ class Dataset(DrawOptions, ReadOptions):
     train: Labelled | None = None
     dev: Labelled | None = None
     test: Labelled | None = None
-    unlabelled: Path | None = None
+    unlabelled: Labelled | None = None
     parallel: Labelled | None = None
     synthetic: Labelled | None = None
     target_text: Path | None = None
@@ -89,6 +90,7 @@ class Dataset(DrawOptions, ReadOptions):
     icon_sequences: Literal["mixed", "pure"] = "mixed"
     auxiliary: Path | Mapping[str, Auxiliary] | None = field(default=None, hash=False)
     language: str | None = None
+    near_duplicates: bool = True
     train_is_accepted: bool = False
     """`accept` wrote train, in the usual layout, so the keys that describe files are about the others."""
 
@@ -179,10 +181,11 @@ class Dataset(DrawOptions, ReadOptions):
         else:
             require(task.name in tasks, f"This dataset has labels for {' and '.join(tasks)}, not for task={task.name}.")
 
-    def have(self) -> frozenset[str]:
-        """What it gives a learner besides labels, as far as that is known without reading it."""
+    def have(self, task: Task | None = None) -> frozenset[str]:
+        """What it gives a learner besides labels. Given the task, it reads train to look for rows without a label."""
         has_rest = self.size is not None and self.unlabelled is None
-        has_pool, has_lists = has_rest or self.unlabelled or self.transductive, self.gazetteers or self.has_name_lists
+        has_pool = has_rest or self.unlabelled or self.transductive or (task and self._has_unlabelled_rows(task))
+        has_lists = self.gazetteers or self.has_name_lists
         offered = {
             POOL: has_pool,
             ANNOTATOR: has_rest and not self.transductive,
@@ -195,6 +198,14 @@ class Dataset(DrawOptions, ReadOptions):
         }
         auxiliary = (auxiliary_target(name, each.task) for name, each in self.auxiliaries().items())
         return frozenset([*(name for name, is_offered in offered.items() if is_offered), *auxiliary])
+
+    def _has_unlabelled_rows(self, task: Task) -> bool:
+        if "train" not in self.paths() or task.kind == "language_modelling":
+            return False
+        try:
+            return bool(self.read(task, "train").unlabelled)
+        except (InputError, OSError):
+            return True  # so that the file's own error, which `load` raises, is not hidden behind the lack of a pool
 
     def resources(self) -> dict[str, Any]:
         """What becomes `Data.resources`."""
@@ -220,29 +231,22 @@ class Dataset(DrawOptions, ReadOptions):
         read = [path for paths in (*self.paths(task).values(), [self.images]) for path in paths if path]
         return _load(replace(self.source(), auxiliary=None), task, tuple(map(content_hash, read)))
 
+    def read(self, task: Task, role: str) -> Corpus:
+        """The user's files for one role."""
+        options = self.read_options()
+        if role in ("unlabelled", PARALLEL, SYNTHETIC) or (role == "train" and self.train is None):
+            options = replace(options, images=None)  # pictures belong to the domain's own captions
+        if role == "train" and self.train_is_accepted:
+            options = replace(options, encoding=None, format=None, text_column=None, label_column=None)
+        return read_role(task, self.paths(task)[role], options, role)
+
     def read_options(self) -> ReadOptions:
         return ReadOptions(**{each.name: getattr(self, each.name) for each in fields(ReadOptions)})
 
 
 @functools.lru_cache(maxsize=4)
 def _load(dataset: Dataset, task: Task, contents: tuple[str, ...]) -> Mapping[str, Corpus]:
-    corpora = dict(dataset.built_in(task))
-    for role, paths in dataset.paths(task).items():
-        options = dataset.read_options()
-        if role in ("unlabelled", PARALLEL, SYNTHETIC) or (role == "train" and dataset.train is None):
-            options = replace(options, images=None)  # pictures belong to the domain's own captions
-        if role == "train" and dataset.train_is_accepted:
-            options = replace(options, encoding=None, format=None, text_column=None, label_column=None)
-        if len(paths) > 1:
-            corpora[role] = task.read_aligned(paths, options, role)
-        elif role not in ("unlabelled", TARGET_SENTENCES):
-            corpora[role] = task.read(paths[0], options, role)
-        else:
-            # Raw text seldom has the format or the columns of the labelled files.
-            column = None if role == TARGET_SENTENCES else options.text_column
-            layout = "interlinear" if (options.format or "").startswith("interlinear") else None
-            options = replace(options, format=layout, text_column=column, label_column=None)
-            corpora[role] = task.read_unlabelled(paths[0], options, role)
+    corpora = with_pool({**dataset.built_in(task), **{role: dataset.read(task, role) for role in dataset.paths(task)}})
     if dataset.images:
         require_one_width(dataset.images, corpora)
     return {role: corpora[role] for role in _ROLES if role in corpora}

@@ -99,7 +99,7 @@ def draw(dataset: Dataset, corpora: Mapping[str, Corpus], task: Task, seed: int)
     whole = Trial(labelled, {split: examples for split, examples in scored.items() if examples})
     hidden = [*dev_file, *held_out, *test, *(labelled if folds else ())]
     unseen = {example.group for example in hidden}
-    pool = corpora["unlabelled"].examples if "unlabelled" in corpora else rest
+    pool = [*(() if dataset.unlabelled else rest), *corpora.get("unlabelled", Corpus(())).examples]
     pool = [example for example in pool if example.group not in unseen]
     # A named dataset's own captions stay as its published split has them.
     resources = {

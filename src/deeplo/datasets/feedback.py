@@ -77,7 +77,8 @@ def feedback_problems(dataset: Dataset, corpora: Mapping[str, Corpus]) -> Iterat
         for column, name in enumerate(dataset.feedback_columns):
             if lacking := [each for each in examples if not any(feedback_of(each)[column : column + 1])]:
                 message = f"Column {name} is empty here, and in {len(lacking):,} of {len(examples):,} rows in all."
-                yield Notice(f"{message} Those texts go without it.", dataset.files().get(role), lacking[0].line)
+                file = lacking[0].file or dataset.files().get(role) or dataset.files().get("train")
+                yield Notice(f"{message} Those texts go without it.", file, lacking[0].line)
     if dataset.feedback and "unlabelled" in corpora:
         yield from _strange_values(dataset, corpora["train"].examples, corpora["unlabelled"].examples)
 
@@ -85,9 +86,9 @@ def feedback_problems(dataset: Dataset, corpora: Mapping[str, Corpus]) -> Iterat
 def _strange_values(dataset: Dataset, train: Sequence[Example], pool: Sequence[Example]) -> Iterator[Notice]:
     for column, name in enumerate(dataset.feedback_columns):
         known = {"", *(each.label for each in train), *(cell for each in train for cell in feedback_of(each))}
-        values = Counter(feedback_of(example)[column] for example in pool)
+        values = Counter(cell for example in pool for cell in feedback_of(example)[column : column + 1])
         strange = Counter({cell: n for cell, n in values.items() if cell not in known and not is_number_or_date(cell)})
         if strange.total() > _NOTABLE_STRANGE_SHARE * len(pool):
             examples = ", ".join(quoted(cell) for cell, _ in strange.most_common(3))
             message = f"In {strange.total():,} rows, column {name} has a value that train lacks, such as {examples}."
-            yield Notice(f"{message} Those tell nothing; spell them as train does.", dataset.unlabelled)
+            yield Notice(f"{message} Those tell nothing; spell them as train does.", dataset.files().get("unlabelled"))

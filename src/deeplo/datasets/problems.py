@@ -66,7 +66,9 @@ def places_to_check(task: Task, corpora: Mapping[str, Corpus], paths: Mapping[st
             if labels and split != "train" and example.input in in_train:
                 found.append((example, f"{_shown(example)} is also in train, in {_place(in_train[example.input])}."))
         found.sort(key=lambda each: (each[0].line or 0, each[1]))
-        notices += [Notice(message, paths.get(split, split), example.line) for example, message in found]
+        notices += [
+            Notice(message, example.file or paths.get(split, split), example.line) for example, message in found
+        ]
     return notices
 
 
@@ -75,4 +77,6 @@ def _shown(example: Example) -> str:
 
 
 def _place(example: Example) -> str:
-    return f"example {example.id}" if example.line is None else f"line {example.line}"
+    if example.line is None:
+        return f"example {example.id}"
+    return f"line {example.line}" + (f" of {example.file}" if example.file else "")

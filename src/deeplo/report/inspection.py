@@ -81,7 +81,7 @@ def inspect_data(task: Task, dataset: Dataset, corpora: Mapping[str, Corpus], ve
             vectors = with_icon_vectors(vectors, task.icons)
             icon_notices += about_icon_vectors(task.icons, vectors)
     return Inspection(
-        {role: _about_file(paths.get(role), corpus) for role, corpus in corpora.items()},
+        {role: _about_files(paths.get(role), corpus) for role, corpus in corpora.items()},
         {role: task.counts(corpus.examples) for role, corpus in corpora.items()},
         {role: task.label_counts(corpus.examples) for role, corpus in labelled.items()},
         {role: len(duplicates(corpus)) for role, corpus in corpora.items()},
@@ -95,10 +95,12 @@ def inspect_data(task: Task, dataset: Dataset, corpora: Mapping[str, Corpus], ve
     )
 
 
-def _about_file(path: Path | None, corpus: Corpus) -> dict[str, str | int]:
+def _about_files(path: Path | None, corpus: Corpus) -> dict[str, str | int]:
     facts = dict(corpus.facts)
-    if path is None:
-        return facts
+    if several := dict.fromkeys(str(example.file) for example in corpus.examples if example.file):
+        return {"path": ", ".join(several), **facts}
+    if path is None or path.is_dir():
+        return facts if path is None else {"path": str(path), **facts}
     if "sheet" in facts:
         lines = len(read_sheet(path, str(facts["sheet"])).rows)
     else:
@@ -121,7 +123,8 @@ def _coverage(corpus: Corpus, vectors: Vectors) -> dict[str, Any]:
 def show_inspection(inspection: Inspection, console: Console) -> None:
     for role, about in inspection.files.items():
         facts = described({name: value for name, value in about.items() if name not in ("path", "lines")})
-        place = f" from {about['lines']:,} lines of {about['path']}" if "path" in about else ""
+        lines = f"{about['lines']:,} lines of " if "lines" in about else ""
+        place = f" from {lines}{about['path']}" if "path" in about else ""
         how = f" ({', '.join(facts)})" if facts else ""
         console.print(f"{role}: {amount(inspection.counts[role])}{place}{how}", soft_wrap=True)
     for line in inspection.noisy:

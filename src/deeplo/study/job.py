@@ -36,7 +36,7 @@ class Components:
         return self
 
     def check(self) -> Offers | Refusal:
-        have = self.dataset.have()
+        have = self.dataset.have(self.task)
         return self.learner.check(self.task, have if self.embeddings is None else have | {"vectors"})
 
 

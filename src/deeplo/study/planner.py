@@ -96,7 +96,8 @@ class Planner:
 
 def _offers(components: Components, model: Learner, choices: Mapping[str, str]) -> Offers:
     components.dataset.require_fit_for(components.task)
-    if components.embeddings and (refusal := components.embeddings.check(components.task, components.dataset.have())):
+    task, embeddings = components.task, components.embeddings
+    if embeddings and (refusal := embeddings.check(task, components.dataset.have(task))):
         raise RefusedError(f"embeddings={choices['embeddings']} {refusal.reason}.")
     if isinstance(answer := components.check(), Refusal):
         learner = f"model={choices['model']}"

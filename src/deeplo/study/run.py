@@ -10,7 +10,8 @@ from deeplo.data.errors import InputError, Notice
 from deeplo.data.events import Event, Listing, Matrix, Measure, Point, Progress, Round
 from deeplo.data.examples import MAIN, Example, Prediction
 from deeplo.data.files import write_json
-from deeplo.data.learner import Context, Data, Export, Fit, Model, Offers, Target
+from deeplo.data.learner import Context, Data, Export, Fit, Model, Offers, Refusal, Target
+from deeplo.data.needs import ANNOTATOR, VECTORS
 from deeplo.data.records import Records
 from deeplo.data.sampling import split_groups
 from deeplo.datasets.auxiliary import load_auxiliaries, with_columns
@@ -37,6 +38,8 @@ class Run:
         offers = self.components.check()
         assert isinstance(offers, Offers)
         self.offers = offers
+        have = dataset.have(self.task) | ({VECTORS} if self.components.embeddings else set())
+        self.asks_for_labels = isinstance(self.components.learner.check(self.task, have - {ANNOTATOR}), Refusal)
         self.auxiliaries = load_auxiliaries(dataset, self.task)
         self.corpora = with_columns(dataset.load(self.task), self.auxiliaries)
         self.resources = dataset.resources()
@@ -148,8 +151,11 @@ class Run:
             {MAIN: main} | self._auxiliary_targets(main),
             [*self.pool, *(example.unlabelled() for part in readable for example in part)],
             self.resources | (self.noisy.resources(main, self.pool, self.draw.held_out) if self.noisy else {}),
-            annotator=annotator if "annotator" in dataset.have() else None,
+            annotator=annotator if self.asks_for_labels or self._can_label_the_whole_pool() else None,
         )
+
+    def _can_label_the_whole_pool(self) -> bool:
+        return ANNOTATOR in self.components.dataset.have() and "unlabelled" not in self.corpora
 
     def _auxiliary_targets(self, main: Target) -> dict[str, Target]:
         return {name: each.target(main, self.draw.held_out) for name, each in self.auxiliaries.items()}
@@ -157,6 +163,9 @@ class Run:
     def _learn(self, data: Data, context: Context) -> Fit:
         if self.components.embeddings is not None:
             data = replace(data, vectors=self.components.embeddings.vectors(data, context))
+        if self.asks_for_labels:  # the simulated annotator knows only the labels that train has
+            known = {example.id for example in self.draw.pool if example.labels}
+            data = replace(data, pool=[example for example in data.pool if example.id in known])
         return self.components.learner.fit(data, context)
 
     def _score_round(self, event: Round, trial: Trial, fold: int | None, spent: Sequence[Example]) -> None:
@@ -179,6 +188,8 @@ class Run:
     def _result(self, seconds: float, records: Mapping[str, Records]) -> Result:
         spent = [*self.draw.whole.labelled, *self.asked.values()]
         counted: dict[str, Sequence[Example]] = {"train": spent} | {s: each.gold for s, each in self.scored.items()}
+        if "unlabelled" in self.corpora:
+            counted["unlabelled"] = self.corpora["unlabelled"].examples
         stopped_on_file = self.offers.stops_early and bool(self.draw.dev_file)
         if stopped_on_file and self.draw.folds:
             counted["stop"] = self.draw.dev_file

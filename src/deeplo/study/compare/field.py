@@ -119,7 +119,7 @@ class Field:
             instantiate(parts[key], key) for key in ("task", "dataset", "embeddings", "strategy", "model")
         )
         # Every candidate has the same labels, so none may ask for more.
-        offers = learner.check(task, (dataset.have() - {"annotator"}) | ({"vectors"} if vectors else set()))
+        offers = learner.check(task, (dataset.have(task) - {"annotator"}) | ({"vectors"} if vectors else set()))
         if isinstance(offers, Refusal):
             return offers
         if offers.is_test_bed and "model" not in self.request.named and candidate.model != self.default_model:

@@ -41,6 +41,8 @@ def trial_of(draw: Draw, fold: int, share: float = 1.0) -> Trial:
 
 @dataclass(frozen=True)
 class FoldOrder:
+    saves_model = False
+
     candidate: Job
     fold: int
     share: float = 1.0
@@ -57,6 +59,8 @@ class FoldOrder:
 @dataclass(frozen=True)
 class RefitOrder:
     """Several `members` make an ensemble. `dev` has the winner's predictions out of fold, from the first repeat."""
+
+    saves_model = True
 
     members: Sequence[Job]
     calibration: Calibration | None
