@@ -89,7 +89,10 @@ def load(
     settings, model = manifest.get("task_settings", {}), load_model(folder)
     if "icons" not in settings:
         require(k is None and icons is None, "k and dataset.icons are for a model that was trained with dataset.icons.")
-        return Predictor(replace(task_named(str(manifest.get("task"))), **settings), model, **facts)
+        try:
+            return Predictor(task_named(str(manifest.get("task"))).with_settings(settings), model, **facts)
+        except (KeyError, TypeError, ValueError):
+            raise InputError("The task's settings here are damaged. Copy the model again.", folder / MANIFEST) from None
     task = IconModelling.restored(settings if k is None else settings | {"k": k})
     predictor = Predictor(task, model, **facts)
     return predictor if icons is None else _with_more_icons(predictor, task, Path(icons).expanduser())

@@ -81,8 +81,17 @@ def annotate(source, name):
 )
 def test_words_over_tags(save, name, gaps, numbered, tiers, names):
     path = save([["Field notes, 2019"], *sheet(tiers, names, numbered, gaps)], name)
-    assert read(path) == SENTENCES
-    assert [each.input for each in POS.read_unlabelled(path, ReadOptions(), "pool").examples] == WORDS
+    keys = {"text_column": "Wolof"} if "Wolof" in str(names) else {}
+    assert read(path, **keys) == SENTENCES
+    assert [each.input for each in POS.read_unlabelled(path, ReadOptions(**keys), "pool").examples] == WORDS
+
+
+def test_unfamiliar_tier_names_need_a_key_unless_the_tags_show_that_they_are_names(save):
+    with pytest.raises(InputError) as caught:
+        read(save(sheet("wt", "Wolof Wortart")))
+    assert caught.value.key == "dataset.text_column"
+    universal = [(words, tuple("NOUN" if tag == "n" else "X" for tag in tags)) for words, tags in SENTENCES]
+    assert read(save(sheet("wt", "Wolof Wortart", sentences=universal))) == universal
 
 
 def test_the_reading_is_stated(save):
@@ -106,7 +115,7 @@ def test_entities_in_sentences_of_one_length(save):
 
 
 @pytest.mark.parametrize("gaps", [True, False])
-@pytest.mark.parametrize(("names", "key"), [(None, 3), ("Wolof Glosse Wortart", "Wortart")])
+@pytest.mark.parametrize(("names", "key"), [(None, 3), ("tx Glosse Wortart", "Wortart")])
 def test_a_tier_in_doubt_is_asked_for(save, names, key, gaps):
     path = save(sheet("wgt", names, gaps=gaps))
     with pytest.raises(InputError, match=rf"interlinear.*'Ok Atap Hsirim.*label_column={key} for 'd n v x p'"):
@@ -126,9 +135,7 @@ def test_glosses_alone_are_not_taken_for_tags(save):
 @pytest.mark.parametrize(
     ("line", "cells", "message"),
     [
-        (5, ["p", "v", "", "n", "x", "d", "n"], ":5: 'ko' has no tag in column 3"),
         (2, ["d", "n", "v", "x", "x"], ":2: 'x' in column 5 has no word"),
-        (5, [], ":4: This sentence has no tags in tier 2"),
         (6, ["a", "b", "c", "d"], ":4: This sentence has 3 tiers"),
     ],
 )
@@ -139,13 +146,21 @@ def test_a_slip_is_named(save, line, cells, message):
         read(save(rows))
 
 
+@pytest.mark.parametrize("tags", [["p", "v", "", "n", "x", "d", "n"], []])
+def test_a_sentence_that_lacks_tags_is_unlabelled(save, tags):
+    rows = sheet()
+    rows[4] = tags
+    corpus = POS.read(save(rows), ReadOptions(), "train")
+    assert ([each.input for each in corpus.unlabelled], len(corpus.examples)) == ([WORDS[1]], len(WORDS) - 1)
+
+
 def test_the_format_settles_what_the_content_does_not(save):
     path = save(sheet(sentences=SENTENCES[:1]))
     with pytest.raises(InputError, match=r"dataset\.format=interlinear"):
         read(path)
     assert read(path, format="interlinear") == read(path, format="interlinear:Sheet") == SENTENCES[:1]
     pool = POS.read_unlabelled(save(sheet()), ReadOptions(format="columns"), "pool")
-    assert (pool.examples[0].input, "Rows differ in length" in pool.notices[0].message) == (("ko", "d"), True)
+    assert pool.examples[0].input == ("ko", "d")
 
 
 @pytest.mark.parametrize(
@@ -166,7 +181,8 @@ def test_the_format_settles_what_the_content_does_not(save):
 def test_short_sentences_with_a_token_in_each_row_are_not_interlinear(save, rows):
     path = save(rows)
     assert read(path) == [(("ko", "pata"), ("DET", "NOUN")), (("su", "nuk"), ("PRON", "VERB"))]
-    assert POS.read_unlabelled(path, ReadOptions(), "pool").examples[0].input[:2] == ("ko", "pata")
+    keys = {"text_column": 1} if "?" in rows[0] else {}  # ragged rows without labels need it
+    assert POS.read_unlabelled(path, ReadOptions(**keys), "pool").examples[0].input[:2] == ("ko", "pata")
 
 
 def test_numbered_words_under_a_wider_header_are_not_interlinear(save):
@@ -186,18 +202,8 @@ def test_named_tiers_may_have_an_empty_row_between_them(save):
     assert read(save([*rows[:4], [], *rows[4:]])) == SENTENCES
 
 
-def test_a_model_that_remembers_its_tier_writes_conllu(save):
-    source = save(sheet(names="tx ps"))
-    output = source.with_name("out.conllu")
-    guess = (Prediction(tags, 1.0) for _, tags in SENTENCES)
-    POS.annotate(lambda examples: guess, source, output, ReadOptions(label_column="ps"))
-    assert read(output) == SENTENCES
-
-
 @pytest.mark.parametrize("name", FORMATS)
-@pytest.mark.parametrize(
-    "rows", [sheet("w"), sheet("w", gaps=False), sheet("wf", numbered=True), sheet("wgf", "tx ge ft", numbered=True)]
-)
+@pytest.mark.parametrize("rows", [sheet("w"), sheet("wf", numbered=True), sheet("wgf", "tx ge ft", numbered=True)])
 def test_predictions_go_beneath_the_words_and_can_be_trained_on(save, rows, name):
     assert read(annotate(save(rows, name), f"out-{name}")) == SENTENCES
 
@@ -245,24 +251,26 @@ def test_a_model_tags_the_tier_that_it_learnt_from(deeplo, save):
 
 
 @pytest.mark.parametrize("name", FORMATS)
-def test_untagged_tiers_with_unfamiliar_names_are_read(save, name):
-    pool = POS.read_unlabelled(save(sheet("wgf", "Wolof Glose Anglais"), name), ReadOptions(), "pool")
-    assert [each.input for each in pool.examples] == WORDS
+def test_rows_of_words_without_gaps_need_the_format(save, name):
+    path = save(sheet("w", gaps=False), name)
+    with pytest.raises(InputError) as caught:
+        POS.read_unlabelled(path, ReadOptions(), "pool")
+    assert caught.value.key in ("dataset.format", "dataset.delimiter")
+    assert [
+        each.input for each in POS.read_unlabelled(path, ReadOptions(format="interlinear"), "pool").examples
+    ] == WORDS
 
 
 @pytest.mark.parametrize("name", FORMATS)
-def test_an_untagged_sheet_in_doubt_gets_advice_that_works_for_a_pool(deeplo, save, write, name):
-    def pool(path, *keys):
-        ran = deeplo("inspect", "task=pos", f"dataset.train={train}", f"dataset.unlabelled={path}", *keys, "--json")
-        return ran.json["counts"]["unlabelled"]["tokens"], "format=interlinear" in str(ran.json["warnings"])
+def test_the_format_of_the_labelled_sheet_suits_a_pool_of_either_kind(deeplo, save, write, name):
+    def tokens(path):
+        keys = (f"dataset.train={train}", f"dataset.unlabelled={path}", "dataset.format=interlinear")
+        return deeplo("inspect", "task=pos", *keys, "--json").json["counts"]["unlabelled"]["tokens"]
 
     unique = [([first + second for second in "aeiouyw"[:length]], ()) for length, first in enumerate("klmn", 4)]
     train, untagged = save(sheet(), "train.xlsx"), save(sheet("wgf", sentences=unique), name)
-    tokens = 4 + 5 + 6 + 7
-    assert pool(untagged)[1]
-    assert pool(untagged, "dataset.format=interlinear") == (tokens, False)
     raw = write("raw.txt", "".join(f"{' '.join(words)}\n" for words, _ in unique))
-    assert pool(raw, "dataset.format=interlinear") == (tokens, False)
+    assert tokens(untagged) == tokens(raw) == 4 + 5 + 6 + 7
 
 
 def test_a_later_round_keeps_the_keys_that_the_pool_needs(deeplo, save):
@@ -279,9 +287,9 @@ def test_a_later_round_keeps_the_keys_that_the_pool_needs(deeplo, save):
 
 def test_predictions_beside_earlier_tags_are_not_passed_over_in_silence(save):
     rows = sheet("wt", "tx ps")
-    corpus = POS.read(annotate(save(rows), "whole.xlsx"), ReadOptions(), "train")
-    assert "label_column=prediction" in str(corpus.notices)
-    half_tagged = annotate(save([*rows[:-2], []]), "half.xlsx")
-    with pytest.raises(InputError, match=r"no tags in tier ps.*label_column=prediction"):
-        read(half_tagged)
-    assert read(half_tagged, label_column="prediction") == SENTENCES
+    for source in (save(rows), save([*rows[:-2], []], "half.xlsx")):
+        output = annotate(source, "out.xlsx")
+        with pytest.raises(InputError, match="label_column=prediction"):
+            read(output)
+        assert read(output, label_column="prediction") == SENTENCES
+        output.unlink()

@@ -73,7 +73,7 @@ def test_predict_changes_only_the_tags_in_conllu(write, task, tag, column):
 
 
 def test_running_text_becomes_conllu_that_the_library_reads(write):
-    output = annotate(POS, write("in.txt", "Hi, you.\n"), "out.conllu", label_column="tag")
+    output = annotate(POS, write("in.txt", "Hi, you.\n"), "out.conllu")
     (sentence,) = conllu.parse(output.read_text())
     assert [(token["form"], token["upos"]) for token in sentence] == [(word, "X") for word in ("Hi", ",", "you", ".")]
     assert sentence.metadata["text"] == "Hi, you."
@@ -130,9 +130,9 @@ def test_tokens_that_look_like_something_else(write, words):
         (NER, "a.tsv", "a\tO\nb O\nc\tO\n", ":2: 'b O' has no label"),
         (POS, "a.tsv", "a\tX\nb\n", ":2: 'b' has no label"),
         (POS, "a.txt", "a X\nNew York X\nb X\n", ":2: This line has 3 columns"),
-        (NER, "a.tsv", "a\tO\nb\t0\nc\tO\n", ":2: '0' is no entity tag"),
-        (POS, "a.tsv", "a\tN\tsg\nb\tV\tpl\n", "dataset.label_column=2 for 'N'"),
-        (POS, "a.conllu", TREEBANK.replace("\tDET", "\t_"), ":5: 'dem' has no tag"),
+        (NER, "a.tsv", "a\tO\nb\tBPER\nc\tB-PER\n", ":2: 'BPER' is no entity tag"),
+        (POS, "a.tsv", "a\tN\tsg\nb\tV\tpl\n", "dataset.label_column=2 for 'N V'"),
+        (POS, "a.csv", "sentence,word,tag\nn/a,a,X\n1,b,X\n1,c,X\n1,d,X\n", ":2: 'n/a' is no sentence number"),
         (POS, "a.conllu", TREEBANK.replace("1-2", "01.Feb"), ":3: .*spreadsheet"),
         (POS, "a.jsonl", '{"tokens": ["a", "b"], "tags": ["X"]}\n', ":1: There are 2 words and 1 tags"),
         (POS, "a.txt", "Running prose has no marks\nat all\n", ":[12]: "),
@@ -147,16 +147,9 @@ def test_what_cannot_be_read_is_an_error_with_its_place(write, task, name, text,
         read(task, write(name, text))
 
 
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("a\tNoun\nb\tnoun \n", "differ only in case"),
-        ("sentence,word,tag\nn/a,a,X\n1,b,X\n1,c,X\n1,d,X\n", "is no sentence number"),
-    ],
-)
-def test_doubts_are_stated(write, text, message):
-    (notice,) = POS.read(write("a.txt", text), ReadOptions(), "train").notices
-    assert (notice.line, message in notice.message) == (2, True)
+def test_tags_keep_their_case_and_the_clash_is_stated(write):
+    corpus = POS.read(write("a.txt", "a\tNoun\nb\tnoun \n"), ReadOptions(), "train")
+    assert (corpus.examples[0].label, [notice.line for notice in corpus.notices]) == (("Noun", "noun"), [2])
 
 
 @pytest.mark.parametrize(
@@ -260,6 +253,6 @@ def test_a_word_without_its_tag_in_tagged_text(write):
         read(POS, write("a.txt", "a/X b/X c/X\nd/X e/X f\n"))
 
 
-def test_a_table_without_sentence_breaks_gets_a_warning(write):
-    (notice,) = POS.read(write("a.tsv", "a\tX\n" * 200), ReadOptions(), "train").notices
-    assert "one sentence" in notice.message
+def test_a_table_without_sentence_breaks_is_refused(write):
+    with pytest.raises(InputError, match="where the sentences end"):
+        read(POS, write("a.tsv", "a\tX\n" * 200))

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from deeplo.data.errors import Notice
+from deeplo.data.segmentation import Segmented
 
 MAIN = "main"
 """The name of the target that a run is scored on."""
@@ -77,13 +78,15 @@ class Prediction:
 class Corpus:
     """The examples of one file, how it was read (format, encoding, scheme), and what the user should know of that.
 
-    `unlabelled` has the rows or sentences of a labelled file that have no label yet.
+    `unlabelled` has the rows or sentences of a labelled file that have no label yet. `written` shows how
+    the file's running text was split into tokens and words.
     """
 
     examples: tuple[Example, ...]
     facts: Mapping[str, str | int] = field(default_factory=dict)
     notices: tuple[Notice, ...] = ()
     unlabelled: tuple[Example, ...] = ()
+    written: tuple[Segmented, ...] = ()
 
 
 def in_named_group(example: Example, name: str) -> Example:

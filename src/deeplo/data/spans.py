@@ -64,4 +64,6 @@ def detect_scheme(sentences: Iterable[Sequence[str]]) -> str:
         return "BILOU"
     if prefixes & {"E", "S"}:
         return "BIOES"
+    if "B" not in prefixes and opened_by_inside:
+        return "IO"
     return "IOB1" if opened_by_inside > opened_by_begin else "BIO"

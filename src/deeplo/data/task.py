@@ -2,11 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from itertools import tee
 from pathlib import Path
-from typing import ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -77,6 +77,18 @@ class Task(ABC):
     @abstractmethod
     def label_counts(self, examples: Iterable[Example]) -> Counter[str]:
         """How often each label occurs. Empty where labels are not a closed set."""
+
+    def trained_on(self, train: Corpus) -> Self:
+        """The task with what it learns from the training file itself, such as how that file's text was split."""
+        return self
+
+    def settings(self) -> dict[str, Any]:
+        """What a saved model keeps of its task, as JSON."""
+        return asdict(self)
+
+    def with_settings(self, settings: Mapping[str, Any]) -> Self:
+        """Restore what `settings` gave."""
+        return replace(self, **settings)
 
     def corpus(self, name: str, pairs: Iterable[Sequence[Text]]) -> Corpus:
         """An `example` for each input with its label, numbered as `read` would."""

@@ -246,7 +246,10 @@ class Dataset(DrawOptions, ReadOptions):
 
 @functools.lru_cache(maxsize=4)
 def _load(dataset: Dataset, task: Task, contents: tuple[str, ...]) -> Mapping[str, Corpus]:
-    corpora = with_pool({**dataset.built_in(task), **{role: dataset.read(task, role) for role in dataset.paths(task)}})
+    corpora = dict(dataset.built_in(task))
+    for role in dataset.paths(task):
+        corpora[role] = dataset.read(task.trained_on(corpora["train"]) if role == "unlabelled" else task, role)
+    corpora = with_pool(corpora)
     if dataset.images:
         require_one_width(dataset.images, corpora)
     return {role: corpora[role] for role in _ROLES if role in corpora}

@@ -58,7 +58,8 @@ def _joined(corpora: Sequence[Corpus], paths: Sequence[Path], role: str) -> Corp
         if all(corpus.facts.get(name) == value for corpus in corpora)
     }
     notices = tuple(notice for corpus in corpora for notice in corpus.notices)
-    return Corpus(tuple(examples), facts, notices, tuple(unlabelled))
+    written = tuple(sentence for corpus in corpora for sentence in corpus.written)
+    return Corpus(tuple(examples), facts, notices, tuple(unlabelled), written)
 
 
 def _of_file(example: Example, path: Path, role: str, number: int) -> Example:

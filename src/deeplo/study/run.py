@@ -99,9 +99,9 @@ class Run:
             task=self.task.name,
             text_column=self.components.dataset.text_column,
             label_column=self.components.dataset.label_column,
-            task_settings=asdict(self.task),
+            task_settings=self.task.trained_on(self.corpora["train"]).settings(),
             data=sorted(self.job.setup.data.values()),
-            tokenize=self.corpora["train"].facts.get("tokenize", "auto"),
+            tokenize=self.components.dataset.tokenize,
         )
         for name, artifact in fit.artifacts.items():
             if isinstance(artifact, Export):

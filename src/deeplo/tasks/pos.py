@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from deeplo.data.errors import InputError, quoted
+from deeplo.data.errors import Notice
 from deeplo.data.examples import Example
-from deeplo.data.formats.conllu import EMPTY
+from deeplo.data.formats.conllu import COLUMNS, EMPTY, Field, word_rows
 from deeplo.data.formats.row import Column
 from deeplo.data.formats.sentence import Sentence
 from deeplo.data.spans import is_span_tag
@@ -20,6 +20,7 @@ _HEADERS = (
     *("tag", "tags", "label", "labels", "xpos", "prediction"),
 )
 _LEMMA_OVERLAP = 0.3
+_UPOS = COLUMNS.index("upos")
 
 
 class PartsOfSpeech(Tagging):
@@ -31,23 +32,26 @@ class PartsOfSpeech(Tagging):
 
     def choose_columns(self, columns: Sequence[Column], words: Column | None) -> Sequence[Column]:
         named = [column for header in _HEADERS for column in columns if column.header == header]
-        universal = [column for column in columns if UNIVERSAL_TAGS.issuperset(column.cells)]
+        universal = [column for column in columns if (tags := {*column.cells} - {"", EMPTY}) and tags <= UNIVERSAL_TAGS]
         if named or universal or words is None:
             return (named or universal)[:1]
         if len(columns) == 1:
             return columns
         return [column for column in columns if not _holds_something_else(column, words)]
 
-    def checked_tags(self, sentence: Sentence, path: Path, is_conllu_column: bool) -> list[str]:
-        if is_conllu_column and EMPTY in sentence.tags:
-            position = sentence.tags.index(EMPTY)
-            raise InputError(
-                f"{quoted(sentence.words[position])} has no tag. Tag it, or if the tags are in another column, "
-                "name that: dataset.label_column=xpos, say.",
-                path,
-                sentence.lines[position],
-            )
-        return sentence.tags
+    def respell_tags(self, sentences: Sequence[Sentence], path: Path, field: Field | None) -> list[Notice]:
+        """`_` is a missing tag, except in a field of CoNLL-U that many words have no value for, such as a feature."""
+        is_sparse = field is not None and field.name.partition(":")[0] in ("feats", "misc")
+        tags = {tag for sentence in sentences for tag in sentence.tags}
+        for sentence in sentences:
+            if is_sparse:
+                is_missing = tags == {EMPTY} or all(cells[_UPOS] == EMPTY for cells in word_rows(sentence))
+                is_missing &= set(sentence.tags) == {EMPTY}
+            else:
+                is_missing = field is not None or set(sentence.tags) == {EMPTY} or tags - {EMPTY, ""} <= UNIVERSAL_TAGS
+            if is_missing:
+                sentence.tags = ["" if tag == EMPTY else tag for tag in sentence.tags]
+        return []
 
     def label_record(self, gold: Sequence[str], predicted: Sequence[str]) -> Counter[str]:
         return Counter(
@@ -64,7 +68,7 @@ def _holds_something_else(column: Column, words: Column) -> bool:
     """Whether a column has entities or chunks, lemmas, or only placeholders."""
     repeats = sum(cell.lower() == word.lower() for cell, word in zip(column.cells, words.cells, strict=False))
     return (
-        all(map(is_span_tag, column.cells))
+        all(map(is_span_tag, filter(None, column.cells)))
         or repeats > _LEMMA_OVERLAP * len(column.cells)
         or set(column.cells) <= {"_", "-", ""}
     )

@@ -45,7 +45,7 @@ def read_frames(path: Path, options: ReadOptions, labelled: bool) -> FrameFile:
         facts, notices = {"format": "columns", "encoding": file.encoding}, []
         if not labelled and (given == "text" or (given is None and _is_running_text(lines))):
             return FrameFile(_read_text(file, options.tokenize), facts | {"format": "text"}, notices)
-        rows = list(read_rows(file))
+        rows = [Row(line, trimmed(cells)) for line, cells in read_rows(file)]
     header, rows = _split_header(rows)
     if not (blocks := list(_blocks(rows, header))):
         raise nothing_in(path, "sentence")

@@ -2,55 +2,57 @@
 
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import tee
 from pathlib import Path
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal, Self
 
 from deeplo.data import limits
 from deeplo.data.errors import InputError, Notice, nothing_in
-from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text, duplicate_group, nfc
-from deeplo.data.formats.conllu import COLUMNS, Field
+from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text, duplicate_group, in_named_group, nfc
+from deeplo.data.formats.conllu import Field, field_named
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.formats.output import output_extension
-from deeplo.data.formats.row import UNUSED_PREDICTIONS, Column
-from deeplo.data.formats.running_text import split_words
+from deeplo.data.formats.row import Column
 from deeplo.data.formats.sentence import Sentence, require_sentence_length
 from deeplo.data.formats.text_file import TextFile
 from deeplo.data.records import Record, Records, Scores, Weights, accuracies
+from deeplo.data.segmentation import Segmented, Segmenter
 from deeplo.data.task import Annotated, Predict, Task
 from deeplo.tasks.labels import case_clashes, require_few_labels
-from deeplo.tasks.tagging_files import LabelPlace, open_sentences
+from deeplo.tasks.tagged_sentences import as_written, joined_by_line, require_sentence_breaks, split_off_unlabelled
+from deeplo.tasks.tagging_files import COLUMN_EXTENSIONS, LabelPlace, SentenceFile, open_sentences
 from deeplo.tasks.tagging_output import OUTPUT_EXTENSIONS, write_labelled, write_tagged
-from deeplo.tasks.tagging_rows import Tagged
-
-_LONG_SENTENCE = 200
 
 
 @dataclass(frozen=True)
 class Tagging(Task):
-    """An input is a tuple of words, and a label is a tuple of as many tags. `unit` is what budgets count."""
+    """An input is a tuple of words, and a label is a tuple of as many tags. `unit` is what budgets count.
+
+    The `segmenter` splits running text. It is no setting: `trained_on` learns it from the training file.
+    """
 
     kind = "tagging"
     conllu_field: ClassVar[str]
 
     unit: Literal["tokens", "examples"] = "tokens"  # type: ignore[misc]
+    segmenter: Segmenter = field(default=Segmenter(), repr=False)
 
     @abstractmethod
     def choose_columns(self, columns: Sequence[Column], words: Column | None) -> Sequence[Column]:
         """The columns that may hold this task's tags. While `words` is None, only those that surely do."""
 
     @abstractmethod
-    def checked_tags(self, sentence: Sentence, path: Path, is_conllu_column: bool) -> list[str]:
-        """The sentence's tags, or an error for the first that this task cannot have."""
+    def respell_tags(self, sentences: Sequence[Sentence], path: Path, field: Field | None) -> list[Notice]:
+        """Rewrite a file's tags as this task spells them, and each missing one as "". `field` is theirs in CoNLL-U."""
 
     @abstractmethod
     def label_record(self, gold: Sequence[str], predicted: Sequence[str]) -> Counter[str]:
         """The counts `gold:LABEL`, `predicted:LABEL` and `matched:LABEL` for one sentence."""
 
-    def find_conllu_field(self, file: TextFile) -> str:
-        return self.conllu_field
+    def find_conllu_field(self, file: TextFile) -> Field | None:
+        return Field(self.conllu_field)
 
     def canonical(self, tags: Sequence[str]) -> tuple[str, ...]:
         """Tags as models learn them, and as `annotate` writes them."""
@@ -60,76 +62,95 @@ class Tagging(Task):
         return {}
 
     def example(self, name: str, text: str | Sequence[str], label: Text | None = None) -> Example:
-        words = tuple(map(nfc, split_words(text) if isinstance(text, str) else text))
+        if isinstance(text, str):
+            text = [word for token in self.segmenter.tokens(text) for word in token.words]
+        words = tuple(map(nfc, text))
         require_sentence_length(len(words), None, None)
         if label is not None and len(label) != len(words):
             raise InputError(f"Example {name} has {len(words)} words and {len(label)} tags. Give each word one tag.")
         labels = {} if label is None else {MAIN: self.canonical([nfc(tag) for tag in label])}
         return Example(name, duplicate_group(words), words, labels)
 
+    def trained_on(self, train: Corpus) -> Self:
+        written = train.written or (Segmented(example.input) for example in train.examples)
+        return replace(self, segmenter=Segmenter.learn(written))
+
+    def settings(self) -> dict[str, Any]:
+        return {"unit": self.unit, "segmenter": self.segmenter.as_json()}
+
+    def with_settings(self, settings: Mapping[str, Any]) -> Self:
+        segmenter = Segmenter.from_json(settings["segmenter"]) if "segmenter" in settings else self.segmenter
+        return super().with_settings({**settings, "segmenter": segmenter})
+
     def read(self, path: Path, options: ReadOptions, name: str) -> Corpus:
-        file = open_sentences(path, options, LabelPlace(self.find_conllu_field, self.choose_columns))
-        try:
-            sentences = [sentence for sentence in file.sentences if sentence.words]
-        except InputError as error:  # as where only some sentences had tags before `predict`
-            if any(notice.message == UNUSED_PREDICTIONS for notice in file.notices):
-                raise InputError(f"{error.message} {UNUSED_PREDICTIONS}", error.file, error.line) from None
-            raise
+        file = open_sentences(path, options, LabelPlace(self.find_conllu_field, self.choose_columns, self.has_spans))
+        sentences = [sentence for sentence in file.sentences if sentence.words]
+        if not sentences:
+            raise nothing_in(path, "sentence")
+        notices = [*file.notices, *self.respell_tags(sentences, path, file.field)]
+        labelled, unlabelled, about_unlabelled = split_off_unlabelled(sentences, path)
         first_lines: dict[str, int] = {}
-        is_conllu_column = file.facts["format"] == "conllu" and file.facts["label_column"] in ("upos", "xpos")
-        for sentence in sentences:
-            sentence.tags = self.checked_tags(sentence, path, is_conllu_column)
+        for sentence in labelled:
             for tag, line in zip(sentence.tags, sentence.lines, strict=True):
                 first_lines.setdefault(tag, line)
         require_few_labels(len(first_lines), limits.DISTINCT_TAGS, "tags", path)
+        require_sentence_breaks(sentences, path)
         return Corpus(
-            self._examples(sentences, path, name),
-            file.facts | self.describe_tags(sentence.tags for sentence in sentences),
-            (*file.notices, *case_clashes(first_lines, path), *_unbroken(sentences, path)),
+            self._examples(labelled, name, name),
+            file.facts | self.describe_tags(sentence.tags for sentence in labelled),
+            (*notices, *about_unlabelled, *case_clashes(first_lines, path)),
+            self._examples(unlabelled, f"{name}:unlabelled", name),
+            as_written(sentences),
         )
 
     def read_unlabelled(self, path: Path, options: ReadOptions, name: str) -> Corpus:
         is_hint = options.format == "interlinear"  # which the labelled files are, while a pool may be running text
-        file = open_sentences(path, replace(options, format=None) if is_hint else options, None)
-        if is_hint and file.is_ragged:
-            file = open_sentences(path, options, None)
-        examples = self._examples((sentence for sentence in file.sentences if sentence.words), path, name)
+        try:
+            file = open_sentences(path, replace(options, format=None) if is_hint else options, None, self.segmenter)
+        except InputError as error:
+            if not (is_hint and error.key == "dataset.format"):
+                raise
+            file = open_sentences(path, options, None, self.segmenter)
+        if not (examples := self._examples((each for each in file.sentences if each.words), name, name)):
+            raise nothing_in(path, "sentence")
         return Corpus(examples, file.facts, tuple(file.notices))
 
-    def _examples(self, sentences: Iterable[Sentence], path: Path, name: str) -> tuple[Example, ...]:
-        examples = tuple(
-            replace(
-                self.example(f"{name}:{number}", sentence.words, tuple(sentence.tags) or None),
-                document=None if sentence.document is None else f"{name}:document:{sentence.document}",
-                line=sentence.lines[0],
-            )
-            for number, sentence in enumerate(sentences, 1)
-        )
-        if not examples:
-            raise nothing_in(path, "sentence")
-        return examples
+    def _examples(self, sentences: Iterable[Sentence], prefix: str, name: str) -> tuple[Example, ...]:
+        examples = []
+        for number, sentence in enumerate(sentences, 1):
+            example = self.example(f"{prefix}:{number}", sentence.words, tuple(sentence.tags) or None)
+            document = None if sentence.document is None else f"{name}:document:{sentence.document}"
+            examples.append(in_named_group(replace(example, document=document, line=sentence.lines[0]), sentence.group))
+        return tuple(examples)
 
     def write(self, examples: Sequence[Example], path: Path) -> None:
         write_labelled(examples, path, Field(self.conllu_field))
 
     def annotate(self, predict: Predict, source: Path, output: Path | None, options: ReadOptions) -> Annotated:
         extension = output_extension(output, OUTPUT_EXTENSIONS, default=".tsv")
-        # A model remembers its label column, which may be a header or a tier that means nothing in CoNLL-U.
-        given = options.label_column
-        is_header = isinstance(given, str) and given.partition(":")[0].lower() not in COLUMNS
-        field = Field((extension == ".conllu" and not is_header and given) or self.conllu_field)
         counts: Counter[str] = Counter(examples=0, tokens=0)
-        file = open_sentences(source, options, None)
+        file = open_sentences(source, options, None, self.segmenter)
+        place = self._output_field(file, source, options) if extension == ".conllu" else Field(self.conllu_field)
         to_write, to_tag = tee(file.sentences)
         predictions = self.labelled_by(predict, (self.example("", sentence.words) for sentence in to_tag))
 
-        def tagged() -> Tagged:
+        def tagged() -> Iterator[tuple[Sentence, Sequence[str], Prediction]]:
             for sentence, prediction in zip(to_write, predictions, strict=True):
                 counts.update(examples=int(bool(sentence.words)), tokens=len(sentence.words))
                 yield sentence, self.canonical(prediction.label), prediction
 
-        write_tagged(file, tagged(), source, output, field)
+        lines_up = extension == ".txt" or (file.table and extension not in (".conllu", *COLUMN_EXTENSIONS))
+        write_tagged(file, joined_by_line(tagged()) if lines_up else tagged(), source, output, place)
         return Annotated(dict(counts), file.notices)
+
+    def _output_field(self, file: SentenceFile, source: Path, options: ReadOptions) -> Field:
+        """Where tags go in CoNLL-U: the place that is named, or else where the input has such tags already."""
+        if file.facts["format"] != "conllu":
+            return Field(options.label_column or self.conllu_field)
+        text = TextFile(source, options.encoding)
+        if options.label_column is not None:
+            return field_named(options.label_column, text)
+        return self.find_conllu_field(text) or Field(self.conllu_field)
 
     def records(
         self,
@@ -159,10 +180,3 @@ class Tagging(Task):
             return None
         labels = {target: tags[:budget] for target, tags in example.labels.items()}
         return replace(example, input=example.input[:budget], labels=labels)
-
-
-def _unbroken(sentences: Sequence[Sentence], path: Path) -> list[Notice]:
-    if len(sentences) != 1 or len(sentences[0].words) < _LONG_SENTENCE:
-        return []
-    message = "All tokens are read as one sentence. Put an empty row after each, or number them in a column `sentence`."
-    return [Notice(message, path)]

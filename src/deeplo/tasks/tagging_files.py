@@ -7,9 +7,10 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from deeplo.data.errors import Notice
+from deeplo.data.errors import InputError, Notice
+from deeplo.data.formats.annotation_tools import TOOL_FORMATS, read_annotated, tool_format
 from deeplo.data.formats.columns import has_tabs_between_words, ragged_rows, read_rows
-from deeplo.data.formats.conllu import Field, looks_like_conllu, read_conllu
+from deeplo.data.formats.conllu import Field, field_named, looks_like_conllu, read_conllu
 from deeplo.data.formats.delimited import ragged_dialect
 from deeplo.data.formats.interlinear import Interlinear, find_interlinear
 from deeplo.data.formats.json_lines import looks_like_json
@@ -19,129 +20,140 @@ from deeplo.data.formats.running_text import read_running_text, read_tagged_text
 from deeplo.data.formats.sentence import Sentence
 from deeplo.data.formats.sentence_table import SentenceTable
 from deeplo.data.formats.spreadsheet import is_spreadsheet
-from deeplo.data.formats.tables import Table, delimited_table, read_table
+from deeplo.data.formats.tables import delimited_table, read_table
 from deeplo.data.formats.text_file import TextFile
 from deeplo.data.formats.token_headers import WORD_HEADERS
-from deeplo.data.formats.token_table import IF_INTERLINEAR, ChooseLabels, TokenTable
+from deeplo.data.formats.token_table import ChooseLabels, TokenTable
+from deeplo.data.segmentation import Segmenter
+from deeplo.tasks.tool_sentences import tool_sentences
 
-FORMATS = ("conllu", "columns", "tsv", "csv", "jsonl", "xlsx", "text", "interlinear")
+FORMATS = ("conllu", "columns", "tsv", "csv", "jsonl", "xlsx", "text", "interlinear", *TOOL_FORMATS)
 COLUMN_EXTENSIONS = (".tsv", ".conll", ".iob", ".iob2", ".bio")
 _SAMPLE_LINES = 500
 
 Rows = Callable[[], Iterator[Row]]
+Facts = dict[str, str | int]
 
 
 @dataclass(frozen=True)
 class LabelPlace:
     """How a task finds its labels: in CoNLL-U, and among columns."""
 
-    conllu_field: Callable[[TextFile], str]
+    conllu_field: Callable[[TextFile], Field | None]
     choose_columns: ChooseLabels
+    has_spans: bool = False
 
 
 @dataclass(frozen=True)
 class SentenceFile:
+    """`field` is where the tags were read from, in CoNLL-U."""
+
     sentences: Iterator[Sentence]
-    facts: dict[str, str | int]
+    facts: Facts
     notices: list[Notice]
     table: SentenceTable | TokenTable | Interlinear | None = None
     rows: Rows = lambda: iter(())
     """The rows that `table` was found in, from the top."""
-    is_ragged: bool = False
+    field: Field | None = None
 
 
-def open_sentences(path: Path, options: ReadOptions, labels: LabelPlace | None) -> SentenceFile:
-    """Start reading a file's sentences; with `labels`, their tags too."""
+def open_sentences(
+    path: Path, options: ReadOptions, labels: LabelPlace | None, segmenter: Segmenter | None = None
+) -> SentenceFile:
+    """Start reading a file's sentences; with `labels`, their tags too.
+
+    The `segmenter` splits running text, unless `dataset.tokenize` says how. Without one, a line is one sentence.
+    """
     given = options.format_among(FORMATS, "sentences")
-    choose = labels.choose_columns if labels else None
-    file = None if is_spreadsheet(path) else TextFile(path, options.encoding)
-    if file is None:
-        file_format = "xlsx"
-    elif given == "interlinear":
+    if tool := tool_format(path, options):
+        has_spans, options = not labels or labels.has_spans, options if labels else replace(options, label_column=None)
+        texts, notices = read_annotated(path, tool, options, bio=has_spans, labelled=labels is not None)
+        sentences = tool_sentences(texts, options, segmenter or Segmenter(), has_spans)
+        sentences = sentences if labels else (replace(sentence, tags=[]) for sentence in sentences)
+        return SentenceFile(sentences, {"format": tool}, notices)
+    reader = _TableReader(path, options, labels.choose_columns if labels else None, segmenter)
+    if is_spreadsheet(path):
+        return reader.table(None, "xlsx")
+    file = TextFile(path, options.encoding)
+    if given == "interlinear":
         file_format = "csv" if _guess_format(file, labelled=True) == "csv" else "columns"
     else:
         file_format = given or _guess_format(file, labelled=labels is not None)
-    if file is None or file_format in ("csv", "jsonl"):
-        with_sheet = f"{file_format}:{(options.format or '').partition(':')[2]}"
-        table = read_table(path, ReadOptions(encoding=options.encoding, format=with_sheet))
-        ragged = delimited_table(file, ragged_dialect(file)) if file and file_format == "csv" else table
-        found = _from_tiers(_trimmed(ragged), path, options, choose, ragged.facts, ragged.notices)
-        found = found or _from_rows(_trimmed(table), path, options, choose, table.facts, table.notices)
-        return _noting_raggedness(found, _trimmed(ragged), path, options, labels)
-    facts: dict[str, str | int] = {"format": file_format, "encoding": file.encoding}
+    if file_format in ("csv", "jsonl"):
+        return reader.table(file, file_format)
+    facts: Facts = {"format": file_format, "encoding": file.encoding}
     if file_format == "conllu":
-        field = None
-        if labels is not None:
-            field = Field(labels.conllu_field(file) if options.label_column is None else options.label_column)
-            facts["label_column"] = field.name
-        return SentenceFile(read_conllu(file, field), facts, [])
+        return _open_conllu(file, facts, options, labels)
     has_tabs, as_columns = has_tabs_between_words(file), facts | {"format": "columns"}
-    if given != "text" and (has_tabs or file_format != "text"):
-        rows = partial(ragged_rows if has_tabs else read_rows, file)
-        if found := _from_tiers(rows, path, options, choose, as_columns, []):
-            return found
+    may_have_tiers = given != "text" and (has_tabs or file_format != "text")
+    if may_have_tiers and (found := reader.tiers(partial(ragged_rows if has_tabs else read_rows, file), as_columns)):
+        return found
     if file_format == "text" and labels is None:
-        return SentenceFile(read_running_text(file, options.tokenize), facts, [])
+        splitting = segmenter if segmenter and options.tokenize == "auto" else options.tokenize
+        return SentenceFile(read_running_text(file, splitting), facts, [])
     if file_format == "text" and (separator := tag_separator(line for _, line in islice(file.lines(), _SAMPLE_LINES))):
         return SentenceFile(read_tagged_text(file, separator), facts, [])
-    found = _from_rows(partial(read_rows, file), path, options, choose, as_columns, [])
-    return _noting_raggedness(found, found.rows, path, options, labels)
+    return reader.rows(partial(read_rows, file), as_columns)
 
 
-def _trimmed(table: Table) -> Rows:
-    return lambda: (Row(line, trimmed(cells)) for line, cells in table.rows())
+def _open_conllu(file: TextFile, facts: Facts, options: ReadOptions, labels: LabelPlace | None) -> SentenceFile:
+    if labels is None:
+        return SentenceFile(read_conllu(file, None), facts, [])
+    field = labels.conllu_field(file) if options.label_column is None else field_named(options.label_column, file)
+    if field is None:
+        message = "No word has an entity tag, such as NER=B-PER in its last column. If the tags stand elsewhere,"
+        raise InputError(f"{message} name the place with dataset.label_column.", file.path, key="dataset.label_column")
+    return SentenceFile(read_conllu(file, field), facts | {"label_column": field.name}, [], field=field)
 
 
-def _from_tiers(
-    rows: Rows,
-    path: Path,
-    options: ReadOptions,
-    choose: ChooseLabels | None,
-    facts: dict[str, str | int],
-    notices: list[Notice],
-) -> SentenceFile | None:
-    if facts["format"] == "jsonl" or (sheet := find_interlinear(rows, path, options, choose)) is None:
-        return None
-    return SentenceFile(sheet.sentences(), facts | {"layout": str(sheet)}, [*notices, *sheet.notices], sheet, rows)
+@dataclass(frozen=True)
+class _TableReader:
+    """Finds sentences in rows: an interlinear sheet, or a table with a sentence or a token in each row."""
+
+    path: Path
+    options: ReadOptions
+    choose: ChooseLabels | None
+    segmenter: Segmenter | None
+
+    def table(self, file: TextFile | None, file_format: str) -> SentenceFile:
+        sheet = (self.options.format or "").partition(":")[2]
+        table = read_table(self.path, replace(self.options, format=f"{file_format}:{sheet}"))
+        ragged = delimited_table(file, ragged_dialect(file)) if file and file_format == "csv" else table
+        found = None if table.format == "jsonl" else self.tiers(ragged.rows, ragged.facts)
+        found = found or self.rows(table.rows, table.facts)
+        return replace(found, notices=[*table.notices, *found.notices])
+
+    def tiers(self, rows: Rows, facts: Facts) -> SentenceFile | None:
+        if (sheet := find_interlinear(_trimmed(rows), self.path, self.options, self.choose)) is None:
+            return None
+        return SentenceFile(sheet.sentences(), facts | {"layout": str(sheet)}, sheet.notices, sheet, _trimmed(rows))
+
+    def rows(self, rows: Rows, facts: Facts) -> SentenceFile:
+        options, tidy = self.options, _trimmed(rows)
+        table: SentenceTable | TokenTable = SentenceTable(tidy(), self.path, options, self.choose, self.segmenter)
+        if table.word_column is None:
+            if self.choose is None and options.text_column is None and facts["format"] != "columns":
+                # Without labels, a header may have only one familiar name.
+                first = next((row.cells for row in tidy() if row.cells), [])
+                options = replace(options, text_column=next((n for n in first if plain(n) in WORD_HEADERS), None))
+            table = TokenTable(rows(), self.path, options, self.choose)
+        columns = {"text_column": table.word_column, "label_column": table.label_column}
+        facts = facts | {key: number + 1 for key, number in columns.items() if number is not None}
+        if table.group_column is not None:
+            facts["group_column"] = Row(0, table.header).cell(table.group_column) or table.group_column + 1
+        if self.choose and isinstance(table, SentenceTable) and table.tokenize == "punctuation":
+            facts["tokenize"] = table.tokenize
+        return SentenceFile(table.sentences(), facts, table.notices, table, tidy)
 
 
-def _from_rows(
-    rows: Rows,
-    path: Path,
-    options: ReadOptions,
-    choose: ChooseLabels | None,
-    facts: dict[str, str | int],
-    notices: list[Notice],
-) -> SentenceFile:
-    table: SentenceTable | TokenTable = SentenceTable(rows(), path, options, choose)
-    if table.word_column is None:
-        if choose is None and options.text_column is None and facts["format"] != "columns":
-            # Without labels, a header may have only one familiar name.
-            first = next((row.cells for row in rows() if row.cells), [])
-            options = replace(options, text_column=next((name for name in first if plain(name) in WORD_HEADERS), None))
-        table = TokenTable(rows(), path, options, choose)
-    columns = {"text_column": table.word_column, "label_column": table.label_column}
-    facts = facts | {key: number + 1 for key, number in columns.items() if number is not None}
-    if choose and isinstance(table, SentenceTable) and table.tokenize == "punctuation":
-        facts["tokenize"] = table.tokenize
-    return SentenceFile(table.sentences(), facts, [*notices, *table.notices], table, rows)
-
-
-def _noting_raggedness(
-    file: SentenceFile, rows: Rows, path: Path, options: ReadOptions, labels: LabelPlace | None
-) -> SentenceFile:
-    """Without labels or a header, nothing else would show that a sheet was taken for a table of tokens."""
-    if labels or not isinstance(file.table, TokenTable) or file.table.header:
-        return file
-    if len({len(row.cells) for row in islice(rows(), _SAMPLE_LINES) if len(row.cells) > 2}) < 2:
-        return file
-    notice = Notice(f"Rows differ in length, and each is read as one word. {IF_INTERLINEAR}", path)
-    return replace(file, notices=[*file.notices, *[notice] * (options.text_column is None)], is_ragged=True)
+def _trimmed(rows: Rows) -> Rows:
+    return lambda: (Row(line, trimmed(cells)) for line, cells in rows())
 
 
 def _guess_format(file: TextFile, labelled: bool) -> str:
     lines = [line for _, line in islice(file.lines(), _SAMPLE_LINES)]
-    filled = [line.strip() for line in lines if line.strip(" \t,;") and not line.startswith("# ")]
+    filled = [line.strip(" ") for line in lines if line.strip(" \t,;") and not line.startswith(("# ", "#\t"))]
+    filled = [line.lstrip() if labelled else line.strip() for line in filled]  # a blank label still has its tab
     extension = file.path.suffix.lower()
     if extension == ".conllu" or looks_like_conllu(lines):
         return "conllu"

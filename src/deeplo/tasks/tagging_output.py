@@ -27,13 +27,15 @@ def write_tagged(file: SentenceFile, tagged: Tagged, source: Path, output: Path 
             for row in tagged_rows(file, tagged):
                 stream.write("\t".join("" if cell is None else one_line(str(cell)) for cell in row) + "\n")
         else:
-            stream.writelines(_as_text(*each, extension, field) for each in tagged)
+            stream.writelines(_as_text(*each, extension, field, number) for number, each in enumerate(tagged, 1))
 
 
-def _as_text(sentence: Sentence, tags: Sequence[str], prediction: Prediction, extension: str, field: Field) -> str:
+def _as_text(
+    sentence: Sentence, tags: Sequence[str], prediction: Prediction, extension: str, field: Field, number: int
+) -> str:
     """`.txt` and `.jsonl` give a line even to an empty sentence."""
     if extension == ".conllu":
-        return conllu_block(sentence, tags, field)
+        return conllu_block(sentence, tags, field, number)
     if not sentence.words and sentence.text is None:
         return ""
     if extension == ".jsonl":
@@ -43,6 +45,7 @@ def _as_text(sentence: Sentence, tags: Sequence[str], prediction: Prediction, ex
                 "prediction": tags,
                 "confidence": rounded(prediction.confidence),
                 "token_confidences": rounded_token_confidences(prediction),
+                "line": sentence.lines[0] if sentence.lines else None,
             }
         )
     return _tagged_words(sentence.words, tags, extension)
@@ -59,12 +62,14 @@ def write_labelled(examples: Sequence[Example], path: Path, field: Field) -> Non
         return
     with text_output(path) as stream:
         document = None
-        for example in examples:
+        for number, example in enumerate(examples, 1):
             is_new, document = example.document != document, example.document
             if extension == ".jsonl":
                 stream.write(json_line({"tokens": example.input, "labels": example.label}))
             elif extension == ".conllu":
-                stream.write("# newdoc\n" * is_new + conllu_block(Sentence(list(example.input)), example.label, field))
+                stream.write(
+                    "# newdoc\n" * is_new + conllu_block(Sentence(list(example.input)), example.label, field, number)
+                )
             else:
                 start = "-DOCSTART-\tO\n\n" * (is_new and extension != ".txt")
                 stream.write(start + _tagged_words(example.input, example.label, extension))

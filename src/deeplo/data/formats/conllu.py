@@ -1,56 +1,85 @@
-"""CoNLL-U (https://universaldependencies.org/format.html)."""
+"""CoNLL-U (https://universaldependencies.org/format.html), and CoNLL-U Plus with further columns after the ten."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from deeplo.data.errors import InputError, nearest_choices, quoted
 from deeplo.data.formats.delimited import unquoted_lines
 from deeplo.data.formats.output import one_line
-from deeplo.data.formats.sentence import Sentence, require_sentence_length
+from deeplo.data.formats.sentence import Contraction, Sentence, require_sentence_length
 from deeplo.data.formats.text_file import TextFile
 
 COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 EMPTY = "_"
-_FORM, _MISC = COLUMNS.index("form"), COLUMNS.index("misc")
-_WORD_ID = re.compile(r"[0-9]+")
+NO_SPACE = "SpaceAfter=No"
 RANGE_OR_EMPTY_NODE_ID = re.compile(r"[0-9]+[-.][0-9]+")
+_FORM, _FEATS, _MISC = map(COLUMNS.index, ("form", "feats", "misc"))
+_WORD_ID = re.compile(r"[0-9]+")
+_RANGE = re.compile(r"([0-9]{1,6})-([0-9]{1,6})")
+_TEXT = re.compile(r"# ?text ?= ?(.*)")
+_MOST_COLUMNS = 100
 
 
 class Field:
-    """Where a label stands: a column, by name or by number from 1, or an attribute such as `misc:NER`."""
+    """Where a label stands: a column, by name or by number from 1, or an attribute such as `misc:NER`.
+
+    `misc:` is the item of that column that has no name, as in `B-PER|SpaceAfter=No`.
+    """
 
     def __init__(self, name: int | str) -> None:
         if isinstance(name, int) and 1 <= name <= len(COLUMNS):
             name = COLUMNS[name - 1]
-        column, _, self.attribute = str(name).partition(":")
-        column = column.lower()
-        if column not in COLUMNS[2:] or (self.attribute and column not in ("feats", "misc")):
+        column, colon, self.attribute = str(name).partition(":")
+        column, self.is_item = column.lower(), bool(colon)
+        if isinstance(name, int) and len(COLUMNS) < name <= _MOST_COLUMNS:
+            self.column = name - 1
+        elif column in (("feats", "misc") if self.is_item else COLUMNS[2:]):
+            self.column = COLUMNS.index(column)
+        else:
             choices = nearest_choices(str(name), [*COLUMNS[2:], "feats:NAME", "misc:NAME"])
-            raise InputError(f"dataset.label_column={name} is not a place for labels in CoNLL-U. {choices}")
-        self.column = COLUMNS.index(column)
+            message = f"dataset.label_column={name} is not a place for labels in CoNLL-U. {choices}"
+            raise InputError(message, key="dataset.label_column")
         self.name = f"{column}:{self.attribute}" if self.attribute else column
 
     def get(self, cells: Sequence[str]) -> str:
-        cell = cells[self.column].strip()
-        if self.attribute:
-            prefix = f"{self.attribute}="
-            cell = next((pair.removeprefix(prefix) for pair in cell.split("|") if pair.startswith(prefix)), EMPTY)
+        cell = cells[self.column].strip() if self.column < len(cells) else EMPTY
+        if self.is_item:
+            cell = next(filter(self._is_own, cell.split("|")), EMPTY).removeprefix(f"{self.attribute}=")
         return cell or EMPTY
 
     def set(self, cells: list[str], value: str) -> None:
-        if not self.attribute:
-            cells[self.column] = value
-            return
-        prefix = f"{self.attribute}="
-        pairs = [pair for pair in cells[self.column].split("|") if pair not in ("", EMPTY)]
-        position = next((index for index, pair in enumerate(pairs) if pair.startswith(prefix)), len(pairs))
-        pairs[position : position + 1] = [] if value == EMPTY else [prefix + value]
-        cells[self.column] = "|".join(pairs) or EMPTY
+        cells += [EMPTY] * (self.column + 1 - len(cells))
+        items = [value]
+        if self.is_item:
+            items = [item for item in cells[self.column].split("|") if item not in ("", EMPTY)]
+            position = next((index for index, item in enumerate(items) if self._is_own(item)), len(items))
+            own = f"{self.attribute}={value}" if self.attribute else value
+            items[position : position + 1] = [] if value in ("", EMPTY) else [own]
+        if self.column == _FEATS:
+            items = sorted("|".join(items).split("|"), key=str.lower)
+        cells[self.column] = "|".join(items) or EMPTY
+
+    def _is_own(self, item: str) -> bool:
+        return item.startswith(f"{self.attribute}=") if self.attribute else "=" not in item
+
+
+def field_named(name: int | str, file: TextFile) -> Field:
+    """The field of that name in this file, whose `# global.columns` may name further columns."""
+    first = next((line for _, line in islice(file.lines(), 1)), "")
+    names = first.partition("=")[2].lower().split() if first.startswith("# global.columns") else []
+    return Field(names.index(str(name).lower()) + 1 if str(name).lower() in names else name)
 
 
 def looks_like_conllu(lines: Iterable[str]) -> bool:
+    """Whether most lines have a word's id, and at least ten columns of which the seventh can be a head."""
     rows = [line.rstrip().split("\t") for line in lines if line.strip() and not line.startswith(("#", '"#'))]
-    return bool(rows) and 2 * sum(len(row) == len(COLUMNS) and row[0][:1].isdigit() for row in rows) > len(rows)
+    fitting = (row for row in rows if len(row) == len(COLUMNS) or (len(row) > len(COLUMNS) and _is_head(row[6])))
+    return 2 * sum(row[0][:1].isdigit() for row in fitting) > len(rows)
+
+
+def _is_head(cell: str) -> bool:
+    return cell == EMPTY or cell.isdecimal()
 
 
 def read_conllu(file: TextFile, field: Field | None) -> Iterator[Sentence]:
@@ -72,7 +101,9 @@ def read_conllu(file: TextFile, field: Field | None) -> Iterator[Sentence]:
             document = number if line[1:].lstrip().startswith("newdoc") else document
             continue
         cells = _cells(line, file, number)
-        if _WORD_ID.fullmatch(cells[0]):
+        if span := _RANGE.fullmatch(cells[0]):
+            sentence.contractions[len(sentence.words)] = Contraction(cells[_FORM], int(span[2]) - int(span[1]) + 1)
+        elif _WORD_ID.fullmatch(cells[0]):
             sentence.words.append(cells[_FORM])
             sentence.lines.append(number)
             if field is not None:
@@ -84,8 +115,10 @@ def read_conllu(file: TextFile, field: Field | None) -> Iterator[Sentence]:
 
 
 def _cells(line: str, file: TextFile, number: int) -> list[str]:
+    """A cell too many within the ten is a stray tab, which shifts the others. It shows in the column of heads."""
     cells = [cell.strip(" ") or cell for cell in line.split("\t")]
-    if len(cells) < len(COLUMNS) or any(cell.strip() for cell in cells[len(COLUMNS) :]):
+    has_more = any(cell.strip() for cell in cells[len(COLUMNS) :])
+    if len(cells) < len(COLUMNS) or (has_more and not (_is_head(cells[6]) and all(cells[: len(COLUMNS)]))):
         raise InputError(
             f"A CoNLL-U line has 10 columns with tabs between them, and this has {len(cells)}. "
             "Correct it, or set dataset.format=columns if the file is not CoNLL-U.",
@@ -103,11 +136,32 @@ def _cells(line: str, file: TextFile, number: int) -> list[str]:
     return cells
 
 
-def conllu_block(sentence: Sentence, tags: Sequence[str], field: Field) -> str:
-    """The sentence with its tags in `field`. All else that was read from CoNLL-U is written back as it stood."""
+def word_rows(sentence: Sentence) -> list[list[str]]:
+    """The cells of each word of a sentence that was read from CoNLL-U."""
+    rows = (line.split("\t") for line in sentence.conllu or ())
+    return [cells for cells in rows if _WORD_ID.fullmatch(cells[0].strip(" "))]
+
+
+def written_text(sentence: Sentence) -> str | None:
+    """The running text that a sentence's words were split from, if its file says."""
+    if sentence.conllu is None:
+        return sentence.text
+    if comment := next(filter(None, map(_TEXT.fullmatch, sentence.conllu)), None):
+        return comment[1].strip()
+    rows = [line.split("\t") for line in sentence.conllu if NO_SPACE in line and not line.startswith("#")]
+    touching = {int(last) for cells in rows if (last := cells[0].strip().rpartition("-")[2]).isdecimal()}
+    tokens = (form + " " * (end not in touching) for form, _, end in sentence.tokens())
+    return "".join(tokens).rstrip(" ") if touching else None
+
+
+def conllu_block(sentence: Sentence, tags: Sequence[str], field: Field, sent_id: int | str | None = None) -> str:
+    """The sentence with its tags in `field`. All else that was read from CoNLL-U is written back as it stood.
+
+    A sentence from elsewhere gets `sent_id`, which must be unique in its file.
+    """
     remaining = iter(tags)
     lines = []
-    for line in _new_lines(sentence) if sentence.conllu is None else sentence.conllu:
+    for line in _new_lines(sentence, sent_id) if sentence.conllu is None else sentence.conllu:
         cells = line.split("\t")
         if _WORD_ID.fullmatch(cells[0].strip(" ")):
             field.set(cells, next(remaining))
@@ -115,15 +169,21 @@ def conllu_block(sentence: Sentence, tags: Sequence[str], field: Field) -> str:
     return "\n".join(lines) + "\n\n" if lines else ""
 
 
-def _new_lines(sentence: Sentence) -> Iterator[str]:
+def _new_lines(sentence: Sentence, sent_id: int | str | None) -> Iterator[str]:
     if not sentence.words:
         return
-    text = one_line(sentence.text or " ".join(sentence.words)).strip(" ")
+    text = one_line(sentence.text or " ".join(form for form, _, _ in sentence.tokens())).strip(" ")
+    if sent_id is not None:
+        yield f"# sent_id = {sent_id}"
     yield f"# text = {text}"
-    end = 0
-    for number, word in enumerate(map(one_line, sentence.words), 1):
-        end = text.find(word, end) + len(word)
-        cells = [str(number), word] + [EMPTY] * (len(COLUMNS) - 2)
-        if text[end : end + 1].strip():
-            cells[_MISC] = "SpaceAfter=No"
-        yield "\t".join(cells)
+    offset = 0
+    for form, start, end in sentence.tokens():
+        offset = text.find(one_line(form), offset) + len(form)
+        misc = NO_SPACE if text[offset : offset + 1].strip() else EMPTY
+        yield _line(f"{start + 1}-{end}" if end - start > 1 else end, form, misc)
+        if end - start > 1:
+            yield from (_line(position + 1, sentence.words[position], EMPTY) for position in range(start, end))
+
+
+def _line(name: int | str, form: str, misc: str) -> str:
+    return "\t".join([str(name), one_line(form), *[EMPTY] * (_MISC - _FORM - 1), misc])

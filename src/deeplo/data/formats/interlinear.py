@@ -8,13 +8,21 @@ from itertools import islice, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
-from deeplo.data.errors import InputError, Notice, nearest_choices, nothing_in, quoted
+from deeplo.data.errors import InputError, nearest_choices, nothing_in, quoted
 from deeplo.data.formats.column_content import is_number
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.formats.row import Column, NoSuchColumnError, Row, plain, unused_predictions
 from deeplo.data.formats.sentence import Sentence, miscounted, require_sentence_length
-from deeplo.data.formats.tier_evidence import is_interlinear
-from deeplo.data.formats.tiers import POS_TIERS, UNTAGGED_TIERS, WORD_TIERS, Grid, Tier, find_grid, has_familiar_names
+from deeplo.data.formats.tiers import (
+    FAMILIAR_TIERS,
+    POS_TIERS,
+    UNTAGGED_TIERS,
+    WORD_TIERS,
+    Grid,
+    Tier,
+    find_grid,
+    parses_as_interlinear,
+)
 from deeplo.data.formats.token_table import ChooseLabels
 
 _SAMPLE_ROWS = 600
@@ -43,7 +51,7 @@ def find_interlinear(
         return None  # it is for the reader of tables to say what is wrong
     grid = find_grid(sample)
     blocks = list(grid.blocks(sample))
-    if given != "interlinear" and not is_interlinear(grid, blocks, choose):
+    if given != "interlinear" and not parses_as_interlinear(grid, blocks, choose):
         return None
     return Interlinear(rows, grid, blocks, path, options, choose)
 
@@ -73,6 +81,8 @@ class Interlinear:
             Column(n, plain(self.names[n]) if self.names else "", [c for each in sample for c in _filled(each.get(n))])
             for n in range(self._height)
         ]
+        if not (choose and any(self._has_tags_unlike_its_name(tier, choose) for tier in tiers)):
+            self._require_sure_names(options)
         label = self._named(tiers, "label_column", options.label_column) if choose else None
         words = self._named(tiers, "text_column", options.text_column) or _words_among(tiers, label, choose)
         if words is label:
@@ -80,10 +90,21 @@ class Interlinear:
         self._words = words.number
         self._label = None if choose is None else (label or self._labels_among(tiers, words, sample, choose)).number
         self.notices = unused_predictions(self.names, self._label, options, path)
-        if self.names and not has_familiar_names(self.names) and words.header not in WORD_TIERS:
-            names = ", ".join(map(quoted, self.names))
-            message = f"{names} are read as the names of tiers. If they are a word and its tags, put names before them."
-            self.notices += [] if isinstance(options.text_column, str) else [Notice(message, path, self._line)]
+
+    def _has_tags_unlike_its_name(self, tier: Column, choose: ChooseLabels) -> bool:
+        name = Column(tier.number, "", [self._name(tier.number)])
+        return bool(choose([tier], None)) and not choose([name], None)
+
+    def _require_sure_names(self, options: ReadOptions) -> None:
+        """Sentences that all start with the same word look as if that word and its tag named their tiers."""
+        given = {plain(key) for key in (options.text_column, options.label_column) if isinstance(key, str)}
+        if self.names and not (FAMILIAR_TIERS | given).intersection(map(plain, self.names)):
+            message = (
+                f"Every sentence starts with {', '.join(map(quoted, self.names))}. If those are the names of tiers, "
+                f"say which has the words: {shlex.quote(f'dataset.text_column={self.names[0]}')}, say. If they are a "
+                "word and its tags, put the names tx and ps before the rows."
+            )
+            raise InputError(message, self.path, self._line, key="dataset.text_column")
 
     def __str__(self) -> str:
         labels = "" if self._label is None else f", labels in tier {self._name(self._label)}"
@@ -128,8 +149,7 @@ class Interlinear:
     def _tags(self, tiers: dict[int, Tier], number: int) -> list[str]:
         words = tiers[self._words]
         if number not in tiers:
-            message = f"This sentence has no tags in tier {self._name(number)}. Add them, or drop the sentence."
-            raise InputError(message, self.path, words.line)
+            return [""] * len(_filled(words))
         if not self.names and len(tiers) != self._height:
             message = f"This sentence has {len(tiers)} tiers, and the others have {self._height}."
             raise InputError(f"{message} Correct it, or name the tiers in a first column.", self.path, words.line)
@@ -138,13 +158,11 @@ class Interlinear:
             message = f"{miscounted(words.cells, tags.cells)} Words are split at spaces. Give each one tag."
             raise InputError(message, self.path, tags.line)
         for column, (word, tag) in enumerate(zip_longest(words.cells, tags.cells), self.grid.start + 1):
-            if word and not tag:
-                raise InputError(f"{quoted(word)} has no tag in column {column}. Add it.", self.path, tags.line)
             if tag and not word:
                 message = f"{quoted(tag)} in column {column} has no word in tier {self._name(self._words)}."
                 advice = "Line the rows up, or name the tier that is tagged with dataset.text_column."
                 raise InputError(f"{message} {advice}", self.path, tags.line)
-        return _filled(tags)
+        return [tag or "" for word, tag in zip_longest(words.cells, tags.cells) if word]
 
     def _name(self, number: int) -> str:
         return self.names[number] if self.names else str(number + 1)
@@ -180,7 +198,7 @@ class Interlinear:
             for tier in candidates or others
         )
         message = f"This sheet is interlinear. Say which tier holds the labels: {choices}."
-        raise InputError(message, self.path, self._line)
+        raise InputError(message, self.path, self._line, key="dataset.label_column")
 
 
 def _glosses(tier: Tier, words: Tier) -> bool:

@@ -1,14 +1,16 @@
-"""Plain text, with a sentence on each line, and with or without a tag on each word."""
+"""Plain text, as sentences and words, with or without a tag on each word."""
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, groupby, islice
+from pathlib import Path
 
 from deeplo.data.errors import InputError, quoted
 from deeplo.data.formats.options import Tokenize
-from deeplo.data.formats.sentence import Sentence, require_sentence_length
+from deeplo.data.formats.sentence import Contraction, Sentence, require_sentence_length
 from deeplo.data.formats.text_file import TextFile
+from deeplo.data.segmentation import Segmenter, Token
 
 _BETWEEN_SPACES = re.compile(r"(?:\S|[\u00a0\u202f\u2007])+")  # a no-break space does not separate words
 # Apostrophes are letters in many orthographies, hyphens mark clitics, and the others start hashtags and names.
@@ -16,14 +18,33 @@ _PART_OF_WORDS = frozenset("'’‘-_#@")
 _SAMPLE_LINES = 1000
 
 
-def read_running_text(file: TextFile, tokenize: Tokenize) -> Iterator[Sentence]:
-    """A sentence for every line, empty ones too, so that output can line up with input."""
-    if tokenize == "auto":
-        tokenize = guess_tokenize(line for _, line in islice(file.lines(), _SAMPLE_LINES))
+def read_running_text(file: TextFile, splitting: Tokenize | Segmenter) -> Iterator[Sentence]:
+    """At least one sentence for every line, empty ones too, so that output can line up with input."""
+    if splitting == "auto":
+        splitting = guess_tokenize(line for _, line in islice(file.lines(), _SAMPLE_LINES))
     for number, line in file.lines():
-        words = split_words(line, tokenize)
-        require_sentence_length(len(words), file.path, number)
-        yield Sentence(words, [number] * len(words), text=line)
+        yield from split_sentences(line, splitting, file.path, number)
+
+
+def split_sentences(text: str, splitting: Tokenize | Segmenter, path: Path, line: int) -> list[Sentence]:
+    """The sentences of a line or a cell. Only a segmenter finds more than one."""
+    if not isinstance(splitting, Segmenter):
+        sentences = [Sentence(split_words(text, splitting), text=text)]
+    else:
+        sentences = [sentence_of(text, tokens) for tokens in splitting.sentences(text)] or [Sentence(text=text)]
+    for number, sentence in enumerate(sentences):
+        require_sentence_length(len(sentence.words), path, line)
+        sentence.lines, sentence.continues = [line] * len(sentence.words), number > 0
+    return sentences
+
+
+def sentence_of(text: str, tokens: Sequence[Token]) -> Sentence:
+    sentence = Sentence(text=text[tokens[0].start : tokens[-1].end] if tokens else "")
+    for start, end, words in tokens:
+        if len(words) > 1:
+            sentence.contractions[len(sentence.words)] = Contraction(text[start:end], len(words))
+        sentence.words += words
+    return sentence
 
 
 def tag_separator(lines: Iterable[str]) -> str | None:

@@ -1,9 +1,10 @@
 """A sentence as a file spells it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, zip_longest
 from pathlib import Path
+from typing import NamedTuple
 
 from deeplo.data import limits
 from deeplo.data.errors import InputError, quoted
@@ -11,18 +12,40 @@ from deeplo.data.errors import InputError, quoted
 _PAIRS_SHOWN = 60
 
 
+class Contraction(NamedTuple):
+    """A written token that stands for `length` words, as `del` does for `de` and `el`."""
+
+    form: str
+    length: int
+
+
 @dataclass
 class Sentence:
-    """`lines` has each word's line number. `tags` is empty if labels were not asked for."""
+    """`lines` has each word's line number. `tags` is empty if labels were not asked for, and a missing tag is ""."""
 
     words: list[str] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
     tags: list[str] = field(default_factory=list)
     document: int | None = None
     text: str | None = None
-    """The line of running text that the words were split from."""
+    """The running text that the words were split from."""
     conllu: list[str] | None = None
     """Its lines in a CoNLL-U file, comments included, to be written back unchanged."""
+    group: str = ""
+    """Its cell of the group column."""
+    contractions: dict[int, Contraction] = field(default_factory=dict)
+    """Each is under the position of its first word."""
+    continues: bool = False
+    """Whether it stands in the same line or cell of running text as the sentence before it."""
+
+    def tokens(self) -> Iterator[tuple[str, int, int]]:
+        """Each written token, with the position of its first word and the position after its last."""
+        start = 0
+        while start < len(self.words):
+            form, length = self.contractions.get(start, (self.words[start], 1))
+            end = min(start + max(length, 1), len(self.words))
+            yield form, start, end
+            start = end
 
 
 def miscounted(words: Sequence[str], tags: Sequence[str]) -> str:

@@ -9,11 +9,12 @@ from pathlib import Path
 
 from deeplo.data.errors import InputError
 from deeplo.data.formats.options import ReadOptions, Tokenize
-from deeplo.data.formats.row import Column, Row, named_column, plain
-from deeplo.data.formats.running_text import guess_tokenize, split_words
+from deeplo.data.formats.row import Column, Row, named_column, plain, unused_predictions
+from deeplo.data.formats.running_text import guess_tokenize, split_sentences, split_words
 from deeplo.data.formats.sentence import Sentence, miscounted, require_sentence_length
-from deeplo.data.formats.token_headers import LABEL_HEADERS, SENTENCE_HEADERS, WORD_HEADERS, find_header
+from deeplo.data.formats.token_headers import LABEL_HEADERS, SENTENCE_HEADERS, WORD_HEADERS, find_groups, find_header
 from deeplo.data.formats.token_table import ChooseLabels, only_candidate
+from deeplo.data.segmentation import Segmenter
 
 _SAMPLE_ROWS = 500
 _TEXT_HEADERS = (*WORD_HEADERS, "sentence")
@@ -25,10 +26,21 @@ _HOW_SPLIT = {
 
 
 class SentenceTable:
-    """`word_column` is None if the rows do not hold sentences. Without `choose`, labels are not read."""
+    """`word_column` is None if the rows do not hold sentences. Without `choose`, labels are not read.
 
-    def __init__(self, rows: Iterator[Row], path: Path, options: ReadOptions, choose: ChooseLabels | None) -> None:
+    A cell that has tags is split so that they line up with its words, and any other by the `segmenter`.
+    """
+
+    def __init__(
+        self,
+        rows: Iterator[Row],
+        path: Path,
+        options: ReadOptions,
+        choose: ChooseLabels | None,
+        segmenter: Segmenter | None = None,
+    ) -> None:
         self.path = path
+        self._segmenter = segmenter if options.tokenize == "auto" else None
         header, sample, self.notices = find_header(list(islice(rows, _SAMPLE_ROWS)), options, path)
         if not header and sample and set(map(plain, sample[0].cells)) & set(_TEXT_HEADERS):
             header, sample = sample[0].cells, sample[1:]
@@ -41,6 +53,7 @@ class SentenceTable:
         ]
         self.word_column: int | None = None
         self.label_column: int | None = None
+        self.group_column: int | None = None
         self.tokenize = options.tokenize
         words = _column_of_words(columns, options, path)
         if words is None:
@@ -49,6 +62,8 @@ class SentenceTable:
         is_unbroken = len(filled) == len(sample) and not SENTENCE_HEADERS.intersection(c.header for c in columns)
         if not (_holds_sentences(words) or (is_unbroken and words.header in ("text", "input"))):
             return
+        self.group_column, about_groups = find_groups(columns, header, options, path, choose is not None)
+        self.notices += about_groups
         if choose is None:
             self.word_column = words.number
             self.tokenize = guess_tokenize(words.cells) if options.tokenize == "auto" else options.tokenize
@@ -59,26 +74,35 @@ class SentenceTable:
             label = named_column(columns, "label_column", options.label_column, path)
             candidates = [label] if label else choose([c for c in map(_flat, others) if c.cells], _flat(words))
             self.label_column = only_candidate(candidates, path, filled[0].line).number
+            self.notices += unused_predictions(header, self.label_column, options, path)
             tags = columns[self.label_column]
             ways: list[Tokenize] = ["spaces"] if options.tokenize == "spaces" else ["spaces", "punctuation"]
             # One way for the whole file: in a single row, a full stop could make up for a tag too many.
             self.tokenize = max(ways, key=lambda way: _rows_lined_up(tags, words, way))
 
     def sentences(self) -> Iterator[Sentence]:
-        """A sentence for every row, empty ones too, so that output can line up with input."""
-        assert self.word_column is not None
+        """At least one sentence for every row, empty ones too, so that output can line up with input."""
         for row in self._rows:
-            cell = row.cell(self.word_column)
-            listed = _list_in(cell)
-            words = split_words(cell, self.tokenize) if listed is None else listed
-            require_sentence_length(len(words), self.path, row.line)
-            tags = [] if self.label_column is None else [tag.strip() for tag in _items(row.cell(self.label_column))]
-            if not all(words) or not all(tags):
-                raise InputError("A word or a tag in this list is empty. Fill it in.", self.path, row.line)
-            if self.label_column is not None and len(tags) != len(words):
-                advice = "Give each word one tag." if listed is not None else _HOW_SPLIT[self.tokenize]
-                raise InputError(f"{miscounted(words, tags)} {advice}", self.path, row.line)
-            yield Sentence(words, [row.line] * len(words), tags, text=cell if listed is None else " ".join(words))
+            for sentence in self._sentences_in(row):
+                sentence.group = "" if self.group_column is None else row.cell(self.group_column)
+                yield sentence
+
+    def _sentences_in(self, row: Row) -> list[Sentence]:
+        assert self.word_column is not None
+        cell = row.cell(self.word_column)
+        listed = _list_in(cell)
+        tags = [] if self.label_column is None else [tag.strip() for tag in _items(row.cell(self.label_column))]
+        if listed is None and self.label_column is None:
+            return split_sentences(cell, self._segmenter or self.tokenize, self.path, row.line)
+        words = split_words(cell, self.tokenize) if listed is None else listed
+        require_sentence_length(len(words), self.path, row.line)
+        if not all(words):
+            raise InputError("A word in this list is empty. Fill it in.", self.path, row.line)
+        if tags and len(tags) != len(words):
+            advice = "Give each word one tag." if listed is not None else _HOW_SPLIT[self.tokenize]
+            raise InputError(f"{miscounted(words, tags)} {advice}", self.path, row.line)
+        tags = tags or [""] * len(words) * (self.label_column is not None)
+        return [Sentence(words, [row.line] * len(words), tags, text=cell if listed is None else " ".join(words))]
 
 
 def _column_of_words(columns: Sequence[Column], options: ReadOptions, path: Path) -> Column | None:
@@ -101,12 +125,12 @@ def _lines_up(column: Column, words: Column) -> bool:
     equal = _rows_lined_up(column, words, "spaces")
     if 2 * len(set(items := _flat(column).cells)) <= len(items):  # tags, since a translation may line up by chance
         equal = max(equal, _rows_lined_up(column, words, "punctuation"))
-    return 2 * equal >= len(words.cells) and _holds_sentences(column)
+    return 2 * equal >= sum(map(bool, column.cells)) and _holds_sentences(column)
 
 
 def _rows_lined_up(tags: Column, words: Column, tokenize: Tokenize) -> int:
     rows = zip(tags.cells, words.cells, strict=True)
-    return sum(len(_items(ours)) == len(_items(theirs, tokenize)) for ours, theirs in rows)
+    return sum(len(_items(ours)) == len(_items(theirs, tokenize)) for ours, theirs in rows if ours)
 
 
 def _flat(column: Column) -> Column:

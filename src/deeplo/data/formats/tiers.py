@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from statistics import fmean, median
+from statistics import median
 from typing import NamedTuple
 
-from deeplo.data.formats.row import Row, plain
+from deeplo.data.formats.row import Column, Row, plain
 from deeplo.data.formats.running_text import split_words
 from deeplo.data.formats.token_headers import LABEL_HEADERS, WORD_HEADERS
+from deeplo.data.formats.token_table import ChooseLabels
 
 # The short names are the field markers of Toolbox; "Word Cat." and "Lex. Gram. Info." are FieldWorks'.
 WORD_TIERS = (*WORD_HEADERS, "tx", "t", "wd", "transcription", "sentence")
@@ -19,6 +20,8 @@ UNTAGGED_TIERS = frozenset(
     {"ge", "gl", "g", "gloss", "glosses", "wordgloss", "lexgloss", "mb", "m", "morphemes", "lemma", "lemmas"}
     | {"ft", "f", "free", "translation", "freetranslation", "nt", "note", "notes", "ref", "confidence"}
 )
+FAMILIAR_TIERS = frozenset({*WORD_TIERS, *LABEL_HEADERS, *POS_TIERS, *UNTAGGED_TIERS})
+_REGULAR_SHARE = 0.6  # of the sentences; in the others, the reader then names the slip
 _MOST_TIERS = 12
 _LONGEST_PERIOD = 8
 
@@ -108,7 +111,43 @@ def find_grid(sample: Sequence[Row]) -> Grid:
 
 
 def is_aligned(block: Sequence[Tier]) -> bool:
-    return any(tier.lines_up_with(block[0]) for tier in block[1:])
+    return all(tier.lines_up_with(block[0]) for tier in block[1:])
+
+
+def parses_as_interlinear(grid: Grid, blocks: Sequence[Sequence[Tier]], choose: ChooseLabels | None) -> bool:
+    """Whether the rows can only be an interlinear sheet, and not a table with a token in each.
+
+    Familiar names of tiers settle it, and so do well-known tags that run down a column or along the rows. Otherwise
+    the sentences must differ in length, while each has equally many rows that line up with each other.
+    """
+    stacks = [wide for block in blocks if (wide := [tier for tier in block if tier.is_wide])]
+    if not stacks or 2 * sum(has_familiar_names(tier.name for tier in stack) for stack in stacks) > len(stacks):
+        return bool(stacks)
+    if choose and choose(_columns_of(stacks), None):
+        return False
+    height = Counter(map(len, stacks)).most_common(1)[0][0]
+    regular = [stack for stack in stacks if len(stack) == height and is_aligned(stack)]
+    if len(regular) < _REGULAR_SHARE * len(stacks) and grid.name_column is None:  # a named tier may be left out
+        return False
+    widths = {len(stack[0].cells) for stack in regular}
+    if choose and max(widths, default=0) > 2 and choose(_lower_tiers_of(regular), None):
+        return True
+    if len(regular) < 3 or len(widths) < 2 or max(widths) < 3 or (grid.is_spaced and not choose):
+        return False  # rows of spaced words without labels are also the shape of running text
+    if height == 1:
+        is_parted = grid.period is None and all(all(stack[0].cells) for stack in stacks)
+        return not choose and is_parted and (grid.number_column is None or any(len(each) > 1 for each in blocks))
+    return True
+
+
+def _columns_of(stacks: Sequence[Sequence[Tier]]) -> list[Column]:
+    rows = [tier.cells for stack in stacks for tier in stack]
+    return [Column(number, "", [cells[number] for cells in rows]) for number in range(min(map(len, rows)))]
+
+
+def _lower_tiers_of(stacks: Sequence[Sequence[Tier]]) -> list[Column]:
+    tiers = enumerate(zip(*stacks, strict=True))
+    return [Column(n, "", [cell for tier in rows for cell in tier.cells if cell]) for n, rows in tiers if n]
 
 
 def has_familiar_names(names: Iterable[str]) -> bool:
@@ -155,7 +194,7 @@ def _holds_names(rows: Sequence[Row], column: int) -> bool:
     counts = Counter(filter(None, names))
     if 5 * counts.total() < 4 * len(rows) or len(counts) > _MOST_TIERS:
         return False
-    known = sum(n for name, n in counts.items() if name in {*WORD_TIERS, *LABEL_HEADERS, *POS_TIERS, *UNTAGGED_TIERS})
+    known = sum(n for name, n in counts.items() if name in FAMILIAR_TIERS)
     if counts.keys() & WORD_TIERS and 2 * known > len(rows):
         return True
     regular = [n for n in counts.values() if n > 1 and 2 * n > max(counts.values())]
@@ -169,23 +208,9 @@ def _holds_names(rows: Sequence[Row], column: int) -> bool:
 
 
 def _period(rows: Sequence[Tier]) -> int:
-    """The least distance at which rows are most alike, as rows of tags are; 1 if such groups differ in length."""
-    sets = [set(row.cells) - {""} for row in rows]
-    likeness = {
-        period: fmean(len(a & b) / len(a | b) for a, b in zip(sets, sets[period:], strict=False))
-        for period in range(2, min(len(rows) // 2, _LONGEST_PERIOD) + 1)
-    }
-    period = next((each for each in likeness if likeness[each] >= 0.7 * max(likeness.values())), max(len(rows), 1))
-    for shorter in range(2, period):
-        # A multiple of the period is as alike, and would lose sentences. Its later rows do not line up.
-        starts = range(0, len(rows) - shorter, period)
-        is_apart = 2 * sum(rows[n + shorter].lines_up_with(rows[n]) for n in starts) < len(starts)
-        if period % shorter == 0 and is_apart and _groups_line_up(rows, shorter):
-            return shorter
-    return period if _groups_line_up(rows, period) else 1
-
-
-def _groups_line_up(rows: Sequence[Tier], period: int) -> bool:
-    """Only the first groups count, since a missing row shifts all that follow."""
-    groups = [rows[start : start + period] for start in range(0, min(len(rows), 10 * period), period)]
-    return 3 * sum(map(is_aligned, groups)) > 2 * len(groups)
+    """The fewest rows that line up in every group of that many, or 1 if no number does."""
+    for period in range(2, _LONGEST_PERIOD + 1):
+        groups = [rows[start : start + period] for start in range(0, len(rows) - period + 1, period)]
+        if groups and all(map(is_aligned, groups)):
+            return period
+    return 1

@@ -5,13 +5,22 @@ from pathlib import Path
 
 from deeplo.data.errors import Notice
 from deeplo.data.formats.options import ReadOptions
-from deeplo.data.formats.row import TITLE_ROWS, WIDE_TITLE_ROWS, Row, is_unlike, plain
+from deeplo.data.formats.row import (
+    TITLE_ROWS,
+    WIDE_TITLE_ROWS,
+    Column,
+    Row,
+    group_column,
+    group_notice,
+    is_unlike,
+    plain,
+)
 from deeplo.data.formats.sentence_numbers import counts_up
 
 WORD_HEADERS = ("token", "tokens", "word", "words", "form", "wordform", "input", "text")
 LABEL_HEADERS = frozenset(
     {"tag", "tags", "label", "labels", "prediction", "pos", "upos", "xpos", "postag", "postags"}
-    | {"partofspeech", "wordclass", "ner", "entity", "nertag", "nertags"}
+    | {"partofspeech", "wordclass", "ner", "entity", "nertag", "nertags", "ne", "necoarselit"}
 )
 SENTENCE_HEADERS = frozenset({"sentence", "sentenceid", "sent", "sentid", "sentenceno", "sentencenumber"})
 _KNOWN_HEADERS = frozenset({*WORD_HEADERS, *LABEL_HEADERS, *SENTENCE_HEADERS})
@@ -22,12 +31,28 @@ def find_header(sample: list[Row], options: ReadOptions, path: Path) -> tuple[li
     header, rows = _familiar_header(sample, options)
     if header or (first := _other_header(sample)) is None:
         return header, rows, []
-    notice = Notice("This row is read as a header, since it is unlike the rest.", path, first.line)
+    notice = Notice("This row is the header: it has names where the others have numbers or tags.", path, first.line)
     return first.cells, [row for row in sample if row.line > first.line], [notice]
 
 
+def find_groups(
+    columns: Sequence[Column], header: list[str], options: ReadOptions, path: Path, is_labelled: bool
+) -> tuple[int | None, list[Notice]]:
+    """The number of the group column, and for a labelled file a notice that says which it is."""
+    named = {plain(str(name)) for name in (options.text_column, options.label_column)}
+    taken = [column.number for column in columns if named & {column.header, str(column.number + 1)}]
+    if (column := group_column(columns, taken, options, path, is_labelled)) is None:
+        return None, []
+    name = Row(0, header).cell(column.number) or column.number + 1
+    return column.number, [group_notice(name, path)] if is_labelled else []
+
+
 def _familiar_header(sample: list[Row], options: ReadOptions) -> tuple[list[str], list[Row]]:
-    given = {plain(name) for name in (options.text_column, options.label_column) if isinstance(name, str)} - {""}
+    given = {
+        plain(name)
+        for name in (options.text_column, options.label_column, options.group_column)
+        if isinstance(name, str)
+    } - {""}
     may_be_header = True
     for index, row in enumerate(sample[:TITLE_ROWS]):
         names = set(map(plain, row.cells))
