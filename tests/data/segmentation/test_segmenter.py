@@ -55,6 +55,11 @@ def test_marks_in_training_words_are_letters_in_unseen_words():
     assert sentences(segmenter, "be: ko? lo. ni pe? tu:.") == ["be: ko? lo.", "ni pe? tu:."]
 
 
+def test_training_tokens_with_marks_stay_whole():
+    line = "C++ and (a) or :-( with 5% at a+b , R&D or *ka ; [x] 1) no. ok"
+    assert words(learnt(line), line.replace(" ,", ",")).split("|") == line.split()
+
+
 def test_one_abbreviation_does_not_make_the_full_stop_a_letter():
     segmenter = learnt("Ask Gen. Musa", "We met Gen. Bello")
     assert words(segmenter, "Call Gen. Ada. Go home.") == "Call|Gen.|Ada|.|Go|home|."
@@ -212,6 +217,20 @@ def damaged(value):
         yield from ({**value, key: part} for key in value for part in damaged(value[key]))
     elif isinstance(value, list) and value:
         yield [7, *value[1:]]
+
+
+@pytest.mark.parametrize("table", ["forms", "suffixes", "prefixes"])
+@pytest.mark.parametrize("parts", [[], ["", ""], ["a", "b\tc"], ["a\n", "b"], ["\ud800", "b"], ["a"] * 1000])
+def test_stored_words_that_would_damage_the_output_are_refused(table, parts):
+    stored = Segmenter().as_json()
+    stored["contractions"][table]["del"] = parts
+    with pytest.raises(ValueError, match="contraction"):
+        Segmenter.from_json(stored)
+
+
+def test_a_form_longer_than_any_word_is_no_contraction():
+    segmenter = learnt("comerlo=comer+lo tomarlo=tomar+lo abrirlo=abrir+lo")
+    assert [len(token.words) for token in segmenter.tokens(f"{'a' * 20}rlo {'a' * 200}rlo")] == [2, 1]
 
 
 def test_damaged_json_is_refused():

@@ -1,15 +1,18 @@
-"""Forms that stand for several words, such as `del` for `de el`: those seen in training, and productive clitics."""
+"""Splits a form that stands for several words, such as `del` for `de el`, or `cantarlo` for `cantar lo`."""
 
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from deeplo.data.limits import WORD_CHARACTERS
 from deeplo.data.segmentation.units import characters, checked, checked_strings, fold
 
 Words = tuple[str, ...]
 
+_UNWRITABLE = re.compile(r"[\t\r\n\ud800-\udfff]")
 _LONGEST_AFFIX = 8
 _SHORTEST_STEM = 2
 _CONTEXT_LETTERS = 2
@@ -19,7 +22,10 @@ _MIN_PRECISION = 0.7
 
 @dataclass(frozen=True, eq=False)
 class Contractions:
-    """`forms` gives the words of whole forms. The other two rewrite an end of any other form: `rlo` to `r`, `lo`."""
+    """`forms` lists whole forms with their words. `suffixes` and `prefixes` split clitics off any other form.
+
+    For example, the suffix `rlo` with the words `r` and `lo` splits `cantarlo`, which training may never have shown.
+    """
 
     forms: Mapping[str, Words] = field(default_factory=dict)
     suffixes: Mapping[str, Words] = field(default_factory=dict)
@@ -30,7 +36,8 @@ class Contractions:
         """Learn from every training token and its words. A form with several analyses gets its commonest."""
         analyses: defaultdict[str, Counter[Words]] = defaultdict(Counter)
         for (form, words), count in Counter(tokens).items():
-            analyses[fold(form)][tuple(map(fold, words))] += count
+            if _are_words(folded := tuple(map(fold, words))) and _are_words((fold(form),)):
+                analyses[fold(form)][folded] += count
         best = {form: max(counts, key=counts.__getitem__) for form, counts in analyses.items()}
         if all(len(words) == 1 for words in best.values()):
             return cls()
@@ -40,9 +47,9 @@ class Contractions:
         return cls(exceptions, rules.suffixes, rules.prefixes)
 
     def words(self, form: str) -> Words:
-        """The words of a form, in its own case and Unicode normalisation."""
+        """Return the words of a form, in its own case and Unicode normalisation."""
         words = self._analyse(fold(form)) if self.forms or self.suffixes or self.prefixes else ()
-        if len(words) < 2:
+        if len(words) < 2 or len(form) > WORD_CHARACTERS:
             return (form,)
         if pieces := _cut_into(form, words):
             return pieces
@@ -71,7 +78,23 @@ class Contractions:
     @classmethod
     def from_json(cls, stored: Any) -> Self:
         tables = (checked(checked(stored, dict)[name], dict) for name in ("forms", "suffixes", "prefixes"))
-        return cls(*({form: tuple(checked_strings(words)) for form, words in table.items()} for table in tables))
+        restored = [{form: tuple(checked_strings(words)) for form, words in table.items()} for table in tables]
+        forms, suffixes, prefixes = (table.values() for table in restored)
+        # A rule's word beside the stem may be empty, since the stem is added to it.
+        completed = [*forms, *(_with_stem(words) for words in [*suffixes, *map(_mirror, prefixes)])]
+        if not all(map(_are_words, completed)):
+            raise ValueError("A contraction in a stored segmenter has words that are empty, too long or unwritable.")
+        return cls(*restored)
+
+
+def _are_words(words: Words) -> bool:
+    """Whether each word can stand in a cell of CoNLL-U, and together they are no longer than a word may be."""
+    letters = "".join(words)
+    return all(map(str.strip, words)) and 0 < len(letters) <= WORD_CHARACTERS and not _UNWRITABLE.search(letters)
+
+
+def _with_stem(words: Words) -> Words:
+    return (words[0].strip(" ") or "a", *words[1:]) if words else ()
 
 
 def _mirror(words: Words) -> Words:
@@ -79,7 +102,7 @@ def _mirror(words: Words) -> Words:
 
 
 def _suffix_rules(analyses: Mapping[str, Words]) -> dict[str, Words]:
-    """The rewritings that are right for several forms, and for most of the forms that have their suffix."""
+    """Return the rules that are right for several forms, and for most of the forms that have their suffix."""
     right = Counter(rule for form, words in analyses.items() if len(words) > 1 for rule in _rewritings(form, words))
     endings = Counter(
         form[-size:] for form in analyses for size in range(1, min(_LONGEST_AFFIX, len(form) - _SHORTEST_STEM) + 1)
@@ -93,6 +116,7 @@ def _suffix_rules(analyses: Mapping[str, Words]) -> dict[str, Words]:
 
 
 def _rewritings(form: str, words: Words) -> Iterator[tuple[str, Words]]:
+    """Yield the suffix rules that give these words, with up to two letters of the stem as context."""
     shared = 0
     while shared < min(len(form) - 1, len(words[0])) and form[shared] == words[0][shared]:
         shared += 1
@@ -101,7 +125,7 @@ def _rewritings(form: str, words: Words) -> Iterator[tuple[str, Words]]:
 
 
 def _cut_into(form: str, words: Words) -> Words:
-    """The form's own spelling of the words, if it is just the words one after another."""
+    """Cut the form into the words as it spells them. Return nothing if it is not just the words in a row."""
     pieces, piece = [], ""
     for character in characters(form):
         piece += character

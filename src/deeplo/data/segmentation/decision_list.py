@@ -17,7 +17,7 @@ class Question(NamedTuple):
 
 
 def decide(rules: Mapping[str, bool], question: Question) -> bool:
-    """The answer of the most specific context that has a rule."""
+    """Return the answer of the most specific context that has a rule."""
     for context, _ in reversed(question.contexts):
         if context in rules:
             return rules[context]
@@ -25,7 +25,7 @@ def decide(rules: Mapping[str, bool], question: Question) -> bool:
 
 
 def learn_rules(examples: Iterable[tuple[Question, bool]]) -> dict[str, bool]:
-    """Error-driven learning, one level of context at a time.
+    """Learn rules from the errors of the default, one level of context at a time, starting with the most general.
 
     A rule is kept if (errors mended) - (errors made) reaches its context's threshold. Each distinct question counts
     once, with its commoner answer, so that one frequent abbreviation does not speak for all words.

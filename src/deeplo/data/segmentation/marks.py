@@ -1,4 +1,4 @@
-"""Where text between two spaces may be cut: wherever letters, digits and marks meet.
+"""Finds the places between two spaces at which a token may end: wherever letters, digits and marks meet.
 
 Each such place becomes a question with a default answer, which rules learnt from the training data can overturn.
 """
@@ -21,7 +21,7 @@ _ATOM = regex.compile(
         |(?P<unspaced>[{UNSPACED_LETTERS}][{UNSPACED_LETTERS}{_TAIL}]*)
         |(?P<letters>[{_TAIL}]*{_LETTER}[{_LETTER}{_TAIL}]*(?:(?<=[nN])['’][tT](?![\p{{L}}\p{{M}}]))?)
         |(?P<digits>\p{{N}}[\p{{N}}{_TAIL}]*)
-        |(?P<emoji>(?=[\p{{Extended_Pictographic}}\p{{Regional_Indicator}}])\X|^[:;]-?[()DP]$)
+        |(?P<emoji>\p{{Regional_Indicator}}{{1,2}}|(?=\p{{Extended_Pictographic}})\X|^[:;]-?[()DP]$)
         |(?P<mark>(?:[()\[\]"]|(?P<first>.)(?P=first)*)[{_TAIL}]*)""",
     regex.V1 | regex.VERBOSE | regex.DOTALL,
 )
@@ -31,12 +31,12 @@ _PART_OF_WORDS = frozenset("'‘-‐‑_#@")
 _ALSO_INSIDE_WORDS = frozenset(".:/&·*?!׳״")
 _INSIDE_NUMBERS = frozenset(",٫٬")
 _WORDS = ("letters", "digits")
-# Distinct words that must keep their full stop before every word does. Fewer are taken to be abbreviations.
+# If this many different training words keep their full stop, all words do. Fewer are taken to be abbreviations.
 _WORDS_WITH_STOPS = 5
 
 
 class Atom(NamedTuple):
-    """A stretch that is not cut here. The `kind` of a mark is the mark itself."""
+    """A run of letters, of digits or of one mark, an address or an emoji. The `kind` of a mark is the mark itself."""
 
     start: int
     text: str
@@ -54,7 +54,7 @@ def atoms(chunk: str) -> list[Atom]:
 
 
 def word_shape(word: str) -> str:
-    """What a word before a full stop looks like."""
+    """Classify the word before a full stop by how likely it is to be an abbreviation or an ordinal."""
     if word.isdigit():
         return "year" if len(word) > 2 else "number"
     if _TITLE.fullmatch(word):
@@ -65,15 +65,12 @@ def word_shape(word: str) -> str:
     return "short" if length < 4 else "word"
 
 
-def questions(parts: list[Atom], continues: bool) -> Iterator[tuple[int, Question]]:
-    """Each offset at which two atoms meet, and whether to cut there.
-
-    `continues` says that the next word is in lower case, in a text whose sentences start with capitals.
-    """
+def questions(parts: list[Atom]) -> Iterator[tuple[int, Question]]:
+    """Yield each offset at which two atoms meet, with the question of whether to cut there."""
     padded = [_EDGE, *parts, _EDGE]
     for before, left, right, after in zip(padded, padded[1:], padded[2:], padded[3:], strict=False):
         if left.kind in _WORDS and right.kind == "." and after.kind not in _WORDS:
-            question = _full_stop(before, left, after.kind in (",", ";", ":") or (continues and after is _EDGE))
+            question = _full_stop(before, left, after.kind in (",", ";", ":"))
         elif left.kind in _WORDS and _is_mark(right):
             question = _beside_word(left, right, after if after.kind in _WORDS else _EDGE, "before")
         elif _is_mark(left) and right.kind in _WORDS:
@@ -88,11 +85,12 @@ def _is_mark(atom: Atom) -> bool:
 
 
 def _may_be_letter(mark: str) -> bool:
-    """Symbols such as `=` and `^` serve as letters and as boundaries of clitics."""
+    """Whether the mark is often part of a word. Symbols such as `=` and `^` serve as letters or to mark clitics."""
     return mark[0] in _PART_OF_WORDS or unicodedata.category(mark[0]) in ("Sm", "Sk", "Co", "Cn", "Mn", "Mc", "Cf")
 
 
 def _full_stop(before: Atom, word: Atom, continues: bool) -> Question:
+    """Ask about a full stop after a word. `continues` says that a comma or the like follows, as in `etc.,`."""
     shape = word_shape(word.text)
     if before.kind == "." and shape in ("initial", "letter", "short"):
         shape = "dotted"
@@ -110,7 +108,7 @@ def _full_stop(before: Atom, word: Atom, continues: bool) -> Question:
 
 
 def _beside_word(left: Atom, mark: Atom, right: Atom, side: str) -> Question:
-    """A mark with a word on one side or on both. `side` says whether the cut would come before or after the mark."""
+    """Ask about a mark that touches a word. `side` says whether the cut would come before or after the mark."""
     kinds = (left.kind, right.kind)
     inside = "edge" not in kinds
     joined = _may_be_letter(mark.kind) and mark.kind != "--"

@@ -1,4 +1,4 @@
-"""Tokens that hold spaces, such as Vietnamese `Hà Nội` and the number `10 000`."""
+"""Joins tokens that hold spaces, such as Vietnamese `Hà Nội` and the number `10 000`."""
 
 import re
 from collections import Counter
@@ -18,7 +18,7 @@ _LONGEST = 8
 
 @dataclass(frozen=True, eq=False)
 class Phrases:
-    """Known phrases, with every digit as 0, and whether a no-break space between two words makes them one token."""
+    """`known` has the phrases, with every digit as 0. With `no_break_joins`, a no-break space joins any two words."""
 
     known: frozenset[str] = frozenset()
     no_break_joins: bool = True
@@ -56,6 +56,7 @@ class Phrases:
         return frozenset(phrase.partition(" ")[0] for phrase in self.known)
 
     def _matches(self, text: str, spans: Sequence[Span]) -> Iterator[tuple[int, int, str]]:
+        """Yield the first token, the last token and the spelling of each known phrase in the text."""
         for first, (start, end) in enumerate(spans if self.known else ()):
             if _key(text[start:end]) in self._first_words:
                 for last in range(first + 1, min(first + _LONGEST, len(spans))):

@@ -1,4 +1,4 @@
-"""The segmenter, which puts the parts together."""
+"""The segmenter, which finds tokens, then the words of contractions, and then the ends of sentences."""
 
 import math
 from collections.abc import Iterable
@@ -31,21 +31,20 @@ class Segmenter:
         given = list(sentences)
         step = math.ceil(sum(len(sentence.forms) for sentence in given) / _TRAINING_TOKENS)
         written = write_out(given[:: max(step, 1)])
-        ends = SentenceEnds.learn(written)
         contractions = Contractions.learn(
             (text[start:end], words.get((start, end), (text[start:end],)))
             for text, spans, words in written
             for start, end in spans
         )
-        return cls(Tokenizer.learn(written, ends), Phrases.learn(written), contractions, ends)
+        return cls(Tokenizer.learn(written), Phrases.learn(written), contractions, SentenceEnds.learn(written))
 
     def tokens(self, text: str) -> list[Token]:
-        """The tokens in order. Together they hold every character of the text that is not a space."""
-        spans = self.phrases.join(text, self.tokenizer.spans(text, self.ends.has_capitals(text)))
+        """Return the tokens in order. Together they hold every character of the text that is not a space."""
+        spans = self.phrases.join(text, self.tokenizer.spans(text))
         return [Token(start, end, self.contractions.words(text[start:end])) for start, end in spans]
 
     def sentences(self, text: str) -> list[list[Token]]:
-        """The same tokens, cut into sentences."""
+        """Return the tokens of each sentence."""
         tokens = self.tokens(text)
         cuts = self.ends.cuts(text, [(token.start, token.end) for token in tokens])
         return [tokens[first:last] for first, last in pairwise([0, *cuts, len(tokens)])] if tokens else []
@@ -60,7 +59,7 @@ class Segmenter:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
-        """Restore what `as_json` gave. Damaged input raises KeyError or TypeError."""
+        """Restore what `as_json` gave. Damaged input raises KeyError, TypeError or ValueError."""
         return cls(
             Tokenizer.from_json(checked(stored, dict)["tokenizer"]),
             Phrases.from_json(stored["phrases"]),

@@ -1,4 +1,4 @@
-"""Where a run of tokens is cut into sentences."""
+"""Finds the ends of sentences in a run of tokens."""
 
 import re
 from collections import Counter
@@ -51,13 +51,9 @@ class SentenceEnds:
         rules = learn_rules((question, at in ends) for at, question in defaults._questions(text, spans, capitals))
         return cls(rules, defaults.common_words, capitals, line_breaks)
 
-    def has_capitals(self, text: str) -> bool:
-        """Whether a word in lower case shows that a sentence of this text goes on."""
-        return self.capitals and _case(text) != "lower"
-
     def cuts(self, text: str, spans: Sequence[Span]) -> list[int]:
-        """The positions of the tokens that start a sentence, apart from the first."""
-        questions = self._questions(text, spans, self.has_capitals(text))
+        """Return the positions of the tokens that start a sentence, apart from the first."""
+        questions = self._questions(text, spans, self.capitals and _case(text) != "lower")
         cuts = {at for at, question in questions if decide(self.rules, question)}
         if _LINE_BREAK.search(text):
             gaps = {at: text[spans[at - 1][1] : spans[at][0]] for at in range(1, len(spans))}
@@ -65,6 +61,10 @@ class SentenceEnds:
         return sorted(cuts)
 
     def _questions(self, text: str, spans: Sequence[Span], capitals: bool) -> Iterator[tuple[int, Question]]:
+        """Yield each token that follows a mark and its closing quotes, and ask whether a sentence starts there.
+
+        `capitals` says that sentences start with capitals, so that a word in lower case shows that one goes on.
+        """
         forms = [text[start:end] for start, end in spans]
         open_quotes: set[str] = set()
         at = 0
@@ -85,6 +85,7 @@ class SentenceEnds:
                 yield at, self._question(word, forms[index:at], forms[at : at + _LOOK_AHEAD], capitals, touching)
 
     def _question(self, word: str, marks: list[str], ahead: list[str], capitals: bool, touching: bool) -> Question:
+        """Describe a place by the word before it, its marks, and the tokens ahead, which may touch the marks."""
         attached = is_word(marks[0])
         if attached:
             word = marks[0][:-1]
@@ -135,6 +136,7 @@ class SentenceEnds:
 
 
 def _case(text: str) -> str:
+    """Whether the first letter or digit is `lower`, `upper`, a `digit`, or has no case (`none`)."""
     first = next(filter(str.isalnum, text), "")
     # Georgian letters count as lower case in Unicode, but sentences do not start with capitals.
     if first.islower() and first.title() != first:

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple, TypeVar
 
 import regex
 
+from deeplo.data.limits import WORD_CHARACTERS
+
 T = TypeVar("T")
 Span = tuple[int, int]
 
@@ -15,7 +17,7 @@ UNSPACED_LETTERS = (
     r"[[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}\p{Yi}]&&[\p{L}\p{Nl}]]ーｰ\u0f0b"
 )
 UNSPACED = regex.compile(f"[{UNSPACED_LETTERS}]", regex.V1)
-_CHARACTER = regex.compile(r".[\p{M}\p{Cf}ำຳﾞﾟ\u1160-\u11ff]*", regex.DOTALL)
+_CHARACTER = regex.compile(r".[\p{M}\p{Cf}ำຳﾞﾟ\u1160-\u11ff]{0,30}", regex.DOTALL)
 
 
 class Token(NamedTuple):
@@ -35,12 +37,15 @@ class Segmented(NamedTuple):
 
 
 def fold(text: str) -> str:
-    """The spelling under which text is looked up: composed, in lower case, and with one kind of apostrophe."""
-    return text.lower() if text.isascii() else unicodedata.normalize("NFC", text.lower()).replace("’", "'")
+    """Return the spelling under which text is looked up: composed, in lower case, and with one kind of apostrophe."""
+    # Composing takes quadratic time on a long run of accents, and no word is that long.
+    if text.isascii() or len(text) > WORD_CHARACTERS:
+        return text.lower()
+    return unicodedata.normalize("NFC", text.lower()).replace("’", "'")
 
 
 def characters(text: str) -> list[str]:
-    """The characters of the text, each with its combining marks."""
+    """Split the text into characters, each with its combining marks."""
     return _CHARACTER.findall(text)
 
 
@@ -49,7 +54,7 @@ def is_word(text: str) -> bool:
 
 
 def checked(value: Any, kind: type[T]) -> T:
-    """A value from JSON, which must be of this type."""
+    """Return a value from JSON, or raise TypeError if it is not of this type."""
     if type(value) is not kind:
         raise TypeError(f"Expected {kind.__name__} in a stored segmenter, but found {type(value).__name__}.")
     return value

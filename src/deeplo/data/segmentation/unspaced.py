@@ -1,4 +1,4 @@
-"""Word boundaries in scripts that are written without spaces."""
+"""Finds word boundaries in scripts that are written without spaces."""
 
 import random
 import unicodedata
@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any, Self
 
-from deeplo.data.segmentation.units import characters, checked, checked_strings, checked_table
+from deeplo.data.segmentation.units import characters, checked, checked_strings, checked_table, fold
 
 _LONGEST_WORD = 10
 _LONGEST_NAME = 4
@@ -54,8 +54,8 @@ class UnspacedWords:
         return sum(map(len, self.lexicon)) / len(self.lexicon) if self.lexicon else 2
 
     def cuts(self, run: str) -> list[int]:
-        """The offsets in the run at which a new word starts."""
-        composed = unicodedata.normalize("NFC", run)
+        """Return the offsets in the run at which a new word starts."""
+        composed = fold(run)
         if composed in self.lexicon or (not self.lexicon and len(composed) <= _LONGEST_NAME):
             return []
         weight = self.weights.get
@@ -74,7 +74,7 @@ class UnspacedWords:
 
 
 def _places(run: str, lexicon: Collection[str]) -> Iterator[tuple[int, list[str], int]]:
-    """For each place between two characters: its offset, its features, and its score before any learning."""
+    """Yield each place between two characters as its offset, its features, and its score before any learning."""
     written = characters(run)
     letters = [unicodedata.normalize("NFC", letter) for letter in written]
     ending, starting, spanning = ([0] * (len(letters) + 1) for _ in range(3))
@@ -109,6 +109,7 @@ def _places(run: str, lexicon: Collection[str]) -> Iterator[tuple[int, list[str]
 
 
 def _train(examples: list[tuple[list[str], int, bool]]) -> dict[str, int]:
+    """Train the perceptron. The mean of the weights over all steps is weights - lags / steps."""
     weights: dict[str, int] = {}
     lags: Counter[str] = Counter()
     weight, rng, step = weights.get, random.Random(0), 1

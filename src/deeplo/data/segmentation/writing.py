@@ -1,4 +1,4 @@
-"""How training sentences are written: read from their raw text, or inferred where the file has only tokens."""
+"""Places training tokens in their raw text. Where a file has only tokens, the text is inferred from them."""
 
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -38,7 +38,7 @@ class _Habits(NamedTuple):
 
 
 def write_out(sentences: Iterable[Segmented]) -> list[Written]:
-    """The sentences as they are written. Raw text that merely lists the tokens, or does not match them, is ignored."""
+    """Give each sentence its text. Raw text that merely lists the tokens, or does not match them, is ignored."""
     cleaned = [sentence for sentence in map(_clean, sentences) if sentence.forms]
     has_text = any(sentence.text and sentence.text.split() != " ".join(sentence.forms).split() for sentence in cleaned)
     habits = _habits([[fold(form) for form in sentence.forms] for sentence in cleaned])
@@ -77,7 +77,10 @@ def _align(forms: Sequence[str], text: str) -> list[Span]:
 
 
 def _habits(sentences: Sequence[Sequence[str]]) -> _Habits:
-    """Apostrophes are letters in many orthographies, so they mark clitics only if nearly all of them look like it."""
+    """Infer how apostrophes and hyphens are written.
+
+    Apostrophes are letters in many orthographies, so they mark clitics only if nearly all of them look like it.
+    """
     elisions, enclitics = [], []
     inner_apostrophes = inner_hyphens = lone_hyphens = 0
     for forms in sentences:
@@ -113,6 +116,7 @@ def _infer_text(forms: Sequence[str], habits: _Habits) -> str:
 
 
 def _touch(left: str, right: str, habits: _Habits) -> bool:
+    """Whether two tokens are written without a space between them."""
     if UNSPACED.search(left) or UNSPACED.search(right):
         return True
     if left.isalpha() and right.isalpha():
