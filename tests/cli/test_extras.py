@@ -5,7 +5,7 @@ import importlib.util
 import pytest
 
 from deeplo import InputError
-from deeplo.study.launcher import Order, _launch_with_hydra
+from deeplo.study.launcher import _launch
 
 OPTIONAL = {"pycantonese", "xgboost", "gensim", "fugashi", "transformers", "tokenizers", "huggingface_hub", "submitit"}
 
@@ -29,12 +29,12 @@ def no_extras(monkeypatch):
 def test_a_run_and_inspect_name_the_extra(deeplo, command, keys, extra):
     ran = deeplo(*command.split(), *keys.split(), "--json")
     assert ran.status == 2
-    assert f"'.[{extra}]'" in ran.json["error"]["message"]
+    assert f'".[{extra}]"' in ran.json["error"]["message"]
 
 
 def test_the_slurm_launcher_names_its_extra():
     with pytest.raises(InputError, match=r"hydra-submitit-launcher.*\[slurm\]"):
-        _launch_with_hydra(Order(None, 1, ["hydra/launcher=submitit_slurm"], []))
+        _launch(None, 1, ["hydra/launcher=submitit_slurm"], [], print)
 
 
 def test_list_marks_what_needs_one(deeplo):

@@ -56,7 +56,7 @@ def test_a_stopped_sweep_ends_its_workers_and_resumes(
 
 def test_sigterm_while_lightning_trains_is_no_failure(command, tmp_path):
     running = command("task=pos", "dataset=toy", "model=char_bilstm", "trainer.min_epochs=100000", "--json")
-    wait_until(lambda: any("epoch" in news.read_text() for news in tmp_path.glob("outputs/work/*/*.news")))
+    assert any("epoch" in line for line in running.stderr)
     running.terminate()
     stopped = running.result()
     assert (stopped.status, stopped.runs[0]["status"]) == (143, "planned")

@@ -13,7 +13,6 @@ from deeplo.datasets.dataset import Dataset
 from deeplo.datasets.draw import draw
 from deeplo.study.bootstrap import resample
 from deeplo.study.compare.choice import corrected_score, may_combine
-from deeplo.study.compare.crew import Crew
 from deeplo.study.compare.curve import extrapolated
 from deeplo.study.compare.field import Candidate, Entry, Field
 from deeplo.study.compare.findings import rows_of
@@ -25,6 +24,7 @@ from deeplo.study.compare.standings import Fold, Judge, Standing
 from deeplo.study.compare.wants import wants
 from deeplo.study.config import Configs
 from deeplo.study.job import Components
+from deeplo.study.pool import WorkerPool
 from deeplo.study.store import Store
 from deeplo.tasks import task_named
 
@@ -145,19 +145,19 @@ def test_candidates_follow_from_what_each_declares():
 
 @pytest.mark.parametrize("trouble", ["drags", "hangs"])
 def test_an_order_that_outlasts_its_time_is_given_up(write, tmp_path, trouble, monkeypatch):
-    monkeypatch.setattr("deeplo.study.compare.crew._GRACE_SECONDS", 600 if trouble == "drags" else 0)
+    monkeypatch.setattr("deeplo.study.pool._GRACE_SECONDS", 600 if trouble == "drags" else 0)
     train = write("train.tsv", "".join(f"a text {number}\t{'ab'[number % 2]}\n" for number in range(9)))
     keys = ("task=classification", f"dataset.train={train}", "dataset.folds=2", f"model.trouble={trouble}")
     entry = field_of(*keys, folders=[Path(__file__).parents[1] / "compare_plugins"])[Candidate("good")]
     assert isinstance(entry, Entry)
     (store := Store(tmp_path)).create()
-    with Crew(store, 1) as crew:
-        crew.start(order := FoldOrder(entry.job, 0), seconds=0.1)
+    with WorkerPool(store, 1) as pool:
+        pool.start(order := FoldOrder(entry.job, 0), seconds=0.1)
         deadline = time.monotonic() + 120
-        while not (ended := list(crew.finished())):
+        while not (ended := list(pool.finished())):
             assert time.monotonic() < deadline
         assert ended == [(order, None)]
-        assert crew.has_room
+        assert pool.has_room
     assert not list(store.runs.iterdir())
 
 

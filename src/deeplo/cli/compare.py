@@ -19,13 +19,14 @@ from deeplo.report.tables import Table, amount
 from deeplo.study import inputs
 from deeplo.study.compare.clock import Clock
 from deeplo.study.compare.conclusion import Conclusion
-from deeplo.study.compare.crew import Crew
 from deeplo.study.compare.field import Field
 from deeplo.study.compare.folds import on_folds
 from deeplo.study.compare.proposals import plain_models
 from deeplo.study.compare.race import Race
 from deeplo.study.compare.request import Request
+from deeplo.study.compare.runs import FoldOrder, RefitOrder
 from deeplo.study.config import Configs
+from deeplo.study.pool import WorkerPool
 from deeplo.study.store import Store
 from deeplo.study.studies import Study
 
@@ -61,8 +62,8 @@ def run_comparison(field: Field, clock: Clock, command: Sequence[str]) -> tuple[
     messages.say(
         f"Comparing on {amount(task.counts(draw.whole.labelled))}, in {len(draw.folds)} folds. {about_dev}".strip()
     )
-    with Crew(store, options.workers) as crew, LiveStandings(messages) as live:
-        conclusion, status = _conclude(Race(field, draw, crew, clock, live.receive), live, messages)
+    with WorkerPool[FoldOrder | RefitOrder](store, options.workers, threads=1) as pool, LiveStandings(messages) as live:
+        conclusion, status = _conclude(Race(field, draw, pool, clock, live.receive), live, messages)
     results, notes = conclusion.results(), conclusion.notes()
     for note in notes:
         messages.warn(note)

@@ -25,7 +25,7 @@ def require_library(module: str) -> None:
     if importlib.util.find_spec(package) is None:
         extra, distribution = _EXTRAS.get(package, (None, _distribution(module)))
         needed = f"the extra {extra}" if extra else distribution
-        in_a_clone = f", or in a clone of deeplo: pip install '.[{extra}]'" if extra else ""
+        in_a_clone = f', or in a clone of deeplo: pip install ".[{extra}]"' if extra else ""
         raise InputError(f"This needs {needed}, which is not installed. Run: pip install {distribution}{in_a_clone}")
 
 

@@ -1,15 +1,19 @@
-"""Where Windows differs from other systems: quoting in the shell, and the length of a path."""
+"""Where Windows differs from other systems: quoting in the shell, the length of a path, and files that are open."""
 
+import gc
 import ntpath
 import re
 import shlex
 import sys
+import time
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 _IS_WINDOWS = sys.platform == "win32"
 _NEEDS_NO_QUOTES = re.compile(r"[\w+=:./\\-]+")
 _LONGEST_PATH = 259
+_SECONDS_BETWEEN_RENAMES = (0.05, 0.2, 1, 3)
 
 
 def shell_words(words: Iterable[str]) -> str:
@@ -35,3 +39,17 @@ def long_path(path: Path, room: int = 0) -> Path:
     if len(text) + room <= _LONGEST_PATH or text.startswith("\\\\?\\"):
         return Path(text)
     return Path(rf"\\?\UNC{text[1:]}" if text.startswith("\\\\") else rf"\\?\{text}")
+
+
+def rename(source: Path, target: Path) -> None:
+    """Move a file or folder in one step, replacing any file at `target`.
+
+    Windows refuses while a file is open, so it is given a few seconds: virus scanners and sync clients soon let go.
+    """
+    for seconds in _SECONDS_BETWEEN_RENAMES if _IS_WINDOWS else ():
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        gc.collect()  # an object that is no longer used may hold the file
+        time.sleep(seconds)
+    source.replace(target)

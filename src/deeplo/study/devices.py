@@ -1,10 +1,25 @@
-"""Spreading workers over a machine's GPUs. A run is too small to fill one, so several workers share each."""
+"""Sharing out a machine's cores and GPUs among workers. A run is too small to fill a GPU, so several share each."""
 
 import os
 import shutil
 import subprocess
 
+import loky
+
 _VISIBLE = "CUDA_VISIBLE_DEVICES"
+_THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "NUMBA_NUM_THREADS")
+
+
+def cores() -> int:
+    """Count those that this process may use, which in a container or on a cluster are not all."""
+    return loky.cpu_count()
+
+
+def thread_limits(workers: int, threads: int | None) -> dict[str, str]:
+    """Return the variables that hold a worker to `threads`, or else to its share. A lone worker needs none."""
+    if threads is None and workers == 1:
+        return {}
+    return dict.fromkeys(_THREADS, str(threads or max(cores() // workers, 1)))
 
 
 def use_one_gpu(worker: int) -> None:

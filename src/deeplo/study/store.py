@@ -13,6 +13,7 @@ import filelock
 
 from deeplo.data.errors import FULL_DISK, InputError
 from deeplo.data.files import read_json
+from deeplo.data.system import long_path, rename
 from deeplo.study.formats import RUN_FORMAT, require_readable
 
 Result = dict[str, Any]
@@ -27,10 +28,12 @@ DIAGNOSTICS = "diagnostics.json"
 MODEL = "model"
 EXPORTS = f"{MODEL}/exports"
 
+_LONGEST_PATH_INSIDE = 140
+
 
 class Store:
     def __init__(self, root: Path) -> None:
-        self.root = root.absolute()
+        self.root = long_path(root, room=_LONGEST_PATH_INSIDE)
         self.runs = self.root / "runs"
         self.work = self.root / "work"
 
@@ -73,8 +76,12 @@ class Store:
         found = next(filter(None, (self.finished(each, with_model) for each in keys)), None)
         return found and found | {"cached": True}
 
-    def failure(self, key: str) -> Result | None:
-        return _read_result(self._failed(key))
+    def abandoned_log(self, key: str) -> str:
+        """What a run had logged when its process died. The next claim clears it away."""
+        for log in self.work.glob(f"{key}.*.run/{LOG}"):
+            with suppress(OSError):
+                return log.read_text("utf-8", "replace")
+        return ""
 
     @contextmanager
     def claim(self, key: str, wait: bool) -> Iterator[Path | None]:
@@ -101,22 +108,24 @@ class Store:
                 with suppress(OSError):
                     Path(lock.lock_file).unlink()
 
-    def publish(self, key: str, folder: Path) -> None:
-        """Make a claimed run final. If it was finished before, only the model that it lacked is added."""
+    def publish(self, key: str, folder: Path) -> Result:
+        """Make a claimed run final, and return its result. One that was finished before only gains its model."""
         _flush(folder)
         final = self.runs / key
         if self.finished(key) is None:
             if final.exists():
-                final.rename(self.runs / f"{key}.damaged-{secrets.token_hex(3)}")
-            folder.rename(final)
+                rename(final, self.runs / f"{key}.damaged-{secrets.token_hex(3)}")
+            rename(folder, final)
         elif (folder / MODEL).is_dir() and not (final / MODEL).exists():
-            (folder / MODEL).rename(final / MODEL)
+            rename(folder / MODEL, final / MODEL)
         shutil.rmtree(self._failed(key), ignore_errors=True)
+        return read_json(final / RESULT) | {"path": str(final)}
 
-    def publish_failure(self, key: str, folder: Path) -> None:
+    def publish_failure(self, key: str, folder: Path) -> Result:
         """Keep a failed run's log until it is tried again."""
         shutil.rmtree(self._failed(key), ignore_errors=True)
-        folder.rename(self._failed(key))
+        rename(folder, self._failed(key))
+        return read_json(self._failed(key) / RESULT) | {"path": str(self._failed(key))}
 
     def _failed(self, key: str) -> Path:
         return self.runs / f"{key}.failed"

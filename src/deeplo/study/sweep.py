@@ -1,23 +1,19 @@
 """Carrying out a plan: reuse what is finished, have workers do the rest, and follow them."""
 
-import json
-import sys
-import tempfile
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
-from typing import Any, Protocol
+from collections import Counter, deque
+from collections.abc import Sequence
+from typing import Protocol
 
 from deeplo.data.errors import InputError
 from deeplo.data.events import Progress
-from deeplo.study import slurm
+from deeplo.study import devices
 from deeplo.study.job import Job
-from deeplo.study.launcher import Launch, Order, clear_board
+from deeplo.study.launcher import News, launch
 from deeplo.study.plan import Plan
+from deeplo.study.pool import WorkerPool
 from deeplo.study.store import LOG, Result, Store
-from deeplo.study.worker import DIED, Worker, publish
+from deeplo.study.worker import DIED, RunRequest, publish
 
-_POLL_SECONDS = 0.05
 _TRIES_ON_A_CLUSTER = 3
 
 
@@ -55,84 +51,69 @@ class Sweep:
         ]
 
     def run(self, observer: Observer) -> None:
-        """A run that is cut off, as by a cluster's time limit, is taken up again.
+        """A run whose worker dies is tried again, at last alone, so that it fails only if it is what kills workers."""
+        if self.plan.launcher_overrides:
+            while pending := self.pending():
+                for job in self._launch(pending, observer):
+                    if self._cut_off[job.key] > 1 and job.key not in self._results:
+                        self._launch([job], observer)
+        elif pending := self.pending():
+            for job in self._run_in_pool(pending, observer):
+                self._run_in_pool([job], observer)
 
-        If that happens twice it is tried alone, so that it fails only if it is what kills its worker.
-        """
-        while pending := self.pending():
-            for job in self._launch(pending, observer):
-                if self._cut_off[job.key] > 1 and job.key not in self._results:
-                    self._launch([job], observer)
+    def _run_in_pool(self, jobs: Sequence[Job], observer: Observer) -> list[Job]:
+        """Return those whose worker died. A run that another command is at goes to the back of the queue."""
+        queue, crashed = deque((RunRequest(job, self.plan.saves_models), False) for job in jobs), []
+        with WorkerPool[RunRequest](self.store, min(self.plan.options.workers or devices.cores(), len(jobs))) as pool:
+            while queue or pool.under_way:
+                while queue and pool.has_room:
+                    request, waits = queue.popleft()
+                    observer.started(request.job)
+                    pool.start(request, waits=waits)
+                for request, result in pool.finished(lambda request, step: observer.progressed(request.job, step)):
+                    if result is None:
+                        queue.append((request, True))
+                    elif result["path"] is not None:
+                        self._collect(request.job, result, observer)
+                    elif len(jobs) > 1:
+                        crashed.append(request.job)
+                    else:
+                        self._record_crash(request.job, result["error"], observer)
+        return crashed
 
     def _launch(self, jobs: Sequence[Job], observer: Observer) -> list[Job]:
-        """Have workers do the jobs; return those that they began and did not end."""
-        board = Path(tempfile.mkdtemp(prefix="board-", dir=self.store.work))
-        worker = Worker(jobs, self.store, board, self.plan.saves_models, list(sys.path))
-        order = Order(worker, self.plan.options.workers, self.plan.launcher_overrides, self.plan.config_dirs)
-        follower = _Follower(board, {job.key: job for job in jobs})
-        expected = len(self._results) + len(jobs)
-        try:
-            with Launch(order) as launch:
-                # Workers that still wait in a cluster's queue are not waited for.
-                while len(self._results) < expected and not launch.wait(_POLL_SECONDS):
-                    self._take_news(follower, observer)
-        finally:
-            self._take_news(follower, observer)
-            job_logs = slurm.last_words(board)
-            clear_board(board)
-        if error := launch.error():
-            raise error
-        unfinished = list({job.key: job for job in follower.started if job.key not in self._results}.values())
-        last_words = job_logs + launch.last_words()
-        if not unfinished and not any(job.key in self._results for job in jobs):
-            raise InputError(f"The workers did not start. Check the launcher's settings.\n{last_words}")
-        self._cut_off.update(job.key for job in unfinished)
-        tries = _TRIES_ON_A_CLUSTER if any("submitit" in each for each in self.plan.launcher_overrides) else 1
-        if unfinished and len(jobs) == 1 and self._cut_off[jobs[0].key] >= tries:
-            self._record_crash(jobs[0], last_words, observer)
-        return unfinished
+        """Have Hydra's launcher do the jobs; return those that its workers began and did not end."""
+        by_key, unfinished, expected = {job.key: job for job in jobs}, {}, len(self._results) + len(jobs)
 
-    def _take_news(self, follower: "_Follower", observer: Observer) -> None:
-        for job, news in follower.news():
-            if news["state"] == "started":
-                observer.started(job)
-            elif news["state"] == "progress":
-                observer.progressed(job, Progress(news["stage"], news["done"], news["total"]))
+        def receive(news: News) -> bool:
+            job = unfinished[news["key"]] = by_key[news["key"]]
+            if "result" in news:
+                self._collect(unfinished.pop(job.key), news["result"], observer)
+            elif "progress" in news:
+                observer.progressed(job, Progress(**news["progress"]))
             else:
-                self._collect(job, news["state"], observer)
+                observer.started(job)
+            return len(self._results) == expected  # workers that still wait in a cluster's queue are not waited for
 
-    def _collect(self, job: Job, state: str, observer: Observer) -> None:
-        failure = self.store.failure(job.key) if state == "failed" else None
-        # Another command on this store may just be replacing a failure with its own attempt.
-        if (result := failure or self.store.finished(job.key, self.plan.saves_models)) is not None:
-            self._results[job.key] = result | {"cached": state == "found"}
-            observer.finished(job, result)
+        logs = launch([RunRequest(job, self.plan.saves_models) for job in jobs], self.store, self.plan, receive)
+        cut_off = [job for key, job in unfinished.items() if key not in self._results]
+        if not cut_off and not any(job.key in self._results for job in jobs):
+            raise InputError(f"The workers did not start. Check the launcher's settings.\n{logs}")
+        self._cut_off.update(job.key for job in cut_off)
+        tries = _TRIES_ON_A_CLUSTER if any("submitit" in each for each in self.plan.launcher_overrides) else 1
+        if cut_off and len(jobs) == 1 and self._cut_off[jobs[0].key] >= tries:
+            self._record_crash(jobs[0], DIED, observer, logs)
+        return cut_off
 
-    def _record_crash(self, job: Job, last_words: str, observer: Observer) -> None:
+    def _collect(self, job: Job, result: Result, observer: Observer) -> None:
+        self._results[job.key] = result
+        observer.finished(job, result)
+
+    def _record_crash(self, job: Job, error: str, observer: Observer, logs: str = "") -> None:
+        last_words = self.store.abandoned_log(job.key) + logs
         with self.store.claim(job.key, wait=True) as folder:
             assert folder is not None
-            (folder / LOG).write_text(last_words, encoding="utf-8")
-            publish(self.store, job, folder, job.result("failed", error=DIED))
-        self._collect(job, "failed", observer)
-
-
-class _Follower:
-    """Reads what workers post on the board. Files serve where pipes cannot: on other machines of a cluster."""
-
-    def __init__(self, board: Path, jobs: Mapping[str, Job]) -> None:
-        self.board = board
-        self.jobs = jobs
-        self.started: list[Job] = []
-        self._offsets: dict[Path, int] = {}
-
-    def news(self) -> Iterator[tuple[Job, dict[str, Any]]]:
-        for path in self.board.glob("*.news"):
-            with path.open("rb") as file:
-                file.seek(self._offsets.setdefault(path, 0))
-                lines = [line for line in file if line.endswith(b"\n")]
-            for line in lines:
-                news = json.loads(line)
-                if news["state"] == "started":
-                    self.started.append(self.jobs[news["key"]])
-                yield self.jobs[news["key"]], news
-                self._offsets[path] += len(line)
+            (folder / LOG).write_text(f"{last_words}{error}\n", encoding="utf-8")
+            found = self.store.finished(job.key, self.plan.saves_models)  # it may have died just after publishing
+            result = found or publish(self.store, job, folder, job.result("failed", error=error))
+        self._collect(job, result | {"cached": False}, observer)

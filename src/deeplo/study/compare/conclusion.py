@@ -117,7 +117,7 @@ class Conclusion:
 
     def _refit(self, show: Callable[[], None]) -> None:
         """Meanwhile, measure the winner's learning curve; for an ensemble, that of its best member."""
-        race, crew = self.race, self.race.crew
+        race, pool = self.race, self.race.pool
         subject = self._team[0] if len(self.winner.entries) > 1 else self.winner
         by_share = {1.0: subject} | {share: replace(subject, folds={}) for share in SHARES}
         folds = sorted(subject.folds)[: race.judge.folds] if self._has_curve() else []
@@ -136,25 +136,25 @@ class Conclusion:
                 by_share[order.share].folds[order.fold] = Fold.of(race.note(order, result))
 
         try:
-            crew.start(self._refit_order())
+            pool.start(self._refit_order())
             self.answer = replace(
                 self.answer,
                 expected=corrected_score(race.judge, self._basis, race.draw),
                 left_out=left_out(race.field, race.standings),
             )
-            while waiting or crew.under_way:
-                while waiting and crew.has_room:
+            while waiting or pool.under_way:
+                while waiting and pool.has_room:
                     order = waiting.pop(0)
                     seconds = race.clock.left + _OVERTIME * race.clock.budget * (order.fold in folds[:2])
                     if result := race.stored(order):
                         take(order, result)
                     elif subject.seconds * order.share < seconds:
-                        crew.start(order, seconds)
+                        pool.start(order, seconds)
                 show()
-                for finished in crew.finished():
+                for finished in pool.finished():
                     take(*finished)
         finally:
-            crew.drop_orders()
+            pool.cancel()
             self._add_curve(by_share)
 
     def _has_curve(self) -> bool:

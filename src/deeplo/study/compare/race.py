@@ -9,12 +9,12 @@ from deeplo.data.events import Event
 from deeplo.datasets.draw import Draw
 from deeplo.study.compare.answer import FAILED, OUT_OF_TIME
 from deeplo.study.compare.clock import Clock
-from deeplo.study.compare.crew import Crew
 from deeplo.study.compare.field import Candidate, Entry, Field
 from deeplo.study.compare.proposals import followers, plain_models, proposals
-from deeplo.study.compare.runs import FoldOrder
+from deeplo.study.compare.runs import FoldOrder, RefitOrder
 from deeplo.study.compare.standings import Basis, Fold, Judge, Standing
 from deeplo.study.compare.wants import REPEATS, Want, by_priority, expected_seconds, wants
+from deeplo.study.pool import WorkerPool
 from deeplo.study.store import Result
 
 _TEAM_SIZE = 3
@@ -28,8 +28,15 @@ _FIRST_FOLD, _CURVE, _TEST = 0.15, 0.1, 0.4
 class Race:
     """`results` has every run that it used. It `is_settled` if it ended with nothing left to try."""
 
-    def __init__(self, field: Field, draw: Draw, crew: Crew, clock: Clock, emit: Callable[[Event], None]) -> None:
-        self.field, self.draw, self.crew, self.clock, self.emit = field, draw, crew, clock, emit
+    def __init__(
+        self,
+        field: Field,
+        draw: Draw,
+        pool: WorkerPool[FoldOrder | RefitOrder],
+        clock: Clock,
+        emit: Callable[[Event], None],
+    ) -> None:
+        self.field, self.draw, self.pool, self.clock, self.emit = field, draw, pool, clock, emit
         self.judge = Judge(draw.task, len(draw.folds))
         self.results: dict[str, Result] = {}
         self.is_settled = False
@@ -66,16 +73,16 @@ class Race:
             while (has_news and self._fill()) or self._under_way:
                 show()
                 has_news = False
-                for order, result in self.crew.finished():
+                for order, result in self.pool.finished():
                     has_news = True
                     self._take(*self._under_way.pop(order.job.key), result)
         finally:
-            self.crew.drop_orders()
+            self.pool.cancel()
             self._under_way.clear()
 
     def stored(self, order: FoldOrder) -> Result | None:
         job, any_code = order.job, self.field.options_of_command.reuse == "any"
-        return self.crew.store.reusable(job.key, self._stored_keys.get(job.id, []), any_code, with_model=False)
+        return self.pool.store.reusable(job.key, self._stored_keys.get(job.id, []), any_code, with_model=False)
 
     def note(self, order: FoldOrder, result: Result) -> Result:
         self.results[order.job.key] = result = result | {"overrides": [*order.job.overrides], "axes": order.job.axes}
@@ -104,11 +111,11 @@ class Race:
 
     @cached_property
     def _stored_keys(self) -> dict[str, list[str]]:
-        return self.crew.store.keys_by_id()
+        return self.pool.store.keys_by_id()
 
     def _fill(self) -> bool:
         """Start what is wanted most while there is room and time; say whether anything is under way."""
-        while self.crew.has_room:
+        while self.pool.has_room:
             basis = self.basis()
             wanted, seconds = self._wants(basis), self._seconds_to_race(basis)
             self.is_settled = not (wanted or self._under_way or any(e.stopped == OUT_OF_TIME for e in self.standings))
@@ -155,7 +162,7 @@ class Race:
     def _seconds_to_race(self, basis: Basis) -> float:
         if not basis or not (members := self.team(basis)):
             return self.clock.left
-        curve = min(2 * self.judge.folds * expected_seconds(members[0]) / self.crew.size, _CURVE * self.clock.budget)
+        curve = min(2 * self.judge.folds * expected_seconds(members[0]) / self.pool.size, _CURVE * self.clock.budget)
         test = min(self.test_seconds(members), _TEST * self.clock.budget)
         return self.clock.left - self.refit_seconds(members) - test - curve
 
@@ -183,7 +190,7 @@ class Race:
         order = FoldOrder(entry.job, want.fold)
         self._under_way[order.job.key] = standing, want.fold
         self._limits[standing] = seconds
-        self.crew.start(order, seconds)
+        self.pool.start(order, seconds)
 
     def _take(self, standing: Standing, fold: int, result: Result | None) -> None:
         if result is None:

@@ -46,6 +46,7 @@ class FoldOrder:
     candidate: Job
     fold: int
     share: float = 1.0
+    saves_model = False
 
     @property
     def job(self) -> Job:
@@ -65,6 +66,7 @@ class RefitOrder:
     members: Sequence[Job]
     calibration: Calibration | None
     dev: Scored
+    saves_model = True
 
     @property
     def job(self) -> Job:
