@@ -1,5 +1,6 @@
 """Entry point: flags, the choice of command, and how errors and signals end it. It imports little, to start fast."""
 
+import errno
 import importlib
 import io
 import json
@@ -57,18 +58,18 @@ Flags:
 
 Exit status: 0 all done, 1 some run failed, 2 wrong input, 130 or 143 interrupted.
 """
+_STATUS_OF_SIGPIPE = 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
+    _set_encodings()
     if not argv or "-h" in argv or "--help" in argv:
         print(USAGE, end="")
         return 0
     if "--version" in argv:
         print(f"deeplo {deeplo.__version__}")
         return 0
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # for terminals that lack some characters
     wants_json = "--json" in argv
     handlers = {number: signal.signal(number, _interrupt) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
@@ -77,13 +78,33 @@ def main(argv: Sequence[str] | None = None) -> int:
         if wants_json:
             print(json.dumps(outcome.json))
         sys.stdout.flush()
-    except BrokenPipeError:  # as after `| head`
+    except OSError as error:
+        if not _is_closed_pipe(error):
+            raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 128 + signal.SIGPIPE
+        return _STATUS_OF_SIGPIPE
     finally:
         for number, handler in handlers.items():
             signal.signal(number, handler)
     return outcome.status
+
+
+def _set_encodings() -> None:
+    """Windows would write to a file or pipe in its legacy code page. A terminal may lack some characters."""
+    needs_utf8 = sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8" if needs_utf8 else None, errors="backslashreplace")
+
+
+def _is_closed_pipe(error: Exception) -> bool:
+    """Tell whether the reader has left, as after `| head`. Windows reports that as an invalid argument."""
+    if sys.platform == "win32" and isinstance(error, OSError) and error.errno == errno.EINVAL:
+        try:
+            print(flush=True)
+        except OSError:
+            return True
+    return isinstance(error, BrokenPipeError)
 
 
 def _outcome(argv: Sequence[str]) -> Outcome:
@@ -92,9 +113,9 @@ def _outcome(argv: Sequence[str]) -> Outcome:
     except Interrupted as interruption:
         print("Interrupted.", file=sys.stderr)
         return Outcome({"error": InputError("Interrupted.").as_json()}, interruption.status)
-    except BrokenPipeError:
-        raise
     except (InputError, OSError) as raised:
+        if _is_closed_pipe(raised):
+            raise
         error = raised if isinstance(raised, InputError) else InputError.from_system(raised)
         print(f"Error: {error}", file=sys.stderr)
         return Outcome({"error": error.as_json()}, 2)

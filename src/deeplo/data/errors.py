@@ -2,6 +2,7 @@
 
 import difflib
 import errno
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -50,6 +51,8 @@ class InputError(Exception):
     def from_system(cls, error: OSError, place: Path | None = None) -> "InputError":
         """The operating system's refusal, as something that the user can act on."""
         advice = "Check the path and its permissions."
+        if isinstance(error, PermissionError) and sys.platform == "win32":
+            advice = "If it is open in Excel or another program, close it there. Otherwise check its permissions."
         if error.errno in FULL_DISK:
             advice = (
                 "The disk is full. Free some space or write elsewhere, and repeat the command; finished runs are kept."

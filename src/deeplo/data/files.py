@@ -13,10 +13,12 @@ from typing import Any
 import platformdirs
 
 from deeplo.data.errors import InputError, nearest_choices
+from deeplo.data.system import long_path, rename
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("DEEPLO_CACHE") or platformdirs.user_cache_dir("deeplo")).expanduser()
+    folder = os.environ.get("DEEPLO_CACHE") or platformdirs.user_cache_dir("deeplo")
+    return long_path(Path(folder).expanduser(), room=160)
 
 
 def require_exists(path: Path) -> None:
@@ -60,7 +62,7 @@ def replacing(path: Path) -> Iterator[Path]:
     scratch = path.with_name(f".{secrets.token_hex(6)}.part")
     try:
         yield scratch
-        scratch.replace(path)
+        rename(scratch, path)
     except OSError as error:
         if error.filename is None or Path(error.filename) == scratch:
             error.filename = str(path)

@@ -13,10 +13,12 @@ from pathlib import Path
 from deeplo.data.errors import InputError
 from deeplo.data.files import cache_folder, content_hash, replacing
 from deeplo.data.formats.text_file import TextFile
+from deeplo.data.system import long_path
 
 ORIGIN = "https://raw.githubusercontent.com"
 _TIMEOUT_SECONDS = 30
 _ATTEMPTS = 2
+_SCRATCH_NAME_LENGTH = 20
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Pin:
 
     @property
     def cached(self) -> Path:
-        return cache_folder() / "downloads" / self.repository / self.commit / self.path
+        return long_path(cache_folder() / "downloads" / self.repository / self.commit / self.path, _SCRATCH_NAME_LENGTH)
 
     def matches(self, file: Path) -> bool:
         if not file.is_file():
@@ -51,7 +53,7 @@ class Pin:
             return [f"{mirror.rstrip('/')}/{urllib.parse.quote(str(self))}", origin]
         if mirror.startswith("file://"):
             mirror = urllib.request.url2pathname(mirror.removeprefix("file://"))
-        return [Path(mirror).expanduser() / str(self), origin] if mirror else [origin]
+        return [long_path(Path(mirror).expanduser() / str(self)), origin] if mirror else [origin]
 
     def is_on_disk(self) -> bool:
         """Whether `fetch` can do without the network."""

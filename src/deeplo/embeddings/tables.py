@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from deeplo.data.errors import Notice
 from deeplo.data.files import hash_of, read_json, write_json
 from deeplo.data.learner import Context
+from deeplo.data.system import rename
 from deeplo.data.vectors import Vectors, typical_length
 
 TYPICAL_LENGTH = 5.0
@@ -48,7 +49,7 @@ def _publish(vectors: Vectors, notices: Sequence[Notice], folder: Path) -> None:
     try:
         vectors.save(scratch)
         write_json(scratch / "notices.json", [[notice.message, notice.line] for notice in notices])
-        scratch.rename(folder)
+        rename(scratch, folder)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
 

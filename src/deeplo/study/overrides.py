@@ -18,6 +18,9 @@ from deeplo.data.errors import InputError, require
 from deeplo.study.arguments import split_argument
 
 _HYDRA_SYNTAX = re.compile(r"[\[{]|(range|choice|glob|sort|shuffle|interval|tag|int|float|str|bool)\(")
+_QUOTED_OR_INTERPOLATED = re.compile(r"^['\"]|,['\"]|\$\{")
+# A flat list without quotes that holds a backslash or a letter outside ASCII.
+_LIST_OF_PATHS = re.compile(r"\[(?=.*[\\\x80-\U0010ffff])(?!(.*,)?\s*['\"])[^\[\]{}]+\]")
 _SIMPLE_VALUE = re.compile(r"[\w.+-]*", re.ASCII)
 
 
@@ -59,6 +62,8 @@ def _values(parser: OverridesParser, key: str, text: str) -> list[Value]:
     """Hydra's grammar where it applies. Paths and text that it rejects or would alter are taken as they stand."""
     if not _SIMPLE_VALUE.fullmatch(text) and os.path.exists(os.path.expanduser(text)):  # noqa: PTH110, PTH111
         return [_literal(text)]
+    if _LIST_OF_PATHS.fullmatch(text):
+        return [Value([each.parsed for each in _values(parser, key, text[1:-1].strip())], text)]
     if _HYDRA_SYNTAX.match(text):
         try:
             return _expand(parser.parse_override(f"{key}={text}"), text)
@@ -66,8 +71,10 @@ def _values(parser: OverridesParser, key: str, text: str) -> list[Value]:
             raise InputError(
                 f"Could not read {key}={text}: {str(error).splitlines()[0]}. Check its brackets."
             ) from None
-    if "," in text and not re.search(r"^['\"]|,['\"]|\$\{", text):
+    if "," in text and not _QUOTED_OR_INTERPOLATED.search(text):
         return [value for piece in text.split(",") for value in _values(parser, key, piece.strip())]
+    if "\\" in text and not _QUOTED_OR_INTERPOLATED.search(text):
+        return [_literal(text)]  # Hydra would halve the backslashes of \\server\share
     try:
         return _expand(parser.parse_override(f"{key}={text}"), text)
     except (HydraException, UnicodeError):
