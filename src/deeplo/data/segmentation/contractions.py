@@ -16,8 +16,8 @@ _UNWRITABLE = re.compile(r"[\t\r\n\ud800-\udfff]")
 _LONGEST_AFFIX = 8
 _SHORTEST_STEM = 2
 _CONTEXT_LETTERS = 2
-_MIN_FORMS = 3
-_MIN_PRECISION = 0.7
+_MIN_FORMS = 2
+_MIN_PRECISION = 0.55
 
 
 @dataclass(frozen=True, eq=False)
