@@ -22,6 +22,7 @@ from deeplo.data.task import Annotated, Task
 from deeplo.models.saving import MANIFEST, load_model, read_manifest
 from deeplo.tasks import task_named
 from deeplo.tasks.icon_modelling import IconModelling
+from deeplo.tasks.tool_predictions import annotate_for_tool
 
 AnyPath = str | os.PathLike[str]
 
@@ -50,7 +51,7 @@ class Predictor:
         examples = [self.task.example(str(number), text) for number, text in enumerate(inputs, 1)]
         return list(self.task.labelled_by(self.model.predict, examples))
 
-    def annotate(self, source: Path, output: Path | None, options: ReadOptions) -> Annotated:
+    def annotate(self, source: Path, output: Path | None, options: ReadOptions, tool: str | None = None) -> Annotated:
         if getattr(self.model, "reads_images", False) and options.images is None:
             raise InputError("This model translates with pictures. Give them, or their features, as dataset.images.")
         if output is not None and output.exists() and source.exists() and output.samefile(source):
@@ -63,7 +64,8 @@ class Predictor:
             options = replace(options, label_column=self.label_column)
         if options.tokenize == "auto":
             options = replace(options, tokenize=self.tokenize)
-        annotate = partial(self.task.annotate, self.model.predict, source, output)
+        write = self.task.annotate if tool is None else partial(annotate_for_tool, tool, self.task)
+        annotate = partial(write, self.model.predict, source, output)
         if options.text_column is not None or not isinstance(self.text_column, str):
             return annotate(options)
         with suppress(NoSuchColumnError):

@@ -14,7 +14,7 @@ _ICONS = "dataset.icons"
 
 
 def run(command: Command) -> Outcome:
-    given = plain_keys(command, ("run", "input", "output", "plugins", "k", _ICONS, *READ_KEYS))
+    given = plain_keys(command, ("run", "input", "output", "output_format", "plugins", "k", _ICONS, *READ_KEYS))
     require(given.keys() >= {"run", "input"}, "Say which model and which file: deeplo predict run=PATH input=FILE.")
     require("output" in given or not command.wants_json, "With --json, name a file for the predictions: output=FILE.")
     paths = {key: typed(given[key], key, Path) for key in ("run", "input", "output", _ICONS) if key in given}
@@ -22,7 +22,7 @@ def run(command: Command) -> Outcome:
 
     k = typed(number_or_text(given["k"]), "k", int) if "k" in given else None
     predictor = load(paths["run"], _plugins(given.get("plugins", ""), command), k=k, icons=paths.get(_ICONS))
-    counts, notices = predictor.annotate(paths["input"], paths.get("output"), options)
+    counts, notices = predictor.annotate(paths["input"], paths.get("output"), options, given.get("output_format"))
     notices = [*predictor.notices, *notices]
     for notice in notices:
         print(f"Warning: {notice}", file=sys.stderr)

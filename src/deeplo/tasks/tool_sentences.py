@@ -1,32 +1,52 @@
 """Sentences from the texts and character spans that an annotation tool has saved."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from deeplo.data.formats.annotation_tools import AnnotatedText, tagged_sentences
 from deeplo.data.formats.options import ReadOptions
-from deeplo.data.formats.running_text import split_words
+from deeplo.data.formats.running_text import sentence_of, split_words
 from deeplo.data.formats.sentence import Sentence
-from deeplo.data.segmentation import Segmenter
+from deeplo.data.segmentation import Segmenter, Token
 
 
 def tool_sentences(
-    texts: Iterable[AnnotatedText], options: ReadOptions, segmenter: Segmenter, has_spans: bool
+    texts: Sequence[AnnotatedText], options: ReadOptions, segmenter: Segmenter, has_spans: bool
 ) -> Iterator[Sentence]:
-    """The sentences of each text, which counts as one document. `has_spans` says whether the task's tags are BIO."""
+    """Yield the sentences of the texts. `has_spans` says whether the task's tags are BIO.
 
-    def split(text: str) -> Sequence[Sequence[tuple[int, int]]]:
-        if options.tokenize != "auto":
-            return [_offsets(split_words(text, options.tokenize), text)]
-        return [[(token.start, token.end) for token in tokens] for tokens in segmenter.sentences(text)]
-
+    In a folder each file is a document, and in a single file each text is.
+    """
+    files = {path: number for number, path in enumerate(dict.fromkeys(text.path for text in texts), 1)}
     for number, text in enumerate(texts, 1):
-        for position, sentence in enumerate(tagged_sentences(text, split, has_spans)):
-            sentence.document, sentence.continues = number, position > 0
+        split = tokens_of(text) or split_text(text.text, options, segmenter)
+        sentences = tagged_sentences(text, [[(token.start, token.end) for token in each] for each in split], has_spans)
+        if text.spans is None:  # no span needs a contraction to stay whole
+            for sentence, tokens in zip(sentences, split, strict=True):
+                parted = sentence_of(text.text, tokens)
+                sentence.lines = [line for line, token in zip(sentence.lines, tokens, strict=True) for _ in token.words]
+                sentence.words, sentence.contractions = parted.words, parted.contractions
+        for position, sentence in enumerate(sentences):
+            sentence.document, sentence.continues = files[text.path] if len(files) > 1 else number, position > 0
             sentence.tags = sentence.tags or [""] * len(sentence.words)
             yield sentence
 
 
-def _offsets(words: Sequence[str], text: str) -> list[tuple[int, int]]:
+def tokens_of(text: AnnotatedText) -> list[list[Token]] | None:
+    """Return the tokens of each sentence, if the tool gave them."""
+    return [[Token(*place, (text.text[slice(*place)],)) for place in text.tokens]] if text.tokens else None
+
+
+def split_text(text: str, options: ReadOptions, segmenter: Segmenter) -> list[list[Token]]:
+    """Split a text with the segmenter, unless `dataset.tokenize` says how. Then the text is one sentence."""
+    if options.tokenize == "auto":
+        return segmenter.sentences(text)
+    words = split_words(text, options.tokenize)
+    tokens = [Token(*place, (word,)) for place, word in zip(located(words, text), words, strict=True)]
+    return [tokens] if tokens else []
+
+
+def located(words: Sequence[str], text: str) -> list[tuple[int, int]]:
+    """Return the offsets of words that stand in the text in this order."""
     offsets, end = [], 0
     for word in words:
         start = text.index(word, end)

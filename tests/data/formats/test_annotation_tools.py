@@ -13,13 +13,12 @@ from deeplo.data.errors import InputError
 from deeplo.data.formats.annotation_tools import (
     AnnotatedText,
     CharacterSpan,
-    doccano_record,
-    label_studio_names,
-    label_studio_task,
     read_annotated,
     tagged_sentences,
     tool_format,
 )
+from deeplo.data.formats.annotation_tools.doccano import doccano_record
+from deeplo.data.formats.annotation_tools.label_studio import label_studio_names, label_studio_task
 from deeplo.data.formats.annotation_tools.settling import outermost
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.spans import spans_of
@@ -265,7 +264,7 @@ def test_prodigy_tokens_are_kept(save):
     [text], _ = read(
         save([{"text": "don't\nInes", "tokens": tokens, "spans": [{"start": 6, "end": 10, "label": "P"}]}])
     )
-    [sentence] = tagged_sentences(text, split)
+    [sentence] = tagged_sentences(text, [text.tokens])
     assert (sentence.words, sentence.tags, sentence.text) == (["do", "n't", "Ines"], ["O", "O", "B-P"], "don't Ines")
 
 
@@ -277,11 +276,11 @@ def split(text):
 def test_a_span_splits_tokens_and_joins_sentences():
     spans = [CharacterSpan(0, 9, "LOC"), CharacterSpan(17, 21, "PER"), CharacterSpan(22, 25, "PER")]
     text = AnnotatedText("St. Kilda's far. Ines Rui", spans, Path("a"), 4)
-    assert [(s.words, s.tags, s.lines) for s in tagged_sentences(text, split)] == [
+    assert [(s.words, s.tags, s.lines) for s in tagged_sentences(text, split(text.text))] == [
         (["St.", "Kilda", "'s", "far."], ["B-LOC", "I-LOC", "O", "O"], [4] * 4),
         (["Ines", "Rui"], ["B-PER", "B-PER"], [4] * 2),
     ]
-    assert [s.tags for s in tagged_sentences(AnnotatedText("A. B", None, Path("a"), 1), split)] == [[], []]
+    assert [s.tags for s in tagged_sentences(AnnotatedText("A. B", None, Path("a"), 1), split("A. B"))] == [[], []]
 
 
 def random_text(rng):
@@ -300,8 +299,9 @@ def random_text(rng):
 def test_predictions_read_back_and_tags_give_the_spans_again(save, seed):
     rng = random.Random(seed)
     cases = [random_text(rng) for _ in range(20)]
-    tasks = [label_studio_task(text, spans, 0.5, {}) for text, spans in cases]
-    assert marked(save(tasks)) == [None] * len(cases)
+    tasks = [label_studio_task(text, spans, 0.5, {}, ("label", "text")) for text, spans in cases]
+    assert [text.spans for text in read(save(tasks))[0]] == [spans for _, spans in cases]
+    assert marked(save([one | {"annotations": []} for one in tasks])) == [None] * len(cases)
     exports = [
         [doccano_record(text, spans, {"id": 1}) for text, spans in cases],
         [doccano_record(text, spans, {"entities": [], "relations": []}) for text, spans in cases],
@@ -311,7 +311,7 @@ def test_predictions_read_back_and_tags_give_the_spans_again(save, seed):
         texts, notices = read(save(export))
         assert ([(text.text, text.spans) for text in texts], notices) == (cases, [])
     for text in texts:
-        sentences = tagged_sentences(text, split)
+        sentences = tagged_sentences(text, split(text.text))
         assert "".join(word for s in sentences for word in s.words) == "".join(text.text.split())
         found = [("".join(s.words[start:end]), label) for s in sentences for label, start, end in spans_of(s.tags)]
         assert found == [("".join(text.text[start:end].split()), label) for start, end, label in text.spans]
@@ -327,9 +327,8 @@ def test_label_studio_tasks_keep_their_data_and_names():
     spans, done = [CharacterSpan(0, 4, "PER")], task(annotation(PORTO))
     result = {"id": "deeplo0", "from_name": "ner", "to_name": "doc", "type": "labels", "value": INES}
     expected = {"data": done["data"], "predictions": [{"model_version": "deeplo", "score": 0.25, "result": [result]}]}
-    assert label_studio_task(TEXT, spans, 0.25, done) == expected
     assert label_studio_task(TEXT, spans, 0.25, task(), label_studio_names([task(), done], spans=True)) == expected
-    written = label_studio_task(TEXT, "good", None, {"year": 1901})
+    written = label_studio_task(TEXT, "good", 0.5, {"year": 1901}, label_studio_names([{}], spans=False))
     [result] = written["predictions"][0]["result"]
     assert written["data"] == {"year": 1901, "text": TEXT}
     assert (result["from_name"], result["to_name"], result["value"]) == ("sentiment", "text", {"choices": ["good"]})

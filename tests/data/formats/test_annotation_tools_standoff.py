@@ -55,7 +55,7 @@ def test_a_brat_folder(folder):
     assert marked(path) == [[("Ines", "PER"), ("Porto", "LOC")], None]
     [text] = read(path / "b/doc2.ann")
     assert text.path == path / "b/doc2.txt"
-    assert [sentence.lines for sentence in tagged_sentences(text, by_line)] == [[1, 1], [2]]
+    assert [sentence.lines for sentence in tagged_sentences(text, by_line(text.text))] == [[1, 1], [2]]
 
 
 @pytest.mark.parametrize(
@@ -134,7 +134,7 @@ def layers(folder):
 def test_webanno_named_entities(layers):
     assert marked(layers) == [[("Rua Ines Lima", "LOC"), ("Porto", "A_B|C[3]")], [("St. Kilda", "LOC")], None]
     assert marked(layers.parent) == marked(layers)
-    sentences = [sentence for text in read(layers) for sentence in tagged_sentences(text, by_line)]
+    sentences = [sentence for text in read(layers) for sentence in tagged_sentences(text, [text.tokens])]
     assert [(sentence.words, sentence.lines[0]) for sentence in sentences] == [
         (["🙂", "Rua", "Ines", "Lima", ",", "🙂", "Porto", "s"], 11),
         (["St.", "Kilda", "a_b"], 20),
@@ -150,7 +150,7 @@ def test_webanno_layers_are_chosen_by_name(layers):
 
 
 def test_webanno_parts_of_speech(layers):
-    sentences = [s for text in read(layers, bio=False) for s in tagged_sentences(text, by_line, bio=False)]
+    sentences = [s for text in read(layers, bio=False) for s in tagged_sentences(text, [text.tokens], bio=False)]
     assert [sentence.tags for sentence in sentences] == [["SYM", "N", "N", "N", "P", "N"], ["N"], [], ["N"]]
 
 

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
@@ -30,18 +30,16 @@ class AnnotatedText:
     """In order, and without overlaps. None if nobody has annotated the text."""
     path: Path
     line: int
-    sentences: Sequence[Sequence[Token]] | None = None
-    """The offsets of each sentence's tokens, if the tool gives them."""
+    tokens: Sequence[Token] = ()
+    """The offsets of the tokens, if the tool gives them. The text is then one sentence."""
     record: Mapping[str, Any] = field(default_factory=dict)
     """The JSON object or CSV row that the text came from."""
     is_whole_file: bool = False
     """Whether the lines of the text are the lines of `path`."""
 
 
-def tagged_sentences(
-    text: AnnotatedText, split: Callable[[str], Sequence[Sequence[Token]]], bio: bool = True
-) -> list[Sentence]:
-    """Split a text into sentences with BIO tags. `split` gives token offsets by sentence, if the tool gave none.
+def tagged_sentences(text: AnnotatedText, split: Sequence[Sequence[Token]], bio: bool = True) -> list[Sentence]:
+    """Turn a text into sentences with BIO tags. `split` has the offsets of each sentence's tokens.
 
     A span that cuts a token splits it, and no sentence ends inside a span. With `bio=False`, as for parts of speech,
     a word's tag is the label of its span, and a sentence in which some word has no span is unlabelled.
@@ -50,7 +48,7 @@ def tagged_sentences(
     starts = [span.start for span in spans]
     breaks = [match.start() for match in _LINE_BREAK.finditer(text.text)] if text.is_whole_file else []
     sentences = []
-    for tokens in _fitted(split(text.text) if text.sentences is None else text.sentences, text.text, spans):
+    for tokens in _fitted(split, text.text, spans):
         lines = [text.line + bisect_left(breaks, start) for start, _ in tokens]
         require_sentence_length(len(tokens), text.path, lines[0])
         covering = [_span_at(start, spans, starts) for start, _ in tokens]
@@ -95,7 +93,7 @@ def _fitted(sentences: Sequence[Sequence[Token]], text: str, spans: Sequence[Cha
 
 
 def without_spaces(text: str, start: int, end: int) -> Token | None:
-    """The offsets less the white space at both ends, or None if nothing is left."""
+    """Move the offsets past any white space at both ends. Return None if nothing is left."""
     piece = text[start:end]
     if not piece.strip():
         return None

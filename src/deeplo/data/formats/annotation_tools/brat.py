@@ -7,9 +7,8 @@ from pathlib import Path
 
 from deeplo.data.errors import InputError
 from deeplo.data.formats.annotation_tools.annotated_text import AnnotatedText
-from deeplo.data.formats.annotation_tools.folders import files_in
 from deeplo.data.formats.annotation_tools.offsets import Counting, RawSpan
-from deeplo.data.formats.annotation_tools.records import exact_text
+from deeplo.data.formats.annotation_tools.records import exact_text, files_in
 from deeplo.data.formats.annotation_tools.settling import (
     CHANCE,
     Draft,
@@ -26,10 +25,10 @@ _ENTITY = re.compile(r"T\S*\s+([^\t]+?) (\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12})
 _OTHER_LINE = re.compile(r"[REAMN#*]\S*\s")
 
 
-def read_brat(path: Path, options: ReadOptions) -> Reading:
+def read_brat(path: Path, options: ReadOptions, labelled: bool) -> Reading:
     files = files_in(path, ".ann", ".txt") if path.is_dir() else [path]
     tally = Tally()
-    drafts = [_document(file, options, tally) for file in dict.fromkeys(map(_text_file, files))]
+    drafts = [_document(file, options, tally, labelled) for file in dict.fromkeys(map(_text_file, files))]
     texts = settle(drafts, Counting.CODE_POINTS, tally)
     texts = without_unannotated(texts, unreached(texts) | _too_long_to_be_empty(texts), "brat", options, tally)
     return texts, tally.notices()
@@ -43,14 +42,14 @@ def _beside(path: Path, suffix: str) -> Path:
     return path.with_suffix(suffix.upper() if path.suffix.isupper() else suffix)
 
 
-def _document(path: Path, options: ReadOptions, tally: Tally) -> Draft:
+def _document(path: Path, options: ReadOptions, tally: Tally, labelled: bool) -> Draft:
     annotations = _beside(path, ".ann")
     if not path.exists() and annotations.exists():
         raise InputError(f"The text of these annotations is missing. Put {path.name} beside them.", annotations)
     content = exact_text(TextFile(path, options.encoding))
     text = AnnotatedText(content.removeprefix("\ufeff"), None, path, 1, is_whole_file=True)
-    if not annotations.exists():
-        tally.add("Texts without an .ann file, which are unlabelled: {}.", text)
+    if not (labelled and annotations.exists()):
+        tally.add("Texts without an .ann file, which are unlabelled: {}.", text, labelled)
         return Draft(text, [])
     lines = TextFile(annotations, options.encoding).lines()
     entities = [fragments for number, line in lines if (fragments := _fragments(line, number, annotations))]
@@ -60,7 +59,7 @@ def _document(path: Path, options: ReadOptions, tally: Tally) -> Draft:
 
 
 def _fragments(line: str, number: int, path: Path) -> list[RawSpan]:
-    """The parts of a `T` line's span. Its quote is the parts' texts, joined by spaces."""
+    """Read the parts of the span on a `T` line. The line ends with the texts of those parts, joined by spaces."""
     if not line.strip() or _OTHER_LINE.match(line):
         return []
     if (entity := _ENTITY.fullmatch(line)) is None:
@@ -79,7 +78,7 @@ def _fragments(line: str, number: int, path: Path) -> list[RawSpan]:
 
 
 def _counts_byte_order_mark(entities: Sequence[Sequence[RawSpan]], text: str) -> bool:
-    """brat counts the mark as a character, but an editor may have added it later."""
+    """Whether the offsets count the byte-order mark. brat does, but an editor may have added the mark later."""
     spans = [span for spans in entities for span in spans if span.quote]
     with_mark, without = (
         sum(text[max(span.start - shift, 0) : span.end - shift] == span.quote for span in spans) for shift in (1, 0)
@@ -88,7 +87,10 @@ def _counts_byte_order_mark(entities: Sequence[Sequence[RawSpan]], text: str) ->
 
 
 def _too_long_to_be_empty(texts: Sequence[AnnotatedText]) -> set[int]:
-    """At r spans a character in the annotated documents, n characters have no span with the chance exp(-r * n)."""
+    """Return the positions of the documents that are too long to have no entities.
+
+    If the annotated documents have r spans per character, n characters have none with the probability exp(-r * n).
+    """
     marked = [(len(text.spans), len(text.text)) for text in texts if text.spans]
     rate = sum(spans for spans, _ in marked) / max(sum(length for _, length in marked), 1)
     return {index for index, text in enumerate(texts) if math.exp(-rate * len(text.text)) < CHANCE}

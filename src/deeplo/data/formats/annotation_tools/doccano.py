@@ -8,7 +8,15 @@ from typing import Any
 from deeplo.data.formats.annotation_tools.annotated_text import AnnotatedText, CharacterSpan
 from deeplo.data.formats.annotation_tools.label_studio import is_task
 from deeplo.data.formats.annotation_tools.offsets import Counting, RawSpan, utf16_length
-from deeplo.data.formats.annotation_tools.records import Record, records_of, span_key, spans_in, text_in, text_key
+from deeplo.data.formats.annotation_tools.records import (
+    Record,
+    records_of,
+    span_key,
+    span_keys,
+    spans_in,
+    text_in,
+    text_key,
+)
 from deeplo.data.formats.annotation_tools.settling import Draft, Reading, Tally, settle, unreached, without_unannotated
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.formats.text_file import TextFile
@@ -16,11 +24,11 @@ from deeplo.data.formats.text_file import TextFile
 _OWN_KEYS = {"Comments", "cats", "relations", "annotation_approver"}
 
 
-def read_doccano(path: Path, options: ReadOptions) -> Reading:
+def read_doccano(path: Path, options: ReadOptions, labelled: bool) -> Reading:
     records = list(records_of(TextFile(path, options.encoding)))
     if not records:
         return [], []
-    key = span_key(records, options.label_column, path)
+    key = span_key(records, options.label_column, path) if labelled else None
     marked = [_by_annotator(record.get(key) if key else None, path, line) for line, record in records]
     where = text_key(records, [spans[0] if spans else [] for spans in marked], options.text_column, path)
     drafts = [
@@ -37,7 +45,7 @@ def read_doccano(path: Path, options: ReadOptions) -> Reading:
 
 
 def _by_annotator(items: Any, path: Path, line: int) -> list[list[RawSpan]]:
-    """doccano 1.0 put all annotators' spans in one list, each with its `user`."""
+    """Group the spans by annotator. doccano 1.0 put them all in one list, each with its `user`."""
     if items is None or items == "":
         return []
     spans: defaultdict[str, list[RawSpan]] = defaultdict(list)
@@ -47,12 +55,14 @@ def _by_annotator(items: Any, path: Path, line: int) -> list[list[RawSpan]]:
 
 
 def doccano_record(text: str, answer: str | Sequence[CharacterSpan], record: Record) -> dict[str, Any]:
-    """A line for doccano to import, with a class or spans. The other keys of `record` become its metadata.
+    """Build a line for doccano to import, with a class or spans. The other keys of `record` become its metadata.
 
     A record from a project with relations or intents keeps that project's layout. Its old relations are dropped,
     since they link spans that are replaced.
     """
     written = {**(record["data"] if is_task(record) else record), "text": text}
+    if not {"cats", "relations"} & written.keys():  # or a reader would find two sets of spans
+        written = {key: value for key, value in written.items() if key not in span_keys(written) or key == "label"}
     has_intents = "cats" in written and "entities" in written
     if isinstance(answer, str):
         return written | {"cats" if has_intents else "label": [answer]}

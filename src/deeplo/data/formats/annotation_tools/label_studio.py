@@ -28,6 +28,7 @@ Annotation = dict[str, list[RawSpan]]
 """One annotator's spans, by the name of the `<Labels>` tag that made them."""
 
 _BOOKKEEPING = ("annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement")
+_MODEL_VERSION = "deeplo"
 _STOCK_NAMES = {"labels": ("label", "text"), "choices": ("sentiment", "text")}
 
 
@@ -40,11 +41,14 @@ def is_flat_row(record: Record) -> bool:
     return "annotation_id" in record and "annotator" in record
 
 
-def read_label_studio(path: Path, options: ReadOptions) -> Reading:
-    tasks = _tasks(list(records_of(TextFile(path, options.encoding))), path)
+def read_label_studio(path: Path, options: ReadOptions, labelled: bool) -> Reading:
+    records = list(records_of(TextFile(path, options.encoding)))
+    tasks = _tasks(records, path)
     if not tasks:
         return [], []
-    tags = _chosen_tags([annotation for _, _, marked in tasks for annotation in marked], options.label_column, path)
+    annotations = [annotation for _, _, marked in tasks for annotation in marked]
+    tags = list(dict.fromkeys(chain.from_iterable(annotations)))
+    tags = _chosen_tags(tags, annotations, options.label_column, path) if labelled else tags
     spans = [[[span for tag in tags for span in one.get(tag, ())] for one in marked] for _, _, marked in tasks]
     data = [(line, _data(record)) for line, record, _ in tasks]
     key = text_key(data, [list(chain.from_iterable(marked)) for marked in spans], options.text_column, path)
@@ -52,17 +56,21 @@ def read_label_studio(path: Path, options: ReadOptions) -> Reading:
         Draft(AnnotatedText(text_in(_data(record), key, path, line), None, path, line, record=record), marked)
         for (line, record, _), marked in zip(tasks, spans, strict=True)
     ]
+    if not labelled:
+        return [draft.text for draft in drafts], []
     tally = Tally()
+    for draft in drafts:
+        tally.add("Texts whose labels are deeplo's unchecked predictions: {}.", draft.text, _is_ours(draft.text.record))
     return settle(drafts, Counting.CODE_POINTS, tally), tally.notices()
 
 
 def _tasks(records: Records, path: Path) -> list[tuple[int, Record, list[Annotation]]]:
-    """Each task with its annotations. Flat rows that share an id and data are annotations of one task."""
+    """List each task with its annotations. Flat rows that share an id and data are annotations of one task."""
     tags = list(dict.fromkeys(key for _, record in records if not is_task(record) for key in span_keys(record)))
     tasks: dict[object, tuple[int, Record, list[Annotation]]] = {}
     for number, (line, record) in enumerate(records):
         if is_task(record):
-            tasks[number] = (line, record, [_spans(result, path, line) for result in _submitted(record)])
+            tasks[number] = (line, record, [_spans(result, path, line) for result in submitted_results(record)])
             continue
         annotation = {tag: spans_in(record[tag], path, line) for tag in tags if record.get(tag)}
         shared = [value for key, value in _data(record).items() if key not in tags and isinstance(value, str)]
@@ -77,9 +85,17 @@ def _objects(value: Any) -> list[dict[str, Any]]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
-def _submitted(task: Record) -> list[list[dict[str, Any]]]:
-    """The results of the annotations that count: those marked as ground truth, or else all that were not skipped."""
-    annotations = _objects(task.get("annotations") or task.get("completions"))
+def _is_ours(task: Record) -> bool:
+    """Whether this is a task as `deeplo predict` wrote it. An export from the tool always has `annotations`."""
+    versions = [one.get("model_version") for one in _objects(task.get("predictions"))]
+    return versions == [_MODEL_VERSION] and "annotations" not in task
+
+
+def submitted_results(task: Record) -> list[list[dict[str, Any]]]:
+    """Return the results of the annotations that are marked as ground truth, or else of all that were not skipped."""
+    annotations = _objects(
+        task["predictions"] if _is_ours(task) else task.get("annotations") or task.get("completions")
+    )
     done = [one for one in annotations if not (one.get("was_cancelled") or one.get("skipped"))]
     return [_objects(one.get("result")) for one in [one for one in done if one.get("ground_truth")] or done]
 
@@ -98,9 +114,8 @@ def _spans(result: list[dict[str, Any]], path: Path, line: int) -> Annotation:
     return annotation
 
 
-def _chosen_tags(annotations: Sequence[Annotation], given: int | str | None, path: Path) -> list[str]:
+def _chosen_tags(tags: list[str], annotations: Sequence[Annotation], given: int | str | None, path: Path) -> list[str]:
     """Several `<Labels>` tags are one set of labels, unless their spans overlap: then they are separate layers."""
-    tags = list(dict.fromkeys(chain.from_iterable(annotations)))
     if given is not None:
         return [named_key(given, tags, LABEL_KEY, path)]
     for annotation in annotations:
@@ -118,7 +133,7 @@ def _data(record: Record) -> dict[str, Any]:
 
 
 def label_studio_names(records: Iterable[Record], spans: bool) -> tuple[str, str]:
-    """The `from_name` and `to_name` that the records use for spans or classes, or else those of the stock template."""
+    """Return the `from_name` and `to_name` that the records use, or else those of Label Studio's own template."""
     kind = "labels" if spans else "choices"
     for record in records:
         if spans and is_flat_row(record) and (tags := span_keys(record)):
@@ -131,17 +146,13 @@ def label_studio_names(records: Iterable[Record], spans: bool) -> tuple[str, str
 
 
 def label_studio_task(
-    text: str,
-    answer: str | Sequence[CharacterSpan],
-    confidence: float | None,
-    record: Record,
-    names: tuple[str, str] | None = None,
+    text: str, answer: str | Sequence[CharacterSpan], confidence: float, record: Record, names: tuple[str, str]
 ) -> dict[str, Any]:
-    """A task with a class or spans as its prediction. `names` are those of `label_studio_names` for the whole file."""
+    """Build a task with a class or spans as its prediction. `names` come from `label_studio_names`."""
     data = _data(record)
     if not ((is_task(record) or is_flat_row(record)) and text in data.values()):
         data["text"] = text
-    from_name, to_name = names or label_studio_names([record], not isinstance(answer, str))
+    from_name, to_name = names
     values: list[dict[str, Any]]
     if isinstance(answer, str):
         kind, values = "choices", [{"choices": [answer]}]
@@ -152,5 +163,4 @@ def label_studio_task(
         {"id": f"deeplo{number}", "from_name": from_name, "to_name": to_name, "type": kind, "value": value}
         for number, value in enumerate(values)
     ]
-    score = {} if confidence is None else {"score": float(confidence)}
-    return {"data": data, "predictions": [{"model_version": "deeplo", **score, "result": result}]}
+    return {"data": data, "predictions": [{"model_version": _MODEL_VERSION, "score": confidence, "result": result}]}

@@ -38,7 +38,7 @@ class Counting(Enum):
     GRAPHEMES = "grapheme clusters"
 
     def positions(self, text: str) -> Sequence[int | None]:
-        """Python's offset for each of the tool's. It is None in the middle of a character."""
+        """Map each of the tool's offsets to Python's. It is None in the middle of a character."""
         if self is Counting.CODE_POINTS or (text.isascii() and "\r" not in text):
             return range(len(text) + 1)
         if self is Counting.GRAPHEMES:
@@ -61,7 +61,7 @@ def utf16_length(text: str) -> int:
 
 
 def counting_of(texts: Sequence[tuple[str, Sequence[RawSpan]]], usual: Counting) -> Counting:
-    """The tool's usual way to count, unless another fits the file's spans far better.
+    """Choose the tool's usual way to count, unless another fits the file's spans far better.
 
     A quote shows the right place for certain. Without quotes, the evidence is that spans start and end with words.
     """
@@ -76,7 +76,7 @@ def counting_of(texts: Sequence[tuple[str, Sequence[RawSpan]]], usual: Counting)
 
 
 def _misfits(text: str, spans: Sequence[RawSpan], counting: Counting) -> int:
-    """The number of span edges that are impossible, inside a word, or on the wrong side of a space."""
+    """Count the span edges that are impossible, inside a word, or on the wrong side of a space."""
     positions = counting.positions(text)
     count = 0
     for raw in spans:
@@ -89,7 +89,7 @@ def _misfits(text: str, spans: Sequence[RawSpan], counting: Counting) -> int:
 
 
 def _is_in_word(text: str, position: int) -> bool:
-    """Chinese and Japanese have no spaces, so a word may end between any two of their letters."""
+    """Whether the position is inside a word. In Chinese and Japanese, a word may end between any two letters."""
     if not 0 < position < len(text):
         return False
     before, after = text[position - 1], text[position]
@@ -110,7 +110,7 @@ def _placed(raw: RawSpan, text: str, positions: Sequence[int | None]) -> Charact
 
 
 def placed(spans: Sequence[RawSpan], text: str, counting: Counting, path: Path) -> list[CharacterSpan]:
-    """The spans with Python's offsets. One with a quote may be counted in another way than the rest."""
+    """Convert spans to Python's offsets. A span that quotes its text may be counted in any way that fits it."""
     positions = counting.positions(text) if spans else ()
     found: list[CharacterSpan] = []
     for raw in spans:

@@ -1,14 +1,13 @@
-"""Recognise which tool made a file, and read it."""
+"""Recognises which tool made a file, and reads it."""
 
 from pathlib import Path
 
 from deeplo.data.errors import InputError
 from deeplo.data.formats.annotation_tools.brat import read_brat
 from deeplo.data.formats.annotation_tools.doccano import read_doccano
-from deeplo.data.formats.annotation_tools.folders import files_in
 from deeplo.data.formats.annotation_tools.label_studio import is_flat_row, is_task, read_label_studio
 from deeplo.data.formats.annotation_tools.prodigy import SPAN_VIEWS, read_prodigy
-from deeplo.data.formats.annotation_tools.records import Record, records_of, span_keys
+from deeplo.data.formats.annotation_tools.records import Record, files_in, records_of, span_keys
 from deeplo.data.formats.annotation_tools.settling import Reading
 from deeplo.data.formats.annotation_tools.webanno import read_webanno
 from deeplo.data.formats.annotation_tools.webanno_rows import HEADER
@@ -22,7 +21,7 @@ _SAMPLE_RECORDS = 1000
 
 
 def tool_format(path: Path, options: ReadOptions) -> str | None:
-    """The tool that `options.format` names or that the file's structure shows. None for any other file."""
+    """Return the tool that `options.format` names or that the file's structure shows, or None for any other file."""
     given = (options.format or "").partition(":")[0]
     if given in TOOL_FORMATS:
         return given
@@ -80,11 +79,12 @@ def _record_format(record: Record) -> str | None:
 def read_annotated(path: Path, format: str, options: ReadOptions, bio: bool = True, labelled: bool = True) -> Reading:
     """Read a tool's texts with their spans, and notices that count what was left out or settled.
 
-    The last two arguments choose among WebAnno's layers: `bio=False` prefers parts of speech to named entities, and
-    `labelled=False` reads none.
+    With `labelled=False`, only the texts are read. With `bio=False`, WebAnno gives parts of speech, not entities.
     """
     variant = (options.format or "").partition(":")[2]
     if variant and options.format not in ("doccano:complete", "brat:complete"):
         message = f"dataset.format={options.format} is not known. Only doccano and brat take a suffix, :complete."
         raise InputError(message, path, key="dataset.format")
-    return read_webanno(path, options, bio, labelled) if format == "webanno" else _READERS[format](path, options)
+    if format == "webanno":
+        return read_webanno(path, options, bio, labelled)
+    return _READERS[format](path, options, labelled)

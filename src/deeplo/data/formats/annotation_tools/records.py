@@ -1,4 +1,4 @@
-"""Spans and texts in JSON objects, in the spellings that the tools use."""
+"""Finds the records of an export, and the text and spans in each, under the names that the tools give them."""
 
 import csv
 import json
@@ -25,8 +25,15 @@ _LABEL_KEYS = ("label", "labels", "type", "tag", "entity")
 _OFFSET = re.compile(r"-?[0-9]{1,12}(?:\.0)?")
 
 
+def files_in(folder: Path, *suffixes: str) -> list[Path]:
+    """List the files at any depth, with doc2 before doc10, and without the hidden ones that macOS adds to a zip."""
+    files = (file for file in folder.rglob("*") if file.suffix.lower() in suffixes and file.is_file())
+    shown = (file for file in files if not any(part.startswith(".") for part in file.relative_to(folder).parts))
+    return sorted(shown, key=lambda file: (re.sub("[0-9]+", lambda n: n[0].zfill(20), file.as_posix()), file.name))
+
+
 def records_of(file: TextFile) -> Iterator[tuple[int, Record]]:
-    """The objects of a JSON file, or the rows of a CSV file that has JSON in its cells, each with its line."""
+    """Yield the objects of a JSON file, or the rows of a CSV file that has JSON in its cells, each with its line."""
     if looks_like_json(file):
         yield from ((line, _with_numbers(record)) for line, record in json_objects(file))
         return
@@ -67,7 +74,7 @@ def _decoded(cell: str) -> Any:
 
 
 def exact_text(file: TextFile) -> str:
-    """The file with its own line ends, which offsets count."""
+    """Read the file without changing its line ends, since offsets count them."""
     for _ in file.lines():  # which reports bytes that are not text, with their line
         pass
     return file.path.read_bytes().decode(file.encoding)
@@ -103,13 +110,13 @@ def spans_in(items: Any, path: Path, line: int) -> list[RawSpan]:
 
 
 def span_keys(record: Record) -> list[str]:
-    """The keys that hold spans. Prodigy's tokens may have labels too, and are not meant."""
+    """List the keys that hold spans. Prodigy's `tokens` may have labels too, but are no spans."""
     lists = ((key, value) for key, value in record.items() if isinstance(value, list) and key != "tokens")
     return [key for key, value in lists if value and raw_spans(value[0], 0)]
 
 
 def span_key(records: Records, given: int | str | None, path: Path) -> str | None:
-    """The key that `given` names, or else the only one with spans. None if the file has no spans at all."""
+    """Return the key that `given` names, or else the only one with spans, or None if the file has no spans."""
     if given is not None:
         return named_key(given, keys_of(record for _, record in records), LABEL_KEY, path)
     filled = list(dict.fromkeys(key for _, record in records for key in span_keys(record)))
@@ -120,7 +127,10 @@ def span_key(records: Records, given: int | str | None, path: Path) -> str | Non
 
 
 def text_key(records: Records, quotes: Sequence[Sequence[RawSpan]], given: int | str | None, path: Path) -> str:
-    """The key that `given` names; or else, among those whose values hold the quotes, a familiar or the only one."""
+    """Return the key of the text: the one that `given` names, or else one with a familiar name, or the only one.
+
+    Where the spans quote their text, only the keys whose values contain those quotes are considered.
+    """
     if given is not None:
         return named_key(given, keys_of(record for _, record in records), TEXT_KEY, path)
     keys = list(dict.fromkeys(key for _, record in records for key, value in record.items() if isinstance(value, str)))
@@ -149,7 +159,7 @@ def keys_of(records: Iterable[Record]) -> list[str]:
 
 
 def named_key(given: int | str, keys: Sequence[str], setting: str, path: Path) -> str:
-    """The key that a setting gives by name, in any case, or by number from 1."""
+    """Return the key that a setting gives by name, in any case, or by number from 1."""
     if str(given) in keys:
         return str(given)
     for number, key in enumerate(keys, 1):

@@ -1,4 +1,4 @@
-"""From what annotators marked to one flat set of spans a text, whichever tool they used."""
+"""Reduces what the annotators marked to one set of spans for each text, without overlaps."""
 
 from bisect import bisect_left
 from collections import Counter
@@ -91,7 +91,7 @@ def outermost(spans: Iterable[CharacterSpan]) -> list[CharacterSpan]:
 
 
 def unreached(texts: Sequence[AnnotatedText]) -> set[int]:
-    """The positions of the texts that the annotator has not reached: a long run without spans at either end.
+    """Find the texts that the annotator has not reached: a long run without spans at either end.
 
     If a share p of the texts between those runs has no spans, k such texts in a row have the chance p ** k.
     """
@@ -107,7 +107,10 @@ def unreached(texts: Sequence[AnnotatedText]) -> set[int]:
 def without_unannotated(
     texts: Sequence[AnnotatedText], unannotated: set[int], tool: str, options: ReadOptions, tally: Tally
 ) -> list[AnnotatedText]:
-    """doccano and brat store a text that nobody has read just as one without entities. Say which each is taken for."""
+    """Make the texts at the positions `unannotated` unlabelled if they have no spans, and count both kinds.
+
+    doccano and brat store a text that nobody has read exactly as they store one that has no entities.
+    """
     if options.format == f"{tool}:complete":
         return list(texts)
     found = []

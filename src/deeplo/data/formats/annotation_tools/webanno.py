@@ -5,10 +5,9 @@ from itertools import groupby
 from pathlib import Path
 
 from deeplo.data.errors import InputError, Notice, nearest_choices
-from deeplo.data.formats.annotation_tools.annotated_text import AnnotatedText, Token
-from deeplo.data.formats.annotation_tools.folders import files_in
+from deeplo.data.formats.annotation_tools.annotated_text import AnnotatedText, Token, without_spaces
 from deeplo.data.formats.annotation_tools.offsets import Counting, RawSpan, utf16_length
-from deeplo.data.formats.annotation_tools.records import LABEL_KEY, several
+from deeplo.data.formats.annotation_tools.records import LABEL_KEY, files_in, several
 from deeplo.data.formats.annotation_tools.settling import Draft, Reading, Tally, settle
 from deeplo.data.formats.annotation_tools.webanno_rows import Feature, Row, read_rows, unescaped
 from deeplo.data.formats.options import ReadOptions
@@ -20,7 +19,7 @@ _NOT_SPANS = ("POS", "Lemma", "MorphologicalFeatures", "Stem", "SurfaceForm")
 
 
 def read_webanno(path: Path, options: ReadOptions, bio: bool = True, labelled: bool = True) -> Reading:
-    """A text for each sentence. A document exports only the layers that it uses; without ours, it is unlabelled."""
+    """Read each sentence as a text. A document lists only the layers it uses, and is unlabelled without ours."""
     files = files_in(path, ".tsv") if path.is_dir() else [path]
     documents = [(file, *read_rows(TextFile(file, options.encoding))) for file in files]
     has_values: dict[Feature, bool] = {}
@@ -42,7 +41,7 @@ def read_webanno(path: Path, options: ReadOptions, bio: bool = True, labelled: b
 
 
 def _chosen(has_values: dict[Feature, bool], given: int | str | None, bio: bool, path: Path) -> str | None:
-    """The feature that is named; or else the standard one for the task, or the only one with values."""
+    """Choose the feature that the user named, or else the standard one for the task, or the only one with values."""
     features = list(has_values)
     if given is not None:
         name = str(given).casefold()
@@ -64,7 +63,7 @@ def _chosen(has_values: dict[Feature, bool], given: int | str | None, bio: bool,
 
 
 def _passages(rows: Sequence[Row], feature: Feature | None) -> Iterator[list[Row]]:
-    """The rows of each sentence. Sentences that share a span stay together."""
+    """Yield the rows of each sentence. Sentences that share a span stay together."""
     passage: list[Row] = []
     open_ids: set[str] = set()
     for _, group in groupby(rows, key=lambda row: row.sentence):
@@ -99,10 +98,12 @@ def _draft(rows: Sequence[Row], feature: Feature | None, is_named_by_layer: bool
             # A span that starts or ends inside a token is on the row of that part alone.
             spans[id_ or (row.line, number)] = span._replace(start=min(span.start, start), end=max(span.end, end))
     annotations = [list(spans.values())] if feature else []
-    return Draft(AnnotatedText(text, None, path, rows[0].line, [tokens]), annotations)
+    tokens = [trimmed for place in tokens if (trimmed := without_spaces(text, *place))]
+    return Draft(AnnotatedText(text, None, path, rows[0].line, tokens), annotations)
 
 
 def _part(row: Row, token: Row | None, text: str, tokens: Sequence[Token], path: Path) -> Token:
+    """Return the offsets in the rebuilt text of a row such as 1-3.1, which is a part of the token above it."""
     if token and token.start <= row.start <= row.end:
         offset = tokens[-1][0]
         positions = Counting.UTF16.positions(text[offset:])

@@ -37,7 +37,7 @@ class Row(NamedTuple):
     cells: list[str]
 
     def values(self, feature: Feature) -> list[tuple[str, str | None]]:
-        """The label and the id of each annotation here. The label is empty for `*`, an annotation without a value."""
+        """Return the label and id of each annotation here. The label is empty for `*`, which has no value."""
         cell = self.cells[feature.column - _FIRST_FEATURE_COLUMN]
         matches = (_VALUE.fullmatch(item) for item in _STACKED.findall(cell) if item != "_")
         return [("" if match[1] == "*" else unescaped(match[1]), match[2]) for match in matches if match]
@@ -48,7 +48,7 @@ def unescaped(value: str) -> str:
 
 
 def read_rows(file: TextFile) -> tuple[list[Feature], list[Row]]:
-    """The features that can hold labels, and the rows. Slots, chains and relations link spans, and are left out."""
+    """Read the features that can hold labels, and the rows. Slots, chains and relations are left out."""
     features: list[Feature] = []
     rows: list[Row] = []
     width = 0
