@@ -1,9 +1,14 @@
+import itertools
+import os
 import shlex
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
 
+import deeplo
 from deeplo.data import system
+from deeplo.data.files import replacing
 
 DEEP = "\\".join(["field notes"] * 15)
 
@@ -46,3 +51,27 @@ def test_other_shells_read_back_the_same_words(monkeypatch):
 )
 def test_only_paths_that_may_grow_too_long_are_marked(on_windows, given, expected):
     assert str(system.long_path(Path(given), room=100)) == expected
+
+
+@pytest.mark.parametrize(("refusals", "kept"), [(2, "new"), (99, "old")])
+def test_a_file_that_is_open_is_replaced_once_it_is_closed(on_windows, monkeypatch, write, refusals, kept):
+    def replace_unless_open(source, target):
+        if next(attempts) < refusals:
+            raise PermissionError(13, "Access is denied", str(source))
+        os.replace(source, target)  # noqa: PTH105
+
+    attempts, path = itertools.count(), write("table.csv", "old")
+    monkeypatch.setattr(system, "_SECONDS_BETWEEN_RENAMES", [0] * 3)
+    monkeypatch.setattr(Path, "replace", replace_unless_open)
+    with (
+        pytest.raises(PermissionError, match=r"table\.csv") if kept == "old" else nullcontext(),
+        replacing(path) as new,
+    ):
+        new.write_text("new")
+    assert [each.read_text() for each in path.parent.iterdir()] == [kept]
+
+
+def test_no_printed_command_is_quoted_for_a_posix_shell_alone():
+    """MeCab's arguments are split by `shlex` on every system."""
+    sources = Path(deeplo.__file__).parent.rglob("*.py")
+    assert {path.name for path in sources if "import shlex" in path.read_text("utf-8")} == {"system.py", "japanese.py"}

@@ -77,6 +77,19 @@ def test_any_file_name_is_taken_as_the_shell_passes_it(name, tagged, tmp_path, m
     assert [job.setup.config["dataset"]["train"] for job in jobs("task=pos", f"dataset.train={name}")] == [Path(name)]
 
 
+@pytest.mark.parametrize(
+    "path", [r"\\server\share\runs", r"C:\Mes données\ (1)\new", "C:\\runs\\", r"\\?\C:\runs", r"..\=a\ b", "été 2"]
+)
+def test_a_windows_path_is_kept_whole_alone_in_a_sweep_and_in_a_list(path):
+    def values(text):
+        (override,), _ = split_overrides([f"dataset.train={text}"], True, Configs([]))
+        return [value.parsed for value in override.values]
+
+    assert values(path) == [path]
+    assert values(f"{path},b.tsv") == [path, "b.tsv"]
+    assert values(f"[{path}, b.tsv]") == [[path, "b.tsv"]]
+
+
 def test_a_sweep_over_awkward_file_names(tagged, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HOME", str(tmp_path))

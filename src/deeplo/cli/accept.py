@@ -1,6 +1,5 @@
 """`deeplo accept`: add an annotator's batch to the labelled data."""
 
-import shlex
 import sys
 from pathlib import Path
 
@@ -8,6 +7,7 @@ from deeplo.cli.command import Command, Outcome
 from deeplo.cli.keys import READ_KEYS, listed, plain_keys, read_options
 from deeplo.data.errors import require
 from deeplo.data.examples import nfc
+from deeplo.data.system import shell_words
 from deeplo.report.tables import amount
 from deeplo.study.accept import accept, labelled_file, ledger_of
 from deeplo.study.build import typed
@@ -37,6 +37,6 @@ def run(command: Command) -> Outcome:
     if done.added["examples"]:
         layout = [f"dataset.{name}" for name in batch.origin.options if name != "encoding"]
         without = f", without {' and '.join(layout)} except in suggest" if layout else ""
-        print(f"From now on, use {shlex.quote('dataset.train=' + given['output'])}{without}.")
+        print(f"From now on, use {shell_words(['dataset.train=' + given['output']])}{without}.")
     counts = {"added": done.added, "counts": done.total, "corrected": done.corrected, "unfinished": done.unfinished}
     return Outcome({"output": str(paths["output"])} | counts | {"warnings": list(map(str, done.notices))})

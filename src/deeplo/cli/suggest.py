@@ -1,11 +1,11 @@
 """`deeplo suggest`: write the next batch for an annotator."""
 
-import shlex
 from dataclasses import fields
 
 from deeplo.cli.command import Command, Outcome
 from deeplo.cli.keys import number_or_text
 from deeplo.data.errors import require
+from deeplo.data.system import shell_words
 from deeplo.report.console import Messages
 from deeplo.report.progress import SweepProgress
 from deeplo.report.reading import one_line
@@ -56,6 +56,6 @@ def run(command: Command) -> Outcome:
     print(f"Wrote {amount(done.counts)} to {request.output}. Doubtful guesses: {done.doubtful:,}.")
     print(f"Left for later batches: {done.left:,}. What was suggested is remembered in {ledger.folder}.")
     print("The file says how to confirm a guess. Afterwards:")
-    print(shlex.join(["deeplo", "accept", f"input={request.output}", f"output={done.goes_to}"]))
+    print(shell_words(["deeplo", "accept", f"input={request.output}", f"output={done.goes_to}"]))
     found = {"counts": done.counts, "doubtful": done.doubtful, "left": done.left, "warnings": warnings}
     return Outcome({"output": str(request.output)} | found)

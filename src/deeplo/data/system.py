@@ -1,13 +1,14 @@
-"""Where Windows differs from other systems: quoting in the shell, the length of a path, and files that are open."""
+"""Where Windows differs from other systems: quoting in the shell, the length and encoding of paths, and open files."""
 
 import gc
+import locale
 import ntpath
 import re
 import shlex
 import sys
 import time
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 _IS_WINDOWS = sys.platform == "win32"
@@ -53,3 +54,17 @@ def rename(source: Path, target: Path) -> None:
         gc.collect()  # an object that is no longer used may hold the file
         time.sleep(seconds)
     source.replace(target)
+
+
+@contextmanager
+def utf8_file_names() -> Iterator[None]:
+    """Let a C library open a path that it is given in UTF-8. Windows would read that in its legacy code page."""
+    if not _IS_WINDOWS:
+        yield
+        return
+    usual = locale.setlocale(locale.LC_CTYPE)
+    locale.setlocale(locale.LC_CTYPE, ".UTF8")
+    try:
+        yield
+    finally:
+        locale.setlocale(locale.LC_CTYPE, usual)

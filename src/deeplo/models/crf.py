@@ -16,6 +16,7 @@ from deeplo.data.events import Progress
 from deeplo.data.examples import MAIN, Example, Prediction
 from deeplo.data.files import read_json, write_json
 from deeplo.data.learner import Context, Data, Fit, Offers, Refusal, wrong_kind
+from deeplo.data.system import utf8_file_names
 from deeplo.data.task import Task
 from deeplo.data.vectors import Vectors
 from deeplo.models.crf_features import sentence_features
@@ -62,7 +63,7 @@ class _Trainer(pycrfsuite.BaseTrainer):  # type: ignore[misc]
 
 
 def _trained_weights(trainer: pycrfsuite.BaseTrainer) -> bytes:
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, utf8_file_names():
         path = Path(folder) / "weights"
         trainer.train(str(path))
         weights = path.read_bytes() if path.exists() else b""

@@ -1,13 +1,13 @@
 """A comparison's answer, as tables, plots and sentences."""
 
 import math
-import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from itertools import groupby, pairwise
 from pathlib import Path
 from typing import Any
 
+from deeplo.data.system import shell_words
 from deeplo.report.console import how_to_predict
 from deeplo.report.details import Details, details
 from deeplo.report.exports import finding_row
@@ -144,7 +144,7 @@ class ComparisonReport:
     def next_steps(self) -> Iterator[str]:
         if (best := self.study.best) is None:
             if self.answer.ending == "interrupted":
-                yield f"The winner was not refitted. To go on: {shlex.join(self.study.command)}"
+                yield f"The winner was not refitted. To go on: {shell_words(self.study.command)}"
             else:
                 yield "No model was kept: the winner failed in its refit, and no other could take its place."
             return
@@ -155,7 +155,7 @@ class ComparisonReport:
             and self.answer.beats_trivial is not False
             and has_batches(task_named(best["choices"]["task"]))
         ):
-            yield f"To label more: deeplo suggest {shlex.join(kept)} size={self.labels} output=batch.xlsx"
+            yield f"To label more: deeplo suggest {shell_words(kept)} size={self.labels} output=batch.xlsx"
         folders = [after for before, after in pairwise(words) if before in ("--config-dir", "-cd")]
         folders += [word.partition("=")[2] for word in words if word.startswith("--config-dir=")]
         yield how_to_predict(Path(best["path"]), folders)

@@ -1,12 +1,13 @@
 """Where messages go. Users' text is never read as markup."""
 
-import shlex
 import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TextIO
 
 from rich.console import Console
+
+from deeplo.data.system import shell_words
 
 _WIDTH_IN_A_FILE = 160
 
@@ -44,4 +45,4 @@ def short(path: Path) -> Path:
 
 def how_to_predict(run: Path, config_dirs: Iterable[Path | str]) -> str:
     words = ["deeplo", "predict", f"run={short(run)}", "input=FILE", "output=FILE"]
-    return f"To use the model: {shlex.join([*words, *(f'--config-dir={folder}' for folder in config_dirs)])}"
+    return f"To use the model: {shell_words([*words, *(f'--config-dir={folder}' for folder in config_dirs)])}"

@@ -1,6 +1,5 @@
 """The files in a study's folder."""
 
-import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Any
 
 import deeplo
 from deeplo.data.files import replacing
+from deeplo.data.system import shell_words
 from deeplo.report.analysis import Analysis
 from deeplo.report.comparison import ComparisonReport
 from deeplo.report.exports import Rows, finding_row, latex, write_csv
@@ -82,7 +82,7 @@ def _page(study: Study, page: Mapping[str, Any]) -> str:
     return templates.get_template("report.html").render(
         page,
         failures=[result for result in study.results if result["status"] == "failed"],
-        command=shlex.join(study.command),
+        command=shell_words(study.command),
         data=dict.fromkeys(item for result in study.results for item in result.get("data", {}).items()),
         versions=dict.fromkeys(item for result in study.results for item in result.get("versions", {}).items()),
         version=deeplo.__version__,

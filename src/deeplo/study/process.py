@@ -6,6 +6,7 @@ scripts work. This module imports little, so that the child is soon ready.
 
 import gc
 import multiprocessing.resource_tracker
+import multiprocessing.util
 import os
 import pickle
 import signal
@@ -46,10 +47,12 @@ class WorkerProcess:
         self.connection, theirs = multiprocessing.Pipe()
         lifeline, self._lifeline = multiprocessing.Pipe(duplex=False)
         self._process = loky.backend.get_context("loky").Process(
-            target=_serve, args=(theirs, lifeline), env={**environment, **os.environ}, daemon=True
+            target=_serve, args=(theirs, lifeline), env={**environment, **os.environ}
         )
         with theirs, lifeline, _ONE_START_AT_A_TIME, _shielded():
             self._process.start()
+        # On exit, multiprocessing waits for every child. This runs first, and ends one that was never killed.
+        multiprocessing.util.Finalize(self, self._lifeline.close, exitpriority=0)
 
     @property
     def is_alive(self) -> bool:
@@ -104,7 +107,6 @@ def _serve(connection: Any, lifeline: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":
         os.setsid()
-    multiprocessing.current_process().daemon = False  # the command ends a daemon on exit, but a daemon has no children
     os.environ.pop("PYTHONSAFEPATH", None)
     sys.stdout = sys.stderr = open(os.devnull, "w", encoding="utf-8", errors="replace")  # noqa: PTH123, SIM115
     for descriptor in (1, 2):

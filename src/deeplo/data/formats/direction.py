@@ -1,6 +1,5 @@
 """Saying which of two columns is the input, where only their order tells."""
 
-import shlex
 from itertools import islice
 
 from deeplo.data.errors import Notice, quoted
@@ -8,6 +7,7 @@ from deeplo.data.formats.header import Headers
 from deeplo.data.formats.layout import Layout
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.formats.row import plain
+from deeplo.data.system import shell_words
 
 _SAMPLE_ROWS = 100
 
@@ -26,6 +26,6 @@ def guessed_direction(layout: Layout, options: ReadOptions, headers: Headers) ->
     keys = [f"dataset.text_column={second}", *[f"dataset.label_column={first}"] * (layout.width > 2)]
     message = (
         f"Going by the columns' order, the model learns {first} → {second}: {quoted(shown.input)} → "
-        f"{quoted(shown.label)}. To turn that round, set {shlex.join(keys)}."
+        f"{quoted(shown.label)}. To turn that round, set {shell_words(keys)}."
     )
     return [Notice(message, layout.table.path, layout.header.line or None)]

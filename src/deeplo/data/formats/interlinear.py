@@ -1,6 +1,5 @@
 """Interlinear sheets: each sentence is a row of words, with rows of tags, glosses and the like beneath."""
 
-import shlex
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -24,6 +23,7 @@ from deeplo.data.formats.tiers import (
     parses_as_interlinear,
 )
 from deeplo.data.formats.token_table import ChooseLabels
+from deeplo.data.system import shell_words
 
 _SAMPLE_ROWS = 600
 _ENOUGH_TAGS = 60
@@ -101,7 +101,7 @@ class Interlinear:
         if self.names and not (FAMILIAR_TIERS | given).intersection(map(plain, self.names)):
             message = (
                 f"Every sentence starts with {', '.join(map(quoted, self.names))}. If those are the names of tiers, "
-                f"say which has the words: {shlex.quote(f'dataset.text_column={self.names[0]}')}, say. If they are a "
+                f"say which has the words: {shell_words([f'dataset.text_column={self.names[0]}'])}, say. If they are a "
                 "word and its tags, put the names tx and ps before the rows."
             )
             raise InputError(message, self.path, self._line, key="dataset.text_column")
@@ -194,7 +194,7 @@ class Interlinear:
         if not others:
             raise InputError("No row of tags stands beneath the words. Add one.", self.path, self._line)
         choices = "; ".join(
-            f"{shlex.quote(f'dataset.label_column={self._name(tier.number)}')} for {quoted(' '.join(tier.cells[:5]))}"
+            f"{shell_words([f'dataset.label_column={self._name(tier.number)}'])} for {quoted(' '.join(tier.cells[:5]))}"
             for tier in candidates or others
         )
         message = f"This sheet is interlinear. Say which tier holds the labels: {choices}."
