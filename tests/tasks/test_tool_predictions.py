@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+import regex
 
 from deeplo.data.examples import Prediction
 from deeplo.data.formats.options import ReadOptions
@@ -71,6 +72,18 @@ def test_a_span_covers_the_whole_of_a_contraction(write):
     source = write("a.jsonl", lines({"text": "viene del Paso", "label": [], "Comments": []}))
     assert predicted(source, "doccano", task)[0]["label"] == [[6, 14, "LOC"]]
     assert task.read_unlabelled(Path(source), ReadOptions(), "pool").examples[0].input == ("viene", "de", "el", "Paso")
+
+
+@pytest.mark.parametrize(
+    ("text", "span", "new"), [("ฉันไปลาวมา", [5, 8], "เขาไปพม่า"), ("去北京了", [1, 3], "他在カナダです")]
+)
+def test_spans_do_not_shape_the_tokens_of_a_script_without_spaces(write, text, span, new):
+    source = write(
+        "a.jsonl", lines({"text": text, "label": [[*span, "LOC"]]}, {"text": text, "label": [[0, span[1], "X"]]})
+    )
+    corpus = NER.read(Path(source), ReadOptions(), "train")
+    assert corpus.examples[0].input == corpus.examples[1].input == tuple(regex.findall(r"\X", text))
+    assert NER.trained_on(corpus).example("", new).input == tuple(regex.findall(r"\X", new))
 
 
 def test_each_file_of_a_folder_is_one_document(tmp_path):

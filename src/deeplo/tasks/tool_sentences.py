@@ -1,12 +1,14 @@
 """Sentences from the texts and character spans that an annotation tool has saved."""
 
 from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
 
 from deeplo.data.formats.annotation_tools import AnnotatedText, tagged_sentences
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.formats.running_text import sentence_of, split_words
 from deeplo.data.formats.sentence import Sentence
 from deeplo.data.segmentation import Segmenter, Token
+from deeplo.data.segmentation.units import UNSPACED, characters
 
 
 def tool_sentences(
@@ -19,6 +21,8 @@ def tool_sentences(
     files = {path: number for number, path in enumerate(dict.fromkeys(text.path for text in texts), 1)}
     for number, text in enumerate(texts, 1):
         split = tokens_of(text) or split_text(text.text, options, segmenter)
+        if has_spans and not (text.tokens or segmenter.tokenizer.unspaced.lexicon) and options.tokenize == "auto":
+            split = [[piece for token in tokens for piece in _by_character(token, text.text)] for tokens in split]
         sentences = tagged_sentences(text, [[(token.start, token.end) for token in each] for each in split], has_spans)
         if text.spans is None:  # no span needs a contraction to stay whole
             for sentence, tokens in zip(sentences, split, strict=True):
@@ -29,6 +33,15 @@ def tool_sentences(
             sentence.document, sentence.continues = files[text.path] if len(files) > 1 else number, position > 0
             sentence.tags = sentence.tags or [""] * len(sentence.words)
             yield sentence
+
+
+def _by_character(token: Token, text: str) -> list[Token]:
+    """Split a script without spaces into characters. Cut at the spans alone, its tokens would give them away."""
+    if not UNSPACED.search(text, token.start, token.end):
+        return [token]
+    pieces = characters(text[token.start : token.end])
+    offsets = pairwise(accumulate(map(len, pieces), initial=token.start))
+    return [Token(*place, (piece,)) for place, piece in zip(offsets, pieces, strict=True) if piece.strip()]
 
 
 def tokens_of(text: AnnotatedText) -> list[list[Token]] | None:

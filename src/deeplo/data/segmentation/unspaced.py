@@ -53,8 +53,14 @@ class UnspacedWords:
     def word_length(self) -> float:
         return sum(map(len, self.lexicon)) / len(self.lexicon) if self.lexicon else 2
 
+    @cached_property
+    def _by_character(self) -> bool:
+        return bool(self.lexicon) and all(len(characters(word)) == 1 for word in self.lexicon)
+
     def cuts(self, run: str) -> list[int]:
         """Return the offsets in the run at which a new word starts."""
+        if self._by_character:
+            return list(accumulate(map(len, characters(run)[:-1])))
         composed = fold(run)
         if composed in self.lexicon or (not self.lexicon and len(composed) <= _LONGEST_NAME):
             return []
