@@ -46,6 +46,7 @@ MARKS = """\
 1 Bo - S-ARG0
 2 won win O
 """
+HALF_DONE = MARKS + "\n1 Cy -\n2 lost lose\n"
 CONLL_2012 = """\
 #begin document (a/b); part 000
 a/b 0 0 Old  JJ  (TOP(NP* -     -  *        (ARG0*     (ARG0*  (7
@@ -280,3 +281,19 @@ def test_a_users_file_trains_with_its_entity_column_and_predicts(deeplo, write):
     assert (run["status"], list(run["auxiliary"])) == ("done", ["names"])
     ran = deeplo("predict", f"run={run['path']}", f"input={write('new.txt', 'Bo [won]')}")
     assert ran.out.splitlines()[1] == "won\twon\tB-V"
+
+
+def test_a_predicate_without_a_column_of_roles_is_unlabelled(write):
+    corpus = SRL.read(write("a.txt", HALF_DONE), ReadOptions(), "train")
+    assert (len(corpus.examples), [(each.input, each.focus) for each in corpus.unlabelled]) == (
+        3,
+        [(("Cy", "lost"), 1)],
+    )
+
+
+def test_a_paragraph_is_cut_into_sentences_that_keep_their_predicates(write):
+    pool = SRL.read_unlabelled(write("a.txt", "Ana [left]. Then Bo [won] it.\n"), ReadOptions(), "pool").examples
+    assert [(each.input, each.focus) for each in pool] == [
+        (("Ana", "left", "."), 1),
+        (("Then", "Bo", "won", "it", "."), 2),
+    ]

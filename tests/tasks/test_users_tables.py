@@ -120,7 +120,7 @@ def test_punctuation_is_split_off_where_it_has_tags(write, header):
         ("su", ",", "ko", "dan", "!"),
         ("ko", "dan"),
     ]
-    assert corpus.facts["tokenize"] == "punctuation"
+    assert corpus.facts["split_at"] == "punctuation"
 
 
 def test_a_full_stop_does_not_make_up_for_a_tag_too_many(write):

@@ -101,7 +101,7 @@ class Run:
             label_column=self.components.dataset.label_column,
             task_settings=self.task.trained_on(self.corpora["train"]).settings(),
             data=sorted(self.job.setup.data.values()),
-            tokenize=self.components.dataset.tokenize,
+            tokenize=self.corpora["train"].facts.get("tokenize", self.components.dataset.tokenize),
         )
         for name, artifact in fit.artifacts.items():
             if isinstance(artifact, Export):

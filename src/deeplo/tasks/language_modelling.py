@@ -20,6 +20,7 @@ from deeplo.data.records import Record, Records, Scores, Weights, ratio
 from deeplo.data.task import Annotated, Predict, Task
 from deeplo.tasks.forecast import END, UNKNOWN_ITEM, Forecast, as_forecast
 from deeplo.tasks.forecast_output import write_forecasts
+from deeplo.tasks.tagged_sentences import located
 from deeplo.tasks.tagging_files import open_sentences
 
 ACCURACY_AT = (1, 3, 10)
@@ -88,11 +89,7 @@ class LanguageModelling(Task):
         if not sentences:
             raise nothing_in(path, "text")
         examples = tuple(
-            replace(
-                self._of_sentence(f"{name}:{number}", sentence, text_of(sentence).strip(), path),
-                document=None if sentence.document is None else f"{name}:document:{sentence.document}",
-                line=sentence.lines[0],
-            )
+            located(self._of_sentence(f"{name}:{number}", sentence, text_of(sentence).strip(), path), sentence, name)
             for number, sentence in enumerate(sentences, 1)
         )
         facts = dict(file.facts)

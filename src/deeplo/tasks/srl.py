@@ -18,7 +18,7 @@ from deeplo.tasks.ner import NamedEntities
 from deeplo.tasks.srl_cells import VERB, VERB_SPANS
 from deeplo.tasks.srl_columns import Frames
 from deeplo.tasks.srl_cues import PredicateCues
-from deeplo.tasks.srl_files import MARKED, FrameFile, marked_words, read_frames
+from deeplo.tasks.srl_files import MARKED, FrameFile, marked_sentences, read_frames
 from deeplo.tasks.srl_output import write_roles
 
 ERRORS = ("missed", "spurious", "boundary", "role")
@@ -33,7 +33,9 @@ class SemanticRoles(NamedEntities):
     def example(self, name: str, text: str | Sequence[str], label: Text | None = None) -> Example:
         """The predicate is the word in [brackets], or the one tagged V."""
         if isinstance(text, str):
-            words, positions = marked_words(text)
+            words, positions = [], []
+            for more, marks in marked_sentences(text, self.segmenter):
+                words, positions = words + more, positions + [len(words) + mark for mark in marks]
         else:
             positions = [position for position, word in enumerate(text) if MARKED.fullmatch(word)]
             words = [word[1:-1] if position in positions else word for position, word in enumerate(text)]
@@ -51,15 +53,22 @@ class SemanticRoles(NamedEntities):
         return super().without_model(example)
 
     def read(self, path: Path, options: ReadOptions, name: str) -> Corpus:
-        file = read_frames(path, options, labelled=True)
+        file = read_frames(path, options, True, self.segmenter)
         first_lines: dict[str, int] = {}
         for sentence in file.sentences:
             for span in (span for spans in sentence.roles for span in spans):
                 first_lines.setdefault(span.type, sentence.lines[span.start])
-        return _corpus(file._replace(notices=[*file.notices, *case_clashes(first_lines, path)]), path, name)
+        corpus = _corpus(file._replace(notices=[*file.notices, *case_clashes(first_lines, path)]), path, name)
+        labelled = tuple(example for example in corpus.examples if example.labels)
+        unlabelled = tuple(example for example in corpus.examples if not example.labels)
+        if not labelled:
+            raise InputError("No predicate in this file has its roles yet. Label some.", path)
+        message = f"Predicates without a column of roles, which are read as unlabelled text: {len(unlabelled):,}."
+        notices = [Notice(message, path, unlabelled[0].line)] if unlabelled else []
+        return Corpus(labelled, corpus.facts, (*corpus.notices, *notices), unlabelled)
 
     def read_unlabelled(self, path: Path, options: ReadOptions, name: str) -> Corpus:
-        corpus = _corpus(read_frames(path, options, labelled=False), path, name)
+        corpus = _corpus(read_frames(path, options, False, self.segmenter), path, name)
         return replace(corpus, examples=tuple(example.unlabelled() for example in corpus.examples))
 
     def write(self, examples: Sequence[Example], path: Path) -> None:
@@ -67,7 +76,7 @@ class SemanticRoles(NamedEntities):
         write_roles(zip(sentences, ([Prediction(each.label, 1.0)] for each in examples), strict=True), path)
 
     def annotate(self, predict: Predict, source: Path, output: Path | None, options: ReadOptions) -> Annotated:
-        file = read_frames(source, options, labelled=False)
+        file = read_frames(source, options, False, self.segmenter)
         examples = [example.unlabelled() for example in frame_examples(file.sentences, "")]
         predictions = iter(predict(examples))
         labelled = ((each, list(islice(predictions, len(each.predicates)))) for each in file.sentences)

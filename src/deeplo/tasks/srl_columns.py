@@ -74,6 +74,8 @@ class RoleColumns:
         words, lines = self._words(block)
         marks = [] if self.marks is None else marked(block.column(self.marks))
         numbers = [n for n in range(self.roles, block.width) if n != self.words and _has_labels(block.column(n))]
+        if not any(cell for n in range(self.roles, block.width) if n != self.words for cell in block.column(n)):
+            return Frames(words, lines, marks, document=block.document)
         if self.has_verbs:
             roles = [column_spans(block, number, self.path) for number in numbers]
             predicates = [self._verb(spans, number, lines) for spans, number in zip(roles, numbers, strict=True)]

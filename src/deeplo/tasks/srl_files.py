@@ -11,12 +11,13 @@ from deeplo.data.formats.conllu import looks_like_conllu
 from deeplo.data.formats.json_lines import looks_like_json
 from deeplo.data.formats.options import ReadOptions, Tokenize
 from deeplo.data.formats.row import TITLE_ROWS, Row, plain, trimmed
-from deeplo.data.formats.running_text import guess_tokenize, split_words
+from deeplo.data.formats.running_text import token_offsets
 from deeplo.data.formats.sentence import require_sentence_length
 from deeplo.data.formats.spreadsheet import is_spreadsheet
 from deeplo.data.formats.tables import read_table
 from deeplo.data.formats.text_file import TextFile
 from deeplo.data.formats.token_headers import SENTENCE_HEADERS, WORD_HEADERS
+from deeplo.data.segmentation import Segmenter
 from deeplo.tasks.srl_cells import HOW_TO_MARK, Block, is_annotation
 from deeplo.tasks.srl_columns import Frames, RoleColumns
 
@@ -32,7 +33,7 @@ class FrameFile(NamedTuple):
     notices: list[Notice]
 
 
-def read_frames(path: Path, options: ReadOptions, labelled: bool) -> FrameFile:
+def read_frames(path: Path, options: ReadOptions, labelled: bool, segmenter: Segmenter) -> FrameFile:
     given = options.format_among(FORMATS, "semantic roles")
     if is_spreadsheet(path) or (given or path.suffix.lower()[1:]) == "csv":
         table = read_table(path, options)
@@ -44,7 +45,11 @@ def read_frames(path: Path, options: ReadOptions, labelled: bool) -> FrameFile:
             raise InputError(f"Semantic roles are not read from JSON or CoNLL-U. {HOW_TO_MARK}", path)
         facts, notices = {"format": "columns", "encoding": file.encoding}, []
         if not labelled and (given == "text" or (given is None and _is_running_text(lines))):
-            return FrameFile(_read_text(file, options.tokenize), facts | {"format": "text"}, notices)
+            return FrameFile(
+                _read_text(file, segmenter if options.tokenize == "auto" else options.tokenize),
+                facts | {"format": "text"},
+                notices,
+            )
         rows = [Row(line, trimmed(cells)) for line, cells in read_rows(file)]
     header, rows = _split_header(rows)
     if not (blocks := list(_blocks(rows, header))):
@@ -54,16 +59,18 @@ def read_frames(path: Path, options: ReadOptions, labelled: bool) -> FrameFile:
     return FrameFile(sentences, facts | columns.facts(), notices)
 
 
-def marked_words(text: str, tokenize: Tokenize = "auto") -> tuple[list[str], list[int]]:
-    """The words of `Andy [gave up]`, and the position of the first in each pair of brackets."""
-    if tokenize == "auto":
-        tokenize = guess_tokenize([MARKED.sub(r"\1", text)])
-    words: list[str] = []
-    positions = []
-    for number, piece in enumerate(MARKED.split(text)):
-        positions += [len(words)] * (number % 2)
-        words += split_words(piece, "spaces" if number % 2 else tokenize)
-    return words, positions
+def marked_sentences(text: str, splitting: Tokenize | Segmenter) -> list[tuple[list[str], list[int]]]:
+    """The words of each sentence of `Andy [gave up]`, and the position of the first in each pair of brackets."""
+    offsets = [match.start() - 2 * number for number, match in enumerate(MARKED.finditer(text))]
+    sentences = []
+    for tokens in token_offsets(MARKED.sub(r"\1", text), splitting):
+        words: list[str] = []
+        positions = []
+        for token in tokens:
+            positions += [len(words)] * any(token.start <= offset < token.end for offset in offsets)
+            words += token.words
+        sentences.append((words, positions))
+    return sentences
 
 
 def _is_running_text(lines: Sequence[str]) -> bool:
@@ -74,14 +81,11 @@ def _is_running_text(lines: Sequence[str]) -> bool:
     return MARKED.search(text) is not None or 2 * sum(any(map(is_annotation, cells[1:])) for cells in rows) < len(rows)
 
 
-def _read_text(file: TextFile, tokenize: Tokenize) -> list[Frames]:
-    if tokenize == "auto":
-        tokenize = guess_tokenize(MARKED.sub(r"\1", line) for _, line in file.lines())
+def _read_text(file: TextFile, splitting: Tokenize | Segmenter) -> list[Frames]:
     sentences = []
     for number, line in file.lines():
-        words, positions = marked_words(line, tokenize)
-        require_sentence_length(len(words), file.path, number)
-        if words:
+        for words, positions in marked_sentences(line, splitting):
+            require_sentence_length(len(words), file.path, number)
             sentences.append(Frames(words, [number] * len(words), positions))
     if not any(sentence.predicates for sentence in sentences):
         raise InputError("No predicate is marked. Put each in brackets: Andy [gave] John a book.", file.path)

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from deeplo.data.errors import InputError, Notice, quoted
-from deeplo.data.examples import Prediction
+from deeplo.data.examples import Example, Prediction, in_named_group
 from deeplo.data.formats.conllu import written_text
 from deeplo.data.formats.sentence import Sentence
 from deeplo.data.segmentation import Segmented
@@ -35,6 +36,12 @@ def split_off_unlabelled(
     for sentence in unlabelled:
         sentence.tags = []
     return labelled, unlabelled, [Notice(message, path, first.lines[gap])] if unlabelled else []
+
+
+def located(example: Example, sentence: Sentence, role: str) -> Example:
+    """The example with the line, the document and the group of the sentence that it was read from."""
+    document = None if sentence.document is None else f"{role}:document:{sentence.document}"
+    return in_named_group(replace(example, document=document, line=sentence.lines[0]), sentence.group)
 
 
 def require_sentence_breaks(sentences: Sequence[Sentence], path: Path) -> None:

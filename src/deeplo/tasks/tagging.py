@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Literal, Self
 
 from deeplo.data import limits
 from deeplo.data.errors import InputError, Notice, nothing_in
-from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text, duplicate_group, in_named_group, nfc
+from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text, duplicate_group, nfc
 from deeplo.data.formats.conllu import Field, field_named
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.formats.output import output_extension
@@ -21,7 +21,13 @@ from deeplo.data.records import Record, Records, Scores, Weights, accuracies
 from deeplo.data.segmentation import Segmented, Segmenter
 from deeplo.data.task import Annotated, Predict, Task
 from deeplo.tasks.labels import case_clashes, require_few_labels
-from deeplo.tasks.tagged_sentences import as_written, joined_by_line, require_sentence_breaks, split_off_unlabelled
+from deeplo.tasks.tagged_sentences import (
+    as_written,
+    joined_by_line,
+    located,
+    require_sentence_breaks,
+    split_off_unlabelled,
+)
 from deeplo.tasks.tagging_files import COLUMN_EXTENSIONS, LabelPlace, SentenceFile, open_sentences
 from deeplo.tasks.tagging_output import OUTPUT_EXTENSIONS, write_labelled, write_tagged
 
@@ -116,12 +122,10 @@ class Tagging(Task):
         return Corpus(examples, file.facts, tuple(file.notices))
 
     def _examples(self, sentences: Iterable[Sentence], prefix: str, name: str) -> tuple[Example, ...]:
-        examples = []
-        for number, sentence in enumerate(sentences, 1):
-            example = self.example(f"{prefix}:{number}", sentence.words, tuple(sentence.tags) or None)
-            document = None if sentence.document is None else f"{name}:document:{sentence.document}"
-            examples.append(in_named_group(replace(example, document=document, line=sentence.lines[0]), sentence.group))
-        return tuple(examples)
+        return tuple(
+            located(self.example(f"{prefix}:{number}", sentence.words, tuple(sentence.tags) or None), sentence, name)
+            for number, sentence in enumerate(sentences, 1)
+        )
 
     def write(self, examples: Sequence[Example], path: Path) -> None:
         write_labelled(examples, path, Field(self.conllu_field))

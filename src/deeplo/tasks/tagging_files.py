@@ -142,7 +142,7 @@ class _TableReader:
         if table.group_column is not None:
             facts["group_column"] = Row(0, table.header).cell(table.group_column) or table.group_column + 1
         if self.choose and isinstance(table, SentenceTable) and table.tokenize == "punctuation":
-            facts["tokenize"] = table.tokenize
+            facts["split_at"] = table.tokenize
         return SentenceFile(table.sentences(), facts, table.notices, table, tidy)
 
 

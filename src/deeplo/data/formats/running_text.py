@@ -28,14 +28,24 @@ def read_running_text(file: TextFile, splitting: Tokenize | Segmenter) -> Iterat
 
 def split_sentences(text: str, splitting: Tokenize | Segmenter, path: Path, line: int) -> list[Sentence]:
     """The sentences of a line or a cell. Only a segmenter finds more than one."""
-    if not isinstance(splitting, Segmenter):
-        sentences = [Sentence(split_words(text, splitting), text=text)]
-    else:
-        sentences = [sentence_of(text, tokens) for tokens in splitting.sentences(text)] or [Sentence(text=text)]
+    sentences = [sentence_of(text, tokens) for tokens in token_offsets(text, splitting)] or [Sentence()]
+    if len(sentences) == 1:
+        sentences[0].text = text
     for number, sentence in enumerate(sentences):
         require_sentence_length(len(sentence.words), path, line)
         sentence.lines, sentence.continues = [line] * len(sentence.words), number > 0
     return sentences
+
+
+def token_offsets(text: str, splitting: Tokenize | Segmenter) -> list[list[Token]]:
+    """The tokens of each sentence, with their places in the text."""
+    if isinstance(splitting, Segmenter):
+        return splitting.sentences(text)
+    tokens, end = [], 0
+    for word in split_words(text, splitting):
+        start = text.index(word, end)
+        tokens.append(Token(start, end := start + len(word), (word,)))
+    return [tokens] if tokens else []
 
 
 def sentence_of(text: str, tokens: Sequence[Token]) -> Sentence:

@@ -123,8 +123,9 @@ def parses_as_interlinear(grid: Grid, blocks: Sequence[Sequence[Tier]], choose: 
     stacks = [wide for block in blocks if (wide := [tier for tier in block if tier.is_wide])]
     if not stacks or 2 * sum(has_familiar_names(tier.name for tier in stack) for stack in stacks) > len(stacks):
         return bool(stacks)
-    if choose and choose(_columns_of(stacks), None):
-        return False
+    columns = _columns_of(stacks)
+    if all(map(str.isdecimal, columns[0].cells)) or (choose and choose(columns, None)):
+        return False  # each row is a token, with its number or its tag
     height = Counter(map(len, stacks)).most_common(1)[0][0]
     regular = [stack for stack in stacks if len(stack) == height and is_aligned(stack)]
     if len(regular) < _REGULAR_SHARE * len(stacks) and grid.name_column is None:  # a named tier may be left out
@@ -182,7 +183,8 @@ def _with_margin(grid: Grid, rows: Sequence[Row]) -> Grid:
 
 def _holds_ids(cells: Sequence[str], rows: int) -> bool:
     """Those of sentences. Tokens have a number in every row, which changes with each and starts again."""
-    if len(cells) == rows and cells.count("1") > 1 and all(above != cell for above, cell in pairwise(cells[1:])):
+    changes = all(cell == "1" or above != cell for above, cell in pairwise(cells[1:]))
+    if len(cells) == rows and changes and "1" in cells[cells.index("2") if "2" in cells else 0 :]:
         return False
     return 4 * sum(any(map(str.isdigit, cell)) for cell in cells) > 3 * len(cells)
 

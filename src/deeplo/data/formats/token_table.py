@@ -39,6 +39,8 @@ class TokenTable:
         start = list(islice(rows, SAMPLE_ROWS))
         header, sample, self.notices = find_header([Row(line, trimmed(cells)) for line, cells in start], options, path)
         self.header = header
+        if choose and not header:
+            sample = _without_title(sample)
         self._rows = chain(start[len(start) - len(sample) :], rows)
         tokens = [row for row in sample if self._is_token(row)]
         self._width = len(header) or usual_width([row.cells for row in tokens if row.filled > 1] or [[""]])
@@ -174,6 +176,12 @@ class TokenTable:
             message = f"This line has {len(cells)} columns, and the others have {self._width}."
             raise InputError(f"{message} {advice} {IF_INTERLINEAR}", self.path, line)
         sentence.tags.append(row.cell(self.label_column).strip())
+
+
+def _without_title(rows: list[Row]) -> list[Row]:
+    """A title is a first row of several words in one cell, with an empty row below it."""
+    is_title = len(rows) > 2 and len(rows[0].cells) == 1 and " " in rows[0].cells[0] and not rows[1].cells
+    return rows[2:] if is_title and not _starts_document(rows[0]) else rows
 
 
 def _starts_document(row: Row) -> bool:
