@@ -34,7 +34,11 @@ transductive: false  # let learners read the scored texts, without their labels,
 
 format: null  # told from the file unless given
 encoding: null  # of files without a byte-order mark; UTF-8 unless given
+delimiter: null  # of CSV: commas, semicolons, tabs, bars or any character; told from the file unless given
+quote: null  # what encloses a cell of CSV or TSV: double, single or none
+header: null  # whether a table has a header, or the number of its line
 text_column: null  # a header, or a number from 1
 label_column: null  # likewise; in CoNLL-U also xpos, feats:Case or misc:NER
 group_column: null  # rows with one value here stay on one side of every split; by default a column such as doc_id; false for none
+exact_labels: false  # take classes as typed: bad and BAD are two, and a;b is one
 tokenize: auto  # how running text is split: at spaces, or also at punctuation

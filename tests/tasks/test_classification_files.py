@@ -107,7 +107,7 @@ def test_cells_are_strings_as_typed(write, text, expected):
         ("a good day,x,p\na bad day,y,q\nno day,x,q\n", "dataset.label_column=2 for 'x'; dataset.label_column=3"),
         ("id,label\n1,pos\n2,neg\n", "No column holds text"),
         ("one text\nanother text\n", "no column of labels"),
-        ('{"text": "a", "label": "x"}\n{"text": "b", "label": ["x", "y"]}\n', ":2: .*one label"),
+        ('{"text": "a", "label": "x"}\n{"text": "b", "label": ["x", "y"]}\n', ":2: .*several labels"),
         ("text,label\n", "no example"),
         ("", "no example"),
     ],
@@ -126,19 +126,86 @@ def test_keys_settle_the_columns(write):
 
 
 @pytest.mark.parametrize(
-    ("text", "line", "message"),
+    ("text", "key", "settings"),
     [
-        ("a\tpos\nb\tPos\nc\tpos \n", 2, "differ only in case"),
-        (lines("{text};{label}", "Satz;Urteil\n"), 1, "read as a header"),
-        (lines("{label};title {n};{text}"), 1, "dataset.text_column"),
-        ("".join(f"text number {n}\tx{n}\n" for n in range(40)), None, "40 different labels"),
-        ("good\t1\nfine\t1\nTotal\t2\n", 3, "If it is a total"),
+        (lines("{text};{label}", "Wie war es?;Urteil der Gruppe\n"), "header", {"header": True}),
+        (lines("{text};{label}", "an early one;pos\ntext;label\n"), "header", {"header": 2}),
+        (lines("{label};a title of part no. {n};{text}"), "text_column", {"text_column": 3}),
+        (lines("{text};said in room {n};{label}", "Review;Comment;Label\n"), "text_column", {"text_column": "review"}),
+        (lines("food;{text};{label}", "Topic;Text;Sentiment\n"), "label_column", {"label_column": "sentiment"}),
+        (lines("{text};{label};pos", "text;label;prediction\n"), "label_column", {"label_column": "label"}),
+        (lines("{text};{label};pos", "text;Urteil;prediction\n"), "label_column", {"label_column": "Urteil"}),
+        (lines("{text};{label};", "Satz;A;B\n").replace("g;", "g;odd", 1), "label_column", {"label_column": "A"}),
     ],
-    ids=range(5),
+    ids=range(8),
 )
-def test_doubts_are_stated(write, text, line, message):
-    (notice,) = read(write("a.csv", text)).notices
-    assert (notice.line, message in notice.message) == (line, True)
+def test_a_doubt_stops_with_the_key_that_settles_it(write, text, key, settings):
+    with pytest.raises(InputError) as raised:
+        read(path := write("a.csv", text))
+    assert raised.value.key == f"dataset.{key}"
+    assert pairs_in(path, **settings) == PAIRS
+
+
+def test_labels_that_never_recur_are_from_the_wrong_column(write):
+    with pytest.raises(InputError, match="40 different labels"):
+        read(write("a.csv", "".join(f"text number {n}\tx{n}\n" for n in range(40))))
+
+
+@pytest.mark.parametrize("total", ["Total;4", "SUMME:;4", "Total;=COUNTA(B2:B5)"])
+def test_a_row_of_totals_is_no_example(write, total):
+    path = write("a.csv", lines("{text};{label}", "text;label\n") + total)
+    assert (pairs_in(path), read(path).unlabelled, read(path).notices[0].line) == (PAIRS, (), 6)
+
+
+def test_the_word_total_can_be_a_text(write):
+    assert pairs_in(write("a.csv", "text,label\ngood,1\nbad,0\nTotal,1\n"))[-1] == ("Total", "1")
+
+
+@pytest.mark.parametrize("reader", [TASK.read, TASK.read_unlabelled])
+def test_a_misspelt_column_is_an_error(write, reader):
+    path = write("a.csv", lines("{text};{label}", "text;verdict\n"))
+    for key, name in (("label_column", "verdikt"), ("text_column", "txet")):
+        with pytest.raises(InputError) as raised:
+            reader(path, ReadOptions(**{key: name}), "train")
+        assert raised.value.key == f"dataset.{key}"
+
+
+def test_the_sheet_with_the_labels_is_read_and_two_such_sheets_are_an_error(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["text", "label"], *([f"text {n}"] for n in range(30))]:
+        book.active.append(row)
+    for title in ("Ana", "Bo"):
+        sheet = book.create_sheet(title)
+        for row in [("text", "label"), *PAIRS]:
+            sheet.append(row)
+        book.save(tmp_path / f"{title}.xlsx")
+    assert pairs_in(tmp_path / "Ana.xlsx") == PAIRS
+    with pytest.raises(InputError, match=r"xlsx:Ana or dataset\.format=xlsx:Bo"):
+        read(tmp_path / "Bo.xlsx")
+    assert pairs_in(tmp_path / "Bo.xlsx", format="xlsx:Bo") == PAIRS
+
+
+@pytest.mark.parametrize(
+    ("name", "blank"),
+    [
+        *(("a.jsonl", value) for value in ("NaN", "null", '""', "[]", '"#N/A"')),
+        *(("a.csv", value) for value in ("", " ", "#N/A", "#REF!")),
+        *(("a.xlsx", value) for value in (None, "#N/A", "=VLOOKUP(A6,C:D,2,0)")),
+    ],
+)
+def test_a_missing_label_makes_unlabelled_text(write, tmp_path, name, blank):
+    if name == "a.xlsx":
+        book = openpyxl.Workbook()
+        for row in [("text", "label"), *PAIRS, ("not yet", blank)]:
+            book.active.append(row)
+        book.save(tmp_path / name)
+    elif name == "a.csv":
+        write(name, lines("{text};{label}", "text;label\n") + f"not yet;{blank}\n")
+    else:
+        write(name, lines('{{"text": "{text}", "label": "{label}"}}') + f'{{"text": "not yet", "label": {blank}}}')
+    corpus = read(tmp_path / name)
+    assert (pairs_in(tmp_path / name), [example.input for example in corpus.unlabelled]) == (PAIRS, ["not yet"])
+    assert "1 row has no label" in corpus.notices[0].message
 
 
 def test_the_limit_on_classes(write, monkeypatch):
@@ -209,26 +276,19 @@ def survey(head, template):
 
 
 @pytest.mark.parametrize(
-    ("head", "template", "warning"),
+    ("head", "template"),
     [
-        ("What did you think of your visit?;Coded theme\n", "{text};{label}", "read as a header"),
-        ("Timestamp;How was your visit today?;Urteil\n", "2024/03/0{n} 9:00:00 AM GMT+1;{text};{label}", "a header"),
-        ("Respondent;Question;Answer;Label\n", "{n};How was it?;{text};{label}", "dataset.text_column"),
-        ("Topic;Comment;Sentiment\n", "food;{text};{label}", "dataset.label_column"),
-        ("ResponseId;Q1;Urteil\nResponse ID;How was it?;Urteil\n", "R_{n};{text};{label}", None),
-        ('ResponseId;Q1;Code\nResponse ID;Why?;Code\n"{""ImportId"":""a""}";b;c\n', "R_{n};{text};{label}", None),
+        ("Zeit;Erlebnis;Urteil\n", "2024/03/0{n} 9:00:00 AM GMT+1;{text};{label}"),
+        ("Erlebnis;Urteil\n", "{text};{label}"),
+        ("0;1\n", "{text};{label}"),
+        ("Respondent;Question;Answer;Label\n", "{n};How was it?;{text};{label}"),
+        ("ResponseId;Q1;Urteil\nResponse ID;How was it?;Urteil\n", "R_{n};{text};{label}"),
+        ('ResponseId;Q1;Code\nResponse ID;Why?;Code\n"{""ImportId"":""a""}";b;c\n', "R_{n};{text};{label}"),
     ],
     ids=range(6),
 )
-def test_survey_exports(write, head, template, warning):
-    path = write("a.csv", survey(head, template))
-    assert pairs_in(path) == ANSWERS
-    assert [warning in notice.message for notice in read(path).notices] == [True] * bool(warning)
-
-
-def test_a_half_filled_column_is_not_passed_over_in_silence(write):
-    path = write("a.csv", survey("Satz;Gruppe;Urteil\n", "{text};{label};").replace("pos;", "pos;urgent", 1))
-    assert any("dataset.label_column" in notice.message for notice in read(path).notices)
+def test_survey_exports(write, head, template):
+    assert pairs_in(write("a.csv", survey(head, template))) == ANSWERS
 
 
 def test_timestamps_are_not_the_texts_to_label(write):
@@ -247,6 +307,11 @@ def test_a_web_page_named_as_a_workbook_is_refused(write):
         )
 
 
-def test_reading_one_column_of_a_headerless_csv_is_said(write):
-    corpus = Classification().read_unlabelled(write("new.csv", "good, cheap\nslow, dear\n"), ReadOptions(), "pool")
-    assert any("dataset.format=text" in notice.message for notice in corpus.notices)
+@pytest.mark.parametrize("text", ["good, cheap\nslow, dear\n", "good,cheap\nslow\nso,so\n"])
+def test_sentences_with_commas_are_not_cut_into_columns(write, text):
+    with pytest.raises(InputError) as raised:
+        TASK.read_unlabelled(path := write("new.csv", text), ReadOptions(), "pool")
+    assert raised.value.key == "dataset.format"
+    assert [
+        each.input for each in TASK.read_unlabelled(path, ReadOptions(format="text"), "").examples
+    ] == text.splitlines()

@@ -59,22 +59,35 @@ def test_one_spelling_for_nuktas_joiners_and_the_danda():
     [
         ("a.tsv", table(PAIRS)),
         ("a.txt", table(PAIRS)),
-        ("a.csv", table([("hindi", "english"), *PAIRS], ",")),
         ("a.txt", table([("Source", "Translation"), *PAIRS], ";")),
-        ("a.tsv", table([("id", "Yoruba", "English"), *((str(n), *pair) for n, pair in enumerate(PAIRS))])),
         ("a.tsv", table([("target", "image", "source"), *((y, "1.png", x) for x, y in PAIRS)])),
-        ("a.jsonl", "".join(json.dumps({"hi": x, "en": y}) + "\n" for x, y in PAIRS)),
+    ],
+    ids=range(4),
+)
+def test_reads_tables(write, name, content):
+    assert pairs_of(TASK.read(write(name, content), ReadOptions(), "train")) == PAIRS
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", table([("hindi", "english"), *PAIRS], ",")),
+        ("a.tsv", table([("id", "Hindi", "Yoruba"), *((str(n), *pair) for n, pair in enumerate(PAIRS))])),
+        ("a.jsonl", "".join(json.dumps({"hindi": x, "en": y}) + "\n" for x, y in PAIRS)),
         (
             "a.csv",
             table([("My corpus",), ("By", "me"), ("note", "Hindi", "English"), *(("ok", *p) for p in PAIRS)], ","),
         ),
-        ("a.tsv", table([("Quechua", "Aymara"), *PAIRS])),
-        ("a.jsonl", "".join(json.dumps({"id": 1, "translation": {"mr": x, "en": y}}) + "\n" for x, y in PAIRS)),
+        ("a.tsv", table([("Hindi", "Aymara"), *PAIRS])),
+        ("a.jsonl", "".join(json.dumps({"id": 1, "translation": {"hindi": x, "en": y}}) + "\n" for x, y in PAIRS)),
     ],
-    ids=range(10),
+    ids=range(6),
 )
-def test_reads_tables(write, name, content):
-    assert pairs_of(TASK.read(write(name, content), ReadOptions(), "train")) == PAIRS
+def test_the_names_of_languages_give_no_direction(write, name, content):
+    with pytest.raises(InputError) as raised:
+        TASK.read(path := write(name, content), ReadOptions(), "train")
+    assert raised.value.key == "dataset.text_column"
+    assert pairs_of(TASK.read(path, ReadOptions(text_column="hindi"), "train")) == PAIRS
 
 
 def test_a_pair_that_looks_like_a_header_is_kept(write):

@@ -85,31 +85,21 @@ def test_a_csv_is_written_as_its_input_was_saved(write, task, text, encoding, ha
 PAIRS = "ist;ist\ndiesem;disem\nund;vnd\nsein;seyn\nkraut;krautt\n"
 
 
-def directions(corpus):
-    return [notice.message for notice in corpus.notices if "→" in notice.message]
-
-
-def test_a_guessed_direction_is_shown_with_the_key_that_turns_it(write):
+def test_pairs_under_unfamiliar_names_need_their_direction(write):
     path, task = write("a.csv", f"Normalform;Alter Beleg\n{PAIRS}"), task_named("normalization")
-    (message,) = directions(read(path, task))
-    assert "'diesem' → 'disem'" in message
-    assert message.endswith("set 'dataset.text_column=Alter Beleg'.")
+    with pytest.raises(InputError) as raised:
+        read(path, task)
+    assert (raised.value.key, raised.value.line) == ("dataset.text_column", 1)
     turned = read(path, task, text_column="Alter Beleg")
     assert ((turned.examples[1].input, turned.examples[1].label), turned.notices) == (("disem", "diesem"), ())
+    assert read(path, task, header=False).examples[0].input == "Normalform"
 
 
-@pytest.mark.parametrize("header", ["Modern;Historisch\n", "original;norm\n", ""])
-def test_a_direction_that_a_header_gives_or_that_has_no_header_is_no_guess(write, header):
-    assert not directions(read(write("a.csv", header + PAIRS), task_named("normalization")))
-
-
-@pytest.mark.parametrize("header", ["Deutsch;Wolof", "English;Hindi"])
-def test_the_names_of_languages_give_no_direction(write, header):
-    path, task = write("a.csv", f"{header}\nein Haus;benn kër\nzwei Häuser;ñaari kër\n"), task_named("translation")
-    (message,) = directions(read(path, task))
-    assert message.endswith(f"'ein Haus' → 'benn kër'. To turn that round, set dataset.text_column={header[8:]}.")
-    turned = read(path, task, text_column=header[8:])
-    assert (turned.examples[0].input, turned.examples[0].label, directions(turned)) == ("benn kër", "ein Haus", [])
+@pytest.mark.parametrize(
+    ("header", "word"), [("Modern;Beleg\n", "disem"), ("original;norm\n", "diesem"), ("", "diesem")]
+)
+def test_one_familiar_name_or_no_header_gives_the_direction(write, header, word):
+    assert read(write("a.csv", header + PAIRS), task_named("normalization")).examples[1].input == word
 
 
 @pytest.mark.parametrize("header", ["Sentence;Tags", "Wolof;Wortarten"])
@@ -133,8 +123,10 @@ def test_a_full_stop_does_not_make_up_for_a_tag_too_many(write):
 @pytest.mark.parametrize(
     ("task", "header"), [("pos", "token,pos"), ("classification", "text,label"), ("normalization", "word,norm")]
 )
-def test_a_column_of_predictions_that_is_passed_over_is_named(write, task, header):
+def test_predictions_beside_old_labels_need_a_choice(write, task, header):
     path = write("out.csv", f"{header},prediction,confidence\ndog,NOUN,VERB,0.5\nruns,VERB,VERB,0.5\n")
-    for column, is_named in ((None, True), ("prediction", False), (2, False)):
-        notices = task_named(task).read(path, ReadOptions(label_column=column), "train").notices
-        assert ("label_column=prediction" in str(notices)) == is_named
+    with pytest.raises(InputError, match=f"column={header.split(',')[1]} .*column=prediction") as raised:
+        read(path, task_named(task))
+    assert raised.value.key == "dataset.label_column"
+    for column, label in (("prediction", "VERB"), (2, "NOUN")):
+        assert label in read(path, task_named(task), label_column=column).examples[0].label[:4]

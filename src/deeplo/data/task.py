@@ -98,6 +98,10 @@ class Task(ABC):
         """The labelled examples of files whose lines belong together."""
         raise InputError(f"task={self.name} reads inputs and labels from one file. Give dataset.{name} a single path.")
 
+    def harmonised(self, corpora: Mapping[str, Corpus]) -> Mapping[str, Corpus]:
+        """A dataset's corpora, by role, with whatever has to agree among them settled, such as a class's spelling."""
+        return corpora
+
     def write(self, examples: Sequence[Example], path: Path) -> None:
         """Write labelled examples for `read`, in the format that the extension names."""
         raise InputError(f"Labelled examples of task={self.name} cannot be written to a file.", path)

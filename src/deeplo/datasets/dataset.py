@@ -238,6 +238,7 @@ class Dataset(DrawOptions, ReadOptions):
             options = replace(options, images=None)  # pictures belong to the domain's own captions
         if role == "train" and self.train_is_accepted:
             options = replace(options, encoding=None, format=None, text_column=None, label_column=None)
+            options = replace(options, delimiter=None, quote=None, header=None)
         return read_role(task, self.paths(task)[role], options, role)
 
     def read_options(self) -> ReadOptions:
@@ -252,11 +253,13 @@ def _load(dataset: Dataset, task: Task, contents: tuple[str, ...]) -> Mapping[st
     corpora = with_pool(corpora)
     if dataset.images:
         require_one_width(dataset.images, corpora)
-    return {role: corpora[role] for role in _ROLES if role in corpora}
+    ordered = {role: corpora[role] for role in _ROLES if role in corpora}
+    return ordered if dataset.exact_labels else task.harmonised(ordered)
 
 
 @functools.lru_cache(maxsize=2)
 def _load_noisy(dataset: Dataset, task: Task, contents: str | None) -> Corpus | None:
     if dataset.noisy is None:
         return dataset.built_in_noisy(task)
-    return task.read(dataset.noisy, dataset.read_options(), NOISY)
+    noisy = task.read(dataset.noisy, dataset.read_options(), NOISY)
+    return noisy if dataset.exact_labels else task.harmonised({**dataset.load(task), NOISY: noisy})[NOISY]

@@ -9,7 +9,7 @@ import numpy as np
 from deeplo.data.errors import Notice, quoted
 from deeplo.data.examples import Corpus, Example
 from deeplo.data.feedback import feedback_of, with_feedback
-from deeplo.data.formats.column_content import is_number_or_date
+from deeplo.data.formats.row import is_number_or_date
 from deeplo.data.learner import seeded
 from deeplo.datasets.dataset import Dataset
 

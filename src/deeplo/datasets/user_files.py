@@ -30,6 +30,8 @@ def _read_role(task: Task, paths: tuple[Path, ...], options: ReadOptions, role: 
         column = None if role == TARGET_SENTENCES else options.text_column
         layout = "interlinear" if (options.format or "").startswith("interlinear") else None
         options = replace(options, format=layout, text_column=column, label_column=None, group_column=False)
+        if paths[0].suffix.lower() not in (".csv", ".tsv", ".xlsx"):
+            options = replace(options, delimiter=None, quote=None, header=None)
     read = task.read_unlabelled if role in RAW_ROLES else task.read
     if len(paths) == 1:
         return read(paths[0], options, role)

@@ -1,7 +1,7 @@
 """Text classification: one label for each text."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import tee
 from pathlib import Path
@@ -13,12 +13,20 @@ from deeplo.data import limits
 from deeplo.data.errors import InputError, nearest_choices, nothing_in
 from deeplo.data.examples import MAIN, Corpus, Example, Prediction, Text, as_string, duplicate_group, nfc
 from deeplo.data.formats.options import ReadOptions
+from deeplo.data.formats.row import plain
 from deeplo.data.formats.table_output import table_output
 from deeplo.data.records import Record, Records, Scores, Weights
 from deeplo.data.task import Annotated, Predict, Task
-from deeplo.tasks.classification_files import labelled_texts, open_texts, placed, require_feedback
+from deeplo.tasks.classification_files import HEADERS, labelled_texts, open_texts, placed, require_feedback
 from deeplo.tasks.classification_scores import accuracy, class_record, class_scores, macro_f1
-from deeplo.tasks.labels import case_clashes, mostly_unique, require_few_labels, unlabelled_notice
+from deeplo.tasks.labels import (
+    class_key,
+    merged_classes,
+    require_few_labels,
+    require_recurring,
+    require_single_labels,
+    unlabelled_notice,
+)
 from deeplo.tasks.prediction_rows import write_predictions
 
 
@@ -53,16 +61,18 @@ class Classification(Task):
         for example, pair in zip(examples, pairs, strict=True):
             first_lines.setdefault(str(example.label), pair.line)
         require_few_labels(len(first_lines), limits.DISTINCT_CLASSES, "labels", path)
+        if options.label_column is None and plain(str(layout.facts["label_column"])) not in HEADERS.labels:
+            require_recurring(len(first_lines), len(pairs), path)
+        if not options.exact_labels:
+            require_single_labels(first_lines, path)
         if name == "train" and self.positive is not None and self._positive_among(first_lines) not in first_lines:
             choices = nearest_choices(str(self.positive), first_lines)
             raise InputError(f"task.positive={self.positive} is not one of the labels. {choices}", path)
-        notices = (
-            *layout.notices,
-            *unlabelled_notice([pair.line for pair in blank], path),
-            *case_clashes(first_lines, path),
-            *mostly_unique(len(first_lines), len(pairs), path),
-        )
+        notices = (*layout.notices, *unlabelled_notice([pair.line for pair in blank], path))
         return Corpus(examples, layout.facts, notices, unlabelled)
+
+    def harmonised(self, corpora: Mapping[str, Corpus]) -> Mapping[str, Corpus]:
+        return merged_classes(corpora)
 
     def read_unlabelled(self, path: Path, options: ReadOptions, name: str) -> Corpus:
         layout = open_texts(path, options)
@@ -114,7 +124,9 @@ class Classification(Task):
         return str(example.labels.get(MAIN, ""))
 
     def _positive_among(self, labels: Iterable[str]) -> str | None:
-        """A config reads `true` and `TRUE` alike as a truth value, so that is matched in any case."""
-        if isinstance(self.positive, bool):
-            return next((label for label in labels if label.lower() == str(self.positive).lower()), str(self.positive))
-        return None if self.positive is None else nfc(self.positive)
+        """The label that `positive` names, in whichever spelling the class has."""
+        if self.positive is None:
+            return None
+        given = nfc(str(self.positive))
+        alike = [label for label in labels if class_key(label) == class_key(given)]
+        return alike[0] if alike and given not in alike else given

@@ -1,47 +1,62 @@
 """The formats that texts and their labels are read from."""
 
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from deeplo.data.errors import InputError, Notice, nearest_choices, nothing_in, quoted
+from deeplo.data.errors import InputError, nearest_choices, nothing_in, quoted
 from deeplo.data.examples import Example, in_named_group
 from deeplo.data.feedback import with_feedback
-from deeplo.data.formats.header import Headers
+from deeplo.data.formats.annotation_tools.records import several
+from deeplo.data.formats.class_exports import accepted_labels, fasttext_table, flattened_tasks, labels_in
+from deeplo.data.formats.header import Headers, find_header
 from deeplo.data.formats.json_lines import Nested, looks_like_json
 from deeplo.data.formats.layout import Layout, Pair, find_layout, line_layout
 from deeplo.data.formats.options import ReadOptions
-from deeplo.data.formats.row import Row, plain, says_total
+from deeplo.data.formats.row import Row, plain
 from deeplo.data.formats.spreadsheet import is_spreadsheet
-from deeplo.data.formats.tables import TABLE_EXTENSIONS, read_table
+from deeplo.data.formats.tables import TABLE_EXTENSIONS, Table, read_table
 from deeplo.data.formats.text_file import TextFile
+from deeplo.tasks.labels import several_labels
 
 HEADERS = Headers(
     inputs=(
         *("text", "texts", "input", "sentence", "review", "reviewtext", "message", "tweet", "comment", "content"),
         *("comments", "feedback", "body", "document", "utterance", "question", "query", "description"),
-        *("answer", "response", "texte", "texto", "testo", "tekst"),
+        *("answer", "response", "texte", "texto", "testo", "tekst", "satz", "antwort", "kommentar", "frase"),
+        *("phrase", "réponse", "respuesta", "commentaire", "comentario", "текст", "文本", "data"),
     ),
     labels=(
         *("label", "labels", "class", "category", "sentiment", "intent", "target", "topic", "tag", "gold"),
-        *("polarity", "emotion", "theme", "code", "prediction"),
+        *("polarity", "emotion", "theme", "code", "cats", "kategorie", "klasse", "catégorie", "classe", "étiquette"),
+        *("categoría", "categoria", "clase", "etiqueta", "метка", "класс", "标签", "prediction"),
     ),
     classes=True,
+    vague=("question", "description", "document", "data", "code"),
 )
 _SAMPLE_LINES = 500
 
 
 def labelled_texts(path: Path, options: ReadOptions, needs_feedback: bool = False) -> tuple[Layout, list[Pair]]:
     """A pair for each row with a text. Its label is empty if it has none."""
-    layout = find_layout(read_table(path, options), options, HEADERS, extras=options.feedback_columns)
+    table, tags = _class_table(path, options, labelled=True)
+    if tags and options.label_column is None:
+        if len(tags) > 1:
+            raise several(tags, "labels", "dataset.label_column", path)
+        options = replace(options, label_column=tags[0])
+    layout = find_layout(accepted_labels(table), options, HEADERS, extras=options.feedback_columns)
     require_feedback(layout, options, always=needs_feedback)
     pairs = []
     for row in layout.rows():
         if not row.cells or layout.label is None:
             continue
-        text, label = row.cell(layout.input), layout.label_of(row)
-        if isinstance(label, Nested):
-            raise InputError(f"The label {quoted(label)} is not one value. Give each text one label.", path, row.line)
+        text, (label, *more) = row.cell(layout.input), labels_in(layout.label_of(row)) or [""]
+        if isinstance(label, Nested) or isinstance(text, Nested):
+            message = f"{quoted(label if isinstance(label, Nested) else text)} is a list or an object."
+            raise InputError(f"{message} Give each text as a string, with one label.", path, row.line)
+        if more:
+            raise several_labels([label, *more], path, row.line)
         layout.require_separators(row)
         if text.strip():
             pairs.append(Pair(row.line, text, label.strip(), layout.extras_of(row), layout.group_of(row)))
@@ -53,30 +68,40 @@ def labelled_texts(path: Path, options: ReadOptions, needs_feedback: bool = Fals
     if not any(pair.label for pair in pairs):
         message = f"No row has a label in column {layout.facts['label_column']}. Fill some in, or name another column"
         raise InputError(f"{message} with dataset.label_column.", path, key="dataset.label_column")
-    last = pairs[-1]
-    if says_total(last.input) and sum(pair.label == last.label for pair in pairs) == 1:
-        layout.notices.append(Notice("This row is read as an example. If it is a total, drop it.", path, last.line))
     return layout, pairs
+
+
+def _class_table(path: Path, options: ReadOptions, labelled: bool) -> tuple[Table, list[str]]:
+    """The file as a table, and the columns that hold Label Studio's choices, if it has any."""
+    if options.format in ("doccano", "label_studio", "prodigy"):
+        options = replace(options, format=None)
+    fits = partial(HEADERS.has_table, options=options, labelled=labelled)
+    return flattened_tasks(fasttext_table(path, options) or read_table(path, options, fits))
 
 
 def open_texts(path: Path, options: ReadOptions) -> Layout:
     """Texts without labels: a table, or plain text with one on each line."""
-    if options.format == "text" or (options.format is None and is_plain_text(path, options)):
+    is_plain = options.format is None and is_plain_text(path, options) and not fasttext_table(path, options)
+    if options.format == "text" or is_plain:
         return line_layout(TextFile(path, options.encoding))
-    table = read_table(path, options)
+    table, _ = _class_table(path, options, labelled=False)
     first = next(table.rows(), Row(0, [])).cells
     if table.format == "csv" and len(first) == 1 and plain(first[0]) in HEADERS.inputs:
         table = read_table(path, replace(options, format="tsv"))  # one column, whatever commas its texts have
-    layout = find_layout(table, options, HEADERS, labelled=False, extras=options.feedback_columns)
-    if layout.header is None and layout.table.format == "csv":
-        for row in layout.rows():
-            if 0 < len(row.cells) < layout.width:
-                message = "This row has fewer columns than others. If each line is one text, set dataset.format=text."
-                raise InputError(message, path, row.line)
-        if layout.width > 1 and options.text_column is None:
-            message = f"Only column {layout.input + 1} is read. If each line is one text, set dataset.format=text."
-            layout.notices.append(Notice(message, path))
-    return layout
+    if table.format == "csv" and (options.text_column, options.delimiter) == (None, None):
+        _require_columns(table, options)
+    return find_layout(table, options, HEADERS, labelled=False, extras=options.feedback_columns)
+
+
+def _require_columns(table: Table, options: ReadOptions) -> None:
+    """Without a header, commas part no columns if a space follows each, or if their number varies from row to row."""
+    rows = list(islice((row for row in table.rows() if row.cells), _SAMPLE_LINES))
+    if find_header(rows, options, HEADERS, False, options.feedback_columns, table.path) is not None:
+        return
+    if len({len(row.cells) for row in rows}) > 1 or all(cell[:1] == " " for row in rows for cell in row.cells[1:]):
+        message = "This could be a table or plain text. If each line is one text, set dataset.format=text."
+        advice = "Otherwise name the column with dataset.text_column."
+        raise InputError(f"{message} {advice}", table.path, key="dataset.format")
 
 
 def placed(example: Example, pair: Pair) -> Example:
@@ -98,7 +123,7 @@ def require_feedback(layout: Layout, options: ReadOptions, always: bool) -> None
 
 
 def is_plain_text(path: Path, options: ReadOptions) -> bool:
-    if is_spreadsheet(path) or path.suffix.lower() in TABLE_EXTENSIONS:
+    if is_spreadsheet(path) or options.delimiter or path.suffix.lower() in TABLE_EXTENSIONS:
         return False
     file = TextFile(path, options.encoding)
     lines = [line.strip() for _, line in islice(file.lines(), _SAMPLE_LINES) if line.strip()]

@@ -1,11 +1,18 @@
-"""Checks on a file's set of labels."""
+"""Checks on a file's set of labels, and the merging of classes that are spelt in several ways."""
 
+import re
+import unicodedata
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from deeplo.data.errors import InputError, Notice, quoted
+from deeplo.data.examples import MAIN, Corpus
+from deeplo.data.needs import NOISY
 
 _ENOUGH_TO_RECUR = 30
+_BETWEEN_LABELS = re.compile(r"([;#|,/+&\n])")
 
 
 def require_few_labels(count: int, limit: int, noun: str, path: Path) -> None:
@@ -14,6 +21,7 @@ def require_few_labels(count: int, limit: int, noun: str, path: Path) -> None:
             f"There are {count:,} different {noun}, and the limit is {limit:,}. "
             "If they come from the wrong column, name the right one with dataset.label_column.",
             path,
+            key="dataset.label_column",
         )
 
 
@@ -40,9 +48,63 @@ def case_clashes(first_lines: Mapping[str, int], path: Path) -> list[Notice]:
     ]
 
 
-def mostly_unique(labels: int, examples: int, path: Path) -> list[Notice]:
-    """A notice if hardly any label recurs, as when the labels were taken from the wrong column."""
-    if examples < _ENOUGH_TO_RECUR or 2 * labels <= examples:
-        return []
-    message = f"{examples:,} examples have {labels:,} different labels. Is dataset.label_column the right column?"
-    return [Notice(message, path)]
+def require_recurring(labels: int, examples: int, path: Path) -> None:
+    """Hardly any label recurs where they were taken from the wrong column."""
+    if examples >= _ENOUGH_TO_RECUR and 2 * labels > examples:
+        message = f"{examples:,} examples have {labels:,} different labels, so this may be the wrong column."
+        raise InputError(f"{message} Name the labels' with dataset.label_column.", path, key="dataset.label_column")
+
+
+def class_key(label: str) -> str:
+    """What the spellings of one class share. Case, width, spacing and a final stop do not tell classes apart."""
+    visible = unicodedata.normalize("NFKC", label).replace("\u200b", "").replace("\ufeff", "")
+    return re.sub(r"(?<=\w) ?[.,;:!。।]+$", "", " ".join(visible.casefold().split()))
+
+
+def several_labels(labels: Sequence[str], path: Path, line: int, advice: str = "") -> InputError:
+    message = f"This text has several labels ({', '.join(map(quoted, labels[:4]))}), and this task takes one a text."
+    key = "dataset.exact_labels" if advice else None
+    return InputError(f"{message} Keep one, or give each label a yes/no column of its own.{advice}", path, line, key)
+
+
+def require_single_labels(first_lines: Mapping[str, int], path: Path) -> None:
+    """Refuse a label that lists classes, such as `anger; sadness`. `Sci/Tech` lists none unless both are classes."""
+    pieces = {label: _BETWEEN_LABELS.split(class_key(label)) for label in first_lines}
+    listed = {label: tuple(filter(None, map(str.strip, found[::2]))) for label, found in pieces.items()}
+    distinct = set(listed.values())
+    uses = Counter(part for parts in distinct for part in set(parts))
+    orders = Counter(frozenset(parts) for parts in distinct)
+    for label, parts in listed.items():
+        marks, alone = set(pieces[label][1::2]), [(part,) in distinct for part in parts]
+        is_shared = (marks & {"#", "|"} and any(uses[part] > 1 for part in parts)) or ("," in marks and any(alone))
+        if len(parts) > 1 and (";" in marks or is_shared or all(alone) or orders[frozenset(parts)] > 1):
+            advice = f" If {quoted(label)} is one class, set dataset.exact_labels=true."
+            raise several_labels(parts, path, first_lines[label], advice)
+
+
+def merged_classes(corpora: Mapping[str, Corpus]) -> dict[str, Corpus]:
+    """Give each class its commonest spelling in all the corpora, or on a tie its first. Noisy labels only follow."""
+    counts: Counter[str] = Counter()
+    for role, corpus in corpora.items():
+        for example in corpus.examples:
+            if MAIN in example.labels:
+                counts[str(example.label)] += role != NOISY
+    usual: dict[str, str] = {}
+    spelling = {label: usual.setdefault(class_key(label), label) for label, _ in counts.most_common()}
+    return {role: _respelt(corpus, spelling, role) for role, corpus in corpora.items()}
+
+
+def _respelt(corpus: Corpus, spelling: Mapping[str, str], role: str) -> Corpus:
+    examples = list(corpus.examples)
+    changed: Counter[str] = Counter()
+    for index, example in enumerate(examples):
+        if MAIN in example.labels and spelling[label := str(example.label)] != label:
+            changed[label] += 1
+            examples[index] = replace(example, labels={**example.labels, MAIN: spelling[label]})
+    if not changed:
+        return corpus
+    merges = ", ".join(f"{quoted(old)} into {quoted(spelling[old])} ({count:,})" for old, count in changed.items())
+    notice = Notice(
+        f"Spellings of one class are merged in {role}: {merges}. dataset.exact_labels=true keeps them apart."
+    )
+    return replace(corpus, examples=tuple(examples), notices=(*corpus.notices, notice))

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from deeplo.data.errors import InputError, Notice, quoted
 from deeplo.data.examples import Example
 from deeplo.data.formats.conllu import EMPTY, Field, conllu_block, looks_like_conllu, read_conllu
-from deeplo.data.formats.delimited import Dialect
-from deeplo.data.formats.direction import guessed_direction
 from deeplo.data.formats.header import Headers
 from deeplo.data.formats.json_lines import Nested
 from deeplo.data.formats.layout import Layout, Pair, find_layout
@@ -20,15 +19,27 @@ from deeplo.data.formats.row import Row, row_of
 from deeplo.data.formats.sentence import Sentence
 from deeplo.data.formats.spreadsheet import is_spreadsheet
 from deeplo.data.formats.table_output import table_output
-from deeplo.data.formats.tables import TABLE_EXTENSIONS, TABLE_FORMATS, Table, delimited_table, read_table
+from deeplo.data.formats.tables import TABLE_EXTENSIONS, TABLE_FORMATS, Table, read_table
 from deeplo.data.formats.text_file import TextFile
 from deeplo.data.limits import WORD_CHARACTERS
 from deeplo.tasks.labels import unlabelled_notice
 
-_OLD = ("historical", "historic", "original", "src", "old", "diplomatic", "manuscript", "raw", "variant")
+_OLD = (
+    "historical",
+    "historic",
+    "original",
+    "src",
+    "old",
+    "diplomatic",
+    "manuscript",
+    "raw",
+    "variant",
+    "historisch",
+    "alt",
+)
 _NEW = (
     *("modern", "modernized", "modernised", "normalized", "normalised", "normalization", "normalisation", "norm"),
-    *("target", "tgt", "new", "standard", "correction", "corrected"),
+    *("target", "tgt", "new", "standard", "correction", "corrected", "normalisiert", "neu"),
 )
 _NOUNS = ("", "spelling", "form", "word", "text", "token")
 HEADERS = Headers(
@@ -36,13 +47,14 @@ HEADERS = Headers(
         "input",
         *(name + noun for name in _OLD for noun in _NOUNS),
         *("misspelling", "form", "wordform", "word", "token", "text", "spelling"),
-        *("source" + noun for noun in _NOUNS),  # late, since to a historian it is the document
+        *("source" + noun for noun in _NOUNS),
     ),
     labels=(
         "label",
         *(name + noun for name in _NEW for noun in _NOUNS),
         *("lemma", "transliteration", "output", "gold", "prediction"),
     ),
+    vague=("source",),  # to a historian it is the document
 )
 FORMATS = (*TABLE_FORMATS, "conllu", "columns", "text")
 SAMPLE_LINES = 500
@@ -131,7 +143,7 @@ def _table_pairs(path: Path, options: ReadOptions) -> PairFile:
             sentences[-1].append(_pair(row, layout))
         elif sentences[-1]:
             sentences.append([])
-    return PairFile(sentences, layout.facts, [*layout.notices, *guessed_direction(layout, options, HEADERS)])
+    return PairFile(sentences, layout.facts, layout.notices)
 
 
 def _pair(row: Row, layout: Layout) -> Pair:
@@ -152,18 +164,16 @@ def _pair(row: Row, layout: Layout) -> Pair:
 
 
 def word_table(path: Path, options: ReadOptions, labelled: bool) -> Table:
-    """A table as `read_table` sees it, but for two things that files of single words have."""
+    """A table as `read_table` sees it, or with spaces between its columns if it has no other delimiter."""
     is_spaced = options.format in ("columns", "text")
-    table = read_table(path, replace(options, format="tsv") if is_spaced else options)
+    fits = partial(HEADERS.has_table, options=options, labelled=labelled)
+    table = read_table(path, replace(options, format="tsv") if is_spaced else options, fits)
     if table.format != "tsv":
         return table
     file = TextFile(path, options.encoding)
     sample = [line for _, line in islice(file.lines(), SAMPLE_LINES) if line.strip()]
     if (is_spaced or (labelled and not options.format)) and not any("\t" in line for line in sample):
         return Table(path, lambda: _spaced_rows(file), table.facts | {"format": "columns"}, table.notices)
-    # The pair of two quotation marks would otherwise pass for one quoted cell that holds a tab.
-    if any('"' in line.split("\t") for _, line in file.lines()):
-        return delimited_table(file, Dialect("\t", has_quoting=False))
     return table
 
 

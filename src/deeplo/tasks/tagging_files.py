@@ -11,7 +11,7 @@ from deeplo.data.errors import InputError, Notice
 from deeplo.data.formats.annotation_tools import TOOL_FORMATS, read_annotated, tool_format
 from deeplo.data.formats.columns import has_tabs_between_words, ragged_rows, read_rows
 from deeplo.data.formats.conllu import Field, field_named, looks_like_conllu, read_conllu
-from deeplo.data.formats.delimited import ragged_dialect
+from deeplo.data.formats.dialects import ragged_dialect
 from deeplo.data.formats.interlinear import Interlinear, find_interlinear
 from deeplo.data.formats.json_lines import looks_like_json
 from deeplo.data.formats.options import ReadOptions
@@ -117,16 +117,19 @@ class _TableReader:
 
     def table(self, file: TextFile | None, file_format: str) -> SentenceFile:
         sheet = (self.options.format or "").partition(":")[2]
+        if file and file_format == "csv":
+            ragged = delimited_table(file, ragged_dialect(file, self.options))
+            if found := self.tiers(ragged.rows, ragged.facts):
+                return found
         table = read_table(self.path, replace(self.options, format=f"{file_format}:{sheet}"))
-        ragged = delimited_table(file, ragged_dialect(file)) if file and file_format == "csv" else table
-        found = None if table.format == "jsonl" else self.tiers(ragged.rows, ragged.facts)
+        found = self.tiers(table.rows, table.facts) if table.format == "xlsx" else None
         found = found or self.rows(table.rows, table.facts)
         return replace(found, notices=[*table.notices, *found.notices])
 
     def tiers(self, rows: Rows, facts: Facts) -> SentenceFile | None:
         if (sheet := find_interlinear(_trimmed(rows), self.path, self.options, self.choose)) is None:
             return None
-        return SentenceFile(sheet.sentences(), facts | {"layout": str(sheet)}, sheet.notices, sheet, _trimmed(rows))
+        return SentenceFile(sheet.sentences(), facts | {"layout": str(sheet)}, [], sheet, _trimmed(rows))
 
     def rows(self, rows: Rows, facts: Facts) -> SentenceFile:
         options, tidy = self.options, _trimmed(rows)

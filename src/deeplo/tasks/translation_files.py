@@ -3,29 +3,32 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from deeplo.data.errors import InputError, Notice, quoted
-from deeplo.data.formats.direction import guessed_direction
-from deeplo.data.formats.header import Headers
+from deeplo.data.formats.header import Headers, find_header
 from deeplo.data.formats.json_lines import Nested
 from deeplo.data.formats.layout import Layout, find_layout
 from deeplo.data.formats.options import ReadOptions
-from deeplo.data.formats.row import TITLE_ROWS, Row, plain, row_of
+from deeplo.data.formats.row import Row, plain, row_of
 from deeplo.data.formats.tables import Table, read_table
 from deeplo.data.formats.text_file import TextFile
 from deeplo.tasks.classification_files import is_plain_text, open_texts
 
-HEADERS = Headers(
-    inputs=("input", "sourcetext", "sourcesentence", "src", "original", "text", "sentence", "caption", "source"),
-    labels=("label", "target", "targettext", "targetsentence", "tgt", "trg", "translation", "reference", "prediction"),
-)
 _PICTURE_HEADERS = ("image", "imagename", "imagefile", "imageid", "picture", "photo", "img", "filename", "file")
+_SAMPLE_ROWS = 1000
 _LANGUAGES = (
     *("english", "hindi", "french", "german", "spanish", "portuguese", "russian", "arabic", "chinese", "swahili"),
     *("en", "hi", "fr", "de", "es", "pt", "ru", "ar", "zh", "sw", "eng"),
+)
+HEADERS = Headers(
+    inputs=("input", "sourcetext", "sourcesentence", "src", "original", "text", "sentence", "caption", "source"),
+    labels=("label", "target", "targettext", "targetsentence", "tgt", "trg", "translation", "reference", "prediction"),
+    vague=("source", "reference"),
+    others=(*_LANGUAGES, *_PICTURE_HEADERS, "id"),
 )
 
 
@@ -67,7 +70,7 @@ def read_aligned(paths: Sequence[Path], options: ReadOptions) -> Segments:
 def read_segments(path: Path, options: ReadOptions, labelled: bool) -> Segments:
     layout = open_segments(path, options, labelled)
     rows = [segment_of(row, layout) for row in layout.rows() if row.cells]
-    return Segments(path, rows, layout.facts, [*layout.notices, *guessed_direction(layout, options, HEADERS)])
+    return Segments(path, rows, layout.facts, layout.notices)
 
 
 def open_segments(path: Path, options: ReadOptions, labelled: bool) -> Layout:
@@ -75,34 +78,22 @@ def open_segments(path: Path, options: ReadOptions, labelled: bool) -> Layout:
     is_plain = options.format == "text" or (options.format is None and is_plain_text(path, options))
     if is_plain and not labelled:
         return open_texts(path, options)
-    table = read_table(path, replace(options, format=None) if is_plain else options)
+    fits = partial(HEADERS.has_table, options=options, labelled=labelled)
+    table = read_table(path, replace(options, format=None) if is_plain else options, fits)
     table = _flattened(table) if table.format == "jsonl" else table
-    names = [] if isinstance(options.text_column, int) and not options.images else _header_names(table)
-    if is_plain and not names and options.text_column is None:
+    rows = list(islice((row for row in table.rows() if row.cells), _SAMPLE_ROWS))
+    header = find_header(rows, options, HEADERS, labelled, (), path)
+    if is_plain and header is None and options.text_column is None and options.header is None:
         message = "This has no column of translations. Put a tab before each, or give two aligned files"
         raise InputError(f"{message} as in dataset.train=[SOURCE,TARGET].", path)
-    if names and options.text_column is None and not set(names) & set(HEADERS.inputs):
-        taken = (*_PICTURE_HEADERS, *HEADERS.labels, "id", plain(str(options.label_column or "")))
-        sides = [name for name in names if name not in taken]
-        if len(languages := [name for name in sides if name in _LANGUAGES]) == 2:
-            sides, options = languages, replace(options, label_column=options.label_column or languages[1])
-        options = replace(options, text_column=next(iter(sides), None))
+    names = [plain(cell) for cell in header.cells] if header else []
+    # Once one of two languages is named as a side, the other is the other side.
+    languages = {name for name in names if name in _LANGUAGES}
+    rest = languages - {plain(str(column)) for column in (options.text_column, options.label_column)}
+    if labelled and len(languages) == 2 and len(rest) == 1:
+        other = rest.pop()
+        options = replace(options, text_column=options.text_column or other, label_column=options.label_column or other)
     return find_layout(table, options, HEADERS, labelled, extras=[n for n in _PICTURE_HEADERS if n in names])
-
-
-def _header_names(table: Table) -> list[str]:
-    """Those of a header that names languages or pictures. One familiar word may be a pair's, such as `photo`."""
-    familiar = {*_LANGUAGES, *_PICTURE_HEADERS, *HEADERS.inputs, *HEADERS.labels}
-    rows = list(islice((row for row in table.rows() if row.filled > 1), TITLE_ROWS))
-    header = next((row for row in rows if not row.line or len(familiar.intersection(map(plain, row.cells))) > 1), None)
-    if header is None and rows and all(len(cell.split()) <= 1 for cell in rows[0].cells):
-        has_sentences = 2 * sum(any(" " in cell.strip() for cell in row.cells) for row in rows) > len(rows)
-        if {"english", "image"}.intersection(map(plain, rows[0].cells)):
-            header = rows[0]
-        elif has_sentences and all(cell.isascii() or cell.istitle() for cell in rows[0].cells):
-            header, message = rows[0], "This row is read as a header. If it is a pair, set dataset.text_column=1."
-            table.notices.append(Notice(message, table.path, header.line))
-    return [] if header is None else [name for name in map(plain, header.cells) if name]
 
 
 def _flattened(table: Table) -> Table:
@@ -121,6 +112,8 @@ def _flattened(table: Table) -> Table:
 
 
 def segment_of(row: Row, layout: Layout) -> Segment:
+    if layout.label is not None:
+        layout.require_separators(row)
     sides = row.cell(layout.input), layout.label_of(row)
     if nested := next((side for side in sides if isinstance(side, Nested)), None):
         raise InputError(f"{quoted(nested)} is not one text. Give each side as a string.", layout.table.path, row.line)

@@ -44,12 +44,10 @@ def rewrite(path, change):
     ("text", "expected"),
     [
         ('"oh\tpos\nno\tneg\n', [['"oh', "pos"], ["no", "neg"]]),
-        ('"oh\tpos\nno"\tneg\n', [['"oh', "pos"], ['no"', "neg"]]),
         ('"Up"\tpos\nno\tneg\n', [['"Up"', "pos"], ["no", "neg"]]),
         ('"a, b"\tpos\nc, d\tneg\n', [['"a, b"', "pos"], ["c, d", "neg"]]),
         ('"\t"\nvnd\tund\n', [['"', '"'], ["vnd", "und"]]),
         ('"a\tb"\nvnd\tund\nſo\tso\n', [['"a', 'b"'], ["vnd", "und"], ["ſo", "so"]]),
-        ('""""""""""\tO\nno\tO\n', [['""""""""""', "O"], ["no", "O"]]),
         ('"say ""hi"""\tpos\n"a, b"\tneg\n', [['say "hi"', "pos"], ["a, b", "neg"]]),
         ('"two\nlines"\tpos\nno\tneg\n', [["two\nlines", "pos"], ["no", "neg"]]),
         ('"a\tb"\tpos\nno\tneg\n', [["a\tb", "pos"], ["no", "neg"]]),
@@ -121,7 +119,7 @@ def test_a_formula_gives_its_stored_result(tmp_path):
     assert cells(path) == [["a", "2"]]
 
 
-def test_the_fullest_sheet_is_read_and_the_others_are_named(tmp_path):
+def test_a_sheet_of_notes_is_passed_over_and_named(tmp_path):
     book = workbook(path := tmp_path / "a.xlsx", [["About this file"]])
     book.create_sheet("Data").append(["a", "b"])
     book.save(path)

@@ -1,108 +1,151 @@
 """Which row of a table of inputs and labels is its header."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from statistics import median
+from pathlib import Path
 
-from deeplo.data.formats.column_content import is_number_or_date
+from deeplo.data.errors import InputError, quoted
 from deeplo.data.formats.options import ReadOptions
-from deeplo.data.formats.row import TITLE_ROWS, WIDE_TITLE_ROWS, Column, Row, columns_of, is_unlike, plain
+from deeplo.data.formats.row import TITLE_ROWS, WIDE_TITLE_ROWS, Column, Row, columns_of, is_number_or_date, plain
 
+COMMON_CLASSES = frozenset(
+    {"pos", "neg", "neu", "positive", "negative", "neutral", "yes", "no", "true", "false", "spam", "ham"}
+)
 _NAME_WORDS = 3
-_ENOUGH_ROWS = 5
-_PAIRS_COMPARED = 50
-_LETTERS_COMPARED = 30
 
 
 @dataclass(frozen=True)
 class Headers:
-    """What a task's columns are usually called, likeliest first, in lower-case letters and digits.
+    """What a task's columns are usually called, in lower-case letters and digits.
 
-    If labels are `classes`, a few values that recur, the content tells the columns apart. Otherwise the input is
-    taken to come first.
+    The `vague` inputs and labels often mean something else, so they give way to any other familiar name. `others`
+    mark a header without telling the input from the label, as the names of languages do. `classes` says that the
+    labels are a few values that recur.
     """
 
     inputs: Sequence[str]
     labels: Sequence[str]
     classes: bool = False
+    vague: Sequence[str] = ()
+    others: Sequence[str] = ()
+
+    def has_table(self, rows: Sequence[Row], options: ReadOptions, labelled: bool) -> bool:
+        """Whether a sheet has the columns that the options name, or ones with clear names, and cells in them."""
+        roles = [(options.text_column, self.inputs), *[(options.label_column, self.labels)] * labelled]
+        wanted = [{plain(key)} if isinstance(key, str) else {*names} - {*self.vague} for key, names in roles]
+        for index, row in enumerate(rows[:TITLE_ROWS]):
+            found = [[n for n, cell in enumerate(row.cells) if plain(cell) in names] for names in wanted]
+            if all(found):
+                return all(any(below.cell(n) for below in rows[index + 1 :] for n in numbers) for numbers in found)
+        return False
 
 
-def survey_header(sample: Sequence[Row]) -> Row | None:
-    """Qualtrics repeats its header as questions, and in CSV as import ids. The line is that of the last of them."""
-    if len(sample) < 2 or not all("responseid" in map(plain, row.cells) for row in sample[:2]):
+def find_header(
+    rows: Sequence[Row], options: ReadOptions, headers: Headers, labelled: bool, extras: Sequence[str], path: Path
+) -> Row | None:
+    """The header among rows that are not empty. If the first row could be either a header or an example, ask."""
+    if not rows or rows[0].line == 0:
+        return next(iter(rows), None)
+    if options.header is False:
         return None
-    last = sample[2] if len(sample) > 2 and sample[2].cell(0).startswith('{"ImportId"') else sample[1]
-    return Row(last.line, sample[0].cells)
+    has_columns = 2 * sum(row.filled > 1 for row in rows) >= len(rows)
+    first = next((row for row in rows[:TITLE_ROWS] if row.filled > 1 or not has_columns), rows[0])
+    if options.header is not None and options.header is not True:
+        if (header := next((row for row in rows if row.line == options.header), None)) is None:
+            message = f"dataset.header={options.header} names a line on which no row starts. Count lines from 1."
+            raise InputError(message, path, key="dataset.header")
+        return header
+    if header := _survey_header(rows) or _familiar_header(rows, first, options, headers, labelled, extras):
+        return header
+    if options.header:
+        return first
+    body = [row for row in rows if row.line > first.line]
+    if isinstance(options.text_column, int) or len(body) < 2:
+        return None
+    verdict = _is_header(first, body, headers)
+    if verdict is None and labelled and not isinstance(options.text_column, str):
+        shown = " and ".join(quoted(cell) for cell in [cell for cell in first.cells if cell.strip()][:2])
+        key = "dataset.header" if headers.classes else "dataset.text_column"
+        advice = "set dataset.header=true" if headers.classes else f"name the input's column with {key}=NAME"
+        message = f"{shown} could be a header or an example. For a header, {advice}; otherwise dataset.header=false."
+        raise InputError(message, path, first.line, key=key)
+    return first if verdict or (verdict is None and isinstance(options.text_column, str)) else None
 
 
-def familiar_header(
-    sample: Sequence[Row], options: ReadOptions, headers: Headers, labelled: bool, extras: Sequence[str]
+def _survey_header(rows: Sequence[Row]) -> Row | None:
+    """Qualtrics repeats its header as questions, and in CSV as import ids. The line is that of the last of them."""
+    if len(rows) < 2 or not all("responseid" in map(plain, row.cells) for row in rows[:2]):
+        return None
+    last = rows[2] if len(rows) > 2 and rows[2].cell(0).startswith('{"ImportId"') else rows[1]
+    return Row(last.line, rows[0].cells)
+
+
+def _familiar_header(
+    rows: Sequence[Row], first: Row, options: ReadOptions, headers: Headers, labelled: bool, extras: Sequence[str]
 ) -> Row | None:
     keys = (options.text_column, options.label_column if labelled else None, *extras)
     given = {plain(name) for name in keys if isinstance(name, str)} - {""}
-    first = _first_full_row(sample)
-    for index, row in enumerate(sample[:TITLE_ROWS]):
-        if not headers.classes and sum(above.filled >= row.filled for above in sample[:index]) > WIDE_TITLE_ROWS:
+    familiar = {*headers.inputs, *headers.labels, *headers.others}
+    for index, row in enumerate(rows[:TITLE_ROWS]):
+        if not headers.classes and sum(above.filled >= row.filled for above in rows[:index]) > WIDE_TITLE_ROWS:
             continue  # `old` and `new` are words like any other
-        names = [plain(cell) for cell in row.cells]
-        inputs, labels = ({n for n, name in enumerate(names) if name in of} for of in (headers.inputs, headers.labels))
-        if inputs and labels and len(inputs | labels) > 1:
+        names = {plain(cell) for cell in row.cells}
+        inputs, labels = names.intersection(headers.inputs), names.intersection(headers.labels)
+        if (inputs and labels) or (not names.isdisjoint(headers.others) and len(names & familiar) > 1):
             return row
-        if row is first and (given.intersection(names) or (inputs and not labelled)):
+        if row is first and (given & names or (inputs and not labelled)):
             return row
         if row is first and headers.classes and (inputs or labels):
-            below = sample[index + 1 :]
+            below = (other for other in rows[index + 1 :] if other.cells != row.cells)
             if not any(other.cell(n) == cell for other in below for n, cell in enumerate(row.cells) if cell):
                 return row
-    return next((row for row in sample[:TITLE_ROWS] if given and given <= set(map(plain, row.cells))), None)
+    return next((row for row in rows[:TITLE_ROWS] if given and given <= set(map(plain, row.cells))), None)
 
 
-def other_header(sample: Sequence[Row], options: ReadOptions, headers: Headers) -> Row | None:
-    """A header in words that are not known, told by how it differs from the rows below."""
-    first = _first_full_row(sample)
-    if first is None or isinstance(options.text_column, int):
-        return None
-    body = [row for row in sample if row.line > first.line]
+def _is_header(first: Row, body: Sequence[Row], headers: Headers) -> bool | None:
+    """Whether a first row of unfamiliar words is a header. None if that cannot be told."""
     names = [cell.strip() for cell in first.cells]
-    columns = [column for column in columns_of(body, len(names)) if column.cells and names[column.number]]
-    if len(body) < 2 or any(map(is_number_or_date, names)) or any(names[c.number] in c.cells for c in columns):
-        return None
-    if len(body) < _ENOUGH_ROWS and any(len(name.split()) > _NAME_WORDS for name in names):
-        return None
-    if any(all(map(is_number_or_date, column.cells)) for column in columns):
-        return first
-    is_header = _heads_classes(names, columns) if headers.classes else _heads_words(names, body, headers)
-    return first if is_header else None
-
-
-def _heads_classes(names: Sequence[str], columns: Sequence[Column]) -> bool:
-    """A name that is not written like the classes below it, or single words above long texts."""
-    classes = [column for column in columns if 2 * len(set(column.cells)) <= len(column.cells)]
-    if any(is_unlike(names[column.number], column.cells) for column in classes):
+    columns = [column for column in columns_of([row for row in body if row != first], len(names)) if column.cells]
+    numeric = [column for column in columns if all(map(is_number_or_date, column.cells))]
+    if len(numeric) < len(names) > 1 and names == [str(number) for number in range(len(names))]:
+        return True  # pandas numbers the columns that have no names
+    if any(map(is_number_or_date, names)):
+        return False
+    if any(names[column.number] and len(column.cells) > 1 for column in numeric):
         return True
-    longest = max((median(map(len, column.cells)) for column in columns), default=0)
-    return bool(classes) and all(len(name.split()) <= 1 for name in names) and longest > 1.5 * max(map(len, names))
+    named = [column for column in columns if names[column.number]]
+    if headers.classes:
+        return _heads_classes(names, named)
+    if any(names[column.number] in column.cells for column in named):
+        return False
+    return _heads_pairs([name for name in names if name], body, headers)
 
 
-def _heads_words(names: Sequence[str], body: Sequence[Row], headers: Headers) -> bool:
-    """Names that are not spellings of one word, where one is familiar, or where the pairs below are such spellings."""
-    names = [name for name in names if name]
-    if len(names) < 2 or _are_alike(names):
+def _heads_classes(names: Sequence[str], columns: Sequence[Column]) -> bool | None:
+    """A row with a class that recurs is an example. Single words over recurring classes and sentences are names."""
+    counts = {column.number: Counter(map(plain, column.cells)) for column in columns}
+    if any(plain(names[n]) in values or names[n].lower() in COMMON_CLASSES for n, values in counts.items()):
+        return False
+    classes = [values for values in counts.values() if 3 * len(values) <= 2 * values.total()]
+    if not classes:
+        return False
+    over_sentences = any(" " not in names[c.number] and all(" " in cell for cell in c.cells) for c in columns)
+    return True if over_sentences and any(min(values.values()) > 1 for values in classes) else None
+
+
+def _heads_pairs(names: Sequence[str], body: Sequence[Row], headers: Headers) -> bool | None:
+    """Two spellings of one word are a pair. Short cells that are familiar, or unlike those below, may be names."""
+    if len(names) < 2 or any(len(name.split()) > _NAME_WORDS or name[-1] in ".!?" for name in names):
+        return False
+    if len(names) == 2 and SequenceMatcher(None, *(name.casefold()[:30] for name in names)).ratio() >= 0.5:
         return False
     if {*headers.inputs, *headers.labels}.intersection(map(plain, names)):
         return True
-    pairs = [[cell for cell in row.cells if cell] for row in body[:_PAIRS_COMPARED]]
-    is_named = all(name[0].isupper() and len(name) > 3 for name in names)
-    return is_named and 2 * sum(map(_are_alike, pairs)) > len(pairs)
-
-
-def _are_alike(words: Sequence[str]) -> bool:
-    words = [word.casefold()[:_LETTERS_COMPARED] for word in words[:4]]
-    return any(SequenceMatcher(None, a, b).ratio() >= 0.5 for n, a in enumerate(words) for b in words[:n])
-
-
-def _first_full_row(sample: Sequence[Row]) -> Row | None:
-    """The first row that is no title. A title has one cell, where most rows have more."""
-    has_columns = 2 * sum(row.filled > 1 for row in sample) >= len(sample)
-    return next((row for row in sample[:TITLE_ROWS] if row.filled > 1 or not has_columns), None)
+    capitalised = sum(all(cell[0].isupper() for cell in row.cells if cell) for row in body)
+    sentences = sum(any(" " in cell.strip() for cell in row.cells) for row in body)
+    if all(name[0].isupper() and len(name) > 3 for name in names) and 2 * capitalised < len(body):
+        return None
+    are_words = all(" " not in name and (name.isascii() or name.istitle()) for name in names)
+    return None if are_words and 2 * sentences > len(body) else False

@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from deeplo.data.errors import InputError, nearest_choices, nothing_in, quoted
-from deeplo.data.formats.column_content import is_number
 from deeplo.data.formats.options import ReadOptions
-from deeplo.data.formats.row import Column, NoSuchColumnError, Row, plain, unused_predictions
+from deeplo.data.formats.row import Column, NoSuchColumnError, Row, is_number, plain, require_one_answer
 from deeplo.data.formats.sentence import Sentence, miscounted, require_sentence_length
 from deeplo.data.formats.tiers import (
     FAMILIAR_TIERS,
@@ -89,7 +88,7 @@ class Interlinear:
             raise InputError("The words and the labels would be one tier. Change dataset.label_column.", path)
         self._words = words.number
         self._label = None if choose is None else (label or self._labels_among(tiers, words, sample, choose)).number
-        self.notices = unused_predictions(self.names, self._label, options, path)
+        require_one_answer(self.names, self._label, options, path)
 
     def _has_tags_unlike_its_name(self, tier: Column, choose: ChooseLabels) -> bool:
         name = Column(tier.number, "", [self._name(tier.number)])

@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from deeplo.data import limits
@@ -71,6 +72,9 @@ def _decode(text: str, file: TextFile, line: int) -> Iterator[tuple[int, dict[st
         except (ValueError, RecursionError) as error:
             reason = error.msg.removesuffix(" at") if isinstance(error, json.JSONDecodeError) else "Nested too deeply"
             raise InputError(f"This is not valid JSON. {reason}. Correct it.", file.path, line) from None
+        if end - start > limits.LINE_CHARACTERS:
+            message = f"An object here is over the limit of {limits.LINE_CHARACTERS:,} characters. Break it up."
+            raise InputError(message, file.path, line)
         if not isinstance(value, dict):
             raise InputError('Each line needs an object, such as {"text": "…", "label": "…"}.', file.path, line)
         yield line, value
@@ -83,15 +87,16 @@ def _skip(text: str, position: int) -> int:
     return between.end()
 
 
-def json_rows(file: TextFile) -> Iterator[Row]:
+def json_rows(objects: Callable[[], Iterator[tuple[int, dict[str, Any]]]], path: Path) -> Iterator[Row]:
+    """The keys of all objects as a header on line 0, and then a row for each object."""
     keys: dict[str, None] = {}
-    for line, value in json_objects(file):
+    for line, value in objects():
         keys.update(dict.fromkeys(value))
         if len(keys) > limits.TABLE_COLUMNS:
             message = f"There are over {limits.TABLE_COLUMNS:,} different keys. Give every object the same ones."
-            raise InputError(message, file.path, line)
+            raise InputError(message, path, line)
     yield Row(0, list(keys))
-    for line, value in json_objects(file):
+    for line, value in objects():
         yield row_of(line, [as_text(value.get(key)) for key in keys])
 
 

@@ -2,29 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice, takewhile
+from itertools import islice
 from typing import NamedTuple
 
 from deeplo.data.errors import InputError, Notice, quoted
-from deeplo.data.formats.column_content import Doubt, by_content, hardly_varies, holds_sentences, holds_words
-from deeplo.data.formats.header import Headers, familiar_header, other_header, survey_header
+from deeplo.data.formats.column_roles import find_roles
+from deeplo.data.formats.header import Headers, find_header
 from deeplo.data.formats.options import ReadOptions
-from deeplo.data.formats.row import (
-    Column,
-    Row,
-    columns_of,
-    group_column,
-    group_notice,
-    named_column,
-    plain,
-    unused_predictions,
-    usual_width,
-)
+from deeplo.data.formats.row import Column, Row, columns_of, group_column, group_notice, is_total, plain, usual_width
 from deeplo.data.formats.spreadsheet import NoResult
 from deeplo.data.formats.tables import Table
 from deeplo.data.formats.text_file import TextFile
 
-_SAMPLE_ROWS = 5000
+_UNLABELLED_ROWS = 50_000  # a file to predict is never held in memory whole
+_SPREADSHEET_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#NV")
 
 
 class Pair(NamedTuple):
@@ -50,12 +41,14 @@ class Layout:
     notices: list[Notice]
     extras: dict[str, int] = field(default_factory=dict)
     group: int | None = None
+    total: int | None = None
+    """The line of a last row of totals, which is no example."""
 
     def rows(self) -> Iterator[Row]:
         """The rows below the header, empty ones too. A cell too many is an error, since it shifts the others."""
         can_shift = self.table.format in ("csv", "tsv")
         for row in self.table.rows():
-            if self.header is not None and row.line <= self.header.line:
+            if row.line == self.total or (self.header is not None and row.line <= self.header.line):
                 continue
             if self.header is not None and self.header.line and row.cells == self.header.cells:  # files were joined
                 continue
@@ -76,7 +69,7 @@ class Layout:
 
     def label_of(self, row: Row) -> str:
         label = "" if self.label is None else row.cell(self.label)
-        return "" if isinstance(label, NoResult) else label
+        return "" if isinstance(label, NoResult) or label.strip() in _SPREADSHEET_ERRORS else label
 
     def group_of(self, row: Row) -> str:
         return "" if self.group is None else row.cell(self.group).strip()
@@ -101,28 +94,26 @@ def line_layout(file: TextFile, file_format: str = "text") -> Layout:
 def find_layout(
     table: Table, options: ReadOptions, headers: Headers, labelled: bool = True, extras: Sequence[str] = ()
 ) -> Layout:
-    """Columns that the options name come first, then those with a familiar header, then a guess from the content.
-
-    `extras` are the headers of further columns to read, which are never taken for the input or the label.
-    """
-    sample = list(islice((row for row in table.rows() if row.cells), _SAMPLE_ROWS))
+    """`extras` are the headers of further columns to read, which are never taken for the input or the label."""
+    rows = list(islice((row for row in table.rows() if row.cells), None if labelled else _UNLABELLED_ROWS))
     notices = list(table.notices)
-    header = sample[0] if sample and table.format == "jsonl" else survey_header(sample)
-    header = header or familiar_header(sample, options, headers, labelled, extras)
-    if header is None and (header := other_header(sample, options, headers)) is not None:
-        message = "This row is read as a header. If it is an example, give dataset.text_column as a number."
-        notices.append(Notice(message, table.path, header.line))
-    above = [] if header is None else list(takewhile(lambda row: row.cells != header.cells, sample))
-    if skipped := next((row for row in above if row.filled > 1), None):
-        notices.append(Notice("This row stands above the header, and is not read.", table.path, skipped.line))
-    body = [row for row in sample if header is None or row.line > header.line]
+    total = rows.pop().line if labelled and table.format != "jsonl" and _ends_in_total(rows) else None
+    if total is not None:
+        notices.append(Notice("This row is a total, and is not read.", table.path, total))
+    header = find_header(rows, options, headers, labelled, extras, table.path)
+    body = [row for row in rows if header is None or (row.line > header.line and row.cells != header.cells)]
     if not body:
         return Layout(table, header, 0, 0, None, table.facts, notices)
     columns = _columns(body, header, table)
     found = {name: c.number for name in extras for c in columns if c.header == plain(name) != ""}
     others = [column for column in columns if column.number not in found.values()] or columns
-    text, label, doubts = _pick(others, table, options, headers, labelled, body[0].line)
-    notices += doubts
+    try:
+        text, label = find_roles(others, options, headers, labelled, table.path)
+    except InputError as error:
+        error.line = (header.line or None) if header else body[0].line
+        raise
+    if header is not None and label is not None and options.header is None:
+        notices += _skipped_titles(rows, header, label, table)
     facts = dict(table.facts)
     label_number = None if label is None else label.number
     group = group_column(columns, (text.number, label_number), options, table.path, labelled)
@@ -131,8 +122,29 @@ def find_layout(
             facts[key] = (header and header.cell(column.number).strip()) or column.number + 1
     if group is not None and labelled and options.group_column is None:
         notices.append(group_notice(facts["group_column"], table.path))
-    notices += unused_predictions(header.cells if header else (), label_number, options, table.path)
-    return Layout(table, header, len(columns), text.number, label_number, facts, notices, found, group and group.number)
+    group_number = None if group is None else group.number
+    return Layout(table, header, len(columns), text.number, label_number, facts, notices, found, group_number, total)
+
+
+def _ends_in_total(rows: Sequence[Row]) -> bool:
+    """The text `Total` with the class 1 is an example, so some figure has to be new to its column."""
+    if len(rows) < 3 or not is_total(rows[-1]):
+        return False
+    figures = [(number, cell) for number, cell in enumerate(rows[-1].cells) if cell.strip()][1:]
+    return any(all(row.cell(number) != cell for row in rows[:-1]) for number, cell in figures)
+
+
+def _skipped_titles(rows: Sequence[Row], header: Row, label: Column, table: Table) -> list[Notice]:
+    """Say that wide rows above the header are left out. One with a label from below may be an example, so ask."""
+    start = next(index for index, row in enumerate(rows) if row.cells == header.cells)
+    above = [row for row in rows[:start] if row.filled > 1]
+    if example := next((row for row in above if row.cell(label.number).strip() in label.cells), None):
+        message = (
+            f"This row looks like an example, but line {header.line} looks like the header. Move the header to the "
+            f"top, or set dataset.header={header.line} to skip what is above it, or dataset.header=false."
+        )
+        raise InputError(message, table.path, example.line, key="dataset.header")
+    return [Notice("This row stands above the header, and is not read.", table.path, row.line) for row in above[:1]]
 
 
 def _columns(body: Sequence[Row], header: Row | None, table: Table) -> list[Column]:
@@ -140,44 +152,3 @@ def _columns(body: Sequence[Row], header: Row | None, table: Table) -> list[Colu
     if table.format == "xlsx":
         width = max(width, *(len(row.cells) for row in body))
     return columns_of(body, width, header.cells if header else ())
-
-
-def _pick(
-    columns: Sequence[Column], table: Table, options: ReadOptions, headers: Headers, labelled: bool, line: int
-) -> tuple[Column, Column | None, list[Notice]]:
-    text = named_column(columns, "text_column", options.text_column, table.path)
-    label = named_column(columns, "label_column", options.label_column, table.path) if labelled else None
-    if text is not None and text is label:
-        raise InputError("dataset.text_column and dataset.label_column name the same column. Change one.", table.path)
-    texts = [] if text else _with_header(columns, headers.inputs, label)
-    text = text or _first_varied(texts, columns, label, headers)
-    labels = [] if label else _with_header(columns, headers.labels, text)
-    try:
-        text, label, doubts = by_content(columns, text, label or next(iter(labels), None), headers.classes, labelled)
-    except InputError as error:
-        raise InputError(error.message, table.path, line) from None
-    for role, chosen, others, names in (
-        ("text", text, texts, headers.inputs),
-        ("label", label, labels, headers.labels),
-    ):
-        if chosen is not None and chosen.header != names[0]:
-            rivals = [c for c in others if c.cells and c not in (text, label) and c.header != "prediction"]
-            doubts += [Doubt(role, chosen, rival) for rival in rivals]
-    one_for_each_role = {doubt.role: doubt for doubt in reversed(doubts)}
-    return text, label, [Notice(str(doubt), table.path, line) for doubt in one_for_each_role.values()]
-
-
-def _first_varied(
-    texts: Sequence[Column], columns: Sequence[Column], label: Column | None, headers: Headers
-) -> Column | None:
-    """A survey's `Question` or an edition's `Source` has a familiar header, and yet holds no inputs."""
-    if headers.classes:
-        rivals = [column for column in columns if holds_sentences(column)]
-    else:
-        rivals = [label] if label else _with_header(columns, headers.labels, None)[:1]
-        rivals = rivals or [column for column in columns if holds_words(column)]
-    return next((column for column in texts if not (column.cells and hardly_varies(column, rivals))), None)
-
-
-def _with_header(columns: Sequence[Column], names: Sequence[str], taken: Column | None) -> list[Column]:
-    return [each for name in names for each in columns if each.header == name and each is not taken]

@@ -10,7 +10,7 @@ from deeplo.data.errors import InputError, Notice
 from deeplo.data.examples import nfc
 from deeplo.data.files import content_hash, require_exists
 from deeplo.data.formats.options import ReadOptions
-from deeplo.data.formats.row import TITLE_ROWS, Row, plain, says_total
+from deeplo.data.formats.row import TITLE_ROWS, Row, is_total, plain
 from deeplo.data.formats.spreadsheet import is_spreadsheet
 from deeplo.data.formats.tables import read_table
 from deeplo.data.formats.text_file import TextFile
@@ -63,7 +63,7 @@ def read_entries(path: Path, encoding: str | None, notices: list[Notice]) -> lis
         table = read_table(path, ReadOptions(encoding=encoding))
         rows = [row for row in table.rows() if row.cells]
         notices += table.notices
-        if len(rows) > 1 and _is_total(rows[-1]):
+        if len(rows) > 1 and is_total(rows[-1]):
             message = "This row is taken for a total, and is not read. If it is an entry, move it up."
             notices.append(Notice(message, path, rows.pop().line))
         cells = _column_of_names(rows)
@@ -72,12 +72,6 @@ def read_entries(path: Path, encoding: str | None, notices: list[Notice]) -> lis
         is_json = path.suffix.lower() == ".json"
         cells = _json_strings(file) if is_json else [line.strip().partition("\t")[0] for _, line in file.lines()]
     return [nfc(entry) for cell in cells if (entry := cell.strip())]
-
-
-def _is_total(row: Row) -> bool:
-    """The word needs figures or formulas after it: alone, `Total` is an oil company."""
-    first, *rest = [cell.strip() for cell in row.cells if cell.strip()] or [""]
-    return says_total(first) and bool(rest) and all(cell[0] == "=" or not any(map(str.isalpha, cell)) for cell in rest)
 
 
 def _column_of_names(rows: Sequence[Row]) -> list[str]:

@@ -1,4 +1,4 @@
-"""What the user can say about a file, where guessing is not enough."""
+"""What the user can say about a file, where the file itself does not tell."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -19,9 +19,13 @@ class ReadOptions:
 
     encoding: str | None = None
     format: str | None = None
+    delimiter: str | None = None
+    quote: str | None = None
+    header: bool | int | None = None
     text_column: int | str | None = None
     label_column: int | str | None = None
     group_column: int | str | Literal[False] | None = None
+    exact_labels: bool = False
     tokenize: Tokenize = "auto"
     feedback: str | tuple[str, ...] | None = None
     images: Path | None = None

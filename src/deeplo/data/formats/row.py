@@ -13,7 +13,22 @@ from deeplo.data.formats.options import GROUP_HEADERS, ReadOptions
 
 TITLE_ROWS = 20
 WIDE_TITLE_ROWS = 3
-UNUSED_PREDICTIONS = "The predictions here are not read. To learn from them, set dataset.label_column=prediction."
+_NUMBER = re.compile(r"[+-]?[0-9]+(?:[.,][0-9]+)?")
+_DATE = re.compile(r"[0-9]{1,4}([-/.])[0-9]{1,2}\1[0-9]{1,4}(?:[ T][0-9]{1,2}:[0-9:.]+[ A-Z0-9:+-]*)?")
+_TOTALS = (
+    "total",
+    "totals",
+    "grandtotal",
+    "sum",
+    "count",
+    "summe",
+    "gesamt",
+    "totaal",
+    "totale",
+    "suma",
+    "итого",
+    "合计",
+)
 
 
 class Row(NamedTuple):
@@ -44,7 +59,7 @@ def trimmed(cells: Iterable[str]) -> list[str]:
 
 @dataclass(frozen=True)
 class Column:
-    """A sample of a column's cells. `number` counts from 0; `header` is in lower-case letters and digits, or empty."""
+    """A column's filled cells. `number` counts from 0; `header` is in lower-case letters and digits, or empty."""
 
     number: int
     header: str
@@ -73,8 +88,19 @@ def plain(header: str) -> str:
     return re.sub(r"[\W_]+", "", nfc(header).lower())
 
 
-def says_total(cell: str) -> bool:
-    return plain(cell) in ("total", "totals", "grandtotal", "sum")
+def is_number(cell: str) -> bool:
+    return _NUMBER.fullmatch(cell) is not None
+
+
+def is_number_or_date(cell: str) -> bool:
+    return is_number(cell) or _DATE.fullmatch(cell) is not None
+
+
+def is_total(row: Row) -> bool:
+    """Whether the row has a word such as `Total` and then only figures or formulas. Alone, the word may be a name."""
+    first, *rest = [cell.strip() for cell in row.cells if cell.strip()] or [""]
+    are_figures = all(cell[0] == "=" or (cell[-1].isdigit() and not any(map(str.isalpha, cell))) for cell in rest)
+    return plain(first) in _TOTALS and bool(rest) and are_figures
 
 
 def usual_width(rows: Iterable[list[str]]) -> int:
@@ -87,11 +113,16 @@ class NoSuchColumnError(InputError):
     """A key names a column, or a tier, that the file lacks."""
 
 
-def unused_predictions(names: Iterable[str], label: int | None, options: ReadOptions, path: Path) -> list[Notice]:
-    """A warning for an output of `predict` that is read for the labels that it had before."""
-    names = list(map(plain, names))
-    is_unused = label is not None and "prediction" in names and names.index("prediction") != label
-    return [Notice(UNUSED_PREDICTIONS, path)] if is_unused and options.label_column is None else []
+def require_one_answer(names: Sequence[str], label: int | None, options: ReadOptions, path: Path) -> None:
+    """An output of `predict` that still has its old labels could be read for either, so the user has to choose."""
+    headers = list(map(plain, names))
+    if label is None or options.label_column is not None or "prediction" not in headers:
+        return
+    if headers.index("prediction") != label:
+        old = (label < len(headers) and headers[label]) or label + 1
+        message = "This file has both earlier labels and predictions. Choose which to learn from:"
+        choices = f"dataset.label_column={old} or dataset.label_column=prediction"
+        raise InputError(f"{message} {choices}.", path, key="dataset.label_column")
 
 
 def named_column(columns: Sequence[Column], key: str, name: int | str | None, path: Path) -> Column | None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from deeplo.data.errors import InputError
 from deeplo.data.formats.options import ReadOptions, Tokenize
-from deeplo.data.formats.row import Column, Row, named_column, plain, unused_predictions
+from deeplo.data.formats.row import Column, Row, named_column, plain, require_one_answer
 from deeplo.data.formats.running_text import guess_tokenize, split_sentences, split_words
 from deeplo.data.formats.sentence import Sentence, miscounted, require_sentence_length
 from deeplo.data.formats.token_headers import LABEL_HEADERS, SENTENCE_HEADERS, WORD_HEADERS, find_groups, find_header
@@ -74,7 +74,7 @@ class SentenceTable:
             label = named_column(columns, "label_column", options.label_column, path)
             candidates = [label] if label else choose([c for c in map(_flat, others) if c.cells], _flat(words))
             self.label_column = only_candidate(candidates, path, filled[0].line).number
-            self.notices += unused_predictions(header, self.label_column, options, path)
+            require_one_answer(header, self.label_column, options, path)
             tags = columns[self.label_column]
             ways: list[Tokenize] = ["spaces"] if options.tokenize == "spaces" else ["spaces", "punctuation"]
             # One way for the whole file: in a single row, a full stop could make up for a tag too many.

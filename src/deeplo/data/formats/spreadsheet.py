@@ -4,7 +4,7 @@ import datetime
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,8 +13,10 @@ from deeplo.data import limits
 from deeplo.data.errors import InputError, Notice, nearest_choices, quoted
 from deeplo.data.files import require_file
 from deeplo.data.formats.row import Row, row_of
+from deeplo.data.system import shell_words
 
 _ESCAPED = re.compile("_x([0-9A-Fa-f]{4})_")  # how the format spells characters that XML cannot hold
+_NOTE_ROWS = 5
 _SMALL_BYTES = 10_000_000
 
 
@@ -34,16 +36,18 @@ def is_spreadsheet(path: Path) -> bool:
         return file.read(4) == b"PK\x03\x04"
 
 
-def read_sheet(path: Path, name: str | None) -> Sheet:
-    """The named sheet, or else the visible one with the most cells. A formula gives its stored result, if any."""
+def read_sheet(path: Path, name: str | None, fits: Callable[[Sequence[Row]], bool] | None = None) -> Sheet:
+    """The named sheet, or else the only one with the data. A formula gives its stored result, if any."""
     with _workbook(path, results=False) as workbook:
         names = [sheet.title for sheet in workbook.worksheets]
         if name is not None and name not in names:
-            raise InputError(f"There is no sheet {quoted(name)}. {nearest_choices(name, names)}", path)
+            raise InputError(
+                f"There is no sheet {quoted(name)}. {nearest_choices(name, names)}", path, key="dataset.format"
+            )
         visible = [sheet.title for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
         reader = _Reader(path)
         sheets = {title: reader.rows(workbook[title]) for title in ([name] if name else visible or names)}
-        name = max(sheets, key=lambda title: sum(bool(cell) for row in sheets[title] for cell in row.cells))
+        name = _data_sheet(sheets, fits, path)
     rows = sheets.pop(name)
     if reader.saw_formula:
         with _workbook(path, results=True) as workbook:
@@ -56,6 +60,20 @@ def read_sheet(path: Path, name: str | None) -> Sheet:
         message = f"Only the sheet {quoted(name)} is read. For another, set dataset.format=xlsx:{others[0]}."
         notices.append(Notice(message, path))
     return Sheet(name, rows, notices)
+
+
+def _data_sheet(sheets: dict[str, list[Row]], fits: Callable[[Sequence[Row]], bool] | None, path: Path) -> str:
+    """The only sheet that `fits`, or else the only one with more than a few notes."""
+    filled = {title: [row for row in rows if row.cells] for title, rows in sheets.items()}
+    sizes = {title: sum(row.filled for row in rows) for title, rows in filled.items()}
+    largest = max(sizes.values())
+    titles = [title for title, rows in filled.items() if fits and fits(rows)]
+    titles = titles or [title for title, rows in filled.items() if len(rows) > _NOTE_ROWS or 2 * sizes[title] > largest]
+    if len(titles) > 1:
+        choices = " or ".join(shell_words([f"dataset.format=xlsx:{title}"]) for title in titles[:8])
+        message = f"Several sheets could hold the data. Choose with {choices}, or save that sheet as a file of its own."
+        raise InputError(message, path, key="dataset.format")
+    return next(iter(titles or sheets))
 
 
 @contextmanager

@@ -1,12 +1,14 @@
 """CSV, TSV, JSON Lines and xlsx, all seen as rows of strings. `layout` finds their columns; `table_output` writes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from deeplo.data.errors import Notice
-from deeplo.data.formats.delimited import DELIMITERS, Dialect, guess_dialect
+from deeplo.data.formats.delimited import DELIMITERS, QUOTES, Dialect
+from deeplo.data.formats.dialects import find_dialect
 from deeplo.data.formats.json_lines import json_objects, json_rows, looks_like_json
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.formats.row import Row
@@ -37,21 +39,24 @@ class Table:
         return str(self.facts["format"])
 
 
-def read_table(path: Path, options: ReadOptions) -> Table:
-    """The format is told from the content, since a file's extension is often wrong."""
+def read_table(path: Path, options: ReadOptions, fits: Callable[[Sequence[Row]], bool] | None = None) -> Table:
+    """The format is told from the content, since a file's extension is often wrong. `fits` picks a sheet."""
     given = options.format_among(TABLE_FORMATS, "tables") or ""
     if is_spreadsheet(path):
-        sheet = read_sheet(path, (options.format or "").partition(":")[2] or None)
+        sheet = read_sheet(path, (options.format or "").partition(":")[2] or None, fits)
         return Table(path, lambda: iter(sheet.rows), {"format": "xlsx", "sheet": sheet.name}, sheet.notices)
     file = TextFile(path, options.encoding)
     if given == "jsonl" or (given in ("", "xlsx") and looks_like_json(file)):
         facts: dict[str, str | int] = {"format": "jsonl", "encoding": file.encoding}
-        return Table(path, lambda: json_rows(file), facts, [], objects=lambda: json_objects(file))
-    return delimited_table(file, guess_dialect(file, {"tsv": "\t", "csv": ";,|"}.get(given, "".join(DELIMITERS))))
+        objects = partial(json_objects, file)
+        return Table(path, partial(json_rows, objects, path), facts, [], objects=objects)
+    return delimited_table(file, find_dialect(file, options))
 
 
 def delimited_table(file: TextFile, dialect: Dialect) -> Table:
     facts: dict[str, str | int] = {"format": "tsv" if dialect.delimiter == "\t" else "csv", "encoding": file.encoding}
     if dialect.delimiter not in "\t,":
-        facts["delimiter"] = DELIMITERS[dialect.delimiter]
+        facts["delimiter"] = DELIMITERS.get(dialect.delimiter, dialect.delimiter)
+    if dialect.quote not in '"':
+        facts["quote"] = QUOTES.get(dialect.quote, dialect.quote)
     return Table(file.path, lambda: dialect.rows(file), facts, [], dialect=dialect)

@@ -21,6 +21,7 @@ _NOT_TEXT = {
 }
 _PAGE_SUFFIXES = (".xls", ".xlsx", ".doc", ".htm", ".html", ".xml")  # web sites export tables under such names
 _UNDECODED = re.compile("[\udc80-\udcff]")
+_JSON_LIST = re.compile(r'\s*\[\s*\{\s*"')
 _ENCODING_KEY = "dataset.encoding"
 
 
@@ -38,19 +39,22 @@ class TextFile:
             start = file.read(4096)
         _require_text(start, path)
         self.path = path
-        self.encoding: str = webencodings.decode(start[:4], _encoding_named(encoding or "utf-8"))[1].name
+        opening, found = webencodings.decode(start, _encoding_named(encoding or "utf-8"))
+        self.encoding: str = found.name
+        # Programs write a whole JSON list on one line. Its reader limits each object instead.
+        self._longest = limits.FILE_BYTES if _JSON_LIST.match(opening) else limits.LINE_CHARACTERS
 
     def lines(self) -> Iterator[tuple[int, str]]:
         number = 0
         try:
             with self.path.open(encoding=self.encoding, errors="surrogateescape") as file:
-                for number, line in enumerate(iter(lambda: file.readline(limits.LINE_CHARACTERS + 1), ""), 1):
+                for number, line in enumerate(iter(lambda: file.readline(self._longest + 1), ""), 1):
                     yield number, self._checked(line.removesuffix("\n"), number)
         except UnicodeError:
             raise self._not_in_encoding(number + 1) from None
 
     def _checked(self, line: str, number: int) -> str:
-        if len(line) > limits.LINE_CHARACTERS:
+        if len(line) > self._longest:
             message = f"This line is over the limit of {limits.LINE_CHARACTERS:,} characters. Break it up."
             raise InputError(message, self.path, number)
         if "\x00" in line:

@@ -13,8 +13,8 @@ from deeplo.data.formats.row import (
     Row,
     named_column,
     plain,
+    require_one_answer,
     trimmed,
-    unused_predictions,
     usual_width,
 )
 from deeplo.data.formats.sentence import Sentence, require_sentence_length
@@ -59,7 +59,7 @@ class TokenTable:
             self.group_column, about_groups = find_groups(self._columns, header, options, path, choose is not None)
             self.notices += about_groups
             self._find_columns(options, choose, tokens[0].line)
-            self.notices += unused_predictions(header, self.label_column, options, path)
+            require_one_answer(header, self.label_column, options, path)
             self._require_sentence_numbers(tokens)
             if all(row.cells for row in sample if tokens[0].line < row.line < tokens[-1].line):
                 self._find_numbering()
