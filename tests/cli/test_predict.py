@@ -25,17 +25,22 @@ def test_jsonl_has_a_line_for_each_line_with_confidences(deeplo, run, write):
     assert (blank["prediction"], last["input"]) == ([], ["cafe\u0301"])
 
 
-def test_a_moved_model_predicts_the_same_without_its_data_or_store(deeplo, tagged, tmp_path):
+def test_a_moved_model_predicts_the_same_without_its_data_vectors_or_store(deeplo, tagged, tmp_path, monkeypatch):
     train = tagged(layer="entity")
-    (trained,) = deeplo("task=ner", f"dataset.train={train}", "--json").runs
+    (vectors := tmp_path / "words.vec").write_text("ko 1 0\npata 0 1\n")
+    monkeypatch.setenv("DEEPLO_CACHE", str(tmp_path / "cache"))
+    keys = "embeddings=file", f"embeddings.path={vectors}"
+    (trained,) = deeplo("task=ner", f"dataset.train={train}", *keys, "--json").runs
     text = shutil.copy(train, "text.tsv")
     before = deeplo("predict", f"run={trained['path']}", f"input={text}").out
     shutil.move(Path(trained["path"], "model"), "elsewhere")
     shutil.rmtree("outputs")
+    shutil.rmtree("cache")
     train.unlink()
+    vectors.unlink()
     assert deeplo("predict", "run=elsewhere", f"input={text}").out == before
     assert "\tB-PER\n" in before
-    assert not any(bytes(tmp_path) in path.read_bytes() for path in Path("elsewhere").iterdir())
+    assert not any(bytes(tmp_path) in path.read_bytes() for path in Path("elsewhere").rglob("*.*"))
 
 
 def test_load_predicts_from_strings_and_lists(run):

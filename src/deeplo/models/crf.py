@@ -11,7 +11,7 @@ from typing import ClassVar, Self
 import numpy as np
 import pycrfsuite
 
-from deeplo.data.errors import require_at_least
+from deeplo.data.errors import InputError, require_at_least
 from deeplo.data.events import Progress
 from deeplo.data.examples import MAIN, Example, Prediction
 from deeplo.data.files import read_json, write_json
@@ -104,4 +104,8 @@ class CrfModel:
     @classmethod
     def load(cls, folder: Path) -> Self:
         vectors = Vectors.load(folder / "vectors") if (folder / "vectors").exists() else None
-        return cls((folder / "weights.crfsuite").read_bytes(), read_json(folder / "labels.json"), vectors)
+        weights = (path := folder / "weights.crfsuite").read_bytes()
+        # CRFsuite reads past the end of a cut file. Its header has four letters and then the file's length.
+        if weights[:8] != b"lCRF" + len(weights).to_bytes(4, "little"):
+            raise InputError("This file of the model is damaged or cut short. Copy the whole folder again.", path)
+        return cls(weights, read_json(folder / "labels.json"), vectors)

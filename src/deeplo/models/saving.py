@@ -10,6 +10,8 @@ from deeplo.models.kinds import class_of
 
 FORMAT = 1
 MANIFEST = "model.json"
+# What people and their file managers leave in a folder, and no model is stored as.
+_OTHER_FILES = (".*", "Thumbs.db", "desktop.ini", "*.txt", "*.md", "*.csv", "*.tsv", "*.xlsx", "*.conllu", "*.jsonl")
 
 
 def save_model(model: Model, folder: Path, **facts: Any) -> None:
@@ -28,7 +30,15 @@ def load_model(folder: Path) -> Model:
         path = folder / name
         if not path.is_file() or content_hash(path) != digest:
             raise InputError("This file of the model is missing or damaged. Copy the whole folder again.", path)
-    return class_of(manifest["kind"]).load(folder)
+    for path in sorted(path for path in folder.rglob("*") if path.is_file() and path != folder / MANIFEST):
+        if path.relative_to(folder).as_posix() not in manifest["files"] and not any(map(path.match, _OTHER_FILES)):
+            message = f"{MANIFEST} has no hash for this file, so it cannot be checked. Copy the whole folder again, "
+            raise InputError(f"{message}or move the file out if it is your own.", path)
+    try:
+        return class_of(manifest["kind"]).load(folder)
+    except FileNotFoundError as error:
+        message = "This file of the model is missing. Copy the whole folder again."
+        raise InputError(message, error.filename or folder) from None
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
