@@ -1,6 +1,7 @@
 import csv
 import json
 import random
+import re
 import shutil
 import signal
 import time
@@ -48,6 +49,7 @@ def test_it_finds_what_helps_keeps_the_winner_and_goes_on_from_the_store(deeplo,
     assert (best["choices"]["model"], best["choices"]["strategy"]) == ("good", "boost")
     assert best["counts"]["train"] == {"examples": 300}
     assert ran.json["expected"]["low"] < best["metrics"]["test"]["macro_f1"] < ran.json["expected"]["high"]
+    assert re.search(rf"\(yours\) +extrapolated +{ran.json['expected']['value']:.3f}", ran.err)
     assert all(run["metrics"].keys() == {"dev"} for run in folds)
     sizes = Counter(len(fit["train"]) for fit in fits())
     assert sizes.keys() == {60, 120, 240, 300}

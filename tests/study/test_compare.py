@@ -12,8 +12,8 @@ from deeplo.data.records import Records
 from deeplo.datasets.dataset import Dataset
 from deeplo.datasets.draw import draw
 from deeplo.study.bootstrap import resample
-from deeplo.study.compare.choice import corrected_score, may_combine
-from deeplo.study.compare.curve import extrapolated
+from deeplo.study.compare.choice import Interval, corrected_score, may_combine
+from deeplo.study.compare.curve import Curve, extrapolated, joined
 from deeplo.study.compare.field import Candidate, Entry, Field
 from deeplo.study.compare.findings import rows_of
 from deeplo.study.compare.folds import on_folds
@@ -189,3 +189,12 @@ def test_one_that_leads_on_too_few_folds_to_win_is_marked():
         each.entry.candidate = Candidate(each.name, "none", "supervised")
     rows = rows_of(SimpleNamespace(judge=judge), standings, judge.basis(standings))
     assert [(row.name, row.leads_on_too_few) for row in rows] == [("whole", False), ("ahead", True), ("level", False)]
+
+
+@pytest.mark.parametrize("corrected", [Interval(0.53, 0.41, 0.61), Interval(0.99, 0.95, 1.0)])
+def test_the_curve_passes_through_the_one_estimate(corrected):
+    curve, expected = joined(Curve("a", 5, [30, 60, 120], [0.3, 0.45, 0.62], 0.67, 0.1), corrected, (0.0, 1.0))
+    assert curve.with_all == expected.value == pytest.approx(min(corrected.value + 0.05, 1))
+    assert curve.scores[-1] == pytest.approx(corrected.value)
+    assert expected.low == corrected.low < expected.value <= expected.high <= 1
+    assert expected.value <= curve.with_all + curve.gain <= 1

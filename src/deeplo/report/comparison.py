@@ -108,6 +108,8 @@ class ComparisonReport:
             rows.append([f"{self.labels:,} (yours)", "extrapolated", number(curve.with_all)])
             rows.append([f"{2 * self.labels:,}", "extrapolated", number(curve.with_all + curve.gain)])
             caption = f"Of {curve.name}, on {curve.folds} fold{'s' * (curve.folds > 1)}."
+            if round(curve.shift, 3):
+                caption += f" All scores are moved by {signed(curve.shift)}, to the winner's corrected score."
             yield Table([f"labelled {self.unit}", "", self.metric], rows, 2, caption, "Learning curve")
 
     def summary(self) -> Iterator[str]:

@@ -10,7 +10,7 @@ from deeplo.data.task import Task
 from deeplo.models.calibration import Calibration
 from deeplo.study.compare.answer import REFIT_FAILED, Answer
 from deeplo.study.compare.choice import corrected_score, ensemble, gives_labels, may_combine
-from deeplo.study.compare.curve import SHARES, learning_curve
+from deeplo.study.compare.curve import SHARES, joined, learning_curve
 from deeplo.study.compare.field import Candidate
 from deeplo.study.compare.findings import rows_of, verdicts_of, withheld
 from deeplo.study.compare.proposals import left_out
@@ -166,9 +166,8 @@ class Conclusion:
     def _add_curve(self, by_share: Mapping[float, Standing]) -> None:
         race, expected = self.race, self.answer.expected
         curve = learning_curve(race.judge, race.draw, by_share)
-        if curve and expected:  # the folds learnt from fewer labels than the refit did
-            high = min(expected.high + curve.with_all - curve.scores[-1], race.draw.task.score_range[1])
-            expected = replace(expected, high=high)
+        if curve and expected:
+            curve, expected = joined(curve, expected, race.draw.task.score_range)
         self.answer = replace(self.answer, expected=expected, curve=curve, seconds=race.clock.spent)
 
     def _refit_order(self) -> RefitOrder:
