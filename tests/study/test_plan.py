@@ -202,3 +202,27 @@ def test_an_experiment_without_runs_is_explained(write, tmp_path, scale, said):
     configs = Configs([tmp_path])
     with pytest.raises(InputError, match=said):
         list(compose_all(split_overrides(["experiment=mine"], True, configs)[0], configs))
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "model.c2=-1",
+        "model.c2=much",
+        "trainer.learning_rate=0",
+        "model=pretrained model.encoder=''",
+        "strategy=self_training strategy.rounds=-1",
+        "model=char_bilstm model.schedule.batch_size=0",
+    ],
+)
+def test_an_error_about_a_setting_has_its_whole_key(arguments):
+    with pytest.raises(InputError) as raised:
+        jobs(*TOY, *arguments.split())
+    assert raised.value.key == arguments.split()[-1].partition("=")[0]
+    assert raised.value.message.startswith(f"{raised.value.key} ")
+
+
+def test_a_thousand_seeds_share_one_setup():
+    planned = jobs(*TOY, "seed=range(0,1000)")
+    assert len({job.id for job in planned}) == 1000
+    assert len({id(job.setup) for job in planned}) == 1

@@ -60,20 +60,20 @@ class InputError(Exception):
         return cls(f"{error.strerror or error}. {advice}", error.filename or place)
 
 
-def require(condition: object, message: str) -> None:
+def require(condition: object, message: str, key: str | None = None) -> None:
     if not condition:
-        raise InputError(message)
+        raise InputError(message, key=key)
 
 
 def require_at_least(minimum: float, **settings: float | None) -> None:
     """Check the settings that are set. NaN fails."""
     for name, value in settings.items():
-        require(value is None or value >= minimum, f"{name} must be at least {minimum}, not {value}.")
+        require(value is None or value >= minimum, f"{name} must be at least {minimum}, not {value}.", key=name)
 
 
 def require_fraction(**settings: float) -> None:
     for name, value in settings.items():
-        require(0 <= value < 1, f"{name} must be at least 0 and below 1, not {value}.")
+        require(0 <= value < 1, f"{name} must be at least 0 and below 1, not {value}.", key=name)
 
 
 def nearest_choices(wrong: str, valid: Iterable[str]) -> str:

@@ -102,11 +102,18 @@ class Dataset(DrawOptions, ReadOptions):
         require(
             not (self.transductive and self.has_feedback),
             "transductive would leak the scored texts' feedback. Drop one.",
+            key="transductive",
         )
-        require(MAIN not in self.auxiliaries(), f"auxiliary cannot hold a target named {MAIN}. Rename it.")
+        require(
+            MAIN not in self.auxiliaries(), f"auxiliary cannot hold a target named {MAIN}. Rename it.", key="auxiliary"
+        )
         if self.language is not None and (languages := self.languages()) is not None:
             advice = f"Choose from: {', '.join(languages)}." if languages else "It has no choice of language. Drop it."
-            require(self.language in languages, f"language is {self.language}, which this dataset lacks. {advice}")
+            require(
+                self.language in languages,
+                f"language is {self.language}, which this dataset lacks. {advice}",
+                key="language",
+            )
 
     def languages(self) -> Sequence[str] | None:
         """The values that `language` may have; None if the dataset makes sense of it by itself."""

@@ -24,4 +24,4 @@ class DrawOptions:
         require_at_least(2, folds=self.folds)
         require_at_least(0, dev_size=self.dev_size)
         if (noise := self.feedback_noise) is not None:
-            require(0 <= noise <= 1, f"feedback_noise must be from 0 to 1, not {noise}.")
+            require(0 <= noise <= 1, f"feedback_noise must be from 0 to 1, not {noise}.", key="feedback_noise")

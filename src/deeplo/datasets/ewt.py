@@ -40,7 +40,11 @@ class Ewt(Dataset):
     def __post_init__(self) -> None:
         super().__post_init__()
         require_at_least(3, longest=self.longest)
-        require(self.test_fold in (None, *range(1, _TEST_FOLDS + 1)), f"test_fold must be from 1 to {_TEST_FOLDS}.")
+        require(
+            self.test_fold in (None, *range(1, _TEST_FOLDS + 1)),
+            f"test_fold must be from 1 to {_TEST_FOLDS}.",
+            key="test_fold",
+        )
 
     def tasks(self) -> Sequence[str]:
         return ("srl",)

@@ -31,7 +31,9 @@ class WmtNews(Dataset):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require(self.years and {*self.years} <= {*_YEARS}, f"years must be among {_YEARS[0]} to {_YEARS[-1]}.")
+        require(
+            self.years and {*self.years} <= {*_YEARS}, f"years must be among {_YEARS[0]} to {_YEARS[-1]}.", key="years"
+        )
 
     def languages(self) -> Sequence[str]:
         return tuple(_CODES)

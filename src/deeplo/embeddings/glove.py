@@ -33,7 +33,11 @@ class Glove:
     def __post_init__(self) -> None:
         offered = _ARCHIVES[self.corpus][1]
         choices = " or ".join(map(str, offered))
-        require(self.dimension in offered, f"dimension must be {choices} for {self.corpus}, not {self.dimension}.")
+        require(
+            self.dimension in offered,
+            f"dimension must be {choices} for {self.corpus}, not {self.dimension}.",
+            key="dimension",
+        )
 
     def check(self, task: Task, have: frozenset[str]) -> Refusal | None:
         return None

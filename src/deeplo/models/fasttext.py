@@ -39,9 +39,17 @@ class FastText(NetworkLearner):
 
     def __post_init__(self) -> None:
         require_at_least(1, embedding_size=self.embedding_size, buckets=self.buckets)
-        require(self.buckets <= _MOST_BUCKETS, f"buckets must be at most {_MOST_BUCKETS}, not {self.buckets}.")
+        require(
+            self.buckets <= _MOST_BUCKETS,
+            f"buckets must be at most {_MOST_BUCKETS}, not {self.buckets}.",
+            key="buckets",
+        )
         require_at_least(0, word_ngrams=self.word_ngrams, char_ngrams=self.char_ngrams)
-        require(self.word_ngrams or self.char_ngrams, "word_ngrams and char_ngrams are both 0. Raise one of them.")
+        require(
+            self.word_ngrams or self.char_ngrams,
+            "word_ngrams and char_ngrams are both 0. Raise one of them.",
+            key="word_ngrams",
+        )
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
         return wrong_kind(task, "classification") or Offers(

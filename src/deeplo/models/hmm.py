@@ -33,7 +33,7 @@ class Hmm:
 
     def __post_init__(self) -> None:
         require_at_least(0, longest_suffix=self.longest_suffix)
-        require(self.backoff > 0, "backoff must be above 0.")
+        require(self.backoff > 0, "backoff must be above 0.", key="backoff")
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
         return wrong_kind(task, "tagging") or Offers(probabilities=True)

@@ -80,7 +80,11 @@ class LinearLearner:
 
     def __post_init__(self) -> None:
         strength = self.regularization
-        require(strength == "cv" or strength > 0, f"regularization must be above 0, or cv, not {strength}.")
+        require(
+            strength == "cv" or strength > 0,
+            f"regularization must be above 0, or cv, not {strength}.",
+            key="regularization",
+        )
         require_at_least(1, max_epochs=self.max_epochs)
 
     def classifier(self, features: Features, target: Target, context: Context) -> LinearClassifier:

@@ -30,13 +30,19 @@ class Recurrence:
     def __post_init__(self) -> None:
         require_at_least(1, rank=self.rank)
         require_fraction(dropout=self.dropout)
-        require(self.max_norm is None or self.max_norm > 0, "max_norm must be above 0.")
+        require(self.max_norm is None or self.max_norm > 0, "max_norm must be above 0.", key="max_norm")
         changed = [
             name for name, value in asdict(self).items() if name != "cell" and value != getattr(Recurrence, name)
         ]
         for name in changed:
-            require(self.cell != "unitary", f"{name} is for cell=lstm and cell=gru. Drop it, or change the cell.")
-            require(self.rank or name not in ("diagonal", "tied"), f"{name} is for factored matrices. Give a rank too.")
+            require(
+                self.cell != "unitary", f"{name} is for cell=lstm and cell=gru. Drop it, or change the cell.", key=name
+            )
+            require(
+                self.rank or name not in ("diagonal", "tied"),
+                f"{name} is for factored matrices. Give a rank too.",
+                key=name,
+            )
 
     @classmethod
     def of(cls, spec: Mapping[str, Any]) -> "Recurrence":

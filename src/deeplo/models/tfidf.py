@@ -32,7 +32,11 @@ class Tfidf(LinearLearner):
         super().__post_init__()
         require_at_least(0, word_ngrams=self.word_ngrams, char_ngrams=self.char_ngrams)
         require_at_least(1, max_features=self.max_features)
-        require(self.word_ngrams or self.char_ngrams, "word_ngrams and char_ngrams are both 0. Raise one of them.")
+        require(
+            self.word_ngrams or self.char_ngrams,
+            "word_ngrams and char_ngrams are both 0. Raise one of them.",
+            key="word_ngrams",
+        )
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
         return wrong_kind(task, "classification") or Offers(probabilities=True)

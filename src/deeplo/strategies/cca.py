@@ -34,7 +34,7 @@ class Cca(TwoTables):
         require_at_least(1, dimension=min(several(self.dimension)), landmarks=self.landmarks)
         require_at_least(0, regularization=min(several(self.regularization)))
         is_share = self.alpha == "variance" or all(0 <= alpha <= 1 for alpha in several(self.alpha))
-        require(is_share, f"alpha must be from 0 to 1, or variance, not {self.alpha}.")
+        require(is_share, f"alpha must be from 0 to 1, or variance, not {self.alpha}.", key="alpha")
 
     @property
     def needs_classes(self) -> bool:

@@ -30,7 +30,11 @@ class Concatenate(TwoTables):
     def __post_init__(self) -> None:
         require_some(dimension=self.dimension, alpha=self.alpha)
         require_at_least(1, dimension=None if self.dimension is None else min(several(self.dimension)))
-        require(all(0 <= alpha <= 1 for alpha in several(self.alpha)), f"alpha must be from 0 to 1, not {self.alpha}.")
+        require(
+            all(0 <= alpha <= 1 for alpha in several(self.alpha)),
+            f"alpha must be from 0 to 1, not {self.alpha}.",
+            key="alpha",
+        )
 
     @property
     def needs_classes(self) -> bool:

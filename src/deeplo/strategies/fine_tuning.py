@@ -36,7 +36,7 @@ class FineTuning:
 
     def __post_init__(self) -> None:
         require_at_least(1, window=self.window, batch_size=self.batch_size, epochs=self.epochs, texts=self.texts)
-        require(self.learning_rate > 0, "learning_rate must be above 0.")
+        require(self.learning_rate > 0, "learning_rate must be above 0.", key="learning_rate")
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
         offers = check_adapting(self.inner, task, have)

@@ -24,7 +24,7 @@ class LabelCleaning:
     noisy_size: int | None = None
 
     def __post_init__(self) -> None:
-        require(self.noisy_factor > 0, "noisy_factor must be above 0.")
+        require(self.noisy_factor > 0, "noisy_factor must be above 0.", key="noisy_factor")
         require_at_least(1, projection_size=self.projection_size, noisy_size=self.noisy_size)
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:

@@ -20,7 +20,9 @@ class MainEval(PseudoLabelling):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require(0 < self.error_rate < 1, f"error_rate must be above 0 and below 1, not {self.error_rate}.")
+        require(
+            0 < self.error_rate < 1, f"error_rate must be above 0 and below 1, not {self.error_rate}.", key="error_rate"
+        )
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
         offers = wrong_kind(task, "classification") or super().check(task, have)

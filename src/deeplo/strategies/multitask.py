@@ -48,6 +48,7 @@ class MultiTask:
         require(
             self.mixing != "same" or not (self.share or self.from_text or self.epoch_size or self.auxiliary_batch_size),
             "mixing is same, so it goes without share, from_text, epoch_size and auxiliary_batch_size. Use equal.",
+            key="mixing",
         )
         require_at_least(0, weights=min((self.weights or {}).values(), default=None))
 

@@ -24,7 +24,7 @@ class SelfTraining(PseudoLabelling):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require(0 < self.fraction <= 1, f"fraction must be above 0 and at most 1, not {self.fraction}.")
+        require(0 < self.fraction <= 1, f"fraction must be above 0 and at most 1, not {self.fraction}.", key="fraction")
 
     def teacher(self, data: Data, context: Context) -> Teacher:
         return lambda model, number: Lesson(self.surest(model, data, number))

@@ -7,9 +7,10 @@ import inspect
 import math
 import os
 import pkgutil
+import re
 import types
 import typing
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import Any, Literal
 
@@ -28,7 +29,7 @@ def build(node: Any, key: str, hint: Any = Any) -> Any:
 def typed(node: Any, key: str, hint: Any = Any) -> Any:
     """The node, checked and in one form: `1` for a float is 1.0, a path is a `Path`, and a dataclass has a target."""
     if node == _MISSING:
-        raise InputError(f"{key} is needed. Add {key}=… to the command.")
+        raise InputError(f"{key} is needed. Add {key}=… to the command.", key=key)
     options = typing.get_args(hint) if typing.get_origin(hint) in (typing.Union, types.UnionType) else (hint,)
     if isinstance(node, dict):
         return _typed_mapping(node, key, options)
@@ -50,7 +51,7 @@ def typed(node: Any, key: str, hint: Any = Any) -> Any:
         return _path(str(node))
     if str in options and type(node) in (int, float):
         return str(node)
-    raise InputError(_wrong_value(node, key, options))
+    raise InputError(_wrong_value(node, key, options), key=key)
 
 
 def instantiate(node: Any, key: str) -> Any:
@@ -63,9 +64,16 @@ def instantiate(node: Any, key: str) -> Any:
     try:
         return locate(node[TARGET])(**arguments) if TARGET in node else arguments
     except InputError as error:
-        names_its_key = error.message.partition(" ")[0] in arguments
-        message = _dotted(key, error.message) if names_its_key or not key else f"{key}: {error.message}"
-        raise InputError(message, error.file, error.line) from None
+        raise _placed(error, key, arguments) from None
+
+
+def _placed(error: InputError, block: str, settings: Collection[str]) -> InputError:
+    """A constructor knows its settings by their short names. Give the error the whole key, or else name its block."""
+    if error.key is None or error.key not in settings:
+        return InputError(f"{block}: {error.message}" if block else error.message, error.file, error.line, error.key)
+    key = _dotted(block, error.key)
+    message = re.sub(rf"(?<![\w.]){re.escape(error.key)}\b", lambda match: key, error.message, count=1)
+    return InputError(message, error.file, error.line, key)
 
 
 def with_paths(node: Any, convert: Callable[[Path], str]) -> Any:
@@ -110,11 +118,12 @@ def _typed_mapping(node: dict[str, Any], key: str, options: tuple[Any, ...]) -> 
             if (typing.get_origin(option) or option) in (dict, collections.abc.Mapping, Any):
                 hint = (*typing.get_args(option), Any, Any)[1]
                 return {name: typed(child, f"{key}.{name}", hint) for name, child in node.items()}
-        raise InputError(_wrong_value(node, key, options))
+        raise InputError(_wrong_value(node, key, options), key=key)
     hints, required, takes_any = _parameters(target)
     for name in node:
         if name != TARGET and name not in hints and not takes_any:
-            raise InputError(f"There is no setting {_dotted(key, name)}. {nearest_choices(name, hints)}")
+            wrong = _dotted(key, name)
+            raise InputError(f"There is no setting {wrong}. {nearest_choices(name, hints)}", key=wrong)
     given = dict.fromkeys(required, _MISSING) | node
     return {name: typed(child, _dotted(key, name), hints.get(name, Any)) for name, child in given.items()}
 

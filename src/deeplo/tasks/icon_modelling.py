@@ -48,7 +48,7 @@ class IconModelling(LanguageModelling):
     def __post_init__(self) -> None:
         super().__post_init__()
         require(self.by == "word", "Icons stand for words. Drop task.by=character, or dataset.icons.")
-        require(1 <= self.k <= MOST_CANDIDATES, f"k must be from 1 to {MOST_CANDIDATES}, not {self.k}.")
+        require(1 <= self.k <= MOST_CANDIDATES, f"k must be from 1 to {MOST_CANDIDATES}, not {self.k}.", key="k")
 
     @classmethod
     def of(cls, task: Task, icons: tuple[Icon, ...], sequences: Literal["mixed", "pure"]) -> Self:

@@ -102,7 +102,7 @@ class Field:
             except InputError as error:
                 if self._is_the_users(candidate, error):
                     raise
-                self._entries[candidate] = Refusal(error.message.replace("This needs", "needs"), needs="setup")
+                self._entries[candidate] = Refusal(error.message, needs="setup")
         return self._entries[candidate]
 
     def rule_out(self, candidate: Candidate, reason: str) -> None:
@@ -136,11 +136,7 @@ class Field:
     def _is_the_users(self, candidate: Candidate, error: InputError) -> bool:
         """Whether it is about a key or a file that the user gave, or an option that they named is at fault."""
         keys = {override.key for override, _ in self.request.settings}
-        return (
-            bool(error.file)
-            or error.message.partition(" ")[0] in keys
-            or [*candidate.choices()][-1] in self.request.named
-        )
+        return bool(error.file) or error.key in keys or [*candidate.choices()][-1] in self.request.named
 
     def _refuse_unknown(self, unknown: Sequence[str]) -> None:
         """A key applies to the candidates that have it, as in a sweep. One that none has is an error."""
