@@ -26,27 +26,39 @@ def save_encoder(folder, seed=0):
 
 
 class MockHub:
-    """`downloads` lists the files that were fetched, each with the revision that was asked for."""
+    """`downloads` lists the files that were fetched, each with the revision that was asked for.
+
+    `main` is the commit that the branch is at. Like the real client, it gives what is cached when it `is_offline`.
+    """
 
     def __init__(self, monkeypatch, cache, repositories):
         self.cache, self.repositories, self.downloads = cache, repositories, []
+        self.main = self.last_seen = COMMIT
+        self.is_offline = False
         for name in ("hf_hub_download", "model_info", "try_to_load_from_cache"):
             monkeypatch.setattr(huggingface_hub, name, getattr(self, name))
 
     def try_to_load_from_cache(self, repository, file, revision):
-        path = self.cache / repository / COMMIT / file
+        path = self.cache / repository / (self.last_seen if revision in (None, "main") else revision) / file
         return str(path) if path.exists() else None
 
-    def model_info(self, repository, revision):
-        files = self.repositories[repository].iterdir()
-        return SimpleNamespace(siblings=[SimpleNamespace(rfilename=file.name) for file in files])
+    def model_info(self, repository, revision, timeout):
+        if self.is_offline:
+            raise OSError("No connection.")
+        folder = self.repositories[repository]
+        names = [file.relative_to(folder).as_posix() for file in folder.rglob("*.*")]
+        return SimpleNamespace(siblings=[SimpleNamespace(rfilename=name) for name in names])
 
     def hf_hub_download(self, repository, file, revision, tqdm_class):
-        if repository not in self.repositories:
+        if self.is_offline and (cached := self.try_to_load_from_cache(repository, file, revision)):
+            return cached
+        if self.is_offline or repository not in self.repositories:
             raise OSError("404 Client Error.")
         self.downloads.append((file, revision))
         if tqdm_class is not None:
             with tqdm_class(total=3_000_000, initial=0, desc=file) as bar:
                 bar.update(1_000_000)
-        (self.cache / repository / COMMIT).mkdir(parents=True, exist_ok=True)
-        return shutil.copy(self.repositories[repository] / file, self.cache / repository / COMMIT / file)
+        if revision in (None, "main"):
+            revision = self.last_seen = self.main
+        (path := self.cache / repository / revision / file).parent.mkdir(parents=True, exist_ok=True)
+        return shutil.copy(self.repositories[repository] / file, path)

@@ -3,6 +3,8 @@ _target_: deeplo.models.pretrained.Pretrained
 encoder: null  # a name on the Hugging Face hub, or a folder; by default, one that suits the task
 revision: null  # a commit, branch or tag on the hub
 layer: null  # by default the last, or two thirds of the way up for a frozen tagger
+pooling: null  # mean, cls, max or lasttoken; by default what the encoder's files say, or else mean
+prefix: null  # put before each input; by default what the encoder's files say
 shared_size: 0  # above 0, a layer of this size under the head, which tasks can share
 head: softmax  # or crf
 regularization: null  # 1 / C of logistic regression; by default, one that suits the task

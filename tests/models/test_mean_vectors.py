@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from deeplo import check_learner
-from deeplo.data.errors import Notice
+from deeplo.data.errors import InputError
 from deeplo.data.examples import MAIN
 from deeplo.data.learner import Context, Data, Target
 from deeplo.data.vectors import Vectors
@@ -43,8 +43,7 @@ def test_labels_words_that_training_never_saw_whatever_the_scale_of_the_table():
     assert [each.confidence for each in small] == pytest.approx([each.confidence for each in large], abs=1e-3)
 
 
-def test_says_so_when_no_word_has_a_vector():
-    events = []
-    model = fitted(Vectors(["other"], MATRIX[:1]), Context(emit=events.append))
-    assert any(isinstance(event, Notice) and "embeddings=" in event.message for event in events)
-    assert next(model.predict(TRAIN)).confidence == pytest.approx(0.5)
+def test_it_is_refused_when_no_word_has_a_vector():
+    with pytest.raises(InputError) as raised:
+        fitted(Vectors(["other"], MATRIX[:1]))
+    assert raised.value.key == "embeddings"

@@ -117,3 +117,10 @@ def test_the_record_of_accepted_batches_moves_with_its_project(tmp_path):
     (edited := new / "more.tsv").write_text("a\tX\n")
     found = Ledger(new / "outputs").describe(edited, "pos")
     assert (found.original, found.accepted) == (str(new / "few.tsv"), ["key"])
+
+
+def test_two_studies_of_the_same_second_get_a_folder_each(tmp_path, monkeypatch):
+    monkeypatch.setattr("time.strftime", lambda form: "20260101-000000")
+    store = Store(tmp_path)
+    store.create()
+    assert store.new_study("pos") != store.new_study("pos")

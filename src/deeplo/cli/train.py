@@ -53,7 +53,7 @@ def run(command: Command) -> Outcome:
     if all("input_error" in result for result in results):
         raise InputError(**results[0]["input_error"])
     outcome = _conclude(command, sweep, results, messages)
-    return outcome if interruption is None else Outcome(outcome.json, interruption.status)
+    return Outcome(outcome.json | {"left_out": plan.left_out}, interruption.status if interruption else outcome.status)
 
 
 def _conclude(command: Command, sweep: Sweep, results: Sequence[Result], messages: Messages) -> Outcome:
@@ -81,6 +81,7 @@ def _notes(plan: Plan, results: Sequence[Result]) -> list[str]:
 def _dry_run(sweep: Sweep) -> Outcome:
     results, pending = sweep.results(), sweep.pending()
     downloads = [str(pin) for pin in inputs.pins_of(inputs.sources(pending)) if not pin.is_on_disk()]
+    downloads += sweep.plan.to_download
     rows = [[result["status"], job.label] for job, result in zip(sweep.plan.jobs, results, strict=True)]
     Table(["status", "run"], rows, text_columns=2).show(console_for(sys.stdout))
     done = sum(result["status"] == "done" for result in results)
@@ -90,7 +91,9 @@ def _dry_run(sweep: Sweep) -> Outcome:
     for name in downloads:
         print(f"To download: {name}")
     missing = [*map(str, sweep.plan.missing), *downloads]
-    return Outcome({"runs": results, "table": None, "report": None, "missing": missing})
+    return Outcome(
+        {"runs": results, "table": None, "report": None, "missing": missing, "left_out": sweep.plan.left_out}
+    )
 
 
 def _show_config(command: Command, configs: Configs) -> Outcome:

@@ -37,6 +37,11 @@ class Checkpoint:
         return self.name or str(self.folder)
 
 
+def hub_name(encoder: str | Path) -> str | None:
+    """Return the encoder's name on the hub, or None if it is a folder."""
+    return str(encoder) if local_folder(encoder) is None else None
+
+
 def local_folder(encoder: str | Path) -> Path | None:
     """The folder that is meant, checked, or None for what can only be a name on the hub."""
     path = Path(encoder).expanduser()

@@ -11,7 +11,7 @@ from deeplo.data.errors import require, require_at_least
 from deeplo.data.learner import Context, Data, Refusal
 from deeplo.data.task import Task
 from deeplo.data.vectors import SubwordVectors, Vectors
-from deeplo.embeddings.checkpoint import Checkpoint, local_folder
+from deeplo.embeddings.checkpoint import Checkpoint, hub_name, local_folder
 from deeplo.embeddings.countdown import Countdown, Emit
 from deeplo.embeddings.tables import Converted, converted_once, rescale
 
@@ -35,11 +35,14 @@ class EncoderVectors:
     def __post_init__(self) -> None:
         require_at_least(0, layer=self.layer)
         require_at_least(1, dimension=self.dimension)
-        require(self.encoder, "encoder is empty. Give a name on the Hugging Face hub, or a folder.")
+        require(self.encoder, "encoder is empty. Give a name on the Hugging Face hub, or a folder.", key="encoder")
         local_folder(self.encoder)
 
     def check(self, task: Task, have: frozenset[str]) -> Refusal | None:
         return None
+
+    def hub_encoder(self, task: Task) -> str | None:
+        return hub_name(self.encoder)
 
     def fetch(self, task: Task, emit: Emit) -> Checkpoint:
         return Checkpoint.find(self.encoder, self.revision, emit)

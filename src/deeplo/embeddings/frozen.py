@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,6 +16,7 @@ from deeplo.embeddings.checkpoint import Checkpoint
 from deeplo.embeddings.countdown import Countdown, Emit
 from deeplo.embeddings.feature_cache import FeatureCache
 from deeplo.embeddings.transformer import Shape, Transformer, shape_of
+from deeplo.embeddings.usage import PLAIN, Usage
 
 _FORMAT = 1  # raise it when the same text would get other features
 _PIECES_IN_A_BATCH = 1024
@@ -43,18 +45,30 @@ class FrozenEncoder:
         cache: Path | None = None,
         emit: Emit = lambda event: None,
         accelerator: str = "auto",
+        usage: Usage = PLAIN,
     ) -> None:
-        self.checkpoint, self.layer, self.emit = checkpoint, layer, emit
+        self.checkpoint, self.layer, self.emit, self.usage = checkpoint, layer, emit, usage
         has_cuda = accelerator in ("auto", "gpu", "cuda") and torch.cuda.is_available()
         self._device = "cuda" if has_cuda else "cpu"
-        name = f"{hash_of([_FORMAT, checkpoint.revision, layer])[:32]}.sqlite"
-        self._disk = None if cache is None else FeatureCache(cache / "features" / name, width)
+        name = hash_of([_FORMAT, checkpoint.revision, layer, *([] if usage == PLAIN else [asdict(usage)])])[:32]
+        self._disk = None if cache is None else FeatureCache(cache / "features" / f"{name}.sqlite", width)
+        self._letters = None if cache is None else FeatureCache(cache / "features" / f"{name}-letters.sqlite", 2)
         self._memory: Features = {}
         self._bytes = 0
 
     @property
     def transformer(self) -> Transformer:
-        return _loaded(self.checkpoint, self.layer, self._device)
+        return _loaded(self.checkpoint, self.layer, self._device, self.usage)
+
+    def unknown_share(self, texts: Sequence[Text]) -> float:
+        """Return the share of the texts' letters that fall into the encoder's unknown piece."""
+        counts = {} if self._letters is None else self._letters.read(texts)
+        if absent := [text for text in texts if text not in counts]:
+            counts |= {text: np.array([self.transformer.splitter.unknown_letters(text)], np.float32) for text in absent}
+            if self._letters is not None:
+                self._letters.write(counts)
+        unknown, letters = sum(counts.values(), np.zeros((1, 2)))[0]
+        return float(unknown / max(letters, 1))
 
     def prepare(self, texts: Iterable[Text]) -> None:
         """Fill the disk cache in one go, which packs batches better and lets the time left be told."""
@@ -105,6 +119,6 @@ class FrozenEncoder:
 
 
 @functools.lru_cache(maxsize=1)
-def _loaded(checkpoint: Checkpoint, layer: int, device: str) -> Transformer:
+def _loaded(checkpoint: Checkpoint, layer: int, device: str, usage: Usage) -> Transformer:
     """Folds, rounds and a worker's next run all use the one copy."""
-    return Transformer(checkpoint, layer).to(device)
+    return Transformer(checkpoint, layer, usage).to(device)

@@ -1,14 +1,16 @@
-"""Files from the Hugging Face hub. They are kept in its own cache, which is asked before the network is."""
+"""Files from the Hugging Face hub. They are kept in the cache of its own client."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
 from deeplo.data.errors import FULL_DISK, InputError, Notice
 from deeplo.embeddings.countdown import Countdown, Emit
+from deeplo.embeddings.usage import USAGE_FILES
 
+_SECONDS_TO_LIST = 10
 _MEGABYTE = 1_000_000
 _SMALLEST_STATED_BYTES = 20 * _MEGABYTE
 _VOCABULARIES = ("tokenizer.json", "vocab.txt", "vocab.json", "*.model")
@@ -30,18 +32,35 @@ def missing_from_encoder(folder: Path) -> str | None:
     return next((what for what, names in needs.items() if not any(any(folder.glob(name)) for name in names)), None)
 
 
-def encoder_folder(name: str, revision: str | None, emit: Emit | None) -> Path:
-    """The folder of a hub encoder, which is named after its commit."""
+def settings_folder(name: str, revision: str | None) -> Path:
+    """Download an encoder's small files at the commit that `revision` now means, and return that commit's folder.
+
+    Without a connection, the client gives the commit that it saw last, and the files that are there have to do.
+    """
     import huggingface_hub
 
     with _hub_errors(name):
-        if (config := _cached(name, "config.json", revision)) and not missing_from_encoder(config.parent):
+        config = huggingface_hub.hf_hub_download(
+            name, "config.json", revision=revision, tqdm_class=_progress_bar("", _ignore)
+        )
+    folder, names = Path(config).parent, []
+    with suppress(InputError):
+        names = _file_names(name, revision)
+    for file in _matching(names, USAGE_FILES):
+        download(name, file, folder.name, _ignore)
+    return folder
+
+
+def encoder_folder(name: str, revision: str | None, emit: Emit | None) -> Path:
+    """The folder of a hub encoder, which is named after its commit. The cache is asked before the network is."""
+    with _hub_errors(name):
+        if (config := cached_file(name, "config.json", revision)) and not missing_from_encoder(config.parent):
             return config.parent
         folder = download(name, "config.json", revision, emit).parent
-        files = huggingface_hub.model_info(name, revision=revision).siblings or ()
-        names = [file.rfilename for file in files if "/" not in file.rfilename]
+    every = _file_names(name, revision)
+    names = [file for file in every if "/" not in file]
     weights = next(filter(None, (_matching(names, patterns) for patterns in _WEIGHTS)), [])
-    for file in (*_matching(names, (*_SETTINGS, *_VOCABULARIES)), *weights):
+    for file in (*_matching(every, USAGE_FILES), *_matching(names, (*_SETTINGS, *_VOCABULARIES)), *weights):
         download(name, file, folder.name, emit)
     if missing := missing_from_encoder(folder):
         raise InputError(f"{name} has no {missing}. Name a text encoder that transformers can load.")
@@ -53,7 +72,7 @@ def download(repository: str, file: str, revision: str | None, emit: Emit | None
     import huggingface_hub
 
     with _hub_errors(repository):
-        if cached := _cached(repository, file, revision):
+        if cached := cached_file(repository, file, revision):
             return cached
         bar = None if emit is None else _progress_bar(f"downloading {repository.rpartition('/')[2]}", emit)
         path = Path(huggingface_hub.hf_hub_download(repository, file, revision=revision, tqdm_class=bar))
@@ -62,15 +81,27 @@ def download(repository: str, file: str, revision: str | None, emit: Emit | None
     return path
 
 
-def _cached(repository: str, file: str, revision: str | None) -> Path | None:
+def cached_file(repository: str, file: str, revision: str | None) -> Path | None:
     import huggingface_hub
 
     found = huggingface_hub.try_to_load_from_cache(repository, file, revision=revision)
     return Path(found) if isinstance(found, str) else None
 
 
+def _file_names(repository: str, revision: str | None) -> list[str]:
+    import huggingface_hub
+
+    with _hub_errors(repository):
+        files = huggingface_hub.model_info(repository, revision=revision, timeout=_SECONDS_TO_LIST).siblings
+    return [file.rfilename for file in files or ()]
+
+
 def _matching(names: list[str], patterns: tuple[str, ...]) -> list[str]:
     return [name for pattern in patterns for name in sorted(names) if fnmatch(name, pattern)]
+
+
+def _ignore(event: object) -> None:
+    pass
 
 
 def _progress_bar(stage: str, emit: Emit) -> Any:

@@ -13,9 +13,18 @@ from torch.nn.utils.rnn import pad_sequence
 from deeplo.data.errors import InputError, require
 from deeplo.embeddings.checkpoint import Checkpoint
 from deeplo.embeddings.pieces import NOBODY, Splitter, Window
+from deeplo.embeddings.usage import PLAIN, Usage
 
 _LONGEST_WINDOW = 512  # attention is quadratic, so even an encoder that could read more is given this many pieces
 _RESERVED_POSITIONS = 2  # RoBERTa counts positions from 2
+
+BUILT_IN_CODE: dict[str, Any] = {
+    "trust_remote_code": False,
+    "attn_implementation": None,
+    "experts_implementation": None,
+}
+"""Arguments of every `from_pretrained` of a model. A config can name a kernel on the hub as its attention, which would
+be downloaded and run. None overrules that with the library's own: PyTorch's fused attention, or else the plain one."""
 
 
 class Shape(NamedTuple):
@@ -30,9 +39,12 @@ def shape_of(checkpoint: Checkpoint) -> Shape:
 
 
 class Transformer(nn.Module):
-    """A word's vector is the mean of its pieces' states after `layer` layers; 0 is the embeddings alone."""
+    """A word's vector is the mean of its pieces' states after `layer` layers; 0 is the embeddings alone.
 
-    def __init__(self, checkpoint: Checkpoint, layer: int) -> None:
+    A whole text's vector is pooled as `usage` says.
+    """
+
+    def __init__(self, checkpoint: Checkpoint, layer: int, usage: Usage = PLAIN) -> None:
         super().__init__()
         # Loading draws initial weights. That must not move the caller's stream, or caching would change results.
         with loading(checkpoint), torch.random.fork_rng(devices=[]):
@@ -40,7 +52,8 @@ class Transformer(nn.Module):
             self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(checkpoint.folder, trust_remote_code=False)
             positions = getattr(self.model.config, "max_position_embeddings", None) or _LONGEST_WINDOW
             longest = min(self.tokenizer.model_max_length, positions - _RESERVED_POSITIONS, _LONGEST_WINDOW)
-            self.splitter = Splitter(self.tokenizer.backend_tokenizer, self.tokenizer.unk_token_id or 0, longest)
+            longest = min(longest, usage.length or longest)
+            self.splitter = Splitter(self.tokenizer.backend_tokenizer, self.tokenizer.unk_token_id or 0, longest, usage)
         self.width: int = self.model.config.hidden_size
         self.eval()
 
@@ -64,6 +77,11 @@ class Transformer(nn.Module):
         states = torch.cat([self.states(*chunk) for chunk in chunks]).flatten(0, 1)
         slots = batch["slots"].flatten() % (texts * words + 1)  # NOBODY's is one past the last
         sums = states.new_zeros(texts * words + 1, self.width).index_add(0, slots, states)
+        if self.splitter.usage.pooling == "max":
+            largest = torch.zeros_like(sums).scatter_reduce(
+                0, slots[:, None].expand_as(states), states, "amax", include_self=False
+            )
+            return largest[:-1].view(texts, words, self.width)
         counts = states.new_zeros(len(sums)).index_add(0, slots, states.new_ones(len(slots)))
         return (sums / counts.clamp(min=1)[:, None])[:-1].view(texts, words, self.width)
 
@@ -85,7 +103,7 @@ def _cut_model(checkpoint: Checkpoint, layer: int) -> Any:
     require(has_own_class or not config.is_encoder_decoder, f"{checkpoint} is an encoder-decoder. Name an encoder.")
     loader: Any = transformers.AutoModelForTextEncoding if has_own_class else transformers.AutoModel
     model, report = loader.from_pretrained(
-        checkpoint.folder, config=config, dtype=torch.float32, trust_remote_code=False, output_loading_info=True
+        checkpoint.folder, config=config, dtype=torch.float32, output_loading_info=True, **BUILT_IN_CODE
     )
     if getattr(model, "pooler", None) is not None:
         model.pooler = None

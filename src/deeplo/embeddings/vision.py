@@ -70,12 +70,15 @@ class VisionModel:
         import torch
         import transformers
 
-        from deeplo.embeddings.transformer import loading
+        from deeplo.embeddings.transformer import BUILT_IN_CODE, loading
 
         # Loading draws initial weights. That must not move the caller's stream, or caching would change results.
         with loading(self.encoder, "vision model"), torch.random.fork_rng(devices=[]):
             processor = transformers.AutoImageProcessor.from_pretrained(self.folder, trust_remote_code=False)
-            model = transformers.AutoModel.from_pretrained(self.folder, dtype=torch.float32, trust_remote_code=False)
+            config = transformers.AutoConfig.from_pretrained(self.folder, trust_remote_code=False)
+            model = transformers.AutoModel.from_pretrained(
+                self.folder, config=config, dtype=torch.float32, **BUILT_IN_CODE
+            )
         return processor, getattr(model, "vision_model", model).eval()
 
 

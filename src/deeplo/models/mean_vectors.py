@@ -8,7 +8,7 @@ from typing import ClassVar, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from deeplo.data.errors import InputError, Notice
+from deeplo.data.errors import InputError
 from deeplo.data.examples import MAIN, Example, Prediction
 from deeplo.data.files import read_json, write_json
 from deeplo.data.learner import Context, Data, Fit, Offers, Refusal, wrong_kind
@@ -42,9 +42,8 @@ class MeanVectors(LinearLearner):
             raise InputError(f"mean_vectors {NO_VECTORS}.")
         features = pooled(texts_of(data.main.train), data.vectors, self.pooling)
         if not features.any():
-            context.emit(
-                Notice("No word of the training texts has a vector. Check that embeddings= fits the language.")
-            )
+            message = "No word of the training texts has a vector. Check that embeddings= fits the language."
+            raise InputError(message, key="embeddings")
         centre = features.mean(axis=0, dtype=np.float64).astype(np.float32)
         features -= centre
         scale = float(np.linalg.norm(features)) / len(features) ** 0.5 or 1.0

@@ -14,7 +14,7 @@ from deeplo.study.build import locate
 
 _PACKAGE = Path(deeplo.__file__).parent
 _LAYERS = ("data", "tasks", "datasets", "training", "embeddings", "models", "strategies")
-SHAPING_RESULTS = ("run", "job", "build", "scored", "bootstrap", "pseudo_labels", "icons", "compare/runs")
+SHAPING_RESULTS = ("run", "job", "pinning", "build", "scored", "bootstrap", "pseudo_labels", "icons", "compare/runs")
 """The modules of this layer that decide what a run stores. The others may change and leave runs valid."""
 
 

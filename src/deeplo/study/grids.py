@@ -16,6 +16,20 @@ _ANY_OTHER = "*"
 _NEEDS, _OTHERWISE = "needs", "otherwise"
 
 
+LeftOut = dict[str, list[str]]
+"""For each `key=value` of an experiment that lacks the user's own data, the keys of which any one brings it in."""
+
+
+def is_for_launcher(key: str) -> bool:
+    return key.lstrip("+~").startswith(("hydra.", "hydra/"))
+
+
+def launcher_overrides(experiment: Experiment, scale: str) -> list[str]:
+    """Return the experiment's settings for Hydra's launcher, as a command line would give them."""
+    settings = {**experiment.settings, **experiment.scales[scale].settings}
+    return [f"{key}={_value(node).text}" for key, node in settings.items() if is_for_launcher(key)]
+
+
 def combinations(overrides: Sequence[Override]) -> Iterator[list[Setting]]:
     if math.prod(len(override.values) for override in overrides) > limits.SWEEP_RUNS:
         raise InputError(f"This sweep has more than the limit of {limits.SWEEP_RUNS:,} runs. Split it, or narrow it.")
@@ -23,20 +37,26 @@ def combinations(overrides: Sequence[Override]) -> Iterator[list[Setting]]:
         yield list(zip(overrides, values, strict=True))
 
 
-def experiment_combinations(experiment: Experiment, scale: str, given: Sequence[Override]) -> Iterator[list[Setting]]:
+def experiment_combinations(
+    experiment: Experiment, scale: str, given: Sequence[Override], left_out: LeftOut
+) -> Iterator[list[Setting]]:
     """From weakest to strongest: the experiment's settings, the scale's, bundles, the grid, the command line.
 
     The command line replaces an axis. Only where it picks among the bundles that this scale has does it filter,
-    since each of those belongs in its own grid.
+    since each of those belongs in its own grid. What cannot run without the user's own data is added to `left_out`.
     """
     common = _overrides(experiment.settings) | _overrides(experiment.scales[scale].settings)
+    common = {key: override for key, override in common.items() if not is_for_launcher(key)}
     grids = [common | _overrides(grid) for grid in experiment.scales[scale].grids]
     for override in given:
         grids = _with_override(grids, override, experiment)
     for grid in grids:
         fixed = {key for key, override in grid.items() if override is not common.get(key)}
         for settings in combinations(list(grid.values())):
-            if (expanded := _with_bundles(settings, experiment, fixed)) is not None:
+            if (expanded := _with_bundles(settings, experiment, fixed, left_out)) is not None:
+                if key := next((override.key for override, _ in expanded if is_for_launcher(override.key)), None):
+                    message = f"{key} is the same for all runs. Move it from the grid or bundle to settings."
+                    raise InputError(message, experiment.folder / "experiment.yaml", key=key)
                 yield expanded
 
 
@@ -55,7 +75,9 @@ def _with_override(
     return [grid | {key: replacement} if key in grid or not is_variable else grid for grid in grids]
 
 
-def _with_bundles(settings: list[Setting], experiment: Experiment, fixed: set[str]) -> list[Setting] | None:
+def _with_bundles(
+    settings: list[Setting], experiment: Experiment, fixed: set[str], left_out: LeftOut
+) -> list[Setting] | None:
     """The settings with what their bundles add; None if the run is to be left out."""
     merged = {override.key: (override, value) for override, value in settings}
     distinct = [merged[key][1].text for key in experiment.distinct if key in merged]
@@ -67,8 +89,11 @@ def _with_bundles(settings: list[Setting], experiment: Experiment, fixed: set[st
         name = merged[key][1].text
         if (bundle := bundles.get(name, bundles.get(_ANY_OTHER))) is None:
             raise InputError(f"This experiment has no {key}={name}. {nearest_choices(name, bundles)}")
+        needs = []
         while _NEEDS in bundle and merged[bundle[_NEEDS]][1].parsed is None:
+            needs.append(bundle[_NEEDS])
             if (bundle := bundle.get(_OTHERWISE)) is None:
+                left_out[f"{key}={name}"] = needs
                 return None
         for added in _overrides(bundle).values():
             if added.key not in (_NEEDS, _OTHERWISE) and (added.key == key or added.key not in fixed):

@@ -42,13 +42,18 @@ class Components:
 
 @dataclass(frozen=True, eq=False)
 class Setup:
-    """All of a run but its seed. `config` is typed, and has only what affects the result; `data` has files' hashes."""
+    """All of a run but its seed. `config` is typed, and has only what affects the result; `data` has files' hashes.
+
+    `device` is the kind that it trains on, and `encoders` has the name, commit and usage of each one from the hub.
+    """
 
     config: Mapping[str, Any]
     choices: Mapping[str, str]
     data: Mapping[str, str]
     libraries: Sequence[str]
     fingerprint: str
+    device: str = "cpu"
+    encoders: Sequence[Mapping[str, Any]] = ()
 
     def files_are_unchanged(self) -> bool:
         now = dict(leaves(with_paths(self.config, lambda path: f"sha256:{content_hash(path)}")))
@@ -85,4 +90,6 @@ class Job:
             "seed": self.seed,
             "overrides": list(self.overrides),
             "choices": dict(self.setup.choices),
+            "device": self.setup.device,
+            "encoders": list(self.setup.encoders),
         } | fields

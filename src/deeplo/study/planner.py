@@ -12,6 +12,7 @@ from deeplo.study.build import build, leaves, targets_of, typed, with_paths
 from deeplo.study.config import Composed, Configs, Setting
 from deeplo.study.fingerprint import fingerprint, installed_libraries_of
 from deeplo.study.job import Components, Job, Setup
+from deeplo.study.pinning import Pinner
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,9 +40,10 @@ class RefusedError(InputError):
 class Planner:
     """`is_used` says, for each optional input that some run was given, whether any run uses it."""
 
-    def __init__(self, configs: Configs, dimensions: Sequence[str]) -> None:
+    def __init__(self, configs: Configs, dimensions: Sequence[str], launcher_overrides: Sequence[str] = ()) -> None:
         self.configs = configs
         self.dimensions = dimensions
+        self.pinner = Pinner(launcher_overrides)
         self.options: Options | None = None
         self.missing: dict[Path, None] = {}
         self.is_used: dict[str, bool] = {}
@@ -79,12 +81,15 @@ class Planner:
             config["embeddings"] = {}  # so that a baseline in a sweep over embeddings runs once
         targets = targets_of(config)
         libraries = installed_libraries_of(targets)
+        encoders = self.pinner.pin_encoders(config, components.task, options.dry_run)
+        device = self.pinner.pin_device(config)
         hashed = with_paths(config, lambda path: self._hash(path, options))
         files = {key for key, value in leaves(config) if isinstance(value, Path)}
         data = {key: digest for key, digest in leaves(hashed) if key in files}
         data |= {str(pin): pin.hash for pin in components.dataset.all_pins()}
         code = fingerprint(targets, tuple(self.configs.config_dirs))
-        return Setup(config, _notable(composed.choices, config), data, libraries, code), hash_of([hashed, data])
+        setup = Setup(config, _notable(composed.choices, config), data, libraries, code, device, encoders)
+        return setup, hash_of([hashed, data, *encoders])
 
     def _hash(self, path: Path, options: Options) -> str:
         if options.dry_run and not path.exists():

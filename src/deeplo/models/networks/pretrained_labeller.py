@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from deeplo.data.examples import MAIN, Example, Prediction
 from deeplo.data.files import read_json, write_json
 from deeplo.data.libraries import require_library
+from deeplo.embeddings.usage import Usage
 from deeplo.models.networks.labeller import Labeller
 from deeplo.models.networks.stored import Spec
 from deeplo.training.network import Batch
@@ -116,15 +117,16 @@ class PretrainedLabeller(Labeller):
     @classmethod
     def load(cls, folder: Path) -> Self:
         spec = read_json(folder / "network.json")
+        usage = Usage(**spec.get("usage", {}))  # a model that states none was trained with the defaults
         if _holds_encoder(spec):
             checkpoint = Checkpoint.of_folder(folder / "encoder")
         else:
             checkpoint = Checkpoint.on_hub(spec["encoder"], spec["revision"], None)
         with torch.random.fork_rng(devices=[]):
             if spec["fine_tune"]:
-                network = cls(spec, Transformer(checkpoint, spec["layer"]))
+                network = cls(spec, Transformer(checkpoint, spec["layer"], usage))
             else:
-                network = cls(spec, FrozenEncoder(checkpoint, spec["layer"], spec["width"]))
+                network = cls(spec, FrozenEncoder(checkpoint, spec["layer"], spec["width"], usage=usage))
         network.load_state_dict(network.state_dict() | safetensors.torch.load_file(folder / "weights.safetensors"))
         return network.eval()
 
