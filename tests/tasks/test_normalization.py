@@ -181,6 +181,17 @@ def test_with_tokenize_spaces_marks_reach_the_model(annotate):
     assert annotate("a & b\n", predict=expand, tokenize="spaces") == "a und b\n"
 
 
+def test_running_text_is_split_as_the_training_words_are(write):
+    plain = [f"w{first}{second}" for first in "abcdefghij" for second in "abcdef"]
+    words = [*plain, "ka:", "tu:m", "&", "etc.", "Sr.", "waa,", "y+t", ",", "."]
+    train = TASK.corpus("train", [(word, word) for word in words])
+    task = TASK.with_settings(json.loads(json.dumps(TASK.trained_on(train).settings())))
+    text = write("a.txt", "be: & waa, (Y+t etc.), a+b end.\n")
+    found = [example.input for example in task.read_unlabelled(text, ReadOptions(), "a").examples]
+    assert found == ["be:", "&", "waa", "Y+t", "etc.", "a", "b", "end"]
+    assert TASK.with_settings({}) == TASK
+
+
 def test_json_lines_line_up_with_the_input(annotate):
     assert list(map(json.loads, annotate("hi vn.\n\nbye\n", output="out.jsonl").splitlines())) == [
         {"input": "hi vn.", "prediction": "hi un.", "confidence": 0.25},

@@ -2,10 +2,11 @@
 
 import functools
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import groupby, tee
 from pathlib import Path
+from typing import Any, Self
 
 from deeplo.data.errors import Notice, nothing_in
 from deeplo.data.examples import (
@@ -24,11 +25,14 @@ from deeplo.data.formats.options import ReadOptions
 from deeplo.data.limits import WORD_CHARACTERS
 from deeplo.data.records import Record, Records, Scores, Weights, accuracies, ratio
 from deeplo.data.sampling import LARGEST_DOCUMENT_SHARE
+from deeplo.data.segmentation.units import checked, checked_strings
 from deeplo.data.task import Annotated, Predict, Task
 from deeplo.tasks.normalization_files import read_pairs, write_pairs
+from deeplo.tasks.normalization_marks import WordMarks
 from deeplo.tasks.normalization_text import Token, open_passages, write_passages
 
 
+@dataclass(frozen=True)
 class Normalization(Task):
     """An input and its label are each one string.
 
@@ -38,6 +42,19 @@ class Normalization(Task):
     name = "normalization"
     kind = "transduction"
     primary = "accuracy"
+
+    marks: WordMarks = field(default=WordMarks(), repr=False)
+    """This is no setting: `trained_on` learns it from the training file."""
+
+    def trained_on(self, train: Corpus) -> Self:
+        return replace(self, marks=WordMarks.learn(str(example.input) for example in train.examples))
+
+    def settings(self) -> dict[str, Any]:
+        return {"letters": self.marks.letters, "words": sorted(self.marks.words)}
+
+    def with_settings(self, settings: Mapping[str, Any]) -> Self:
+        letters, words = checked(settings.get("letters", ""), str), checked_strings(settings.get("words", []))
+        return replace(self, marks=WordMarks(letters, frozenset(words)))
 
     def example(self, name: str, text: str | Sequence[str], label: Text | None = None) -> Example:
         return Example(name, name, _one_string(text), {} if label is None else {MAIN: _one_string(label)})
@@ -50,7 +67,7 @@ class Normalization(Task):
         return Corpus(labelled, file.facts, tuple(file.notices), unlabelled)
 
     def read_unlabelled(self, path: Path, options: ReadOptions, name: str) -> Corpus:
-        layout, passages = open_passages(path, options)
+        layout, passages = open_passages(path, options, self.marks)
         lines = [
             [
                 Pair(passage.row.line, token.text, "", group=layout.group_of(passage.row))
@@ -67,7 +84,7 @@ class Normalization(Task):
         write_pairs([list(sentence) for _, sentence in groupby(examples, lambda example: example.group)], path)
 
     def annotate(self, predict: Predict, source: Path, output: Path | None, options: ReadOptions) -> Annotated:
-        layout, passages = open_passages(source, options)
+        layout, passages = open_passages(source, options, self.marks)
         to_write, to_label = tee(passages)
         words = (self.example("", token.text) for each in to_label for token in each.tokens if _is_readable(token))
         predictions = iter(predict(words))

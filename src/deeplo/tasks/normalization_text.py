@@ -22,6 +22,7 @@ from deeplo.data.formats.spreadsheet import is_spreadsheet
 from deeplo.data.formats.tables import TABLE_EXTENSIONS
 from deeplo.data.formats.text_file import TextFile
 from deeplo.tasks.normalization_files import HEADERS, SAMPLE_LINES, is_conllu, word_table
+from deeplo.tasks.normalization_marks import WordMarks
 from deeplo.tasks.prediction_rows import write_predictions
 
 OUTPUT_EXTENSIONS = (".txt", *TABLE_EXTENSIONS, ".conllu")
@@ -46,7 +47,7 @@ class Passage:
     conllu: list[str] | None = None
 
 
-def open_passages(path: Path, options: ReadOptions) -> tuple[Layout, Iterator[Passage]]:
+def open_passages(path: Path, options: ReadOptions, marks: WordMarks) -> tuple[Layout, Iterator[Passage]]:
     if is_conllu(path, options):
         file = TextFile(path, options.encoding)
         return line_layout(file, "conllu"), map(_conllu_passage, read_conllu(file, None))
@@ -60,7 +61,7 @@ def open_passages(path: Path, options: ReadOptions) -> tuple[Layout, Iterator[Pa
     def passage(row: Row) -> Passage:
         text = row.cell(layout.input)
         if is_running or "\n" in text or "\t" in text:
-            return Passage(row, list(tokens_of(text, options.tokenize)))
+            return Passage(row, list(tokens_of(text, options.tokenize, marks)))
         return Passage(row, [Token(text.strip())] if text.strip() else [])
 
     return layout, map(passage, layout.rows())
@@ -82,15 +83,18 @@ def _is_running_text(path: Path, options: ReadOptions) -> bool:
     return not looks_like_json(file) and (2 * rows <= len(lines) or would_lose_words)
 
 
-def tokens_of(text: str, tokenize: Tokenize) -> Iterator[Token]:
+def tokens_of(text: str, tokenize: Tokenize, marks: WordMarks) -> Iterator[Token]:
     """With `spaces`, all that stands between spaces is a word, for models that know `&` or `etc.`."""
     for piece in text.split():
         if tokenize == "spaces" or piece.isalpha():
             yield Token(piece)
         elif _ADDRESS.search(piece):
             yield Token(piece, is_word=False)
+        elif known := marks.known_word(piece):
+            before, _, after = piece.partition(known)
+            yield from (Token(part, part == known) for part in (before, known, after) if part)
         else:
-            for _, run in groupby(piece, _may_be_in_word):
+            for _, run in groupby(piece, lambda each: _may_be_in_word(each) or each in marks.letters):
                 parts = re.split(r"(^-+|--+|-$)", "".join(run))
                 yield from (Token(part, any(map(_is_letter, part))) for part in parts if part)
 
