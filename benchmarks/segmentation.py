@@ -17,10 +17,9 @@ from statistics import mean
 import conllu
 import pycantonese
 
-from deeplo.data.formats.running_text import split_words
+from deeplo.data.formats.running_text import token_offsets
 from deeplo.data.segmentation import Segmented, Segmenter, Token
 from deeplo.datasets.downloads import catalogue, find_pin
-from deeplo.tasks.tool_sentences import located
 from support.measuring import Figures
 
 DEVELOPMENT = [
@@ -108,9 +107,8 @@ def score(split: Splitter, sentences: Sequence[Segmented]) -> list[float]:
 
 def baseline(text: str) -> list[list[Token]]:
     """Take punctuation off the ends of words, as `dataset.tokenize` does, and end a sentence at each full stop."""
-    words = split_words(text)
-    tokens = [Token(*place, (word,)) for place, word in zip(located(words, text), words, strict=True)]
-    cuts = [number for number, word in enumerate(words[:-1], 1) if word[-1] in ".?!؟۔।。？！"]
+    [tokens] = token_offsets(text, "auto")
+    cuts = [number for number, token in enumerate(tokens[:-1], 1) if token.words[0][-1] in ".?!؟۔।。？！"]
     return [tokens[first:last] for first, last in pairwise([0, *cuts, len(tokens)])]
 
 

@@ -40,6 +40,7 @@ def predicted(source, tool, task=NER):
         ("a.csv", f'id,text\n7,"{TEXT}"\n', {"id": "7"}),
         ("a.jsonl", lines({"id": 7, "text": TEXT, "meta": {"year": 1901}}), {"id": 7, "meta": {"year": 1901}}),
         ("a.jsonl", lines({"text": TEXT, "label": [[5, 7, "X"]], "Comments": []}), {"Comments": []}),
+        ("a.jsonl", lines({"text": TEXT, "_view_id": "ner", "answer": "reject", "meta": {"n": 1}}), {"meta": {"n": 1}}),
         ("a.json", json.dumps([{"data": {"text": TEXT, "page": 3}}]), {"page": 3}),
     ],
 )
@@ -103,6 +104,11 @@ def test_classes_go_to_both_tools_and_read_back(deeplo, write):
     predict = ("predict", f"run={run}", "input=new.csv", "--json")
     for tool, output in OUTPUTS.items():
         assert deeplo(*predict, f"output={output}", f"output_format={tool}").json["counts"] == {"examples": 3}
+        examples = task_named("classification").read(Path(output), ReadOptions(), "train").examples
+        assert [(each.input, each.label) for each in examples[:2]] == [
+            ("a fine film", "good"),
+            ("an awful film", "bad"),
+        ]
     first = json.loads(Path("out.jsonl").read_text().splitlines()[0])
     assert first == {"id": "1", "text": "a fine film", "label": ["good"]}
     assert json.loads(Path("out.json").read_text())[1]["predictions"][0]["result"][0]["value"] == {"choices": ["bad"]}

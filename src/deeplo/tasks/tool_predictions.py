@@ -24,7 +24,7 @@ from deeplo.data.task import Annotated, Predict, Task
 from deeplo.tasks.classification_files import open_texts
 from deeplo.tasks.tagging import Tagging
 from deeplo.tasks.tagging_files import open_sentences
-from deeplo.tasks.tool_sentences import located, split_text, tokens_of
+from deeplo.tasks.tool_sentences import split_text, tokens_of
 
 _KEY = "output_format"
 _EXTENSIONS = {"doccano": ".jsonl", "label_studio": ".json"}
@@ -83,6 +83,8 @@ def _read(task: Task, path: Path, options: ReadOptions) -> tuple[list[Source], l
     options = replace(options, label_column=None)
     if tool := tool_format(path, options):
         texts, notices = read_annotated(path, tool, options, labelled=False)
+        if tool == "prodigy":  # whose other keys are about the old answer
+            texts = [replace(text, record={"meta": text.record.get("meta", {})}) for text in texts]
         return [Source(text.text, text.record, tokens_of(text)) for text in texts], notices
     if not isinstance(task, Tagging):
         return _rows(path, options)
@@ -117,12 +119,22 @@ def _from_words(sentence: Sentence) -> Source:
     forms = [form for form, _, _ in written]
     try:
         text = sentence.text or ""
-        offsets = located(forms, text)
+        offsets = _offsets(forms, text)
     except ValueError:
         text = " ".join(forms)
-        offsets = located(forms, text)
+        offsets = _offsets(forms, text)
     places = zip(offsets, written, strict=True)
     return Source(text, {}, [[Token(*place, tuple(sentence.words[first:last])) for place, (_, first, last) in places]])
+
+
+def _offsets(words: Sequence[str], text: str) -> list[tuple[int, int]]:
+    """Return the offsets of words that stand in the text in this order."""
+    offsets, end = [], 0
+    for word in words:
+        start = text.index(word, end)
+        end = start + len(word)
+        offsets.append((start, end))
+    return offsets
 
 
 def _words(tokens: Sequence[Token]) -> list[str]:

@@ -5,7 +5,7 @@ from itertools import accumulate, pairwise
 
 from deeplo.data.formats.annotation_tools import AnnotatedText, tagged_sentences
 from deeplo.data.formats.options import ReadOptions
-from deeplo.data.formats.running_text import sentence_of, split_words
+from deeplo.data.formats.running_text import sentence_of, token_offsets
 from deeplo.data.formats.sentence import Sentence
 from deeplo.data.segmentation import Segmenter, Token
 from deeplo.data.segmentation.units import UNSPACED, characters
@@ -51,18 +51,4 @@ def tokens_of(text: AnnotatedText) -> list[list[Token]] | None:
 
 def split_text(text: str, options: ReadOptions, segmenter: Segmenter) -> list[list[Token]]:
     """Split a text with the segmenter, unless `dataset.tokenize` says how. Then the text is one sentence."""
-    if options.tokenize == "auto":
-        return segmenter.sentences(text)
-    words = split_words(text, options.tokenize)
-    tokens = [Token(*place, (word,)) for place, word in zip(located(words, text), words, strict=True)]
-    return [tokens] if tokens else []
-
-
-def located(words: Sequence[str], text: str) -> list[tuple[int, int]]:
-    """Return the offsets of words that stand in the text in this order."""
-    offsets, end = [], 0
-    for word in words:
-        start = text.index(word, end)
-        end = start + len(word)
-        offsets.append((start, end))
-    return offsets
+    return token_offsets(text, segmenter if options.tokenize == "auto" else options.tokenize)
