@@ -47,7 +47,7 @@ def annotate_for_tool(
     """Label the texts of `source`, and write them for `tool` to import. Empty texts are left out."""
     _require_suitable(tool, task, output)
     sources, notices = _read(task, source, options)
-    sources = [each for each in sources if each.text.strip()]
+    sources = [each._replace(record=_without_answer(each.record)) for each in sources if each.text.strip()]
     counts = {"examples": len(sources)}
     answers: Iterator[Answer]
     if isinstance(task, Tagging):
@@ -79,12 +79,15 @@ def _require_suitable(tool: str, task: Task, output: Path | None) -> None:
         raise InputError(f"{_KEY}={tool} writes {_EXTENSIONS[tool]}. End the name so.", output, key="output")
 
 
+def _without_answer(record: Record) -> Record:
+    """Keep only `meta` of a record from Prodigy, since its other keys describe the old answer."""
+    return {"meta": record.get("meta", {})} if {"_view_id", "_input_hash"} & record.keys() else record
+
+
 def _read(task: Task, path: Path, options: ReadOptions) -> tuple[list[Source], list[Notice]]:
     options = replace(options, label_column=None)
     if tool := tool_format(path, options):
         texts, notices = read_annotated(path, tool, options, labelled=False)
-        if tool == "prodigy":  # whose other keys are about the old answer
-            texts = [replace(text, record={"meta": text.record.get("meta", {})}) for text in texts]
         return [Source(text.text, text.record, tokens_of(text)) for text in texts], notices
     if not isinstance(task, Tagging):
         return _rows(path, options)

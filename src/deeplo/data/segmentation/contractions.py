@@ -126,7 +126,8 @@ def _rewritings(form: str, words: Words) -> Iterator[tuple[str, Words]]:
 
 def _cut_into(form: str, words: Words) -> Words:
     """Cut the form into the words as it spells them. Return nothing if it is not just the words in a row."""
-    pieces, piece = [], ""
+    pieces: list[str] = []
+    piece = ""
     for character in characters(form):
         piece += character
         if len(pieces) < len(words) and fold(piece) == words[len(pieces)]:
