@@ -71,8 +71,7 @@ def check_learner(learner: Learner, task: str | Task, resources: Mapping[str, An
         def fit(start: Fit | None = None) -> Fit:
             given = copy.deepcopy(data)
             fitted = learner.fit(given, Context(seed=0, cache=Path(scratch) / "cache"), start)
-            unchanged = (given.targets, given.pool) == (data.targets, data.pool)
-            _expect(unchanged, "fit changed the examples that it was given")
+            _expect(_examples_of(given) == _examples_of(data), "fit changed the examples that it was given")
             return fitted
 
         first = fit()
@@ -94,6 +93,10 @@ def check_learner(learner: Learner, task: str | Task, resources: Mapping[str, An
             )
         moved = _save_and_move(first.model, Path(scratch))
         _expect_same(predictions, list(load_model(moved).predict(inputs)), "the loaded model differs")
+
+
+def _examples_of(data: Data) -> object:
+    return {name: (target.train, target.stop) for name, target in data.targets.items()}, data.pool
 
 
 def _data_for(learner: Learner, task: Task, resources: Mapping[str, Any]) -> tuple[Data, Sequence[Example]]:
