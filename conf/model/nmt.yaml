@@ -8,6 +8,7 @@ vocabulary_size: 10000  # for each language; all but this many of the commonest 
 beam: 5  # 1 is greedy search
 image: null  # encoder or decoder: the half that a picture starts
 vision_model: microsoft/resnet-50  # reads picture files: a name on the Hugging Face hub, or a folder
+revision: null  # a commit, branch or tag of vision_model on the hub
 min_updates: 1000  # raises min_epochs on a tiny training set
 schedule:
   batch_size: 64

@@ -38,6 +38,18 @@ def test_a_branch_that_has_moved_gives_another_run(hub, keys):
     assert [job.result("planned")["encoders"][0]["commit"] for job in (first, second)] == [COMMIT, LATER]
 
 
+def test_a_vision_model_is_pinned_only_where_there_are_pictures_to_encode(hub, write):
+    train, picture = write("pairs.tsv", "source\ttarget\timage\na\tb\t1.png\n"), write("pictures/1.png", "")
+
+    def encoders(images):
+        keys = f"dataset.train={train}", f"dataset.images={images}", "model=img_d", "model.vision_model=lab/tiny"
+        setup = make_plan(["task=translation", *keys], False, CONFIGS).jobs[0].setup
+        return [encoder["commit"] for encoder in setup.encoders], setup.config["strategy"]["model"]["revision"]
+
+    assert encoders(picture.parent) == ([COMMIT], COMMIT)
+    assert encoders(write("features.npy", "")) == ([], None)
+
+
 def test_a_sweep_keeps_its_commit_and_then_works_offline(hub, tmp_path):
     jobs = plan(f"{PRETRAINED} model.layer=1,2").jobs
     hub.main = LATER

@@ -108,6 +108,7 @@ def _dry_run(field: Field) -> Outcome:
     print("\nVectors and strategies are then tried on whichever does best.")
     pins = inputs.pins_of(inputs.sources([field.default_job]))
     missing = [*map(str, field.planner.missing), *(str(pin) for pin in pins if not pin.is_on_disk())]
+    missing += field.planner.pinner.to_download
     for name in missing:
         print(f"Missing: {name}")
     runs = [each.job.result("planned", path=None, cached=False, axes={}) for each in entries]

@@ -41,7 +41,7 @@ class EncoderVectors:
     def check(self, task: Task, have: frozenset[str]) -> Refusal | None:
         return None
 
-    def hub_encoder(self, task: Task) -> str | None:
+    def hub_encoder(self, task: Task, has_pictures: bool) -> str | None:
         return hub_name(self.encoder)
 
     def fetch(self, task: Task, emit: Emit) -> Checkpoint:

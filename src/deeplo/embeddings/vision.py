@@ -105,12 +105,12 @@ class ImageFeatures:
     cache: Path = field(default_factory=cache_folder)
 
     @classmethod
-    def fit(cls, examples: Sequence[Example], encoder: str | Path, context: Context) -> Self:
+    def fit(cls, examples: Sequence[Example], encoder: str | Path, revision: str | None, context: Context) -> Self:
         contents = [image.content for image in map(image_of, examples) if image]
         require(contents, "No training example has a picture. Use model=nmt, or train on those that have one.")
         if not isinstance(contents[0], Path):
             return cls(*_mean_and_scale(contents), None, None, context.cache)
-        model = VisionModel(encoder, None, context.cache, context.emit)
+        model = VisionModel(encoder, revision, context.cache, context.emit)
         vectors = model.vectors([content for content in contents if isinstance(content, Path)])
         return cls(*_mean_and_scale(vectors), encoder, model.revision, context.cache)
 

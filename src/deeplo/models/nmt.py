@@ -37,6 +37,7 @@ class Nmt(SequenceLearner):
     min_updates: int = 1000
     image: Literal["encoder", "decoder"] | None = None
     vision_model: str | Path = "microsoft/resnet-50"
+    revision: str | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -50,13 +51,16 @@ class Nmt(SequenceLearner):
             return Refusal("needs a picture for each sentence: give dataset.images", IMAGES)
         return Offers(stops_early=True, is_slow=True, uses_images=self.image is not None)
 
+    def hub_encoder(self, task: Task, has_pictures: bool) -> str | None:
+        return self.vision_model if self.image and has_pictures and isinstance(self.vision_model, str) else None
+
     def network(self, data: Data, target: str, context: Context, earlier: Mapping[str, Any]) -> StoredNetwork:
         from deeplo.models.networks.translator import Translator
 
         train = data.targets[target].train
         source, source_length = self._side([str(example.input) for example in train])
         output, output_length = self._side([str(example.labels[target]) for example in train])
-        images = ImageFeatures.fit(train, self.vision_model, context) if self.image else None
+        images = ImageFeatures.fit(train, self.vision_model, self.revision, context) if self.image else None
         spec = {"source": source, "target": output, "growth": 2 * output_length / source_length}
         spec |= {name: getattr(self, name) for name in (*_SIZES, "dropout", "image")}
         network = Translator(spec | {"images": images and images.spec()})

@@ -79,7 +79,7 @@ class Pretrained(NetworkLearner):
             softmax_head=self.head == "softmax",
         )
 
-    def hub_encoder(self, task: Task) -> str | None:
+    def hub_encoder(self, task: Task, has_pictures: bool) -> str | None:
         return hub_name(self.encoder or DEFAULT_ENCODERS[task.kind])
 
     def fetch(self, task: Task, emit: Emit) -> Checkpoint:

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from deeplo.data.task import Task
 from deeplo.embeddings.hub import cached_file, settings_folder
 from deeplo.embeddings.usage import usage_of
 from deeplo.study.build import TARGET, instantiate, locate
+from deeplo.study.job import Components
 from deeplo.training.settings import TrainerSettings
 
 
@@ -23,11 +23,15 @@ class Pinner:
         self._launcher_overrides = launcher_overrides
         self._encoders: dict[tuple[str, str | None], dict[str, Any]] = {}
 
-    def pin_encoders(self, config: Any, task: Task, is_dry_run: bool) -> list[dict[str, Any]]:
+    def pin_encoders(self, config: Any, components: Components, is_dry_run: bool) -> list[dict[str, Any]]:
         """Set `revision` to a commit in each block that names an encoder on the hub, and describe those encoders."""
+        task, images = components.task, components.dataset.images
+        has_pictures = images is not None and images.is_dir()  # an array of their features needs no encoder
         used = {}
         for block in _blocks(config):
-            if hasattr(locate(block[TARGET]), "hub_encoder") and (name := instantiate(block, "").hub_encoder(task)):
+            if hasattr(locate(block[TARGET]), "hub_encoder") and (
+                name := instantiate(block, "").hub_encoder(task, has_pictures)
+            ):
                 used[name, block.get("revision")] = encoder = self._encoder(name, block.get("revision"), is_dry_run)
                 block["revision"] = encoder["commit"]
         return list(used.values())

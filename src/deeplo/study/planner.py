@@ -81,7 +81,7 @@ class Planner:
             config["embeddings"] = {}  # so that a baseline in a sweep over embeddings runs once
         targets = targets_of(config)
         libraries = installed_libraries_of(targets)
-        encoders = self.pinner.pin_encoders(config, components.task, options.dry_run)
+        encoders = self.pinner.pin_encoders(config, components, options.dry_run)
         device = self.pinner.pin_device(config)
         hashed = with_paths(config, lambda path: self._hash(path, options))
         files = {key for key, value in leaves(config) if isinstance(value, Path)}

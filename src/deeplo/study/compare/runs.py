@@ -80,6 +80,8 @@ class RefitOrder:
             choices=choices | {"model": ENSEMBLE, "strategy": "supervised"},
             libraries=sorted({library for each in self.members for library in each.setup.libraries}),
             fingerprint=hash_of([each.setup.fingerprint for each in self.members])[:8],
+            device=next((each.setup.device for each in self.members if each.setup.device != "cpu"), "cpu"),
+            encoders=list({one["name"]: one for each in self.members for one in each.setup.encoders}.values()),
         )
         shared = [each for each in first.overrides if all(each in other.overrides for other in self.members)]
         return replace(first, id=identity, setup=setup, overrides=shared)
