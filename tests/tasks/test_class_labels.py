@@ -54,7 +54,16 @@ def test_the_positive_class_may_be_given_in_any_spelling(write):
 
 
 @pytest.mark.parametrize(
-    "label", ["fear; joy", "repair#noise", "noise|money", "money, noise", "money/repair", "['money', 'noise']"]
+    "label",
+    [
+        "fear; joy",
+        "repair#noise",
+        "noise|money",
+        "money, noise",
+        "money/repair",
+        "money and repair",
+        "['money', 'noise']",
+    ],
 )
 def test_several_labels_in_a_cell_are_refused(write, label):
     path = write("a.tsv", table(["repair", "money", label]))

@@ -106,6 +106,9 @@ def test_cells_are_strings_as_typed(write, text, expected):
         ("good,pos\ncheap, good,pos\nbad,neg\n", ":2: This row has 3 columns"),
         ("a good day,x,p\na bad day,y,q\nno day,x,q\n", "dataset.label_column=2 for 'x'; dataset.label_column=3"),
         ("id,label\n1,pos\n2,neg\n", "No column holds text"),
+        ("day,label\n2020-01-02,pos\n2020-01-03,neg\n", "No column holds text"),
+        ("no,text\n1,a b\n2,c d\n3,e f\n", "no column of labels"),
+        ("Awful,odd\na b,x\nc d,x\ne f,y\ng h,y\n", ":1: .*dataset.header"),
         ("one text\nanother text\n", "no column of labels"),
         ('{"text": "a", "label": "x"}\n{"text": "b", "label": ["x", "y"]}\n', ":2: .*several labels"),
         ("text,label\n", "no example"),
@@ -151,7 +154,9 @@ def test_labels_that_never_recur_are_from_the_wrong_column(write):
         read(write("a.csv", "".join(f"text number {n}\tx{n}\n" for n in range(40))))
 
 
-@pytest.mark.parametrize("total", ["Total;4", "SUMME:;4", "Total;=COUNTA(B2:B5)"])
+@pytest.mark.parametrize(
+    "total", ["Total;4", "SUMME:;4", "Total rows;4 rows", "Total;4\nMean;2.5", "Total;=COUNTA(B2:B5)"]
+)
 def test_a_row_of_totals_is_no_example(write, total):
     path = write("a.csv", lines("{text};{label}", "text;label\n") + total)
     assert (pairs_in(path), read(path).unlabelled, read(path).notices[0].line) == (PAIRS, (), 6)
@@ -159,6 +164,7 @@ def test_a_row_of_totals_is_no_example(write, total):
 
 def test_the_word_total_can_be_a_text(write):
     assert pairs_in(write("a.csv", "text,label\ngood,1\nbad,0\nTotal,1\n"))[-1] == ("Total", "1")
+    assert pairs_in(write("a.csv", "text,label\ngood,5\nfine,4\nTotal junk,1\n"))[-1] == ("Total junk", "1")
 
 
 @pytest.mark.parametrize("reader", [TASK.read, TASK.read_unlabelled])

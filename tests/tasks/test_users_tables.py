@@ -102,6 +102,25 @@ def test_one_familiar_name_or_no_header_gives_the_direction(write, header, word)
     assert read(write("a.csv", header + PAIRS), task_named("normalization")).examples[1].input == word
 
 
+@pytest.mark.parametrize(
+    ("task", "text"),
+    [
+        *(("normalization", f"{header}\n{PAIRS}") for header in ("moderne;ancien", "A;B", "col1;col2")),
+        ("normalization", f"Spelling today;Spelling 1650\n{PAIRS}"),
+        *(
+            ("translation", f"{head}\nbenn kër.;a house.\nñaari kër.;two houses.\n")
+            for head in ("wol_Latn;eng_Latn", "In Wolof;In English")
+        ),
+        ("translation", "中文;英文\n一个房子;a house\n两只猫;two cats\n"),
+    ],
+    ids=range(7),
+)
+def test_a_first_row_that_stands_out_is_not_taken_for_a_pair(write, task, text):
+    with pytest.raises(InputError) as raised:
+        read(write("a.csv", text), task_named(task))
+    assert raised.value.key == "dataset.text_column"
+
+
 @pytest.mark.parametrize("header", ["Sentence;Tags", "Wolof;Wortarten"])
 def test_punctuation_is_split_off_where_it_has_tags(write, header):
     corpus = read(write("a.csv", f"{header}\nko pata.;d n x\nsu, ko dan!;n x d n x\nko dan;d n\n"))

@@ -12,7 +12,7 @@ from deeplo.data.examples import MAIN, Corpus
 from deeplo.data.needs import NOISY
 
 _ENOUGH_TO_RECUR = 30
-_BETWEEN_LABELS = re.compile(r"([;#|,/+&\n])")
+_BETWEEN_LABELS = re.compile(r"([;#|,/+&]| and )")
 
 
 def require_few_labels(count: int, limit: int, noun: str, path: Path) -> None:

@@ -40,7 +40,7 @@ def find_roles(
     wanted = (text is None) + (labelled and label is None)
     free = _without(free, _holds_ids, keep=wanted)
     if text is None:
-        if not free or (headers.classes and all(is_number(cell) for column in free for cell in column.cells)):
+        if not free or (headers.classes and all(is_number_or_date(cell) for column in free for cell in column.cells)):
             message = "No column holds text. Add one, or name it with dataset.text_column."
             raise InputError(message, path, key="dataset.text_column")
         if headers.classes:
@@ -53,6 +53,7 @@ def find_roles(
         free.remove(text)
     if not labelled or label is not None:
         return text, label if labelled else None
+    free = [column for column in free if not (column.header and _counts_rows(column))]
     if not free:
         message = "There is no column of labels. Give each row its input and its label, in two columns."
         raise InputError(message, path, key="dataset.label_column")
@@ -136,7 +137,7 @@ def _recurs(column: Column) -> bool:
 
 
 def _has_spaces(column: Column) -> bool:
-    return any(" " in cell for cell in column.cells)
+    return any(len(cell.split(maxsplit=1)) > 1 for cell in column.cells)
 
 
 def _holds_sentences(column: Column) -> bool:
@@ -152,6 +153,12 @@ def _holds_ids(column: Column) -> bool:
     if not all(map(is_number_or_date, column.cells)):
         return False
     return len(set(column.cells)) == len(column.cells) > 2 or not any(map(is_number, column.cells))
+
+
+def _counts_rows(column: Column) -> bool:
+    """Whether the cells are dates, or number the rows."""
+    numbers = [str(number) for number in range(len(column.cells) + 1)]
+    return _holds_ids(column) and (not is_number(column.cells[0]) or column.cells in (numbers[1:], numbers[:-1]))
 
 
 def _holds_references(column: Column) -> bool:

@@ -9,6 +9,7 @@ from itertools import pairwise
 from deeplo.data.errors import InputError, require
 from deeplo.data.formats.delimited import DELIMITERS, EXCEL_HINT, QUOTES, Dialect, QuotingError
 from deeplo.data.formats.options import ReadOptions
+from deeplo.data.formats.output import original_text
 from deeplo.data.formats.text_file import TextFile
 
 _MOST_TITLES = 5
@@ -101,6 +102,8 @@ def _best_quoting(file: TextFile, delimiter: str, quote: str | None, marks: set[
         marked = [cell for _, cells in usual.dialect.split(file) for cell in cells if mark in cell]
         if mark in marked and all(cell == mark for cell in marked):
             return usual  # each mark is a token
+        if any(original_text(cell) != cell for cell in marked) and mark == "'":
+            return usual  # the apostrophe guards a formula
         if all(cell.count(mark) == 1 for cell in marked):
             written.append(usual)  # each mark could be a stray one
     if len(written) == 1:

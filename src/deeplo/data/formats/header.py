@@ -1,5 +1,7 @@
 """Which row of a table of inputs and labels is its header."""
 
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,12 +10,24 @@ from pathlib import Path
 
 from deeplo.data.errors import InputError, quoted
 from deeplo.data.formats.options import ReadOptions
-from deeplo.data.formats.row import TITLE_ROWS, WIDE_TITLE_ROWS, Column, Row, columns_of, is_number_or_date, plain
+from deeplo.data.formats.row import (
+    TITLE_ROWS,
+    WIDE_TITLE_ROWS,
+    Column,
+    Row,
+    columns_of,
+    is_number_or_date,
+    is_unlike,
+    plain,
+)
 
 COMMON_CLASSES = frozenset(
     {"pos", "neg", "neu", "positive", "negative", "neutral", "yes", "no", "true", "false", "spam", "ham"}
 )
 _NAME_WORDS = 3
+_PAIRS_COMPARED = 200
+_STOPS = ".!?。।"
+_CODE = re.compile(r"[^\W\d_][_\d]")  # as in col1 or fra_Latn
 
 
 @dataclass(frozen=True)
@@ -120,32 +134,53 @@ def _is_header(first: Row, body: Sequence[Row], headers: Headers) -> bool | None
         return _heads_classes(names, named)
     if any(names[column.number] in column.cells for column in named):
         return False
-    return _heads_pairs([name for name in names if name], body, headers)
+    return _heads_pairs(names, named, headers)
 
 
 def _heads_classes(names: Sequence[str], columns: Sequence[Column]) -> bool | None:
-    """A row with a class that recurs is an example. Single words over recurring classes and sentences are names."""
+    """A row with a class that recurs is an example. A word over sentences, beside one unlike the classes, is a name."""
     counts = {column.number: Counter(map(plain, column.cells)) for column in columns}
     if any(plain(names[n]) in values or names[n].lower() in COMMON_CLASSES for n, values in counts.items()):
         return False
-    classes = [values for values in counts.values() if 3 * len(values) <= 2 * values.total()]
+    classes = [c for c in columns if 3 * len(counts[c.number]) <= 2 * len(c.cells)]
     if not classes:
         return False
     over_sentences = any(" " not in names[c.number] and all(" " in cell for cell in c.cells) for c in columns)
-    return True if over_sentences and any(min(values.values()) > 1 for values in classes) else None
+    return True if over_sentences and any(is_unlike(names[c.number], c.cells) for c in classes) else None
 
 
-def _heads_pairs(names: Sequence[str], body: Sequence[Row], headers: Headers) -> bool | None:
-    """Two spellings of one word are a pair. Short cells that are familiar, or unlike those below, may be names."""
-    if len(names) < 2 or any(len(name.split()) > _NAME_WORDS or name[-1] in ".!?" for name in names):
+def _heads_pairs(cells: Sequence[str], columns: Sequence[Column], headers: Headers) -> bool | None:
+    """Two spellings of one word are a pair. Short cells that stand out from the pairs below may be names."""
+    names = [cells[column.number] for column in columns]
+    if len(names) < 2 or any(len(name.split()) > _NAME_WORDS or name[-1] in _STOPS for name in names):
         return False
-    if len(names) == 2 and SequenceMatcher(None, *(name.casefold()[:30] for name in names)).ratio() >= 0.5:
-        return False
-    if {*headers.inputs, *headers.labels}.intersection(map(plain, names)):
-        return True
-    capitalised = sum(all(cell[0].isupper() for cell in row.cells if cell) for row in body)
-    sentences = sum(any(" " in cell.strip() for cell in row.cells) for row in body)
-    if all(name[0].isupper() and len(name) > 3 for name in names) and 2 * capitalised < len(body):
+    familiar = {*headers.inputs, *headers.labels}
+    below = [cell for column in columns for cell in column.cells]
+    if all(map(_CODE.search, names)) and not any(map(_CODE.search, below)):
         return None
+    if all(" " in name and not familiar.isdisjoint(name.lower().split()) for name in names):
+        return None
+    rows = list(zip(*(column.cells[:_PAIRS_COMPARED] for column in columns), strict=False))
+    spellings = sum(_are_alike(*row[-2:]) for row in rows)
+    if len(names) == 2 and (names[0] == names[1] or (spellings and _are_alike(*names))):
+        return False
+    if familiar.intersection(map(plain, names)):
+        return True
+    are_long = all(len(name) > 3 for name in names)
     are_words = all(" " not in name and (name.isascii() or name.istitle()) for name in names)
-    return None if are_words and 2 * sentences > len(body) else False
+    signs = (
+        are_long and 4 * spellings >= 3 * len(rows),
+        are_long and all(name[0].isupper() for name in names) and 2 * sum(c[0].isupper() for c in below) < len(below),
+        are_words and 2 * sum(" " in "".join(row) for row in rows) > len(rows),
+        all(name.isupper() for name in names) and not any(map(str.isupper, below)),
+        all(cell[-1] in _STOPS for cell in below),
+        len({name.isascii() for name in names}) == 1
+        and any(all(cell.isascii() != names[0].isascii() for cell in column.cells) for column in columns),
+    )
+    return None if any(signs) else False
+
+
+def _are_alike(first: str, second: str) -> bool:
+    """Whether half of the letters agree, accents aside."""
+    letters = (re.sub(r"\W", "", unicodedata.normalize("NFKD", word[:30]).casefold()) for word in (first, second))
+    return SequenceMatcher(None, *letters).ratio() >= 0.5

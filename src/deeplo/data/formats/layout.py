@@ -9,11 +9,22 @@ from deeplo.data.errors import InputError, Notice, quoted
 from deeplo.data.formats.column_roles import find_roles
 from deeplo.data.formats.header import Headers, find_header
 from deeplo.data.formats.options import ReadOptions
-from deeplo.data.formats.row import Column, Row, columns_of, group_column, group_notice, is_total, plain, usual_width
+from deeplo.data.formats.row import (
+    Column,
+    Row,
+    columns_of,
+    group_column,
+    group_notice,
+    is_number,
+    is_total,
+    plain,
+    usual_width,
+)
 from deeplo.data.formats.spreadsheet import NoResult
 from deeplo.data.formats.tables import Table
 from deeplo.data.formats.text_file import TextFile
 
+_TOTAL_ROWS = 4
 _UNLABELLED_ROWS = 50_000  # a file to predict is never held in memory whole
 _SPREADSHEET_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#NV")
 
@@ -42,13 +53,15 @@ class Layout:
     extras: dict[str, int] = field(default_factory=dict)
     group: int | None = None
     total: int | None = None
-    """The line of a last row of totals, which is no example."""
+    """The line from which the rows are totals, not examples."""
 
     def rows(self) -> Iterator[Row]:
         """The rows below the header, empty ones too. A cell too many is an error, since it shifts the others."""
         can_shift = self.table.format in ("csv", "tsv")
         for row in self.table.rows():
-            if row.line == self.total or (self.header is not None and row.line <= self.header.line):
+            if self.total is not None and row.line >= self.total:
+                return
+            if self.header is not None and row.line <= self.header.line:
                 continue
             if self.header is not None and self.header.line and row.cells == self.header.cells:  # files were joined
                 continue
@@ -97,9 +110,10 @@ def find_layout(
     """`extras` are the headers of further columns to read, which are never taken for the input or the label."""
     rows = list(islice((row for row in table.rows() if row.cells), None if labelled else _UNLABELLED_ROWS))
     notices = list(table.notices)
-    total = rows.pop().line if labelled and table.format != "jsonl" and _ends_in_total(rows) else None
+    total = _line_of_totals(rows) if labelled and table.format != "jsonl" else None
     if total is not None:
-        notices.append(Notice("This row is a total, and is not read.", table.path, total))
+        rows = [row for row in rows if row.line < total]
+        notices.append(Notice("The rows from here on are totals, and are not read.", table.path, total))
     header = find_header(rows, options, headers, labelled, extras, table.path)
     body = [row for row in rows if header is None or (row.line > header.line and row.cells != header.cells)]
     if not body:
@@ -126,12 +140,19 @@ def find_layout(
     return Layout(table, header, len(columns), text.number, label_number, facts, notices, found, group_number, total)
 
 
-def _ends_in_total(rows: Sequence[Row]) -> bool:
-    """The text `Total` with the class 1 is an example, so some figure has to be new to its column."""
-    if len(rows) < 3 or not is_total(rows[-1]):
-        return False
-    figures = [(number, cell) for number, cell in enumerate(rows[-1].cells) if cell.strip()][1:]
-    return any(all(row.cell(number) != cell for row in rows[:-1]) for number, cell in figures)
+def _line_of_totals(rows: Sequence[Row]) -> int | None:
+    """Where the last rows start to be totals. The text `Total` with the class 1 is an example, so their figures
+    have to be new to the column."""
+    total = None
+    for index in range(len(rows) - 1, max(len(rows) - _TOTAL_ROWS, 2) - 1, -1):
+        figures = [(number, cell) for number, cell in enumerate(rows[index].cells) if cell.strip()][1:]
+        if not any(all(row.cell(number) != cell for row in rows[:index]) for number, cell in figures):
+            break
+        if is_total(rows[index]):
+            total = rows[index].line
+        elif not all(is_number(cell.strip()) or cell[0] == "=" for _, cell in figures):
+            break
+    return total
 
 
 def _skipped_titles(rows: Sequence[Row], header: Row, label: Column, table: Table) -> list[Notice]:

@@ -15,19 +15,9 @@ TITLE_ROWS = 20
 WIDE_TITLE_ROWS = 3
 _NUMBER = re.compile(r"[+-]?[0-9]+(?:[.,][0-9]+)?")
 _DATE = re.compile(r"[0-9]{1,4}([-/.])[0-9]{1,2}\1[0-9]{1,4}(?:[ T][0-9]{1,2}:[0-9:.]+[ A-Z0-9:+-]*)?")
-_TOTALS = (
-    "total",
-    "totals",
-    "grandtotal",
-    "sum",
-    "count",
-    "summe",
-    "gesamt",
-    "totaal",
-    "totale",
-    "suma",
-    "итого",
-    "合计",
+_FIGURE = re.compile(r"(?:n ?= ?)?[0-9][0-9., ]*(?:%| [^\W\d]+)?", re.IGNORECASE)
+_TOTALS = frozenset(
+    {"total", "totals", "sum", "count", "summe", "gesamt", "anzahl", "totaal", "totale", "suma", "итого", "合计"}
 )
 
 
@@ -99,8 +89,9 @@ def is_number_or_date(cell: str) -> bool:
 def is_total(row: Row) -> bool:
     """Whether the row has a word such as `Total` and then only figures or formulas. Alone, the word may be a name."""
     first, *rest = [cell.strip() for cell in row.cells if cell.strip()] or [""]
-    are_figures = all(cell[0] == "=" or (cell[-1].isdigit() and not any(map(str.isalpha, cell))) for cell in rest)
-    return plain(first) in _TOTALS and bool(rest) and are_figures
+    words = set(map(plain, first.split())) - {"", "grand", "number", "of", "rows", "texts", "items", "responses"}
+    are_figures = all(cell[0] == "=" or _FIGURE.fullmatch(cell) for cell in rest)
+    return bool(words) and words <= _TOTALS and bool(rest) and are_figures
 
 
 def usual_width(rows: Iterable[list[str]]) -> int:
