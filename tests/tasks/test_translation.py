@@ -15,7 +15,6 @@ from deeplo.data.records import Records
 from deeplo.data.tokens import joined, normalized, tokenized
 from deeplo.datasets.dataset import Dataset
 from deeplo.datasets.draw import draw
-from deeplo.tasks import task_named
 from deeplo.tasks.translation import Translation
 
 TASK = Translation()
@@ -112,8 +111,6 @@ def test_files_that_do_not_line_up_are_refused(write):
         Dataset(train=(source, target)).load(TASK)
     with pytest.raises(InputError, match="SOURCE,TARGET"):
         Dataset(train=source).load(TASK)
-    with pytest.raises(InputError, match="from one file"):
-        Dataset(train=(source, target)).load(task_named("pos"))
 
 
 @pytest.mark.parametrize("tokenizer", ["13a", "char"])

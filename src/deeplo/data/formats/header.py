@@ -134,7 +134,7 @@ def _is_header(first: Row, body: Sequence[Row], headers: Headers) -> bool | None
         return _heads_classes(names, named)
     if any(names[column.number] in column.cells for column in named):
         return False
-    return _heads_pairs(names, named, headers)
+    return _heads_pairs(names, named, body, headers)
 
 
 def _heads_classes(names: Sequence[str], columns: Sequence[Column]) -> bool | None:
@@ -149,7 +149,7 @@ def _heads_classes(names: Sequence[str], columns: Sequence[Column]) -> bool | No
     return True if over_sentences and any(is_unlike(names[c.number], c.cells) for c in classes) else None
 
 
-def _heads_pairs(cells: Sequence[str], columns: Sequence[Column], headers: Headers) -> bool | None:
+def _heads_pairs(cells: Sequence[str], columns: Sequence[Column], body: Sequence[Row], headers: Headers) -> bool | None:
     """Two spellings of one word are a pair. Short cells that stand out from the pairs below may be names."""
     names = [cells[column.number] for column in columns]
     if len(names) < 2 or any(len(name.split()) > _NAME_WORDS or name[-1] in _STOPS for name in names):
@@ -160,7 +160,7 @@ def _heads_pairs(cells: Sequence[str], columns: Sequence[Column], headers: Heade
         return None
     if all(" " in name and not familiar.isdisjoint(name.lower().split()) for name in names):
         return None
-    rows = list(zip(*(column.cells[:_PAIRS_COMPARED] for column in columns), strict=False))
+    rows = [[row.cell(column.number) for column in columns] for row in body[:_PAIRS_COMPARED]]
     spellings = sum(_are_alike(*row[-2:]) for row in rows)
     if len(names) == 2 and (names[0] == names[1] or (spellings and _are_alike(*names))):
         return False
@@ -182,5 +182,5 @@ def _heads_pairs(cells: Sequence[str], columns: Sequence[Column], headers: Heade
 
 def _are_alike(first: str, second: str) -> bool:
     """Whether half of the letters agree, accents aside."""
-    letters = (re.sub(r"\W", "", unicodedata.normalize("NFKD", word[:30]).casefold()) for word in (first, second))
-    return SequenceMatcher(None, *letters).ratio() >= 0.5
+    one, other = (re.sub(r"\W", "", unicodedata.normalize("NFKD", word[:30]).casefold()) for word in (first, second))
+    return SequenceMatcher(None, one, other).ratio() >= 0.5
