@@ -24,7 +24,7 @@ feedback_errors: uniform  # or confusable: a wrong class is one of the three mos
 auxiliary: null  # a file for the same task, or a map of names to {task, train, dev, column, size}
 language: null  # picks one, where a named dataset has several
 
-near_duplicates: true  # texts that differ only in case, punctuation, digits or a few words count as copies; false for exact copies alone
+near_duplicates: true  # texts that differ only in case, punctuation, digits or a few words stay on one side of every split; false for exact copies alone
 size: null  # the label budget: tokens in tagging, otherwise examples
 sample: random  # or first
 folds: null  # cross-validate in this many

@@ -8,6 +8,7 @@ settings:
   dataset.icons: bliss
   dataset.icon_sequences: ${sequences}
   dataset.folds: 5
+  dataset.near_duplicates: false  # the recorded folds keep only exact copies together
   seed: 1
   +glove: null  # a file of GloVe vectors, in place of the download
 

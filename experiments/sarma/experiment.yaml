@@ -6,6 +6,7 @@ baseline: {system: generic, table: &best [glove_cc, minilm, svd]}
 settings:
   task: classification
   dataset.folds: 10
+  dataset.near_duplicates: false  # the recorded folds keep only exact copies together
   dataset.transductive: true  # as in the paper, domain vectors are learnt from all the texts
   +classifier: sum
   # Paths of tables that you have.

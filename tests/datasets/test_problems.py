@@ -11,5 +11,5 @@ def corpus(*texts):
 
 def test_overlap_is_said_unless_it_is_only_short_sentences():
     train = corpus("Thanks", LONG)
-    assert problems({"train": train, "test": corpus("Thanks", f"another {LONG}")}) == []
-    assert "1 of 2 test examples" in problems({"train": train, "test": corpus("Yes", LONG)})[0].message
+    assert problems({"train": train, "test": corpus("Thanks", f"another {LONG}")}, ["test"]) == []
+    assert "1 of 2 test examples" in problems({"train": train, "test": corpus("Yes", LONG)}, ["test"])[0].message

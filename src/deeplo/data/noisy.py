@@ -1,5 +1,6 @@
 """Unreliable labels, and how they compare with the clean ones."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -14,18 +15,22 @@ AGREEMENT = "The noisy labels, scored on the clean data"
 
 def with_noisy_labels(clean: Iterable[Example], noisy: Iterable[Example]) -> list[Example]:
     """The clean examples that are also among the noisy ones, each with its noisy label under `NOISY`."""
-    by_group = {example.group: example for example in noisy}
-    labels = ((example, _label_for(example, by_group.get(example.group))) for example in clean)
+    by_group: defaultdict[str, list[Example]] = defaultdict(list)
+    for example in noisy:
+        by_group[example.group].append(example)
+    labels = ((example, _label_for(example, by_group.get(example.group, ()))) for example in clean)
     return [replace(each, labels={**each.labels, NOISY: label}) for each, label in labels if label is not None]
 
 
-def _label_for(clean: Example, noisy: Example | None) -> Text | None:
-    if noisy is None:
+def _label_for(clean: Example, group: Sequence[Example]) -> Text | None:
+    """The label of the last copy of the text itself; a near-duplicate's label does not count."""
+    for noisy in reversed(group):
+        if noisy.input == clean.input:
+            return noisy.label
+    if isinstance(clean.input, str):
         return None
-    if isinstance(noisy.label, str):
-        return noisy.label
     length = len(clean.input)  # a budget may have cut the clean sentence short
-    return noisy.label[:length] if noisy.input[:length] == clean.input else None
+    return next((noisy.label[:length] for noisy in reversed(group) if noisy.input[:length] == clean.input), None)
 
 
 def agreement(task: Task, both: Sequence[Example], clean: int) -> Listing:

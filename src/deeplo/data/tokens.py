@@ -14,8 +14,8 @@ _INVISIBLE = re.compile(f"[\ufeff\u00ad\u2060\u200e\u200f{JOINER}]")
 # In Devanagari, joiners only choose a glyph, and a bar is typed for the danda. Persian and Sinhala need their joiners.
 _DEVANAGARI_JOINERS = re.compile("(?<=[\u0900-\u097f])[\u200c\u200d]+")
 _TYPED_DANDA = re.compile("(?<=[\u0900-\u097f])( ?)[|]")
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}\u200c\u200d]--[{_UNSPACED}]]"
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}\u200c\u200d]--[{UNSPACED}]]"
 _TOKEN = regex.compile(rf"(?V1)(?P<word>(?:(?<={_LETTER})['’])?{_LETTER}+(?:(?<=\d)[.,:]\d+)*)|\X")
 
 

@@ -90,7 +90,6 @@ class Dataset(DrawOptions, ReadOptions):
     icon_sequences: Literal["mixed", "pure"] = "mixed"
     auxiliary: Path | Mapping[str, Auxiliary] | None = field(default=None, hash=False)
     language: str | None = None
-    near_duplicates: bool = True
     train_is_accepted: bool = False
     """`accept` wrote train, in the usual layout, so the keys that describe files are about the others."""
 

@@ -4,14 +4,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from deeplo.data.errors import Notice, require
+from deeplo.data.errors import InputError, Notice, require
 from deeplo.data.examples import MAIN, Corpus, Example
 from deeplo.data.learner import Target, seeded
 from deeplo.data.needs import PARALLEL, SYNTHETIC, TARGET_SENTENCES, TARGET_TEXT
-from deeplo.data.sampling import assign_folds, hold_out, take_budget
+from deeplo.data.sampling import assign_folds, hold_out, named_group, split_groups, take_budget, without_copies_of
 from deeplo.data.task import Task
 from deeplo.datasets.dataset import SPLITS, Dataset
+from deeplo.datasets.documents import with_whole_documents
 from deeplo.datasets.feedback import feedback_problems, prepared_feedback
+from deeplo.datasets.grouping import Grouping, grouping_of, without_scored
+from deeplo.datasets.problems import meaningless_score
 
 DEV_SHARE = 0.2
 STOP_SHARE = 0.15
@@ -33,7 +36,8 @@ class Draw:
 
     `pool` still has its labels where it is the rest of train; a learner gets them only through an annotator.
     `held_out` has the groups of all that is scored, which no other data may hold. `resources` are the further
-    pairs and target text that may be learnt from.
+    pairs and target text that may be learnt from. `grouping` puts any other example into the group of its
+    near-duplicates. `meaningless` is the error to raise instead of scoring, if the scored labels are all the same.
     """
 
     task: Task
@@ -46,6 +50,8 @@ class Draw:
     dev_source: DevSource | None
     notices: Sequence[Notice]
     resources: Mapping[str, Sequence[Example]]
+    grouping: Grouping
+    meaningless: InputError | None
 
     def target(self, trial: Trial, stops_early: bool) -> Target:
         """Dev labels are labels: without a dev file, the examples to stop on come out of the budget."""
@@ -59,18 +65,25 @@ class Draw:
 
 def draw(dataset: Dataset, corpora: Mapping[str, Corpus], task: Task, seed: int) -> Draw:
     corpora = prepared_feedback(dataset, corpora, seed)
-    train, dev_file, test = (corpora[split].examples if split in corpora else () for split in SPLITS)
+    grouping = grouping_of(dataset, corpora, task)
+    train, dev_file, test = (grouping.apply(corpora[split].examples) if split in corpora else () for split in SPLITS)
     is_random = dataset.sample == "random"
     dev: Sequence[Example] = _capped(dev_file, task, dataset.dev_size)
     dev_source: DevSource | None = "folds" if dataset.folds else "file" if dev else None
     available: Sequence[Example] = train
     held_out: Sequence[Example] = ()
-    notices = list(feedback_problems(dataset, corpora))
+    notices = [*feedback_problems(dataset, corpora), *grouping.notices]
     if dataset.parallel and dataset.trains_on_parallel():
         available = _unscored(train, PARALLEL, [*dev_file, *test], task, notices)
         require(available, "Every pair of dataset.parallel stands in dev or test. Give other pairs to train on.")
+    scored_files = {"dev": () if dataset.train_on_dev else dev, "test": test}
+    available = without_scored(available, "train", scored_files, dataset, task, notices)
     if dev_source is None and not test:
-        available, held_out = hold_out(train, task, DEV_SHARE, seeded(seed, "dev") if is_random else None)
+        train = with_whole_documents(train, dataset, notices)
+        others, held_out = hold_out(train, task, DEV_SHARE, seeded(seed, "dev") if is_random else None, fewest_named=2)
+        available = _to_train_on(others, held_out)
+        if left_out := len(others) - len(available):
+            notices.append(Notice(f"Left out of train, as copies of held-out texts: {left_out:,} examples."))
         held_out = _capped(held_out, task, dataset.dev_size) or held_out
         dev_source = "held_out" if held_out else None
         if not held_out:
@@ -92,24 +105,42 @@ def draw(dataset: Dataset, corpora: Mapping[str, Corpus], task: Task, seed: int)
         require(
             dev and is_scored, "dataset.train_on_dev needs a dev file, and a test file or dataset.folds to score on."
         )
-        labelled, dev, dev_source = [*labelled, *dev], (), "folds" if dataset.folds else None
+        labelled = [*labelled, *without_scored(dev, "dev", scored_files, dataset, task, notices)]
+        dev, dev_source = (), "folds" if dataset.folds else None
 
-    folds = folds_of(labelled, task, dataset.folds, seed) if dataset.folds else []
+    folds: list[Trial] = []
+    if dataset.folds:
+        labelled = with_whole_documents(labelled, dataset, notices)
+        folds = folds_of(labelled, task, dataset.folds, seed)
+        if len(documents := {named_group(example) for example in labelled} - {None}) > 1:
+            rest = [example for example in rest if named_group(example) not in documents]
     scored = {"dev": () if folds else dev or held_out, "test": test}
     whole = Trial(labelled, {split: examples for split, examples in scored.items() if examples})
     hidden = [*dev_file, *held_out, *test, *(labelled if folds else ())]
     unseen = {example.group for example in hidden}
-    pool = [*(() if dataset.unlabelled else rest), *corpora.get("unlabelled", Corpus(())).examples]
-    pool = [example for example in pool if example.group not in unseen]
+    raw = grouping.apply(corpora.get("unlabelled", Corpus(())).examples)
+    pool = without_copies_of(hidden, [*(() if dataset.unlabelled else rest), *raw])
     # A named dataset's own captions stay as its published split has them.
     resources = {
-        role: _unscored(corpora[role].examples, key, hidden, task, notices)
+        role: _unscored(grouping.apply(corpora[role].examples), key, hidden, task, notices)
         if getattr(dataset, key)
         else corpora[role].examples
         for role, key in ((PARALLEL, PARALLEL), (SYNTHETIC, SYNTHETIC), (TARGET_SENTENCES, TARGET_TEXT))
         if role in corpora
     }
-    return Draw(task, seed, whole, folds, dev, pool, frozenset(unseen), dev_source, notices, resources)
+    stop = without_scored(dev, "dev", {"test": test}, dataset, task, notices)
+    meaningless = meaningless_score(dataset, task, {**whole.scored, **({"dev": labelled} if folds else {})}, dev_source)
+    return Draw(
+        task, seed, whole, folds, stop, pool, frozenset(unseen), dev_source, notices, resources, grouping, meaningless
+    )
+
+
+def _to_train_on(examples: Sequence[Example], scored: Sequence[Example]) -> list[Example]:
+    """Named groups stay whole, so one that is trained on may hold a copy of a scored text. That copy is left out."""
+    if not (kept := without_copies_of(scored, examples)):
+        message = "The groups hold copies of the same texts, so none is left to train on once one is scored."
+        raise InputError(f"{message} Set dataset.group_column=false to split by text.", key="dataset.group_column")
+    return kept
 
 
 def _unscored(
@@ -132,19 +163,29 @@ def _capped(examples: Sequence[Example], task: Task, size: int | None) -> Sequen
 
 def folds_of(labelled: Sequence[Example], task: Task, count: int, seed: int, repeat: int = 0) -> list[Trial]:
     """Each `repeat` splits the same examples in another way."""
-    groups = len({example.group for example in labelled})
-    require(
-        groups >= count, f"dataset.folds={count} needs as many distinct examples, and there are {groups}. Lower it."
-    )
+    if (most := most_folds(labelled)) < count:
+        units, advice = (
+            "distinct examples",
+            "Lower it. Near-duplicates count as one; see dataset.near_duplicates.",
+        )
+        if len({named_group(example) for example in labelled} - {None}) > 1:
+            units, advice = "groups", "Lower it, or set dataset.group_column to another column or to false."
+        message = f"dataset.folds={count} needs as many {units}, and there are {most}. {advice}"
+        raise InputError(message, key="dataset.folds")
     rng = seeded(seed, f"folds {repeat}" if repeat else "folds")
     assigned = list(zip(labelled, assign_folds(labelled, task, count, rng), strict=True))
-    return [
-        Trial(
-            [example for example, fold in assigned if fold != number],
-            {"dev": [example for example, fold in assigned if fold == number]},
-        )
-        for number in range(count)
-    ]
+    trials = []
+    for number in range(count):
+        scored = [example for example, fold in assigned if fold == number]
+        others = [example for example, fold in assigned if fold != number]
+        trials.append(Trial(_to_train_on(others, scored), {"dev": scored}))
+    return trials
+
+
+def most_folds(labelled: Sequence[Example]) -> int:
+    if any(map(named_group, labelled)):
+        return len(set(split_groups(labelled, fewest_named=2)))
+    return len({example.group for example in labelled})
 
 
 class SimulatedAnnotator:

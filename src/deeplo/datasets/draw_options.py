@@ -13,6 +13,7 @@ class DrawOptions:
     size: int | None = None
     sample: Literal["random", "first"] = "random"
     folds: int | None = None
+    near_duplicates: bool = True
     dev_size: int | None = None
     train_on_dev: bool = False
     transductive: bool = False

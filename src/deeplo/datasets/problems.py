@@ -1,28 +1,71 @@
 """What looks wrong in a dataset, though it can be read."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
-from deeplo.data.errors import Notice, quoted
+from deeplo.data.errors import InputError, Notice, quoted
 from deeplo.data.examples import Corpus, Example, Text, as_string
 from deeplo.data.task import Task
-from deeplo.datasets.dataset import SPLITS
+from deeplo.datasets.dataset import SPLITS, Dataset
 
 # Short sentences such as "Thanks ." recur in any corpus; more of the text than this suggests a mistake.
 NOTABLE_OVERLAP = 0.1
 _ENOUGH_TO_RECUR = 5  # examples for each label, on average
+_ENOUGH_TO_VARY = 5  # fewer scored examples than this may have one label by chance
 
 
-def problems(corpora: Mapping[str, Corpus]) -> list[Notice]:
+def problems(corpora: Mapping[str, Corpus], keeps_overlap: Collection[str]) -> list[Notice]:
+    """The readers' notices, and much overlap with train in those splits whose copies stay in it."""
     notices = [notice for corpus in corpora.values() for notice in corpus.notices]
     in_train = {example.group for example in corpora["train"].examples}
-    for split in [split for split in ("dev", "test") if split in corpora]:
+    for split in [split for split in keeps_overlap if split in corpora]:
         examples = corpora[split].examples
         repeated = [example for example in examples if example.group in in_train]
         if _length(repeated) > NOTABLE_OVERLAP * _length(examples):
             message = f"{len(repeated):,} of {len(examples):,} {split} examples also stand in train"
             notices.append(Notice(f"{message}, which flatters the scores."))
     return notices
+
+
+def nothing_to_learn(dataset: Dataset, task: Task, corpora: Mapping[str, Corpus]) -> InputError | None:
+    """The error for a user's train file with only one label, on which any model would get a perfect score."""
+    if dataset.train and (fault := _one_label(task, corpora["train"].examples)):
+        advice = "Add examples of another label, or check dataset.label_column."
+        return InputError(
+            f"{fault}, so there is nothing to learn. {advice}", dataset.files()["train"], key="dataset.train"
+        )
+    return None
+
+
+def meaningless_score(
+    dataset: Dataset, task: Task, scored: Mapping[str, Sequence[Example]], dev_source: str | None
+) -> InputError | None:
+    """The error for a scored part of the user's files on which a model that never varies would be perfect."""
+    for split, examples in scored.items():
+        role = "train" if split == "dev" and dev_source != "file" else split
+        if getattr(dataset, role) and len(examples) >= _ENOUGH_TO_VARY and (fault := _one_label(task, examples)):
+            key, place, advice = f"dataset.{role}", "", "Add examples of another label."
+            if role == "train" and dev_source == "held_out":
+                key, place, advice = (
+                    "dataset.folds",
+                    " in the held-out part",
+                    "Score on all labels with dataset.folds=5.",
+                )
+            elif role == "train" and dataset.size:
+                key, place, advice = "dataset.size", " within the budget", "Raise dataset.size."
+            return InputError(
+                f"{fault}{place}, so a score would mean nothing. {advice}", dataset.files()[role], key=key
+            )
+    return None
+
+
+def _one_label(task: Task, examples: Sequence[Example]) -> str | None:
+    labels = task.label_counts(examples)
+    if task.has_spans:
+        return None if labels else "No span is marked"
+    if len(labels) == 1 and task.kind in ("classification", "tagging"):
+        return f"Everything has the same label, {quoted(next(iter(labels)))}"
+    return None
 
 
 def _length(examples: Sequence[Example]) -> int:
@@ -46,8 +89,8 @@ def places_to_check(task: Task, corpora: Mapping[str, Corpus], paths: Mapping[st
     in_train = {example.input: example for example in reversed(train.examples)}
     labels = task.label_counts(train.examples)
     notices = []
-    if len(labels) == 1 and task.kind == "classification":
-        notices.append(Notice("Every example has the same label, so there is nothing to learn.", paths.get("train")))
+    if fault := _one_label(task, train.examples):
+        notices.append(Notice(f"{fault}, so there is nothing to learn.", paths.get("train")))
     for split in [split for split in SPLITS if split in corpora]:
         found: list[tuple[Example, str]] = []
         if labels:  # with an open set of labels, such as spellings, repeats and variants are the nature of the data

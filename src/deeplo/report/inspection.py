@@ -91,7 +91,7 @@ def inspect_data(task: Task, dataset: Dataset, corpora: Mapping[str, Corpus], ve
         about_noisy(task, noisy, corpora),
         agreement(task, both, len(train)) if both else None,
         icons,
-        [*problems(corpora), *noisy.notices, *icon_notices, *places_to_check(task, corpora, paths)],
+        [*problems(corpora, ("dev", "test")), *noisy.notices, *icon_notices, *places_to_check(task, corpora, paths)],
     )
 
 

@@ -7,8 +7,9 @@ from deeplo.data.examples import Corpus
 from deeplo.data.task import Task
 from deeplo.datasets.auxiliary import load_auxiliaries
 from deeplo.datasets.dataset import Dataset
+from deeplo.datasets.grouping import keeps_overlap
 from deeplo.datasets.noisy import NoisySource, load_noisy
-from deeplo.datasets.problems import problems
+from deeplo.datasets.problems import nothing_to_learn, problems
 from deeplo.report.console import Messages
 from deeplo.report.tables import amount
 from deeplo.study import inputs
@@ -62,5 +63,7 @@ def read_aloud(sources: Sequence[tuple[Task, Dataset]], messages: Messages) -> N
         if dataset.noisy or dataset.gazetteers:
             for line in about_noisy(task, load_noisy(dataset, task), corpora):
                 messages.say(line)
-        for notice in problems(corpora):
+        for notice in problems(corpora, keeps_overlap(dataset, task)):
             messages.warn(notice)
+        if error := nothing_to_learn(dataset, task, corpora):
+            raise error

@@ -16,6 +16,7 @@ from deeplo.data.records import Records
 from deeplo.data.sampling import split_groups
 from deeplo.datasets.auxiliary import load_auxiliaries, with_columns
 from deeplo.datasets.draw import SimulatedAnnotator, Trial, draw
+from deeplo.datasets.grouping import keeps_overlap
 from deeplo.datasets.noisy import load_noisy
 from deeplo.datasets.problems import problems
 from deeplo.models.saving import save_model
@@ -50,9 +51,12 @@ class Run:
             raise InputError("A file changed after the runs were planned. Repeat the command.")
         self.draw = draw(dataset, self.corpora, self.task, job.seed)
         self.resources |= self.draw.resources
+        grouped = self.draw.grouping.apply
+        self.auxiliaries = {name: replace(each, train=grouped(each.train)) for name, each in self.auxiliaries.items()}
+        self.noisy = self.noisy and replace(self.noisy, ready=grouped(self.noisy.ready))
         self.pool = [example.unlabelled() if example.labels else example for example in self.draw.pool]
         self.notices = [
-            *problems(self.corpora),
+            *problems(self.corpora, keeps_overlap(dataset, self.task)),
             *self.draw.notices,
             *(self.noisy.notices if self.noisy and offers.uses_noisy else ()),
         ]
@@ -68,6 +72,8 @@ class Run:
 
     def execute(self, folder: Path, saves_model: bool) -> Result:
         """Write the run's records, diagnostics and model into `folder`, and return its result."""
+        if self.draw.meaningless:
+            raise self.draw.meaningless
         started = time.perf_counter()
         self._cross_validate()
         if self.draw.whole.scored or saves_model or not self.draw.folds:
@@ -86,7 +92,7 @@ class Run:
 
     def fit_on_all_labels(self) -> Fit:
         """A fit on the whole of train, with nothing held out to score on."""
-        return self._fit_and_score(Trial(self.corpora["train"].examples, {}), None)
+        return self._fit_and_score(Trial(self.draw.grouping.apply(self.corpora["train"].examples), {}), None)
 
     def _cross_validate(self) -> None:
         for number, trial in enumerate(self.draw.folds, 1):

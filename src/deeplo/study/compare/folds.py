@@ -6,7 +6,7 @@ from typing import Any
 
 from deeplo.data.errors import require
 from deeplo.data.examples import Corpus
-from deeplo.datasets.draw import Draw, draw
+from deeplo.datasets.draw import Draw, draw, most_folds
 from deeplo.study.compare.field import Field, setting
 from deeplo.study.job import Components
 
@@ -21,8 +21,6 @@ def on_folds(field: Field, corpora: Mapping[str, Corpus]) -> tuple[Field, Draw, 
     job = field.default_job
     dataset = (components := Components.of(job.setup.config)).dataset
     task = dataset.task_for(components.task)
-    has_one_class = task.kind == "classification" and len(task.label_counts(corpora["train"].examples)) == 1
-    require(not has_one_class, "Every example has the same label, so there is nothing to learn. Add some of another.")
     keys: dict[str, Any] = {}
     about_dev = ""
     if "dev" in corpora and dataset.dev_size is None and not dataset.train_on_dev:
@@ -34,9 +32,11 @@ def on_folds(field: Field, corpora: Mapping[str, Corpus]) -> tuple[Field, Draw, 
         message = "There is only one distinct example, and a comparison needs some to score on. Label more."
         require(len({example.group for example in corpora["train"].examples}) > 1, message)
         labelled = draw(replace(dataset, folds=2, **keys), corpora, task, job.seed).whole.labelled
-        keys["folds"] = min(FOLDS, len({example.group for example in labelled}))
+        keys["folds"] = min(FOLDS, most_folds(labelled))
     field = field.with_settings(**{f"dataset.{key}": value for key, value in keys.items()})
     drawn = draw(Components.of(field.default_job.setup.config).dataset, corpora, task, job.seed)
+    if drawn.meaningless:
+        raise drawn.meaningless
     most = max(_EXTRA_TIMES_LABELS * sum(map(task.cost, drawn.whole.labelled)), _LEAST_EXTRA[task.unit])
     field.defaults = [setting(key, most) for key in _SIZES_OF_EXTRA_DATA]
     return field, drawn, about_dev
