@@ -6,4 +6,4 @@ defaults:
 task:
   _target_: deeplo.tasks.translation.Translation
   lowercase: false  # both sides, for training and for scoring
-  bleu_tokenizer: 13a  # sacrebleu's: intl also splits off other scripts' punctuation; char and zh suit text without spaces
+  bleu_tokenizer: auto  # 13a, zh or char, by the script of train's translations; or any of those, none, or intl, which splits off all punctuation

@@ -26,6 +26,7 @@ def test_named_columns_are_read_and_never_taken_for_the_label(write):
         unlabelled=pool,
         test=write("t.csv", "text,label\na,tea\n"),
         feedback="category",
+        near_duplicates=False,
     )
     corpora = dataset.load(TASK)
     assert [(each.label, feedback_of(each)) for each in corpora["train"].examples[1:3]] == [

@@ -107,6 +107,13 @@ def test_texts_that_are_scored_leave_train(write, split):
     assert f"4 examples of train are also in {split}" in said(result)
 
 
+def test_a_text_that_only_a_chain_links_to_test_stays_in_train(write):
+    near, far = (" ".join(["so"] * changed + TEXTS[59].split()[changed:]) for changed in (2, 4))
+    train = write("train.csv", table([*LABELLED[:40], (near, "a"), (far, "a")]))
+    labelled = drawn(Dataset(train=train, test=write("test.csv", table(LABELLED[40:])))).whole.labelled
+    assert [example.input for example in labelled[40:]] == [far]
+
+
 def test_texts_of_test_are_neither_stopped_on_nor_trained_on_by_way_of_dev(write):
     parts = {"train": LABELLED[:20], "dev": LABELLED[20:45], "test": LABELLED[40:]}
     dataset = Dataset(**{split: write(f"{split}.csv", table(rows)) for split, rows in parts.items()})

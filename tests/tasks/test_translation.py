@@ -217,3 +217,33 @@ def test_predict_does_not_translate_the_column_that_held_the_labels(write, tmp_p
 def test_predict_keeps_blank_lines(write, tmp_path):
     TASK.annotate(shout, write("new.txt", "hi, you\n\nbye"), tmp_path / "out.txt", ReadOptions())
     assert (tmp_path / "out.txt").read_text() == "HI, YOU\n\nBYE\n"
+
+
+@pytest.mark.parametrize(
+    ("reference", "tokenizer"),
+    [
+        ("渡船在天亮之前离开了港口", "zh"),
+        ("船は夜明け前に港を出た", "char"),
+        ("เรือออกจากท่าก่อนรุ่งเช้า", "char"),
+        ("the ferry", "char"),
+        ("the ferry left 香港 before dawn", "13a"),
+    ],
+)
+def test_the_tokenizer_suits_the_translations_so_that_a_perfect_one_scores_100(write, reference, tokenizer):
+    dataset = Dataset(train=write("pairs.tsv", f"source\ttarget\ndie Fähre fuhr ab\t{reference}\n"))
+    task = dataset.task_for(Translation())
+    records = task.records(dataset.load(task)["train"].examples, [Prediction(reference, 1.0)])
+    assert task.score(Records(records))["bleu"] == pytest.approx(100)
+    assert f"tok:{tokenizer}|" in task.signatures()["bleu"]
+    assert dataset.task_for(Translation(bleu_tokenizer="intl")).bleu_tokenizer == "intl"
+
+
+def test_scores_are_against_the_references_as_given():
+    reference, task = "the cafe\u0301 by the har\u00adbour was shut all day long", Translation()
+    example = task.example("1", "das Café war zu", reference)
+    scores = task.score(Records(task.records([example], [Prediction(example.label, 1.0)], [example])))
+    assert scores["bleu"] == pytest.approx(sacrebleu.corpus_bleu([example.label], [[reference]]).score)
+    assert scores["chrf"] == pytest.approx(sacrebleu.corpus_chrf([example.label], [[reference]]).score)
+    assert scores["bleu"] < 90
+    assert scores["unseen_bleu"] is None
+    assert not example.unlabelled().features

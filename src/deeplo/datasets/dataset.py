@@ -35,7 +35,9 @@ from deeplo.datasets.draw_options import DrawOptions
 from deeplo.datasets.icon_sets import IconSource, icon_pins, with_icons
 from deeplo.datasets.user_files import read_role, with_pool
 from deeplo.datasets.word_pairs import read_word_pairs
+from deeplo.tasks.translation import Translation
 from deeplo.tasks.translation_images import require_one_width
+from deeplo.tasks.translation_scores import bleu_tokenizer_for
 
 Labelled = Path | tuple[Path, ...]
 """One file or several. In translation, files of plain text are the aligned sides of pairs."""
@@ -227,7 +229,11 @@ class Dataset(DrawOptions, ReadOptions):
         return replace(self, **asdict(DrawOptions()))
 
     def task_for(self, task: Task) -> Task:
-        """The task as this data poses it: given icons, language modelling is about those."""
+        """The task as this data poses it: icons are what is modelled, and BLEU's tokenizer suits the translations."""
+        if isinstance(task, Translation) and task.bleu_tokenizer == "auto":
+            role = next((role for role in SPLITS if role in self.paths()), None)
+            references = [str(example.label) for example in self.read(task, role).examples] if role else []
+            return replace(task, bleu_tokenizer=bleu_tokenizer_for(references))
         return task if self.icons is None else with_icons(task, self.icons, self.icon_sequences, self.encoding)
 
     def load(self, task: Task) -> Mapping[str, Corpus]:
@@ -240,6 +246,8 @@ class Dataset(DrawOptions, ReadOptions):
     def read(self, task: Task, role: str) -> Corpus:
         """The user's files for one role."""
         options = self.read_options()
+        if isinstance(task, Translation):  # so that one reading serves before and after `task_for`
+            task = replace(task, bleu_tokenizer="auto")
         if role in ("unlabelled", PARALLEL, SYNTHETIC) or (role == "train" and self.train is None):
             options = replace(options, images=None)  # pictures belong to the domain's own captions
         if role == "train" and self.train_is_accepted:

@@ -76,7 +76,7 @@ def draw(dataset: Dataset, corpora: Mapping[str, Corpus], task: Task, seed: int)
     if dataset.parallel and dataset.trains_on_parallel():
         available = _unscored(train, PARALLEL, [*dev_file, *test], task, notices)
         require(available, "Every pair of dataset.parallel stands in dev or test. Give other pairs to train on.")
-    scored_files = {"dev": () if dataset.train_on_dev else dev, "test": test}
+    scored_files = {"dev": () if dataset.train_on_dev else dev_file[: len(dev)], "test": test}
     available = without_scored(available, "train", scored_files, dataset, task, notices)
     if dev_source is None and not test:
         train = with_whole_documents(train, dataset, notices)

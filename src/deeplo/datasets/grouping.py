@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from deeplo.data.errors import InputError, Notice
 from deeplo.data.examples import Corpus, Example, as_string
 from deeplo.data.near_duplicates import NearDuplicates
-from deeplo.data.sampling import named_group, without_copies_of
+from deeplo.data.sampling import named_group
 from deeplo.data.task import Task
 from deeplo.datasets.dataset import SPLITS, Dataset
 
@@ -89,7 +89,7 @@ def without_scored(
 ) -> Sequence[Example]:
     """The examples of `role` that share neither a text nor a named group with a scored split."""
     for split, hidden in scored.items():
-        unshared = examples if split in keeps_overlap(dataset, task) else without_copies_of(hidden, examples)
+        unshared = examples if split in keeps_overlap(dataset, task) else _not_near(hidden, examples)
         names = {named_group(example) for example in hidden} - {None}
         kept = [example for example in unshared if named_group(example) not in names]
         if not kept and role == "train":
@@ -102,6 +102,16 @@ def without_scored(
                 notices.append(Notice(f"{count:,} examples of {role} {reason}, and are not learnt from."))
         examples = kept if len(kept) < len(examples) else examples
     return examples
+
+
+def _not_near(hidden: Sequence[Example], examples: Sequence[Example]) -> list[Example]:
+    """A text that is only linked to a scored one by a chain of others is no copy of it, and stays."""
+    shared = {example.group for example in hidden} & {example.group for example in examples}
+    scored, suspects = ([each for each in part if each.group in shared] for part in (hidden, examples))
+    index = NearDuplicates(list(dict.fromkeys(as_string(example.input) for example in scored)))
+    found = index.families_of([as_string(example.input) for example in suspects])
+    copies = {example.input for example, family in zip(suspects, found, strict=True) if family is not None}
+    return [example for example in examples if example.input not in copies]
 
 
 def _nothing_left(split: str, dataset: Dataset, is_by_name: bool) -> InputError:

@@ -23,11 +23,16 @@ from deeplo.tasks.translation_images import images_for
 from deeplo.tasks.translation_scores import SacreMetric, bleu, chrf, meteor
 
 _LONGEST_SENTENCE = 1000  # tokens
+_AS_GIVEN = "reference as given"
+"""The label that holds the reference as the file has it, where normalising changes it."""
 
 
 @dataclass(frozen=True)
 class Translation(Task):
-    """An input and its label are each one normalized string, which models split with `tokenized`."""
+    """An input and its label are each one normalized string, which models split with `tokenized`.
+
+    Translations are scored against the references as they were given. `Dataset.task_for` settles an `auto` tokenizer.
+    """
 
     name = "translation"
     kind = "translation"
@@ -36,15 +41,20 @@ class Translation(Task):
     libraries = ("sacrebleu", "nltk")
 
     lowercase: bool = False
-    bleu_tokenizer: Literal["13a", "intl", "zh", "char", "none"] = "13a"
+    bleu_tokenizer: Literal["auto", "13a", "intl", "zh", "char", "none"] = "auto"
 
     def example(self, name: str, text: str | Sequence[str], label: Text | None = None) -> Example:
         text = self._cleaned(text)
-        return Example(name, duplicate_group(text), text, {} if label is None else {MAIN: self._cleaned(label)})
+        labels = {} if label is None else {MAIN: self._cleaned(label)}
+        if label is not None and (given := self._cased(" ".join(as_string(label).split()))) != labels[MAIN]:
+            labels[_AS_GIVEN] = given
+        return Example(name, duplicate_group(text), text, labels)
+
+    def _cased(self, text: str) -> str:
+        return text.lower() if self.lowercase else text
 
     def _cleaned(self, text: str | Sequence[str]) -> str:
-        text = as_string(text)
-        return normalized(text.lower() if self.lowercase else text)
+        return normalized(self._cased(as_string(text)))
 
     def read(self, path: Path, options: ReadOptions, name: str) -> Corpus:
         return self._corpus(read_segments(path, options, labelled=True), options, name, labelled=True)
@@ -66,10 +76,6 @@ class Translation(Task):
         if skipped and labelled:
             others = f", as are {len(skipped) - 1:,} more like it" if len(skipped) > 1 else ""
             notices.append(Notice(f"This pair lacks a side, and is skipped{others}.", file.path, skipped[0].line))
-        sample = " ".join(str(example.label) for example in examples[:100] if labelled)
-        if self.bleu_tokenizer == "13a" and len(tokenized(sample)) > 3 * len(sample.split()):
-            message = "The translations have few spaces, so BLEU finds no words. Set task.bleu_tokenizer=char."
-            notices.append(Notice(message, file.path))
         return Corpus(examples, file.facts, tuple(notices))
 
     def _examples(self, file: Segments, options: ReadOptions, name: str, labelled: bool) -> list[Example]:
@@ -116,10 +122,12 @@ class Translation(Task):
     ) -> list[Record]:
         """An example is seen if training has its reference, from whichever source sentence."""
         seen = {example.labels.get(target) for example in train}
-        pairs = [str(each.label) for each in predicted], [str(example.labels[target]) for example in gold]
+        given = _AS_GIVEN if target == MAIN else target
+        references = [str(example.labels.get(given, example.labels[target])) for example in gold]
+        pairs = [str(each.label) for each in predicted], references
         counts = bleu(self.bleu_tokenizer).counts(*pairs), chrf().counts(*pairs)
         return [
-            {"sentences": 1, "unseen": int(reference not in seen and SEEN not in example.features)}
+            {"sentences": 1, "unseen": int(example.labels[target] not in seen and SEEN not in example.features)}
             | {meteor().name: meteor()(translation, reference)}
             | {f"bleu:{number}": count for number, count in enumerate(ngrams)}
             | {f"chrf:{number}": count for number, count in enumerate(characters)}

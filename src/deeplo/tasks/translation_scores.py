@@ -2,12 +2,17 @@
 
 import functools
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
+import regex
 from numpy.typing import NDArray
 
-from deeplo.data.tokens import JOINER, tokenized
+from deeplo.data.tokens import JOINER, UNSPACED, tokenized
+
+_SAMPLE_SIZE = 1000
+_BLEU_ORDER = 4
+_UNSPACED_LETTER = regex.compile(rf"[{UNSPACED}\p{{Tibetan}}\p{{Yi}}\p{{Javanese}}\p{{Balinese}}\p{{Tai_Tham}}]")
 
 
 class SacreMetric:
@@ -34,11 +39,23 @@ class SacreMetric:
         return str(self._metric.get_signature())
 
 
+def bleu_tokenizer_for(references: Sequence[str]) -> Literal["13a", "zh", "char"]:
+    """sacrebleu's tokenizer for Chinese, characters where there are too few words for a 4-gram, or else 13a."""
+    sample = references[:: len(references) // _SAMPLE_SIZE + 1]
+    text = "".join(sample)
+    unspaced = len(_UNSPACED_LETTER.findall(text))
+    if unspaced > 0.25 * sum(map(str.isalpha, text)):
+        return "zh" if len(regex.findall(r"\p{Han}", text)) > 0.95 * unspaced else "char"
+    long_enough = sum(len(tokenized(reference)) >= _BLEU_ORDER for reference in sample)
+    return "13a" if long_enough >= 0.1 * len(sample) else "char"
+
+
 @functools.cache
-def bleu(tokenizer: str = "13a") -> SacreMetric:
+def bleu(tokenizer: str = "auto") -> SacreMetric:
+    """With no references to choose by, `auto` is sacrebleu's default."""
     from sacrebleu.metrics import BLEU
 
-    return SacreMetric(BLEU(tokenize=tokenizer, force=True))
+    return SacreMetric(BLEU(tokenize=None if tokenizer == "auto" else tokenizer, force=True))
 
 
 @functools.cache
