@@ -9,27 +9,31 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from deeplo.data.errors import InputError, Notice, quoted, require
+from deeplo.data.errors import InputError, Notice, require
 from deeplo.data.examples import Prediction
 from deeplo.data.files import content_hash, require_exists
+from deeplo.data.formats.conllu import COLUMNS
 from deeplo.data.formats.icon_table import read_icons
 from deeplo.data.formats.options import ReadOptions, Tokenize
 from deeplo.data.formats.row import NoSuchColumnError
 from deeplo.data.formats.running_text import split_words
 from deeplo.data.icons import some_of
 from deeplo.data.learner import Model
+from deeplo.data.overwriting import holds_no_work, note_prediction, require_writable, work_in_the_way
 from deeplo.data.task import Annotated, Task
 from deeplo.models.saving import MANIFEST, load_model, read_manifest
 from deeplo.tasks import task_named
 from deeplo.tasks.icon_modelling import IconModelling
+from deeplo.tasks.prediction_inputs import other_text_column, require_column, texts_of
 from deeplo.tasks.tool_predictions import annotate_for_tool
 
 AnyPath = str | os.PathLike[str]
+_FACTS = ("text_column", "label_column", "train_format", "tokenize", "data")
 
 
 @dataclass(frozen=True)
 class Predictor:
-    """A model with its task. The columns and `tokenize` are how its training file was read, where that matters.
+    """A model with its task. The columns, `train_format` and `tokenize` are how its training file was read.
 
     `data` has the hashes of the files that its run read, and `notices` what looked wrong in loading it.
     """
@@ -41,38 +45,67 @@ class Predictor:
     tokenize: Tokenize = "auto"
     data: Sequence[str] = ()
     notices: Sequence[Notice] = ()
+    train_format: str | None = None
 
     def predict(self, inputs: Iterable[str | Sequence[str]]) -> list[Prediction]:
-        """A prediction for each input. To a tagger, give each sentence as a list of words, or as a string to split."""
+        """A prediction for each input. To a tagger, give each sentence as a list of words, or as a string to split.
+
+        Of a DataFrame, the column of texts is used.
+        """
         if isinstance(inputs, str):
             raise TypeError("predict takes a list of inputs; write predict([text])")
+        texts = texts_of(inputs, self.text_column)
         if self.tokenize != "auto":
-            inputs = [split_words(text, self.tokenize) if isinstance(text, str) else text for text in inputs]
-        examples = [self.task.example(str(number), text) for number, text in enumerate(inputs, 1)]
+            texts = [split_words(text, self.tokenize) if isinstance(text, str) else text for text in texts]
+        examples = [self.task.example(str(number), text) for number, text in enumerate(texts, 1)]
         return list(self.task.labelled_by(self.model.predict, examples))
 
-    def annotate(self, source: Path, output: Path | None, options: ReadOptions, tool: str | None = None) -> Annotated:
+    def annotate(
+        self, source: Path, output: Path | None, options: ReadOptions, tool: str | None = None, overwrite: bool = False
+    ) -> Annotated:
+        """Label the file `source` into `output`. A file there that may hold work is replaced only with `overwrite`."""
         if getattr(self.model, "reads_images", False) and options.images is None:
             raise InputError("This model translates with pictures. Give them, or their features, as dataset.images.")
-        if output is not None and output.exists() and source.exists() and output.samefile(source):
-            raise InputError("The output would overwrite the input. Give it another name.", output)
-        if output is not None and output.is_file() and f"sha256:{content_hash(output)}" in self.data:
-            raise InputError(
-                "The output would overwrite data that the model was made from. Give it another name.", output
-            )
-        if options.label_column is None and isinstance(self.label_column, str):
-            options = replace(options, label_column=self.label_column)
+        require_exists(source)
+        if output is not None:
+            self._require_replaceable(output, source, overwrite)
+        writes_conllu = output is not None and output.suffix.lower() == ".conllu"
+        if options.text_column not in (None, self.text_column):
+            require_column(source, options, "text_column")
+        if options.label_column in (None, self.label_column):
+            options = replace(options, label_column=self._conllu_field(options.label_column) if writes_conllu else None)
+        elif not writes_conllu:
+            require_column(source, options, "label_column")
         if options.tokenize == "auto":
             options = replace(options, tokenize=self.tokenize)
+        annotated = self._annotate(source, output, options, tool)
+        if output is not None:
+            note_prediction(output)
+        return annotated
+
+    def _annotate(self, source: Path, output: Path | None, options: ReadOptions, tool: str | None) -> Annotated:
         write = self.task.annotate if tool is None else partial(annotate_for_tool, tool, self.task)
         annotate = partial(write, self.model.predict, source, output)
         if options.text_column is not None or not isinstance(self.text_column, str):
             return annotate(options)
         with suppress(NoSuchColumnError):
             return annotate(replace(options, text_column=self.text_column))
-        counts, notices = annotate(options)
-        message = f"The model learnt from {quoted(self.text_column)}, which this file lacks, so the text was guessed."
-        return Annotated(counts, [*notices, Notice(f"{message} To name it, set dataset.text_column.", source)])
+        return annotate(replace(options, text_column=other_text_column(source, options, self.text_column)))
+
+    def _require_replaceable(self, output: Path, source: Path, overwrite: bool) -> None:
+        require_writable(output, [source])
+        if output.is_file() and f"sha256:{content_hash(output)}" in self.data:
+            message = "The output would overwrite data that the model was made from. Give it another name."
+            raise InputError(message, output, key="output")
+        if not (overwrite or holds_no_work(output)):
+            raise work_in_the_way(output)
+
+    def _conllu_field(self, given: int | str | None) -> int | str | None:
+        """Where labels go in CoNLL-U: where they were learnt from, unless that was the column of a table."""
+        if self.train_format == "conllu":
+            return self.label_column
+        name = given if self.train_format else self.label_column  # an earlier release did not store the format
+        return name if str(name).partition(":")[0].lower() in COLUMNS[2:] else None
 
 
 def load(
@@ -87,7 +120,7 @@ def load(
         _import_plugin(os.fspath(plugin))
     folder = _model_folder(Path(path).expanduser())
     manifest = read_manifest(folder)
-    facts = {name: manifest[name] for name in ("text_column", "label_column", "tokenize", "data") if name in manifest}
+    facts = {name: manifest[name] for name in _FACTS if name in manifest}
     settings, model = manifest.get("task_settings", {}), load_model(folder)
     if "icons" not in settings:
         require(k is None and icons is None, "k and dataset.icons are for a model that was trained with dataset.icons.")

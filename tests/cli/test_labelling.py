@@ -181,9 +181,11 @@ def test_accept_works_from_another_folder(batch, accept, monkeypatch):
     assert accept(checked(batch), "output=../more.tsv").json["counts"]["examples"] == 6
 
 
-def test_it_says_which_keys_the_new_file_does_without(deeplo, accept):
+def test_it_says_which_keys_read_the_new_file(deeplo, accept):
     deeplo(*SUGGEST, "dataset.label_column=2", "output=batch.xlsx")
-    assert "dataset.train=more.tsv, without dataset.label_column" in accept(checked(rows_of("batch.xlsx"))).err
+    rows = checked(rows_of("batch.xlsx"))
+    assert "dataset.train=more.tsv dataset.label_column=2." in accept(rows).err
+    assert "dataset.train=more.jsonl, without dataset.label_column" in accept(rows, "output=more.jsonl").err
 
 
 def test_a_sentence_that_lost_a_row_is_left_out(batch, accept):
@@ -333,7 +335,7 @@ def test_a_csv_is_saved_as_the_labelled_file_was(deeplo, write):
     save(checked(rows_of("batch.xlsx")), "batch.xlsx")
     for _ in range(2):
         assert deeplo("accept", "input=batch.xlsx", "output=more.csv").status == 0
-    assert Path("more.csv").read_text("utf-8").startswith("\ufeffsentence;token;label\n1;the;DET\n1;Bär;NOUN\n")
+    assert Path("more.csv").read_text("utf-8").startswith("\ufeffword;tag\nthe;DET\nBär;NOUN\n")
     assert tuple(AWKWARD) in dict(labelled("more.csv"))
 
 

@@ -85,7 +85,7 @@ def test_a_damaged_model_is_refused(run, tmp_path, name, change, said):
         ("input=in.txt ouput=out.tsv", "Did you mean output"),
         ("input=inn.txt", "Did you mean in.txt"),
         ("output=out.tsv", "input=FILE"),
-        ("input=bad.conllu output=old.tsv", "bad.conllu:3"),
+        ("input=bad.conllu output=old.tsv overwrite=true", "bad.conllu:3"),
     ],
 )
 def test_wrong_input_is_explained_and_nothing_is_lost(deeplo, run, write, tmp_path, arguments, said):

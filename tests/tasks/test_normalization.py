@@ -223,7 +223,7 @@ def test_a_formula_stays_text(annotate):
 
 def test_conllu_changes_only_in_its_lemmas(annotate):
     expected = CONLLU.replace("zu\tADP", "ZU\tADP").replace("\tder\t", "\tDEM\t").replace("\tFest\t", "\tFESTEN\t")
-    assert annotate(CONLLU, "in.conllu", "out.conllu", shout, label_column="modern") == expected
+    assert annotate(CONLLU, "in.conllu", "out.conllu", shout) == expected
 
 
 def test_an_overlong_word_is_left_and_reported(write, tmp_path):

@@ -4,30 +4,31 @@ import sys
 from pathlib import Path
 
 from deeplo.cli.command import Command, Outcome
-from deeplo.cli.keys import READ_KEYS, listed, plain_keys, read_options
+from deeplo.cli.keys import READ_KEYS, listed, overwrites, plain_keys, read_options
 from deeplo.data.errors import require
 from deeplo.data.examples import nfc
 from deeplo.data.system import shell_words
 from deeplo.report.tables import amount
-from deeplo.study.accept import accept, labelled_file, ledger_of
+from deeplo.study.accept import Request, accept, labelled_file, ledger_of
 from deeplo.study.build import typed
 from deeplo.study.ledger import Ledger
 from deeplo.tasks.batch_files import read_batch
 
+_LAYOUT = ("format", "text_column", "label_column")
 _PATH_KEYS = ("input", "output", "out", "dataset.train")
 
 
 def run(command: Command) -> Outcome:
-    given = plain_keys(command, (*_PATH_KEYS, "new_labels", *READ_KEYS))
+    given = plain_keys(command, (*_PATH_KEYS, "new_labels", "overwrite", *READ_KEYS))
     require(given.keys() >= {"input", "output"}, "Name both files: deeplo accept input=batch.xlsx output=more.tsv.")
     paths = {key: typed(given[key], key, Path) for key in _PATH_KEYS if key in given}
     batch = read_batch(paths["input"], read_options(given).encoding)
     train = paths.get("dataset.train") or labelled_file(batch)
     new_labels = [nfc(label) for label in listed(given.get("new_labels", ""))]
 
-    options = read_options(given, batch.origin.options)
+    options = {name: getattr(read_options(given), name) for key, name in READ_KEYS.items() if key in given}
     ledger = Ledger(paths["out"]) if "out" in paths else ledger_of(batch) or Ledger(Path("outputs"))
-    done = accept(batch, train, options, paths["output"], ledger, new_labels)
+    done = accept(batch, Request(train, paths["output"], options, new_labels, overwrites(given)), ledger)
     for notice in done.notices:
         print(f"Warning: {notice}", file=sys.stderr)
     corrected = f", and corrected {done.corrected:,}" if done.corrected else ""
@@ -35,8 +36,9 @@ def run(command: Command) -> Outcome:
     if done.unfinished:
         print(f"Not checked, and so left out: {done.unfinished:,}. Put an x on their rows, and accept the batch again.")
     if done.added["examples"]:
-        layout = [f"dataset.{name}" for name in batch.origin.options if name != "encoding"]
-        without = f", without {' and '.join(layout)} except in suggest" if layout else ""
-        print(f"From now on, use {shell_words(['dataset.train=' + given['output']])}{without}.")
+        keys = [f"dataset.train={given['output']}", *(f"dataset.{name}={value}" for name, value in done.keys.items())]
+        dropped = [f"dataset.{name}" for name in batch.origin.options if name in _LAYOUT and name not in done.keys]
+        without = f", without {' and '.join(dropped)} except in suggest" if dropped else ""
+        print(f"From now on, use {shell_words(keys)}{without}.")
     counts = {"added": done.added, "counts": done.total, "corrected": done.corrected, "unfinished": done.unfinished}
     return Outcome({"output": str(paths["output"])} | counts | {"warnings": list(map(str, done.notices))})

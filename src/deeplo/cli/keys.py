@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import fields
-from typing import Any
 
 from deeplo.cli.command import Command
 from deeplo.data.errors import InputError, nearest_choices
@@ -21,10 +20,21 @@ def plain_keys(command: Command, known: Collection[str]) -> dict[str, str]:
     return given
 
 
-def read_options(given: Mapping[str, str], defaults: Mapping[str, Any] | None = None) -> ReadOptions:
-    reading = dict(defaults or {})
-    reading |= {name: number_or_text(given[key]) for key, name in READ_KEYS.items() if key in given}
+def read_options(given: Mapping[str, str]) -> ReadOptions:
+    reading = {name: _read_value(name, given[key]) for key, name in READ_KEYS.items() if key in given}
     return build(reading, "dataset", ReadOptions)
+
+
+def _read_value(name: str, value: str) -> int | str:
+    is_truth = name in ("header", "group_column", "exact_labels") and value.lower() in ("true", "false")
+    return value.lower() == "true" if is_truth else number_or_text(value)
+
+
+def overwrites(given: Mapping[str, str]) -> bool:
+    value = given.get("overwrite", "false").lower()
+    if value not in ("true", "false"):
+        raise InputError(f"overwrite is true or false, not {given['overwrite']}.", key="overwrite")
+    return value == "true"
 
 
 def listed(value: str) -> list[str]:

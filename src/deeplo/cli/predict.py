@@ -4,17 +4,18 @@ import sys
 from pathlib import Path
 
 from deeplo.cli.command import Command, Outcome
-from deeplo.cli.keys import READ_KEYS, listed, number_or_text, plain_keys, read_options
+from deeplo.cli.keys import READ_KEYS, listed, number_or_text, overwrites, plain_keys, read_options
 from deeplo.data.errors import require
 from deeplo.predictor import load
 from deeplo.report.tables import amount
 from deeplo.study.build import typed
 
+_HOW = ("output_format", "overwrite", "plugins", "k")
 _ICONS = "dataset.icons"
 
 
 def run(command: Command) -> Outcome:
-    given = plain_keys(command, ("run", "input", "output", "output_format", "plugins", "k", _ICONS, *READ_KEYS))
+    given = plain_keys(command, ("run", "input", "output", *_HOW, _ICONS, *READ_KEYS))
     require(given.keys() >= {"run", "input"}, "Say which model and which file: deeplo predict run=PATH input=FILE.")
     require("output" in given or not command.wants_json, "With --json, name a file for the predictions: output=FILE.")
     paths = {key: typed(given[key], key, Path) for key in ("run", "input", "output", _ICONS) if key in given}
@@ -22,7 +23,9 @@ def run(command: Command) -> Outcome:
 
     k = typed(number_or_text(given["k"]), "k", int) if "k" in given else None
     predictor = load(paths["run"], _plugins(given.get("plugins", ""), command), k=k, icons=paths.get(_ICONS))
-    counts, notices = predictor.annotate(paths["input"], paths.get("output"), options, given.get("output_format"))
+    counts, notices = predictor.annotate(
+        paths["input"], paths.get("output"), options, given.get("output_format"), overwrites(given)
+    )
     notices = [*predictor.notices, *notices]
     for notice in notices:
         print(f"Warning: {notice}", file=sys.stderr)

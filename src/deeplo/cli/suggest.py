@@ -1,10 +1,12 @@
 """`deeplo suggest`: write the next batch for an annotator."""
 
-from dataclasses import fields
+from collections.abc import Mapping
+from dataclasses import fields, replace
+from pathlib import Path
 
 from deeplo.cli.command import Command, Outcome
-from deeplo.cli.keys import number_or_text
-from deeplo.data.errors import require
+from deeplo.cli.keys import number_or_text, overwrites
+from deeplo.data.errors import InputError, require
 from deeplo.data.system import shell_words
 from deeplo.report.console import Messages
 from deeplo.report.progress import SweepProgress
@@ -14,11 +16,12 @@ from deeplo.study.arguments import split_argument
 from deeplo.study.build import build
 from deeplo.study.config import Configs
 from deeplo.study.job import Components
-from deeplo.study.ledger import Ledger
+from deeplo.study.ledger import Labelled, Ledger
 from deeplo.study.plan import make_plan
 from deeplo.study.run import Run
 from deeplo.study.suggest import Request, suggest
 from deeplo.tasks.batch_files import require_batches
+from deeplo.tasks.prediction_inputs import require_column
 
 _OWN_KEYS = tuple(field.name for field in fields(Request))
 _EXAMPLE = "deeplo suggest task=ner dataset.train=FILE dataset.unlabelled=FILE size=500 output=batch.xlsx"
@@ -33,21 +36,28 @@ def run(command: Command) -> Outcome:
     for key in ("dataset.size", "dataset.folds"):
         require(key not in given, f"suggest learns from all of dataset.train, and size= is the batch's. Drop {key}.")
     require(given.get("strategy") != "active", "suggest is a round of strategy=active. Drop that, and set query=.")
-    request = build({key: number_or_text(given[key]) for key in _OWN_KEYS if key in given}, "", Request)
+    own = {key: number_or_text(given[key]) for key in _OWN_KEYS if key in given}
+    request = build(own | {"overwrite": overwrites(given)}, "", Request)
 
     arguments = [argument for argument in command.arguments if split_argument(argument)[1] not in _OWN_KEYS]
     plan = make_plan(arguments, False, configs := Configs(command.config_dirs))
     components = Components.of(plan.jobs[0].setup.config)
     require_batches(components.task, request.output)
-    require(components.dataset.train and components.dataset.unlabelled, f"Give both of your files: {_EXAMPLE}.")
+    dataset = components.dataset
+    require(dataset.train, f"Give your labelled file: {_EXAMPLE}.")
+    if len(dataset.paths()["train"]) > 1:
+        raise InputError("accept adds to one labelled file. Join yours into one.", key="dataset.train")
 
     messages, ledger = Messages(), Ledger(plan.options.out)
-    if ledger.written(components.dataset.files()["train"]):
-        plan = make_plan([*arguments, "+dataset.train_is_accepted=true"], False, configs)
+    if written := ledger.written(dataset.files()["train"]):
+        plan = make_plan([*arguments, *_keys_for(written, components, given)], False, configs)
     (job,) = plan.jobs
     with SweepProgress(1, messages) as progress:
         progress.started(job)
         fitting = Run(job, lambda step: progress.progressed(job, step))
+        if "unlabelled" not in fitting.corpora:
+            message = f"Every row of dataset.train has a label. Give both of your files: {_EXAMPLE}."
+            raise InputError(message, key="dataset.unlabelled")
         messages.say(one_line(fitting.task, fitting.corpora))
         done = suggest(fitting, request, ledger)
     warnings = list(dict.fromkeys(map(str, (*plan.notes, *done.notices))))
@@ -59,3 +69,20 @@ def run(command: Command) -> Outcome:
     print(shell_words(["deeplo", "accept", f"input={request.output}", f"output={done.goes_to}"]))
     found = {"counts": done.counts, "doubtful": done.doubtful, "left": done.left, "warnings": warnings}
     return Outcome({"output": str(request.output)} | found)
+
+
+def _keys_for(written: Labelled, components: Components, given: Mapping[str, str]) -> list[str]:
+    """The further keys that read a train file which `accept` wrote.
+
+    In the task's usual layout, it needs none of the user's keys. Their label column must still be one that exists.
+    """
+    if written.options is not None:
+        return [f"dataset.{name}={value}" for name, value in written.options.items() if f"dataset.{name}" not in given]
+    if (options := components.dataset.read_options()).label_column is not None:
+        original = Path(written.original)
+        try:
+            require_column(Path(written.path), replace(options, format=None, encoding=None), "label_column")
+        except InputError:
+            if original.is_file():
+                require_column(original, options, "label_column")
+    return ["+dataset.train_is_accepted=true"]

@@ -5,6 +5,7 @@ import hashlib
 import json
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -57,12 +58,20 @@ def hash_of(value: Any) -> str:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path beside `path`, which takes its place if the block succeeds."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{secrets.token_hex(6)}.part")
+    """Yield a scratch path beside `path`, which takes its place if the block succeeds.
+
+    A file that is replaced keeps its permissions. A symbolic link stays, and the file that it names is replaced.
+    """
+    target = Path(os.path.realpath(path)) if path.is_symlink() else path
+    target.parent.mkdir(parents=True, exist_ok=True)
+    scratch = target.with_name(f".{secrets.token_hex(6)}.part")
     try:
+        if was_there := target.is_file():
+            scratch.touch(0o600)  # the file may be private, so nobody else reads its new content meanwhile
         yield scratch
-        rename(scratch, path)
+        if was_there and target.is_file():
+            shutil.copymode(target, scratch)
+        rename(scratch, target)
     except OSError as error:
         if error.filename is None or Path(error.filename) == scratch:
             error.filename = str(path)

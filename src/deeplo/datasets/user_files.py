@@ -25,13 +25,7 @@ def read_role(task: Task, paths: tuple[Path, ...], options: ReadOptions, role: s
 
 @functools.lru_cache(maxsize=8)
 def _read_role(task: Task, paths: tuple[Path, ...], options: ReadOptions, role: str, contents: object) -> Corpus:
-    if role in RAW_ROLES:
-        # Raw text seldom has the format or the columns of the labelled files.
-        column = None if role == TARGET_SENTENCES else options.text_column
-        layout = "interlinear" if (options.format or "").startswith("interlinear") else None
-        options = replace(options, format=layout, text_column=column, label_column=None, group_column=False)
-        if paths[0].suffix.lower() not in (".csv", ".tsv", ".xlsx"):
-            options = replace(options, delimiter=None, quote=None, header=None)
+    options = options_for(role, options, paths[0])
     read = task.read_unlabelled if role in RAW_ROLES else task.read
     if len(paths) == 1:
         return read(paths[0], options, role)
@@ -41,6 +35,17 @@ def _read_role(task: Task, paths: tuple[Path, ...], options: ReadOptions, role: 
         message = f"An array of features serves one file, and dataset.{role} has several. Join them into one."
         raise InputError(message, options.images, key=f"dataset.{role}")
     return _joined([read(path, options, role) for path in paths], paths, role)
+
+
+def options_for(role: str, options: ReadOptions, path: Path) -> ReadOptions:
+    """Raw text seldom has the format or the columns of the labelled files."""
+    if role not in RAW_ROLES:
+        return options
+    column = None if role == TARGET_SENTENCES else options.text_column
+    layout = "interlinear" if (options.format or "").startswith("interlinear") else None
+    if path.suffix.lower() not in (".csv", ".tsv", ".xlsx"):
+        options = replace(options, delimiter=None, quote=None, header=None)
+    return replace(options, format=layout, text_column=column, label_column=None, group_column=False)
 
 
 def _are_sides(paths: Sequence[Path], options: ReadOptions) -> bool:

@@ -2,32 +2,50 @@
 
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Any
 
+from deeplo.data.documents.view import Entry, Extras
 from deeplo.data.errors import InputError, Notice, quoted
-from deeplo.data.examples import Example, parts
+from deeplo.data.examples import Example, Text, parts
 from deeplo.data.files import content_hash, replacing
 from deeplo.data.formats.batch import Batch, key_of
-from deeplo.data.formats.csv_style import PLAIN, CsvStyle
 from deeplo.data.formats.options import ReadOptions
+from deeplo.data.overwriting import holds_no_work, require_writable
 from deeplo.data.task import Task
+from deeplo.study.labelled_copy import LabelledFile, content_of, place, write_copy
 from deeplo.study.ledger import Labelled, Ledger
 from deeplo.tasks import task_named
 from deeplo.tasks.batch_answers import answered
 
 
 @dataclass(frozen=True)
+class Request:
+    """`options` are the `dataset.*` keys that the command gives. The others are those that the batch was made with."""
+
+    train: Path
+    output: Path
+    options: Mapping[str, Any]
+    new_labels: Sequence[str] = ()
+    overwrite: bool = False
+
+
+@dataclass(frozen=True)
 class Accepted:
-    """`added` and `total` are in the form of `Task.counts`; `corrected` and `unfinished` count examples."""
+    """`added` and `total` are in the form of `Task.counts`; `corrected` and `unfinished` count examples.
+
+    `keys` are the `dataset.*` keys that read the output.
+    """
 
     added: dict[str, int]
     total: dict[str, int]
     corrected: int
     unfinished: int
     notices: Sequence[Notice]
+    keys: Mapping[str, Any]
 
 
 def ledger_of(batch: Batch) -> Ledger | None:
@@ -46,83 +64,137 @@ def labelled_file(batch: Batch) -> Path:
     return next((path for path in found if content_hash(path) == batch.origin.sha256), found[0])
 
 
-def accept(
-    batch: Batch, train: Path, options: ReadOptions, output: Path, ledger: Ledger, new_labels: Sequence[str] = ()
-) -> Accepted:
-    """Write `train` as it is now, what `output` has from earlier batches, and the batch's finished examples."""
-    task = task_named(batch.origin.task)
-    source, earlier = ledger.describe(train, task.name), ledger.written(output) if output.exists() else None
-    if earlier and not earlier.is_related_to(source):
-        message = (
-            f"This holds task={earlier.task} data that grew from {earlier.original}, and the batch is for {train}."
-        )
-        raise InputError(f"{message} Name another file as output.", output)
-    written: Sequence[Example] = ()
-    with suppress(InputError):  # there is no such file, or it is refused below
-        written = task.read(output, ReadOptions(), "output").examples
-    # A train file that `accept` wrote has the usual layout, whatever the original's was.
-    corpus = task.read(train, ReadOptions() if ledger.written(train) else options, "train")
-    known = list(corpus.examples)
-    keys = set(earlier.accepted if earlier else ())
-    kept = {example.input: example for example in written if key_of(example.input) in keys}
-    known = [*(kept.pop(example.input, example) for example in known), *kept.values()]
+def accept(batch: Batch, request: Request, ledger: Ledger) -> Accepted:
+    """Write train as it is now, what the output has from earlier batches, and the batch's finished examples.
 
-    choices = task.label_choices([*task.label_counts(known), *new_labels]) if task.kind != "transduction" else ()
+    Commands that share a ledger take turns, so that each builds on what the one before it wrote.
+    """
+    with ledger.lock("accept"):
+        return _accept(batch, request, ledger)
+
+
+def _accept(batch: Batch, request: Request, ledger: Ledger) -> Accepted:
+    task, output = task_named(batch.origin.task), request.output
+    source, written = ledger.describe(request.train, task.name), ledger.written(request.train)
+    require_writable(output, [batch.path])
+    before = content_hash(output) if output.exists() else None
+    earlier = _earlier_record(request, source, ledger) if before else None
+    train = LabelledFile.read(task, request.train, _options(batch, request, written))
+    entries = _earlier_entries(task, output, earlier) if earlier else {}
+    known = place(train.corpus, list(entries.values()))[1]
+
+    labels = [*task.label_counts(known), *request.new_labels]
+    choices = task.label_choices(labels) if task.kind != "transduction" else ()
     answers = answered(batch, task, choices, {key_of(example.input) for example in known})
-    examples, corrections = _merged(known, answers.examples, batch.path)
+    _add_answers(entries, answers.examples, batch, ledger.extras(task.name))
+    examples = place(train.corpus, list(entries.values()))[1]
+    corrections = _corrections(known, answers.examples, batch.path)
     notices = [*answers.notices, *corrections, *ledger.left_behind(source, examples)]
-    if _content(examples) != _content(written):
-        if output.exists() and not earlier:
-            raise InputError(
-                f"Your own files are never rewritten, and {ledger.folder} has no record of writing this one as it is "
-                f"now. To build on it, give dataset.train={output} and a new name as output.",
-                output,
-            )
-        keys.update(source.accepted, (key_of(example.input) for example in answers.examples))
-        record = replace(source, path=str(output.resolve()), accepted=sorted(keys))
-        _write(task, examples, output, ledger, record, CsvStyle.of(train, corpus.facts))
-    added = task.counts(examples[len(known) :])
-    return Accepted(added, task.counts(examples), len(corrections), answers.unfinished, notices)
+    keys = _keys(train.options)
+    if earlier or not _is_done_already(task, request, examples, train.options):
+        accepted = {*source.accepted, *(earlier.accepted if earlier else ()), *map(key_of, entries)}
+        record = replace(source, path=str(output.resolve()), accepted=sorted(accepted))
+        keys, about_layout = _write(train, list(entries.values()), record, ledger, output, before, written)
+        notices += about_layout
+    inputs = {example.input for example in known}
+    added = task.counts([example for example in answers.examples if example.input not in inputs])
+    return Accepted(added, task.counts(examples), len(corrections), answers.unfinished, notices, keys)
 
 
-def _merged(known: Sequence[Example], answers: Sequence[Example], path: Path) -> tuple[list[Example], list[Notice]]:
-    """The examples, and a notice for each answer that corrects an earlier one."""
-    examples, corrections = list(known), []
-    same, places = set(_content(known)), {example.input: place for place, example in enumerate(known)}
-    has_documents = any(example.document for example in known)
+def _earlier_record(request: Request, source: Labelled, ledger: Ledger) -> Labelled | None:
+    """What the ledger knows of the output, if that is still as `accept` wrote it for this data."""
+    earlier = ledger.written(request.output)
+    if earlier is None or earlier.is_related_to(source):
+        return earlier
+    if request.overwrite:
+        return None
+    message = f"This holds task={earlier.task} data that grew from {earlier.original}, and the batch is for"
+    raise InputError(f"{message} {request.train}. Name another file as output.", request.output, key="overwrite")
+
+
+def _options(batch: Batch, request: Request, written: Labelled | None) -> ReadOptions:
+    """The ledger knows how a train file that `accept` wrote is read. A key that is new overrides that too."""
+    if written is None:
+        return ReadOptions(**{**batch.origin.options, **request.options})
+    given = {name: value for name, value in request.options.items() if value != batch.origin.options.get(name)}
+    return ReadOptions(**{**(written.options or {}), **given, "encoding": None})
+
+
+def _keys(options: ReadOptions) -> dict[str, Any]:
+    changed = {name: value for name, value in asdict(options).items() if value != getattr(ReadOptions(), name)}
+    return {name: value for name, value in changed.items() if isinstance(value, int | str)}
+
+
+def _earlier_entries(task: Task, output: Path, earlier: Labelled) -> dict[Text, Entry]:
+    file = LabelledFile.read(task, output, ReadOptions(**earlier.options or {}))
+    view, keys = file.view(), set(earlier.accepted)
+    extras = view.extras() if view else {}
+    examples = (example for example in file.corpus.examples if key_of(example.input) in keys)
+    return {example.input: Entry(example, extras.get(example.line or 0, Extras())) for example in examples}
+
+
+def _add_answers(
+    entries: dict[Text, Entry], answers: Iterable[Example], batch: Batch, suggested: Mapping[str, Extras]
+) -> None:
+    """An answer has the rest of its row from the pool, and the cells or fields that the annotator filled in."""
+    typed = {(each.id.key, each.id.position): each.others for each in batch.answers if each.id and each.others}
     for answer in answers:
-        if (place := places.get(answer.input)) is None:
-            examples.append(replace(answer, document=answer.id) if has_documents else answer)
-        elif (answer.input, answer.label) not in same:
-            rows = zip(parts(answer.input), parts(known[place].label), parts(answer.label), strict=True)
+        rows = [typed.get((answer.id, position), {}) for position in range(1, len(parts(answer.input)) + 1)]
+        extras = entries[answer.input].extras if answer.input in entries else suggested.get(answer.id, Extras())
+        entries[answer.input] = Entry(answer, extras, Extras(rows, batch.conllu.get(answer.id, ())))
+
+
+def _corrections(known: Sequence[Example], answers: Sequence[Example], path: Path) -> list[Notice]:
+    """A notice for each answer that replaces an earlier label."""
+    same, labels = content_of(known), {example.input: example.label for example in known}
+    notices = []
+    for answer in answers:
+        if answer.input in labels and (answer.input, answer.label) not in same:
+            rows = zip(parts(answer.input), parts(labels[answer.input]), parts(answer.label), strict=True)
             changes = "; ".join(f"{quoted(text)} was {old}, and is now {new}" for text, old, new in rows if old != new)
-            corrections.append(Notice(f"{changes}.", path, answer.line))
-            examples[place] = replace(known[place], labels=answer.labels)
-    return examples, corrections
+            notices.append(Notice(f"{changes}.", path, answer.line))
+    return notices
 
 
-def _content(examples: Sequence[Example]) -> list[tuple[object, object]]:
-    return [(example.input, example.label) for example in examples]
+def _is_done_already(task: Task, request: Request, examples: Sequence[Example], options: ReadOptions) -> bool:
+    """Whether an output that the ledger does not know has just these examples. If it has other work, it is refused."""
+    output = request.output
+    is_train = output.exists() and output.samefile(request.train)
+    if not is_train and (request.overwrite or holds_no_work(output)):
+        return False
+    with suppress(InputError):
+        if content_of(task.read(output, options, "train").examples) == content_of(examples):
+            return True
+    message = "Your own files are never rewritten, and there is no record that accept wrote this one as it is now."
+    if is_train:
+        raise InputError(f"{message} Give the output a new name.", output, key="output")
+    advice = f"To build on it, give dataset.train={output} and a new name as output. To replace it, set overwrite=true."
+    raise InputError(f"{message} {advice}", output, key="overwrite")
 
 
 def _write(
-    task: Task, examples: Sequence[Example], output: Path, ledger: Ledger, record: Labelled, style: CsvStyle
-) -> None:
-    """Not every format holds every token, so the file is read back before it takes its place."""
+    train: LabelledFile,
+    entries: Sequence[Entry],
+    record: Labelled,
+    ledger: Ledger,
+    output: Path,
+    before: str | None,
+    written: Labelled | None,
+) -> tuple[dict[str, Any], list[Notice]]:
+    """Replace the output, whose hash must still be `before`. Return the keys that read it, and what it lacks."""
     with tempfile.TemporaryDirectory() as folder:
         trial = Path(folder) / f"trial{output.suffix}"
         try:
-            task.write(examples, trial)
-            if style != PLAIN and trial.suffix.lower() == ".csv":
-                style.apply(trial)
-            read = _content(task.read(trial, ReadOptions(), "train").examples)
+            options, notices = write_copy(train, entries, trial)
         except InputError as error:
             raise InputError(f"Nothing was written. {error.message}", output) from None
-        if read != _content(examples):
-            pairs = zip(examples, [*read, None], strict=False)
-            lost = next((each for each, back in pairs if (each.input, each.label) != back), examples[-1])
-            shown = quoted(" ".join(parts(lost.input)))
-            raise InputError(f"This format cannot hold {shown} unchanged. Write .jsonl instead.", output)
-        ledger.note_written(replace(record, sha256=content_hash(trial)))
+        except OSError as error:
+            raise InputError.from_system(OSError(error.errno, error.strerror), output) from None
+        keys = _keys(options or ReadOptions())
+        is_usual = options is None or (written is not None and written.options is None and not keys)
         with replacing(output) as scratch:
             shutil.copyfile(trial, scratch)
+            ledger.note_written(replace(record, sha256=content_hash(trial), options=None if is_usual else keys))
+            if before != (content_hash(output) if output.exists() else None):
+                raise InputError("This file changed meanwhile, so nothing was written. Repeat the command.", output)
+    return keys, notices

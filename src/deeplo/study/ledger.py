@@ -2,14 +2,17 @@
 
 import json
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from filelock import BaseFileLock, FileLock
+
+from deeplo.data.documents.view import Extras
 from deeplo.data.errors import InputError, Notice
 from deeplo.data.examples import Example
-from deeplo.data.files import content_hash, hash_of, replacing
+from deeplo.data.files import content_hash, hash_of, read_json, replacing, write_json
 from deeplo.data.formats.batch import key_of
 from deeplo.study.formats import LEDGER_FORMAT, require_readable, restored
 
@@ -18,7 +21,10 @@ _PATHS = ("path", "original")
 
 @dataclass(frozen=True)
 class Labelled:
-    """A labelled file: the user's `original` that it grew from, and the keys of the examples `accepted` since."""
+    """A labelled file: the user's `original` that it grew from, and the keys of the examples `accepted` since.
+
+    `options` are the `dataset.*` keys that read it. They are None if it has the task's usual layout, not the user's.
+    """
 
     task: str
     path: str
@@ -26,6 +32,7 @@ class Labelled:
     original: str
     original_sha256: str
     accepted: Sequence[str] = ()
+    options: Mapping[str, Any] | None = None
 
     def is_related_to(self, other: "Labelled") -> bool:
         """The original may have been edited, or moved."""
@@ -36,6 +43,7 @@ class Labelled:
 class Ledger:
     """A text file for each batch, with its examples' keys; and a line of JSON for each file that was written.
 
+    `extras/` keeps what else the pool had for each batch's examples, so that `accept` does not need the pool.
     Paths are absolute here, and stored relative to `out`, so that a project can be moved whole.
     """
 
@@ -47,8 +55,25 @@ class Ledger:
     def suggested(self, task: str) -> set[str]:
         return {key for path in self.folder.glob(f"*.{task}.txt") for key in path.read_text("utf-8").split()}
 
-    def note_batch(self, batch: Path, task: str, keys: list[str]) -> None:
-        with replacing(self.folder / f"{batch.name[:50]}-{hash_of(keys)[:8]}.{task}.txt") as scratch:
+    def lock(self, command: str) -> BaseFileLock:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        return FileLock(self.folder / f".{command}.lock")
+
+    def extras(self, task: str) -> dict[str, Extras]:
+        found: dict[str, Extras] = {}
+        for path in sorted(self.folder.glob(f"extras/*.{task}.json"), key=lambda path: path.stat().st_mtime_ns):
+            try:
+                found |= {key: Extras.from_json(stored) for key, stored in read_json(path).items()}
+            except (ValueError, KeyError, TypeError, AttributeError):
+                raise InputError("This record of a batch's other columns is damaged. Delete it.", path) from None
+        return found
+
+    def note_batch(self, batch: Path, task: str, keys: list[str], extras: Mapping[str, Extras]) -> None:
+        name = f"{batch.name[:50]}-{hash_of(keys)[:8]}.{task}"
+        if extras:
+            with replacing(self.folder / "extras" / f"{name}.json") as scratch:
+                write_json(scratch, {key: each.as_json() for key, each in extras.items()})
+        with replacing(self.folder / f"{name}.txt") as scratch:
             scratch.write_text("".join(f"{key}\n" for key in keys), "utf-8")
 
     def note_written(self, file: Labelled) -> None:

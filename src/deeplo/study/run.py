@@ -105,6 +105,7 @@ class Run:
             task=self.task.name,
             text_column=self.components.dataset.text_column,
             label_column=self.components.dataset.label_column,
+            train_format=self.corpora["train"].facts.get("format"),
             task_settings=self.task.trained_on(self.corpora["train"]).settings(),
             data=sorted(self.job.setup.data.values()),
             tokenize=self.corpora["train"].facts.get("tokenize", self.components.dataset.tokenize),

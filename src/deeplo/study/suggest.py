@@ -1,16 +1,20 @@
 """Choosing the next batch for an annotator."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from deeplo.data.documents.view import Extras
 from deeplo.data.errors import InputError, Notice, require, require_at_least
-from deeplo.data.examples import Example
+from deeplo.data.examples import Example, Prediction
 from deeplo.data.formats.batch import READ_OPTIONS, Origin, Suggestion, key_of
 from deeplo.data.formats.csv_style import CsvStyle
+from deeplo.data.formats.options import ReadOptions
 from deeplo.data.learner import seeded
+from deeplo.data.overwriting import holds_no_work, require_writable, work_in_the_way
 from deeplo.strategies.queries import Query, QueryName, least_confidence, open_questions, within_budget
+from deeplo.study.batch_sources import conllu_field, extras_in_pool, extras_in_train, own_extension, tags_so_far
 from deeplo.study.ledger import Ledger, relative_path
 from deeplo.study.run import Run
 from deeplo.tasks.batch_answers import answered
@@ -28,6 +32,7 @@ class Request:
     output: Path
     size: int = 100
     query: QueryName = "diverse"
+    overwrite: bool = False
 
     def __post_init__(self) -> None:
         require_at_least(1, size=self.size)
@@ -46,14 +51,19 @@ class Suggested:
 
 def suggest(run: Run, request: Request, ledger: Ledger) -> Suggested:
     """Fit the run's learner on all of train, and write what it most wants labelled of what no batch has had."""
+    with ledger.lock("suggest"):  # so that two commands at once suggest different examples
+        return _suggest(run, request, ledger)
+
+
+def _suggest(run: Run, request: Request, ledger: Ledger) -> Suggested:
     task, train, query = run.task, run.corpora["train"].examples, Query(request.query)
     if refusal := query.refusal(run.offers):
         raise InputError(f"model={run.job.setup.choices['model']} {refusal.reason}.")
-    _require_nothing_to_lose(request.output, run)
+    _require_nothing_to_lose(request, run)
     earlier = ledger.suggested(task.name)
     questions = open_questions((each for each in run.pool if key_of(each.input) not in earlier), train, task)
     again = f"To have an earlier batch's examples suggested again, delete its file in {ledger.folder}."
-    require(questions, f"All of dataset.unlabelled is labelled, held out or suggested already. {again}")
+    require(questions, f"All the unlabelled text is labelled, held out or suggested already. {again}")
     shortest = min(question.cost for question in questions)
     require(shortest <= request.size, f"The shortest example left has {shortest} {task.unit}. Raise size.")
 
@@ -61,41 +71,59 @@ def suggest(run: Run, request: Request, ledger: Ledger) -> Suggested:
     candidates = rng.sample(questions, min(len(questions), max(_MOST_CANDIDATES, request.size)))
     order = query.order(candidates, model, train, request.size, rng)
     chosen = within_budget((candidates[number] for number in order), request.size)
-    contexts = _contexts(chosen, run.pool) if task.kind == "transduction" else {}
-    suggestions = [
-        Suggestion(
-            each.input,
-            task.example(each.id, each.input, guess.label).label,  # as the task spells it, with spans well formed
-            (least_confidence(guess) > _DOUBTFUL).tolist(),
-            contexts.get(each.id, ""),
-        )
-        for each, guess in zip(chosen, model.predict(chosen), strict=True)
-    ]
-    dataset = run.components.dataset
+    dataset, keys = run.components.dataset, [key_of(example.input) for example in chosen]
+    extras, choices = extras_in_pool(run, set(keys)), task.label_choices(task.label_counts(train))
+    suggestions = _suggestions(run, chosen, model.predict(chosen), extras | extras_in_train(run, set(keys)), choices)
     path = dataset.files()["train"]
-    options = {name: value for name in READ_OPTIONS if (value := getattr(dataset, name)) is not None}
+    options = {name: value for name in READ_OPTIONS if (value := getattr(dataset, name)) != getattr(ReadOptions, name)}
     file = ledger.describe(path, task.name)
-    origin = Origin(task.name, _paths(path, request), file.sha256, options, _paths(ledger.out, request))
-    ledger.folder.mkdir(parents=True, exist_ok=True)
+    origin = Origin(
+        task.name, _paths(path, request), file.sha256, options, _paths(ledger.out, request), conllu_field(run)
+    )
     style = CsvStyle.of(path, run.corpora["train"].facts)
-    write_batch(request.output, suggestions, origin, task.label_choices(task.label_counts(train)), style.delimiter)
-    ledger.note_batch(request.output, task.name, [key_of(example.input) for example in chosen])
+    _require_nothing_to_lose(request, run)  # once more, since fitting takes a while
+    write_batch(request.output, suggestions, origin, choices, style.delimiter)
+    ledger.note_batch(request.output, task.name, keys, extras)
     doubtful = sum(sum(each.doubtful) for each in suggestions)
-    goes_to = path if ledger.written(path) else Path(f"{path.stem}-more.tsv")
+    goes_to = path if ledger.written(path) else Path(f"{path.stem}-more{own_extension(run)}")
     notices = [*run.notices, *ledger.left_behind(file, train)]
     return Suggested(task.counts(chosen), doubtful, len(questions) - len(chosen), goes_to, notices)
 
 
-def _require_nothing_to_lose(output: Path, run: Run) -> None:
-    """The only file that may be replaced is a batch that train has all of."""
-    if not output.exists():
+def _suggestions(
+    run: Run,
+    chosen: Sequence[Example],
+    guesses: Iterable[Prediction],
+    extras: Mapping[str, Extras],
+    choices: Sequence[str],
+) -> list[Suggestion]:
+    """The tags that a partly tagged sentence has already stand in place of the guesses."""
+    contexts = _contexts(chosen, run.pool) if run.task.kind == "transduction" else {}
+    given, suggestions = tags_so_far(run), []
+    for example, guess in zip(chosen, guesses, strict=True):
+        key, label, doubtful = key_of(example.input), guess.label, (least_confidence(guess) > _DOUBTFUL).tolist()
+        if tags := given.get(key):
+            label = tuple(tag if tag in choices else guessed for tag, guessed in zip(tags, label, strict=True))
+            doubtful = [is_doubtful and tag not in choices for tag, is_doubtful in zip(tags, doubtful, strict=True)]
+        label = run.task.example(example.id, example.input, label).label  # with its spans well formed
+        lines = extras.get(key, Extras()).conllu
+        suggestions.append(Suggestion(example.input, label, doubtful, contexts.get(example.id, ""), lines))
+    return suggestions
+
+
+def _require_nothing_to_lose(request: Request, run: Run) -> None:
+    """Besides a file without work, a batch may be replaced once train has all that it holds."""
+    output, dataset = request.output, run.components.dataset
+    require_writable(output, [path for paths in dataset.paths().values() for path in paths])
+    if request.overwrite or holds_no_work(output):
         return
     labelled = {(example.input, example.label) for example in run.corpora["train"].examples}
     with suppress(InputError):
-        earlier = answered(read_batch(output), run.task, ())
-        if not earlier.unfinished and all((each.input, each.label) in labelled for each in earlier.examples):
+        earlier = answered(batch := read_batch(output), run.task, ())
+        has_more = earlier.unfinished or batch.conllu or any(answer.others for answer in batch.answers)
+        if not has_more and all((each.input, each.label) in labelled for each in earlier.examples):
             return
-    raise InputError("This file exists, and may hold work that is not in dataset.train. Name a new one.", output)
+    raise work_in_the_way(output)
 
 
 def _paths(path: Path, request: Request) -> list[str]:

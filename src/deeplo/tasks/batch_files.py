@@ -50,4 +50,4 @@ def read_batch(path: Path, encoding: str | None = None) -> Batch:
 
 def _field(origin: Origin) -> Field:
     task = task_named(origin.task)
-    return Field(task.conllu_field if isinstance(task, Tagging) else "lemma")
+    return Field(origin.field or (task.conllu_field if isinstance(task, Tagging) else "lemma"))

@@ -91,8 +91,8 @@ def write_pairs(sentences: Sequence[Sequence[Example]], path: Path) -> None:
     pairs = [[(str(example.input), str(example.label)) for example in sentence] for sentence in sentences]
     if extension == ".conllu":
         with text_output(path) as stream:
-            for words, labels in (zip(*sentence, strict=True) for sentence in pairs):
-                stream.write(conllu_block(Sentence(list(words)), labels, Field("lemma")))
+            for number, (words, labels) in enumerate((zip(*sentence, strict=True) for sentence in pairs), 1):
+                stream.write(conllu_block(Sentence(list(words)), labels, Field("lemma"), number))
         return
     gap = [()] if extension != ".jsonl" and any(len(sentence) > 1 for sentence in pairs) else []
     with table_output(path, ["input", "label"]) as write_row:

@@ -11,19 +11,21 @@ from statistics import median
 from typing import NamedTuple
 
 from deeplo.data.examples import Prediction
-from deeplo.data.formats.conllu import COLUMNS, Field, conllu_block, read_conllu
+from deeplo.data.formats.conllu import Field, conllu_block, read_conllu
+from deeplo.data.formats.csv_style import CsvStyle
 from deeplo.data.formats.json_lines import looks_like_json
 from deeplo.data.formats.layout import Layout, find_layout, line_layout
 from deeplo.data.formats.options import ReadOptions, Tokenize
-from deeplo.data.formats.output import output_extension, text_output
+from deeplo.data.formats.output import output_extension, rounded, text_output
 from deeplo.data.formats.row import Row
 from deeplo.data.formats.sentence import Sentence
 from deeplo.data.formats.spreadsheet import is_spreadsheet
+from deeplo.data.formats.table_output import Cell, table_output
 from deeplo.data.formats.tables import TABLE_EXTENSIONS
 from deeplo.data.formats.text_file import TextFile
 from deeplo.tasks.normalization_files import HEADERS, SAMPLE_LINES, is_conllu, word_table
 from deeplo.tasks.normalization_marks import WordMarks
-from deeplo.tasks.prediction_rows import write_predictions
+from deeplo.tasks.prediction_rows import ANSWER_COLUMNS, write_predictions
 
 OUTPUT_EXTENSIONS = (".txt", *TABLE_EXTENSIONS, ".conllu")
 _IN_WORDS = "'’-~"
@@ -116,12 +118,12 @@ def write_passages(layout: Layout, labelled: Labelled, output: Path | None, opti
     """Each passage comes with a prediction for every token. Text that goes into a table gets a row for each token."""
     extension = output_extension(output, OUTPUT_EXTENSIONS, default=".txt")
     if extension == ".conllu":
-        field = Field(_conllu_column(options.label_column))
+        field = Field(options.label_column or "lemma")
         with text_output(output) as stream:
-            for passage, predictions in labelled:
+            for number, (passage, predictions) in enumerate(labelled, 1):
                 text = " ".join(passage.row.cell(layout.input).split())
                 sentence = Sentence([token.text for token in passage.tokens], text=text, conllu=passage.conllu)
-                stream.write(conllu_block(sentence, [str(each.label) for each in predictions], field))
+                stream.write(conllu_block(sentence, [str(each.label) for each in predictions], field, number))
     elif extension == ".txt" and layout.table.format == "text":
         with text_output(output) as stream:
             stream.writelines(f"{_in_place(layout, *each).label}\n" for each in labelled)
@@ -129,13 +131,9 @@ def write_passages(layout: Layout, labelled: Labelled, output: Path | None, opti
         rows = ((passage.row, _in_place(layout, passage, predictions)) for passage, predictions in labelled)
         write_predictions(layout, rows, output)
     else:
-        write_predictions(layout, _token_rows(labelled), output)
-
-
-def _conllu_column(label_column: int | str | None) -> str:
-    """The training file's label column comes with the model, and may be a table's."""
-    name = str(label_column)
-    return name if name.partition(":")[0].lower() in COLUMNS[2:] else "lemma"
+        with table_output(output, ["input", *ANSWER_COLUMNS], CsvStyle.of(layout.table.path, layout.facts)) as write:
+            for row in _token_rows(labelled):
+                write(row)
 
 
 def _in_place(layout: Layout, passage: Passage, predictions: Sequence[Prediction]) -> Prediction:
@@ -148,10 +146,10 @@ def _in_place(layout: Layout, passage: Passage, predictions: Sequence[Prediction
     return Prediction("".join(parts) + text[end:], math.prod((each.confidence for each in predictions), start=1.0))
 
 
-def _token_rows(labelled: Labelled) -> Iterator[tuple[Row, Prediction]]:
+def _token_rows(labelled: Labelled) -> Iterator[Sequence[Cell]]:
     """An empty row ends each line, except in a word list."""
     for passage, predictions in labelled:
         for token, prediction in zip(passage.tokens, predictions, strict=True):
-            yield Row(passage.row.line, [token.text]), prediction
+            yield token.text, str(prediction.label), rounded(prediction.confidence)
         if len(passage.tokens) != 1:
-            yield Row(passage.row.line, []), Prediction("", 1.0)
+            yield None, None, None

@@ -1,57 +1,84 @@
 """Writing predictions for tasks that have one input and one label in a row."""
 
-import re
-from collections.abc import Iterable, Sequence
+import heapq
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
+from deeplo.data.documents import Document, Edit, table_document
 from deeplo.data.examples import Prediction
-from deeplo.data.formats.csv_style import CsvStyle
+from deeplo.data.formats.json_lines import json_text
 from deeplo.data.formats.layout import Layout
-from deeplo.data.formats.output import json_line, one_line, output_extension, rounded, text_output
-from deeplo.data.formats.row import Row
-from deeplo.data.formats.table_output import Cell, table_output
-from deeplo.data.formats.tables import TABLE_EXTENSIONS
+from deeplo.data.formats.output import one_line, output_extension, rounded, text_output
+from deeplo.data.formats.row import Row, trimmed
+from deeplo.data.formats.tables import TABLE_EXTENSIONS, Table
 
 OUTPUT_EXTENSIONS = (*TABLE_EXTENSIONS, ".txt")
-_COUNT = re.compile("0|[1-9][0-9]{0,8}")
+ANSWER_COLUMNS = ("prediction", "confidence")
 
 
 def write_predictions(layout: Layout, labelled: Iterable[tuple[Row, Prediction]], output: Path | None) -> int:
-    """Write a row for each row, an empty one for an empty one, and return how many had a text."""
+    """Write a prediction for each of the layout's rows, and return how many had a text."""
     extension = output_extension(output, OUTPUT_EXTENSIONS, default=".txt")
     written = 0
-    if extension in (".txt", ".jsonl"):
-        with text_output(output) as stream:
-            for row, prediction in labelled:
-                label, confidence = str(prediction.label), rounded(prediction.confidence)
-                fields = {"input": row.cell(layout.input), "prediction": label, "confidence": confidence}
-                stream.write(json_line(fields) if extension == ".jsonl" else one_line(label) + "\n")
-                written += bool(label)
-        return written
-    names = _column_names(layout)
-    with table_output(output, with_predictions(names), CsvStyle.of(layout.table.path, layout.facts)) as write:
+
+    def answers() -> Iterator[tuple[Row, str, float]]:
+        nonlocal written
         for row, prediction in labelled:
-            added = [str(prediction.label), rounded(prediction.confidence)] if prediction.label else [None, None]
-            write([*kept_cells(row, len(names), layout.input), *added])
             written += bool(prediction.label)
+            yield row, str(prediction.label), rounded(prediction.confidence)
+
+    if extension in (".txt", ".jsonl"):
+        objects = JsonObjects(layout.table)
+        with text_output(output) as stream:
+            for row, label, confidence in answers():
+                fields = {"input": row.cell(layout.input), "prediction": label, "confidence": confidence}
+                stream.write(objects.line_with(row.line, fields) if extension == ".jsonl" else one_line(label) + "\n")
+        return written
+    document, start = table_document(layout.table), layout.header.line if layout.header else 0
+    names = [] if layout.header is None else layout.header.cells
+    width = max(document.width(start), len(names), 1)
+    edits = (
+        Edit(row.line, {width: label or None, width + 1: confidence if label else None})
+        for row, label, confidence in answers()
+    )
+    titles = header_edits(document, names, width, ANSWER_COLUMNS, {layout.input: "input"})
+    document.write(output, heapq.merge(titles, edits, key=lambda edit: edit.line), start, [layout.input])
     return written
 
 
-def with_predictions(names: Sequence[str]) -> list[str]:
-    return [*names, _unused("prediction", names), _unused("confidence", names)]
+def header_edits(
+    document: Document, header: Sequence[str], width: int, added: Sequence[str], known: Mapping[int, str]
+) -> list[Edit]:
+    """Name the columns that are `added` from column `width` on, in the header and in each repeat of it.
+
+    A table without a header gets one, in which the `known` columns have their names.
+    """
+    names = dict(enumerate((unused(name, header) for name in added), width))
+    if header:
+        wanted = trimmed(header)
+        return [Edit(row.line, names) for row in document.table.rows() if trimmed(row.cells) == wanted]
+    first = next((row.line for row in document.table.rows() if row.cells), 1)
+    return [Edit(first - 1, {n: known.get(n, f"column {n + 1}") for n in range(width)} | names, is_new=True)]
 
 
-def kept_cells(row: Row, width: int, text_column: int | None) -> list[Cell]:
-    """The user's cells. Ids and counts are written as numbers, so that a workbook still sorts by them."""
-    cells = enumerate(map(row.cell, range(width)))
-    return [int(cell) if number != text_column and _COUNT.fullmatch(cell) else cell for number, cell in cells]
+def unused(name: str, taken: Sequence[str]) -> str:
+    return unused(f"new_{name}", taken) if name in taken else name
 
 
-def _column_names(layout: Layout) -> list[str]:
-    if layout.header is not None:
-        return [layout.header.cell(number) for number in range(max(layout.width, len(layout.header.cells)))]
-    return ["input" if number == layout.input else f"column {number + 1}" for number in range(layout.width or 1)]
+class JsonObjects:
+    """The objects of a table that is JSON, taken in the order of their lines. Any other table has none."""
 
+    def __init__(self, table: Table | None) -> None:
+        self._objects = iter(()) if table is None or table.objects is None else table.objects()
 
-def _unused(name: str, taken: Sequence[str]) -> str:
-    return _unused(f"new_{name}", taken) if name in taken else name
+    def line_with(self, line: int | None, answers: Mapping[str, Any]) -> str:
+        """The next object from `line`, or just the next, with the answers. A field in their way becomes `old_NAME`."""
+        own = next((fields for number, fields in self._objects if line in (number, None)), {})
+        for name in answers.keys() & own.keys():
+            if own[name] != answers[name]:
+                kept = f"old_{name}"
+                while kept in own:
+                    kept = f"old_{kept}"
+                own = {kept if key == name else key: value for key, value in own.items()}
+        return json_text(own | dict(answers)) + "\n"

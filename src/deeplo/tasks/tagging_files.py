@@ -15,12 +15,12 @@ from deeplo.data.formats.dialects import ragged_dialect
 from deeplo.data.formats.interlinear import Interlinear, find_interlinear
 from deeplo.data.formats.json_lines import looks_like_json
 from deeplo.data.formats.options import ReadOptions
-from deeplo.data.formats.row import Row, plain, trimmed
+from deeplo.data.formats.row import TITLE_ROWS, Row, plain, trimmed
 from deeplo.data.formats.running_text import read_running_text, read_tagged_text, tag_separator
 from deeplo.data.formats.sentence import Sentence
 from deeplo.data.formats.sentence_table import SentenceTable
 from deeplo.data.formats.spreadsheet import is_spreadsheet
-from deeplo.data.formats.tables import delimited_table, read_table
+from deeplo.data.formats.tables import Table, delimited_table, read_table
 from deeplo.data.formats.text_file import TextFile
 from deeplo.data.formats.token_headers import WORD_HEADERS
 from deeplo.data.formats.token_table import ChooseLabels, TokenTable
@@ -55,6 +55,8 @@ class SentenceFile:
     rows: Rows = lambda: iter(())
     """The rows that `table` was found in, from the top."""
     field: Field | None = None
+    source: Table | None = None
+    """The sheet, CSV or JSON that `rows` are from."""
 
 
 def open_sentences(
@@ -120,11 +122,11 @@ class _TableReader:
         if file and file_format == "csv":
             ragged = delimited_table(file, ragged_dialect(file, self.options))
             if found := self.tiers(ragged.rows, ragged.facts):
-                return found
+                return replace(found, source=ragged)
         table = read_table(self.path, replace(self.options, format=f"{file_format}:{sheet}"))
         found = self.tiers(table.rows, table.facts) if table.format == "xlsx" else None
         found = found or self.rows(table.rows, table.facts)
-        return replace(found, notices=[*table.notices, *found.notices])
+        return replace(found, notices=[*table.notices, *found.notices], source=table)
 
     def tiers(self, rows: Rows, facts: Facts) -> SentenceFile | None:
         if (sheet := find_interlinear(_trimmed(rows), self.path, self.options, self.choose)) is None:
@@ -137,7 +139,8 @@ class _TableReader:
         if table.word_column is None:
             if self.choose is None and options.text_column is None and facts["format"] != "columns":
                 # Without labels, a header may have only one familiar name.
-                first = next((row.cells for row in tidy() if row.cells), [])
+                top = [row.cells for row in islice((row for row in tidy() if row.cells), TITLE_ROWS)]
+                first = [*next(iter(top), []), *next((cells for cells in top if len(cells) > 1), [])]  # below a title
                 options = replace(options, text_column=next((n for n in first if plain(n) in WORD_HEADERS), None))
             table = TokenTable(rows(), self.path, options, self.choose)
         columns = {"text_column": table.word_column, "label_column": table.label_column}

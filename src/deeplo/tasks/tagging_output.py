@@ -2,53 +2,61 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from deeplo.data.examples import Example, Prediction
 from deeplo.data.formats.conllu import Field, conllu_block
 from deeplo.data.formats.csv_style import CsvStyle
 from deeplo.data.formats.output import json_line, one_line, output_extension, rounded, text_output
 from deeplo.data.formats.sentence import Sentence
-from deeplo.data.formats.table_output import table_output
+from deeplo.data.formats.sentence_table import SentenceTable
+from deeplo.data.formats.table_output import table_output, write_tabbed
+from deeplo.tasks.prediction_rows import JsonObjects
 from deeplo.tasks.tagging_files import COLUMN_EXTENSIONS, SentenceFile
-from deeplo.tasks.tagging_rows import Tagged, is_sheet, rounded_token_confidences, tagged_rows
+from deeplo.tasks.tagging_rows import EditedTable, Tagged, edited_table, is_sheet, rounded_token_confidences, token_rows
 
 OUTPUT_EXTENSIONS = (".conllu", ".jsonl", ".txt", ".csv", ".xlsx", *COLUMN_EXTENSIONS)
 
 
 def write_tagged(file: SentenceFile, tagged: Tagged, source: Path, output: Path | None, field: Field) -> None:
     extension = output_extension(output, OUTPUT_EXTENSIONS, default=".tsv")
-    if extension in (".csv", ".xlsx"):
+    is_table = extension in (".csv", ".xlsx") or (extension == ".tsv" and is_sheet(file))
+    if output is not None and is_table and (table := edited_table(file, tagged, source, output)):
+        _write_table(table, output)
+    elif extension in (".csv", ".xlsx"):
         with table_output(output, (), CsvStyle.of(source, file.facts)) as write_row:
-            for row in tagged_rows(file, tagged):
+            for row in token_rows(file, tagged):
                 write_row(row)
-        return
-    with text_output(output) as stream:
-        if output is not None and extension == ".tsv" and is_sheet(file):
-            for row in tagged_rows(file, tagged):
-                stream.write("\t".join("" if cell is None else one_line(str(cell)) for cell in row) + "\n")
-        else:
-            stream.writelines(_as_text(*each, extension, field, number) for number, each in enumerate(tagged, 1))
+    else:
+        objects = JsonObjects(file.source if isinstance(file.table, SentenceTable) else None)
+        with text_output(output) as stream:
+            for number, (sentence, tags, prediction) in enumerate(tagged, 1):
+                if extension == ".conllu":
+                    stream.write(conllu_block(sentence, tags, field, number))
+                elif not sentence.words and sentence.text is None:  # an empty line of running text still gets its line
+                    continue
+                elif extension == ".jsonl":
+                    stream.write(objects.line_with(None, _fields(sentence, tags, prediction)))
+                else:
+                    stream.write(_tagged_words(sentence.words, tags, extension))
 
 
-def _as_text(
-    sentence: Sentence, tags: Sequence[str], prediction: Prediction, extension: str, field: Field, number: int
-) -> str:
-    """`.txt` and `.jsonl` give a line even to an empty sentence."""
-    if extension == ".conllu":
-        return conllu_block(sentence, tags, field, number)
-    if not sentence.words and sentence.text is None:
-        return ""
-    if extension == ".jsonl":
-        return json_line(
-            {
-                "input": sentence.words,
-                "prediction": tags,
-                "confidence": rounded(prediction.confidence),
-                "token_confidences": rounded_token_confidences(prediction),
-                "line": sentence.lines[0] if sentence.lines else None,
-            }
-        )
-    return _tagged_words(sentence.words, tags, extension)
+def _write_table(table: EditedTable, output: Path) -> None:
+    document = table.document
+    if output.suffix.lower() != ".tsv" or document.can_keep(output):
+        document.write(output, table.edits, table.start, table.texts)
+    else:
+        write_tabbed(document.edited_rows(table.edits, table.start), output)
+
+
+def _fields(sentence: Sentence, tags: Sequence[str], prediction: Prediction) -> dict[str, Any]:
+    return {
+        "input": sentence.words,
+        "prediction": list(tags),
+        "confidence": rounded(prediction.confidence),
+        "token_confidences": rounded_token_confidences(prediction),
+        "line": sentence.lines[0] if sentence.lines else None,
+    }
 
 
 def write_labelled(examples: Sequence[Example], path: Path, field: Field) -> None:

@@ -1,21 +1,37 @@
-"""Predicted tags as rows of a table, with whatever else the user's own table held."""
+"""Predicted tags as edits of the user's own table, or as the rows of a new one."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import dropwhile, islice, repeat
+import heapq
+import sys
+from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import repeat
+from pathlib import Path
+from typing import NamedTuple
 
+from deeplo.data.documents import Document, Edit, column_document, table_document
+from deeplo.data.documents.document import in_one_cell, typed_cells
 from deeplo.data.examples import Prediction
+from deeplo.data.formats.columns import DOCUMENT_START
 from deeplo.data.formats.interlinear import Interlinear
 from deeplo.data.formats.output import rounded
-from deeplo.data.formats.row import Row
+from deeplo.data.formats.row import Row, trimmed
 from deeplo.data.formats.sentence import Sentence
 from deeplo.data.formats.sentence_table import SentenceTable
 from deeplo.data.formats.table_output import Cell
+from deeplo.data.formats.tables import Table
 from deeplo.data.formats.token_table import TokenTable
-from deeplo.tasks.prediction_rows import kept_cells, with_predictions
+from deeplo.tasks.prediction_rows import ANSWER_COLUMNS, header_edits, unused
 from deeplo.tasks.tagging_files import SentenceFile
 
 Tagged = Iterable[tuple[Sentence, Sequence[str], Prediction]]
-_Cells = Iterator[Sequence[Cell]]
+
+
+class EditedTable(NamedTuple):
+    """The user's table, and the other arguments of its `write`."""
+
+    document: Document
+    edits: Iterable[Edit]
+    start: int
+    texts: Container[int]
 
 
 def is_sheet(file: SentenceFile) -> bool:
@@ -24,17 +40,58 @@ def is_sheet(file: SentenceFile) -> bool:
     return has_header or isinstance(file.table, Interlinear)
 
 
-def tagged_rows(file: SentenceFile, tagged: Tagged) -> _Cells:
-    """Every row of the output, the header too."""
-    if isinstance(file.table, Interlinear):
-        return _with_tiers(file, file.table, tagged)
-    width = max((len(row.cells) for row in file.rows()), default=0)
-    if isinstance(file.table, TokenTable) and (file.table.header or width > 1):
-        return _with_columns(file, file.table, tagged, width)
+def document_of(file: SentenceFile, path: Path) -> Document:
+    """The document that a table of words or sentences was read from.
+
+    Where a column file is padded, or names its columns in a comment, its cells are not where they were read. Then the
+    document has only those cells.
+    """
+    if file.source is not None:
+        return table_document(file.source)
+    document = column_document(path, str(file.facts["encoding"]))
+    written = {row.line: trimmed(row.cells) for row in document.table.rows()}
+    if all(row.cells in (written.get(row.line), [DOCUMENT_START]) for row in file.rows()):
+        return document
+    return Document(Table(path, file.rows, file.facts, []))
+
+
+def edited_table(file: SentenceFile, tagged: Tagged, source: Path, output: Path) -> EditedTable | None:
+    """The input with the tags beside or below its words, or None if it has no place for them."""
+    if (table := file.table) is None:
+        return None
+    if not (is_kept := (document := document_of(file, source)).can_keep(output)):
+        document = Document(Table(source, file.rows, file.facts, []))
+    if isinstance(table, Interlinear):
+        return EditedTable(document, _tiers(table, tagged), 0, range(table.grid.start, sys.maxsize))
+    start = next((row.line for row in file.rows() if table.header and row.cells == table.header), 0)
+    width, words = max(document.width(start), len(table.header)), table.word_column or 0
+    added: Sequence[str] = ANSWER_COLUMNS
+    if isinstance(table, TokenTable) and (table.header or width > 1 or is_kept):
+        edits, name = _beside_words(tagged, width), "token"
+    elif is_kept and file.facts["format"] == "xlsx":
+        edits, name, added = _beside_sentences(tagged, width), "text", ("tokens", *added)
+    else:
+        return None
+    titles = header_edits(document, table.header, width, added, {words: name})
+    return EditedTable(document, heapq.merge(titles, edits, key=lambda edit: edit.line), start, [words])
+
+
+def token_rows(file: SentenceFile, tagged: Tagged) -> Iterator[Sequence[Cell]]:
+    """A header, and a row for each token. The first of a sentence has the other cells of the sentence's own row."""
+    others: dict[int, str] = {}
     if isinstance(file.table, SentenceTable) and file.facts["format"] != "jsonl":
-        others = [number for number in range(width) if number != file.table.word_column]
-        return _token_rows(file, tagged, {number: _name(file.table.header, number) for number in others})
-    return _token_rows(file, tagged, {})
+        header, width = Row(0, file.table.header), max((len(row.cells) for row in file.rows()), default=0)
+        others = {n: header.cell(n) or f"column {n + 1}" for n in range(width) if n != file.table.word_column}
+    yield ["sentence", "token", *ANSWER_COLUMNS, *others.values()]
+    rows = file.rows()
+    for number, (sentence, tags, prediction) in enumerate(tagged, 1):
+        kept: list[Cell] = []
+        if others and sentence.words:
+            cells = dict(enumerate(typed_cells(next(row for row in rows if row.line == sentence.lines[0]))))
+            kept = [cells.get(column) for column in others]
+        for token in zip(sentence.words, tags, _confidences(prediction), strict=True):
+            yield [number, *token, *kept]
+            kept = [None] * len(others)
 
 
 def rounded_token_confidences(prediction: Prediction) -> list[float] | None:
@@ -46,59 +103,29 @@ def _confidences(prediction: Prediction) -> Sequence[float | None]:
     return rounded_token_confidences(prediction) or list(repeat(None, len(prediction.label)))
 
 
-def _name(header: list[str], number: int) -> str:
-    return Row(0, header).cell(number) or f"column {number + 1}"
+def _beside_words(tagged: Tagged, column: int) -> Iterator[Edit]:
+    for sentence, tags, prediction in tagged:
+        for line, tag, confidence in zip(sentence.lines, tags, _confidences(prediction), strict=True):
+            yield Edit(line, {column: tag, column + 1: confidence})
 
 
-def _with_columns(file: SentenceFile, table: TokenTable, tagged: Tagged, width: int) -> _Cells:
-    """A table with a word in each row gets two more columns."""
-    header = table.header or ["token" if number == table.word_column else "" for number in range(width)]
-    names = with_predictions([_name(header, number) for number in range(width)])
-    yield names
-    rows = file.rows()
-    if table.header:
-        rows = islice(dropwhile(lambda row: row.cells != table.header, rows), 1, None)
-    tokens = (
-        token
-        for sentence, tags, prediction in tagged
-        for token in zip(sentence.lines, tags, _confidences(prediction), strict=True)
-    )
-    token = next(tokens, None)
-    for row in rows:
-        added: Sequence[Cell] = (None, None)
-        if token is not None and token[0] == row.line:
-            added, token = token[1:], next(tokens, None)
-        yield names if row.cells == header else [*kept_cells(row, width, table.word_column), *added]
+def _beside_sentences(tagged: Tagged, column: int) -> Iterator[Edit]:
+    for sentence, tags, prediction in tagged:
+        if sentence.words:
+            cells: list[Cell] = [in_one_cell(sentence.words), in_one_cell(tags), rounded(prediction.confidence)]
+            yield Edit(sentence.lines[0], dict(enumerate(cells, column)))
 
 
-def _token_rows(file: SentenceFile, tagged: Tagged, others: dict[int, str]) -> _Cells:
-    """A row for each token. The first of a sentence has the `others` of the row that the sentence was in."""
-    yield ["sentence", "token", "prediction", "confidence", *others.values()]
-    rows = file.rows()
-    for number, (sentence, tags, prediction) in enumerate(tagged, 1):
-        kept: list[Cell] = []
-        if others and sentence.words:
-            cells = kept_cells(next(row for row in rows if row.line == sentence.lines[0]), max(others) + 1, None)
-            kept = [cells[column] for column in others]
-        for token in zip(sentence.words, tags, _confidences(prediction), strict=True):
-            yield [number, *token, *kept]
-            kept = [None] * len(others)
-
-
-def _with_tiers(file: SentenceFile, sheet: Interlinear, tagged: Tagged) -> _Cells:
+def _tiers(sheet: Interlinear, tagged: Tagged) -> Iterator[Edit]:
     """Each sentence of an interlinear sheet gets a row of tags, and one of confidences if rows have names."""
     grid = sheet.grid
-    names = with_predictions(sheet.names)[-2:]
-    sentences = zip(sheet.places(), tagged, strict=True)
-    sentence = next(sentences, None)
-    for row in file.rows():
-        yield [*kept_cells(row, min(grid.start, len(row.cells)), None), *row.cells[grid.start :]]
-        if sentence is None or sentence[0].last_line != row.line:
-            continue
-        place, (_, tags, prediction) = sentence
+    names = [unused(name, sheet.names) for name in ANSWER_COLUMNS]
+    for place, (_, tags, prediction) in zip(sheet.places(), tagged, strict=True):
         added: list[Sequence[Cell]] = [tags, _confidences(prediction)]
         for name, values in zip(names, added[: 1 if grid.name_column is None or grid.is_spaced else 2], strict=False):
-            margin = [name if number == grid.name_column else None for number in range(grid.start)]
-            cells = dict(zip(place.positions, values, strict=True))
-            yield [*margin, *([" ".join(tags)] if grid.is_spaced else map(cells.get, range(max(cells) + 1)))]
-        sentence = next(sentences, None)
+            cells: dict[int, Cell] = {} if grid.name_column is None else {grid.name_column: name}
+            if grid.is_spaced:
+                cells[grid.start] = " ".join(tags)
+            else:
+                cells |= {grid.start + at: value for at, value in zip(place.positions, values, strict=True)}
+            yield Edit(place.last_line, cells, is_new=True)

@@ -17,7 +17,17 @@ from deeplo.data.examples import Text, nfc, parts
 
 FORMAT = 1
 MARK = "deeplo_batch"
-READ_OPTIONS = ("encoding", "format", "text_column", "label_column")
+READ_OPTIONS = (
+    "encoding",
+    "format",
+    "text_column",
+    "label_column",
+    "group_column",
+    "delimiter",
+    "quote",
+    "header",
+    "exact_labels",
+)
 
 _ORIGIN = re.compile(rf"{MARK} *= *(\{{.*\}})", re.DOTALL)
 _ID = re.compile(r"k([0-9a-f]{16})\.([0-9]{1,5})\.([0-9]{1,5})\.([0-9a-f]{6})\.([0-9a-f]{6})")
@@ -27,7 +37,8 @@ _ID = re.compile(r"k([0-9a-f]{16})\.([0-9]{1,5})\.([0-9]{1,5})\.([0-9a-f]{6})\.(
 class Origin:
     """The labelled file that a batch adds to: the paths to try, its hash then, and how it is read.
 
-    `out` has the paths to try for the store that remembers the batch.
+    `out` has the paths to try for the store that remembers the batch. `field` is the place of the labels in a batch
+    that is CoNLL-U, if it is not the task's usual one.
     """
 
     task: str
@@ -35,6 +46,7 @@ class Origin:
     sha256: str
     options: Mapping[str, Any]
     out: Sequence[str]
+    field: int | str | None = None
 
     def __str__(self) -> str:
         return f"{MARK} = {json.dumps({'format': FORMAT} | asdict(self))}"
@@ -49,7 +61,8 @@ class Origin:
                 raise InputError("Another version of deeplo wrote this batch. Accept it with that one.", path, line)
             options = {key: value for key in READ_OPTIONS if isinstance(value := given["options"].get(key), int | str)}
             train, out = ([*map(str, paths)] for paths in (given["train"], given.get("out", ())))
-            return cls(str(given["task"]), train, str(given["sha256"]), options, out)
+            field = given["field"] if isinstance(given.get("field"), int | str) else None
+            return cls(str(given["task"]), train, str(given["sha256"]), options, out, field)
         except (ValueError, KeyError, TypeError, AttributeError):
             raise InputError(f"The text after {MARK} was changed. Copy it from a fresh batch.", path, line) from None
 
@@ -93,12 +106,16 @@ class RowId(NamedTuple):
 
 @dataclass(frozen=True)
 class Suggestion:
-    """An example to label: a guess and whether that is doubtful, for each row. `context` is the text around it."""
+    """An example to label: a guess and whether that is doubtful, for each row. `context` is the text around it.
+
+    `conllu` has the sentence's own lines, if it is from a treebank or from running text.
+    """
 
     input: Text
     guess: Text
     doubtful: Sequence[bool]
     context: str = ""
+    conllu: Sequence[str] = ()
 
     def rows(self) -> list[tuple[RowId, str, str, bool]]:
         key, texts = key_of(self.input), parts(self.input)
@@ -107,17 +124,21 @@ class Suggestion:
 
 
 class Answer(NamedTuple):
-    """A row as it came back. `id` is None if it has none that can be read."""
+    """A row as it came back. `id` is None if it has none that can be read. `others` are the annotator's own cells."""
 
     line: int
     id: RowId | None
     text: str
     label: str
     checked: str
+    others: Mapping[str, str]
 
 
 class Batch(NamedTuple):
+    """A batch in CoNLL-U has each sentence's lines, by its key, without what `suggest` added for `accept`."""
+
     path: Path
     origin: Origin
     answers: Sequence[Answer]
     notices: Sequence[Notice]
+    conllu: Mapping[str, Sequence[str]]

@@ -8,16 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from deeplo.data.errors import InputError
-from deeplo.data.files import replacing
 from deeplo.data.formats.batch import Answer, Batch, Origin, RowId, Suggestion, checksum, no_origin
 from deeplo.data.formats.options import ReadOptions
 from deeplo.data.formats.output import spreadsheet_text, text_output
 from deeplo.data.formats.row import Row, plain
-from deeplo.data.formats.table_output import sheet_cell
+from deeplo.data.formats.sheet_output import new_sheet, new_workbook, sheet_cell
 from deeplo.data.formats.tables import read_table
 
 _HOW = "Correct the label if it is wrong. Then type x under “checked”. Rows without an x are not used."
 _HOW_IN_SENTENCES = " A sentence is used once all its rows have one."
+_ID_HEADER = "id (do not edit)"
 _WIDTHS = {"sentence": 11, "token": 24, "text": 70, "word": 24, "label": 26, "checked": 11, "doubtful": 11}
 _DOUBTFUL, _STRIPE, _GREY = "FFE699", "EDEDED", "A6A6A6"
 # In CSV, a spreadsheet turns 007, 1-2, Mar 5 and true into values of its own.
@@ -35,7 +35,7 @@ def _rows(suggestions: Sequence[Suggestion], origin: Origin) -> Iterator[list[An
         "checked",
         "doubtful",
         _HOW + _HOW_IN_SENTENCES * are_sentences,
-        f"id (do not edit); {origin}",
+        f"{_ID_HEADER}; {origin}",
     ]
     for number, suggestion in enumerate(suggestions, 1):
         for row_id, text, guess, is_doubtful in suggestion.rows():
@@ -57,42 +57,44 @@ def _guarded(cell: Any) -> Any:
 
 
 def write_sheet_batch(path: Path, suggestions: Sequence[Suggestion], origin: Origin, choices: Sequence[str]) -> None:
-    import openpyxl
-    from openpyxl.styles import Alignment, Font, PatternFill
     from openpyxl.worksheet.datavalidation import DataValidation
 
     header, *rows = _rows(suggestions, origin)
     letters = dict(zip(header, "ABCDEFG", strict=False))
-    workbook = openpyxl.Workbook()
-    sheet = workbook.active
-    sheet.title, sheet.freeze_panes = "batch", "A2"
-    for line, row in enumerate([header, *rows], 1):
-        cells = dict(zip(header, (sheet_cell(sheet, value, path, line) for value in row), strict=True))
-        for name, cell in cells.items():
-            is_id = name == header[-1]
-            cell.alignment = Alignment("left", "top", wrap_text=not is_id)
-            cell.font = Font("Calibri", 11, bold=line == 1 and not is_id, color=_GREY if is_id else None)
-            if line > 1 and name in ("label", "doubtful") and cells["doubtful"].value:
-                cell.fill = PatternFill("solid", fgColor=_DOUBTFUL)
-            elif isinstance(row[0], int) and row[0] % 2:
-                cell.fill = PatternFill("solid", fgColor=_STRIPE)
-        sheet.append(list(cells.values()))
-    for name, letter in letters.items():
-        sheet.column_dimensions[letter].width = _WIDTHS.get(name, 12 if name == header[-1] else 56)
-    sheet.row_dimensions[1].height = 48
-    sheet.auto_filter.ref = sheet.dimensions  # so that sorting moves whole rows
-    if choices:
-        labels = workbook.create_sheet("labels")
-        labels.sheet_state = "hidden"
-        for line, choice in enumerate(choices, 1):
-            labels.append([sheet_cell(labels, choice, path, line)])
-        menu = DataValidation("list", formula1=f"labels!$A$1:$A${len(choices)}", allow_blank=True)
-        menu.showErrorMessage, menu.errorStyle = True, "warning"
-        menu.error = "This label is not in the list. Keep it only if it is meant as a new one."
-        menu.add(f"{letters['label']}2:{letters['label']}{len(rows) + 1}")
-        sheet.add_data_validation(menu)
-    with replacing(path) as scratch:
-        workbook.save(scratch)
+    with new_workbook(path) as workbook:
+        sheet = new_sheet(workbook, "batch")
+        sheet.freeze_panes = "A2"
+        for name, letter in letters.items():
+            sheet.column_dimensions[letter].width = _WIDTHS.get(name, 12 if name == header[-1] else 56)
+        sheet.row_dimensions[1].height = 48
+        sheet.auto_filter.ref = f"A1:{letters[header[-1]]}{len(rows) + 1}"  # so that sorting moves whole rows
+        for line, row in enumerate([header, *rows], 1):
+            cells = dict(zip(header, (sheet_cell(sheet, value, path, line) for value in row), strict=True))
+            _style(cells, is_header=line == 1, is_striped=isinstance(row[0], int) and row[0] % 2 == 1)
+            sheet.append(list(cells.values()))
+        if choices:
+            labels = new_sheet(workbook, "labels")
+            labels.sheet_state = "hidden"
+            for line, choice in enumerate(choices, 1):
+                labels.append([sheet_cell(labels, choice, path, line)])
+            menu = DataValidation("list", formula1=f"labels!$A$1:$A${len(choices)}", allow_blank=True)
+            menu.showErrorMessage, menu.errorStyle = True, "warning"
+            menu.error = "This label is not in the list. Keep it only if it is meant as a new one."
+            menu.add(f"{letters['label']}2:{letters['label']}{len(rows) + 1}")
+            sheet.data_validations.append(menu)
+
+
+def _style(cells: dict[str, Any], is_header: bool, is_striped: bool) -> None:
+    from openpyxl.styles import Alignment, Font, PatternFill
+
+    for name, cell in cells.items():
+        is_id = name.startswith(_ID_HEADER)
+        cell.alignment = Alignment("left", "top", wrap_text=not is_id)
+        cell.font = Font("Calibri", 11, bold=is_header and not is_id, color=_GREY if is_id else None)
+        if not is_header and name in ("label", "doubtful") and cells["doubtful"].value:
+            cell.fill = PatternFill("solid", fgColor=_DOUBTFUL)
+        elif is_striped:
+            cell.fill = PatternFill("solid", fgColor=_STRIPE)
 
 
 def read_table_batch(path: Path, encoding: str | None) -> Batch:
@@ -113,12 +115,15 @@ def read_table_batch(path: Path, encoding: str | None) -> Batch:
         return names.index(name)
 
     text, label, checked = column("token", "word", "text"), column("label"), column("checked")
+    own = {text, label, checked, id_column, *(n for n, name in enumerate(names) if name in ("sentence", "doubtful"))}
+    added = {n: name for n, name in enumerate(header.cells) if n not in own and name and _HOW[:20] not in name}
     answers = []
     for row in (row for row in rows if row.cells != header.cells):
         row_id = RowId.parse(row.cell(id_column))
         texts = _unguarded(row.cell(text), row_id and row_id.text), _unguarded(row.cell(label), row_id and row_id.guess)
-        answers.append(Answer(row.line, row_id, *texts, row.cell(checked)))
-    return Batch(path, origin, answers, table.notices)
+        others = {name: row.cell(n) for n, name in added.items() if row.cell(n).strip()}
+        answers.append(Answer(row.line, row_id, *texts, row.cell(checked), others))
+    return Batch(path, origin, answers, table.notices, {})
 
 
 def _repaired(cell: str) -> str:

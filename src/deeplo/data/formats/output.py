@@ -12,8 +12,8 @@ from typing import Any, TextIO
 from deeplo.data.errors import InputError
 from deeplo.data.files import replacing
 
-# A number such as -1, or signs alone such as --, is no formula.
-_FORMULA = re.compile(r"'*(?![+-]?[0-9.]+\Z|[=+@-]+\Z)[=+@\t\r-]")
+# A number such as -1 or -0,5, or signs alone such as --, is no formula.
+_FORMULA = re.compile(r"'*(?![+-]?[0-9.,]+(?:[eE][+-]?[0-9]+)?%?\Z|[=+@-]+\Z)[=+@\t\r-]")
 
 
 def output_extension(output: Path | None, known: Collection[str], default: str) -> str:

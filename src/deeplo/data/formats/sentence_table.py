@@ -9,7 +9,7 @@ from pathlib import Path
 
 from deeplo.data.errors import InputError
 from deeplo.data.formats.options import ReadOptions, Tokenize
-from deeplo.data.formats.row import Column, Row, named_column, plain, require_one_answer
+from deeplo.data.formats.row import TITLE_ROWS, Column, Row, named_column, plain, require_one_answer
 from deeplo.data.formats.running_text import guess_tokenize, split_sentences, split_words
 from deeplo.data.formats.sentence import Sentence, miscounted, require_sentence_length
 from deeplo.data.formats.token_headers import LABEL_HEADERS, SENTENCE_HEADERS, WORD_HEADERS, find_groups, find_header
@@ -42,8 +42,10 @@ class SentenceTable:
         self.path = path
         self._segmenter = segmenter if options.tokenize == "auto" else None
         header, sample, self.notices = find_header(list(islice(rows, _SAMPLE_ROWS)), options, path)
-        if not header and sample and set(map(plain, sample[0].cells)) & set(_TEXT_HEADERS):
-            header, sample = sample[0].cells, sample[1:]
+        below_titles = next((n for n, row in enumerate(sample[:TITLE_ROWS]) if len(row.cells) > 1), 0)
+        for number in (0, below_titles):
+            if not header and sample and set(map(plain, sample[number].cells)) & set(_TEXT_HEADERS):
+                header, sample = sample[number].cells, sample[number + 1 :]
         self.header = header
         self._rows = chain(sample, rows)
         filled = [row for row in sample if row.cells]
