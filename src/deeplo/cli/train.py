@@ -53,7 +53,7 @@ def run(command: Command) -> Outcome:
     if all("input_error" in result for result in results):
         raise InputError(**results[0]["input_error"])
     outcome = _conclude(command, sweep, results, messages)
-    return Outcome(outcome.json | {"left_out": plan.left_out}, interruption.status if interruption else outcome.status)
+    return Outcome({**outcome.json, "left_out": plan.left_out}, interruption.status if interruption else outcome.status)
 
 
 def _conclude(command: Command, sweep: Sweep, results: Sequence[Result], messages: Messages) -> Outcome:
