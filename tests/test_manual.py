@@ -37,7 +37,7 @@ def commands(block):
     """The words of each command. What follows several spaces explains it."""
     lines = re.sub(r"\\\n\s*", "", block).splitlines()
     lines = [line.partition("  ")[0] for line in lines if re.match(r"(deeplo|make) ", line)]
-    assert not any(re.search(r"[()<>|&;]", re.sub(r"'.*?'", "", line)) for line in lines), "a shell needs quotes here"
+    assert not any(re.search(r"[()<>|&;]", re.sub(r"'.*?'|\".*?\"", "", line)) for line in lines), "needs quotes"
     return list(map(shlex.split, lines))
 
 

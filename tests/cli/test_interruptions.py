@@ -7,6 +7,7 @@ import signal
 import time
 from pathlib import Path
 
+import psutil
 import pytest
 
 
@@ -115,3 +116,20 @@ def test_predictions_do_not_depend_on_the_hash_seed(command):
     both = [command(*sweep, *tiny, f"out={seed}", PYTHONHASHSEED=seed) for seed in ("1", "2")]
     first, second = ([Path(run["path"], "test.jsonl.gz").read_bytes() for run in each.result().runs] for each in both)
     assert first == second
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_a_signal_while_a_worker_starts_leaves_no_orphan_and_no_traceback(command, plugins, number):
+    """Ctrl-C reaches every process of the terminal's group."""
+
+    def workers():
+        return [child for child in psutil.Process(running.pid).children() if "--pipe" in child.cmdline()]
+
+    running = command("task=pos", "dataset=toy", *plugins, "model=scripted", before=os.setsid, HANGS_ON="1")
+    wait_until(workers)
+    family = psutil.Process(running.pid).children()
+    os.killpg(running.pid, number) if number == signal.SIGINT else running.kill()
+    stopped = running.result()
+    assert stopped.status == (130 if number == signal.SIGINT else -9)
+    assert number == signal.SIGKILL or "Traceback" not in stopped.out + stopped.err
+    wait_until(lambda: not any(is_running(each.pid) for each in family))

@@ -9,6 +9,7 @@ import pytest
 import deeplo
 from deeplo.data import system
 from deeplo.data.files import replacing
+from deeplo.datasets.downloads import Pin
 
 DEEP = "\\".join(["field notes"] * 15)
 
@@ -75,3 +76,9 @@ def test_no_printed_command_is_quoted_for_a_posix_shell_alone():
     """MeCab's arguments are split by `shlex` on every system."""
     sources = Path(deeplo.__file__).parent.rglob("*.py")
     assert {path.name for path in sources if "import shlex" in path.read_text("utf-8")} == {"system.py", "japanese.py"}
+
+
+def test_a_download_deep_in_the_cache_is_marked(on_windows, monkeypatch):
+    monkeypatch.setenv("DEEPLO_CACHE", r"C:\cache")
+    assert str(Pin("owner/corpus", "0" * 40, "train.tsv", "").cached).startswith(r"C:\cache\downloads")
+    assert str(Pin("owner/corpus", "0" * 40, "x" * 190, "").cached).startswith(r"\\?\C:\cache\downloads")
