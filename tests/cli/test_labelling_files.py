@@ -49,9 +49,7 @@ def suggest(deeplo):
         )
         assert ran.status == 0, ran.err
         if output.endswith(".conllu"):
-            Path(output).write_text(
-                Path(output).read_text("utf-8").replace("# checked = no", "# checked = yes"), "utf-8"
-            )
+            Path(output).write_text(Path(output).read_text("utf-8").replace("checked = no", "checked = yes"), "utf-8")
             return
         sheet = (book := openpyxl.load_workbook(output)).active
         for name, value in ({"checked": "x"} | typed).items():

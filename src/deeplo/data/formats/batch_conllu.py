@@ -57,4 +57,5 @@ def _own_lines(sentence: Sentence) -> list[str]:
         lines = conllu_block(sentence, [EMPTY] * len(sentence.words), place).removesuffix("\n\n").split("\n")
         sentence.conllu = lines
     del lines[max(number for number, line in enumerate(lines) if _CHECKED.match(line))]
-    return [line for line in lines if not (line == _HOW or line.startswith(f"# {MARK}"))]
+    own = (f"# {MARK}", _HOW.partition(",")[0])  # "replace all" changes the rest of the instructions too
+    return [line for line in lines if not line.startswith(own)]
