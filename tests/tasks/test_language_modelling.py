@@ -72,7 +72,8 @@ def test_an_empty_file_is_refused(write):
 
 def test_a_kept_model_continues_each_line_by_the_items_it_was_trained_on(deeplo, write):
     train, starts = write("train.txt", TEXT), write("starts.txt", "the cat sat \n\nthe hen sat o\n")
-    given = (f"dataset.train={train}", f"dataset.dev={train}")
+    dev = write("dev.txt", "the cat sat\n")
+    given = (f"dataset.train={train}", f"dataset.dev={dev}")
     run = deeplo("task=language_modelling", "task.by=character", *given, "--json").runs[0]
     assert run["counts"]["train"] == {"examples": 6, "tokens": 6 * 24}
 
