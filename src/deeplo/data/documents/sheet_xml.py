@@ -147,7 +147,7 @@ class SheetXml:
         """The number of a style that is `base` with another number format."""
         if (base, number_format) not in self._styles:
             parts = self.package.related(self.package.workbook, "styles").values()
-            styles = next((each for part in parts for each in self.package.xml(part).iter("{*}cellXfs")), [])
+            styles: Any = next((each for part in parts for each in self.package.xml(part).iter("{*}cellXfs")), [])
             number = base
             if base < len(styles) and styles[base].get("numFmtId", "0") != str(number_format):
                 number = len(styles)

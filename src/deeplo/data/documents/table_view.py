@@ -53,7 +53,7 @@ class TableView(View):
         ):
             write_tabbed(self.document.edited_rows(edits, start), output)
         else:
-            self.document.write(output, edits, start, (self.text, self.label))
+            self.document.write(output, edits, start, [n for n in (self.text, self.label) if n is not None])
 
     def extras(self) -> dict[int, Extras]:
         named = enumerate(self._names)

@@ -55,7 +55,7 @@ class WorkbookDocument(Document):
             separate_formulas(sheet, everywhere=bool(insertions))
         if insertions:
             make_room(sheet, insertions)
-        added, written = 0, {}
+        added, written = 0, dict[int, dict[int, Value]]()
         for edit in sorted(edits, key=lambda edit: (edit.line, edit.is_new)):
             added += edit.is_new
             line = edit.line + added
