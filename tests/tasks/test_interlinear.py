@@ -246,8 +246,9 @@ def test_a_model_tags_the_tier_that_it_learnt_from(deeplo, save):
 
     inputs, said = predict(save([row for row in rows if row[:1] != ["ps"]], "new.xlsx"))
     assert (inputs, "Warning" in said) == (WORDS, False)
-    inputs, said = predict(save(sheet("wg", "tx ge"), "other.xlsx"))
-    assert (inputs, "learnt from 'mb', which this file lacks" in said) == (WORDS, True)
+    other = ("predict", f"run={run['path']}", f"input={save(sheet('wg', 'tx ge'), 'other.xlsx')}", "output=other.jsonl")
+    assert deeplo(*other, "--json").json["error"]["key"] == "dataset.text_column"
+    assert deeplo(*other, "dataset.text_column=tx").status == 0
 
 
 @pytest.mark.parametrize("name", FORMATS)
