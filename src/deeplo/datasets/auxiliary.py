@@ -30,7 +30,7 @@ class AuxiliaryExamples:
         if not self.is_column:
             train = [example for example in self.train if example.group not in held_out]
         elif self.task.kind == main.task.kind:
-            train = [example for example in main.train if self.name in example.labels]
+            train = tuple(example for example in main.train if self.name in example.labels)
         else:
             train = [
                 Example(f"{sentence.id}.{position}", sentence.group, word, {self.name: label})
