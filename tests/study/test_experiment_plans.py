@@ -77,3 +77,33 @@ def test_with_the_data_nothing_is_left_out_and_without_any_run_the_key_is_named(
 def test_a_paper_s_grid_names_the_data_that_it_lacks(name, key):
     found = make_plan([f"experiment={name}", "scale=paper", "seed=1", "dry_run=true"], True, Configs())
     assert [key] in found.left_out.values()
+
+
+def test_a_dry_run_estimates_hours_from_the_best_times_that_there_are(own, deeplo):
+    folder = own(grid={"seed": [1, 2, 3]})
+    command = ("--config-dir", folder, "experiment=mine", "workers=1")
+
+    def seconds():
+        hours = deeplo(*command, "dry_run=true", "--json").json["hours"]
+        return hours and hours * 3600
+
+    assert seconds() is None
+    file = folder / "experiments/mine/experiment.yaml"
+    experiment = yaml.safe_load(file.read_text())
+    experiment["scales"]["quick"]["run_seconds"] = 100
+    file.write_text(yaml.safe_dump(experiment))
+    assert seconds() == pytest.approx(300)
+    rows = ["corpus,seconds,device,scale", "toy,50,cpu,quick", "old,9,cpu,quick", "toy,7,cpu,paper", "toy,1,cuda,quick"]
+    file.with_name("results.csv").write_text("\n".join(rows))
+    assert seconds() == pytest.approx(150)
+    [first] = deeplo(*command, "seed=1", "--json").runs
+    assert seconds() == pytest.approx(2 * first["seconds"])
+
+
+def test_a_claim_cannot_be_untestable_at_a_scale_that_does_not_exist(own, write):
+    folder = own()
+    claim = {"name": "It works", "runs": {}, "above": 0, "untestable": {"quik": "Too small."}}
+    write("mine/experiments/mine/claims.yaml", yaml.safe_dump({"claims": [claim]}))
+    with pytest.raises(InputError) as raised:
+        plan(folder)
+    assert raised.value.key == "untestable"

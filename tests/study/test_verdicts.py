@@ -5,9 +5,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.stats import ttest_1samp
 
 from deeplo.study.experiment import Claim, Experiment
 from deeplo.study.finished import FinishedRun
+from deeplo.study.statistics import Estimate, size_to_settle
 from deeplo.study.verdicts import claim_findings, sweep_findings
 
 
@@ -76,7 +78,7 @@ def test_what_a_technique_draws_on_is_compared_like_a_technique(runs, key):
 def judge(runs, **claim):
     claims = (Claim(name="", **{"runs": {"system": "new"}, "against": {"system": "old"}} | claim),)
     experiment = Experiment(folder=Path(), title="", dimensions=(), paired_by=("language",), baseline={}, claims=claims)
-    return claim_findings(experiment, runs)[0]
+    return claim_findings(experiment, "quick", runs)[0]
 
 
 @pytest.mark.parametrize(
@@ -124,7 +126,7 @@ def test_a_later_key_is_compared_within_the_earlier(runs):
 def judged(runs, **claim):
     claims = (Claim(name="claim", runs={"system": "new", "size": 1}, against={"system": "old"}, **claim),)
     experiment = Experiment(folder=Path(), title="", dimensions=(), paired_by=("size",), baseline={}, claims=claims)
-    return claim_findings(experiment, runs)[0]
+    return claim_findings(experiment, "quick", runs)[0]
 
 
 def test_a_claim_may_be_about_how_a_gain_changes(runs):
@@ -141,3 +143,41 @@ def test_a_claim_may_be_about_a_measure(runs):
     finding = judged(old + new, quantity="gap", above=0)
     assert (finding.verdict, finding.estimate.value) == ("fails", pytest.approx(-2))
     assert judged(old + new, quantity="absent", above=0).verdict == "not run"
+
+
+def test_our_claims_and_untestable_ones_do_not_weaken_the_paper_s(runs):
+    made = runs(BASE, system="old") + runs(BASE + 0.0035 + JITTER, system="new") + runs(BASE + JITTER, system="same")
+    narrow = Claim(name="narrow", source="Table 1", runs={"system": "new"}, against={"system": "old"}, above=0)
+
+    def with_second(scale="quick", **keys):
+        claims = (narrow, Claim(name="second", runs={"system": "same"}, against={"system": "old"}, above=0, **keys))
+        experiment = Experiment(folder=Path(), title="", dimensions=(), paired_by=(), baseline={}, claims=claims)
+        return [finding.verdict for finding in claim_findings(experiment, scale, made)]
+
+    assert with_second(source="Table 2") == ["unclear", "unclear"]
+    assert with_second() == ["holds", "unclear"]
+    small = {"source": "Table 2", "untestable": {"quick": "Too small."}}
+    assert with_second(**small) == ["holds", "cannot be tested here"]
+    assert with_second("paper", **small) == ["unclear", "unclear"]
+
+
+def test_only_an_unclear_claim_with_a_spread_says_how_many_runs_would_settle_it(runs):
+    old = runs(BASE, system="old")
+    needed = judge(old + runs(BASE + 0.001 + JITTER, system="new"), above=0).to_settle
+    assert (needed.runs, needed.test_data) == (2 * needed.seeds, 1)
+    assert needed.seeds > len(BASE)
+    assert judge(old + runs(BASE + 0.1 + JITTER, system="new"), above=0).to_settle is None
+    assert judge(old + runs(BASE[:1] + 0.1, system="new"), above=0).to_settle is None
+
+
+@pytest.mark.parametrize("gap", [0.3, 0.6, 1.0])
+def test_the_planned_seeds_find_the_effect_in_four_trials_of_five(gap):
+    seeds, _ = size_to_settle(Estimate(gap, 0.5, 3, seed_variance=0.25), gap, 4, 0.05)
+    trials = np.random.default_rng(0).normal(gap, 1, (4000, seeds))
+    assert np.mean(ttest_1samp(trials, 0, axis=1).pvalue < 0.05) == pytest.approx(0.82, abs=0.05)
+
+
+def test_where_the_test_set_is_the_limit_more_test_data_is_asked_for():
+    seeds, multiple = size_to_settle(Estimate(0.01, 0.02, 30, seed_variance=0.0001), 0.01, 3, 0.05)
+    assert multiple > 1
+    assert 0.01 / np.sqrt(0.0001 * 3 / seeds + 0.0003 / multiple) == pytest.approx(2.8, abs=0.05)

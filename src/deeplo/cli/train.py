@@ -10,6 +10,7 @@ from deeplo.cli.command import Command, Interrupted, Outcome
 from deeplo.cli.report import present
 from deeplo.data.errors import InputError
 from deeplo.report.console import Messages, console_for, how_to_predict, short
+from deeplo.report.durations import estimate_time
 from deeplo.report.progress import SweepProgress
 from deeplo.report.reading import download, read_aloud
 from deeplo.report.tables import Table
@@ -86,14 +87,16 @@ def _dry_run(sweep: Sweep) -> Outcome:
     Table(["status", "run"], rows, text_columns=2).show(console_for(sys.stdout))
     done = sum(result["status"] == "done" for result in results)
     print(f"\nRuns: {len(results):,} planned, {done:,} done already, {len(pending):,} to do.")
+    estimate = estimate_time(sweep)
+    if pending:
+        print(estimate.text(sweep.plan.options.workers))
     for path in sweep.plan.missing:
         print(f"Missing: {path}")
     for name in downloads:
         print(f"To download: {name}")
     missing = [*map(str, sweep.plan.missing), *downloads]
-    return Outcome(
-        {"runs": results, "table": None, "report": None, "missing": missing, "left_out": sweep.plan.left_out}
-    )
+    fields = {"missing": missing, "left_out": sweep.plan.left_out, "hours": estimate.hours}
+    return Outcome({"runs": results, "table": None, "report": None} | fields)
 
 
 def _show_config(command: Command, configs: Configs) -> Outcome:

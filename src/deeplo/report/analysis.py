@@ -6,6 +6,7 @@ from functools import cached_property
 from deeplo.report.curves import emitted_curves, learning_curves
 from deeplo.report.details import Details, details, listings
 from deeplo.report.findings import findings_table, scores_table
+from deeplo.report.open_claims import open_claims
 from deeplo.report.paper_tables import paper_plots, paper_tables
 from deeplo.report.plots import Plot, differences_plot
 from deeplo.report.savings import query_of, savings_tables
@@ -25,9 +26,12 @@ class Analysis:
         experiment = study.experiment
         self.keys = swept_keys(study.results)
         self.findings = (
-            claim_findings(experiment, self.runs) if experiment else sweep_findings(study.results, self.runs)
+            claim_findings(experiment, study.scale, self.runs)
+            if experiment
+            else sweep_findings(study.results, self.runs)
         )
         self.verdicts = findings_table(self.findings, self.runs, experiment) if self.findings else None
+        self.open_claims = open_claims(experiment.claims, study.scale, self.findings) if experiment else []
         self.paper_tables = paper_tables(experiment, self.runs) if experiment else []
         self.savings = list(savings_tables(self.runs, self.keys, suggests=not experiment))
 
@@ -41,12 +45,12 @@ class Analysis:
         scores = (
             [*listings(self.runs[0]), *single] if single else self.paper_tables or [sweep_table(self.study.results)]
         )
-        return [*scores, *self.savings, *filter(None, [self.verdicts])]
+        return [*scores, *self.savings, *self.open_claims, *filter(None, [self.verdicts])]
 
     def page_tables(self) -> list[Table]:
         """Those that follow the verdicts."""
         if self.study.experiment:
-            return [*self.paper_tables, *self.savings, self.scores]
+            return [*self.open_claims, *self.paper_tables, *self.savings, self.scores]
         return [*self.savings, self.scores, *self._heat_map(), *self._single_run()[::-1]]
 
     def _single_run(self) -> list[Table]:

@@ -7,7 +7,7 @@ from deeplo.study.differences import pair_up, paired_estimate
 from deeplo.study.experiment import SCORE, Claim, Experiment
 from deeplo.study.finished import FinishedRun, grouped, mean_of
 from deeplo.study.statistics import Estimate
-from deeplo.study.verdicts import Finding
+from deeplo.study.verdicts import UNTESTABLE, Finding
 from deeplo.tasks import task_named
 
 
@@ -30,27 +30,30 @@ def interval_text(estimate: Estimate | None, highest: float | None = None) -> st
 
 
 def findings_table(findings: Sequence[Finding], runs: Sequence[FinishedRun], experiment: Experiment | None) -> Table:
+    header = ["difference", "95% interval", "p"]
+    if experiment is None:
+        rows = [[finding.name, finding.verdict, *_figures(finding)] for finding in findings]
+        return Table(["comparison", "verdict", *header], rows, 2, _caption(findings, runs, ()), "Verdicts")
     rows = [
-        [
-            finding.name,
-            finding.verdict,
-            signed(finding.estimate.value if finding.estimate else None),
-            interval_text(finding.estimate),
-            p_text(finding.p_value),
-            *([str(finding.datasets)] if experiment else []),
-        ]
-        for finding in findings
+        [claim.name, finding.verdict, claim.source or "ours", signed(claim.paper), *_figures(finding)]
+        for claim, finding in zip(experiment.claims, findings, strict=True)
     ]
-    header = ["claim" if experiment else "comparison", "verdict", "difference", "95% interval", "p"]
-    caption = _caption(findings, runs, experiment.claims if experiment else ())
-    return Table([*header, *(["datasets"] if experiment else [])], rows, 2, caption, "Verdicts")
+    caption = _caption(findings, runs, experiment.claims)
+    if len({claim.source is None for claim in experiment.claims}) > 1:
+        caption += " The paper's claims and ours are adjusted separately."
+    return Table(["claim", "verdict", "source", "paper", *header], rows, 3, caption, "Verdicts")
+
+
+def _figures(finding: Finding) -> list[str]:
+    value = finding.estimate.value if finding.estimate else None
+    return [signed(value), interval_text(finding.estimate), p_text(finding.p_value)]
 
 
 def _caption(findings: Sequence[Finding], runs: Sequence[FinishedRun], claims: Sequence[Claim]) -> str:
     scores = list(map(score_name, runs)) or [SCORE]
     quantities = (name for each in findings for name in (scores if each.quantity == SCORE else [each.quantity]))
     caption = f"Paired differences in {_listed(quantities, 'or')}; p is Holm-adjusted."
-    estimated = [each for each in findings if each.estimate]
+    estimated = [each for each in findings if each.estimate and each.verdict != UNTESTABLE]
     judged = [each for each in estimated if each.p_value is not None]
     paired_t = {claim.name for claim in claims if claim.test == "paired_t"}
     without_bootstrap = [each for each in judged if each.quantity != SCORE or each.name in paired_t]

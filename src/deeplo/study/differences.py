@@ -27,6 +27,9 @@ class Pair(NamedTuple):
         own = mean(self.runs) - (mean(self.against) if self.against else 0.0)
         return own if self.less is None else own - self.less.difference(mean)
 
+    def run_count(self) -> int:
+        return len(self.runs) + len(self.against) + (self.less.run_count() if self.less else 0)
+
 
 Datasets = Sequence[Sequence[Pair]]
 """For each dataset, a pair for each seed."""

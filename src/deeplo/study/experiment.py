@@ -26,9 +26,15 @@ class Claim:
     `less_at` subtracts the same difference with those dimensions changed, as in "the gain shrinks with more data".
     On each side, `choose` names a dimension whose best value is picked on dev. For a `quantity` other than the
     score, which is another metric or a measure that runs emit, the interval covers the seeds alone.
+
+    `source` is the section or table in which the paper makes the claim; a claim without one is our own. `paper` is
+    the difference that the paper reports. `untestable` gives, for a scale, the reason why its runs cannot decide.
     """
 
     name: str
+    source: str | None = None
+    paper: float | None = None
+    untestable: Mapping[str, str] = field(default_factory=dict)
     runs: Selection
     against: Selection | None = None
     above: float | None = None
@@ -81,6 +87,8 @@ class Scale:
     grids: tuple[Mapping[str, Any], ...]
     settings: Mapping[str, Any] = field(default_factory=dict)
     note: str = ""
+    run_seconds: float | None = None
+    """The mean time of a run on one CPU core, for a dry run's estimate until some runs have been timed."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,6 +96,7 @@ class Experiment:
     """`dimensions` are the keys that tell its runs apart; runs that agree on `paired_by` and the seed share a draw.
 
     A value of a key in `bundles` stands for further settings. Runs in which two `distinct` keys agree are left out.
+    The results of `page_scale` stand on the experiment's own page.
     """
 
     folder: Path
@@ -101,6 +110,11 @@ class Experiment:
     distinct: tuple[str, ...] = ()
     tables: tuple[TableSpec, ...] = ()
     claims: tuple[Claim, ...] = ()
+    page_scale: str = DEFAULT_SCALE
+
+    def results_folder(self, scale: str) -> Path:
+        """Return where a scale's results are recorded. Each has a folder, so that recording one leaves the others."""
+        return self.folder if scale == self.page_scale else self.folder / scale
 
     def paper_figures(self) -> list[dict[str, str]]:
         """Rows of `quantity`, `value`, and whichever dimensions the figure is specific to."""
@@ -133,6 +147,10 @@ def load_experiment(name: str, config_dirs: Sequence[Path]) -> Experiment:
     try:
         scales = {name: Scale(**scale) for name, scale in raw.pop("scales").items()}
     except (TypeError, AttributeError):
-        message = "Each of its scales needs grids, and may have settings and a note. Check their keys."
+        message = "Each of its scales needs grids, and may have settings, a note and run_seconds. Check their keys."
         raise InputError(message, folders[name] / "experiment.yaml") from None
-    return replace(build(node, "experiment", Experiment), scales=scales, **raw)
+    experiment = replace(build(node, "experiment", Experiment), scales=scales, **raw)
+    for scale in (scale for claim in experiment.claims for scale in claim.untestable if scale not in scales):
+        message = f"A claim is untestable at scale={scale}, which does not exist. {nearest_choices(scale, scales)}"
+        raise InputError(message, folders[name] / "claims.yaml", key="untestable")
+    return experiment

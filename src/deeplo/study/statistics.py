@@ -1,6 +1,7 @@
 """Intervals and tests for paired differences."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean, variance
@@ -12,6 +13,8 @@ from deeplo.data.records import Records
 from deeplo.data.task import Task
 
 LEVEL = 0.05
+POWER = 0.8
+_MOST_SEEDS = 10**9
 
 
 @dataclass(frozen=True)
@@ -34,13 +37,15 @@ class Sample:
 class Estimate:
     """A value with its standard error, which is infinite where nothing shows the spread.
 
-    With one seed the error covers the test set alone, and not the draw.
+    With one seed the error covers the test set alone, and not the draw. `seed_variance` is the part of the squared
+    error that shrinks as seeds are added.
     """
 
     value: float
     error: float
     freedom: float
     covers_draw: bool = True
+    seed_variance: float = 0.0
 
     def interval(self) -> tuple[float, float]:
         from scipy.special import stdtrit
@@ -85,7 +90,9 @@ def estimate(samples: Sequence[Sample], covers_test_set: bool = True) -> Estimat
     freedom = _freedom(parts) if 1e-20 < total < math.inf else 1.0
     value = fmean(fmean(sample.values) if sample.pooled is None else sample.pooled for sample in samples)
     error = math.sqrt(total) / len(samples) if total > 1e-20 else 0.0
-    return Estimate(value, error, freedom, all(len(sample.values) > 1 for sample in samples))
+    repeated = [sample.values for sample in samples if len(sample.values) > 1]
+    seed_variance = sum(variance(values) / len(values) for values in repeated) / len(samples) ** 2
+    return Estimate(value, error, freedom, len(repeated) == len(samples), seed_variance)
 
 
 def _freedom(parts: Sequence[tuple[float, float]]) -> float:
@@ -100,6 +107,25 @@ def _freedom(parts: Sequence[tuple[float, float]]) -> float:
 
     limits = [(each * df / float(chdtri(df, 0.75)), df) for each, df in parts]
     return sum(each for each, _ in limits) ** 2 / sum(each**2 / df for each, df in limits)
+
+
+def size_to_settle(found: Estimate, gap: float, seeds: int, level: float) -> tuple[int, int]:
+    """Return the seeds, and the multiple of the test data, at which a true `gap` is significant with chance `POWER`.
+
+    That takes an error below gap / (t_level + z_power). If the test data alone leaves more than that, it and the seeds
+    are each given half of the variance that is allowed.
+    """
+    from scipy.special import ndtri, stdtrit
+
+    def allowed(count: int) -> float:
+        freedom = found.freedom * count / seeds
+        return float(gap / (stdtrit(freedom, 1 - level / 2) + ndtri(POWER))) ** 2
+
+    fixed = max(found.error**2 - found.seed_variance, 0)
+    multiple = 1 if fixed < allowed(_MOST_SEEDS) else math.ceil(2 * fixed / allowed(_MOST_SEEDS))
+    counts = range(seeds + 1, _MOST_SEEDS)
+    enough = bisect_left(counts, True, key=lambda n: found.seed_variance * seeds / n + fixed / multiple <= allowed(n))
+    return counts.start + enough, multiple
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -1,16 +1,18 @@
-"""A study's declared comparisons and their verdicts, under one Holm correction."""
+"""The verdicts on a sweep's comparisons and on an experiment's claims, with Holm's correction."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from deeplo.study.differences import Pair, pair_up, paired_estimate, paired_quantity, paired_records, subtracting
 from deeplo.study.experiment import SCORE, Claim, Experiment, Selection
 from deeplo.study.finished import FinishedRun, grouped
-from deeplo.study.statistics import LEVEL, Estimate, holm, randomisation_p_value
+from deeplo.study.statistics import LEVEL, Estimate, holm, randomisation_p_value, size_to_settle
 from deeplo.study.store import Result
 
 HELPS, HURTS, CANNOT_TELL = "helps", "hurts", "cannot tell"
 HOLDS, FAILS, UNCLEAR, NOT_RUN = "holds", "fails", "unclear", "not run"
+UNTESTABLE = "cannot be tested here"
 
 # What a technique may draw on. Other keys under `dataset` change what is scored, or on how many labels.
 _RESOURCES = tuple(
@@ -33,8 +35,20 @@ _RESOURCES = tuple(
 
 
 @dataclass(frozen=True)
+class Size:
+    """How large a comparison is: its seeds, its runs over all seeds, and its test data as a multiple of today's."""
+
+    seeds: int
+    runs: int
+    test_data: int = 1
+
+
+@dataclass(frozen=True)
 class Finding:
-    """`p_value` is for the side that the estimate leans to; in a study's findings it is Holm's adjusted one."""
+    """`p_value` is for the side that the estimate leans to; in a study's findings it is Holm's adjusted one.
+
+    A claim's finding has the `size` that was run. An unclear one also has the size that it would take `to_settle` it.
+    """
 
     name: str
     verdict: str
@@ -42,6 +56,8 @@ class Finding:
     p_value: float | None = None
     datasets: int = 0
     quantity: str = SCORE
+    size: Size | None = None
+    to_settle: Size | None = None
 
 
 def is_about_data(key: str) -> bool:
@@ -91,8 +107,37 @@ def _references(techniques: Iterable[tuple[str, ...]]) -> dict[tuple[str, ...], 
     return references
 
 
-def claim_findings(experiment: Experiment, runs: Sequence[FinishedRun]) -> list[Finding]:
-    return corrected([_leaning(claim, experiment.paired_by, runs) for claim in experiment.claims], UNCLEAR)
+def claim_findings(experiment: Experiment, scale: str, runs: Sequence[FinishedRun]) -> list[Finding]:
+    leanings = [_leaning(claim, experiment.paired_by, runs) for claim in experiment.claims]
+    return judge_claims(experiment.claims, scale, leanings)
+
+
+def judge_claims(claims: Sequence[Claim], scale: str, leanings: Sequence[Finding]) -> list[Finding]:
+    """Correct the paper's claims as one family and ours as another, so that adding ours never weakens the paper's.
+
+    A claim that the scale cannot test keeps its estimate, and belongs to neither family.
+    """
+    findings = [replace(leaning, verdict=UNTESTABLE, p_value=None) for leaning in leanings]
+    testable = [index for index, claim in enumerate(claims) if scale not in claim.untestable]
+    for is_ours in (False, True):
+        family = [index for index in testable if (claims[index].source is None) == is_ours]
+        judged = corrected([leanings[index] for index in family], UNCLEAR)
+        unclear = sum(finding.verdict == UNCLEAR for finding in judged)
+        for index, finding in zip(family, judged, strict=True):
+            needed = _to_settle(claims[index], finding, LEVEL / unclear) if finding.verdict == UNCLEAR else None
+            findings[index] = replace(finding, to_settle=needed)
+    return findings
+
+
+def _to_settle(claim: Claim, finding: Finding, level: float) -> Size | None:
+    """Return None where the runs show no spread to plan from, or no distance from the bound."""
+    found, size = finding.estimate, finding.size
+    if found is None or size is None or not found.covers_draw or not math.isfinite(found.error):
+        return None
+    if not (gap := min(abs(found.value - bound) for bound in (claim.above, claim.below) if bound is not None)):
+        return None
+    seeds, test_data = size_to_settle(found, gap, size.seeds, level)
+    return Size(seeds, math.ceil(size.runs * seeds / size.seeds), test_data)
 
 
 def _leaning(claim: Claim, paired_by: Sequence[str], runs: Sequence[FinishedRun]) -> Finding:
@@ -120,7 +165,9 @@ def _leaning(claim: Claim, paired_by: Sequence[str], runs: Sequence[FinishedRun]
     if claim.test == "randomisation":
         p_value = randomisation_p_value(list(paired_records(datasets)))
         found = replace(found, covers_draw=True)  # the claim asks about these trained systems, not about others
-    return Finding(claim.name, FAILS if missed else HOLDS, found, p_value, len(datasets), claim.quantity)
+    runs_used = sum(pair.run_count() for pairs in datasets for pair in pairs)
+    size = Size(min(map(len, datasets)), runs_used)
+    return Finding(claim.name, FAILS if missed else HOLDS, found, p_value, len(datasets), claim.quantity, size)
 
 
 def corrected(findings: Sequence[Finding], undecided: str) -> list[Finding]:
