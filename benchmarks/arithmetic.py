@@ -10,11 +10,11 @@ from unittest.mock import patch
 import torch
 from torch.utils.flop_counter import FlopCounterMode
 
-from deeplo.datasets.draw import Trial
-from deeplo.models.layers import forest_kernels
-from deeplo.study.config import Configs
-from deeplo.study.plan import make_plan
-from deeplo.study.run import Run
+from deeplo.config.compose import Configs
+from deeplo.datasets.splits import Trial
+from deeplo.models.nn.kernels import forest_kernels
+from deeplo.runner.plan import make_plan
+from deeplo.runner.run import Run
 
 VECTORS = "embeddings=svd embeddings.dimension=50"
 NETWORKS = {

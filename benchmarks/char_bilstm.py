@@ -15,11 +15,11 @@ import torch
 
 import deeplo.training.train  # noqa: F401  (imports are not timed)
 from deeplo import Context, Data, Target
-from deeplo.data.records import Records
+from deeplo.core.records import Records
+from deeplo.corpora.tagging.ud import Treebank
 from deeplo.datasets.dataset import Dataset
-from deeplo.datasets.ud import Treebank
-from deeplo.models.char_bilstm import CharBiLSTM
-from deeplo.models.layers import forest
+from deeplo.models.nn.kernels import forest
+from deeplo.models.tagging.char_bilstm import CharBiLSTM
 from deeplo.tasks import task_named
 from deeplo.training.settings import TrainerSettings
 from support.measuring import Figures, timed

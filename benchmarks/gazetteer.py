@@ -3,7 +3,7 @@
 import random
 import time
 
-from deeplo.data.gazetteer import Gazetteer, MatchRules
+from deeplo.resources.gazetteer import Gazetteer, MatchRules
 
 
 def main() -> None:

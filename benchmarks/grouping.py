@@ -10,13 +10,13 @@ import time
 from collections import Counter
 from itertools import accumulate
 
-from deeplo.data.examples import as_string
-from deeplo.data.near_duplicates import NearDuplicates
+from deeplo.config.build import instantiate, typed
+from deeplo.config.compose import Configs
+from deeplo.core.examples import as_string
+from deeplo.core.text.near_duplicates import NearDuplicates
 from deeplo.datasets.dataset import SPLITS
 from deeplo.datasets.grouping import grouping_among
-from deeplo.study.build import instantiate, typed
-from deeplo.study.config import Configs
-from deeplo.study.plan import compose_all, split_overrides
+from deeplo.runner.plan import compose_all, split_overrides
 from deeplo.tasks import task_named
 
 MOST_TIMES_AS_LONG = 12

@@ -15,10 +15,10 @@ import numpy as np
 import torch
 
 import deeplo
-from deeplo.data.icons import Icon
-from deeplo.data.vectors import Vectors
-from deeplo.models.language_models import IconLstm
-from deeplo.tasks.icon_modelling import IconModelling
+from deeplo.core.vectors.table import Vectors
+from deeplo.models.language.neural import IconLstm
+from deeplo.resources.icons import Icon
+from deeplo.tasks.language_modelling.icons import IconModelling
 
 ICONS, SEEN_ICONS, PLAIN_WORDS, DIMENSION = 6420, 2100, 2800, 100
 REPEATS = 300

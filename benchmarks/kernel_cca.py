@@ -12,14 +12,14 @@ os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import numpy as np
 
-from deeplo.data.events import Event, Measure
-from deeplo.data.examples import MAIN
-from deeplo.data.learner import Context, Data, Target
-from deeplo.data.vectors import Vectors
-from deeplo.embeddings.lsa import Lsa
-from deeplo.models.mean_vectors import MeanVectors
-from deeplo.strategies.cca import Cca
+from deeplo.core.events import Event, Measure
+from deeplo.core.examples import MAIN
+from deeplo.core.learner import Context, Data, Target
+from deeplo.core.vectors.table import Vectors
+from deeplo.models.classification.mean_vectors import MeanVectors
+from deeplo.strategies.vectors.cca import Cca
 from deeplo.tasks import task_named
+from deeplo.vectors.learnt.lsa import Lsa
 
 WORDS, TOPICS, TEXTS, LENGTH, LABELLED, DIMENSION = 50_000, 100, 50_000, 20, 1000, 300
 MOST_SECONDS, MOST_GIGABYTES = 120, 4

@@ -9,8 +9,8 @@ import os
 import sys
 from pathlib import Path
 
-from deeplo.datasets.historical import Historical
-from deeplo.datasets.ud import Treebank
+from deeplo.corpora.normalization.historical import Historical
+from deeplo.corpora.tagging.ud import Treebank
 from support.measuring import DEEPLO, Figures, measure, timed
 from support.splits import written
 

@@ -8,8 +8,8 @@ from statistics import median
 import torch
 from torch import nn
 
-from deeplo.models.layers.passthrough import Passthrough
-from deeplo.models.recurrence import Recurrence
+from deeplo.models.nn.layers.passthrough import Passthrough
+from deeplo.models.nn.recurrence import Recurrence
 
 STATE, RANK, STEPS, BATCH, ROUNDS = 128, 24, 750, 20, 11
 LEAST_GAINS = {"plain path": 3.5, "nn.GRU": 4.0}

@@ -11,9 +11,9 @@ import time
 from pathlib import Path
 
 from deeplo import Context, Data, Target
-from deeplo.datasets.toy import Toy
-from deeplo.models.char_bilstm import CharBiLSTM
-from deeplo.models.crf import Crf
+from deeplo.corpora.generated.toy import Toy
+from deeplo.models.tagging.char_bilstm import CharBiLSTM
+from deeplo.models.tagging.crf import Crf
 from deeplo.tasks import task_named
 from deeplo.training.settings import TrainerSettings
 from support.measuring import DEEPLO, Figures, measure, timed

@@ -11,10 +11,10 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from deeplo.config.compose import Configs
 from deeplo.datasets.toy_language import ToyLanguage
-from deeplo.study.config import Configs
-from deeplo.study.plan import make_plan
-from deeplo.study.run import Run
+from deeplo.runner.plan import make_plan
+from deeplo.runner.run import Run
 from support.measuring import DEEPLO, Figures, Timed, measure, timed
 
 MOST_TIMES = 12

@@ -17,9 +17,9 @@ from statistics import mean
 import conllu
 import pycantonese
 
-from deeplo.data.formats.running_text import token_offsets
-from deeplo.data.segmentation import Segmented, Segmenter, Token
+from deeplo.core.segmentation import Segmented, Segmenter, Token
 from deeplo.datasets.downloads import catalogue, find_pin
+from deeplo.formats.sentences.running_text import token_offsets
 from support.measuring import Figures
 
 DEVELOPMENT = [

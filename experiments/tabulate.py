@@ -6,7 +6,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from deeplo.study.experiment import experiment_folders, load_experiment
+from deeplo.config.experiment import experiment_folders, load_experiment
 
 _TABLE = re.compile(r"^\| Paper \|.*?\n\n", re.MULTILINE | re.DOTALL)
 

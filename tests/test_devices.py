@@ -7,9 +7,9 @@ from pytorch_lightning.plugins import MixedPrecision
 
 import pretend_gpu
 from deeplo import InputError, load_model
-from deeplo.study.config import Configs
-from deeplo.study.plan import make_plan
-from deeplo.study.run import Run
+from deeplo.config.compose import Configs
+from deeplo.runner.plan import make_plan
+from deeplo.runner.run import Run
 from deeplo.training.module import TrainingModule
 from tiny_encoder import save_encoder
 
@@ -19,7 +19,7 @@ TAGGER = "task=ner dataset.size=30 model=char_bilstm model.hidden_size=4"
 SPELLER = "task=normalization model=seq2seq model.hidden_size=4 model.min_updates=1"
 TRANSLATOR = "task=translation model.hidden_size=4 model.embedding_size=4 dataset=toy_captions dataset.sentences=24"
 CLASSIFIER = "task=classification model=fasttext dataset.size=12"
-TWINS = "dataset=twins dataset.text._target_=deeplo.datasets.toy.Toy dataset.overlap=0.1"
+TWINS = "dataset=twins dataset.text._target_=deeplo.corpora.generated.toy.Toy dataset.overlap=0.1"
 CASES = [
     f"{TAGGER} {VECTORS} strategy=supervised",
     f"{TAGGER} model.head=crf model.recurrence.cell=gru model.recurrence.max_norm=1",

@@ -9,11 +9,11 @@ import pytest
 from deeplo.experiments.tabulate import with_table
 
 from deeplo import InputError
+from deeplo.config.compose import Configs
+from deeplo.config.experiment import experiment_folders, load_experiment
 from deeplo.report.record import GENERATED
-from deeplo.study.config import Configs
-from deeplo.study.experiment import experiment_folders, load_experiment
-from deeplo.study.finished import fits
-from deeplo.study.plan import make_plan
+from deeplo.runner.plan import make_plan
+from deeplo.store.finished import fits
 
 NAMES = list(experiment_folders([]))
 CONFIGS = Configs()

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from deeplo.study.config import Configs
+from deeplo.config.compose import Configs
 from manual_files import check_every_row, write_missing
 from tiny_encoder import save_encoder
 

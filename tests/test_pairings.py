@@ -10,12 +10,12 @@ from itertools import product
 import pytest
 
 from deeplo import Refusal, check_learner
-from deeplo.data.gazetteer import Gazetteer, MatchRules
-from deeplo.data.learner import check_granting
-from deeplo.data.needs import GAZETTEER
-from deeplo.datasets.toy import Toy
-from deeplo.study.build import instantiate, typed
-from deeplo.study.config import Configs
+from deeplo.config.build import instantiate, typed
+from deeplo.config.compose import Configs
+from deeplo.core.learner import check_granting
+from deeplo.core.needs import GAZETTEER
+from deeplo.corpora.generated.toy import Toy
+from deeplo.resources.gazetteer import Gazetteer, MatchRules
 from deeplo.tasks import task_named
 from tiny_encoder import save_encoder
 

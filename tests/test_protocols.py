@@ -9,13 +9,13 @@ import torch
 
 import deeplo
 from deeplo import Context, Data, Fit, Offers, Prediction, Target, check_learner
-from deeplo.data.formats.options import ReadOptions
-from deeplo.datasets.draw import SimulatedAnnotator
-from deeplo.datasets.toy import Toy
-from deeplo.models.char_bilstm import CharBiLSTM
-from deeplo.models.crf import Crf
-from deeplo.models.majority import Majority
-from deeplo.predictor import Predictor
+from deeplo.api.predictor import Predictor
+from deeplo.core.read_options import ReadOptions
+from deeplo.corpora.generated.toy import Toy
+from deeplo.datasets.splits import SimulatedAnnotator
+from deeplo.models.baselines.majority import Majority
+from deeplo.models.tagging.char_bilstm import CharBiLSTM
+from deeplo.models.tagging.crf import Crf
 from deeplo.strategies.supervised import Supervised
 from deeplo.tasks import task_named
 from deeplo.training.settings import TrainerSettings
@@ -62,7 +62,7 @@ def test_a_later_round_continues_weights_and_moments_with_a_grown_vocabulary():
 
 
 def test_every_round_trains_in_training_mode(monkeypatch):
-    from deeplo.models.networks.hierarchical_tagger import HierarchicalTagger
+    from deeplo.models.tagging.char_bilstm_network import HierarchicalTagger
 
     modes, loss = [], HierarchicalTagger.loss
     monkeypatch.setattr(

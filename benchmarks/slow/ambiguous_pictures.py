@@ -12,10 +12,10 @@ from pathlib import Path
 from PIL import Image, ImageDraw
 
 from deeplo import Context, Data, Target
-from deeplo.data.formats.options import ReadOptions
-from deeplo.models.nmt import Nmt
+from deeplo.core.read_options import ReadOptions
+from deeplo.models.translation.nmt import Nmt
 from deeplo.strategies.shuffled_images import ShuffledImages
-from deeplo.tasks.translation import Translation
+from deeplo.tasks.translation.task import Translation
 from deeplo.training.settings import Schedule
 
 SIDES = {"circle": 60, "square": 4, "triangle": 3}

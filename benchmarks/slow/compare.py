@@ -19,17 +19,17 @@ from statistics import fmean
 
 import pandas as pd
 
-from deeplo.data.files import cache_folder
-from deeplo.data.records import Records
-from deeplo.datasets.draw import Trial
+from deeplo.config.compose import Configs
+from deeplo.core.records import Records
+from deeplo.core.system.files import cache_folder
+from deeplo.datasets.splits import Trial
 from deeplo.models.ensemble import combined
 from deeplo.report.exports import markdown
+from deeplo.report.studies import Study
 from deeplo.report.tables import Table
-from deeplo.study.config import Configs
-from deeplo.study.finished import FinishedRun
-from deeplo.study.plan import make_plan
-from deeplo.study.run import Run
-from deeplo.study.studies import Study
+from deeplo.runner.plan import make_plan
+from deeplo.runner.run import Run
+from deeplo.store.finished import FinishedRun
 
 TWELVE = {
     "Irish": ("task=pos dataset=ud dataset.language=ga", 478),

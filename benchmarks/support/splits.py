@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from deeplo.datasets.dataset import Dataset
-from deeplo.datasets.draw import draw
+from deeplo.datasets.splits import draw
 from deeplo.tasks import task_named
 
 

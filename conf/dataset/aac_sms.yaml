@@ -2,5 +2,5 @@
 defaults:
   - files
 
-_target_: deeplo.datasets.messages.AacSms
+_target_: deeplo.corpora.language_modelling.messages.AacSms
 hold_out_every: null  # with 20, every 20th icon is kept out of train, and the texts that have one are test

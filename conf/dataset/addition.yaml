@@ -2,6 +2,6 @@
 defaults:
   - files
 
-_target_: deeplo.datasets.long_memory.AdditionSequences
+_target_: deeplo.corpora.generated.long_memory.AdditionSequences
 sequences: 100000  # and a tenth as many each for dev and test
 steps: 750  # the length of a sequence

@@ -2,4 +2,4 @@
 defaults:
   - files
 
-_target_: deeplo.datasets.short_texts.AgNews
+_target_: deeplo.corpora.classification.short_texts.AgNews

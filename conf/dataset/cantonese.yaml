@@ -2,4 +2,4 @@
 defaults:
   - files
 
-_target_: deeplo.datasets.cantonese.Cantonese
+_target_: deeplo.corpora.tagging.cantonese.Cantonese

@@ -3,7 +3,7 @@ defaults:
   - files
   - _self_
 
-_target_: deeplo.datasets.conll2003.Conll2003
+_target_: deeplo.corpora.tagging.conll2003.Conll2003
 folder: null  # your copy
 gazetteer_rules:
   priority: [LOC, PER, ORG]

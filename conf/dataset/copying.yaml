@@ -2,7 +2,7 @@
 defaults:
   - files
 
-_target_: deeplo.datasets.long_memory.CopyingSequences
+_target_: deeplo.corpora.generated.long_memory.CopyingSequences
 sequences: 100000  # and a tenth as many each for dev and test
 lag: 100  # steps between the symbols and their repetition
 symbols: 10  # how many are to be repeated

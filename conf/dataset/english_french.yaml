@@ -2,4 +2,4 @@
 defaults:
   - wmt_news
 
-_target_: deeplo.datasets.wmt_news.EnglishFrench
+_target_: deeplo.corpora.language_modelling.wmt_news.EnglishFrench

@@ -2,5 +2,5 @@
 defaults:
   - files
 
-_target_: deeplo.datasets.english_spelling.EnglishSpelling
+_target_: deeplo.corpora.normalization.english_spelling.EnglishSpelling
 variety: early_modern  # or tweets, or learners

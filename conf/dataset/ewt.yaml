@@ -2,7 +2,7 @@
 defaults:
   - files
 
-_target_: deeplo.datasets.ewt.Ewt
+_target_: deeplo.corpora.tagging.ewt.Ewt
 roles: null  # keep only these, under new names: {ARG0: AGENT, ARG1: PATIENT}
 longest: null  # leave out sentences of more tokens
 test_fold: null  # 1 to 5: test on that fifth of all but dev

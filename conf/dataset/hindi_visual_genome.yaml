@@ -2,5 +2,5 @@
 defaults:
   - files
 
-_target_: deeplo.datasets.hindi_captions.HindiVisualGenome
+_target_: deeplo.corpora.translation.hindi_captions.HindiVisualGenome
 training: real  # or general: pairs from other domains; or monolingual: those, and the captions' English alone

@@ -2,4 +2,4 @@
 defaults:
   - files
 
-_target_: deeplo.datasets.historical.Historical
+_target_: deeplo.corpora.normalization.historical.Historical

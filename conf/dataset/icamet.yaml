@@ -2,5 +2,5 @@
 defaults:
   - files
 
-_target_: deeplo.datasets.icamet.Icamet
+_target_: deeplo.corpora.normalization.icamet.Icamet
 folder: null  # your copy

@@ -2,5 +2,5 @@
 defaults:
   - files
 
-_target_: deeplo.datasets.japanese.Japanese
+_target_: deeplo.corpora.language_modelling.japanese.Japanese
 domain: news  # or web; other_news and not_news are separate text, for learning vectors

@@ -2,4 +2,4 @@
 defaults:
   - files
 
-_target_: deeplo.datasets.optimism.Optimism
+_target_: deeplo.corpora.classification.optimism.Optimism

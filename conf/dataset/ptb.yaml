@@ -2,5 +2,5 @@
 defaults:
   - files
 
-_target_: deeplo.datasets.penn_treebank.PennTreebank
+_target_: deeplo.corpora.language_modelling.penn_treebank.PennTreebank
 stand_in: true  # trains on the validation file; false downloads the train file too

@@ -2,5 +2,5 @@
 defaults:
   - files
 
-_target_: deeplo.datasets.sigmorphon.Sigmorphon
+_target_: deeplo.corpora.normalization.sigmorphon.Sigmorphon
 examples: 1000  # or 100, or 10000

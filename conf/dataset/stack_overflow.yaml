@@ -2,4 +2,4 @@
 defaults:
   - files
 
-_target_: deeplo.datasets.short_texts.StackOverflow
+_target_: deeplo.corpora.classification.short_texts.StackOverflow

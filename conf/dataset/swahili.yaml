@@ -2,7 +2,7 @@
 defaults:
   - files
 
-_target_: deeplo.datasets.pinned.PinnedCorpus
+_target_: deeplo.corpora.pinned.PinnedCorpus
 origin:
   task: ner
   repository: masakhane-io/masakhane-ner

@@ -2,5 +2,5 @@
 defaults:
   - files
 
-_target_: deeplo.datasets.toy.Toy
+_target_: deeplo.corpora.generated.toy.Toy
 sentences: 200  # for training, and a quarter as many each for dev and test

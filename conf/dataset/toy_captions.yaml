@@ -2,6 +2,6 @@
 defaults:
   - files
 
-_target_: deeplo.datasets.toy_captions.ToyCaptions
+_target_: deeplo.corpora.generated.toy_captions.ToyCaptions
 sentences: 200  # for training
 training: real  # or general, or monolingual

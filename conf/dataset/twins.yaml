@@ -2,7 +2,7 @@
 defaults:
   - files
 
-_target_: deeplo.datasets.twins.Twins
-text: {_target_: deeplo.datasets.wmt_news.WmtNews}
+_target_: deeplo.corpora.language_modelling.twins.Twins
+text: {_target_: deeplo.corpora.language_modelling.wmt_news.WmtNews}
 words: 20000  # rarer ones are unknown
 overlap: 0.01  # the share of them that both halves keep

@@ -2,5 +2,5 @@
 defaults:
   - files
 
-_target_: deeplo.datasets.ud.Treebank
+_target_: deeplo.corpora.tagging.ud.Treebank
 stand_in: true  # false downloads the large train files too

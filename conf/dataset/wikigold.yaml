@@ -2,4 +2,4 @@
 defaults:
   - files
 
-_target_: deeplo.datasets.wikigold.WikiGold
+_target_: deeplo.corpora.tagging.wikigold.WikiGold

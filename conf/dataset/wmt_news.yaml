@@ -2,5 +2,5 @@
 defaults:
   - files
 
-_target_: deeplo.datasets.wmt_news.WmtNews
+_target_: deeplo.corpora.language_modelling.wmt_news.WmtNews
 language: english  # or french

@@ -2,5 +2,5 @@
 defaults:
   - files
 
-_target_: deeplo.datasets.short_texts.Yahoo
+_target_: deeplo.corpora.classification.short_texts.Yahoo
 folder: null  # your copy

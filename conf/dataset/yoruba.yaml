@@ -2,7 +2,7 @@
 defaults:
   - files
 
-_target_: deeplo.datasets.distant.DistantCorpus
+_target_: deeplo.corpora.tagging.distant.DistantCorpus
 origin:
   task: ner
   repository: uds-lsv/transfer-distant-transformer-african

@@ -3,5 +3,5 @@ defaults:
   - /embeddings@method: word2vec
   - _self_
 
-_target_: deeplo.embeddings.other_text.OtherText
+_target_: deeplo.vectors.learnt.other_text.OtherText
 text: ???  # a file with a sentence on each line

@@ -1,5 +1,5 @@
 # A bag of hashed word and character n-grams, as a network
-_target_: deeplo.models.fasttext.FastText
+_target_: deeplo.models.classification.fasttext.FastText
 embedding_size: 32  # dimensions of an n-gram's embedding
 word_ngrams: 2  # the longest; 0 is none
 char_ngrams: 4  # the longest; 0 is none

@@ -1,2 +1,2 @@
 # The lists of dataset.gazetteers, looked up
-_target_: deeplo.models.gazetteer.GazetteerLookup
+_target_: deeplo.models.baselines.gazetteer.GazetteerLookup

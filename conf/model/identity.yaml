@@ -1,2 +1,2 @@
 # Leaves every word as it is
-_target_: deeplo.models.identity.Identity
+_target_: deeplo.models.baselines.identity.Identity

@@ -1,3 +1,3 @@
 # Counts of n-grams, with Kneser-Ney smoothing
-_target_: deeplo.models.ngram_model.Ngram
+_target_: deeplo.models.language.ngram.Ngram
 order: null  # by default raised while the stopping examples gain

@@ -1,5 +1,5 @@
 # A GRU encoder-decoder with attention that translates sentences, as in Dutta Chowdhury et al. 2018
-_target_: deeplo.models.nmt.Nmt
+_target_: deeplo.models.translation.nmt.Nmt
 embedding_size: 128  # dimensions of a token's embedding
 hidden_size: 128  # units of each recurrent layer
 dropout: 0.2  # with one mask for all positions of a sentence

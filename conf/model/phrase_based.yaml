@@ -1,5 +1,5 @@
 # Phrase-based statistical translation; for normalization, over characters
-_target_: deeplo.models.phrase_based.PhraseBased
+_target_: deeplo.models.translation.phrase_based.PhraseBased
 phrase_length: 5  # the longest phrase, in words or characters
 order: 4  # of the n-gram model
 beam: 40  # extensions for each number of translated words

@@ -1,5 +1,5 @@
 # A head on a pretrained multilingual encoder, frozen or fine-tuned
-_target_: deeplo.models.pretrained.Pretrained
+_target_: deeplo.models.pretrained.pretrained.Pretrained
 encoder: null  # a name on the Hugging Face hub, or a folder; by default, one that suits the task
 revision: null  # a commit, branch or tag on the hub
 layer: null  # by default the last, or two thirds of the way up for a frozen tagger

@@ -1,5 +1,5 @@
 # One recurrent layer over symbols or numbers, for comparing layers as in Miceli Barone 2018
-_target_: deeplo.models.rnn.Rnn
+_target_: deeplo.models.tagging.rnn.Rnn
 hidden_size: 128  # units of each recurrent layer
 recurrence: null  # GRUs or low-rank matrices; see docs/low-rank.md
 schedule:

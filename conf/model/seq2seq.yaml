@@ -1,5 +1,5 @@
 # An encoder-decoder with attention over characters, as in Bollmann et al. 2018
-_target_: deeplo.models.seq2seq.Seq2Seq
+_target_: deeplo.models.transduction.seq2seq.Seq2Seq
 embedding_size: 60  # dimensions of a character's embedding
 hidden_size: 300  # units of each recurrent layer
 attention_size: 64  # units of the attention's hidden layer

@@ -1,5 +1,5 @@
 # Logistic regression on TF-IDF of word and character n-grams
-_target_: deeplo.models.tfidf.Tfidf
+_target_: deeplo.models.classification.tfidf.Tfidf
 word_ngrams: 2  # the longest; 0 is none
 char_ngrams: 4  # the longest; 0 is none
 max_features: 200000  # of each kind, those in the most texts

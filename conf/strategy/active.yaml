@@ -3,7 +3,7 @@ defaults:
   - /strategy@inner: supervised
   - _self_
 
-_target_: deeplo.strategies.active.Active
+_target_: deeplo.strategies.active.active.Active
 rounds: 10  # how often labels are asked for
 query_size: 100  # labels a round, in the unit of dataset.size
 query: diverse  # or least_confidence, breaking_ties, entropy, viterbi, random

@@ -4,7 +4,7 @@ defaults:
   - /embeddings@domain: lsa  # or word2vec, or any other source
   - _self_
 
-_target_: deeplo.strategies.cca.Cca
+_target_: deeplo.strategies.vectors.cca.Cca
 kernel: gaussian  # or linear
 dimension: [25, 50, 100, 200, 300]  # of the shared space; from a list, one value is chosen on the training labels
 regularization: [0.001, 0.01, 1.0]  # of the covariances; a list likewise

@@ -5,7 +5,7 @@ defaults:
   - /model@second: tfidf_characters
   - _self_
 
-_target_: deeplo.strategies.self_training.CoTraining
+_target_: deeplo.strategies.semi_supervised.self_training.CoTraining
 rounds: 5  # at most
 patience: 2  # rounds without a gain on dev
 pool_size: null  # use a random part of the pool, in the unit of dataset.size

@@ -4,6 +4,6 @@ defaults:
   - /embeddings@domain: lsa  # or word2vec, or any other source
   - _self_
 
-_target_: deeplo.strategies.concatenate.Concatenate
+_target_: deeplo.strategies.vectors.concatenate.Concatenate
 dimension: null  # reduce to this many by SVD
 alpha: [0.1, 0.25, 0.5]  # the weight of the domain vectors; from a list, one value is chosen on the training labels

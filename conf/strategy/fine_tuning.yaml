@@ -3,7 +3,7 @@ defaults:
   - /strategy@inner: supervised
   - _self_
 
-_target_: deeplo.strategies.fine_tuning.FineTuning
+_target_: deeplo.strategies.vectors.fine_tuning.FineTuning
 window: 5  # words on each side
 batch_size: 100  # in words, each with its contexts
 epochs: 10  # passes over the text

@@ -3,7 +3,7 @@ defaults:
   - /strategy@inner: supervised
   - _self_
 
-_target_: deeplo.strategies.main_eval.MainEval
+_target_: deeplo.strategies.semi_supervised.main_eval.MainEval
 rounds: 5  # at most
 patience: 2  # rounds without a gain on dev
 pool_size: null  # use a random part of the pool, in the unit of dataset.size

@@ -1,5 +1,5 @@
 # Learn other tasks beside the main one, in networks that share parts
-_target_: deeplo.strategies.multitask.MultiTask
+_target_: deeplo.strategies.transfer.multitask.MultiTask
 model: ${model}
 share: null  # the parts to share, such as [chars]; by default all
 from_text: null  # autoencoding, random_strings or log_frequency, or a list of them

@@ -1,5 +1,5 @@
 # Learn from noisy labels through a matrix that models their errors
-_target_: deeplo.strategies.noise_layer.NoiseLayerTraining
+_target_: deeplo.strategies.noisy.noise_layer.NoiseLayerTraining
 model: ${model}
 matrix: confusion  # how it starts; or identity, or none
 noisy_factor: 1.0  # each epoch's sample of noisy data, as a multiple of the clean data

@@ -3,5 +3,5 @@ defaults:
   - /strategy@inner: supervised
   - _self_
 
-_target_: deeplo.strategies.noisy_first.NoisyFirst
+_target_: deeplo.strategies.noisy.noisy_first.NoisyFirst
 noisy_size: null  # in the unit of dataset.size; by default all, unless the model is slow

@@ -1,5 +1,5 @@
 # Train language models on two texts in step, so that their word vectors share one space
-_target_: deeplo.strategies.synchronous.Synchronous
+_target_: deeplo.strategies.vectors.synchronous.Synchronous
 model: ${model}
 link: tied  # how pivots are joined; or soft; or procrustes, which trains apart and then rotates
 pivots: null  # use only this many, the commonest

@@ -4,4 +4,4 @@ defaults:
   - override /model: rnn
 
 task:
-  _target_: deeplo.tasks.addition.Addition
+  _target_: deeplo.tasks.classification.addition.Addition

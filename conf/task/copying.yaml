@@ -4,5 +4,5 @@ defaults:
   - override /model: rnn
 
 task:
-  _target_: deeplo.tasks.copying.Copying
+  _target_: deeplo.tasks.tagging.copying.Copying
   unit: examples  # or tokens: what dataset.size counts

@@ -4,5 +4,5 @@ defaults:
   - override /model: crf
 
 task:
-  _target_: deeplo.tasks.ner.NamedEntities
+  _target_: deeplo.tasks.tagging.ner.NamedEntities
   unit: tokens  # or examples: what dataset.size and strategy.query_size count

@@ -4,4 +4,4 @@ defaults:
   - override /model: rewrite
 
 task:
-  _target_: deeplo.tasks.normalization.Normalization
+  _target_: deeplo.tasks.normalization.task.Normalization

@@ -4,5 +4,5 @@ defaults:
   - override /model: crf
 
 task:
-  _target_: deeplo.tasks.pos.PartsOfSpeech
+  _target_: deeplo.tasks.tagging.pos.PartsOfSpeech
   unit: tokens  # or examples: what dataset.size and strategy.query_size count

@@ -4,5 +4,5 @@ defaults:
   - override /model: crf
 
 task:
-  _target_: deeplo.tasks.srl.SemanticRoles
+  _target_: deeplo.tasks.srl.task.SemanticRoles
   unit: tokens  # or examples: budgets then count predicates

@@ -4,6 +4,6 @@ defaults:
   - override /model: phrase_based
 
 task:
-  _target_: deeplo.tasks.translation.Translation
+  _target_: deeplo.tasks.translation.task.Translation
   lowercase: false  # both sides, for training and for scoring
   bleu_tokenizer: auto  # 13a, zh or char, by the script of train's translations; or any of those, none, or intl, which splits off all punctuation

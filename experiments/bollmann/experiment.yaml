@@ -27,13 +27,13 @@ bundles:
   partner:
     english:
       needs: icamet
-      dataset.auxiliary.partner.dataset: {_target_: deeplo.datasets.icamet.Icamet, folder: "${icamet}"}
+      dataset.auxiliary.partner.dataset: {_target_: deeplo.corpora.normalization.icamet.Icamet, folder: "${icamet}"}
     tweets: &english
-      dataset.auxiliary.partner.dataset: {_target_: deeplo.datasets.english_spelling.EnglishSpelling, variety: "${partner}"}
+      dataset.auxiliary.partner.dataset: {_target_: deeplo.corpora.normalization.english_spelling.EnglishSpelling, variety: "${partner}"}
     learners: *english
     "*":
       dataset.auxiliary.partner.dataset:
-        _target_: deeplo.datasets.historical.Historical
+        _target_: deeplo.corpora.normalization.historical.Historical
         language: ${partner}
         dev_size: ${partner_dev_size}
 
@@ -53,7 +53,7 @@ scales:
       - +system: &alone [lookup, rewrite, single]
       - +system: multitask
         +partner: swedish
-        dataset.auxiliary.partner.dataset: {_target_: deeplo.datasets.toy.Toy, language: "${partner}", sentences: 8}
+        dataset.auxiliary.partner.dataset: {_target_: deeplo.corpora.generated.toy.Toy, language: "${partner}", sentences: 8}
 
   quick:
     note: >-

@@ -29,7 +29,7 @@ scales:
   smoke:
     note: Generated data and tiny networks. These figures mean nothing.
     settings:
-      dataset.text: {_target_: deeplo.datasets.toy.Toy, sentences: 40}
+      dataset.text: {_target_: deeplo.corpora.generated.toy.Toy, sentences: 40}
       dataset.words: 50
       dataset.overlap: 0.1
       model.embedding_size: 4

@@ -20,7 +20,7 @@ bundles:
       model: char_bilstm
       strategy: multitask
       dataset.auxiliary.lemmas.task: normalization
-      dataset.auxiliary.lemmas.dataset: {_target_: deeplo.datasets.sigmorphon.Sigmorphon, language: "${dataset.language}", examples: "${examples}"}
+      dataset.auxiliary.lemmas.dataset: {_target_: deeplo.corpora.normalization.sigmorphon.Sigmorphon, language: "${dataset.language}", examples: "${examples}"}
     autoencoding: {<<: *with_lemmas, strategy.from_text: autoencoding, strategy.text_source: lemmas}
     random_strings: {<<: *with_lemmas, strategy.from_text: random_strings, strategy.text_source: lemmas}
 
@@ -40,7 +40,7 @@ scales:
       - +system: &baselines [hmm, crf, single, single_no_dev, log_frequency]
       - +system: &supervised [lemmatization, autoencoding, random_strings]
         +examples: [100, 10000]
-        dataset.auxiliary.lemmas.dataset: {_target_: deeplo.datasets.toy.Toy, sentences: 4}
+        dataset.auxiliary.lemmas.dataset: {_target_: deeplo.corpora.generated.toy.Toy, sentences: 4}
 
   quick:
     note: >-

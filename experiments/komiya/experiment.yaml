@@ -30,8 +30,8 @@ scales:
     settings:
       dataset: toy
       dataset.sentences: 32
-      +news_text: {_target_: deeplo.datasets.toy.Toy, sentences: 20}
-      +generic_text: {_target_: deeplo.datasets.toy.Toy, sentences: 20, language: other}
+      +news_text: {_target_: deeplo.corpora.generated.toy.Toy, sentences: 20}
+      +generic_text: {_target_: deeplo.corpora.generated.toy.Toy, sentences: 20, language: other}
       +sentences: 8
       +twice: 16
       +thrice: 24
@@ -50,8 +50,8 @@ scales:
     settings:
       <<: &japanese
         dataset.domain: ${domain}
-        +news_text: {_target_: deeplo.datasets.japanese.Japanese, domain: other_news}
-        +generic_text: {_target_: deeplo.datasets.japanese.Japanese, domain: not_news}
+        +news_text: {_target_: deeplo.corpora.language_modelling.japanese.Japanese, domain: other_news}
+        +generic_text: {_target_: deeplo.corpora.language_modelling.japanese.Japanese, domain: not_news}
       seed: [1, 2, 3]
       +sentences: 1800
       +twice: 3600

@@ -6,17 +6,17 @@ from typing import Any
 __version__ = "0.1.0"
 
 _PUBLIC = {
-    "deeplo.checks": ("check_learner",),
+    "deeplo.api.checks": ("check_learner",),
     "deeplo.cli.notebook": ("build_learner", "compare"),
-    "deeplo.data.errors": ("InputError", "Notice"),
-    "deeplo.data.events": ("Listing", "Matrix", "Measure", "Point", "Progress", "Round"),
-    "deeplo.data.examples": ("Example", "Prediction"),
-    "deeplo.data.learner": ("Context", "Data", "Export", "Fit", "Learner", "Model", "Offers", "Refusal", "Target"),
-    "deeplo.data.task": ("Task",),
-    "deeplo.data.vectors": ("Vectors",),
+    "deeplo.core.errors": ("InputError", "Notice"),
+    "deeplo.core.events": ("Listing", "Matrix", "Measure", "Point", "Progress", "Round"),
+    "deeplo.core.examples": ("Example", "Prediction"),
+    "deeplo.core.learner": ("Context", "Data", "Export", "Fit", "Learner", "Model", "Offers", "Refusal", "Target"),
+    "deeplo.core.task": ("Task",),
+    "deeplo.core.vectors.table": ("Vectors",),
     "deeplo.models.kinds": ("register",),
     "deeplo.models.saving": ("load_model", "save_model"),
-    "deeplo.predictor": ("load",),
+    "deeplo.api.predictor": ("load",),
 }
 _MODULES = {name: module for module, names in _PUBLIC.items() for name in names}
 __all__ = sorted(_MODULES)

@@ -5,7 +5,7 @@ import importlib.util
 import pytest
 
 from deeplo import InputError
-from deeplo.study.launcher import _launch
+from deeplo.runner.workers.launcher import _launch
 
 OPTIONAL = {"pycantonese", "xgboost", "gensim", "fugashi", "transformers", "tokenizers", "huggingface_hub", "submitit"}
 

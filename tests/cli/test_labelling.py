@@ -8,7 +8,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from deeplo.data.formats.options import ReadOptions
+from deeplo.core.read_options import ReadOptions
 from deeplo.tasks import task_named
 
 AWKWARD = ["=1+1", "007", "1-2", "TRUE", "=", "'5", "-ish", '"', "#", "ŋóob", "1e3", "'=x"]

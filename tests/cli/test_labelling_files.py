@@ -9,9 +9,9 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from deeplo.study import accept as accepting
-from deeplo.study.ledger import Ledger
-from deeplo.tasks.batch_files import read_batch
+from deeplo.labelling import accept as accepting
+from deeplo.labelling.batch_files import read_batch
+from deeplo.labelling.ledger import Ledger
 from treebanks import TREEBANK, sentence, validation_errors
 
 DAY = datetime.datetime(2020, 5, 6)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from deeplo.data.records import Records
+from deeplo.core.records import Records
 from deeplo.tasks import task_named
 
 TOY = ("task=pos", "dataset=toy", "--json")

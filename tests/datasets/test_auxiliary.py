@@ -1,10 +1,10 @@
 import pytest
 
 from deeplo import InputError
+from deeplo.corpora.generated.toy import Toy
 from deeplo.datasets.auxiliary import load_auxiliaries, with_columns
 from deeplo.datasets.dataset import Auxiliary, Dataset
-from deeplo.datasets.draw import draw
-from deeplo.datasets.toy import Toy
+from deeplo.datasets.splits import draw
 from deeplo.tasks import task_named
 
 NER = task_named("ner")

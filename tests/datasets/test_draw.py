@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 
 from deeplo import InputError
+from deeplo.corpora.generated.toy import Toy
 from deeplo.datasets.dataset import Dataset
-from deeplo.datasets.draw import draw
-from deeplo.datasets.toy import Toy
+from deeplo.datasets.splits import draw
 from deeplo.tasks import task_named
 
 POS = task_named("pos")

@@ -1,16 +1,16 @@
 import pytest
 
 from deeplo import InputError
-from deeplo.data.examples import Corpus
-from deeplo.data.feedback import feedback_of
-from deeplo.data.needs import NOISY
+from deeplo.core.examples import Corpus
+from deeplo.core.needs import NOISY
+from deeplo.corpora.classification.short_texts import Grocery, Yahoo
+from deeplo.corpora.generated.toy import Toy
 from deeplo.datasets.dataset import Dataset
 from deeplo.datasets.downloads import Pin
-from deeplo.datasets.draw import draw
 from deeplo.datasets.feedback import with_simulated_feedback
 from deeplo.datasets.noisy import load_noisy
-from deeplo.datasets.short_texts import Grocery, Yahoo
-from deeplo.datasets.toy import Toy
+from deeplo.datasets.splits import draw
+from deeplo.resources.feedback import feedback_of
 from deeplo.tasks import task_named
 
 TASK = task_named("classification")

@@ -6,9 +6,9 @@ from dataclasses import replace
 import pytest
 
 from deeplo import InputError
+from deeplo.corpora.generated.toy import Toy
 from deeplo.datasets.dataset import Dataset
-from deeplo.datasets.draw import draw
-from deeplo.datasets.toy import Toy
+from deeplo.datasets.splits import draw
 from deeplo.tasks import task_named
 
 CLASSIFICATION, POS, NORMALIZATION = map(task_named, ("classification", "pos", "normalization"))

@@ -5,17 +5,17 @@ import openpyxl
 import pytest
 
 from deeplo import Data, InputError, Offers, Target
-from deeplo.data.formats.name_lists import read_name_lists
-from deeplo.data.needs import GAZETTEER
-from deeplo.data.noisy import with_noisy_labels
+from deeplo.core.needs import GAZETTEER
+from deeplo.corpora.generated.toy import Toy
 from deeplo.datasets.dataset import Dataset
-from deeplo.datasets.draw import draw
 from deeplo.datasets.noisy import load_noisy
-from deeplo.datasets.toy import Toy
-from deeplo.embeddings.corpus import inputs_of
-from deeplo.models.gazetteer import GazetteerLookup
+from deeplo.datasets.splits import draw
+from deeplo.models.baselines.gazetteer import GazetteerLookup
 from deeplo.report.details import details
+from deeplo.resources.name_lists import read_name_lists
+from deeplo.resources.noisy import with_noisy_labels
 from deeplo.tasks import task_named
+from deeplo.vectors.corpus import inputs_of
 
 NER = task_named("ner")
 TRAIN = "Ann\tB-PER\nsaw\tO\nOslo\tB-LOC\n\nBo\tB-PER\nleft\tO\n\nwe\tO\nsaw\tO\nRome\tB-LOC\n"

@@ -1,4 +1,4 @@
-from deeplo.data.examples import Corpus
+from deeplo.core.examples import Corpus
 from deeplo.datasets.problems import problems
 from deeplo.tasks import task_named
 

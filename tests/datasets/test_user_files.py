@@ -2,11 +2,11 @@ from dataclasses import replace
 
 import pytest
 
-from deeplo.data.errors import InputError
+from deeplo.core.errors import InputError
 from deeplo.datasets.auxiliary import load_auxiliaries, with_columns
 from deeplo.datasets.dataset import Auxiliary, Dataset
-from deeplo.datasets.draw import draw
 from deeplo.datasets.problems import places_to_check
+from deeplo.datasets.splits import draw
 from deeplo.tasks import task_named
 
 CLASSIFICATION, POS, TRANSLATION = map(task_named, ("classification", "pos", "translation"))

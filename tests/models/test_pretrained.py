@@ -7,18 +7,18 @@ import torch
 from sklearn.linear_model import LogisticRegression
 
 from deeplo import check_learner
-from deeplo.data.errors import InputError
-from deeplo.data.events import Progress
-from deeplo.data.examples import MAIN
-from deeplo.data.learner import Context, Data, Target
-from deeplo.datasets.toy import Toy
-from deeplo.embeddings import frozen
-from deeplo.models.linear import sklearn_penalty
-from deeplo.models.pretrained import Pretrained
+from deeplo.config.compose import Configs
+from deeplo.core.errors import InputError
+from deeplo.core.events import Progress
+from deeplo.core.examples import MAIN
+from deeplo.core.learner import Context, Data, Target
+from deeplo.corpora.generated.toy import Toy
+from deeplo.encoders import frozen
+from deeplo.models.classification.linear import sklearn_penalty
+from deeplo.models.pretrained.pretrained import Pretrained
 from deeplo.models.saving import load_model, save_model
-from deeplo.strategies.noise_layer import NoiseLayerTraining
-from deeplo.study.config import Configs
-from deeplo.study.plan import make_plan
+from deeplo.runner.plan import make_plan
+from deeplo.strategies.noisy.noise_layer import NoiseLayerTraining
 from deeplo.tasks import task_named
 from deeplo.training.settings import TrainerSettings
 from tiny_encoder import COMMIT, MockHub, save_encoder

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from deeplo import InputError, load_model
-from deeplo.data.files import content_hash
+from deeplo.core.system.files import content_hash
 
 MODELS = Path(__file__).parents[1] / "released/1/models"
 

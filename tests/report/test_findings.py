@@ -1,10 +1,10 @@
 import math
 
+from deeplo.config.experiment import Claim
 from deeplo.report.exports import finding_row
 from deeplo.report.findings import _caption, interval_text
-from deeplo.study.experiment import Claim
-from deeplo.study.statistics import Estimate
-from deeplo.study.verdicts import Finding
+from deeplo.stats.intervals import Estimate
+from deeplo.stats.verdicts import Finding
 
 SEEDS, ONE_SEED = Estimate(0.1, 0.01, 5), Estimate(0.1, 0.01, 5, covers_draw=False)
 

@@ -1,10 +1,10 @@
 import json
 
+from deeplo.config.experiment import TableSpec
 from deeplo.report.details import listing_table
 from deeplo.report.paper_tables import _Tabulation
-from deeplo.study.experiment import TableSpec
-from deeplo.study.finished import FinishedRun
-from deeplo.study.store import DIAGNOSTICS
+from deeplo.store.finished import FinishedRun
+from deeplo.store.runs import DIAGNOSTICS
 
 EXPERIMENT = """
 title: Mine

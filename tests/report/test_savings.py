@@ -2,7 +2,7 @@ import re
 from pathlib import Path
 
 from deeplo.report.savings import savings_tables
-from deeplo.study.finished import FinishedRun
+from deeplo.store.finished import FinishedRun
 
 ACTIVE = ("task=pos", "dataset=toy", "strategy=active", "strategy.rounds=2", "strategy.query_size=30", "workers=1")
 

@@ -7,15 +7,15 @@ import numpy as np
 import pytest
 
 from deeplo import Context, Data, Fit, Measure, Notice, Offers, Prediction, Round, Target, check_learner
-from deeplo.datasets.draw import SimulatedAnnotator
-from deeplo.datasets.toy import Toy
-from deeplo.models.char_bilstm import CharBiLSTM
-from deeplo.models.crf import Crf
-from deeplo.models.lookup import Lookup
-from deeplo.models.tfidf import Tfidf
-from deeplo.strategies import coverage
-from deeplo.strategies.active import Active
-from deeplo.strategies.queries import DOUBTS, Query, Question, combined_ranks, open_questions, within_budget
+from deeplo.corpora.generated.toy import Toy
+from deeplo.datasets.splits import SimulatedAnnotator
+from deeplo.models.baselines.lookup import Lookup
+from deeplo.models.classification.tfidf import Tfidf
+from deeplo.models.tagging.char_bilstm import CharBiLSTM
+from deeplo.models.tagging.crf import Crf
+from deeplo.strategies.active import coverage
+from deeplo.strategies.active.active import Active
+from deeplo.strategies.active.queries import DOUBTS, Query, Question, combined_ranks, open_questions, within_budget
 from deeplo.tasks import task_named
 from deeplo.training.settings import TrainerSettings
 
@@ -153,7 +153,7 @@ def test_no_label_is_visible_before_it_is_paid_for(query):
 
 @pytest.mark.parametrize("retrain", [True, False])
 def test_every_round_trains_in_training_mode_on_all_labels_so_far(monkeypatch, retrain):
-    from deeplo.models.networks.hierarchical_tagger import HierarchicalTagger
+    from deeplo.models.tagging.char_bilstm_network import HierarchicalTagger
 
     steps, rounds, loss = [], [], HierarchicalTagger.loss
 

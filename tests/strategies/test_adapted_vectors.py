@@ -1,15 +1,15 @@
 import numpy as np
 from gensim.models import KeyedVectors
 
-from deeplo.data.events import Listing
-from deeplo.data.examples import MAIN, Example
-from deeplo.data.learner import Context, Data, Target
-from deeplo.data.vectors import Vectors
-from deeplo.embeddings.file import read_vectors
-from deeplo.models.mean_vectors import MeanVectors
-from deeplo.strategies import adapted_vectors
-from deeplo.strategies.adapted_vectors import EXPORTED, fit_on_adapted
+from deeplo.core.events import Listing
+from deeplo.core.examples import MAIN, Example
+from deeplo.core.learner import Context, Data, Target
+from deeplo.core.vectors.table import Vectors
+from deeplo.models.classification.mean_vectors import MeanVectors
+from deeplo.strategies.vectors import adapted_vectors
+from deeplo.strategies.vectors.adapted_vectors import EXPORTED, fit_on_adapted
 from deeplo.tasks import task_named
+from deeplo.vectors.pretrained.file import read_vectors
 
 WORDS = [f"w{number}" for number in range(33)]
 

@@ -5,16 +5,16 @@ import PIL.Image
 import pytest
 
 from deeplo import Context, Data, Fit, Offers, Prediction, Target, check_learner
-from deeplo.data.formats.options import ReadOptions
-from deeplo.data.images import IMAGE, Image, image_of
-from deeplo.data.needs import PARALLEL, SYNTHETIC, TARGET_SENTENCES
-from deeplo.data.parallel import SEEN
+from deeplo.core.images import IMAGE, Image, image_of
+from deeplo.core.needs import PARALLEL, SYNTHETIC, TARGET_SENTENCES
+from deeplo.core.read_options import ReadOptions
+from deeplo.corpora.translation.hindi_captions import Flickr30k, HindiVisualGenome
 from deeplo.datasets.downloads import Pin
-from deeplo.datasets.hindi_captions import Flickr30k, HindiVisualGenome
-from deeplo.models.crf import Crf
-from deeplo.models.lookup import Lookup
-from deeplo.models.phrase_based import PhraseBased
-from deeplo.strategies.back_translation import BackTranslation
+from deeplo.models.baselines.lookup import Lookup
+from deeplo.models.tagging.crf import Crf
+from deeplo.models.translation.phrase_based import PhraseBased
+from deeplo.resources.parallel import SEEN
+from deeplo.strategies.semi_supervised.back_translation import BackTranslation
 from deeplo.strategies.supervised import Supervised
 from deeplo.tasks import task_named
 

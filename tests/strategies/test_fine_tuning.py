@@ -6,11 +6,11 @@ import torch
 from torch.nn.functional import embedding, logsigmoid
 
 from deeplo import Context, Data, InputError, Target, Vectors, check_learner
-from deeplo.embeddings.skip_gram import NEGATIVES, SkipGram, Windows
-from deeplo.models.crf import Crf
-from deeplo.models.hmm import Hmm
-from deeplo.strategies.fine_tuning import FineTuning
+from deeplo.models.tagging.crf import Crf
+from deeplo.models.tagging.hmm import Hmm
+from deeplo.strategies.vectors.fine_tuning import FineTuning
 from deeplo.tasks import task_named
+from deeplo.vectors.learnt.skip_gram import NEGATIVES, SkipGram, Windows
 
 TUNING = FineTuning(inner=Crf(), epochs=2)
 NER = task_named("ner")

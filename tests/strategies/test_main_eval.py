@@ -7,15 +7,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from deeplo import check_learner
-from deeplo.data.errors import Notice
-from deeplo.data.events import Round
-from deeplo.data.examples import MAIN
-from deeplo.data.feedback import with_feedback
-from deeplo.data.learner import Context, Data, Target
-from deeplo.models.tfidf import Tfidf
-from deeplo.strategies.evaluator import threshold
-from deeplo.strategies.main_eval import MainEval
-from deeplo.study.pseudo_labels import describe
+from deeplo.core.errors import Notice
+from deeplo.core.events import Round
+from deeplo.core.examples import MAIN
+from deeplo.core.learner import Context, Data, Target
+from deeplo.models.classification.tfidf import Tfidf
+from deeplo.resources.feedback import with_feedback
+from deeplo.runner.pseudo_labels import describe
+from deeplo.strategies.semi_supervised.evaluator import threshold
+from deeplo.strategies.semi_supervised.main_eval import MainEval
 from deeplo.tasks import task_named
 
 TASK = replace(task_named("classification"), primary="accuracy")

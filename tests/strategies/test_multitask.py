@@ -6,14 +6,14 @@ import pytest
 import torch
 
 from deeplo import Context, Data, Example, InputError, Point, Refusal, Target, check_learner
-from deeplo.data.records import Records
-from deeplo.datasets.toy import Toy
-from deeplo.models.char_bilstm import CharBiLSTM
-from deeplo.models.crf import Crf
-from deeplo.models.fasttext import FastText
-from deeplo.models.seq2seq import Seq2Seq
-from deeplo.strategies import text_tasks
-from deeplo.strategies.multitask import MultiTask
+from deeplo.core.records import Records
+from deeplo.corpora.generated.toy import Toy
+from deeplo.models.classification.fasttext import FastText
+from deeplo.models.tagging.char_bilstm import CharBiLSTM
+from deeplo.models.tagging.crf import Crf
+from deeplo.models.transduction.seq2seq import Seq2Seq
+from deeplo.strategies.transfer import text_tasks
+from deeplo.strategies.transfer.multitask import MultiTask
 from deeplo.tasks import task_named
 from deeplo.training.objectives import JointLikelihood, Stream
 from deeplo.training.settings import TrainerSettings

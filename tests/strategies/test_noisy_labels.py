@@ -6,29 +6,29 @@ import pytest
 import torch
 
 from deeplo import Context, Data, InputError, Refusal, Target, check_learner
-from deeplo.data.errors import Notice
-from deeplo.data.events import Matrix, Measure, Point
-from deeplo.data.gazetteer import Gazetteer, MatchRules
-from deeplo.data.learner import Fit, Offers
-from deeplo.data.noisy import with_noisy_labels
-from deeplo.datasets.toy import Toy
-from deeplo.models import fasttext
-from deeplo.models.char_bilstm import CharBiLSTM
-from deeplo.models.crf import Crf
-from deeplo.models.fasttext import FastText
-from deeplo.models.gazetteer import GazetteerLookup
-from deeplo.models.networks.noise_models import LabelCleaner, NoiseLayer
-from deeplo.models.networks.window_tagger import WindowLSTMs
-from deeplo.models.ngram_model import Ngram
-from deeplo.models.pretrained import Pretrained
-from deeplo.models.tfidf import Tfidf
-from deeplo.models.window_bilstm import WindowBiLSTM
-from deeplo.strategies.fine_tuning import FineTuning
-from deeplo.strategies.label_cleaning import LabelCleaning
-from deeplo.strategies.mixing import Mixing
-from deeplo.strategies.noise_layer import NoiseAdaptation, NoiseLayerTraining
-from deeplo.strategies.noise_regime import smoothed
-from deeplo.strategies.noisy_first import NoisyFirst
+from deeplo.core.errors import Notice
+from deeplo.core.events import Matrix, Measure, Point
+from deeplo.core.learner import Fit, Offers
+from deeplo.corpora.generated.toy import Toy
+from deeplo.models.baselines.gazetteer import GazetteerLookup
+from deeplo.models.classification import fasttext
+from deeplo.models.classification.fasttext import FastText
+from deeplo.models.classification.tfidf import Tfidf
+from deeplo.models.language.ngram import Ngram
+from deeplo.models.pretrained.pretrained import Pretrained
+from deeplo.models.tagging.char_bilstm import CharBiLSTM
+from deeplo.models.tagging.crf import Crf
+from deeplo.models.tagging.window_bilstm import WindowBiLSTM
+from deeplo.models.tagging.window_bilstm_network import WindowLSTMs
+from deeplo.resources.gazetteer import Gazetteer, MatchRules
+from deeplo.resources.noisy import with_noisy_labels
+from deeplo.strategies.noisy.label_cleaning import LabelCleaning
+from deeplo.strategies.noisy.mixing import Mixing
+from deeplo.strategies.noisy.noise_layer import NoiseAdaptation, NoiseLayerTraining
+from deeplo.strategies.noisy.noise_models import LabelCleaner, NoiseLayer
+from deeplo.strategies.noisy.noise_training import smoothed
+from deeplo.strategies.noisy.noisy_first import NoisyFirst
+from deeplo.strategies.vectors.fine_tuning import FineTuning
 from deeplo.tasks import task_named
 from deeplo.training.alternation import Alternation, Turn
 from deeplo.training.settings import Schedule, TrainerSettings

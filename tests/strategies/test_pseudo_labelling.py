@@ -5,18 +5,18 @@ from pathlib import Path
 import pytest
 
 from deeplo import check_learner
-from deeplo.data.errors import Notice
-from deeplo.data.events import Measure, Round
-from deeplo.data.examples import MAIN, Prediction
-from deeplo.data.formats.options import ReadOptions
-from deeplo.data.learner import Context, Data, Fit, Offers, Refusal, Target
-from deeplo.models.crf import Crf
-from deeplo.models.gazetteer import GazetteerLookup
-from deeplo.models.rewrite import Rewrite
-from deeplo.models.tfidf import Tfidf
-from deeplo.strategies.pseudo_labelling import ACCEPTED
-from deeplo.strategies.self_training import CoTraining, SelfTraining
-from deeplo.study.pseudo_labels import describe
+from deeplo.core.errors import Notice
+from deeplo.core.events import Measure, Round
+from deeplo.core.examples import MAIN, Prediction
+from deeplo.core.learner import Context, Data, Fit, Offers, Refusal, Target
+from deeplo.core.read_options import ReadOptions
+from deeplo.models.baselines.gazetteer import GazetteerLookup
+from deeplo.models.classification.tfidf import Tfidf
+from deeplo.models.tagging.crf import Crf
+from deeplo.models.transduction.rewrite import Rewrite
+from deeplo.runner.pseudo_labels import describe
+from deeplo.strategies.semi_supervised.pseudo_labelling import ACCEPTED
+from deeplo.strategies.semi_supervised.self_training import CoTraining, SelfTraining
 from deeplo.tasks import task_named
 
 TASK = replace(task_named("classification"), primary="accuracy")

@@ -8,18 +8,18 @@ import torch
 from scipy.stats import ortho_group
 
 from deeplo import Context, Data, InputError, Target, check_learner
-from deeplo.data.events import Measure
+from deeplo.core.events import Measure
+from deeplo.corpora.generated.toy import Toy
+from deeplo.corpora.language_modelling.twins import Twins
 from deeplo.datasets.auxiliary import load_auxiliaries
-from deeplo.datasets.toy import Toy
-from deeplo.datasets.twins import Twins
 from deeplo.datasets.word_pairs import read_word_pairs
-from deeplo.embeddings.twins import rotated_onto, twin_measures
-from deeplo.models.language_models import LogBilinear, Lstm
-from deeplo.strategies.correspondence import Correspondence
-from deeplo.strategies.synchronous import Synchronous
-from deeplo.strategies.synchronous_objective import SynchronousLikelihood, easiest_first
-from deeplo.tasks.language_modelling import LanguageModelling
+from deeplo.models.language.neural import LogBilinear, Lstm
+from deeplo.strategies.vectors.correspondence import Correspondence
+from deeplo.strategies.vectors.synchronous import Synchronous
+from deeplo.strategies.vectors.synchronous_objective import SynchronousLikelihood, easiest_first
+from deeplo.tasks.language_modelling.task import LanguageModelling
 from deeplo.training.settings import TrainerSettings
+from deeplo.vectors.analysis.twins import rotated_onto, twin_measures
 
 TASK = LanguageModelling()
 MODEL = LogBilinear(embedding_size=6, window=2, trainer=TrainerSettings(max_epochs=3, learning_rate=0.03))

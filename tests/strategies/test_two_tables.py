@@ -7,22 +7,22 @@ import numpy as np
 import pytest
 
 from deeplo import InputError, check_learner
-from deeplo.data.events import Measure
-from deeplo.data.examples import MAIN
-from deeplo.data.learner import Context, Data, Target
-from deeplo.data.vectors import Vectors
-from deeplo.embeddings.lsa import Lsa
-from deeplo.embeddings.word2vec import Word2Vec
-from deeplo.models.bilstm_max import BiLSTMMax
-from deeplo.models.crf import Crf
-from deeplo.models.mean_vectors import MeanVectors
-from deeplo.models.tfidf import Tfidf
-from deeplo.strategies.adapted_vectors import ADAPTED
-from deeplo.strategies.cca import Cca
-from deeplo.strategies.concatenate import Concatenate
-from deeplo.study.build import typed
+from deeplo.config.build import typed
+from deeplo.core.events import Measure
+from deeplo.core.examples import MAIN
+from deeplo.core.learner import Context, Data, Target
+from deeplo.core.vectors.table import Vectors
+from deeplo.models.classification.bilstm_max import BiLSTMMax
+from deeplo.models.classification.mean_vectors import MeanVectors
+from deeplo.models.classification.tfidf import Tfidf
+from deeplo.models.tagging.crf import Crf
+from deeplo.strategies.vectors.adapted_vectors import ADAPTED
+from deeplo.strategies.vectors.cca import Cca
+from deeplo.strategies.vectors.concatenate import Concatenate
 from deeplo.tasks import task_named
 from deeplo.training.settings import Schedule
+from deeplo.vectors.learnt.lsa import Lsa
+from deeplo.vectors.learnt.word2vec import Word2Vec
 
 TASK = task_named("classification")
 WORDS = [f"w{number}" for number in range(60)]

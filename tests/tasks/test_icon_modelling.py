@@ -6,13 +6,13 @@ import pytest
 
 import deeplo as library
 from deeplo import InputError
-from deeplo.data.examples import Example
-from deeplo.data.formats.options import ReadOptions
-from deeplo.data.icons import Icon
-from deeplo.data.records import Records
-from deeplo.datasets.messages import Everyday
-from deeplo.tasks.forecast import END, MOST_CANDIDATES, Forecaster
-from deeplo.tasks.icon_modelling import IconModelling
+from deeplo.core.examples import Example
+from deeplo.core.read_options import ReadOptions
+from deeplo.core.records import Records
+from deeplo.corpora.language_modelling.messages import Everyday
+from deeplo.resources.icons import Icon
+from deeplo.tasks.language_modelling.forecast import END, MOST_CANDIDATES, Forecaster
+from deeplo.tasks.language_modelling.icons import IconModelling
 
 ICONS = (Icon("1", "cat", ("kitten",)), Icon("2", "eat"), Icon("3", "fish"), Icon("4", "fish cake"), Icon("5", "cake"))
 CAT, EAT, FISH, FISH_CAKE, CAKE = (icon.item for icon in ICONS)

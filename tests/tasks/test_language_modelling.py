@@ -6,10 +6,10 @@ import pytest
 
 import deeplo as library
 from deeplo import InputError
-from deeplo.data.formats.options import ReadOptions
-from deeplo.data.records import Records
-from deeplo.tasks.forecast import END, Forecaster
-from deeplo.tasks.language_modelling import LanguageModelling
+from deeplo.core.read_options import ReadOptions
+from deeplo.core.records import Records
+from deeplo.tasks.language_modelling.forecast import END, Forecaster
+from deeplo.tasks.language_modelling.task import LanguageModelling
 
 WORDS, CHARACTERS = LanguageModelling(), LanguageModelling(by="character")
 TEXT = "".join(f"the {animal} sat on the {thing} .\n" for animal in ("cat", "dog", "hen") for thing in ("mat", "rug"))

@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 
 from deeplo import InputError, Prediction
-from deeplo.data.formats.options import ReadOptions
-from deeplo.data.records import Records
+from deeplo.core.read_options import ReadOptions
+from deeplo.core.records import Records
+from deeplo.corpora.classification.mnist import PermutedMnist
+from deeplo.corpora.generated.long_memory import AdditionSequences, CopyingSequences
+from deeplo.corpora.language_modelling.penn_treebank import PennTreebank
 from deeplo.datasets.downloads import Pin
-from deeplo.datasets.long_memory import AdditionSequences, CopyingSequences
-from deeplo.datasets.mnist import PermutedMnist
-from deeplo.datasets.penn_treebank import PennTreebank
-from deeplo.models.rnn import numbers_of
+from deeplo.models.tagging.rnn import numbers_of
 from deeplo.tasks import task_named
-from deeplo.tasks.language_modelling import LanguageModelling
+from deeplo.tasks.language_modelling.task import LanguageModelling
 
 COPYING, ADDITION = task_named("copying"), task_named("addition")
 

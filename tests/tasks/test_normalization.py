@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deeplo.data.errors import InputError
-from deeplo.data.examples import Prediction
-from deeplo.data.formats.options import ReadOptions
-from deeplo.data.formats.table_output import table_output
-from deeplo.data.records import Records
-from deeplo.tasks.normalization import Normalization, edit_distance
+from deeplo.core.errors import InputError
+from deeplo.core.examples import Prediction
+from deeplo.core.read_options import ReadOptions
+from deeplo.core.records import Records
+from deeplo.formats.tables.table_output import table_output
+from deeplo.tasks.normalization.task import Normalization, edit_distance
 
 TASK = Normalization()
 PAIRS = [("vnd", "und"), ("ſo", "so"), ("zuo dem", "zum")]

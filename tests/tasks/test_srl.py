@@ -6,14 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from deeplo import InputError, Prediction
-from deeplo.data.formats.options import ReadOptions
-from deeplo.data.records import Records
-from deeplo.data.sampling import take_budget
-from deeplo.data.spans import spans_of
+from deeplo.core.read_options import ReadOptions
+from deeplo.core.records import Records
+from deeplo.core.sampling import take_budget
+from deeplo.core.spans import spans_of
+from deeplo.corpora.generated.toy import Toy
 from deeplo.datasets.problems import conflicts
-from deeplo.datasets.toy import Toy
 from deeplo.tasks import task_named
-from deeplo.tasks.srl import SemanticRoles, span_errors
+from deeplo.tasks.srl.task import SemanticRoles, span_errors
 
 SRL = task_named("srl")
 WORDS = ("Old", "Ana", "left", "to", "sell", "figs")

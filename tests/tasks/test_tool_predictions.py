@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 import regex
 
-from deeplo.data.examples import Prediction
-from deeplo.data.formats.options import ReadOptions
-from deeplo.data.segmentation import Segmented, Segmenter
+from deeplo.api.tool_predictions import annotate_for_tool
+from deeplo.core.examples import Prediction
+from deeplo.core.read_options import ReadOptions
+from deeplo.core.segmentation import Segmented, Segmenter
 from deeplo.tasks import task_named
-from deeplo.tasks.tool_predictions import annotate_for_tool
 
 NAMES = {"Ines": "B-PER", "Lima": "I-PER", "E\u0301vora": "B-LOC", "\xc9vora": "B-LOC", "el": "B-LOC", "Paso": "I-LOC"}
 TEXT = "🙂  Ines Lima left.  E\u0301vora, then."

@@ -9,13 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from deeplo import InputError, Prediction
-from deeplo.data.formats.options import ReadOptions
-from deeplo.data.images import image_of
-from deeplo.data.records import Records
-from deeplo.data.tokens import joined, normalized, tokenized
+from deeplo.core.images import image_of
+from deeplo.core.read_options import ReadOptions
+from deeplo.core.records import Records
+from deeplo.core.text.tokens import joined, normalized, tokenized
 from deeplo.datasets.dataset import Dataset
-from deeplo.datasets.draw import draw
-from deeplo.tasks.translation import Translation
+from deeplo.datasets.splits import draw
+from deeplo.tasks.translation.task import Translation
 
 TASK = Translation()
 PAIRS = [("एक लाल बस।", "A red bus."), ("दो, तीन कुत्ते", "Two, three dogs"), ("छोटी बिल्ली", "a small cat")]

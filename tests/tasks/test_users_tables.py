@@ -6,9 +6,9 @@ import numpy as np
 import openpyxl
 import pytest
 
-from deeplo.data.errors import InputError
-from deeplo.data.examples import Prediction
-from deeplo.data.formats.options import ReadOptions
+from deeplo.core.errors import InputError
+from deeplo.core.examples import Prediction
+from deeplo.core.read_options import ReadOptions
 from deeplo.tasks import task_named
 
 POS = task_named("pos")

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from deeplo.data.errors import InputError
-from deeplo.data.formats.options import ReadOptions
+from deeplo.core.errors import InputError
+from deeplo.core.read_options import ReadOptions
 from deeplo.tasks import task_named
 
 TABLES = [".tsv", ".csv", ".xlsx", ".jsonl"]

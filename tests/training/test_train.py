@@ -8,12 +8,12 @@ import pytest
 import torch
 
 from deeplo import Context, Data, InputError, Point, Target
-from deeplo.data.errors import Notice
-from deeplo.data.records import Records
-from deeplo.datasets.toy import Toy
-from deeplo.models.char_bilstm import CharBiLSTM
-from deeplo.models.networks.labeller import Labeller
-from deeplo.models.recurrence import Recurrence
+from deeplo.core.errors import Notice
+from deeplo.core.records import Records
+from deeplo.corpora.generated.toy import Toy
+from deeplo.models.nn.labeller import Labeller
+from deeplo.models.nn.recurrence import Recurrence
+from deeplo.models.tagging.char_bilstm import CharBiLSTM
 from deeplo.tasks import task_named
 from deeplo.training.batching import inference_batches, training_batches
 from deeplo.training.settings import Schedule, TrainerSettings

@@ -5,14 +5,14 @@ from pathlib import Path
 
 from deeplo.cli.command import Command, Outcome
 from deeplo.cli.keys import READ_KEYS, listed, overwrites, plain_keys, read_options
-from deeplo.data.errors import require
-from deeplo.data.examples import nfc
-from deeplo.data.system import shell_words
+from deeplo.config.build import typed
+from deeplo.core.errors import require
+from deeplo.core.examples import nfc
+from deeplo.core.system.windows import shell_words
+from deeplo.labelling.accept import Request, accept, labelled_file, ledger_of
+from deeplo.labelling.batch_files import read_batch
+from deeplo.labelling.ledger import Ledger
 from deeplo.report.tables import amount
-from deeplo.study.accept import Request, accept, labelled_file, ledger_of
-from deeplo.study.build import typed
-from deeplo.study.ledger import Ledger
-from deeplo.tasks.batch_files import read_batch
 
 _LAYOUT = ("format", "text_column", "label_column")
 _PATH_KEYS = ("input", "output", "out", "dataset.train")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
 
-from deeplo.data.errors import InputError, nearest_choices, quoted, require
+from deeplo.core.errors import InputError, nearest_choices, quoted, require
 
 COMMANDS = ("accept", "compare", "inspect", "list", "predict", "report", "suggest")
 _FLAGS = ("--multirun", "--json", "--cfg", "--config-dir", "--help", "--version")

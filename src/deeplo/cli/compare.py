@@ -10,25 +10,25 @@ from pathlib import Path
 
 from deeplo.cli.command import Command, Interrupted, Outcome
 from deeplo.cli.report import present
-from deeplo.data.errors import require
+from deeplo.compare.clock import Clock
+from deeplo.compare.conclusion import Conclusion
+from deeplo.compare.folds import on_folds
+from deeplo.compare.proposals import plain_models
+from deeplo.compare.race import Race
+from deeplo.compare.request import Request
+from deeplo.compare.runs import FoldOrder, RefitOrder
+from deeplo.compare.search_space import Field
+from deeplo.config.compose import Configs
+from deeplo.core.errors import require
 from deeplo.report.comparison import duration
 from deeplo.report.console import Messages, console_for
-from deeplo.report.live import LiveStandings
-from deeplo.report.reading import download, read_aloud
+from deeplo.report.studies import Study
 from deeplo.report.tables import Table, amount
-from deeplo.study import inputs
-from deeplo.study.compare.clock import Clock
-from deeplo.study.compare.conclusion import Conclusion
-from deeplo.study.compare.field import Field
-from deeplo.study.compare.folds import on_folds
-from deeplo.study.compare.proposals import plain_models
-from deeplo.study.compare.race import Race
-from deeplo.study.compare.request import Request
-from deeplo.study.compare.runs import FoldOrder, RefitOrder
-from deeplo.study.config import Configs
-from deeplo.study.pool import WorkerPool
-from deeplo.study.store import Store
-from deeplo.study.studies import Study
+from deeplo.report.terminal.live import LiveStandings
+from deeplo.report.terminal.reading import download, read_aloud
+from deeplo.runner import inputs
+from deeplo.runner.workers.pool import WorkerPool
+from deeplo.store.runs import Store
 
 _STOPS = (Interrupted, KeyboardInterrupt)
 

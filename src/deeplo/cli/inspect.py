@@ -4,21 +4,21 @@ import sys
 from collections.abc import Mapping
 
 from deeplo.cli.command import Command, Outcome
-from deeplo.data.errors import InputError, Notice, require
-from deeplo.data.events import Event
-from deeplo.data.examples import MAIN, Corpus
-from deeplo.data.learner import Context, Data, Target
-from deeplo.data.task import Task
-from deeplo.data.vectors import Vectors
+from deeplo.config.build import instantiate, targets_of, typed
+from deeplo.config.compose import Configs
+from deeplo.core.errors import InputError, Notice, require
+from deeplo.core.events import Event
+from deeplo.core.examples import MAIN, Corpus
+from deeplo.core.learner import Context, Data, Target
+from deeplo.core.task import Task
+from deeplo.core.vectors.table import Vectors
 from deeplo.datasets.dataset import Dataset
-from deeplo.embeddings.source import VectorSource
 from deeplo.report.console import Messages, console_for
-from deeplo.report.inspection import inspect_data, show_inspection
-from deeplo.report.reading import download
-from deeplo.study.build import instantiate, targets_of, typed
-from deeplo.study.config import Configs
-from deeplo.study.fingerprint import installed_libraries_of
-from deeplo.study.plan import compose_all, split_overrides
+from deeplo.report.terminal.inspection import inspect_data, show_inspection
+from deeplo.report.terminal.reading import download
+from deeplo.runner.fingerprint import installed_libraries_of
+from deeplo.runner.plan import compose_all, split_overrides
+from deeplo.vectors.source import VectorSource
 
 
 def run(command: Command) -> Outcome:

@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import fields
 
 from deeplo.cli.command import Command
-from deeplo.data.errors import InputError, nearest_choices
-from deeplo.data.formats.options import ReadOptions
-from deeplo.study.arguments import split_argument
-from deeplo.study.build import build
+from deeplo.config.arguments import split_argument
+from deeplo.config.build import build
+from deeplo.core.errors import InputError, nearest_choices
+from deeplo.core.read_options import ReadOptions
 
 READ_KEYS = {f"dataset.{field.name}": field.name for field in fields(ReadOptions)}
 

@@ -4,11 +4,11 @@ import sys
 from dataclasses import asdict
 
 from deeplo.cli.command import Command, Outcome
-from deeplo.data.errors import require
+from deeplo.config.compose import Configs
+from deeplo.core.errors import require
 from deeplo.report.console import console_for
 from deeplo.report.tables import Table
-from deeplo.study.config import Configs
-from deeplo.study.listing import Option, list_options
+from deeplo.runner.listing import Option, list_options
 
 _KEYS = {
     "tasks": "task",

@@ -13,7 +13,7 @@ from types import FrameType
 
 import deeplo
 from deeplo.cli.command import Command, Interrupted, Outcome, parse_command
-from deeplo.data.errors import InputError
+from deeplo.core.errors import InputError
 
 USAGE = """\
 deeplo: NLP with few labels. Which technique helps on your data, by how much, and how sure is that?

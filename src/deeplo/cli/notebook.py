@@ -8,17 +8,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from deeplo.api.predictor import AnyPath
 from deeplo.cli.compare import enter, run_comparison
-from deeplo.data.errors import require
-from deeplo.data.learner import Learner
-from deeplo.predictor import AnyPath
+from deeplo.compare.request import GROUPS
+from deeplo.config.build import build
+from deeplo.config.compose import Configs
+from deeplo.core.errors import require
+from deeplo.core.learner import Learner
 from deeplo.report.comparison import ComparisonReport
 from deeplo.report.console import Messages
 from deeplo.report.files import write_comparison
-from deeplo.study.build import build
-from deeplo.study.compare.request import GROUPS
-from deeplo.study.config import Configs
-from deeplo.study.plan import compose_all, split_overrides
+from deeplo.runner.plan import compose_all, split_overrides
 
 if TYPE_CHECKING:
     import pandas as pd

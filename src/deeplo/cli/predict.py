@@ -3,12 +3,12 @@
 import sys
 from pathlib import Path
 
+from deeplo.api.predictor import load
 from deeplo.cli.command import Command, Outcome
 from deeplo.cli.keys import READ_KEYS, listed, number_or_text, overwrites, plain_keys, read_options
-from deeplo.data.errors import require
-from deeplo.predictor import load
+from deeplo.config.build import typed
+from deeplo.core.errors import require
 from deeplo.report.tables import amount
-from deeplo.study.build import typed
 
 _HOW = ("output_format", "overwrite", "plugins", "k")
 _ICONS = "dataset.icons"

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from deeplo.cli.command import Command, Outcome
-from deeplo.data.errors import require
+from deeplo.config.arguments import split_argument
+from deeplo.config.build import typed
+from deeplo.core.errors import require
 from deeplo.report.analysis import Analysis
 from deeplo.report.comparison import ComparisonReport
 from deeplo.report.console import console_for, short
 from deeplo.report.files import StudyFiles, write_comparison, write_study
 from deeplo.report.record import record
-from deeplo.study.arguments import split_argument
-from deeplo.study.build import typed
-from deeplo.study.studies import Study
-from deeplo.study.verdicts import Finding
+from deeplo.report.studies import Study
+from deeplo.stats.verdicts import Finding
 
 
 def run(command: Command) -> Outcome:

@@ -6,21 +6,21 @@ from pathlib import Path
 
 from deeplo.cli.command import Command, Outcome
 from deeplo.cli.keys import number_or_text, overwrites
-from deeplo.data.errors import InputError, require
-from deeplo.data.system import shell_words
+from deeplo.config.arguments import split_argument
+from deeplo.config.build import build
+from deeplo.config.compose import Configs
+from deeplo.core.errors import InputError, require
+from deeplo.core.system.windows import shell_words
+from deeplo.labelling.batch_files import require_batches
+from deeplo.labelling.ledger import Labelled, Ledger
+from deeplo.labelling.suggest import Request, suggest
 from deeplo.report.console import Messages
-from deeplo.report.progress import SweepProgress
-from deeplo.report.reading import one_line
 from deeplo.report.tables import amount
-from deeplo.study.arguments import split_argument
-from deeplo.study.build import build
-from deeplo.study.config import Configs
-from deeplo.study.job import Components
-from deeplo.study.ledger import Labelled, Ledger
-from deeplo.study.plan import make_plan
-from deeplo.study.run import Run
-from deeplo.study.suggest import Request, suggest
-from deeplo.tasks.batch_files import require_batches
+from deeplo.report.terminal.progress import SweepProgress
+from deeplo.report.terminal.reading import one_line
+from deeplo.runner.job import Components
+from deeplo.runner.plan import make_plan
+from deeplo.runner.run import Run
 from deeplo.tasks.prediction_inputs import require_column
 
 _OWN_KEYS = tuple(field.name for field in fields(Request))

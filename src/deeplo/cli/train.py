@@ -8,19 +8,19 @@ import yaml
 
 from deeplo.cli.command import Command, Interrupted, Outcome
 from deeplo.cli.report import present
-from deeplo.data.errors import InputError
+from deeplo.config.compose import Configs
+from deeplo.core.errors import InputError
 from deeplo.report.console import Messages, console_for, how_to_predict, short
 from deeplo.report.durations import estimate_time
-from deeplo.report.progress import SweepProgress
-from deeplo.report.reading import download, read_aloud
+from deeplo.report.studies import Study
 from deeplo.report.tables import Table
-from deeplo.study import inputs
-from deeplo.study.config import Configs
-from deeplo.study.plan import Plan, compose_all, make_plan, split_overrides
-from deeplo.study.results import merged_warnings
-from deeplo.study.store import EXPORTS, Result
-from deeplo.study.studies import Study
-from deeplo.study.sweep import Sweep
+from deeplo.report.terminal.progress import SweepProgress
+from deeplo.report.terminal.reading import download, read_aloud
+from deeplo.runner import inputs
+from deeplo.runner.plan import Plan, compose_all, make_plan, split_overrides
+from deeplo.runner.sweep import Sweep
+from deeplo.store.results import merged_warnings
+from deeplo.store.runs import EXPORTS, Result
 
 
 def run(command: Command) -> Outcome:

@@ -5,11 +5,11 @@ from collections import defaultdict, deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from deeplo.data.errors import InputError
-from deeplo.data.examples import Corpus, Example, Text
-from deeplo.data.learner import Target
-from deeplo.data.sampling import take_budget
-from deeplo.data.task import Task
+from deeplo.core.errors import InputError
+from deeplo.core.examples import Corpus, Example, Text
+from deeplo.core.learner import Target
+from deeplo.core.sampling import take_budget
+from deeplo.core.task import Task
 from deeplo.datasets.dataset import Auxiliary, Dataset
 from deeplo.tasks import task_named
 

@@ -6,14 +6,9 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
-from deeplo.data.errors import InputError, require, require_at_least
-from deeplo.data.examples import MAIN, Corpus, nfc
-from deeplo.data.files import content_hash
-from deeplo.data.formats.name_lists import NameLists, read_name_lists
-from deeplo.data.formats.options import ReadOptions
-from deeplo.data.formats.text_file import TextFile
-from deeplo.data.gazetteer import MatchRules
-from deeplo.data.needs import (
+from deeplo.core.errors import InputError, require, require_at_least
+from deeplo.core.examples import MAIN, Corpus, nfc
+from deeplo.core.needs import (
     ANNOTATOR,
     AUXILIARY,
     DICTIONARY,
@@ -29,15 +24,20 @@ from deeplo.data.needs import (
     TEST_DICTIONARY,
     auxiliary_target,
 )
-from deeplo.data.task import Task
+from deeplo.core.read_options import ReadOptions
+from deeplo.core.system.files import content_hash
+from deeplo.core.task import Task
 from deeplo.datasets.downloads import Pin
-from deeplo.datasets.draw_options import DrawOptions
 from deeplo.datasets.icon_sets import IconSource, icon_pins, with_icons
+from deeplo.datasets.split_options import DrawOptions
 from deeplo.datasets.user_files import read_role, with_pool
 from deeplo.datasets.word_pairs import read_word_pairs
-from deeplo.tasks.translation import Translation
-from deeplo.tasks.translation_images import require_one_width
-from deeplo.tasks.translation_scores import bleu_tokenizer_for
+from deeplo.formats.text_file import TextFile
+from deeplo.resources.gazetteer import MatchRules
+from deeplo.resources.name_lists import NameLists, read_name_lists
+from deeplo.tasks.translation.images import require_one_width
+from deeplo.tasks.translation.scores import bleu_tokenizer_for
+from deeplo.tasks.translation.task import Translation
 
 Labelled = Path | tuple[Path, ...]
 """One file or several. In translation, files of plain text are the aligned sides of pairs."""

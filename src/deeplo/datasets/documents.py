@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from deeplo.data.errors import Notice
-from deeplo.data.examples import NAMED_GROUP, Example
-from deeplo.data.sampling import named_group
+from deeplo.core.errors import Notice
+from deeplo.core.examples import NAMED_GROUP, Example
+from deeplo.core.sampling import named_group
 from deeplo.datasets.dataset import Dataset
 
 FEWEST_DOCUMENTS_TO_HOLD_OUT = 3

@@ -10,10 +10,10 @@ import urllib.request
 from dataclasses import dataclass
 from pathlib import Path
 
-from deeplo.data.errors import InputError
-from deeplo.data.files import cache_folder, content_hash, replacing
-from deeplo.data.formats.text_file import TextFile
-from deeplo.data.system import long_path
+from deeplo.core.errors import InputError
+from deeplo.core.system.files import cache_folder, content_hash, replacing
+from deeplo.core.system.windows import long_path
+from deeplo.formats.text_file import TextFile
 
 ORIGIN = "https://raw.githubusercontent.com"
 _TIMEOUT_SECONDS = 30
@@ -109,8 +109,8 @@ def _copy(source: str | Path, destination: Path) -> None:
 
 @functools.cache
 def catalogue(name: str) -> tuple[Pin, ...]:
-    """The pins in `pins/NAME.tsv`."""
-    with (Path(__file__).parent / "pins" / f"{name}.tsv").open(encoding="utf-8", newline="") as file:
+    """The pins in `corpora/pins/NAME.tsv`."""
+    with (Path(__file__).parents[1] / "corpora" / "pins" / f"{name}.tsv").open(encoding="utf-8", newline="") as file:
         return tuple(Pin(**row) for row in csv.DictReader(file, delimiter="\t"))
 
 

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from deeplo.data.errors import Notice, quoted
-from deeplo.data.examples import Corpus, Example
-from deeplo.data.feedback import feedback_of, with_feedback
-from deeplo.data.formats.row import is_number_or_date
-from deeplo.data.learner import seeded
+from deeplo.core.errors import Notice, quoted
+from deeplo.core.examples import Corpus, Example
+from deeplo.core.learner import seeded
 from deeplo.datasets.dataset import Dataset
+from deeplo.formats.tables.row import is_number_or_date
+from deeplo.resources.feedback import feedback_of, with_feedback
 
 _CONFUSED_WITH = 3
 _NOTABLE_STRANGE_SHARE = 0.1

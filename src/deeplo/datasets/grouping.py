@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from deeplo.data.errors import InputError, Notice
-from deeplo.data.examples import Corpus, Example, as_string
-from deeplo.data.near_duplicates import NearDuplicates
-from deeplo.data.sampling import named_group
-from deeplo.data.task import Task
+from deeplo.core.errors import InputError, Notice
+from deeplo.core.examples import Corpus, Example, as_string
+from deeplo.core.sampling import named_group
+from deeplo.core.task import Task
+from deeplo.core.text.near_duplicates import NearDuplicates
 from deeplo.datasets.dataset import SPLITS, Dataset
 
 # A family of similar texts is a template if it would not fit into one of five folds, or if it is most of a class.

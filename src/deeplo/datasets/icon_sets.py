@@ -4,14 +4,14 @@ import functools
 from pathlib import Path
 from typing import Literal
 
-from deeplo.data.files import content_hash
-from deeplo.data.formats.icon_table import IconSet, read_icons
-from deeplo.data.icons import Icon
-from deeplo.data.learner import seeded
-from deeplo.data.task import Task
+from deeplo.core.learner import seeded
+from deeplo.core.system.files import content_hash
+from deeplo.core.task import Task
 from deeplo.datasets.downloads import Pin, find_pin
 from deeplo.datasets.toy_language import ToyLanguage
-from deeplo.tasks.icon_modelling import IconModelling
+from deeplo.resources.icon_table import IconSet, read_icons
+from deeplo.resources.icons import Icon
+from deeplo.tasks.language_modelling.icons import IconModelling
 
 IconSource = Literal["bliss", "mulberry", "openmoji", "toy"] | Path
 

@@ -7,16 +7,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from deeplo.data.errors import InputError, Notice, quoted
-from deeplo.data.examples import MAIN, Example, Text
-from deeplo.data.feedback import feedback_of
-from deeplo.data.formats.name_lists import NameLists
-from deeplo.data.gazetteer import Gazetteer, MatchRules, lists_can_label
-from deeplo.data.learner import Target
-from deeplo.data.needs import GAZETTEER, NOISY
-from deeplo.data.spans import OUTSIDE
-from deeplo.data.task import Task
+from deeplo.core.errors import InputError, Notice, quoted
+from deeplo.core.examples import MAIN, Example, Text
+from deeplo.core.learner import Target
+from deeplo.core.needs import GAZETTEER, NOISY
+from deeplo.core.spans import OUTSIDE
+from deeplo.core.task import Task
 from deeplo.datasets.dataset import Dataset
+from deeplo.resources.feedback import feedback_of
+from deeplo.resources.gazetteer import Gazetteer, MatchRules, lists_can_label
+from deeplo.resources.name_lists import NameLists
 
 
 @dataclass(frozen=True)

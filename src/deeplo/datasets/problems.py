@@ -3,9 +3,9 @@
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
-from deeplo.data.errors import InputError, Notice, quoted
-from deeplo.data.examples import Corpus, Example, Text, as_string
-from deeplo.data.task import Task
+from deeplo.core.errors import InputError, Notice, quoted
+from deeplo.core.examples import Corpus, Example, Text, as_string
+from deeplo.core.task import Task
 from deeplo.datasets.dataset import SPLITS, Dataset
 
 # Short sentences such as "Thanks ." recur in any corpus; more of the text than this suggests a mistake.

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from deeplo.data.errors import InputError
-from deeplo.data.examples import Corpus, Example
-from deeplo.data.files import content_hash
-from deeplo.data.formats.options import ReadOptions
-from deeplo.data.needs import TARGET_SENTENCES
-from deeplo.data.task import Task
-from deeplo.tasks.classification_files import is_plain_text
+from deeplo.core.errors import InputError
+from deeplo.core.examples import Corpus, Example
+from deeplo.core.needs import TARGET_SENTENCES
+from deeplo.core.read_options import ReadOptions
+from deeplo.core.system.files import content_hash
+from deeplo.core.task import Task
+from deeplo.tasks.classification.reading import is_plain_text
 
 RAW_ROLES = ("unlabelled", TARGET_SENTENCES)
 """The roles whose examples have no labels."""

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from deeplo.data.errors import InputError
-from deeplo.data.examples import nfc
-from deeplo.data.formats.options import ReadOptions
-from deeplo.tasks.normalization_files import read_pairs
+from deeplo.core.errors import InputError
+from deeplo.core.examples import nfc
+from deeplo.core.read_options import ReadOptions
+from deeplo.tasks.normalization.word_pairs import read_pairs
 
 WordPairs = tuple[tuple[str, str], ...]
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import ClassVar, Self
 
-from deeplo.data.examples import MAIN, Example, Prediction
-from deeplo.data.files import read_json, write_json
-from deeplo.data.learner import Model
+from deeplo.core.examples import MAIN, Example, Prediction
+from deeplo.core.learner import Model
+from deeplo.core.system.files import read_json, write_json
 from deeplo.models.saving import load_model, save_model
 
 

@@ -8,10 +8,10 @@ from typing import ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from deeplo.data.examples import MAIN, Example, Prediction, Text, parts
-from deeplo.data.files import read_json, write_json
-from deeplo.data.learner import Model
-from deeplo.data.spans import is_span_tag, to_bio
+from deeplo.core.examples import MAIN, Example, Prediction, Text, parts
+from deeplo.core.learner import Model
+from deeplo.core.spans import is_span_tag, to_bio
+from deeplo.core.system.files import read_json, write_json
 from deeplo.models.saving import load_model, save_model
 
 Array = NDArray[np.float64]

@@ -9,8 +9,8 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from deeplo.data.examples import MAIN, Example, Prediction, Text
-from deeplo.data.learner import Model
+from deeplo.core.examples import MAIN, Example, Prediction, Text
+from deeplo.core.learner import Model
 from deeplo.models.saving import load_model, save_model
 
 

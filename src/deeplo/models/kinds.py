@@ -4,41 +4,41 @@ import importlib.metadata
 import pkgutil
 from typing import TypeVar
 
-from deeplo.data.errors import InputError
-from deeplo.data.learner import Model
+from deeplo.core.errors import InputError
+from deeplo.core.learner import Model
 
 ENTRY_POINT_GROUP = "deeplo.models"
 
 BUILT_IN = {
-    "bilstm_max": "deeplo.models.networks.max_pooler:MaxPooler",
+    "bilstm_max": "deeplo.models.classification.bilstm_max_network:MaxPooler",
     "calibrated": "deeplo.models.calibration:Calibrated",
-    "char_bilstm": "deeplo.models.networks.hierarchical_tagger:HierarchicalTagger",
-    "character_decoder": "deeplo.models.networks.character_decoder:CharacterDecoder",
-    "crf": "deeplo.models.crf:CrfModel",
+    "char_bilstm": "deeplo.models.tagging.char_bilstm_network:HierarchicalTagger",
+    "character_decoder": "deeplo.models.tagging.char_bilstm_decoder:CharacterDecoder",
+    "crf": "deeplo.models.tagging.crf:CrfModel",
     "ensemble": "deeplo.models.ensemble:Ensemble",
-    "fasttext": "deeplo.models.networks.ngram_bag:NgramBag",
-    "highway_lstm": "deeplo.models.networks.highway_tagger:HighwayTagger",
-    "gazetteer": "deeplo.models.gazetteer:GazetteerModel",
-    "hmm": "deeplo.models.hmm:HmmModel",
-    "icon_lstm": "deeplo.models.networks.icon_predictor:IconPredictor",
-    "identity": "deeplo.models.identity:IdentityModel",
-    "log_bilinear": "deeplo.models.networks.log_bilinear_predictor:LogBilinearPredictor",
-    "lookup": "deeplo.models.lookup:LookupModel",
-    "lstm": "deeplo.models.networks.recurrent_predictor:RecurrentPredictor",
-    "majority": "deeplo.models.majority:MajorityModel",
-    "mean_vectors": "deeplo.models.mean_vectors:MeanVectorsModel",
+    "fasttext": "deeplo.models.classification.fasttext_network:NgramBag",
+    "highway_lstm": "deeplo.models.tagging.highway_lstm_network:HighwayTagger",
+    "gazetteer": "deeplo.models.baselines.gazetteer:GazetteerModel",
+    "hmm": "deeplo.models.tagging.hmm:HmmModel",
+    "icon_lstm": "deeplo.models.language.icon_lstm_network:IconPredictor",
+    "identity": "deeplo.models.baselines.identity:IdentityModel",
+    "log_bilinear": "deeplo.models.language.log_bilinear_network:LogBilinearPredictor",
+    "lookup": "deeplo.models.baselines.lookup:LookupModel",
+    "lstm": "deeplo.models.language.lstm_network:RecurrentPredictor",
+    "majority": "deeplo.models.baselines.majority:MajorityModel",
+    "mean_vectors": "deeplo.models.classification.mean_vectors:MeanVectorsModel",
     "multitask": "deeplo.models.by_target:ByTarget",
-    "ngram": "deeplo.models.ngram_model:NgramModel",
-    "nmt": "deeplo.models.networks.translator:Translator",
-    "phrase_based": "deeplo.models.phrase_based:PhraseModel",
-    "pretrained": "deeplo.models.networks.pretrained_labeller:PretrainedLabeller",
-    "rewrite": "deeplo.models.rewrite:RewriteModel",
-    "rnn": "deeplo.models.networks.plain_rnn:RnnLabeller",
-    "rnn_regressor": "deeplo.models.networks.plain_rnn:RnnRegressor",
-    "seq2seq": "deeplo.models.networks.encoder_decoder:EncoderDecoder",
-    "stacked": "deeplo.models.stacked:Stacked",
-    "tfidf": "deeplo.models.tfidf:TfidfModel",
-    "window_bilstm": "deeplo.models.networks.window_tagger:WindowTagger",
+    "ngram": "deeplo.models.language.ngram:NgramModel",
+    "nmt": "deeplo.models.translation.nmt_network:Translator",
+    "phrase_based": "deeplo.models.translation.phrase_based:PhraseModel",
+    "pretrained": "deeplo.models.pretrained.pretrained_network:PretrainedLabeller",
+    "rewrite": "deeplo.models.transduction.rewrite:RewriteModel",
+    "rnn": "deeplo.models.tagging.rnn_network:RnnLabeller",
+    "rnn_regressor": "deeplo.models.tagging.rnn_network:RnnRegressor",
+    "seq2seq": "deeplo.models.transduction.seq2seq_network:EncoderDecoder",
+    "stacked": "deeplo.models.tagging.stacked:Stacked",
+    "tfidf": "deeplo.models.classification.tfidf:TfidfModel",
+    "window_bilstm": "deeplo.models.tagging.window_bilstm_network:WindowTagger",
 }
 _registered: dict[str, type[Model]] = {}
 

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from deeplo.data.errors import InputError
-from deeplo.data.files import content_hash, read_json, write_json
-from deeplo.data.learner import Model
+from deeplo.core.errors import InputError
+from deeplo.core.learner import Model
+from deeplo.core.system.files import content_hash, read_json, write_json
 from deeplo.models.kinds import class_of
 
 FORMAT = 1

@@ -10,10 +10,10 @@ from deeplo.report.open_claims import open_claims
 from deeplo.report.paper_tables import paper_plots, paper_tables
 from deeplo.report.plots import Plot, differences_plot
 from deeplo.report.savings import query_of, savings_tables
+from deeplo.report.studies import Study
 from deeplo.report.tables import Table, labels_table, metrics_table, number, sweep_table
-from deeplo.study.finished import FinishedRun, finished_runs, grouped, mean_of
-from deeplo.study.studies import Study
-from deeplo.study.verdicts import claim_findings, is_about_data, label, sweep_findings, swept_keys
+from deeplo.stats.verdicts import claim_findings, is_about_data, label, sweep_findings, swept_keys
+from deeplo.store.finished import FinishedRun, finished_runs, grouped, mean_of
 
 _MOST_DETAILED = 12
 _MOST_HEAT_MAP_COLUMNS = 12

@@ -7,20 +7,20 @@ from itertools import groupby, pairwise
 from pathlib import Path
 from typing import Any
 
-from deeplo.data.system import shell_words
+from deeplo.compare.answer import DROPPED, REFIT_FAILED, Row, Verdict
+from deeplo.compare.runs import ENSEMBLE
+from deeplo.core.system.windows import shell_words
+from deeplo.labelling.batch_files import has_batches
 from deeplo.report.console import how_to_predict
 from deeplo.report.details import Details, details
 from deeplo.report.exports import finding_row
 from deeplo.report.findings import interval_text, p_text, signed
 from deeplo.report.plots import Plot, differences_plot, forecast_plot
+from deeplo.report.studies import Study
 from deeplo.report.tables import UNDEFINED, Table, amount, number, size_of
-from deeplo.study.compare.answer import DROPPED, REFIT_FAILED, Row, Verdict
-from deeplo.study.compare.runs import ENSEMBLE
-from deeplo.study.finished import FinishedRun
-from deeplo.study.studies import Study
-from deeplo.study.verdicts import HELPS, HURTS
+from deeplo.stats.verdicts import HELPS, HURTS
+from deeplo.store.finished import FinishedRun
 from deeplo.tasks import task_named
-from deeplo.tasks.batch_files import has_batches
 
 
 def standings_table(rows: Sequence[Row], metric: str, caption: str = "") -> Table:

@@ -7,7 +7,7 @@ from typing import TextIO
 
 from rich.console import Console
 
-from deeplo.data.system import shell_words
+from deeplo.core.system.windows import shell_words
 
 _WIDTH_IN_A_FILE = 160
 

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 
-from deeplo.data.examples import MAIN
+from deeplo.core.examples import MAIN
 from deeplo.report.plots import Lines, Plot, lines_plot
 from deeplo.report.savings import query_of
 from deeplo.report.tables import score_name, size_of
-from deeplo.study.differences import Runs
-from deeplo.study.finished import FinishedRun, grouped
-from deeplo.study.verdicts import is_about_data, label
+from deeplo.stats.differences import Runs
+from deeplo.stats.verdicts import is_about_data, label
+from deeplo.store.finished import FinishedRun, grouped
 
 _SIZE = "dataset.size"
 _MOST_PANELS = 12

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from deeplo.data.spans import is_span_tag, to_bio
+from deeplo.core.spans import is_span_tag, to_bio
 from deeplo.report.tables import Table, number
-from deeplo.study.finished import FinishedRun, mean_of
+from deeplo.store.finished import FinishedRun, mean_of
 
 _MOST_LABELS = 18
 _MISTAKES = 8

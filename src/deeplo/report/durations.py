@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from statistics import fmean
 
-from deeplo.study.devices import cores
-from deeplo.study.job import Job
-from deeplo.study.plan import Plan
-from deeplo.study.store import Result, Store
-from deeplo.study.sweep import Sweep
+from deeplo.runner.job import Job
+from deeplo.runner.plan import Plan
+from deeplo.runner.sweep import Sweep
+from deeplo.runner.workers.devices import cores
+from deeplo.store.runs import Result, Store
 
 _SAME_SETTINGS = "finished runs with the same settings"
 _RECORDED = "the experiment's recorded times"

@@ -7,10 +7,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from deeplo.data.files import replacing
-from deeplo.data.formats.output import spreadsheet_text
+from deeplo.core.system.files import replacing
+from deeplo.formats.output import spreadsheet_text
 from deeplo.report.tables import Table
-from deeplo.study.verdicts import Finding
+from deeplo.stats.verdicts import Finding
 
 Rows = Sequence[Mapping[str, Any]]
 

@@ -6,17 +6,17 @@ from pathlib import Path
 from typing import Any
 
 import deeplo
-from deeplo.data.files import replacing
-from deeplo.data.system import shell_words
+from deeplo.core.system.files import replacing
+from deeplo.core.system.windows import shell_words
 from deeplo.report.analysis import Analysis
 from deeplo.report.comparison import ComparisonReport
 from deeplo.report.exports import Rows, finding_row, latex, write_csv
 from deeplo.report.savings import query_of
+from deeplo.report.studies import Study
 from deeplo.report.tables import amount, size_of
-from deeplo.study.differences import Runs
-from deeplo.study.finished import FinishedRun
-from deeplo.study.results import merged_warnings, result_row
-from deeplo.study.studies import Study
+from deeplo.stats.differences import Runs
+from deeplo.store.finished import FinishedRun
+from deeplo.store.results import merged_warnings, result_row
 
 _DEV_SOURCES = {
     "file": "dev is a split of its own",

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
+from deeplo.config.experiment import SCORE, Claim, Experiment
 from deeplo.report.tables import UNDEFINED, Table, number, score_name
-from deeplo.study.differences import pair_up, paired_estimate
-from deeplo.study.experiment import SCORE, Claim, Experiment
-from deeplo.study.finished import FinishedRun, grouped, mean_of
-from deeplo.study.statistics import Estimate
-from deeplo.study.verdicts import UNTESTABLE, Finding
+from deeplo.stats.differences import pair_up, paired_estimate
+from deeplo.stats.intervals import Estimate
+from deeplo.stats.verdicts import UNTESTABLE, Finding
+from deeplo.store.finished import FinishedRun, grouped, mean_of
 from deeplo.tasks import task_named
 
 

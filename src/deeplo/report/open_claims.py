@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from deeplo.config.experiment import Claim
 from deeplo.report.findings import interval_text
 from deeplo.report.tables import UNDEFINED, Table
-from deeplo.study.experiment import Claim
-from deeplo.study.statistics import POWER
-from deeplo.study.verdicts import UNCLEAR, UNTESTABLE, Finding
+from deeplo.stats.intervals import POWER
+from deeplo.stats.verdicts import UNCLEAR, UNTESTABLE, Finding
 
 
 def open_claims(claims: Sequence[Claim], scale: str, findings: Sequence[Finding]) -> list[Table]:

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
 
+from deeplo.config.experiment import SCORE, Experiment, TableSpec
 from deeplo.report.curves import axis_names
 from deeplo.report.details import details
 from deeplo.report.findings import signed
 from deeplo.report.plots import Lines, Plot, lines_plot
 from deeplo.report.tables import UNDEFINED, Table, number, score_name
-from deeplo.study.differences import Runs, pair_up
-from deeplo.study.experiment import SCORE, Experiment, TableSpec
-from deeplo.study.finished import FinishedRun, best_on_dev, grouped, mean_of
+from deeplo.stats.differences import Runs, pair_up
+from deeplo.store.finished import FinishedRun, best_on_dev, grouped, mean_of
 
 _LABEL, _STEP, _QUANTITY = "label", "step", "quantity"
 _ERROR_CHANGE = "error change"

@@ -13,9 +13,9 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from deeplo.data.examples import MAIN
-from deeplo.study.compare.curve import Curve
-from deeplo.study.verdicts import FAILS, HELPS, HOLDS, HURTS, Finding
+from deeplo.compare.curve import Curve
+from deeplo.core.examples import MAIN
+from deeplo.stats.verdicts import FAILS, HELPS, HOLDS, HURTS, Finding
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -6,8 +6,8 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from deeplo.report.tables import UNDEFINED, Table, number, score_name, size_of
-from deeplo.study.differences import Runs
-from deeplo.study.finished import FinishedRun, grouped
+from deeplo.stats.differences import Runs
+from deeplo.store.finished import FinishedRun, grouped
 
 RANDOM = "random"
 

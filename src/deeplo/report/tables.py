@@ -7,9 +7,9 @@ from rich import box
 from rich.console import Console
 from rich.table import Table as RichTable
 
-from deeplo.study.finished import FinishedRun
-from deeplo.study.results import Spread, summarise
-from deeplo.study.store import Result
+from deeplo.store.finished import FinishedRun
+from deeplo.store.results import Spread, summarise
+from deeplo.store.runs import Result
 
 UNDEFINED = "–"
 _MOST_LABELS = 30

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from deeplo.data.events import Event, Progress, Round
-from deeplo.data.learner import Context, Data, Learner, Model, Offers, Target, check_granting
-from deeplo.data.records import Records
+from deeplo.core.events import Event, Progress, Round
+from deeplo.core.learner import Context, Data, Learner, Model, Offers, Target, check_granting
+from deeplo.core.records import Records
 
 
 def offers_in(learner: Learner, data: Data) -> Offers:

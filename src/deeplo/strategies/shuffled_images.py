@@ -4,10 +4,10 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from deeplo.data.examples import MAIN, Example
-from deeplo.data.images import IMAGE, image_of
-from deeplo.data.learner import Context, Data, Fit, Learner, Offers, Refusal
-from deeplo.data.task import Task
+from deeplo.core.examples import MAIN, Example
+from deeplo.core.images import IMAGE, image_of
+from deeplo.core.learner import Context, Data, Fit, Learner, Offers, Refusal
+from deeplo.core.task import Task
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from deeplo.data.learner import Context, Data, Fit, Learner, Offers, Refusal
-from deeplo.data.needs import PARALLEL
-from deeplo.data.task import Task
+from deeplo.core.learner import Context, Data, Fit, Learner, Offers, Refusal
+from deeplo.core.needs import PARALLEL
+from deeplo.core.task import Task
 
 
 @dataclass(frozen=True)

@@ -2,19 +2,19 @@
 
 import pkgutil
 
-from deeplo.data.errors import InputError, nearest_choices
-from deeplo.data.task import Task
+from deeplo.core.errors import InputError, nearest_choices
+from deeplo.core.task import Task
 
 _CLASSES = {
-    "addition": "deeplo.tasks.addition:Addition",
-    "classification": "deeplo.tasks.classification:Classification",
-    "copying": "deeplo.tasks.copying:Copying",
-    "language_modelling": "deeplo.tasks.language_modelling:LanguageModelling",
-    "ner": "deeplo.tasks.ner:NamedEntities",
-    "normalization": "deeplo.tasks.normalization:Normalization",
-    "pos": "deeplo.tasks.pos:PartsOfSpeech",
-    "srl": "deeplo.tasks.srl:SemanticRoles",
-    "translation": "deeplo.tasks.translation:Translation",
+    "addition": "deeplo.tasks.classification.addition:Addition",
+    "classification": "deeplo.tasks.classification.task:Classification",
+    "copying": "deeplo.tasks.tagging.copying:Copying",
+    "language_modelling": "deeplo.tasks.language_modelling.task:LanguageModelling",
+    "ner": "deeplo.tasks.tagging.ner:NamedEntities",
+    "normalization": "deeplo.tasks.normalization.task:Normalization",
+    "pos": "deeplo.tasks.tagging.pos:PartsOfSpeech",
+    "srl": "deeplo.tasks.srl.task:SemanticRoles",
+    "translation": "deeplo.tasks.translation.task:Translation",
 }
 
 

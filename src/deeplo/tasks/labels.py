@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from deeplo.data.errors import InputError, Notice, quoted
-from deeplo.data.examples import MAIN, Corpus
-from deeplo.data.needs import NOISY
+from deeplo.core.errors import InputError, Notice, quoted
+from deeplo.core.examples import MAIN, Corpus
+from deeplo.core.needs import NOISY
 
 _ENOUGH_TO_RECUR = 30
 _BETWEEN_LABELS = re.compile(r"([;#|,/+&]| and )")

@@ -6,14 +6,14 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from deeplo.data.errors import InputError, nearest_choices, quoted
-from deeplo.data.formats.conllu import COLUMNS, field_named
-from deeplo.data.formats.options import ReadOptions
-from deeplo.data.formats.row import plain
-from deeplo.data.formats.spreadsheet import is_spreadsheet
-from deeplo.data.formats.tables import TABLE_EXTENSIONS, read_table
-from deeplo.data.formats.text_file import TextFile
-from deeplo.tasks.normalization_files import is_conllu
+from deeplo.core.errors import InputError, nearest_choices, quoted
+from deeplo.core.read_options import ReadOptions
+from deeplo.formats.sentences.conllu import COLUMNS, field_named
+from deeplo.formats.tables.row import plain
+from deeplo.formats.tables.spreadsheet import is_spreadsheet
+from deeplo.formats.tables.table import TABLE_EXTENSIONS, read_table
+from deeplo.formats.text_file import TextFile
+from deeplo.tasks.normalization.word_pairs import is_conllu
 
 _TEXT_HEADERS = ("text", "input", "tokens", "sentence")
 _TOP_ROWS = 50

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from deeplo.data.documents import Document, Edit, table_document
-from deeplo.data.examples import Prediction
-from deeplo.data.formats.json_lines import json_text
-from deeplo.data.formats.layout import Layout
-from deeplo.data.formats.output import one_line, output_extension, rounded, text_output
-from deeplo.data.formats.row import Row, trimmed
-from deeplo.data.formats.tables import TABLE_EXTENSIONS, Table
+from deeplo.core.examples import Prediction
+from deeplo.formats.documents import Document, Edit, table_document
+from deeplo.formats.output import one_line, output_extension, rounded, text_output
+from deeplo.formats.tables.json_lines import json_text
+from deeplo.formats.tables.layout import Layout
+from deeplo.formats.tables.row import Row, trimmed
+from deeplo.formats.tables.table import TABLE_EXTENSIONS, Table
 
 OUTPUT_EXTENSIONS = (*TABLE_EXTENSIONS, ".txt")
 ANSWER_COLUMNS = ("prediction", "confidence")

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from deeplo.data.examples import MAIN, Example
-from deeplo.data.sampling import take_budget
-from deeplo.data.task import Task
+from deeplo.core.examples import MAIN, Example
+from deeplo.core.sampling import take_budget
+from deeplo.core.task import Task
 from deeplo.training.batching import training_batches
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Sequence
 
-from deeplo.data.examples import Example
+from deeplo.core.examples import Example
 
 _LENGTH_NOISE = 0.3
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import torch
 import torchmetrics
 
-from deeplo.data.examples import Example, Prediction
-from deeplo.data.records import Record, Records
-from deeplo.data.task import Task
+from deeplo.core.examples import Example, Prediction
+from deeplo.core.records import Record, Records
+from deeplo.core.task import Task
 
 
 class TaskMetric(torchmetrics.Metric):

@@ -10,10 +10,10 @@ import pytorch_lightning as pl
 import torch
 from torch import Tensor, nn
 
-from deeplo.data.errors import InputError, Notice
-from deeplo.data.events import Point, Progress
-from deeplo.data.examples import Example
-from deeplo.data.learner import Context, Target
+from deeplo.core.errors import InputError, Notice
+from deeplo.core.events import Point, Progress
+from deeplo.core.examples import Example
+from deeplo.core.learner import Context, Target
 from deeplo.training.batching import inference_batches
 from deeplo.training.metric import TaskMetric
 from deeplo.training.network import Batch, Constrained

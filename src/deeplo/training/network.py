@@ -8,7 +8,7 @@ from typing import ClassVar
 import torch
 from torch import Tensor, nn
 
-from deeplo.data.examples import MAIN, Example, Prediction
+from deeplo.core.examples import MAIN, Example, Prediction
 from deeplo.training.batching import inference_batches
 
 Batch = dict[str, Tensor]

@@ -8,7 +8,7 @@ from typing import Any, Protocol, cast
 
 from torch import Tensor
 
-from deeplo.data.examples import MAIN, Example
+from deeplo.core.examples import MAIN, Example
 from deeplo.training.batching import training_batches
 from deeplo.training.network import Batch, Network
 

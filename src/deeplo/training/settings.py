@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields, replace
 from typing import Literal
 
-from deeplo.data.errors import InputError, require, require_at_least
+from deeplo.core.errors import InputError, require, require_at_least
 
 Optimizer = Literal["adam", "adadelta", "rmsprop", "sgd"]
 

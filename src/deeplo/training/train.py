@@ -15,9 +15,9 @@ import torch
 from pytorch_lightning.plugins.environments import LightningEnvironment
 from pytorch_lightning.utilities.exceptions import MisconfigurationException, SIGTERMException
 
-from deeplo.data.errors import InputError
-from deeplo.data.examples import MAIN
-from deeplo.data.learner import Context, Target
+from deeplo.core.errors import InputError
+from deeplo.core.examples import MAIN
+from deeplo.core.learner import Context, Target
 from deeplo.training.module import TrainingModule
 from deeplo.training.objectives import Networks, Objective
 from deeplo.training.settings import Schedule, TrainerSettings

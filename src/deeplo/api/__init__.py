@@ -1,0 +1,1 @@
+"""Using deeplo from Python."""

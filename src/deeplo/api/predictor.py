@@ -1,0 +1,169 @@
+"""Using a saved model."""
+
+import importlib
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from deeplo.api.tool_predictions import annotate_for_tool
+from deeplo.core.errors import InputError, Notice, require
+from deeplo.core.examples import Prediction
+from deeplo.core.learner import Model
+from deeplo.core.read_options import ReadOptions, Tokenize
+from deeplo.core.system.files import content_hash, require_exists
+from deeplo.core.system.overwriting import holds_no_work, note_prediction, require_writable, work_in_the_way
+from deeplo.core.task import Annotated, Task
+from deeplo.formats.sentences.conllu import COLUMNS
+from deeplo.formats.sentences.running_text import split_words
+from deeplo.formats.tables.row import NoSuchColumnError
+from deeplo.models.saving import MANIFEST, load_model, read_manifest
+from deeplo.resources.icon_table import read_icons
+from deeplo.resources.icons import some_of
+from deeplo.tasks import task_named
+from deeplo.tasks.language_modelling.icons import IconModelling
+from deeplo.tasks.prediction_inputs import other_text_column, require_column, texts_of
+
+AnyPath = str | os.PathLike[str]
+_FACTS = ("text_column", "label_column", "train_format", "tokenize", "data")
+
+
+@dataclass(frozen=True)
+class Predictor:
+    """A model with its task. The columns, `train_format` and `tokenize` are how its training file was read.
+
+    `data` has the hashes of the files that its run read, and `notices` what looked wrong in loading it.
+    """
+
+    task: Task
+    model: Model
+    text_column: int | str | None = None
+    label_column: int | str | None = None
+    tokenize: Tokenize = "auto"
+    data: Sequence[str] = ()
+    notices: Sequence[Notice] = ()
+    train_format: str | None = None
+
+    def predict(self, inputs: Iterable[str | Sequence[str]]) -> list[Prediction]:
+        """A prediction for each input. To a tagger, give each sentence as a list of words, or as a string to split.
+
+        Of a DataFrame, the column of texts is used.
+        """
+        if isinstance(inputs, str):
+            raise TypeError("predict takes a list of inputs; write predict([text])")
+        texts = texts_of(inputs, self.text_column)
+        if self.tokenize != "auto":
+            texts = [split_words(text, self.tokenize) if isinstance(text, str) else text for text in texts]
+        examples = [self.task.example(str(number), text) for number, text in enumerate(texts, 1)]
+        return list(self.task.labelled_by(self.model.predict, examples))
+
+    def annotate(
+        self, source: Path, output: Path | None, options: ReadOptions, tool: str | None = None, overwrite: bool = False
+    ) -> Annotated:
+        """Label the file `source` into `output`. A file there that may hold work is replaced only with `overwrite`."""
+        if getattr(self.model, "reads_images", False) and options.images is None:
+            raise InputError("This model translates with pictures. Give them, or their features, as dataset.images.")
+        require_exists(source)
+        if output is not None:
+            self._require_replaceable(output, source, overwrite)
+        writes_conllu = output is not None and output.suffix.lower() == ".conllu"
+        if options.text_column not in (None, self.text_column):
+            require_column(source, options, "text_column")
+        if options.label_column in (None, self.label_column):
+            options = replace(options, label_column=self._conllu_field(options.label_column) if writes_conllu else None)
+        elif not writes_conllu:
+            require_column(source, options, "label_column")
+        if options.tokenize == "auto":
+            options = replace(options, tokenize=self.tokenize)
+        annotated = self._annotate(source, output, options, tool)
+        if output is not None:
+            note_prediction(output)
+        return annotated
+
+    def _annotate(self, source: Path, output: Path | None, options: ReadOptions, tool: str | None) -> Annotated:
+        write = self.task.annotate if tool is None else partial(annotate_for_tool, tool, self.task)
+        annotate = partial(write, self.model.predict, source, output)
+        if options.text_column is not None or not isinstance(self.text_column, str):
+            return annotate(options)
+        with suppress(NoSuchColumnError):
+            return annotate(replace(options, text_column=self.text_column))
+        return annotate(replace(options, text_column=other_text_column(source, options, self.text_column)))
+
+    def _require_replaceable(self, output: Path, source: Path, overwrite: bool) -> None:
+        require_writable(output, [source])
+        if output.is_file() and f"sha256:{content_hash(output)}" in self.data:
+            message = "The output would overwrite data that the model was made from. Give it another name."
+            raise InputError(message, output, key="output")
+        if not (overwrite or holds_no_work(output)):
+            raise work_in_the_way(output)
+
+    def _conllu_field(self, given: int | str | None) -> int | str | None:
+        """Where labels go in CoNLL-U: where they were learnt from, unless that was the column of a table."""
+        if self.train_format == "conllu":
+            return self.label_column
+        name = given if self.train_format else self.label_column  # an earlier release did not store the format
+        return name if str(name).partition(":")[0].lower() in COLUMNS[2:] else None
+
+
+def load(
+    path: AnyPath, plugins: Iterable[AnyPath] = (), *, k: int | None = None, icons: AnyPath | None = None
+) -> Predictor:
+    """Open a run's folder, or the `model` folder from one.
+
+    `plugins` are Python files or module names to import first, so that they can `register` their kinds of model.
+    A model of icons suggests `k` of them, and takes further ones from the file `icons`.
+    """
+    for plugin in [plugins] if isinstance(plugins, str | os.PathLike) else plugins:
+        _import_plugin(os.fspath(plugin))
+    folder = _model_folder(Path(path).expanduser())
+    manifest = read_manifest(folder)
+    facts = {name: manifest[name] for name in _FACTS if name in manifest}
+    settings, model = manifest.get("task_settings", {}), load_model(folder)
+    if "icons" not in settings:
+        require(k is None and icons is None, "k and dataset.icons are for a model that was trained with dataset.icons.")
+        try:
+            return Predictor(task_named(str(manifest.get("task"))).with_settings(settings), model, **facts)
+        except (KeyError, TypeError, ValueError):
+            raise InputError("The task's settings here are damaged. Copy the model again.", folder / MANIFEST) from None
+    task = IconModelling.restored(settings if k is None else settings | {"k": k})
+    predictor = Predictor(task, model, **facts)
+    return predictor if icons is None else _with_more_icons(predictor, task, Path(icons).expanduser())
+
+
+def _with_more_icons(predictor: Predictor, task: IconModelling, path: Path) -> Predictor:
+    more = read_icons(path)
+    grown = task.with_more(more.icons, path)
+    if not hasattr(predictor.model, "take_icons"):
+        raise InputError("This model cannot take new icons. Train again with them, or with model=icon_lstm.", path)
+    suggested, notices = predictor.model.take_icons(grown.index), list(more.notices)
+    if lost := [icon.name for icon in grown.icons[len(task.icons) :] if icon.item not in suggested]:
+        advice = "Each needs a term of its own with a known word, and a model whose unseen_weight is above 0."
+        notices.append(Notice(f"New icons that will never be suggested: {some_of(lost)}. {advice}", path))
+    return replace(predictor, task=grown, notices=notices)
+
+
+def _model_folder(path: Path) -> Path:
+    require_exists(path)
+    for folder in (path, path / "model"):
+        if (folder / MANIFEST).is_file():
+            return folder
+    if path.suffix == ".failed":
+        raise InputError("This run failed, so it has no model. Its run.log says why.", path)
+    if (path / "result.json").is_file():
+        raise InputError("This run kept no model. Repeat its command with save_model=true.", path)
+    raise InputError("There is no model here. Give a run's folder, such as outputs/runs/NAME.", path)
+
+
+def _import_plugin(name: str) -> None:
+    if name.endswith(".py"):
+        path = Path(name).expanduser().absolute()
+        require_exists(path)
+        sys.path.append(str(path.parent))
+        name = path.stem
+    try:
+        importlib.import_module(name)
+    except ModuleNotFoundError as error:
+        raise InputError(f"Could not import the plugin {name}: {error}. Give the path of its .py file.") from None

@@ -1,0 +1,1 @@
+"""`deeplo compare`: trying candidates on shared folds within a budget of time."""

@@ -1,0 +1,99 @@
+"""Choosing the winner, and saying how well it will do although it was chosen on the same folds."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from deeplo.compare.results import CLEAR, Basis, Fold, Judge, Standing
+from deeplo.compare.runs import trial_of
+from deeplo.core.examples import Prediction, parts
+from deeplo.core.learner import seeded
+from deeplo.core.sampling import split_groups
+from deeplo.datasets.splits import Draw
+from deeplo.models.ensemble import combined
+from deeplo.stats.intervals import LEVEL
+
+_RESAMPLES = 500
+_DEALS = 5
+
+
+@dataclass(frozen=True)
+class Interval:
+    value: float
+    low: float
+    high: float
+
+
+def gives_labels(draw: Draw) -> bool:
+    """A language model is scored on its probabilities for every position, which no fold keeps."""
+    return draw.task.kind != "language_modelling"
+
+
+def may_combine(members: Sequence[Standing], judge: Judge) -> bool:
+    """A vote takes each confidence at face value, so a clear loser would outvote the first wherever it is sure."""
+    is_a_vote = not all(each.entry.offers.probabilities for each in members)
+    return not is_a_vote or all(judge.chance_of_lead(each, members[0]) >= CLEAR for each in members[1:])
+
+
+def ensemble(members: Sequence[Standing], draw: Draw) -> Standing:
+    """Its folds come from its members' predictions, without training. It is set against the first of them."""
+    folds = {}
+    for number in sorted(set.intersection(*(set(each.folds) for each in members))):
+        own, trial = [each.folds[number] for each in members], trial_of(draw, number)
+        predictions = list(map(combined, zip(*(fold.predictions for fold in own), strict=True)))
+        records = draw.task.records(trial.scored["dev"], predictions, trial.labelled)
+        folds[number] = Fold(predictions, records, sum(each.seconds for each in members))
+    return Standing(f"ensemble of {len(members)}", [each.entry for each in members], members[0], folds)
+
+
+def guessing(standing: Standing, draw: Draw) -> Standing:
+    """Its own answers, dealt out at random.
+
+    In macro F1 that beats the commonest label, so a model that has learnt nothing can beat `majority`.
+    """
+    folds = {}
+    for number, fold in standing.folds.items():
+        gold, rng = trial_of(draw, number).scored["dev"], seeded(draw.seed, f"guessing {number}")
+        deals = (list(_dealt(fold.predictions, rng)) for _ in range(_DEALS))
+        folds[number] = Fold((), [record for deal in deals for record in draw.task.records(gold, deal)])
+    return replace(standing, name="guessing", base=None, folds=folds)
+
+
+def _dealt(predictions: Sequence[Prediction], rng: random.Random) -> Iterator[Prediction]:
+    items = [item for each in predictions for item in parts(each.label)]
+    rng.shuffle(items)
+    for each in predictions:
+        yield Prediction(items.pop() if isinstance(each.label, str) else tuple(items.pop() for _ in each.label), 0.0)
+
+
+def corrected_score(judge: Judge, basis: Basis, draw: Draw) -> Interval | None:
+    """Bootstrap bias-corrected cross-validation (Tsamardinos et al. 2018).
+
+    Each resample of the groups chooses a winner, which is scored on the groups that it left out. Some metrics, such
+    as macro F1 over many classes, are lower on those few examples whoever wins; that part is added back.
+    """
+    labelled = draw.whole.labelled
+    names, numbers = np.unique(split_groups(labelled), return_inverse=True)
+    group_of = {example.id: number for example, number in zip(labelled, numbers, strict=True)}
+    in_fold = {n: [group_of[each.id] for each in trial_of(draw, n).scored["dev"]] for n in set().union(*basis.values())}
+    groups = {each: np.concatenate([in_fold[n] for n in folds]) for each, folds in basis.items()}
+    records = {each: judge.records(each, folds) for each, folds in basis.items()}
+
+    def score(standing: Standing, weights: np.ndarray) -> float | None:
+        own = weights[groups[standing]].astype(float)
+        return draw.task.primary_score(records[standing], own) if own.any() else None
+
+    handicaps = judge.handicaps(basis)
+    winner, rng, pairs = judge.best(basis), np.random.default_rng(draw.seed), []
+    for counts in rng.multinomial(len(names), np.full(len(names), 1 / len(names)), _RESAMPLES):
+        merits = {each: judge.merit(score(each, counts)) + judge.sign * handicaps[each] for each in basis}
+        pairs.append([score(each, counts == 0) for each in (max(merits, key=merits.__getitem__), winner)])
+    scores = np.array(pairs, dtype=float)
+    chosen, own = scores[np.isfinite(scores).all(axis=1)].T
+    if len(chosen) < _RESAMPLES / 2:
+        return None
+    chosen = chosen + judge.score(winner, basis[winner]) - own.mean()
+    low, high = np.quantile(chosen, [LEVEL / 2, 1 - LEVEL / 2]).tolist()
+    return Interval(*np.clip([chosen.mean(), low, high], *draw.task.score_range).tolist())

@@ -1,0 +1,153 @@
+"""Who may enter: each pairing of a model, vectors and a strategy that its own `check` accepts for this data."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from deeplo.compare.request import GROUPS, Request
+from deeplo.config.build import instantiate, typed
+from deeplo.config.compose import Configs, Setting, dotted_keys
+from deeplo.config.overrides import Override, Value
+from deeplo.core.errors import InputError
+from deeplo.core.learner import Offers, Refusal
+from deeplo.runner.job import Components, Job
+from deeplo.runner.plan import refuse_unknown
+from deeplo.runner.planner import Planner, RefusedError
+
+
+class Candidate(NamedTuple):
+    model: str
+    embeddings: str = "none"
+    strategy: str = "supervised"
+
+    def choices(self) -> dict[str, str]:
+        """Those that differ from a plain model's."""
+        return {group: name for group, name in self._asdict().items() if name != self._field_defaults.get(group)}
+
+    def having(self, group: str, option: str) -> "Candidate":
+        return self._replace(**{group: option})
+
+    def __str__(self) -> str:
+        return " + ".join(self.choices().values())
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """`fetchers` are its parts that were trained elsewhere. Each has a method `fetch`, which downloads it."""
+
+    candidate: Candidate
+    job: Job
+    offers: Offers
+    fetchers: Sequence[Any]
+
+    @property
+    def is_network(self) -> bool:
+        return "torch" in self.job.setup.libraries
+
+
+def setting(key: str, value: object) -> Setting:
+    one = Value(value, str(value).lower() if isinstance(value, bool) else str(value))
+    return Override(key, [one]), one
+
+
+class Field:
+    """A `Refusal` with `needs` is one that the user can lift; any other says that the pairing makes no sense."""
+
+    def __init__(self, request: Request, configs: Configs) -> None:
+        self.request = request
+        self.configs = configs
+        self.planner = Planner(configs, ())
+        self.defaults: Sequence[Setting] = ()
+        """Settings for the strategies that have their keys, unless the user gives others."""
+        self._entries: dict[Candidate, Entry | Refusal] = {}
+        composed = configs.compose(request.settings)
+        self.default_job = self.planner.job(_known(request.settings, composed.unknown), composed)
+        assert self.planner.options is not None
+        self.options_of_command = self.planner.options
+        self.default_model = composed.choices["model"]
+        self._refuse_unknown(composed.unknown)
+        for group in request.named:  # so that a mistake in any of them shows at once
+            for option in self.options(group):
+                self[Candidate(self.default_model).having(group, option)]
+
+    def with_settings(self, **values: object) -> "Field":
+        settings = [*self.request.settings, *(setting(key, value) for key, value in values.items())]
+        return Field(replace(self.request, settings=settings), self.configs)
+
+    def options(self, group: str) -> list[str]:
+        """The named ones, or all but the plain one. The default model comes first."""
+        options = self.request.named.get(group) or self.configs.options(group)
+        listed = [option for option in dict.fromkeys(options) if option != Candidate._field_defaults.get(group)]
+        return sorted(listed, key=lambda option: option != self.default_model)
+
+    def trivial(self) -> Iterator[Entry]:
+        """The baselines that enter however the field is narrowed."""
+        task, have = Components.of(self.default_job.setup.config).task, frozenset[str]()
+        for model in self.configs.options("model"):
+            try:
+                answer = instantiate(typed(self.configs.block("model", {"model": model}), "model"), "model").check(
+                    task, have
+                )
+            except InputError:
+                continue
+            if isinstance(answer, Offers) and answer.is_trivial and isinstance(entry := self[Candidate(model)], Entry):
+                yield entry
+
+    def __getitem__(self, candidate: Candidate) -> Entry | Refusal:
+        if candidate not in self._entries:
+            try:
+                self._entries[candidate] = self._entry(candidate)
+            except RefusedError as error:
+                self._entries[candidate] = Refusal(error.message)
+            except InputError as error:
+                if self._is_the_users(candidate, error):
+                    raise
+                self._entries[candidate] = Refusal(error.message, needs="setup")
+        return self._entries[candidate]
+
+    def rule_out(self, candidate: Candidate, reason: str) -> None:
+        self._entries[candidate] = Refusal(reason, needs="setup")
+
+    def _entry(self, candidate: Candidate) -> Entry | Refusal:
+        chosen = [setting(*choice) for choice in candidate.choices().items()]
+        settings = list({each[0].key: each for each in (*self.defaults, *self.request.settings, *chosen)}.values())
+        composed = self.configs.compose(settings)
+        parts = {
+            key: typed(composed.config[key], key) for key in ("model", "task", "dataset", "embeddings", "strategy")
+        }
+        task, dataset, vectors, learner, model = (
+            instantiate(parts[key], key) for key in ("task", "dataset", "embeddings", "strategy", "model")
+        )
+        # Every candidate has the same labels, so none may ask for more.
+        offers = learner.check(task, (dataset.have(task) - {"annotator"}) | ({"vectors"} if vectors else set()))
+        if isinstance(offers, Refusal):
+            return offers
+        if offers.is_test_bed and "model" not in self.request.named and candidate.model != self.default_model:
+            return Refusal("is a test bed for layers")
+        if vectors and not offers.uses_vectors:
+            return Refusal("needs a model that reads word vectors")
+        fetchers = [part for part in (model, vectors) if hasattr(part, "fetch")]
+        if (fetchers or offers.uses_images) and not self.request.pretrained:
+            return Refusal("was trained elsewhere, and pretrained=false leaves it out", needs="setup")
+        if hasattr(vectors, "fetch") and "embeddings" not in self.request.named:
+            return Refusal("is a large download that may not suit your language: name it in embeddings=", needs="setup")
+        return Entry(candidate, self.planner.job(_known(settings, composed.unknown), composed), offers, fetchers)
+
+    def _is_the_users(self, candidate: Candidate, error: InputError) -> bool:
+        """Whether it is about a key or a file that the user gave, or an option that they named is at fault."""
+        keys = {override.key for override, _ in self.request.settings}
+        return bool(error.file) or error.key in keys or [*candidate.choices()][-1] in self.request.named
+
+    def _refuse_unknown(self, unknown: Sequence[str]) -> None:
+        """A key applies to the candidates that have it, as in a sweep. One that none has is an error."""
+        left, valid = dict.fromkeys(unknown), {"budget", "pretrained"}
+        for group in GROUPS if left else self.request.named:
+            for option in (*self.options(group), *([self.default_model] if group == "model" else [])):
+                composed = self.configs.compose([*self.request.settings, setting(group, option)])
+                left = {key: None for key in left if key in composed.unknown}
+                valid.update(dotted_keys(composed.config))
+        refuse_unknown(left, valid)
+
+
+def _known(settings: Sequence[Setting], unknown: Sequence[str]) -> list[Setting]:
+    return [(override, value) for override, value in settings if override.key not in unknown]

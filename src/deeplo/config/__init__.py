@@ -1,0 +1,1 @@
+"""From YAML files and `key=value` arguments to objects."""

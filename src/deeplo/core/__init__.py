@@ -1,0 +1,1 @@
+"""Examples, label types, errors, and the protocols of tasks and learners."""

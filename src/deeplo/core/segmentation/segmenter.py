@@ -1,0 +1,68 @@
+"""The segmenter, which finds tokens, then the words of contractions, and then the ends of sentences."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any, Self
+
+from deeplo.core.segmentation.contractions import Contractions
+from deeplo.core.segmentation.phrases import Phrases
+from deeplo.core.segmentation.sentence_ends import SentenceEnds
+from deeplo.core.segmentation.tokenizer import Tokenizer
+from deeplo.core.segmentation.units import Segmented, Token, checked
+from deeplo.core.segmentation.writing import write_out
+
+_TRAINING_TOKENS = 100_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Segmenter:
+    """Splits text as its training sentences were split. `Segmenter()` has learnt nothing, and uses the defaults."""
+
+    tokenizer: Tokenizer = field(default_factory=Tokenizer)
+    phrases: Phrases = field(default_factory=Phrases)
+    contractions: Contractions = field(default_factory=Contractions)
+    ends: SentenceEnds = field(default_factory=SentenceEnds)
+
+    @classmethod
+    def learn(cls, sentences: Iterable[Segmented]) -> Self:
+        """Learn from the sentences, or from evenly spaced ones among them if they are very many."""
+        given = list(sentences)
+        step = math.ceil(sum(len(sentence.forms) for sentence in given) / _TRAINING_TOKENS)
+        written = write_out(given[:: max(step, 1)])
+        contractions = Contractions.learn(
+            (text[start:end], words.get((start, end), (text[start:end],)))
+            for text, spans, words in written
+            for start, end in spans
+        )
+        return cls(Tokenizer.learn(written), Phrases.learn(written), contractions, SentenceEnds.learn(written))
+
+    def tokens(self, text: str) -> list[Token]:
+        """Return the tokens in order. Together they hold every character of the text that is not a space."""
+        spans = self.phrases.join(text, self.tokenizer.spans(text))
+        return [Token(start, end, self.contractions.words(text[start:end])) for start, end in spans]
+
+    def sentences(self, text: str) -> list[list[Token]]:
+        """Return the tokens of each sentence."""
+        tokens = self.tokens(text)
+        cuts = self.ends.cuts(text, [(token.start, token.end) for token in tokens])
+        return [tokens[first:last] for first, last in pairwise([0, *cuts, len(tokens)])] if tokens else []
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "tokenizer": self.tokenizer.as_json(),
+            "phrases": self.phrases.as_json(),
+            "contractions": self.contractions.as_json(),
+            "sentence_ends": self.ends.as_json(),
+        }
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        """Restore what `as_json` gave. Damaged input raises KeyError, TypeError or ValueError."""
+        return cls(
+            Tokenizer.from_json(checked(stored, dict)["tokenizer"]),
+            Phrases.from_json(stored["phrases"]),
+            Contractions.from_json(stored["contractions"]),
+            SentenceEnds.from_json(stored["sentence_ends"]),
+        )

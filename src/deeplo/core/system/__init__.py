@@ -1,0 +1,1 @@
+"""What deeplo needs of the operating system: files, optional libraries, and the ways of Windows."""

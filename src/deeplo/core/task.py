@@ -1,0 +1,147 @@
+"""The task protocol: what an example and a label are, how they are read and written, and how they are scored."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from itertools import tee
+from pathlib import Path
+from typing import Any, ClassVar, Literal, NamedTuple, Self
+
+import numpy as np
+
+from deeplo.core.errors import InputError, Notice
+from deeplo.core.examples import MAIN, Corpus, Example, Prediction, Text
+from deeplo.core.read_options import ReadOptions
+from deeplo.core.records import Record, Records, Scores, Weights, scores_by_label
+
+Predict = Callable[[Iterable[Example]], Iterable[Prediction]]
+
+
+class Annotated(NamedTuple):
+    """How much of a file was labelled, in the form of `Task.counts`, and what looked wrong in it."""
+
+    counts: dict[str, int]
+    notices: Sequence[Notice]
+
+
+@dataclass(frozen=True)
+class Task(ABC):
+    """Learners look at a task's `kind`, never at its name, so that a new task of a known kind needs no new model."""
+
+    name: ClassVar[str]
+    kind: ClassVar[
+        Literal["tagging", "classification", "regression", "transduction", "translation", "language_modelling"]
+    ]
+    primary: ClassVar[str]
+    higher_is_better: ClassVar[bool] = True
+    score_range: ClassVar[tuple[float, float]] = (0.0, 1.0)
+    """The lowest and the highest value that `primary` can have."""
+    unit: ClassVar[Literal["tokens", "examples"]] = "examples"
+    has_focus: ClassVar[bool] = False
+    """Its labels depend on `Example.focus`, so a model that does not see that cannot learn them."""
+    has_icons: ClassVar[bool] = False
+    has_spans: ClassVar[bool] = False
+    """Its tags are BIO, and its labels are the types of their spans."""
+
+    @abstractmethod
+    def read(self, path: Path, options: ReadOptions, name: str) -> Corpus:
+        """The labelled examples of a file. `name` is its role, such as train, and starts their ids."""
+
+    @abstractmethod
+    def read_unlabelled(self, path: Path, options: ReadOptions, name: str) -> Corpus:
+        """The inputs of a file, without whatever labels it has."""
+
+    @abstractmethod
+    def example(self, name: str, text: str | Sequence[str], label: Text | None = None) -> Example:
+        """An example from Python values, cleaned as those read from a file are."""
+
+    @abstractmethod
+    def annotate(self, predict: Predict, source: Path, output: Path | None, options: ReadOptions) -> Annotated:
+        """Label the file `source` into `output`, or onto standard output."""
+
+    @abstractmethod
+    def records(
+        self,
+        gold: Sequence[Example],
+        predicted: Sequence[Prediction],
+        train: Sequence[Example] = (),
+        target: str = MAIN,
+    ) -> list[Record]:
+        """A record for each example. `train` says which words count as seen."""
+
+    @abstractmethod
+    def score(self, records: Records, weights: Weights = None) -> Scores:
+        """Every metric, `primary` first. One that is undefined is None."""
+
+    @abstractmethod
+    def label_counts(self, examples: Iterable[Example]) -> Counter[str]:
+        """How often each label occurs. Empty where labels are not a closed set."""
+
+    def trained_on(self, train: Corpus) -> Self:
+        """The task with what it learns from the training file itself, such as how that file's text was split."""
+        return self
+
+    def settings(self) -> dict[str, Any]:
+        """What a saved model keeps of its task, as JSON."""
+        return asdict(self)
+
+    def with_settings(self, settings: Mapping[str, Any]) -> Self:
+        """Restore what `settings` gave."""
+        return replace(self, **settings)
+
+    def corpus(self, name: str, pairs: Iterable[Sequence[Text]]) -> Corpus:
+        """An `example` for each input with its label, numbered as `read` would."""
+        return Corpus(tuple(self.example(f"{name}:{n}", text, label) for n, (text, label) in enumerate(pairs, 1)))
+
+    def read_aligned(self, paths: Sequence[Path], options: ReadOptions, name: str) -> Corpus:
+        """The labelled examples of files whose lines belong together."""
+        raise InputError(f"task={self.name} reads inputs and labels from one file. Give dataset.{name} a single path.")
+
+    def harmonised(self, corpora: Mapping[str, Corpus]) -> Mapping[str, Corpus]:
+        """A dataset's corpora, by role, with whatever has to agree among them settled, such as a class's spelling."""
+        return corpora
+
+    def write(self, examples: Sequence[Example], path: Path) -> None:
+        """Write labelled examples for `read`, in the format that the extension names."""
+        raise InputError(f"Labelled examples of task={self.name} cannot be written to a file.", path)
+
+    def label_choices(self, names: Iterable[str]) -> list[str]:
+        """What an annotator may write, given the keys of `label_counts`."""
+        return sorted(set(names))
+
+    def without_model(self, example: Example) -> Prediction | None:
+        """The answer for a user's input that no model should be asked about, such as an empty one."""
+        return None if example.input else Prediction(example.input, 1.0, (), np.zeros((0, 0)))
+
+    def labelled_by(self, predict: Predict, examples: Iterable[Example]) -> Iterator[Prediction]:
+        in_order, to_label = tee(examples)
+        predictions = iter(predict(example for example in to_label if self.without_model(example) is None))
+        for example in in_order:
+            yield self.without_model(example) or next(predictions)
+
+    def primary_score(self, records: Records, weights: Weights) -> float | None:
+        """What the bootstrap repeats. Override it where the other metrics are slow."""
+        return self.score(records, weights)[self.primary]
+
+    def signatures(self) -> dict[str, str]:
+        """For each metric that has variants, what to cite with it so that others can compare."""
+        return {}
+
+    def score_labels(self, records: Records) -> dict[str, Scores]:
+        return scores_by_label(records)
+
+    def counts(self, examples: Sequence[Example]) -> dict[str, int]:
+        return {"examples": len(examples), self.unit: sum(map(self.cost, examples))}
+
+    def cost(self, example: Example) -> int:
+        """What labelling the example takes out of a budget, in `unit`."""
+        return 1
+
+    def cut(self, example: Example, budget: int) -> Example | None:
+        """The longest start of an example that costs at most `budget`, if it can be cut at all."""
+        return None
+
+    def stratum(self, example: Example) -> str:
+        """Splits give each side its share of every stratum."""
+        return ""

@@ -1,0 +1,1 @@
+"""Splitting texts into words, and finding texts that are nearly the same."""

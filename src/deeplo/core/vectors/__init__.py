@@ -1,0 +1,1 @@
+"""Tables of word vectors, as learners receive them and models store them."""

@@ -1,0 +1,1 @@
+"""The named corpora, and the pins that say which public files each is made from."""

@@ -1,0 +1,1 @@
+"""Corpora with a class for each text or sequence."""

@@ -1,0 +1,1 @@
+"""Generated data, which needs no download."""

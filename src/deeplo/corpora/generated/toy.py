@@ -1,0 +1,104 @@
+"""Generated data, for tests and for trying things offline. Scores on it say nothing about real languages."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from deeplo.core.errors import require_at_least
+from deeplo.core.examples import MAIN, Corpus, Example, Text
+from deeplo.core.images import IMAGE, Image
+from deeplo.core.learner import seeded
+from deeplo.core.spans import Span, spans_of
+from deeplo.core.task import Task
+from deeplo.datasets.dataset import Dataset
+from deeplo.datasets.toy_language import TOPICS, Token, ToyLanguage, Utterance, old_spelling
+from deeplo.tasks.srl.columns import Frames
+from deeplo.tasks.srl.task import frame_examples
+
+_NOISE = 0.2
+
+
+def _words(utterance: Utterance) -> tuple[str, ...]:
+    return tuple(token.word for token in utterance.tokens)
+
+
+_INPUTS_AND_LABELS: dict[str, Callable[[Utterance], list[tuple[Text, Text]]]] = {
+    "pos": lambda utterance: [(_words(utterance), tuple(token.pos for token in utterance.tokens))],
+    "ner": lambda utterance: [(_words(utterance), tuple(token.entity for token in utterance.tokens))],
+    "classification": lambda utterance: [(" ".join(_words(utterance)), utterance.topic)],
+    "language_modelling": lambda utterance: [(_words(utterance), _words(utterance))],
+    "normalization": lambda utterance: [(old_spelling(word), word) for word in _words(utterance)],
+}
+
+
+def _translated(task: Task, name: str, utterance: Utterance) -> Example:
+    """Into a language that spells backwards, puts adjectives last and adds the topic, which the image gives away."""
+    tokens = utterance.tokens[:-1]
+    order = sorted(range(len(tokens)), key=lambda n: n + 1.5 * (tokens[n].pos == "ADJ"))
+    target = [*(tokens[n].word[::-1].lower() for n in order), utterance.topic]
+    image = Image(name, np.array([topic == utterance.topic for topic in TOPICS], np.float32))
+    return replace(task.example(name, _words(utterance), " ".join(target)), features={IMAGE: image})
+
+
+def _clauses(language: ToyLanguage, count: int) -> Frames:
+    """Clauses of subject, verb, object and places, so that a word's role depends on the verb that is asked about."""
+    tokens: list[Token] = []
+    verbs, roles = [], []
+    for _ in range(count):
+        start = len(tokens)
+        tokens += language.utterance().tokens
+        verb, *ends = (n for n in range(start, len(tokens)) if tokens[n].pos in ("VERB", "ADP", "PUNCT"))
+        places = (Span("ARGM-LOC", *bounds) for bounds in pairwise(ends))
+        verbs.append(verb)
+        roles.append([Span("ARG0", start, verb), Span("ARG1", verb + 1, ends[0]), *places])
+    layers = {"entities": spans_of([token.entity for token in tokens])}
+    return Frames([token.word for token in tokens], range(1, len(tokens) + 1), verbs, roles, layers)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Toy(Dataset):
+    """`sentences` for training, and a quarter as many each for dev and test. `language` seeds the generator."""
+
+    has_noisy_labels = True
+
+    sentences: int = 200
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_at_least(4, sentences=self.sentences)
+
+    def languages(self) -> None:
+        return None
+
+    def tasks(self) -> Sequence[str]:
+        return (*_INPUTS_AND_LABELS, "srl", "translation")
+
+    def built_in(self, task: Task) -> Mapping[str, Corpus]:
+        language = ToyLanguage(seeded(0, self.language or "toy"))
+        sizes = {"train": self.sentences, "dev": self.sentences // 4, "test": self.sentences // 4}
+        corpora = {}
+        for split, size in sizes.items():
+            if task.has_focus:
+                sentences = [_clauses(language, 1 + n % 2) for n in range(size)]
+                corpora[split] = Corpus(tuple(frame_examples(sentences, split)))
+                continue
+            if task.kind == "translation":
+                examples = (_translated(task, f"{split}:{n}", language.utterance()) for n in range(1, size + 1))
+                corpora[split] = Corpus(tuple(examples))
+                continue
+            pairs = [pair for _ in range(size) for pair in _INPUTS_AND_LABELS[task.name](language.utterance())]
+            corpora[split] = task.corpus(split, pairs)
+        return corpora
+
+    def built_in_noisy(self, task: Task) -> Corpus:
+        """Train, with a fifth of its labels, or of its tags, replaced by those of a random example."""
+        train, rng = self.built_in(task)["train"].examples, seeded(0, "noise")
+
+        def noisy(label: Text) -> Text:
+            if isinstance(label, str):
+                return rng.choice(train).label if rng.random() < _NOISE else label
+            return tuple(rng.choice(rng.choice(train).label) if rng.random() < _NOISE else tag for tag in label)
+
+        return Corpus(tuple(replace(example, labels={MAIN: noisy(example.label)}) for example in train))

@@ -1,0 +1,1 @@
+"""Corpora with parts of speech, entities or semantic roles."""

@@ -1,0 +1,116 @@
+"""The English Web Treebank's dev and test text, with PropBank's roles and Universal NER's entities (CC BY-SA 4.0)."""
+
+import functools
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from pathlib import Path
+
+from deeplo.core.errors import nearest_choices, require, require_at_least
+from deeplo.core.examples import Corpus
+from deeplo.core.learner import seeded
+from deeplo.core.sampling import assign_folds
+from deeplo.core.spans import spans_of
+from deeplo.core.task import Task
+from deeplo.datasets.dataset import SPLITS, Auxiliary, Dataset
+from deeplo.datasets.downloads import Pin, catalogue
+from deeplo.formats.tables.row import Row
+from deeplo.formats.text_file import TextFile
+from deeplo.tasks.srl.cells import Block, column_spans, marked
+from deeplo.tasks.srl.columns import Frames
+from deeplo.tasks.srl.task import frame_examples
+
+_ENTITIES = "entities"
+_SENTENCE_ID = "# sent_id = "
+_ROLESET, _FIRST_ROLES = 7, 8
+_TEST_FOLDS = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ewt(Dataset):
+    """Split by document, 80/10/10. With `test_fold`, dev stays and that fifth of the rest is the test set.
+
+    `roles` keeps only the roles that it names, under new names. `longest` leaves out sentences of more tokens.
+    """
+
+    roles: Mapping[str, str] | None = field(default=None, hash=False)
+    longest: int | None = None
+    test_fold: int | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_at_least(3, longest=self.longest)
+        require(
+            self.test_fold in (None, *range(1, _TEST_FOLDS + 1)),
+            f"test_fold must be from 1 to {_TEST_FOLDS}.",
+            key="test_fold",
+        )
+
+    def tasks(self) -> Sequence[str]:
+        return ("srl",)
+
+    def pins(self) -> Sequence[Pin]:
+        return catalogue("ewt")
+
+    def auxiliaries(self) -> Mapping[str, Auxiliary]:
+        own = {} if self.train else {_ENTITIES: Auxiliary(task="ner", column=_ENTITIES)}
+        return own | dict(super().auxiliaries())
+
+    def built_in(self, task: Task) -> Mapping[str, Corpus]:
+        sentences = _joined(tuple(pin.fetch() for pin in self.pins()))
+        known = {span.type for sentence in sentences for spans in sentence.roles for span in spans}
+        for role in self.roles or ():
+            require(role in known, f"dataset.roles has {role}, which is no role here. {nearest_choices(role, known)}")
+        kept = (self._renamed(each) for each in sentences if len(each.words) <= (self.longest or len(each.words)))
+        examples = list(frame_examples(kept, "ewt"))
+        tenths = list(zip(examples, assign_folds(examples, task, 10, seeded(0, "ewt")), strict=True))
+        split_of = {example.id: {0: "dev", 1: "test"}.get(tenth, "train") for example, tenth in tenths}
+        if self.test_fold is not None:
+            rest = [example for example, tenth in tenths if tenth]
+            for example, fold in zip(rest, assign_folds(rest, task, _TEST_FOLDS, seeded(0, "ewt folds")), strict=True):
+                split_of[example.id] = "test" if fold + 1 == self.test_fold else "train"
+        return {split: Corpus(tuple(each for each in examples if split_of[each.id] == split)) for split in SPLITS}
+
+    def _renamed(self, sentence: Frames) -> Frames:
+        if (names := self.roles) is None:
+            return sentence
+        roles = [[span._replace(type=names[span.type]) for span in own if span.type in names] for own in sentence.roles]
+        return replace(sentence, roles=roles)
+
+
+@functools.lru_cache(maxsize=1)
+def _joined(paths: tuple[Path, ...]) -> list[Frames]:
+    """Sentence GENRE-DOCUMENT-N is number N of that document's skeleton, which has no words of its own.
+
+    A sentence is left out if it has no skeleton, or one of another length.
+    """
+    skeletons = {
+        (f"{path.parent.parent.name}-{path.name.removesuffix('.xml.gold_skel')}", number): (block, path)
+        for path in paths
+        if path.suffix == ".gold_skel"
+        for number, block in _skeleton(path)
+    }
+    sentences = []
+    for name, tokens in (sentence for path in paths if path.suffix == ".iob2" for sentence in _with_entities(path)):
+        document, _, number = name.rpartition("-")
+        block, path = skeletons.get((document, int(number)), (Block(()), Path()))
+        if len(block.rows) == len(tokens.rows):
+            # The roleset says where the predicate is; the V span does not always start there.
+            predicates = marked(block.column(_ROLESET))
+            roles = [column_spans(block, _FIRST_ROLES + index, path) for index in range(len(predicates))]
+            lines, layers = [row.line for row in tokens.rows], {_ENTITIES: spans_of(tokens.column(2))}
+            sentences.append(Frames(tokens.column(1), lines, predicates, roles, layers, document))
+    return sentences
+
+
+def _skeleton(path: Path) -> Iterator[tuple[int, Block]]:
+    rows = (Row(number, line.split()) for number, line in TextFile(path).lines() if line.strip())
+    return ((int(index) + 1, Block(list(own))) for index, own in groupby(rows, lambda row: row.cells[1]))
+
+
+def _with_entities(path: Path) -> Iterator[tuple[str, Block]]:
+    for is_sentence, group in groupby(TextFile(path).lines(), lambda numbered: bool(numbered[1])):
+        if is_sentence:
+            lines = list(group)
+            name = next(line.removeprefix(_SENTENCE_ID) for _, line in lines if line.startswith(_SENTENCE_ID))
+            yield name, Block([Row(number, line.split("\t")) for number, line in lines if not line.startswith("#")])

@@ -1,1 +1,0 @@
-"""Examples, the protocols that the layers share, file formats and sampling."""

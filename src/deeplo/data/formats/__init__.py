@@ -1,1 +1,0 @@
-"""Readers and writers of file formats. They know nothing of tasks."""

@@ -1,0 +1,28 @@
+"""What the user can say about how a run draws from a dataset."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from deeplo.core.errors import require, require_at_least
+
+
+@dataclass(frozen=True, kw_only=True)
+class DrawOptions:
+    """The `dataset.*` keys of the same names. None of them changes what is read, so runs can share that."""
+
+    size: int | None = None
+    sample: Literal["random", "first"] = "random"
+    folds: int | None = None
+    near_duplicates: bool = True
+    dev_size: int | None = None
+    train_on_dev: bool = False
+    transductive: bool = False
+    feedback_noise: float | None = None
+    feedback_errors: Literal["uniform", "confusable"] = "uniform"
+
+    def __post_init__(self) -> None:
+        require_at_least(1, size=self.size)
+        require_at_least(2, folds=self.folds)
+        require_at_least(0, dev_size=self.dev_size)
+        if (noise := self.feedback_noise) is not None:
+            require(0 <= noise <= 1, f"feedback_noise must be from 0 to 1, not {noise}.", key="feedback_noise")

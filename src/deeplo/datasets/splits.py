@@ -1,0 +1,200 @@
+"""What one seed trains on, stops on and is scored on. It is the same for every technique, so differences are paired."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from deeplo.core.errors import InputError, Notice, require
+from deeplo.core.examples import MAIN, Corpus, Example
+from deeplo.core.learner import Target, seeded
+from deeplo.core.needs import PARALLEL, SYNTHETIC, TARGET_SENTENCES, TARGET_TEXT
+from deeplo.core.sampling import assign_folds, hold_out, named_group, split_groups, take_budget, without_copies_of
+from deeplo.core.task import Task
+from deeplo.datasets.dataset import SPLITS, Dataset
+from deeplo.datasets.documents import with_whole_documents
+from deeplo.datasets.feedback import feedback_problems, prepared_feedback
+from deeplo.datasets.grouping import Grouping, grouping_of, without_scored
+from deeplo.datasets.problems import meaningless_score
+
+DEV_SHARE = 0.2
+STOP_SHARE = 0.15
+
+DevSource = Literal["file", "held_out", "folds"]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One fit: the labels that it may spend, and the examples that it is scored on, by split."""
+
+    labelled: Sequence[Example]
+    scored: Mapping[str, Sequence[Example]]
+
+
+@dataclass(frozen=True)
+class Draw:
+    """`whole` spends the whole budget; `folds` cross-validate within it.
+
+    `pool` still has its labels where it is the rest of train; a learner gets them only through an annotator.
+    `held_out` has the groups of all that is scored, which no other data may hold. `resources` are the further
+    pairs and target text that may be learnt from. `grouping` puts any other example into the group of its
+    near-duplicates. `meaningless` is the error to raise instead of scoring, if the scored labels are all the same.
+    """
+
+    task: Task
+    seed: int
+    whole: Trial
+    folds: Sequence[Trial]
+    dev_file: Sequence[Example]
+    pool: Sequence[Example]
+    held_out: frozenset[str]
+    dev_source: DevSource | None
+    notices: Sequence[Notice]
+    resources: Mapping[str, Sequence[Example]]
+    grouping: Grouping
+    meaningless: InputError | None
+
+    def target(self, trial: Trial, stops_early: bool) -> Target:
+        """Dev labels are labels: without a dev file, the examples to stop on come out of the budget."""
+        if not stops_early:
+            return Target(self.task, trial.labelled)
+        if self.dev_file:
+            return Target(self.task, trial.labelled, self.dev_file)
+        train, stop = hold_out(trial.labelled, self.task, STOP_SHARE, seeded(self.seed, "stop"))
+        return Target(self.task, train, stop, may_train_on_stop=True)
+
+
+def draw(dataset: Dataset, corpora: Mapping[str, Corpus], task: Task, seed: int) -> Draw:
+    corpora = prepared_feedback(dataset, corpora, seed)
+    grouping = grouping_of(dataset, corpora, task)
+    train, dev_file, test = (grouping.apply(corpora[split].examples) if split in corpora else () for split in SPLITS)
+    is_random = dataset.sample == "random"
+    dev: Sequence[Example] = _capped(dev_file, task, dataset.dev_size)
+    dev_source: DevSource | None = "folds" if dataset.folds else "file" if dev else None
+    available: Sequence[Example] = train
+    held_out: Sequence[Example] = ()
+    notices = [*feedback_problems(dataset, corpora), *grouping.notices]
+    if dataset.parallel and dataset.trains_on_parallel():
+        available = _unscored(train, PARALLEL, [*dev_file, *test], task, notices)
+        require(available, "Every pair of dataset.parallel stands in dev or test. Give other pairs to train on.")
+    scored_files = {"dev": () if dataset.train_on_dev else dev_file[: len(dev)], "test": test}
+    available = without_scored(available, "train", scored_files, dataset, task, notices)
+    if dev_source is None and not test:
+        train = with_whole_documents(train, dataset, notices)
+        others, held_out = hold_out(train, task, DEV_SHARE, seeded(seed, "dev") if is_random else None, fewest_named=2)
+        available = _to_train_on(others, held_out)
+        if left_out := len(others) - len(available):
+            notices.append(Notice(f"Left out of train, as copies of held-out texts: {left_out:,} examples."))
+        held_out = _capped(held_out, task, dataset.dev_size) or held_out
+        dev_source = "held_out" if held_out else None
+        if not held_out:
+            notices.append(Notice("There is only one distinct example, so none is left to score on. Add more."))
+
+    labelled = available
+    rest: Sequence[Example] = ()
+    if dataset.size is not None:
+        labelled, rest = take_budget(available, task, dataset.size, seeded(seed, "budget") if is_random else None)
+        require(labelled, f"dataset.size={dataset.size} is too small for even one example. Raise it.")
+        if (total := sum(map(task.cost, available))) < dataset.size:
+            after = " once dev is held out" if held_out else ""
+            notices.append(
+                Notice(f"dataset.size is {dataset.size:,}, but train has only {total:,} {task.unit}{after}.")
+            )
+
+    if dataset.train_on_dev:
+        is_scored = test or dataset.folds
+        require(
+            dev and is_scored, "dataset.train_on_dev needs a dev file, and a test file or dataset.folds to score on."
+        )
+        labelled = [*labelled, *without_scored(dev, "dev", scored_files, dataset, task, notices)]
+        dev, dev_source = (), "folds" if dataset.folds else None
+
+    folds: list[Trial] = []
+    if dataset.folds:
+        labelled = with_whole_documents(labelled, dataset, notices)
+        folds = folds_of(labelled, task, dataset.folds, seed)
+        if len(documents := {named_group(example) for example in labelled} - {None}) > 1:
+            rest = [example for example in rest if named_group(example) not in documents]
+    scored = {"dev": () if folds else dev or held_out, "test": test}
+    whole = Trial(labelled, {split: examples for split, examples in scored.items() if examples})
+    hidden = [*dev_file, *held_out, *test, *(labelled if folds else ())]
+    unseen = {example.group for example in hidden}
+    raw = grouping.apply(corpora.get("unlabelled", Corpus(())).examples)
+    pool = without_copies_of(hidden, [*(() if dataset.unlabelled else rest), *raw])
+    # A named dataset's own captions stay as its published split has them.
+    resources = {
+        role: _unscored(grouping.apply(corpora[role].examples), key, hidden, task, notices)
+        if getattr(dataset, key)
+        else corpora[role].examples
+        for role, key in ((PARALLEL, PARALLEL), (SYNTHETIC, SYNTHETIC), (TARGET_SENTENCES, TARGET_TEXT))
+        if role in corpora
+    }
+    stop = without_scored(dev, "dev", {"test": test}, dataset, task, notices)
+    meaningless = meaningless_score(dataset, task, {**whole.scored, **({"dev": labelled} if folds else {})}, dev_source)
+    return Draw(
+        task, seed, whole, folds, stop, pool, frozenset(unseen), dev_source, notices, resources, grouping, meaningless
+    )
+
+
+def _to_train_on(examples: Sequence[Example], scored: Sequence[Example]) -> list[Example]:
+    """Named groups stay whole, so one that is trained on may hold a copy of a scored text. That copy is left out."""
+    if not (kept := without_copies_of(scored, examples)):
+        message = "The groups hold copies of the same texts, so none is left to train on once one is scored."
+        raise InputError(f"{message} Set dataset.group_column=false to split by text.", key="dataset.group_column")
+    return kept
+
+
+def _unscored(
+    examples: Sequence[Example], key: str, hidden: Sequence[Example], task: Task, notices: list[Notice]
+) -> list[Example]:
+    """The examples of `dataset.KEY` without what is scored. A sentence counts by either side; words recur."""
+    groups = {example.group for example in hidden}
+    references = {example.label for example in hidden if task.kind == "translation"}
+    kept = [
+        each for each in examples if each.group not in groups and each.labels.get(MAIN, each.input) not in references
+    ]
+    if len(kept) < len(examples):
+        notices.append(Notice(f"{len(examples) - len(kept):,} examples of dataset.{key} are scored on, and left out."))
+    return kept
+
+
+def _capped(examples: Sequence[Example], task: Task, size: int | None) -> Sequence[Example]:
+    return examples if size is None else take_budget(examples, task, size, None)[0]
+
+
+def folds_of(labelled: Sequence[Example], task: Task, count: int, seed: int, repeat: int = 0) -> list[Trial]:
+    """Each `repeat` splits the same examples in another way."""
+    if (most := most_folds(labelled)) < count:
+        units, advice = (
+            "distinct examples",
+            "Lower it. Near-duplicates count as one; see dataset.near_duplicates.",
+        )
+        if len({named_group(example) for example in labelled} - {None}) > 1:
+            units, advice = "groups", "Lower it, or set dataset.group_column to another column or to false."
+        message = f"dataset.folds={count} needs as many {units}, and there are {most}. {advice}"
+        raise InputError(message, key="dataset.folds")
+    rng = seeded(seed, f"folds {repeat}" if repeat else "folds")
+    assigned = list(zip(labelled, assign_folds(labelled, task, count, rng), strict=True))
+    trials = []
+    for number in range(count):
+        scored = [example for example, fold in assigned if fold == number]
+        others = [example for example, fold in assigned if fold != number]
+        trials.append(Trial(_to_train_on(others, scored), {"dev": scored}))
+    return trials
+
+
+def most_folds(labelled: Sequence[Example]) -> int:
+    if any(map(named_group, labelled)):
+        return len(set(split_groups(labelled, fewest_named=2)))
+    return len({example.group for example in labelled})
+
+
+class SimulatedAnnotator:
+    """Hands out the labels that a pool was stripped of, and remembers which."""
+
+    def __init__(self, pool: Sequence[Example]) -> None:
+        self._gold = {example.id: example for example in pool}
+        self.asked: dict[str, Example] = {}
+
+    def label(self, examples: Sequence[Example]) -> list[Example]:
+        self.asked.update((example.id, self._gold[example.id]) for example in examples)
+        return [replace(example, labels=self._gold[example.id].labels) for example in examples]

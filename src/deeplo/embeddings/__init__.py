@@ -1,1 +1,0 @@
-"""Sources of word vectors."""

@@ -1,0 +1,124 @@
+"""The features of a frozen encoder. They are computed when first asked for, and only then is the encoder loaded."""
+
+import functools
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from deeplo.core.countdown import Countdown, Emit
+from deeplo.core.examples import Text
+from deeplo.core.system.files import hash_of, read_json, replacing, write_json
+from deeplo.encoders.checkpoint import Checkpoint
+from deeplo.encoders.feature_cache import FeatureCache
+from deeplo.encoders.transformer import Shape, Transformer, shape_of
+from deeplo.encoders.usage import PLAIN, Usage
+
+_FORMAT = 1  # raise it when the same text would get other features
+_PIECES_IN_A_BATCH = 1024
+_BYTES_IN_MEMORY = 1 << 30
+
+Features = dict[Text, NDArray[np.float32]]
+
+
+def cached_shape(checkpoint: Checkpoint, cache: Path) -> Shape:
+    """Even reading an encoder's config takes seconds of imports."""
+    path = cache / "features" / f"{checkpoint.revision}.json"
+    if not path.exists():
+        with replacing(path) as scratch:
+            write_json(scratch, shape_of(checkpoint))
+    return Shape(*read_json(path))
+
+
+class FrozenEncoder:
+    """Gives [words, width] for a sentence and [1, width] for a string. Without `cache`, nothing goes to disk."""
+
+    def __init__(
+        self,
+        checkpoint: Checkpoint,
+        layer: int,
+        width: int,
+        cache: Path | None = None,
+        emit: Emit = lambda event: None,
+        accelerator: str = "auto",
+        usage: Usage = PLAIN,
+    ) -> None:
+        self.checkpoint, self.layer, self.emit, self.usage = checkpoint, layer, emit, usage
+        has_cuda = accelerator in ("auto", "gpu", "cuda") and torch.cuda.is_available()
+        self._device = "cuda" if has_cuda else "cpu"
+        name = hash_of([_FORMAT, checkpoint.revision, layer, *([] if usage == PLAIN else [asdict(usage)])])[:32]
+        self._disk = None if cache is None else FeatureCache(cache / "features" / f"{name}.sqlite", width)
+        self._letters = None if cache is None else FeatureCache(cache / "features" / f"{name}-letters.sqlite", 2)
+        self._memory: Features = {}
+        self._bytes = 0
+
+    @property
+    def transformer(self) -> Transformer:
+        return _loaded(self.checkpoint, self.layer, self._device, self.usage)
+
+    def unknown_share(self, texts: Sequence[Text]) -> float:
+        """Return the share of the texts' letters that fall into the encoder's unknown piece."""
+        counts = {} if self._letters is None else self._letters.read(texts)
+        if absent := [text for text in texts if text not in counts]:
+            counts |= {text: np.array([self.transformer.splitter.unknown_letters(text)], np.float32) for text in absent}
+            if self._letters is not None:
+                self._letters.write(counts)
+        unknown, letters = sum(counts.values(), np.zeros((1, 2)))[0]
+        return float(unknown / max(letters, 1))
+
+    def prepare(self, texts: Iterable[Text]) -> None:
+        """Fill the disk cache in one go, which packs batches better and lets the time left be told."""
+        if self._disk is not None:
+            for features in self._computed(self._disk.absent(self._not_in_memory(texts))):
+                self._disk.write(features)
+
+    def __call__(self, texts: Sequence[Text]) -> list[NDArray[np.float32]]:
+        if self._bytes > _BYTES_IN_MEMORY:
+            self._memory, self._bytes = {}, 0
+        if wanted := self._not_in_memory(texts):
+            self.prepare(wanted)
+            found = {} if self._disk is None else self._disk.read(wanted)
+            for features in self._computed([text for text in wanted if text not in found]):
+                found |= features
+            self._memory |= found
+            self._bytes += sum(matrix.nbytes for matrix in found.values())
+        return [self._memory[text] for text in texts]
+
+    def _not_in_memory(self, texts: Iterable[Text]) -> list[Text]:
+        return [text for text in dict.fromkeys(texts) if text not in self._memory]
+
+    def _computed(self, texts: Sequence[Text]) -> Iterator[Features]:
+        if not texts:
+            return
+        transformer = self.transformer
+        lengths = {text: sum(len(each.pieces) for each in transformer.splitter.windows(text)) for text in texts}
+        countdown = Countdown(self.emit, "encoding", "subwords", sum(lengths.values()))
+        batches: list[list[Text]] = [[]]
+        for text in sorted(texts, key=lengths.__getitem__):
+            if batches[-1] and (len(batches[-1]) + 1) * lengths[text] > _PIECES_IN_A_BATCH:
+                batches.append([])
+            batches[-1].append(text)
+        for batch in batches:
+            yield self._encode(transformer, batch)
+            countdown.advance(sum(lengths[text] for text in batch))
+
+    @torch.no_grad()
+    def _encode(self, transformer: Transformer, texts: Sequence[Text]) -> Features:
+        words = [1 if isinstance(text, str) else len(text) for text in texts]
+        batch = transformer.collate([transformer.splitter.windows(text) for text in texts], max(words))
+        moved = {name: tensor.to(self._device) for name, tensor in batch.items()}
+        states = transformer(moved, len(texts), max(words)).cpu().numpy()
+        return {text: matrix[:count].copy() for text, matrix, count in zip(texts, states, words, strict=True)}
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self
+
+
+@functools.lru_cache(maxsize=1)
+def _loaded(checkpoint: Checkpoint, layer: int, device: str, usage: Usage) -> Transformer:
+    """Folds, rounds and a worker's next run all use the one copy."""
+    return Transformer(checkpoint, layer, usage).to(device)

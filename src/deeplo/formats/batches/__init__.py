@@ -1,0 +1,1 @@
+"""The files in which an annotator gets a batch of examples to label."""

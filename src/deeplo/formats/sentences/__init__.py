@@ -1,0 +1,1 @@
+"""Files of sentences: CoNLL-U, columns, interlinear sheets and running text."""

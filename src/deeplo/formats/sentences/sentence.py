@@ -1,0 +1,68 @@
+"""A sentence as a file spells it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice, zip_longest
+from pathlib import Path
+from typing import NamedTuple
+
+from deeplo.core import limits
+from deeplo.core.errors import InputError, quoted
+
+_PAIRS_SHOWN = 60
+
+
+class Contraction(NamedTuple):
+    """A written token that stands for `length` words, as `del` does for `de` and `el`."""
+
+    form: str
+    length: int
+
+
+@dataclass
+class Sentence:
+    """`lines` has each word's line number. `tags` is empty if labels were not asked for, and a missing tag is ""."""
+
+    words: list[str] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)
+    tags: list[str] = field(default_factory=list)
+    document: int | None = None
+    text: str | None = None
+    """The running text that the words were split from."""
+    conllu: list[str] | None = None
+    """Its lines in a CoNLL-U file, comments included, to be written back unchanged."""
+    group: str = ""
+    """Its cell of the group column."""
+    contractions: dict[int, Contraction] = field(default_factory=dict)
+    """Each is under the position of its first word."""
+    continues: bool = False
+    """Whether it stands in the same line or cell of running text as the sentence before it."""
+
+    def tokens(self) -> Iterator[tuple[str, int, int]]:
+        """Each written token, with the position of its first word and the position after its last."""
+        start = 0
+        while start < len(self.words):
+            form, length = self.contractions.get(start, (self.words[start], 1))
+            end = min(start + max(length, 1), len(self.words))
+            yield form, start, end
+            start = end
+
+
+def miscounted(words: Sequence[str], tags: Sequence[str]) -> str:
+    """A message that pairs the words with the tags, so that the user can see where they part."""
+    pairs = islice(zip_longest(words, tags), _PAIRS_SHOWN)
+    shown = [
+        f"{quoted(word) if word else '(no word)'} {quoted(tag)[1:-1] if tag else '(no tag)'}" for word, tag in pairs
+    ]
+    more = ["…"] * (max(len(words), len(tags)) > _PAIRS_SHOWN)
+    return f"There are {len(words):,} words and {len(tags):,} tags: {', '.join(shown + more)}."
+
+
+def require_sentence_length(tokens: int, path: Path | None, line: int | None) -> None:
+    if tokens > limits.SENTENCE_TOKENS:
+        raise InputError(
+            f"This sentence is over the limit of {limits.SENTENCE_TOKENS:,} tokens. In a file of columns, put an "
+            "empty line after each sentence; in running text, put each sentence on a line of its own.",
+            path,
+            line,
+        )

@@ -1,0 +1,1 @@
+"""Getting more labels: choosing a batch for an annotator, and taking the answers in."""

@@ -1,0 +1,66 @@
+"""What a batch takes from the user's files besides the inputs that it suggests."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from deeplo.core.errors import InputError
+from deeplo.datasets.user_files import options_for
+from deeplo.formats.batches.batch import key_of
+from deeplo.formats.documents.conllu_view import ConlluView
+from deeplo.formats.documents.view import Extras
+from deeplo.formats.sentences.conllu import COLUMNS
+from deeplo.formats.tables.table import TABLE_FORMATS
+from deeplo.labelling.batch_views import labelled_sentences, labelled_view, pool_extras
+from deeplo.runner.run import Run
+from deeplo.tasks.tagging.reading import COLUMN_EXTENSIONS
+from deeplo.tasks.tagging.task import Tagging
+
+
+def extras_in_pool(run: Run, keys: set[str]) -> dict[str, Extras]:
+    """The other columns, comments and fields that `dataset.unlabelled` has for the examples with these keys."""
+    dataset, task = run.components.dataset, run.task.trained_on(run.corpora["train"])
+    found: dict[str, Extras] = {}
+    for path in dataset.paths().get("unlabelled", ()):
+        with suppress(InputError):  # the pool was read, but not as rows: it is an interlinear sheet, say
+            found = pool_extras(task, path, options_for("unlabelled", dataset.read_options(), path), keys) | found
+    return found
+
+
+def extras_in_train(run: Run, keys: set[str]) -> dict[str, Extras]:
+    """The lines of those sentences that stand untagged in a treebank, to show in a batch that is CoNLL-U."""
+    if not (run.corpora["train"].unlabelled and _format(run) == "conllu"):
+        return {}
+    return pool_extras(run.task, _train(run), run.components.dataset.read_options(), keys)
+
+
+def tags_so_far(run: Run) -> dict[str, list[str]]:
+    """The tags of each sentence of train as they were typed, where some sentences are not tagged in full."""
+    if not (run.corpora["train"].unlabelled and isinstance(run.task, Tagging)):
+        return {}
+    file = labelled_sentences(run.task, _train(run), run.components.dataset.read_options())
+    return {key_of(tuple(sentence.words)): sentence.tags for sentence in file.sentences}
+
+
+def conllu_field(run: Run) -> int | str | None:
+    """Where a treebank has its labels, so that a batch in CoNLL-U has them in the same place."""
+    dataset = run.components.dataset
+    if _format(run) != "conllu" or dataset.train_is_accepted:
+        return None
+    view = labelled_view(run.task, _train(run), dataset.read_options(), "conllu")
+    assert isinstance(view, ConlluView)
+    return f"{COLUMNS[view.field.column]}:{view.field.attribute}" if view.field.is_item else view.field.column + 1
+
+
+def own_extension(run: Run) -> str:
+    """The extension under which `accept` keeps all of train."""
+    if _format(run) == "columns" and _train(run).suffix.lower() in COLUMN_EXTENSIONS:
+        return _train(run).suffix
+    return f".{_format(run)}" if _format(run) in (*TABLE_FORMATS, "conllu") else ".tsv"
+
+
+def _train(run: Run) -> Path:
+    return run.components.dataset.files()["train"]
+
+
+def _format(run: Run) -> object:
+    return run.corpora["train"].facts.get("format")

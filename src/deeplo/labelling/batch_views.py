@@ -1,0 +1,88 @@
+"""Opening a labelled file or a pool as a view, for each kind of task that has batches."""
+
+from collections.abc import Container
+from dataclasses import replace
+from pathlib import Path
+
+from deeplo.core.read_options import ReadOptions
+from deeplo.core.task import Task
+from deeplo.formats.batches.batch import key_of
+from deeplo.formats.documents import table_document
+from deeplo.formats.documents.conllu_view import ConlluView
+from deeplo.formats.documents.table_view import TableView, Unit
+from deeplo.formats.documents.view import Extras, View
+from deeplo.formats.sentences.conllu import EMPTY, Field, conllu_block
+from deeplo.formats.sentences.sentence import Sentence
+from deeplo.formats.sentences.sentence_table import SentenceTable
+from deeplo.formats.sentences.token_table import TokenTable
+from deeplo.formats.tables.layout import Layout, find_layout
+from deeplo.formats.tables.row import Row
+from deeplo.formats.tables.table import TABLE_FORMATS
+from deeplo.formats.text_file import TextFile
+from deeplo.tasks.classification.reading import labelled_texts, open_texts
+from deeplo.tasks.normalization.running_text import open_passages
+from deeplo.tasks.normalization.task import Normalization
+from deeplo.tasks.normalization.word_pairs import HEADERS, is_conllu, word_table
+from deeplo.tasks.tagging.reading import LabelPlace, SentenceFile, open_sentences
+from deeplo.tasks.tagging.rows import document_of
+from deeplo.tasks.tagging.task import Tagging
+
+
+def labelled_view(task: Task, path: Path, options: ReadOptions, file_format: object) -> View | None:
+    """The view of a file that the task read as `file_format`, or None if labels cannot be written into it."""
+    if isinstance(task, Tagging):
+        file = labelled_sentences(task, path, options)
+        if file.field is not None:
+            return ConlluView(TextFile(path, options.encoding), file.field)
+        return _sentence_view(file, list(file.sentences), path)
+    if task.kind == "classification":
+        return _row_view(labelled_texts(path, options)[0], "text") if file_format in TABLE_FORMATS else None
+    if is_conllu(path, options):
+        return ConlluView(TextFile(path, options.encoding), Field(options.label_column or "lemma"), of_words=True)
+    return _row_view(find_layout(word_table(path, options, labelled=True), options, HEADERS), "word")
+
+
+def labelled_sentences(task: Tagging, path: Path, options: ReadOptions) -> SentenceFile:
+    return open_sentences(path, options, LabelPlace(task.find_conllu_field, task.choose_columns, task.has_spans))
+
+
+def pool_extras(task: Task, path: Path, options: ReadOptions, keys: Container[str]) -> dict[str, Extras]:
+    """The rest of the examples with these keys, in a file that is read without labels. Of copies, the first counts."""
+    found: dict[str, Extras] = {}
+    if isinstance(task, Tagging):
+        file = open_sentences(path, options, None, task.segmenter)
+        sentences = [
+            sentence for sentence in file.sentences if sentence.words and key_of(tuple(sentence.words)) in keys
+        ]
+        view = _sentence_view(file, sentences, path)
+        extras = view.extras() if view else {}
+        for sentence in sentences:
+            new = conllu_block(sentence, [EMPTY] * len(sentence.words), Field("upos")).split("\n")[:-2]
+            own = replace(extras.get(sentence.lines[0], Extras()), conllu=sentence.conllu or new)
+            found.setdefault(key_of(tuple(sentence.words)), own)
+        return found
+    layout = (
+        open_passages(path, options, task.marks)[0] if isinstance(task, Normalization) else open_texts(path, options)
+    )
+    if layout.header is not None:
+        extras = _row_view(replace(layout, label=None), "text").extras()
+        for pair in (pair for pair in layout.pairs() if key_of(pair.input) in keys):
+            found.setdefault(key_of(pair.input), extras[pair.line])
+    return found
+
+
+def _row_view(layout: Layout, unit: Unit) -> TableView:
+    lines = {row.line: [row.line] for row in layout.rows() if row.cells}
+    return TableView(table_document(layout.table), layout.header, (layout.input, layout.label), lines, unit)
+
+
+def _sentence_view(file: SentenceFile, sentences: list[Sentence], path: Path) -> TableView | None:
+    table = file.table
+    if not isinstance(table, TokenTable | SentenceTable) or table.word_column is None:
+        return None
+    unit: Unit = "token" if isinstance(table, TokenTable) else "sentence"
+    lines = {each.lines[0]: each.lines if unit == "token" else each.lines[:1] for each in sentences if each.words}
+    header = next(
+        (Row(row.line, table.header) for row in file.rows() if table.header and row.cells == table.header), None
+    )
+    return TableView(document_of(file, path), header, (table.word_column, table.label_column), lines, unit)

@@ -1,0 +1,80 @@
+"""Logistic regression on TF-IDF vectors of word and character n-grams."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar, Literal, Self
+
+from deeplo.core.errors import require, require_at_least
+from deeplo.core.examples import MAIN, Example, Prediction
+from deeplo.core.learner import Context, Data, Fit, Offers, Refusal, wrong_kind
+from deeplo.core.system.files import read_json, write_json
+from deeplo.core.task import Task
+from deeplo.models.classification.linear import Features, LinearClassifier, LinearLearner
+from deeplo.models.classification.ngrams import texts_of
+
+if TYPE_CHECKING:
+    from deeplo.models.classification.tfidf_features import NgramWeights
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tfidf(LinearLearner):
+    """`word_ngrams` and `char_ngrams` are the longest of each; 0 is none. Each kind keeps at most `max_features`."""
+
+    regularization: float | Literal["cv"] = 0.01
+    word_ngrams: int = 2
+    char_ngrams: int = 4
+    max_features: int = 200_000
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_at_least(0, word_ngrams=self.word_ngrams, char_ngrams=self.char_ngrams)
+        require_at_least(1, max_features=self.max_features)
+        require(
+            self.word_ngrams or self.char_ngrams,
+            "word_ngrams and char_ngrams are both 0. Raise one of them.",
+            key="word_ngrams",
+        )
+
+    def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
+        return wrong_kind(task, "classification") or Offers(probabilities=True)
+
+    def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
+        blocks, features = self._vectorised(texts_of(data.main.train))
+        return Fit(TfidfModel(blocks, self.classifier(features, data.main, context)))
+
+    def _vectorised(self, texts: Sequence[str]) -> tuple[list[NgramWeights], Features]:
+        from deeplo.models.classification.tfidf_features import NgramWeights, side_by_side
+
+        words, by_word = NgramWeights.fit("words", self.word_ngrams, texts, self.max_features)
+        characters, by_character = NgramWeights.fit("characters", self.char_ngrams, texts, self.max_features)
+        return [words, characters], side_by_side([by_word, by_character])
+
+
+class TfidfModel:
+    kind: ClassVar[str] = "tfidf"
+
+    def __init__(self, blocks: Sequence[NgramWeights], classifier: LinearClassifier) -> None:
+        self.blocks = blocks
+        self.classifier = classifier
+
+    def features(self, texts: Sequence[str]) -> Features:
+        from deeplo.models.classification.tfidf_features import side_by_side
+
+        return side_by_side([block.vectors(texts) for block in self.blocks])
+
+    def predict(self, examples: Iterable[Example], target: str = MAIN) -> Iterator[Prediction]:
+        return self.classifier.predict(examples, self.features)
+
+    def save(self, folder: Path) -> None:
+        write_json(folder / "ngrams.json", [block.as_json() for block in self.blocks])
+        self.classifier.save(folder)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        from deeplo.models.classification.tfidf_features import NgramWeights
+
+        blocks = [NgramWeights(**block) for block in read_json(folder / "ngrams.json")]
+        return cls(blocks, LinearClassifier.load(folder))

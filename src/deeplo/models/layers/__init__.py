@@ -1,1 +1,0 @@
-"""Encoders and heads that networks are built from."""

@@ -1,0 +1,1 @@
+"""Compiled loops that make recurrent layers fast on a CPU."""

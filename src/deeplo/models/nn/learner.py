@@ -1,0 +1,110 @@
+"""How every neural model is fitted."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, cast
+
+from deeplo.core.examples import MAIN
+from deeplo.core.learner import Context, Data, Fit, Offers, Refusal
+from deeplo.core.task import Task
+from deeplo.models.vocabulary import extended
+from deeplo.training.settings import Schedule, TrainerSettings
+
+if TYPE_CHECKING:
+    from deeplo.models.nn.stored import StoredNetwork
+    from deeplo.training.objectives import Objective
+    from deeplo.training.snapshots import Snapshot
+
+NETWORKS = "networks"
+"""The artifact of a neural fit that holds every target's network."""
+
+
+@dataclass(frozen=True)
+class Continuation:
+    """A neural fit's state. It stands alone, since a strategy may replace the model and the artifacts around it."""
+
+    specs: Mapping[str, Mapping[str, Any]]
+    snapshot: Snapshot
+
+
+class Regime(Protocol):
+    """What one fit optimises. A strategy changes that by giving the model another regime."""
+
+    def networks(self, build: Callable[[Data, str], StoredNetwork], data: Data) -> dict[str, StoredNetwork]:
+        """The networks to train, by target. `build` makes the model's own network for a target."""
+
+    def objective(self, data: Data, schedule: Schedule) -> Objective: ...
+
+
+@dataclass(frozen=True)
+class SingleTask:
+    def networks(self, build: Callable[[Data, str], StoredNetwork], data: Data) -> dict[str, StoredNetwork]:
+        return {MAIN: build(replace(data, targets={MAIN: data.main}), MAIN)}
+
+    def objective(self, data: Data, schedule: Schedule) -> Objective:
+        from deeplo.training.objectives import Likelihood
+
+        return Likelihood(data.main.train, schedule.batch_size)
+
+
+@dataclass(frozen=True, kw_only=True)
+class NetworkLearner(ABC):
+    """A subclass says which network suits the data. Torch is imported only once there is something to fit."""
+
+    libraries: ClassVar[tuple[str, ...]] = ("torch", "torchmetrics", "pytorch_lightning")
+
+    schedule: Schedule = field(default_factory=Schedule)
+    trainer: TrainerSettings = field(default_factory=TrainerSettings)
+    regime: Regime = field(default_factory=SingleTask)
+
+    @abstractmethod
+    def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal: ...
+
+    @abstractmethod
+    def network(self, data: Data, target: str, context: Context, earlier: Mapping[str, Any]) -> StoredNetwork:
+        """A new network for one target.
+
+        `earlier` is the spec of the network that it continues, or empty. Its vocabularies must be extended, not
+        rebuilt, so that the earlier weights fit into the new ones.
+        """
+
+    def has_network_for(self, task: Task, have: frozenset[str]) -> bool:
+        """Whether it can train `task` beside the main one."""
+        return isinstance(self.check(task, have), Offers)
+
+    def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
+        from deeplo.training.train import reproducibly, train
+
+        schedule = self.trainer.over(self.schedule)
+        earlier = {} if start is None else start.state.specs
+
+        def build(seen: Data, target: str) -> StoredNetwork:
+            return self.network(seen, target, context, earlier.get(target, {}))
+
+        with reproducibly(context.seed, self.trainer.threads):
+            networks = self.regime.networks(build, data)
+            trained = train(
+                networks,
+                self.regime.objective(data, schedule),
+                {name: data.targets[name] for name in networks},
+                schedule,
+                self.trainer,
+                context,
+                None if start is None else start.state.snapshot,
+            )
+        model = cast("StoredNetwork", trained.networks[MAIN])
+        for event in model.description():
+            context.emit(event)
+        state = Continuation({name: network.spec for name, network in networks.items()}, trained.snapshot)
+        return Fit(model, state, {NETWORKS: trained.networks})
+
+
+def labeller_spec(data: Data, target: str, head: str, earlier: Mapping[str, Any]) -> dict[str, Any]:
+    """The part of a spec that every `Labeller` has."""
+    per_token = data.targets[target].task.kind == "tagging"
+    labels = [example.labels[target] for example in data.targets[target].train]
+    flat = (each for label in labels for each in ([label] if isinstance(label, str) else label))
+    return {"head": head, "per_token": per_token, "labels": extended(earlier.get("labels", []), flat)}

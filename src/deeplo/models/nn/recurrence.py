@@ -1,0 +1,54 @@
+"""The `model.recurrence.*` keys. This module does not import torch."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any, ClassVar, Literal
+
+from deeplo.core.errors import require, require_at_least, require_fraction
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recurrence:
+    """What a network's recurrent layers are made of (Miceli Barone 2018). The default is torch's own LSTM.
+
+    With a `rank`, each gate's recurrent matrix is L R, plus a `diagonal` one; if `tied`, all gates have the same R.
+    `carry_bias` is the initial bias of the gate that keeps the state. `max_norm` limits each row of the matrices.
+    `dropout` hides the same units of a sequence's state at every step (Gal and Ghahramani 2016).
+    """
+
+    optional_libraries: ClassVar[tuple[str, ...]] = ("numba",)
+
+    cell: Literal["lstm", "gru", "unitary"] = "lstm"
+    rank: int | None = None
+    diagonal: bool = True
+    tied: bool = False
+    carry_bias: float = 0.0
+    weight_norm: bool = False
+    max_norm: float | None = None
+    dropout: float = 0.0
+
+    def __post_init__(self) -> None:
+        require_at_least(1, rank=self.rank)
+        require_fraction(dropout=self.dropout)
+        require(self.max_norm is None or self.max_norm > 0, "max_norm must be above 0.", key="max_norm")
+        changed = [
+            name for name, value in asdict(self).items() if name != "cell" and value != getattr(Recurrence, name)
+        ]
+        for name in changed:
+            require(
+                self.cell != "unitary", f"{name} is for cell=lstm and cell=gru. Drop it, or change the cell.", key=name
+            )
+            require(
+                self.rank or name not in ("diagonal", "tied"),
+                f"{name} is for factored matrices. Give a rank too.",
+                key=name,
+            )
+
+    @classmethod
+    def of(cls, spec: Mapping[str, Any]) -> "Recurrence":
+        return cls(**spec.get("recurrence", {}))
+
+
+def recurrence_spec(recurrence: Recurrence | None) -> dict[str, Any]:
+    """The part of a network's spec that `Recurrence.of` reads."""
+    return {} if recurrence is None else {"recurrence": asdict(recurrence)}

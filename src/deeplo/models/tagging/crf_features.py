@@ -1,0 +1,56 @@
+"""The features of `crf`. A saved model's weights belong to these names, so a change here needs a new model kind."""
+
+import functools
+import unicodedata
+from itertools import groupby
+
+from deeplo.core.examples import CUES, Example
+from deeplo.core.vectors.table import Vectors
+
+_SHAPES = {"Lu": "X", "Lt": "X", "Ll": "x", "Lo": "o", "Lm": "o", "Nd": "9", "Mn": "", "Mc": ""}
+_LONGEST_SUFFIX, _LONGEST_PREFIX, _LONGEST_LENGTH = 5, 3, 8
+_VECTOR_LENGTH = 4.0  # one penalty covers all weights, so this sets how much vectors count beside other features
+
+
+def sentence_features(example: Example, vectors: Vectors | None) -> list[dict[str, float]]:
+    """For each word: itself, its length, affixes, shape, vector and cues; its neighbours, their endings and shapes."""
+    words, features = example.input, []
+    for position, word in enumerate(words):
+        names = [*_own(word)]
+        for offset in (-1, 1):
+            inside = 0 <= position + offset < len(words)
+            names += _as_neighbour(words[position + offset], offset) if inside else [f"{offset}:edge"]
+        features.append(dict.fromkeys(names, 1.0))
+    for own, cues in zip(features, example.features.get(CUES, ()), strict=False):
+        own.update((f"cue:{name}", strength) for name, strength in cues.items())
+    if vectors is not None:
+        dimensions = [f"vector{dimension}" for dimension in range(vectors.dimension)]
+        scaled = vectors.lookup(words) * (_VECTOR_LENGTH / vectors.typical_length)
+        for own, vector in zip(features, scaled.tolist(), strict=True):
+            own.update(zip(dimensions, vector, strict=True))
+    return features
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _own(word: str) -> tuple[str, ...]:
+    lower = word.lower()
+    return (
+        "bias",
+        f"word={lower}",
+        f"length={min(len(word), _LONGEST_LENGTH)}",
+        f"shape={shape(word)}",
+        *(f"suffix{size}={lower[-size:]}" for size in range(1, _LONGEST_SUFFIX + 1)),
+        *(f"prefix{size}={lower[:size]}" for size in range(1, _LONGEST_PREFIX + 1)),
+    )
+
+
+@functools.lru_cache(maxsize=1 << 15)
+def _as_neighbour(word: str, offset: int) -> tuple[str, ...]:
+    lower = word.lower()
+    return f"{offset}:word={lower}", f"{offset}:suffix2={lower[-2:]}", f"{offset}:shape={shape(word)}"
+
+
+def shape(word: str) -> str:
+    """`Oslo` is Xx and `1.5` is 9P9, in any script."""
+    categories = map(unicodedata.category, word)
+    return "".join(symbol for symbol, _ in groupby(filter(None, (_SHAPES.get(c, c[0]) for c in categories))))

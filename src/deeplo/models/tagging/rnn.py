@@ -1,0 +1,87 @@
+"""One recurrent layer under a linear output: the network on which Miceli Barone 2018 compares layers."""
+
+from __future__ import annotations
+
+import functools
+from array import array
+from collections.abc import Mapping
+from dataclasses import dataclass
+from statistics import mode
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from deeplo.core.errors import require_at_least
+from deeplo.core.examples import Text
+from deeplo.core.learner import Context, Data, Offers, Refusal, wrong_kind
+from deeplo.core.task import Task
+from deeplo.models.nn.learner import NetworkLearner, labeller_spec
+from deeplo.models.nn.recurrence import Recurrence, recurrence_spec
+from deeplo.models.vocabulary import extended
+
+if TYPE_CHECKING:
+    from deeplo.models.nn.stored import StoredNetwork
+
+_EXAMPLES_LOOKED_AT = 100
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rnn(NetworkLearner):
+    """It reads from left to right: tokens as one-hot vectors, and a text such as `0.5;1 0.2;0` as numbers."""
+
+    hidden_size: int = 128
+    recurrence: Recurrence | None = None
+
+    def __post_init__(self) -> None:
+        require_at_least(1, hidden_size=self.hidden_size)
+
+    def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
+        labels = task.kind != "regression"
+        return wrong_kind(task, "tagging", "classification", "regression") or Offers(
+            probabilities=labels,
+            continues=True,
+            stops_early=True,
+            is_test_bed=True,
+            parts=("context",),
+            softmax_head=labels,
+        )
+
+    def network(self, data: Data, target: str, context: Context, earlier: Mapping[str, Any]) -> StoredNetwork:
+        """The symbols are those of all targets, so that their networks can share the layer."""
+        from deeplo.models.tagging.rnn_network import RnnLabeller, RnnRegressor
+
+        texts = [example.input for each in data.targets.values() for example in each.train]
+        channels = earlier.get("channels", _channels(texts[:_EXAMPLES_LOOKED_AT]))
+        symbols = () if channels else (step for text in texts for step in steps_of(text))
+        spec = {"hidden_size": self.hidden_size, "channels": channels, **recurrence_spec(self.recurrence)}
+        spec["symbols"] = extended(earlier.get("symbols", []), symbols)
+        if data.targets[target].task.kind == "regression":
+            return RnnRegressor(spec | {"head": "softmax", "per_token": False, "labels": ["value"]})
+        return RnnLabeller(spec | labeller_spec(data, target, "softmax", earlier))
+
+
+def steps_of(text: Text) -> tuple[str, ...]:
+    return tuple(text.split() or [""]) if isinstance(text, str) else text
+
+
+def numbers_of(text: Text) -> NDArray[np.float32] | None:
+    """[steps, channels], if the text is steps of as many finite numbers each."""
+    try:
+        steps = list(map(_packed, steps_of(text)))
+    except ValueError:
+        return None
+    numbers = np.frombuffer(bytearray().join(steps), np.float32)
+    is_table = isinstance(text, str) and len(set(map(len, steps))) == 1
+    return numbers.reshape(len(steps), -1) if is_table and np.isfinite(numbers).all() else None
+
+
+@functools.lru_cache(maxsize=4096)
+def _packed(step: str) -> bytes:
+    """Steps recur, and parsing each afresh would take a tenth of an update."""
+    return array("f", map(float, step.split(";"))).tobytes()
+
+
+def _channels(texts: list[Text]) -> int:
+    """How many numbers a step has in most texts; 0 where they are not numbers."""
+    return mode(0 if (numbers := numbers_of(text)) is None else numbers.shape[1] for text in texts)

@@ -1,0 +1,68 @@
+"""A tagger that reads another's output (Wolpert 1992)."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import tee
+from pathlib import Path
+from typing import ClassVar, Self
+
+from deeplo.core.examples import CUES, MAIN, Example, Prediction
+from deeplo.core.learner import Model
+from deeplo.core.system.files import read_json, write_json
+from deeplo.models.saving import load_model, save_model
+from deeplo.models.tagging.crf_features import shape
+
+_TAG_STRENGTH, _CASE_STRENGTH = 3.0, 2.0
+_LEAST_PROBABILITY = 0.01
+
+
+@dataclass(frozen=True)
+class Informant:
+    """What a large text with unreliable tags says about a token: a `model`'s tags, and the text's `small_words`.
+
+    A capitalized word that the text never has in small letters is likely a name, though no list knew it.
+    """
+
+    model: Model
+    small_words: frozenset[str]
+
+    @classmethod
+    def of(cls, model: Model, examples: Iterable[Example]) -> Self:
+        return cls(model, frozenset(word for example in examples for word in example.input if word.islower()))
+
+    def with_cues(self, examples: Iterable[Example]) -> Iterator[Example]:
+        kept, asked = tee(examples)
+        for example, prediction in zip(kept, self.model.predict(each.unlabelled() for each in asked), strict=True):
+            cues = [self._cues(word, position, prediction) for position, word in enumerate(example.input)]
+            for own, earlier in zip(cues, example.features.get(CUES, ()), strict=False):
+                own.update(earlier)
+            yield replace(example, features={**example.features, CUES: cues})
+
+    def _cues(self, word: str, position: int, prediction: Prediction) -> dict[str, float]:
+        case = f"shape={shape(word)}, first={position == 0}, small={word.lower() in self.small_words}"
+        cues = {f"tag={prediction.label[position]}": _TAG_STRENGTH, case: _CASE_STRENGTH}
+        if prediction.probabilities is not None:
+            likely = zip(prediction.classes, prediction.probabilities[position].tolist(), strict=True)
+            cues.update((f"p({tag})", _TAG_STRENGTH * p) for tag, p in likely if p >= _LEAST_PROBABILITY)
+        return cues
+
+
+@dataclass(frozen=True)
+class Stacked:
+    kind: ClassVar[str] = "stacked"
+
+    informant: Informant
+    model: Model
+
+    def predict(self, examples: Iterable[Example], target: str = MAIN) -> Iterable[Prediction]:
+        return self.model.predict(self.informant.with_cues(examples), target)
+
+    def save(self, folder: Path) -> None:
+        save_model(self.informant.model, folder / "first")
+        write_json(folder / "small_words.json", sorted(self.informant.small_words))
+        save_model(self.model, folder / "second")
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        informant = Informant(load_model(folder / "first"), frozenset(read_json(folder / "small_words.json")))
+        return cls(informant, load_model(folder / "second"))

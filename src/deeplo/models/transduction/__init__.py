@@ -1,0 +1,1 @@
+"""Models that rewrite a word as another."""

@@ -1,0 +1,78 @@
+"""One command's runs, and the record from which its report can be rebuilt."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from deeplo.compare.answer import Answer
+from deeplo.config.experiment import Experiment, load_experiment
+from deeplo.core.errors import InputError
+from deeplo.core.system.files import read_json, replacing, require_exists, write_json
+from deeplo.store.formats import STUDY_FORMAT, require_readable
+from deeplo.store.runs import Result, Store
+
+RECORD = "study.json"
+_OF_THE_COMMAND = ("overrides", "axes", "cached")
+
+
+@dataclass(frozen=True)
+class Study:
+    folder: Path
+    command: Sequence[str]
+    results: Sequence[Result]
+    notes: Sequence[str]
+    experiment: Experiment | None
+    scale: str
+    answer: Answer | None = None
+    """What `deeplo compare` found."""
+
+    @property
+    def best(self) -> Result | None:
+        """The run in which a comparison refitted its winner."""
+        name = self.answer and self.answer.best
+        return next((result for result in self.results if Path(result["path"] or "").name == name), None)
+
+    def save(self) -> None:
+        """Runs are named by their folders, so the store can be moved."""
+        record = {
+            "format": STUDY_FORMAT,
+            "command": list(self.command),
+            "notes": list(self.notes),
+            "experiment": self.experiment and self.experiment.folder.name,
+            "scale": self.scale,
+            "answer": self.answer and asdict(self.answer),
+            "runs": [_entry(result) for result in self.results],
+        }
+        with replacing(self.folder / RECORD) as scratch:
+            write_json(scratch, record)
+
+    @classmethod
+    def load(cls, folder: Path, config_dirs: Sequence[Path]) -> "Study":
+        require_exists(folder)
+        folder = (folder if folder.is_dir() else folder.parent).resolve()
+        try:
+            record = read_json(folder / RECORD)
+            require_readable(record, STUDY_FORMAT, folder / RECORD)
+            results = [_result(entry, Store(folder.parent.parent)) for entry in record["runs"]]
+            experiment = record["experiment"] and load_experiment(record["experiment"], config_dirs)
+            answer = record.get("answer") and Answer.from_json(record["answer"])
+            return cls(folder, record["command"], results, record["notes"], experiment, record["scale"], answer)
+        except (FileNotFoundError, ValueError, KeyError, TypeError):
+            message = f"This is not a study, or its {RECORD} is damaged. Give a folder under outputs/studies."
+            raise InputError(message, folder) from None
+
+
+def _entry(result: Result) -> dict[str, Any]:
+    """A run that is not done is copied, since the store keeps a failure only until it is tried again."""
+    kept = _OF_THE_COMMAND if result["status"] == "done" else [key for key in result if key != "path"]
+    return {"run": result["path"] and Path(result["path"]).name} | {key: result[key] for key in kept}
+
+
+def _result(entry: dict[str, Any], store: Store) -> Result:
+    name = entry.pop("run", None)
+    if "status" in entry:
+        return {"path": name and str(store.runs / name)} | entry
+    if (result := store.finished(name)) is None:
+        raise InputError("This run of the study is gone. Repeat the study's command.", store.runs / name)
+    return result | entry

@@ -1,0 +1,1 @@
+"""What a learner may be given besides labels, such as name lists, icons or parallel text."""

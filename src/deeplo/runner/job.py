@@ -1,0 +1,95 @@
+"""One planned run."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from deeplo.config.build import instantiate, leaves, with_paths
+from deeplo.core.learner import Learner, Offers, Refusal
+from deeplo.core.system.files import content_hash
+from deeplo.core.task import Task
+from deeplo.datasets.dataset import Dataset
+from deeplo.store.formats import RUN_FORMAT
+from deeplo.vectors.source import VectorSource
+
+STARTING_SIZES = {"tokens": 200, "examples": 100}
+
+
+@dataclass(frozen=True)
+class Components:
+    task: Task
+    dataset: Dataset
+    embeddings: VectorSource | None
+    learner: Learner
+
+    @classmethod
+    def of(cls, config: Mapping[str, Any]) -> "Components":
+        task, dataset, embeddings, strategy = (
+            instantiate(config[key], key) for key in ("task", "dataset", "embeddings", "strategy")
+        )
+        return cls(task, dataset, embeddings or None, strategy)._with_labels_to_ask_for()
+
+    def _with_labels_to_ask_for(self) -> "Components":
+        """Given all of train, a learner that asks for labels would have none to ask for. It starts from a few."""
+        if self.dataset.size is None and isinstance(answer := self.check(), Refusal) and answer.needs == "annotator":
+            return replace(self, dataset=replace(self.dataset, size=STARTING_SIZES[self.task.unit]))
+        return self
+
+    def check(self) -> Offers | Refusal:
+        have = self.dataset.have(self.task)
+        return self.learner.check(self.task, have if self.embeddings is None else have | {"vectors"})
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """All of a run but its seed. `config` is typed, and has only what affects the result; `data` has files' hashes.
+
+    `device` is the kind that it trains on, and `encoders` has the name, commit and usage of each one from the hub.
+    """
+
+    config: Mapping[str, Any]
+    choices: Mapping[str, str]
+    data: Mapping[str, str]
+    libraries: Sequence[str]
+    fingerprint: str
+    device: str = "cpu"
+    encoders: Sequence[Mapping[str, Any]] = ()
+
+    def files_are_unchanged(self) -> bool:
+        now = dict(leaves(with_paths(self.config, lambda path: f"sha256:{content_hash(path)}")))
+        return all(now[key] == digest for key, digest in self.data.items() if key in now)
+
+
+@dataclass(frozen=True)
+class Job:
+    """`axes` holds this run's value of each swept key."""
+
+    id: str
+    setup: Setup
+    seed: int
+    overrides: Sequence[str]
+    axes: Mapping[str, str]
+
+    @property
+    def key(self) -> str:
+        """The name of its folder in the store."""
+        return f"{self.id}-{self.setup.fingerprint}"
+
+    @property
+    def label(self) -> str:
+        choices = {key: self.setup.choices[key] for key in ("task", "model")}
+        return " ".join(f"{key}={value}" for key, value in (self.axes or choices).items())
+
+    def result(self, status: str, **fields: Any) -> dict[str, Any]:
+        """The fields that every result has, then `fields`."""
+        return {
+            "format": RUN_FORMAT,
+            "id": self.id,
+            "fingerprint": self.setup.fingerprint,
+            "status": status,
+            "seed": self.seed,
+            "overrides": list(self.overrides),
+            "choices": dict(self.setup.choices),
+            "device": self.setup.device,
+            "encoders": list(self.setup.encoders),
+        } | fields

@@ -1,0 +1,231 @@
+"""Doing one run: draw, fit, score. The test set is seen here and nowhere below."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from deeplo.core.errors import InputError, Notice
+from deeplo.core.events import Event, Listing, Matrix, Measure, Point, Progress, Round
+from deeplo.core.examples import MAIN, Example, Prediction
+from deeplo.core.learner import Context, Data, Export, Fit, Model, Offers, Refusal, Target
+from deeplo.core.needs import ANNOTATOR, VECTORS
+from deeplo.core.records import Records
+from deeplo.core.sampling import split_groups
+from deeplo.core.system.files import write_json
+from deeplo.datasets.auxiliary import load_auxiliaries, with_columns
+from deeplo.datasets.grouping import keeps_overlap
+from deeplo.datasets.noisy import load_noisy
+from deeplo.datasets.problems import problems
+from deeplo.datasets.splits import SimulatedAnnotator, Trial, draw
+from deeplo.models.saving import save_model
+from deeplo.runner.fingerprint import versions
+from deeplo.runner.icons import about_icons
+from deeplo.runner.job import Components, Job
+from deeplo.runner.pseudo_labels import describe, summary
+from deeplo.stats.bootstrap import resample
+from deeplo.store.runs import BOOTSTRAP, DIAGNOSTICS, EXPORTS, MODEL, SCORED, Result
+from deeplo.store.scored import UNSEEN_LABELS, Scored
+
+
+class Run:
+    def __init__(self, job: Job, show: Callable[[Progress], None]) -> None:
+        self.job = job
+        self.show = show
+        self.components = Components.of(job.setup.config)
+        dataset = self.components.dataset
+        self.task = dataset.task_for(self.components.task)
+        offers = self.components.check()
+        assert isinstance(offers, Offers)
+        self.offers = offers
+        have = dataset.have(self.task) | ({VECTORS} if self.components.embeddings else set())
+        self.asks_for_labels = isinstance(self.components.learner.check(self.task, have - {ANNOTATOR}), Refusal)
+        self.auxiliaries = load_auxiliaries(dataset, self.task)
+        self.corpora = with_columns(dataset.load(self.task), self.auxiliaries)
+        self.resources = dataset.resources()
+        # Vectors may learn from the noisy data's text, for a baseline as much as for a strategy.
+        has_more_text = self.components.embeddings and (dataset.noisy or dataset.has_noisy_labels)
+        self.noisy = load_noisy(dataset, self.task) if offers.uses_noisy or has_more_text else None
+        if not job.setup.files_are_unchanged():
+            raise InputError("A file changed after the runs were planned. Repeat the command.")
+        self.draw = draw(dataset, self.corpora, self.task, job.seed)
+        self.resources |= self.draw.resources
+        grouped = self.draw.grouping.apply
+        self.auxiliaries = {name: replace(each, train=grouped(each.train)) for name, each in self.auxiliaries.items()}
+        self.noisy = self.noisy and replace(self.noisy, ready=grouped(self.noisy.ready))
+        self.pool = [example.unlabelled() if example.labels else example for example in self.draw.pool]
+        self.notices = [
+            *problems(self.corpora, keeps_overlap(dataset, self.task)),
+            *self.draw.notices,
+            *(self.noisy.notices if self.noisy and offers.uses_noisy else ()),
+        ]
+        if dataset.dev and dataset.folds and not offers.stops_early:
+            self.notices.append(
+                Notice("With dataset.folds, dataset.dev serves only to stop on, which this learner does not.")
+            )
+        self.scored: dict[str, Scored] = {}
+        self.asked: dict[str, Example] = {}
+        self.diagnostics: list[dict[str, Any]] = []
+        self.auxiliary_counts: dict[str, dict[str, int]] = {}
+        self.rounds: list[dict[str, Any]] = []
+
+    def execute(self, folder: Path, saves_model: bool) -> Result:
+        """Write the run's records, diagnostics and model into `folder`, and return its result."""
+        if self.draw.meaningless:
+            raise self.draw.meaningless
+        started = time.perf_counter()
+        self._cross_validate()
+        if self.draw.whole.scored or saves_model or not self.draw.folds:
+            fit = self._fit_and_score(self.draw.whole, None)
+        seconds = time.perf_counter() - started
+        if saves_model:
+            self._keep(fit, folder)
+        for split, scored in self.scored.items():
+            scored.write(folder / SCORED.format(split=split))
+        if self.diagnostics:
+            write_json(folder / DIAGNOSTICS, self.diagnostics)
+        records = {split: Records(scored.records) for split, scored in self.scored.items()}
+        groups = {split: split_groups(scored.gold) for split, scored in self.scored.items()}
+        write_json(folder / BOOTSTRAP, {split: resample(self.task, records[split], groups[split]) for split in records})
+        return self._result(seconds, records)
+
+    def fit_on_all_labels(self) -> Fit:
+        """A fit on the whole of train, with nothing held out to score on."""
+        return self._fit_and_score(Trial(self.draw.grouping.apply(self.corpora["train"].examples), {}), None)
+
+    def _cross_validate(self) -> None:
+        for number, trial in enumerate(self.draw.folds, 1):
+            self._fit_and_score(trial, number)
+
+    def _keep(self, fit: Fit, folder: Path) -> None:
+        save_model(
+            fit.model,
+            folder / MODEL,
+            task=self.task.name,
+            text_column=self.components.dataset.text_column,
+            label_column=self.components.dataset.label_column,
+            train_format=self.corpora["train"].facts.get("format"),
+            task_settings=self.task.trained_on(self.corpora["train"]).settings(),
+            data=sorted(self.job.setup.data.values()),
+            tokenize=self.corpora["train"].facts.get("tokenize", self.components.dataset.tokenize),
+        )
+        for name, artifact in fit.artifacts.items():
+            if isinstance(artifact, Export):
+                (folder / EXPORTS).mkdir(exist_ok=True)
+                artifact.write(folder / EXPORTS / name)
+
+    def _fit_and_score(self, trial: Trial, fold: int | None) -> Fit:
+        annotator = SimulatedAnnotator(self.draw.pool)
+
+        def spent() -> list[Example]:
+            return [*trial.labelled, *annotator.asked.values()]
+
+        def receive(event: Event) -> None:
+            if isinstance(event, Progress):
+                self.show(event if fold is None else replace(event, stage=f"fold {fold}, {event.stage}"))
+            elif isinstance(event, Point | Measure | Matrix | Listing):
+                self.diagnostics.append({"type": type(event).__name__.lower(), "fold": fold} | asdict(event))
+            elif isinstance(event, Round):
+                self._score_round(event, trial, fold, spent())
+            else:
+                self.notices.append(event)
+
+        data, earlier_rounds = self._data(trial, annotator), len(self.rounds)
+        fit = self._learn(data, Context(self.job.seed, receive))
+        for event in summary(self.rounds[earlier_rounds:], self.task.primary):
+            receive(event)
+        if self.offers.uses_auxiliary and trial.scored:
+            # An annotator's answers bring a column's labels too.
+            targets = self._auxiliary_targets(replace(data.main, train=[*data.main.train, *annotator.asked.values()]))
+            self.auxiliary_counts = {name: each.task.counts(each.train) for name, each in targets.items()}
+        # Under folds, a last fit only for the sake of keeping the model must not change the result.
+        if trial.scored:
+            self.asked |= annotator.asked
+        for split, gold in trial.scored.items():
+            predicted = self._predict(fit.model, gold)
+            records = self.task.records(gold, predicted, spent())
+            self.scored.setdefault(split, Scored()).add(gold, predicted, records, fold)
+        for finding in about_icons(self.components.dataset, self.task, trial.labelled, fit.model, trial.scored):
+            receive(finding)
+        return fit
+
+    def _data(self, trial: Trial, annotator: SimulatedAnnotator) -> Data:
+        """All that the learner may see."""
+        dataset, main = self.components.dataset, self.draw.target(trial, self.offers.stops_early)
+        readable = (main.stop, *trial.scored.values()) if dataset.transductive else ()
+        return Data(
+            {MAIN: main} | self._auxiliary_targets(main),
+            [*self.pool, *(example.unlabelled() for part in readable for example in part)],
+            self.resources | (self.noisy.resources(main, self.pool, self.draw.held_out) if self.noisy else {}),
+            annotator=annotator if self.asks_for_labels or self._can_label_the_whole_pool() else None,
+        )
+
+    def _can_label_the_whole_pool(self) -> bool:
+        return ANNOTATOR in self.components.dataset.have() and "unlabelled" not in self.corpora
+
+    def _auxiliary_targets(self, main: Target) -> dict[str, Target]:
+        return {name: each.target(main, self.draw.held_out) for name, each in self.auxiliaries.items()}
+
+    def _learn(self, data: Data, context: Context) -> Fit:
+        if self.components.embeddings is not None:
+            data = replace(data, vectors=self.components.embeddings.vectors(data, context))
+        if self.asks_for_labels:  # the simulated annotator knows only the labels that train has
+            known = {example.id for example in self.draw.pool if example.labels}
+            data = replace(data, pool=[example for example in data.pool if example.id in known])
+        return self.components.learner.fit(data, context)
+
+    def _score_round(self, event: Round, trial: Trial, fold: int | None, spent: Sequence[Example]) -> None:
+        metrics = {
+            split: self.task.score(Records(self.task.records(gold, self._predict(event.model, gold), spent)))
+            for split, gold in trial.scored.items()
+        }
+        entry: dict[str, Any] = {"round": event.number, "fold": fold, "train": self.task.counts(spent)}
+        entry["metrics"] = metrics
+        if event.query is not None:
+            entry["query"] = event.query
+        if event.accepted is not None:
+            entry["accepted"] = describe(event.accepted, self.draw.pool, spent, self.task) | dict(event.measures)
+        if metrics:
+            self.rounds.append(entry)
+
+    def _predict(self, model: Model, gold: Sequence[Example]) -> list[Prediction]:
+        return list(model.predict([example.unlabelled() for example in gold]))
+
+    def _result(self, seconds: float, records: Mapping[str, Records]) -> Result:
+        spent = [*self.draw.whole.labelled, *self.asked.values()]
+        counted: dict[str, Sequence[Example]] = {"train": spent} | {s: each.gold for s, each in self.scored.items()}
+        if "unlabelled" in self.corpora:
+            counted["unlabelled"] = self.corpora["unlabelled"].examples
+        stopped_on_file = self.offers.stops_early and bool(self.draw.dev_file)
+        if stopped_on_file and self.draw.folds:
+            counted["stop"] = self.draw.dev_file
+        result = self.job.result(
+            "done",
+            seconds=round(seconds, 3),
+            counts={split: self.task.counts(examples) for split, examples in counted.items()},
+            dev_source=self.draw.dev_source,
+            dev_used_for_selection=stopped_on_file and self.draw.dev_source == "file",
+            primary=self.task.primary,
+            higher_is_better=self.task.higher_is_better,
+            metrics={split: self.task.score(each) for split, each in records.items()},
+            labels={split: self.task.score_labels(each) for split, each in records.items()},
+            warnings=[str(notice) for notice in dict.fromkeys([*self.notices, *self._unseen_labels(spent)])],
+            sample=self.components.dataset.sample if self.components.dataset.size else None,
+            data=self.job.setup.data,
+            versions=versions(self.job.setup.libraries),
+        )
+        if self.draw.folds:
+            result["folds"] = self.scored["dev"].fold_scores(self.task, len(self.draw.folds))
+        if self.auxiliary_counts:
+            result["auxiliary"] = self.auxiliary_counts
+        if self.rounds:
+            result["rounds"] = self.rounds
+        if signatures := self.task.signatures():
+            result["signatures"] = signatures
+        return result
+
+    def _unseen_labels(self, spent: Sequence[Example]) -> list[Notice]:
+        scored = (example for each in self.scored.values() for example in each.gold)
+        unseen = sorted(self.task.label_counts(scored).keys() - self.task.label_counts(spent).keys())
+        return [Notice(f"{UNSEEN_LABELS}{', '.join(unseen)}.")] if unseen else []

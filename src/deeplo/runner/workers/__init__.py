@@ -1,0 +1,1 @@
+"""The processes that carry out runs, on this machine or on a cluster."""

@@ -1,0 +1,1 @@
+"""Intervals, tests and verdicts for the differences between runs."""

@@ -1,0 +1,168 @@
+"""Intervals and tests for paired differences."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean, variance
+
+import numpy as np
+from numpy.typing import NDArray
+
+from deeplo.core.records import Records
+from deeplo.core.task import Task
+
+LEVEL = 0.05
+POWER = 0.8
+_MOST_SEEDS = 10**9
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A score, or a difference of scores, on one dataset.
+
+    `values` has it for each seed, or under `folds`-fold cross-validation for each fold of each seed. `replicates`
+    has its mean over seeds in each bootstrap sample of the `groups` scored; NaN where it is undefined.
+    """
+
+    values: Sequence[float]
+    replicates: NDArray[np.float64]
+    groups: int
+    folds: int | None = None
+    pooled: float | None = None
+    """Under folds, the value from all folds' predictions together, which is what tables show."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value with its standard error, which is infinite where nothing shows the spread.
+
+    With one seed the error covers the test set alone, and not the draw. `seed_variance` is the part of the squared
+    error that shrinks as seeds are added.
+    """
+
+    value: float
+    error: float
+    freedom: float
+    covers_draw: bool = True
+    seed_variance: float = 0.0
+
+    def interval(self) -> tuple[float, float]:
+        from scipy.special import stdtrit
+
+        half = self.error * float(stdtrit(self.freedom, 1 - LEVEL / 2)) if self.error else 0.0
+        return self.value - half, self.value + half
+
+    def p_value(self, bound: float = 0.0) -> float:
+        """Two-sided, for the hypothesis that the true value is `bound`."""
+        from scipy.special import stdtr
+
+        if not self.error:
+            return float(self.value == bound)
+        return 2 * float(stdtr(self.freedom, -abs(self.value - bound) / self.error))
+
+
+def estimate(samples: Sequence[Sample], covers_test_set: bool = True) -> Estimate:
+    """The mean over datasets, which are taken as given and not as a draw from all there are.
+
+    Its variance is that over seeds divided by their number, plus the bootstrap variance over test groups, with
+    Satterthwaite's degrees of freedom. Over J overlapping folds of a k-fold split it is (1/J + 1/(k - 1)) s²
+    instead (Nadeau and Bengio 2003). Without `covers_test_set` this is the plain paired t-test.
+    """
+    parts: list[tuple[float, float]] = []  # a variance of the sum over datasets, and its degrees of freedom
+    for sample in samples:
+        if (count := len(sample.values)) > 1:
+            overlap = 1 / (sample.folds - 1) if sample.folds and covers_test_set else 0
+            parts.append((variance(sample.values) * (1 / count + overlap), count - 1))
+        elif sample.folds or not covers_test_set:
+            parts.append((math.inf, 1))
+    if covers_test_set and (fixed := [sample for sample in samples if not sample.folds]):
+        sums = np.sum([sample.replicates for sample in fixed], axis=0)
+        sums = sums[~np.isnan(sums)]
+        groups = sum(sample.groups for sample in fixed)
+        if groups <= len(fixed) or len(sums) < 2:
+            parts.append((math.inf, 1))
+        else:  # a bootstrap of few groups understates the variance as a sample's own does
+            parts.append(
+                (float(sums.var(ddof=1)) * groups / (groups - len(fixed)), min(groups - len(fixed), len(sums) - 1))
+            )
+    total = sum(each for each, _ in parts)
+    freedom = _freedom(parts) if 1e-20 < total < math.inf else 1.0
+    value = fmean(fmean(sample.values) if sample.pooled is None else sample.pooled for sample in samples)
+    error = math.sqrt(total) / len(samples) if total > 1e-20 else 0.0
+    repeated = [sample.values for sample in samples if len(sample.values) > 1]
+    seed_variance = sum(variance(values) / len(values) for values in repeated) / len(samples) ** 2
+    return Estimate(value, error, freedom, len(repeated) == len(samples), seed_variance)
+
+
+def _freedom(parts: Sequence[tuple[float, float]]) -> float:
+    """Satterthwaite's degrees of freedom, with each variance at its 75% upper confidence limit.
+
+    Three seeds often agree by chance. Taken at face value, their variance then seems negligible, its two degrees of
+    freedom are forgotten, and false alarms reach 8%.
+    """
+    if len(parts) == 1:
+        return parts[0][1]
+    from scipy.special import chdtri
+
+    limits = [(each * df / float(chdtri(df, 0.75)), df) for each, df in parts]
+    return sum(each for each, _ in limits) ** 2 / sum(each**2 / df for each, df in limits)
+
+
+def size_to_settle(found: Estimate, gap: float, seeds: int, level: float) -> tuple[int, int]:
+    """Return the seeds, and the multiple of the test data, at which a true `gap` is significant with chance `POWER`.
+
+    That takes an error below gap / (t_level + z_power). If the test data alone leaves more than that, it and the seeds
+    are each given half of the variance that is allowed.
+    """
+    from scipy.special import ndtri, stdtrit
+
+    def allowed(count: int) -> float:
+        freedom = found.freedom * count / seeds
+        return float(gap / (stdtrit(freedom, 1 - level / 2) + ndtri(POWER))) ** 2
+
+    fixed = max(found.error**2 - found.seed_variance, 0)
+    multiple = 1 if fixed < allowed(_MOST_SEEDS) else math.ceil(2 * fixed / allowed(_MOST_SEEDS))
+    counts = range(seeds + 1, _MOST_SEEDS)
+    enough = bisect_left(counts, True, key=lambda n: found.seed_variance * seeds / n + fixed / multiple <= allowed(n))
+    return counts.start + enough, multiple
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Adjusted p-values: below the level, they bound the chance of any false alarm among all (Holm 1979)."""
+    adjusted, highest = [1.0] * len(p_values), 0.0
+    for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        adjusted[index] = highest = max(highest, min(1.0, (len(p_values) - rank) * p_values[index]))
+    return adjusted
+
+
+@dataclass(frozen=True)
+class PairedRecords:
+    """Two systems' records of n examples, as 2n rows with the first system's on top, and each example's group."""
+
+    task: Task
+    records: Records
+    groups: Sequence[str]
+
+
+def randomisation_p_value(pairs: Sequence[PairedRecords], trials: int = 1000) -> float:
+    """Approximate randomisation (Noreen 1989): how often swapping the systems by group gives as large a difference.
+
+    The difference is the mean over `pairs`, such as seeds; a group is swapped in all of them or in none.
+    """
+    numbers = {group: n for n, group in enumerate(dict.fromkeys(group for pair in pairs for group in pair.groups))}
+    of_example = [np.array([numbers[group] for group in pair.groups]) for pair in pairs]
+
+    def difference(swapped: NDArray[np.float64]) -> float:
+        total = 0.0
+        for pair, groups in zip(pairs, of_example, strict=True):
+            first = np.concatenate([1 - swapped[groups], swapped[groups]])
+            scores = [pair.task.primary_score(pair.records, weights) or 0.0 for weights in (first, 1 - first)]
+            total += scores[0] - scores[1]
+        return abs(total)
+
+    observed, rng = difference(np.zeros(len(numbers))), np.random.default_rng(0)
+    as_large = sum(
+        difference(rng.integers(2, size=len(numbers)).astype(float)) >= observed - 1e-12 for _ in range(trials)
+    )
+    return (as_large + 1) / (trials + 1)

@@ -1,0 +1,183 @@
+"""The verdicts on a sweep's comparisons and on an experiment's claims, with Holm's correction."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from deeplo.config.experiment import SCORE, Claim, Experiment, Selection
+from deeplo.stats.differences import Pair, pair_up, paired_estimate, paired_quantity, paired_records, subtracting
+from deeplo.stats.intervals import LEVEL, Estimate, holm, randomisation_p_value, size_to_settle
+from deeplo.store.finished import FinishedRun, grouped
+from deeplo.store.runs import Result
+
+HELPS, HURTS, CANNOT_TELL = "helps", "hurts", "cannot tell"
+HOLDS, FAILS, UNCLEAR, NOT_RUN = "holds", "fails", "unclear", "not run"
+UNTESTABLE = "cannot be tested here"
+
+# What a technique may draw on. Other keys under `dataset` change what is scored, or on how many labels.
+_RESOURCES = tuple(
+    f"dataset.{name}"
+    for name in (
+        "unlabelled",
+        "auxiliary",
+        "target_text",
+        "parallel",
+        "synthetic",
+        "images",
+        "noisy",
+        "gazetteer",
+        "feedback",
+        "dictionary",
+        "transductive",
+        "train_on_dev",
+    )
+)
+
+
+@dataclass(frozen=True)
+class Size:
+    """How large a comparison is: its seeds, its runs over all seeds, and its test data as a multiple of today's."""
+
+    seeds: int
+    runs: int
+    test_data: int = 1
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`p_value` is for the side that the estimate leans to; in a study's findings it is Holm's adjusted one.
+
+    A claim's finding has the `size` that was run. An unclear one also has the size that it would take `to_settle` it.
+    """
+
+    name: str
+    verdict: str
+    estimate: Estimate | None = None
+    p_value: float | None = None
+    datasets: int = 0
+    quantity: str = SCORE
+    size: Size | None = None
+    to_settle: Size | None = None
+
+
+def is_about_data(key: str) -> bool:
+    return key in ("task", "dataset") or (key.startswith(("task.", "dataset.")) and not key.startswith(_RESOURCES))
+
+
+def swept_keys(results: Sequence[Result]) -> list[str]:
+    return list(dict.fromkeys(key for result in results for key in result["axes"] if key != "seed"))
+
+
+def label(axes: Mapping[str, str]) -> str:
+    return " ".join(f"{key}={value}" for key, value in axes.items() if value)
+
+
+def sweep_findings(results: Sequence[Result], runs: Sequence[FinishedRun]) -> list[Finding]:
+    """On each dataset of a sweep, every technique against the earliest that shares most of its first keys.
+
+    With `model=a,b strategy=x,y`, that sets b against a under x, and y against x for each model.
+    """
+    keys = swept_keys(results)
+    data_keys, technique_keys = [k for k in keys if is_about_data(k)], [k for k in keys if not is_about_data(k)]
+    references = _references(tuple(result["axes"].get(key, "") for key in technique_keys) for result in results)
+    findings = []
+    for data, on_data in grouped(runs, data_keys).items():
+        techniques = grouped(on_data, technique_keys)
+        where = f", on {label(dict(zip(data_keys, data, strict=True)))}" if data_keys else ""
+        for technique in filter(references.__contains__, techniques):
+            own, reference = techniques[technique], references[technique]
+            changed = {k: old for k, new, old in zip(technique_keys, technique, reference, strict=True) if new != old}
+            name = f"{label(dict(zip(technique_keys, technique, strict=True)))} against {label(changed)}{where}"
+            if (found := paired_estimate(pair_up(own, techniques.get(reference, []), []))) is None:
+                findings.append(Finding(name, CANNOT_TELL))
+            else:
+                findings.append(
+                    Finding(name, HELPS if own[0].sign * found.value > 0 else HURTS, found, found.p_value(), 1)
+                )
+    return corrected(findings, CANNOT_TELL)
+
+
+def _references(techniques: Iterable[tuple[str, ...]]) -> dict[tuple[str, ...], tuple[str, ...]]:
+    earliest_by_start: dict[tuple[str, ...], tuple[str, ...]] = {}
+    references = {}
+    for technique in dict.fromkeys(techniques):
+        for length in range(len(technique)):
+            if (earliest := earliest_by_start.setdefault(technique[:length], technique)) != technique:
+                references[technique] = earliest
+    return references
+
+
+def claim_findings(experiment: Experiment, scale: str, runs: Sequence[FinishedRun]) -> list[Finding]:
+    leanings = [_leaning(claim, experiment.paired_by, runs) for claim in experiment.claims]
+    return judge_claims(experiment.claims, scale, leanings)
+
+
+def judge_claims(claims: Sequence[Claim], scale: str, leanings: Sequence[Finding]) -> list[Finding]:
+    """Correct the paper's claims as one family and ours as another, so that adding ours never weakens the paper's.
+
+    A claim that the scale cannot test keeps its estimate, and belongs to neither family.
+    """
+    findings = [replace(leaning, verdict=UNTESTABLE, p_value=None) for leaning in leanings]
+    testable = [index for index, claim in enumerate(claims) if scale not in claim.untestable]
+    for is_ours in (False, True):
+        family = [index for index in testable if (claims[index].source is None) == is_ours]
+        judged = corrected([leanings[index] for index in family], UNCLEAR)
+        unclear = sum(finding.verdict == UNCLEAR for finding in judged)
+        for index, finding in zip(family, judged, strict=True):
+            needed = _to_settle(claims[index], finding, LEVEL / unclear) if finding.verdict == UNCLEAR else None
+            findings[index] = replace(finding, to_settle=needed)
+    return findings
+
+
+def _to_settle(claim: Claim, finding: Finding, level: float) -> Size | None:
+    """Return None where the runs show no spread to plan from, or no distance from the bound."""
+    found, size = finding.estimate, finding.size
+    if found is None or size is None or not found.covers_draw or not math.isfinite(found.error):
+        return None
+    if not (gap := min(abs(found.value - bound) for bound in (claim.above, claim.below) if bound is not None)):
+        return None
+    seeds, test_data = size_to_settle(found, gap, size.seeds, level)
+    return Size(seeds, math.ceil(size.runs * seeds / size.seeds), test_data)
+
+
+def _leaning(claim: Claim, paired_by: Sequence[str], runs: Sequence[FinishedRun]) -> Finding:
+    """To hold, it must clear every bound, so the largest p-value counts; it fails by any one that it misses."""
+
+    def paired(changed: Selection) -> list[list[Pair]]:
+        own, against = (
+            None if side is None else [run for run in runs if run.matches({**side, **changed})]
+            for side in (claim.runs, claim.against)
+        )
+        return pair_up(own or [], against, paired_by, claim.choose)
+
+    datasets = paired({})
+    if claim.less_at:
+        datasets = subtracting(datasets, paired(claim.less_at), [key for key in paired_by if key not in claim.less_at])
+    if claim.quantity == SCORE:
+        found = paired_estimate(datasets, covers_test_set=claim.test != "paired_t")
+    else:
+        found = paired_quantity(datasets, claim.quantity)
+    if found is None:
+        return Finding(claim.name, NOT_RUN, quantity=claim.quantity)
+    bounds = [(bound, side) for bound, side in ((claim.above, 1), (claim.below, -1)) if bound is not None]
+    missed = [bound for bound, side in bounds if side * (found.value - bound) <= 0]
+    p_value = found.p_value(missed[0]) if missed else max(found.p_value(bound) for bound, _ in bounds)
+    if claim.test == "randomisation":
+        p_value = randomisation_p_value(list(paired_records(datasets)))
+        found = replace(found, covers_draw=True)  # the claim asks about these trained systems, not about others
+    runs_used = sum(pair.run_count() for pairs in datasets for pair in pairs)
+    size = Size(min(map(len, datasets)), runs_used)
+    return Finding(claim.name, FAILS if missed else HOLDS, found, p_value, len(datasets), claim.quantity, size)
+
+
+def corrected(findings: Sequence[Finding], undecided: str) -> list[Finding]:
+    adjusted = iter(holm([finding.p_value for finding in findings if finding.p_value is not None]))
+    judged = []
+    for finding in findings:
+        if finding.estimate is not None:
+            p_value = next(adjusted)
+            is_decided = p_value < LEVEL and finding.estimate.covers_draw
+            shown = p_value if finding.estimate.covers_draw else None
+            finding = replace(finding, verdict=finding.verdict if is_decided else undecided, p_value=shown)
+        judged.append(finding)
+    return judged

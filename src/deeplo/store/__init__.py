@@ -1,0 +1,1 @@
+"""The folder in which finished runs are kept."""

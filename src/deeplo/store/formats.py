@@ -1,0 +1,26 @@
+"""The format numbers of what the store keeps. A new field needs no new number: readers pass over unknown ones."""
+
+from collections.abc import Mapping
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from deeplo.core.errors import InputError
+
+RUN_FORMAT = 1
+"""It is written in `result.json`, and stands for every file of the run's folder but `model/`."""
+STUDY_FORMAT = 1
+LEDGER_FORMAT = 1
+
+T = TypeVar("T")
+
+
+def require_readable(record: Mapping[str, Any], newest: int, path: Path) -> None:
+    """A record without a number raises `KeyError` or `TypeError`, as other damage to it would."""
+    if record["format"] > newest:
+        raise InputError(f"This has format {record['format']}, from a later deeplo. Upgrade deeplo.", path)
+
+
+def restored(kind: type[T], record: Mapping[str, Any]) -> T:
+    """A dataclass from those of the record's fields that it knows."""
+    return kind(**{field.name: record[field.name] for field in fields(cast(Any, kind)) if field.name in record})

@@ -1,0 +1,1 @@
+"""Active learning: choosing which examples to have labelled."""

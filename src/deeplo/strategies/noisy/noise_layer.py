@@ -1,0 +1,71 @@
+"""A noise layer between a network and its noisy labels."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from deeplo.core.errors import Notice, require, require_at_least
+from deeplo.core.learner import Context, Data, Fit, Learner, Offers, Refusal
+from deeplo.core.needs import GAZETTEER, NOISY
+from deeplo.core.task import Task
+from deeplo.strategies.noisy.noise_training import NoiseRegime, alternating, as_if_clean, fit_with_noise_layer
+from deeplo.strategies.noisy.noisy_data import check_softmax_network, noisy_data
+from deeplo.training.alternation import Turn
+
+
+@dataclass(frozen=True, kw_only=True)
+class NoiseLayerTraining:
+    """Clean epochs alternate with noisy ones, each a fresh sample `noisy_factor` times as large as the clean data.
+
+    Hedderich and Klakow 2018, section 3. The `matrix` starts from the confusion of clean and noisy labels, or from
+    the identity; with "none", the noisy labels are taken at face value.
+    """
+
+    model: Learner
+    matrix: Literal["confusion", "identity", "none"] = "confusion"
+    noisy_factor: float = 1.0
+    noisy_size: int | None = None
+
+    def __post_init__(self) -> None:
+        require(self.noisy_factor > 0, "noisy_factor must be above 0.", key="noisy_factor")
+        require_at_least(1, noisy_size=self.noisy_size)
+
+    def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
+        return check_softmax_network(self.model, task, have)
+
+    def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
+        from deeplo.strategies.noisy.noise_models import NoiseModel
+
+        noisy = noisy_data(data, context, self.noisy_size, self.model)
+        turns = alternating(data, noisy.only, self.noisy_factor)
+        if self.matrix == "none":
+            return NoiseRegime(NoiseModel, turns).fit(self.model, data, context, start)
+        both = noisy.both if self.matrix == "confusion" else ()
+        if self.matrix == "confusion" and 2 * len(both) < len(data.main.train) and GAZETTEER not in data.resources:
+            message = "Most clean examples have no noisy label, so the noise is estimated with a clean-only model."
+            context.emit(Notice(f"{message} For a better start, add them to dataset.noisy with their noisy labels."))
+            both = as_if_clean(self.model.fit(data, context).model, noisy.only)
+        return fit_with_noise_layer(self.model, turns, both, data, context, start)
+
+
+@dataclass(frozen=True, kw_only=True)
+class NoiseAdaptation:
+    """Learns from the noisy labels alone (Goldberger and Ben-Reuven 2017).
+
+    A first fit takes them at face value. Its predictions stand in for clean labels to start the noise layer, under
+    which training continues.
+    """
+
+    model: Learner
+    noisy_size: int | None = None
+
+    def __post_init__(self) -> None:
+        require_at_least(1, noisy_size=self.noisy_size)
+
+    def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
+        return check_softmax_network(self.model, task, have)
+
+    def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
+        noisy = noisy_data(data, context, self.noisy_size, self.model).only
+        first = self.model.fit(data.with_train(noisy), context, start)
+        both = as_if_clean(first.model, noisy)
+        return fit_with_noise_layer(self.model, {"noisy": Turn(NOISY, noisy)}, both, data, context, first)

@@ -1,0 +1,1 @@
+"""Strategies that learn from the labels of other tasks, languages or domains."""

@@ -1,0 +1,1 @@
+"""Strategies that adapt word vectors."""

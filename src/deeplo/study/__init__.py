@@ -1,1 +1,0 @@
-"""From a command's overrides to stored runs."""

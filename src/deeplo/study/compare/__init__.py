@@ -1,1 +1,0 @@
-"""Which technique helps on these labels: a race on shared folds, within a time budget."""

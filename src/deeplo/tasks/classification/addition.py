@@ -1,0 +1,71 @@
+"""The addition task of Hochreiter and Schmidhuber 1997: the sum of the two marked numbers in a long sequence."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from deeplo.core.errors import InputError, quoted
+from deeplo.core.examples import MAIN, Corpus, Example, Prediction, Text
+from deeplo.core.read_options import ReadOptions
+from deeplo.core.records import Record, Records, Scores, Weights, ratio
+from deeplo.core.task import Annotated, Predict, Task
+from deeplo.tasks.classification.reading import labelled_texts, placed
+from deeplo.tasks.classification.task import Classification
+
+_TABLES = Classification()
+
+
+@dataclass(frozen=True)
+class Addition(Task):
+    """An input is steps such as `0.25;1`, a number and its mark, between spaces. Files are as in classification."""
+
+    name = "addition"
+    kind = "regression"
+    primary = "squared_error"
+    higher_is_better = False
+    score_range = (0.0, math.inf)
+
+    def example(self, name: str, text: str | Sequence[str], label: Text | None = None) -> Example:
+        return _TABLES.example(name, text, label)
+
+    def read(self, path: Path, options: ReadOptions, name: str) -> Corpus:
+        layout, pairs = labelled_texts(path, options)
+        for pair in pairs:
+            if not _is_number(pair.label):
+                raise InputError(f"The label {quoted(pair.label)} is no number. Write it as 1.25.", path, pair.line)
+        examples = (
+            placed(self.example(f"{name}:{n}", each.input, each.label), each) for n, each in enumerate(pairs, 1)
+        )
+        return Corpus(tuple(examples), layout.facts, tuple(layout.notices))
+
+    def read_unlabelled(self, path: Path, options: ReadOptions, name: str) -> Corpus:
+        return _TABLES.read_unlabelled(path, options, name)
+
+    def annotate(self, predict: Predict, source: Path, output: Path | None, options: ReadOptions) -> Annotated:
+        return _TABLES.annotate(predict, source, output, options)
+
+    def records(
+        self,
+        gold: Sequence[Example],
+        predicted: Sequence[Prediction],
+        train: Sequence[Example] = (),
+        target: str = MAIN,
+    ) -> list[Record]:
+        pairs = zip(gold, predicted, strict=True)
+        errors = (float(str(example.labels[target])) - float(str(made.label)) for example, made in pairs)
+        return [{"examples": 1, "squared_error": error * error} for error in errors]
+
+    def score(self, records: Records, weights: Weights = None) -> Scores:
+        return {"squared_error": ratio(records.total("squared_error", weights), records.total("examples", weights))}
+
+    def label_counts(self, examples: Iterable[Example]) -> Counter[str]:
+        return Counter()
+
+
+def _is_number(text: str) -> bool:
+    try:
+        return math.isfinite(float(text))
+    except ValueError:
+        return False

@@ -1,0 +1,1 @@
+"""Tasks with one word for each word, such as spelling normalization."""

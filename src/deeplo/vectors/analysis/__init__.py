@@ -1,0 +1,1 @@
+"""Comparing tables of word vectors with each other and with labels."""

@@ -1,0 +1,1 @@
+"""Word vectors that are learnt from raw text."""

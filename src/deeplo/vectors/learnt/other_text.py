@@ -1,0 +1,27 @@
+"""Word vectors that are learnt once, from a text other than the run's own."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from deeplo.core.learner import Context, Data, Refusal
+from deeplo.core.task import Task
+from deeplo.core.vectors.table import Vectors
+from deeplo.datasets.dataset import Dataset
+from deeplo.tasks.language_modelling.task import LanguageModelling
+from deeplo.vectors.learnt.word2vec import Word2Vec
+
+
+@dataclass(frozen=True, kw_only=True)
+class OtherText:
+    """`text` is a file, or a dataset whose train split is read. As with a published table, seeds share it."""
+
+    text: Path | Dataset
+    method: Word2Vec
+
+    def check(self, task: Task, have: frozenset[str]) -> Refusal | None:
+        return None
+
+    def vectors(self, data: Data, context: Context) -> Vectors:
+        dataset = Dataset(train=self.text) if isinstance(self.text, Path) else self.text
+        examples = dataset.load(LanguageModelling())["train"].examples
+        return self.method.learn([[word.lower() for word in each.input] for each in examples], replace(context, seed=0))

@@ -1,0 +1,108 @@
+"""The word vectors in a spaCy model's folder, read without spaCy."""
+
+import struct
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from deeplo.core.errors import InputError
+from deeplo.core.examples import nfc
+from deeplo.core.learner import Context, Data, Refusal
+from deeplo.core.system.files import content_hash, read_json, require_exists
+from deeplo.core.task import Task
+from deeplo.core.vectors.table import Vectors
+from deeplo.vectors.tables import Converted, converted_once, rescale
+
+_FILES = ("vectors", "key2row", "strings.json")
+# spaCy keys its own symbols by number and not by hash. These are the ones that are also ordinary words.
+_SYMBOLS = {
+    401: "agent",
+    411: "cop",
+    423: "mark",
+    424: "meta",
+    432: "number",
+    441: "possessive",
+    443: "prep",
+    449: "root",
+}
+_MSGPACK_MAPS = {0xDE: 2, 0xDF: 4}
+_MSGPACK_INTEGERS = {0xCC: 1, 0xCD: 2, 0xCE: 4, 0xCF: 8}
+_MURMUR_FACTOR, _64_BITS = 0xC6A4A7935BD1E995, (1 << 64) - 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class SpacyVectors:
+    """`path` is a model's folder, the installed package round it, or its `vocab`."""
+
+    path: Path
+
+    def check(self, task: Task, have: frozenset[str]) -> Refusal | None:
+        if self.path.is_file():
+            return Refusal(f"needs a model's folder, and {self.path} is a file. Unpack it, or use embeddings=file")
+        return None
+
+    def vectors(self, data: Data, context: Context) -> Vectors:
+        vocab = _vocab_folder(self.path)
+        key = ["spacy", *(content_hash(vocab / name) for name in _FILES)]
+        return converted_once(key, lambda: _convert(vocab), context)
+
+
+def _vocab_folder(path: Path) -> Path:
+    require_exists(path)
+    found = [file.parent for inside in ("", "vocab/", "*/vocab/") for file in sorted(path.glob(f"{inside}key2row"))]
+    if len(found) != 1:
+        problem = "This holds several spaCy models" if found else "This is no spaCy model with word vectors"
+        raise InputError(f"{problem}. Give the folder that has vocab/vectors and vocab/key2row in it.", path)
+    return found[0]
+
+
+def _convert(vocab: Path) -> Converted:
+    try:
+        if (vocab / "vectors.cfg").exists() and read_json(vocab / "vectors.cfg").get("mode") == "floret":
+            raise InputError("This model has floret vectors, which are not a table of words. Use another.", vocab)
+        matrix = np.load(vocab / "vectors", "r", allow_pickle=False)
+        numbers = _msgpack_map((vocab / "key2row").read_bytes())
+        strings = {string_key(string): string for string in read_json(vocab / "strings.json")} | _SYMBOLS
+        aliases: dict[str, int] = {}
+        for key, row in zip(numbers, numbers, strict=True):
+            if key in strings:
+                aliases.setdefault(nfc(strings[key]), row)
+        words: dict[int, str] = {}  # each row is named after its first word, which is the commonest
+        for word, row in aliases.items():
+            words.setdefault(row, word)
+        kept = np.array(matrix[list(words)], np.float32)
+    except (ValueError, EOFError, LookupError, AttributeError) as error:
+        raise InputError(f"The model's vectors are damaged ({error}). Install it again.", vocab) from None
+    if not kept.size:
+        raise InputError("This model has no word vectors, as is usual for _sm and _trf. Use an _lg model.", vocab)
+    new_rows = {row: number for number, row in enumerate(words)}
+    aliases = {word: new_rows[row] for word, row in aliases.items() if word != words[row]}
+    return Vectors(list(words.values()), rescale(kept), aliases), ()
+
+
+def _msgpack_map(packed: bytes) -> Iterator[int]:
+    """The keys and values, in turn, of a MessagePack map of unsigned integers."""
+    position = 1 + _MSGPACK_MAPS.get(packed[0], 0)
+    while position < len(packed):
+        tag, position = packed[position], position + 1
+        if tag < 0x80:
+            yield tag
+        else:
+            start, position = position, position + _MSGPACK_INTEGERS[tag]
+            yield int.from_bytes(packed[start:position], "big")
+
+
+def string_key(string: str) -> int:
+    """Appleby's MurmurHash64A of the UTF-8 bytes, with seed 1."""
+    data = string.encode(errors="surrogatepass")
+    whole = len(data) // 8 * 8
+    state = (1 ^ len(data) * _MURMUR_FACTOR) & _64_BITS
+    for (block,) in struct.iter_unpack("<Q", data[:whole]):
+        block = block * _MURMUR_FACTOR & _64_BITS
+        state = (state ^ (block ^ block >> 47) * _MURMUR_FACTOR) * _MURMUR_FACTOR & _64_BITS
+    if whole < len(data):
+        state = (state ^ int.from_bytes(data[whole:], "little")) * _MURMUR_FACTOR & _64_BITS
+    state = (state ^ state >> 47) * _MURMUR_FACTOR & _64_BITS
+    return state ^ state >> 47

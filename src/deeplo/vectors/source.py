@@ -1,0 +1,15 @@
+"""What `embeddings=` selects."""
+
+from typing import Protocol
+
+from deeplo.core.learner import Context, Data, Refusal
+from deeplo.core.task import Task
+from deeplo.core.vectors.table import Vectors
+
+
+class VectorSource(Protocol):
+    def check(self, task: Task, have: frozenset[str]) -> Refusal | None:
+        """Why it cannot give vectors, if so."""
+
+    def vectors(self, data: Data, context: Context) -> Vectors:
+        """The table for one fit. It may learn from the inputs in `data`, which never include the test set."""

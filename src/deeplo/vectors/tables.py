@@ -1,0 +1,59 @@
+"""What all sources do to a table: bring it to one scale, and keep a big one in the cache."""
+
+import functools
+import shutil
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from filelock import FileLock
+from numpy.typing import NDArray
+
+from deeplo.core.errors import Notice
+from deeplo.core.learner import Context
+from deeplo.core.system.files import hash_of, read_json, write_json
+from deeplo.core.system.windows import rename
+from deeplo.core.vectors.table import Vectors, typical_length
+
+TYPICAL_LENGTH = 5.0
+"""About that of GloVe's rows. Tables in use range from 1 to over 50, and no model's settings suit them all."""
+
+_FORMAT = 1  # raise it when the same source would give another table
+
+Converted = tuple[Vectors, Sequence[Notice]]
+
+
+def rescale(matrix: NDArray[np.float32]) -> NDArray[np.float32]:
+    """In place, and by one factor, so that angles and ratios of lengths stay as they were."""
+    matrix *= TYPICAL_LENGTH / typical_length(matrix)
+    return matrix
+
+
+def converted_once(key: Any, convert: Callable[[], Converted], context: Context, file: Path | None = None) -> Vectors:
+    """The table that `key` identifies, memory-mapped. What looked wrong in `file` is said again each time."""
+    folder = context.cache / "vectors" / hash_of([_FORMAT, key])[:32]
+    if not folder.exists():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder.with_suffix(".lock")):
+            if not folder.exists():
+                _publish(*convert(), folder)
+    for message, line in read_json(folder / "notices.json"):
+        context.emit(Notice(message, file, line))
+    return _loaded(folder)
+
+
+def _publish(vectors: Vectors, notices: Sequence[Notice], folder: Path) -> None:
+    scratch = folder.with_suffix(".part")
+    shutil.rmtree(scratch, ignore_errors=True)  # of a process that was killed
+    try:
+        vectors.save(scratch)
+        write_json(scratch / "notices.json", [[notice.message, notice.line] for notice in notices])
+        rename(scratch, folder)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+@functools.lru_cache(maxsize=3)
+def _loaded(folder: Path) -> Vectors:
+    return Vectors.load(folder)

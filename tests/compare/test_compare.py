@@ -1,0 +1,200 @@
+import time
+from dataclasses import replace
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from deeplo import Offers, Prediction
+from deeplo.compare.choice import Interval, corrected_score, may_combine
+from deeplo.compare.curve import Curve, extrapolated, joined
+from deeplo.compare.findings import rows_of
+from deeplo.compare.folds import on_folds
+from deeplo.compare.priorities import wants
+from deeplo.compare.proposals import left_out, plain_models, proposals
+from deeplo.compare.request import Request, seconds_of
+from deeplo.compare.results import Fold, Judge, Standing
+from deeplo.compare.runs import FoldOrder, trial_of
+from deeplo.compare.search_space import Candidate, Entry, Field
+from deeplo.config.compose import Configs
+from deeplo.core.examples import Corpus
+from deeplo.core.records import Records
+from deeplo.datasets.dataset import Dataset
+from deeplo.datasets.splits import draw
+from deeplo.runner.job import Components
+from deeplo.runner.workers.pool import WorkerPool
+from deeplo.stats.bootstrap import resample
+from deeplo.store.runs import Store
+from deeplo.tasks import task_named
+
+TASK = replace(task_named("classification"), primary="accuracy")
+EXAMPLES = [TASK.example(str(number), f"text {number}", "a") for number in range(100)]
+DRAW = draw(Dataset(folds=5), {"train": Corpus(tuple(EXAMPLES))}, TASK, 1)
+HELD_OUT = [trial_of(DRAW, number).scored["dev"] for number in range(15)]
+
+
+def standing(name, is_right, folds=5, seconds=1.0, resamples=False):
+    own = Standing(name, [SimpleNamespace(offers=Offers(), fetchers=())])
+    for number, gold in enumerate(HELD_OUT[:folds]):
+        records = TASK.records(gold, [Prediction("a" if is_right[int(each.id)] else "b", 1) for each in gold])
+        replicates = resample(TASK, Records(records), [each.group for each in gold])["scores"] if resamples else []
+        own.folds[number] = Fold((), records, seconds, 0, np.array(replicates, dtype=float), len(gold))
+    return own
+
+
+def field_of(*arguments, folders=()):
+    configs = Configs(folders)
+    return Field(Request.parse(arguments, configs), configs)
+
+
+def test_each_repeat_scores_every_example_once_and_shares_are_nested():
+    for repeat in range(3):
+        assert sorted(each.id for gold in HELD_OUT[5 * repeat : 5 * repeat + 5] for each in gold) == sorted(
+            each.id for each in EXAMPLES
+        )
+    assert HELD_OUT[0] != HELD_OUT[5]
+    quarter, half, whole = ({each.id for each in trial_of(DRAW, 7, share).labelled} for share in (0.25, 0.5, 1))
+    assert quarter < half < whole
+    assert (len(quarter), len(half)) == (20, 40)
+    assert whole.isdisjoint(each.id for each in HELD_OUT[7])
+
+
+def test_the_correction_takes_out_the_luck_of_the_best_among_equals():
+    rng, raw, corrected = np.random.default_rng(0), [], []
+    for _ in range(12):
+        judge = Judge(TASK, 5)
+        basis = judge.basis([standing(str(number), rng.random(100) < 0.7) for number in range(10)])
+        raw.append(judge.score(judge.best(basis), tuple(range(5))))
+        corrected.append(corrected_score(judge, basis, DRAW))
+    assert np.mean(raw) > 0.75
+    assert np.mean([each.value for each in corrected]) == pytest.approx(0.7, abs=0.02)
+    assert sum(each.low < 0.7 < each.high for each in corrected) >= 11
+
+
+def test_time_goes_to_the_rival_in_doubt_and_not_to_a_clear_loser():
+    rng, judge = np.random.default_rng(0), Judge(TASK, 5)
+    leader = standing("leader", rng.random(100) < 0.9, resamples=True)
+    rival = standing("rival", rng.random(100) < 0.88, folds=1, resamples=True)
+    loser = standing("loser", rng.random(100) < 0.2, folds=1, resamples=True)
+    everyone = [leader, rival, loser]
+    assert [want[:2] for want in wants(judge, everyone, leader, {}, [])] == [(rival, 1)]
+    assert [want[:2] for want in wants(judge, everyone, leader, {}, [(rival, 1)])] == [(rival, 2)]
+    for_verdict = sorted(wants(judge, everyone, leader, {loser: leader}, []), key=lambda want: want[2])
+    assert [want.standing for want in for_verdict] == [loser, rival]
+
+
+def test_one_with_few_folds_wins_only_if_it_is_clearly_ahead():
+    rng, judge = np.random.default_rng(0), Judge(TASK, 5)
+    complete = standing("complete", is_right := rng.random(100) < 0.3, resamples=True)
+    is_right[int(next(each.id for each in HELD_OUT[0] if not is_right[int(each.id)]))] = True
+    lucky, strong = standing("lucky", is_right, 1, resamples=True), standing("strong", [True] * 100, 1, resamples=True)
+    assert judge.basis([complete, lucky]) == {complete: (0, 1, 2, 3, 4)}
+    assert judge.best(judge.basis([complete, lucky, strong])) is strong
+
+
+def test_a_trivial_baseline_does_not_win_for_having_finished():
+    rng, judge = np.random.default_rng(0), Judge(TASK, 5)
+    trivial = standing("trivial", is_right := rng.random(100) < 0.5, resamples=True)
+    trivial.entry.offers = Offers(is_trivial=True)
+    is_right[int(next(each.id for each in HELD_OUT[0] if not is_right[int(each.id)]))] = True
+    model = standing("model", is_right, 1, resamples=True)
+    assert judge.best(judge.basis([trivial, model])) is model
+
+
+def test_an_easy_repeat_does_not_decide_the_winner():
+    judge, is_right = Judge(TASK, 5), np.arange(100) < 80
+    steady, lucky = standing("steady", is_right, 10), standing("lucky", np.arange(100) < 78)
+    steady.folds |= {n: fold for n, fold in standing("", np.arange(100) < 70, 10).folds.items() if n >= 5}
+    assert judge.best(judge.basis([lucky, steady])) is steady
+
+
+def test_a_clear_loser_has_no_vote_but_its_probabilities_count():
+    judge, good = Judge(TASK, 5), np.arange(100) % 10 > 0
+    first, second, loser = (standing("", right, 15) for right in (good, np.roll(good, 1), np.arange(100) % 3 == 0))
+    assert may_combine([first, second], judge)
+    assert not may_combine([first, second, loser], judge)
+    for each in (first, loser):
+        each.entry.offers = Offers(probabilities=True)
+    assert may_combine([first, loser], judge)
+
+
+def test_a_power_law_is_continued_and_a_falling_curve_is_held():
+    sizes = [100, 200, 400]
+    assert extrapolated(sizes, [3 * size**-0.4 for size in sizes], 1000) == pytest.approx(3 * 1000**-0.4)
+    assert extrapolated(sizes, [0.2, 0.25, 0.3], 1000) == pytest.approx(0.3)
+
+
+def test_candidates_follow_from_what_each_declares():
+    field = field_of("task=ner", "dataset=toy", "dataset.size=100", "pretrained=false")
+    entries = {entry.candidate.model: entry for entry in plain_models(field)}
+    assert {"majority", "crf", "hmm", "char_bilstm"} <= entries.keys()
+    assert not {"tfidf", "pretrained", "gazetteer", "window_bilstm", "rnn"} & entries.keys()
+    assert isinstance(field_of("task=ner", "dataset=toy", "model=crf,rnn")[Candidate("rnn")], Entry)
+    ranked = [Standing(name, [entries[name]]) for name in ("hmm", "crf", "char_bilstm", "majority")]
+    proposed = {str(entry.candidate): base and base.name for entry, base in proposals(field, ranked)}
+    assert proposed["hmm + self_training"] == "hmm"
+    assert proposed["crf + svd"] == "crf"
+    assert proposed["char_bilstm + noise_layer"] == "char_bilstm"
+    assert not {"crf + self_training", "hmm + svd", "hmm + active"} & proposed.keys()
+    reasons = {option: reason for reason, options in left_out(field, ranked).items() for option in options}
+    assert "dataset.gazetteers" in reasons["model=gazetteer"]
+    assert "dataset.auxiliary" in reasons["strategy=multitask"]
+    assert "model=tfidf" not in reasons
+
+
+@pytest.mark.parametrize("trouble", ["drags", "hangs"])
+def test_an_order_that_outlasts_its_time_is_given_up(write, tmp_path, trouble, monkeypatch):
+    monkeypatch.setattr("deeplo.runner.workers.pool._GRACE_SECONDS", 600 if trouble == "drags" else 0)
+    train = write("train.tsv", "".join(f"a text {number}\t{'ab'[number % 2]}\n" for number in range(9)))
+    keys = ("task=classification", f"dataset.train={train}", "dataset.folds=2", f"model.trouble={trouble}")
+    entry = field_of(*keys, folders=[Path(__file__).parents[1] / "compare_plugins"])[Candidate("good")]
+    assert isinstance(entry, Entry)
+    (store := Store(tmp_path)).create()
+    with WorkerPool(store, 1) as pool:
+        pool.start(order := FoldOrder(entry.job, 0), seconds=0.1)
+        deadline = time.monotonic() + 120
+        while not (ended := list(pool.finished())):
+            assert time.monotonic() < deadline
+        assert ended == [(order, None)]
+        assert pool.has_room
+    assert not list(store.runs.iterdir())
+
+
+def test_strategies_get_a_bounded_share_of_extra_data_unless_the_user_says():
+    def sizes(*keys):
+        field = field_of("task=ner", "dataset=toy", "dataset.size=400", *keys)
+        parts = Components.of(field.default_job.setup.config)
+        field = on_folds(field, parts.dataset.load(parts.task))[0]
+        pool, noisy = (field[Candidate("crf", strategy=name)].job.setup.config for name in ("self_training", "mixing"))
+        return pool["strategy"]["pool_size"], noisy["strategy"]["noisy_size"]
+
+    assert sizes() == (6000, 6000)
+    assert sizes("strategy.noisy_size=null") == (6000, None)
+
+
+def test_durations():
+    assert [seconds_of(text) for text in ("90", "90s", "1.5m", "2 min", "1h30m")] == [90, 90, 90, 120, 5400]
+
+
+def test_one_that_leads_on_too_few_folds_to_win_is_marked():
+    judge, is_right = Judge(TASK, 5), np.arange(100) % 2 == 0
+    first_wrong = next(int(each.id) for each in HELD_OUT[0] if not is_right[int(each.id)])
+    standings = [
+        standing("whole", is_right, resamples=True),
+        standing("ahead", is_right | (np.arange(100) == first_wrong), folds=1, resamples=True),
+        standing("level", is_right, folds=1, resamples=True),
+    ]
+    for each in standings:
+        each.entry.candidate = Candidate(each.name, "none", "supervised")
+    rows = rows_of(SimpleNamespace(judge=judge), standings, judge.basis(standings))
+    assert [(row.name, row.leads_on_too_few) for row in rows] == [("whole", False), ("ahead", True), ("level", False)]
+
+
+@pytest.mark.parametrize("corrected", [Interval(0.53, 0.41, 0.61), Interval(0.99, 0.95, 1.0)])
+def test_the_curve_passes_through_the_one_estimate(corrected):
+    curve, expected = joined(Curve("a", 5, [30, 60, 120], [0.3, 0.45, 0.62], 0.67, 0.1), corrected, (0.0, 1.0))
+    assert curve.with_all == expected.value == pytest.approx(min(corrected.value + 0.05, 1))
+    assert curve.scores[-1] == pytest.approx(corrected.value)
+    assert expected.low == corrected.low < expected.value <= expected.high <= 1
+    assert expected.value <= curve.with_all + curve.gain <= 1
