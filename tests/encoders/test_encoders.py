@@ -12,7 +12,7 @@ from sklearn.decomposition import PCA
 from deeplo import Data, Target
 from deeplo.core.errors import InputError
 from deeplo.core.learner import Context
-from deeplo.core.vectors.table import Vectors
+from deeplo.core.vectors.loading import load_vectors
 from deeplo.encoders.checkpoint import Checkpoint
 from deeplo.encoders.feature_cache import FeatureCache
 from deeplo.encoders.frozen import FrozenEncoder
@@ -112,7 +112,7 @@ def test_an_unsound_encoder_is_refused(folder, tmp_path, name, change, layer, wo
 
 def test_static_vectors_compose_new_words_without_the_encoder(folder, tmp_path):
     EncoderVectors(encoder=folder, dimension=6).vectors(NO_EXAMPLES, Context()).save(tmp_path / "table")
-    vectors = Vectors.load(tmp_path / "table")
+    vectors = load_vectors(tmp_path / "table")
     pieces = vectors.matrix[[vectors.words.index(piece) for piece in ("c", "##a", "##t")]]
     assert np.allclose(vectors.lookup(["Cat", "漢"]), [pieces.mean(0), np.zeros(6)], atol=1e-6)
     assert [vectors.covers(word) for word in ("cat", "漢", "")] == [True, False, False]

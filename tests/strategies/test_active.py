@@ -15,7 +15,8 @@ from deeplo.models.tagging.char_bilstm import CharBiLSTM
 from deeplo.models.tagging.crf import Crf
 from deeplo.strategies.active import coverage
 from deeplo.strategies.active.active import Active
-from deeplo.strategies.active.queries import DOUBTS, Query, Question, combined_ranks, open_questions, within_budget
+from deeplo.strategies.active.queries import DOUBTS, Query, combined_ranks
+from deeplo.strategies.active.questions import Question, open_questions, within_budget
 from deeplo.tasks import task_named
 from deeplo.training.settings import TrainerSettings
 

@@ -11,6 +11,7 @@ from deeplo.config.build import typed
 from deeplo.core.events import Measure
 from deeplo.core.examples import MAIN
 from deeplo.core.learner import Context, Data, Target
+from deeplo.core.vectors.loading import load_vectors
 from deeplo.core.vectors.table import Vectors
 from deeplo.models.classification.bilstm_max import BiLSTMMax
 from deeplo.models.classification.mean_vectors import MeanVectors
@@ -75,7 +76,7 @@ def test_a_word_gets_the_blend_of_the_projections_that_it_has(kernel, tmp_path):
     domain, generic = (view.lookup(words) for view in table.views)
     expected = [*[0.25 * domain[0] + 0.75 * generic[0]] * 2, generic[0], domain[3], np.zeros(3), np.zeros(3)]
     table.save(tmp_path / "table")
-    for each in (table, Vectors.load(tmp_path / "table")):
+    for each in (table, load_vectors(tmp_path / "table")):
         assert np.allclose(each.lookup(words), expected, atol=1e-5)
         assert [each.covers(word) for word in words] == list(np.any(expected, axis=1)) == [True] * 4 + [False] * 2
     changed = table.with_rows(["unheard"], np.ones((1, 3), np.float32))

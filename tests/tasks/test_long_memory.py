@@ -12,7 +12,7 @@ from deeplo.corpora.classification.mnist import PermutedMnist
 from deeplo.corpora.generated.long_memory import AdditionSequences, CopyingSequences
 from deeplo.corpora.language_modelling.penn_treebank import PennTreebank
 from deeplo.datasets.downloads import Pin
-from deeplo.models.tagging.rnn import numbers_of
+from deeplo.models.tagging.rnn_inputs import numbers_of
 from deeplo.tasks import task_named
 from deeplo.tasks.language_modelling.task import LanguageModelling
 

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from deeplo.core.examples import MAIN, Example
 from deeplo.core.learner import Context, Data, Target
+from deeplo.core.vectors.loading import load_vectors
 from deeplo.core.vectors.table import Vectors
 from deeplo.corpora.generated.toy import Toy
 from deeplo.models.tagging.crf import Crf
@@ -60,7 +61,7 @@ def test_the_smallest_texts_still_give_a_table(sentences, task):
 def test_an_unknown_word_is_like_those_with_its_ending_also_after_saving(tmp_path):
     sentences = [("the", noun, "is", verb) for noun in ("nation", "option", "lotion") for verb in ("going", "eating")]
     Svd(dimension=4).vectors(pool_of("pos", sentences), Context()).save(tmp_path / "table")
-    vectors = Vectors.load(tmp_path / "table")
+    vectors = load_vectors(tmp_path / "table")
     assert not vectors.covers("motion")
     assert [nearest(vectors, word, ["nation", "going", "the"]) for word in ("Motion", "seeing")] == ["nation", "going"]
 

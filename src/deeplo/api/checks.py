@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 
 from deeplo.core.examples import MAIN, Corpus, Example, Prediction, as_string
-from deeplo.core.learner import Context, Data, Fit, Learner, Model, Offers, Refusal, Target, check_granting
+from deeplo.core.learner import Context, Data, Fit, Learner, Offers, Refusal, Target, check_granting
+from deeplo.core.model import Model
 from deeplo.core.needs import AUXILIARY, NOISY, TARGET_TEXT, VECTORS
 from deeplo.core.records import Records
 from deeplo.core.task import Task

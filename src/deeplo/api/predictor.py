@@ -12,7 +12,7 @@ from pathlib import Path
 from deeplo.api.tool_predictions import annotate_for_tool
 from deeplo.core.errors import InputError, Notice, require
 from deeplo.core.examples import Prediction
-from deeplo.core.learner import Model
+from deeplo.core.model import Model
 from deeplo.core.read_options import ReadOptions, Tokenize
 from deeplo.core.system.files import content_hash, require_exists
 from deeplo.core.system.overwriting import holds_no_work, note_prediction, require_writable, work_in_the_way

@@ -10,7 +10,8 @@ import numpy as np
 
 from deeplo.core.events import Progress, Round
 from deeplo.core.examples import Example, Prediction
-from deeplo.core.learner import Context, Data, Fit, Model, seeded
+from deeplo.core.learner import Context, Data, Fit, seeded
+from deeplo.core.model import Model
 from deeplo.core.records import Records
 from deeplo.core.sampling import take_budget
 from deeplo.core.system.files import hash_of, read_json, write_json

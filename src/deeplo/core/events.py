@@ -4,13 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from deeplo.core.errors import Notice
 from deeplo.core.examples import Example
-
-if TYPE_CHECKING:
-    from deeplo.core.learner import Model
+from deeplo.core.model import Model
 
 
 @dataclass(frozen=True)

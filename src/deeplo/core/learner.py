@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
-from typing import Any, ClassVar, Protocol, Self
+from typing import Any, Protocol
 
 from deeplo.core.events import Event
-from deeplo.core.examples import MAIN, Example, Prediction
+from deeplo.core.examples import MAIN, Example
 from deeplo.core.images import image_of
+from deeplo.core.model import Model
 from deeplo.core.needs import ANNOTATOR, ICONS, IMAGES, POOL, TARGET_SENTENCES, TARGET_TEXT, VECTORS, auxiliary_target
 from deeplo.core.system.files import cache_folder
 from deeplo.core.task import Task
@@ -77,21 +78,6 @@ class Context:
 def seeded(seed: int, purpose: str) -> random.Random:
     """A random stream for one purpose, so that drawing more for another does not move it."""
     return random.Random(f"{seed}/{purpose}")
-
-
-class Model(Protocol):
-    """What fitting gives. `kind` is the name under which its class is registered for loading."""
-
-    kind: ClassVar[str]
-
-    def predict(self, examples: Iterable[Example], target: str = MAIN) -> Iterable[Prediction]:
-        """A prediction for each example, in order, whatever others come with it. `examples` can be read only once."""
-
-    def save(self, folder: Path) -> None:
-        """Write all that `load` needs into an existing folder: no pickle, and no path outside the folder."""
-
-    @classmethod
-    def load(cls, folder: Path) -> Self: ...
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,8 @@ from deeplo.labelling.batch_files import read_batch, write_batch
 from deeplo.labelling.batch_sources import conllu_field, extras_in_pool, extras_in_train, own_extension, tags_so_far
 from deeplo.labelling.ledger import Ledger, relative_path
 from deeplo.runner.run import Run
-from deeplo.strategies.active.queries import Query, QueryName, least_confidence, open_questions, within_budget
+from deeplo.strategies.active.queries import Query, QueryName, least_confidence
+from deeplo.strategies.active.questions import open_questions, within_budget
 
 _MOST_CANDIDATES = 20_000
 _DOUBTFUL = 0.4  # the chance that a guess is wrong

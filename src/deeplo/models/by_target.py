@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import ClassVar, Self
 
 from deeplo.core.examples import MAIN, Example, Prediction
-from deeplo.core.learner import Model
+from deeplo.core.model import Model
 from deeplo.core.system.files import read_json, write_json
 from deeplo.models.saving import load_model, save_model
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from deeplo.core.examples import MAIN, Example, Prediction, Text, parts
-from deeplo.core.learner import Model
+from deeplo.core.model import Model
 from deeplo.core.spans import is_span_tag, to_bio
 from deeplo.core.system.files import read_json, write_json
 from deeplo.models.saving import load_model, save_model

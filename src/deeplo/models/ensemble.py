@@ -10,7 +10,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from deeplo.core.examples import MAIN, Example, Prediction, Text
-from deeplo.core.learner import Model
+from deeplo.core.model import Model
 from deeplo.models.saving import load_model, save_model
 
 

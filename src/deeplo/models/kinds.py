@@ -5,7 +5,7 @@ import pkgutil
 from typing import TypeVar
 
 from deeplo.core.errors import InputError
-from deeplo.core.learner import Model
+from deeplo.core.model import Model
 
 ENTRY_POINT_GROUP = "deeplo.models"
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from deeplo.core.errors import InputError
-from deeplo.core.learner import Model
+from deeplo.core.model import Model
 from deeplo.core.system.files import content_hash, read_json, write_json
 from deeplo.models.kinds import class_of
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from deeplo.core.events import Event, Listing
 from deeplo.core.examples import Example
-from deeplo.core.learner import Model
+from deeplo.core.model import Model
 from deeplo.core.task import Task
 from deeplo.datasets.dataset import Dataset
 from deeplo.datasets.icon_sets import load_icons

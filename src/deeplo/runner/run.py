@@ -9,7 +9,8 @@ from typing import Any
 from deeplo.core.errors import InputError, Notice
 from deeplo.core.events import Event, Listing, Matrix, Measure, Point, Progress, Round
 from deeplo.core.examples import MAIN, Example, Prediction
-from deeplo.core.learner import Context, Data, Export, Fit, Model, Offers, Refusal, Target
+from deeplo.core.learner import Context, Data, Export, Fit, Offers, Refusal, Target
+from deeplo.core.model import Model
 from deeplo.core.needs import ANNOTATOR, VECTORS
 from deeplo.core.records import Records
 from deeplo.core.sampling import split_groups

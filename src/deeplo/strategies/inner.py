@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from deeplo.core.events import Event, Progress, Round
-from deeplo.core.learner import Context, Data, Learner, Model, Offers, Target, check_granting
+from deeplo.core.learner import Context, Data, Learner, Offers, Target, check_granting
+from deeplo.core.model import Model
 from deeplo.core.records import Records
 
 

@@ -14,6 +14,7 @@ from deeplo.core.errors import Notice
 from deeplo.core.learner import Context
 from deeplo.core.system.files import hash_of, read_json, write_json
 from deeplo.core.system.windows import rename
+from deeplo.core.vectors.loading import load_vectors
 from deeplo.core.vectors.table import Vectors, typical_length
 
 TYPICAL_LENGTH = 5.0
@@ -56,4 +57,4 @@ def _publish(vectors: Vectors, notices: Sequence[Notice], folder: Path) -> None:
 
 @functools.lru_cache(maxsize=3)
 def _loaded(folder: Path) -> Vectors:
-    return Vectors.load(folder)
+    return load_vectors(folder)

@@ -14,7 +14,8 @@ from deeplo.models.nn.recurrence import Recurrence
 from deeplo.models.saving import load_model, save_model
 from deeplo.models.tagging.char_bilstm import CharBiLSTM
 from deeplo.models.tagging.highway_lstm import HighwayLSTM
-from deeplo.models.tagging.rnn import Rnn, numbers_of
+from deeplo.models.tagging.rnn import Rnn
+from deeplo.models.tagging.rnn_inputs import numbers_of
 from deeplo.models.tagging.window_bilstm import WindowBiLSTM
 from deeplo.models.transduction.seq2seq import Seq2Seq
 from deeplo.runner.fingerprint import libraries_of

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from deeplo.core.system.files import read_json, write_json
+from deeplo.core.system.files import write_json
 from deeplo.core.vectors.table import MIXTURE, Vectors
 
 WORDS_AT_A_TIME = 4096
@@ -99,12 +99,3 @@ class MixedVectors(Vectors):
             np.savez(
                 folder / f"view{number}", landmarks=view.kernel.landmarks, centre=view.centre, weights=view.weights
             )
-
-    @classmethod
-    def load_views(cls, words: Sequence[str], matrix: Rows, folder: Path) -> "MixedVectors":
-        mixture, views = read_json(folder / MIXTURE), []
-        for number, width in enumerate(mixture["widths"]):
-            with np.load(folder / f"view{number}.npz", allow_pickle=False) as arrays:
-                table, kernel = Vectors.load(folder / f"table{number}"), Kernel(arrays["landmarks"], width)
-                views.append(View(table, kernel, arrays["centre"], arrays["weights"]))
-        return cls(words, matrix, views, mixture["shares"])

@@ -4,12 +4,11 @@ import copy
 import functools
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from deeplo.core.system.files import read_json, write_json
+from deeplo.core.system.files import write_json
 from deeplo.core.system.libraries import require_library
 
 LONGEST_SUFFIX = 4
@@ -86,23 +85,6 @@ class Vectors:
             write_json(folder / "aliases.json", self.aliases)
         if self.suffixes is not None:
             self.suffixes.save(folder / "suffixes")
-
-    @staticmethod
-    def load(folder: Path) -> "Vectors":
-        """The matrix is memory-mapped, so processes share it and read only the rows that they use."""
-        words, matrix = read_json(folder / "words.json"), np.load(folder / "matrix.npy", "r", allow_pickle=False)
-        aliases = read_json(folder / "aliases.json") if (folder / "aliases.json").exists() else None
-        if (folder / "tokenizer.json").exists():
-            return SubwordVectors(words, matrix, (folder / "tokenizer.json").read_text(encoding="utf-8"), aliases)
-        if (folder / MIXTURE).exists():
-            from deeplo.core.vectors.mixed import MixedVectors
-
-            return MixedVectors.load_views(words, matrix, folder)
-        suffixes = Vectors.load(folder / "suffixes") if (folder / "suffixes").exists() else None
-        return Vectors(words, matrix, aliases, suffixes)
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> "Vectors":
-        return self
 
 
 class SubwordVectors(Vectors):

@@ -14,6 +14,7 @@ from deeplo.core.learner import Context, Data, Fit, Offers, Refusal, wrong_kind
 from deeplo.core.needs import VECTORS
 from deeplo.core.system.files import read_json, write_json
 from deeplo.core.task import Task
+from deeplo.core.vectors.loading import load_vectors
 from deeplo.core.vectors.table import Vectors
 from deeplo.models.classification.linear import LinearClassifier, LinearLearner
 from deeplo.models.classification.ngrams import texts_of, words_of
@@ -71,7 +72,7 @@ class MeanVectorsModel:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        return cls(Vectors.load(folder / "vectors"), read_json(folder / "pooling.json"), LinearClassifier.load(folder))
+        return cls(load_vectors(folder / "vectors"), read_json(folder / "pooling.json"), LinearClassifier.load(folder))
 
 
 def pooled(texts: Sequence[str], vectors: Vectors, pooling: Pooling = "mean") -> NDArray[np.float32]:

@@ -10,6 +10,7 @@ import torch
 from deeplo.core.errors import Notice
 from deeplo.core.events import Measure
 from deeplo.core.system.files import read_json, write_json
+from deeplo.core.vectors.loading import load_vectors
 from deeplo.core.vectors.table import Vectors
 from deeplo.models.nn.layers.passthrough import Passthrough
 from deeplo.training.network import Network
@@ -46,7 +47,7 @@ class StoredNetwork(Network):
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        vectors = Vectors.load(folder / "vectors") if (folder / "vectors").exists() else None
+        vectors = load_vectors(folder / "vectors") if (folder / "vectors").exists() else None
         with torch.random.fork_rng(devices=[]):
             network = cls(read_json(folder / "network.json"), vectors)
         network.load_state_dict(safetensors.torch.load((folder / "weights.safetensors").read_bytes()))

@@ -18,6 +18,7 @@ from deeplo.core.learner import Context, Data, Fit, Offers, Refusal, wrong_kind
 from deeplo.core.system.files import read_json, write_json
 from deeplo.core.system.windows import utf8_file_names
 from deeplo.core.task import Task
+from deeplo.core.vectors.loading import load_vectors
 from deeplo.core.vectors.table import Vectors
 from deeplo.models.tagging.crf_features import sentence_features
 
@@ -103,7 +104,7 @@ class CrfModel:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        vectors = Vectors.load(folder / "vectors") if (folder / "vectors").exists() else None
+        vectors = load_vectors(folder / "vectors") if (folder / "vectors").exists() else None
         weights = (path := folder / "weights.crfsuite").read_bytes()
         # CRFsuite reads past the end of a cut file. Its header has four letters and then the file's length.
         if weights[:8] != b"lCRF" + len(weights).to_bytes(4, "little"):

@@ -2,15 +2,10 @@
 
 from __future__ import annotations
 
-import functools
-from array import array
 from collections.abc import Mapping
 from dataclasses import dataclass
 from statistics import mode
 from typing import TYPE_CHECKING, Any
-
-import numpy as np
-from numpy.typing import NDArray
 
 from deeplo.core.errors import require_at_least
 from deeplo.core.examples import Text
@@ -18,6 +13,7 @@ from deeplo.core.learner import Context, Data, Offers, Refusal, wrong_kind
 from deeplo.core.task import Task
 from deeplo.models.nn.learner import NetworkLearner, labeller_spec
 from deeplo.models.nn.recurrence import Recurrence, recurrence_spec
+from deeplo.models.tagging.rnn_inputs import numbers_of, steps_of
 from deeplo.models.vocabulary import extended
 
 if TYPE_CHECKING:
@@ -59,27 +55,6 @@ class Rnn(NetworkLearner):
         if data.targets[target].task.kind == "regression":
             return RnnRegressor(spec | {"head": "softmax", "per_token": False, "labels": ["value"]})
         return RnnLabeller(spec | labeller_spec(data, target, "softmax", earlier))
-
-
-def steps_of(text: Text) -> tuple[str, ...]:
-    return tuple(text.split() or [""]) if isinstance(text, str) else text
-
-
-def numbers_of(text: Text) -> NDArray[np.float32] | None:
-    """[steps, channels], if the text is steps of as many finite numbers each."""
-    try:
-        steps = list(map(_packed, steps_of(text)))
-    except ValueError:
-        return None
-    numbers = np.frombuffer(bytearray().join(steps), np.float32)
-    is_table = isinstance(text, str) and len(set(map(len, steps))) == 1
-    return numbers.reshape(len(steps), -1) if is_table and np.isfinite(numbers).all() else None
-
-
-@functools.lru_cache(maxsize=4096)
-def _packed(step: str) -> bytes:
-    """Steps recur, and parsing each afresh would take a tenth of an update."""
-    return array("f", map(float, step.split(";"))).tobytes()
 
 
 def _channels(texts: list[Text]) -> int:

@@ -14,7 +14,7 @@ from deeplo.models.nn.layers.passthrough import Passthrough
 from deeplo.models.nn.layers.recurrent import recurrent_layer
 from deeplo.models.nn.recurrence import Recurrence
 from deeplo.models.nn.stored import Spec
-from deeplo.models.tagging.rnn import numbers_of, steps_of
+from deeplo.models.tagging.rnn_inputs import numbers_of, steps_of
 from deeplo.models.vocabulary import Vocabulary
 from deeplo.training.network import Batch
 

@@ -7,11 +7,13 @@ from typing import ClassVar, Literal
 from deeplo.core.errors import Notice, require, require_at_least
 from deeplo.core.events import Event, Listing, Matrix, Measure, Progress, Round
 from deeplo.core.examples import MAIN, Example
-from deeplo.core.learner import Context, Data, Fit, Learner, Model, Offers, Refusal, Target, wrong_kind
+from deeplo.core.learner import Context, Data, Fit, Learner, Offers, Refusal, Target, wrong_kind
+from deeplo.core.model import Model
 from deeplo.core.needs import ANNOTATOR
 from deeplo.core.task import Task
 from deeplo.datasets.auxiliary import AuxiliaryExamples
-from deeplo.strategies.active.queries import Query, QueryName, combined_ranks, open_questions, within_budget
+from deeplo.strategies.active.queries import Query, QueryName, combined_ranks
+from deeplo.strategies.active.questions import open_questions, within_budget
 from deeplo.strategies.inner import stop_score
 
 

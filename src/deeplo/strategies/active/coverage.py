@@ -10,7 +10,7 @@ from scipy import sparse
 
 from deeplo.core.examples import Example, parts
 from deeplo.models.classification.tfidf_features import NgramWeights
-from deeplo.strategies.active.queries import Doubts, Question
+from deeplo.strategies.active.questions import Doubts, Question
 
 _MOST_ITEMS = 3000
 _NEIGHBOURS = 20

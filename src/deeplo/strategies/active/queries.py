@@ -1,20 +1,19 @@
 """Which examples of a pool to ask an annotator about (Settles 2012; for sequences, Settles and Craven 2008)."""
 
 import random
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from deeplo.core.examples import MAIN, Example, Prediction, Text, parts
-from deeplo.core.learner import Model, Offers, Refusal
-from deeplo.core.task import Task
+from deeplo.core.examples import MAIN, Example, Prediction, parts
+from deeplo.core.learner import Offers, Refusal
+from deeplo.core.model import Model
+from deeplo.strategies.active.questions import Doubts, Question
 
 QueryName = Literal["diverse", "least_confidence", "breaking_ties", "entropy", "viterbi", "random"]
-Doubts = NDArray[np.floating]
-"""[tokens] in tagging, otherwise [1]. The higher, the more a label is worth."""
 
 _TINY = 1e-300
 
@@ -49,32 +48,6 @@ def _probabilities(prediction: Prediction) -> NDArray[np.float64]:
 DOUBTS: dict[str, Callable[[Prediction], Doubts]] = {
     doubt.__name__: doubt for doubt in (least_confidence, breaking_ties, entropy, viterbi)
 }
-
-
-@dataclass
-class Question:
-    """What is asked for at once: one input, with an example for each of its predicates if it has such.
-
-    `copies` is how often the pool has it.
-    """
-
-    examples: list[Example]
-    cost: int
-    copies: int
-
-
-def open_questions(pool: Iterable[Example], labelled: Iterable[Example], task: Task) -> list[Question]:
-    """Each distinct input once, unless it has its labels already."""
-    answered = {(example.input, example.focus) for example in labelled}
-    copies: dict[Text, dict[int | None, list[Example]]] = {}
-    for example in pool:
-        if (example.input, example.focus) not in answered:
-            copies.setdefault(example.input, {}).setdefault(example.focus, []).append(example)
-    questions = []
-    for by_focus in copies.values():
-        examples = [same[0] for same in by_focus.values()]
-        questions.append(Question(examples, sum(map(task.cost, examples)), max(map(len, by_focus.values()))))
-    return questions
 
 
 @dataclass(frozen=True)
@@ -118,13 +91,3 @@ def combined_ranks(orders: Sequence[Sequence[int]]) -> list[int]:
     """By the sum of each question's ranks (Reichart et al. 2008). The first order breaks ties."""
     sums = np.sum([np.argsort(order) for order in orders], axis=0)
     return sorted(orders[0], key=sums.__getitem__)
-
-
-def within_budget(questions: Iterable[Question], size: int) -> list[Example]:
-    """The examples of the first questions that `size` pays for. Nobody labels half a sentence, so none is cut."""
-    chosen: list[Example] = []
-    for question in questions:
-        if question.cost <= size:
-            chosen += question.examples
-            size -= question.cost
-    return chosen

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from deeplo.core.events import Matrix
 from deeplo.core.examples import MAIN, Example
-from deeplo.core.learner import Context, Data, Fit, Learner, Model, Target
+from deeplo.core.learner import Context, Data, Fit, Learner, Target
+from deeplo.core.model import Model
 from deeplo.core.needs import NOISY
 from deeplo.models.nn.learner import NETWORKS, NetworkLearner
 from deeplo.training.alternation import Alternation, Turn

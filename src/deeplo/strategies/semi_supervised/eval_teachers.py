@@ -9,7 +9,8 @@ import numpy as np
 
 from deeplo.core.errors import Notice
 from deeplo.core.examples import MAIN, Example
-from deeplo.core.learner import Context, Data, Learner, Model
+from deeplo.core.learner import Context, Data, Learner
+from deeplo.core.model import Model
 from deeplo.core.sampling import assign_folds
 from deeplo.resources.feedback import feedback_of, with_feedback
 from deeplo.strategies.inner import staged

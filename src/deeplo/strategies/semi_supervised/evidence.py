@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from deeplo.core.examples import Example
-from deeplo.core.learner import Model
+from deeplo.core.model import Model
 from deeplo.models.classification.class_ngrams import ClassNgrams
 from deeplo.models.classification.ngrams import words_of
 from deeplo.resources.feedback import feedback_of

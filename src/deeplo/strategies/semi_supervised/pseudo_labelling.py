@@ -11,7 +11,8 @@ from itertools import accumulate
 from deeplo.core.errors import Notice, require_at_least
 from deeplo.core.events import Measure, Point, Round
 from deeplo.core.examples import Example
-from deeplo.core.learner import Context, Data, Export, Fit, Learner, Model, Offers, Refusal, Target, wrong_kind
+from deeplo.core.learner import Context, Data, Export, Fit, Learner, Offers, Refusal, Target, wrong_kind
+from deeplo.core.model import Model
 from deeplo.core.needs import POOL
 from deeplo.core.task import Task
 from deeplo.strategies.inner import offers_in, staged, stop_score

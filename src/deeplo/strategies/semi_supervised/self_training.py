@@ -8,7 +8,8 @@ from itertools import count, islice
 
 from deeplo.core.errors import require
 from deeplo.core.examples import MAIN, Example, Prediction, parts
-from deeplo.core.learner import Context, Data, Learner, Model, Offers, Refusal
+from deeplo.core.learner import Context, Data, Learner, Offers, Refusal
+from deeplo.core.model import Model
 from deeplo.core.task import Task
 from deeplo.strategies.inner import offers_in, staged
 from deeplo.strategies.semi_supervised.pseudo_labelling import Lesson, PseudoLabelling, Teacher

@@ -33,7 +33,8 @@ class SemanticRoles(NamedEntities):
     def example(self, name: str, text: str | Sequence[str], label: Text | None = None) -> Example:
         """The predicate is the word in [brackets], or the one tagged V."""
         if isinstance(text, str):
-            words, positions = [], []
+            words: list[str] = []
+            positions: list[int] = []
             for more, marks in marked_sentences(text, self.segmenter):
                 words, positions = words + more, positions + [len(words) + mark for mark in marks]
         else:
