@@ -8,7 +8,7 @@ defaults:
 hydra:
   output_subdir: null
   sweep:
-    dir: ${oc.env:DEEPLO_BOARD}
+    dir: ${oc.env:DEEPLO_SHARED_DIR}
   job:
     name: deeplo
     chdir: false

@@ -11,12 +11,12 @@ from deeplo.compare.choice import Interval, corrected_score, may_combine
 from deeplo.compare.curve import Curve, extrapolated, joined
 from deeplo.compare.findings import rows_of
 from deeplo.compare.folds import on_folds
-from deeplo.compare.priorities import wants
+from deeplo.compare.priorities import next_fits
 from deeplo.compare.proposals import left_out, plain_models, proposals
-from deeplo.compare.request import Request, seconds_of
-from deeplo.compare.results import Fold, Judge, Standing
-from deeplo.compare.runs import FoldOrder, trial_of
-from deeplo.compare.search_space import Candidate, Entry, Field
+from deeplo.compare.request import CompareRequest, seconds_of
+from deeplo.compare.results import CandidateResults, Fold, FoldScorer
+from deeplo.compare.runs import FoldRequest, trial_of
+from deeplo.compare.search_space import CandidateSpec, Combination, SearchSpace
 from deeplo.config.compose import Configs
 from deeplo.core.examples import Corpus
 from deeplo.core.records import Records
@@ -34,8 +34,8 @@ DRAW = draw(Dataset(folds=5), {"train": Corpus(tuple(EXAMPLES))}, TASK, 1)
 HELD_OUT = [trial_of(DRAW, number).scored["dev"] for number in range(15)]
 
 
-def standing(name, is_right, folds=5, seconds=1.0, resamples=False):
-    own = Standing(name, [SimpleNamespace(offers=Offers(), fetchers=())])
+def candidate(name, is_right, folds=5, seconds=1.0, resamples=False):
+    own = CandidateResults(name, [SimpleNamespace(offers=Offers(), downloads=())])
     for number, gold in enumerate(HELD_OUT[:folds]):
         records = TASK.records(gold, [Prediction("a" if is_right[int(each.id)] else "b", 1) for each in gold])
         replicates = resample(TASK, Records(records), [each.group for each in gold])["scores"] if resamples else []
@@ -43,9 +43,9 @@ def standing(name, is_right, folds=5, seconds=1.0, resamples=False):
     return own
 
 
-def field_of(*arguments, folders=()):
+def space_of(*arguments, folders=()):
     configs = Configs(folders)
-    return Field(Request.parse(arguments, configs), configs)
+    return SearchSpace(CompareRequest.parse(arguments, configs), configs)
 
 
 def test_each_repeat_scores_every_example_once_and_shares_are_nested():
@@ -63,60 +63,63 @@ def test_each_repeat_scores_every_example_once_and_shares_are_nested():
 def test_the_correction_takes_out_the_luck_of_the_best_among_equals():
     rng, raw, corrected = np.random.default_rng(0), [], []
     for _ in range(12):
-        judge = Judge(TASK, 5)
-        basis = judge.basis([standing(str(number), rng.random(100) < 0.7) for number in range(10)])
-        raw.append(judge.score(judge.best(basis), tuple(range(5))))
-        corrected.append(corrected_score(judge, basis, DRAW))
+        scorer = FoldScorer(TASK, 5)
+        eligible = scorer.eligible([candidate(str(number), rng.random(100) < 0.7) for number in range(10)])
+        raw.append(scorer.score(scorer.best(eligible), tuple(range(5))))
+        corrected.append(corrected_score(scorer, eligible, DRAW))
     assert np.mean(raw) > 0.75
     assert np.mean([each.value for each in corrected]) == pytest.approx(0.7, abs=0.02)
     assert sum(each.low < 0.7 < each.high for each in corrected) >= 11
 
 
 def test_time_goes_to_the_rival_in_doubt_and_not_to_a_clear_loser():
-    rng, judge = np.random.default_rng(0), Judge(TASK, 5)
-    leader = standing("leader", rng.random(100) < 0.9, resamples=True)
-    rival = standing("rival", rng.random(100) < 0.88, folds=1, resamples=True)
-    loser = standing("loser", rng.random(100) < 0.2, folds=1, resamples=True)
+    rng, scorer = np.random.default_rng(0), FoldScorer(TASK, 5)
+    leader = candidate("leader", rng.random(100) < 0.9, resamples=True)
+    rival = candidate("rival", rng.random(100) < 0.88, folds=1, resamples=True)
+    loser = candidate("loser", rng.random(100) < 0.2, folds=1, resamples=True)
     everyone = [leader, rival, loser]
-    assert [want[:2] for want in wants(judge, everyone, leader, {}, [])] == [(rival, 1)]
-    assert [want[:2] for want in wants(judge, everyone, leader, {}, [(rival, 1)])] == [(rival, 2)]
-    for_verdict = sorted(wants(judge, everyone, leader, {loser: leader}, []), key=lambda want: want[2])
-    assert [want.standing for want in for_verdict] == [loser, rival]
+    assert [fit[:2] for fit in next_fits(scorer, everyone, leader, {}, [])] == [(rival, 1)]
+    assert [fit[:2] for fit in next_fits(scorer, everyone, leader, {}, [(rival, 1)])] == [(rival, 2)]
+    for_verdict = sorted(next_fits(scorer, everyone, leader, {loser: leader}, []), key=lambda fit: fit[2])
+    assert [fit.candidate for fit in for_verdict] == [loser, rival]
 
 
 def test_one_with_few_folds_wins_only_if_it_is_clearly_ahead():
-    rng, judge = np.random.default_rng(0), Judge(TASK, 5)
-    complete = standing("complete", is_right := rng.random(100) < 0.3, resamples=True)
+    rng, scorer = np.random.default_rng(0), FoldScorer(TASK, 5)
+    complete = candidate("complete", is_right := rng.random(100) < 0.3, resamples=True)
     is_right[int(next(each.id for each in HELD_OUT[0] if not is_right[int(each.id)]))] = True
-    lucky, strong = standing("lucky", is_right, 1, resamples=True), standing("strong", [True] * 100, 1, resamples=True)
-    assert judge.basis([complete, lucky]) == {complete: (0, 1, 2, 3, 4)}
-    assert judge.best(judge.basis([complete, lucky, strong])) is strong
+    lucky, strong = (
+        candidate("lucky", is_right, 1, resamples=True),
+        candidate("strong", [True] * 100, 1, resamples=True),
+    )
+    assert scorer.eligible([complete, lucky]) == {complete: (0, 1, 2, 3, 4)}
+    assert scorer.best(scorer.eligible([complete, lucky, strong])) is strong
 
 
 def test_a_trivial_baseline_does_not_win_for_having_finished():
-    rng, judge = np.random.default_rng(0), Judge(TASK, 5)
-    trivial = standing("trivial", is_right := rng.random(100) < 0.5, resamples=True)
-    trivial.entry.offers = Offers(is_trivial=True)
+    rng, scorer = np.random.default_rng(0), FoldScorer(TASK, 5)
+    trivial = candidate("trivial", is_right := rng.random(100) < 0.5, resamples=True)
+    trivial.spec.offers = Offers(is_trivial=True)
     is_right[int(next(each.id for each in HELD_OUT[0] if not is_right[int(each.id)]))] = True
-    model = standing("model", is_right, 1, resamples=True)
-    assert judge.best(judge.basis([trivial, model])) is model
+    model = candidate("model", is_right, 1, resamples=True)
+    assert scorer.best(scorer.eligible([trivial, model])) is model
 
 
 def test_an_easy_repeat_does_not_decide_the_winner():
-    judge, is_right = Judge(TASK, 5), np.arange(100) < 80
-    steady, lucky = standing("steady", is_right, 10), standing("lucky", np.arange(100) < 78)
-    steady.folds |= {n: fold for n, fold in standing("", np.arange(100) < 70, 10).folds.items() if n >= 5}
-    assert judge.best(judge.basis([lucky, steady])) is steady
+    scorer, is_right = FoldScorer(TASK, 5), np.arange(100) < 80
+    steady, lucky = candidate("steady", is_right, 10), candidate("lucky", np.arange(100) < 78)
+    steady.folds |= {n: fold for n, fold in candidate("", np.arange(100) < 70, 10).folds.items() if n >= 5}
+    assert scorer.best(scorer.eligible([lucky, steady])) is steady
 
 
 def test_a_clear_loser_has_no_vote_but_its_probabilities_count():
-    judge, good = Judge(TASK, 5), np.arange(100) % 10 > 0
-    first, second, loser = (standing("", right, 15) for right in (good, np.roll(good, 1), np.arange(100) % 3 == 0))
-    assert may_combine([first, second], judge)
-    assert not may_combine([first, second, loser], judge)
+    scorer, good = FoldScorer(TASK, 5), np.arange(100) % 10 > 0
+    first, second, loser = (candidate("", right, 15) for right in (good, np.roll(good, 1), np.arange(100) % 3 == 0))
+    assert may_combine([first, second], scorer)
+    assert not may_combine([first, second, loser], scorer)
     for each in (first, loser):
-        each.entry.offers = Offers(probabilities=True)
-    assert may_combine([first, loser], judge)
+        each.spec.offers = Offers(probabilities=True)
+    assert may_combine([first, loser], scorer)
 
 
 def test_a_power_law_is_continued_and_a_falling_curve_is_held():
@@ -126,18 +129,18 @@ def test_a_power_law_is_continued_and_a_falling_curve_is_held():
 
 
 def test_candidates_follow_from_what_each_declares():
-    field = field_of("task=ner", "dataset=toy", "dataset.size=100", "pretrained=false")
-    entries = {entry.candidate.model: entry for entry in plain_models(field)}
-    assert {"majority", "crf", "hmm", "char_bilstm"} <= entries.keys()
-    assert not {"tfidf", "pretrained", "gazetteer", "window_bilstm", "rnn"} & entries.keys()
-    assert isinstance(field_of("task=ner", "dataset=toy", "model=crf,rnn")[Candidate("rnn")], Entry)
-    ranked = [Standing(name, [entries[name]]) for name in ("hmm", "crf", "char_bilstm", "majority")]
-    proposed = {str(entry.candidate): base and base.name for entry, base in proposals(field, ranked)}
+    space = space_of("task=ner", "dataset=toy", "dataset.size=100", "pretrained=false")
+    specs = {spec.combination.model: spec for spec in plain_models(space)}
+    assert {"majority", "crf", "hmm", "char_bilstm"} <= specs.keys()
+    assert not {"tfidf", "pretrained", "gazetteer", "window_bilstm", "rnn"} & specs.keys()
+    assert isinstance(space_of("task=ner", "dataset=toy", "model=crf,rnn")[Combination("rnn")], CandidateSpec)
+    ranked = [CandidateResults(name, [specs[name]]) for name in ("hmm", "crf", "char_bilstm", "majority")]
+    proposed = {str(spec.combination): base and base.name for spec, base in proposals(space, ranked)}
     assert proposed["hmm + self_training"] == "hmm"
     assert proposed["crf + svd"] == "crf"
     assert proposed["char_bilstm + noise_layer"] == "char_bilstm"
     assert not {"crf + self_training", "hmm + svd", "hmm + active"} & proposed.keys()
-    reasons = {option: reason for reason, options in left_out(field, ranked).items() for option in options}
+    reasons = {option: reason for reason, options in left_out(space, ranked).items() for option in options}
     assert "dataset.gazetteers" in reasons["model=gazetteer"]
     assert "dataset.auxiliary" in reasons["strategy=multitask"]
     assert "model=tfidf" not in reasons
@@ -148,25 +151,27 @@ def test_an_order_that_outlasts_its_time_is_given_up(write, tmp_path, trouble, m
     monkeypatch.setattr("deeplo.runner.workers.pool._GRACE_SECONDS", 600 if trouble == "drags" else 0)
     train = write("train.tsv", "".join(f"a text {number}\t{'ab'[number % 2]}\n" for number in range(9)))
     keys = ("task=classification", f"dataset.train={train}", "dataset.folds=2", f"model.trouble={trouble}")
-    entry = field_of(*keys, folders=[Path(__file__).parents[1] / "compare_plugins"])[Candidate("good")]
-    assert isinstance(entry, Entry)
+    spec = space_of(*keys, folders=[Path(__file__).parents[1] / "compare_plugins"])[Combination("good")]
+    assert isinstance(spec, CandidateSpec)
     (store := Store(tmp_path)).create()
     with WorkerPool(store, 1) as pool:
-        pool.start(order := FoldOrder(entry.job, 0), seconds=0.1)
+        pool.start(request := FoldRequest(spec.job, 0), seconds=0.1)
         deadline = time.monotonic() + 120
         while not (ended := list(pool.finished())):
             assert time.monotonic() < deadline
-        assert ended == [(order, None)]
+        assert ended == [(request, None)]
         assert pool.has_room
     assert not list(store.runs.iterdir())
 
 
 def test_strategies_get_a_bounded_share_of_extra_data_unless_the_user_says():
     def sizes(*keys):
-        field = field_of("task=ner", "dataset=toy", "dataset.size=400", *keys)
-        parts = Components.of(field.default_job.setup.config)
-        field = on_folds(field, parts.dataset.load(parts.task))[0]
-        pool, noisy = (field[Candidate("crf", strategy=name)].job.setup.config for name in ("self_training", "mixing"))
+        space = space_of("task=ner", "dataset=toy", "dataset.size=400", *keys)
+        parts = Components.of(space.default_job.setup.config)
+        space = on_folds(space, parts.dataset.load(parts.task))[0]
+        pool, noisy = (
+            space[Combination("crf", strategy=name)].job.setup.config for name in ("self_training", "mixing")
+        )
         return pool["strategy"]["pool_size"], noisy["strategy"]["noisy_size"]
 
     assert sizes() == (6000, 6000)
@@ -178,16 +183,16 @@ def test_durations():
 
 
 def test_one_that_leads_on_too_few_folds_to_win_is_marked():
-    judge, is_right = Judge(TASK, 5), np.arange(100) % 2 == 0
+    scorer, is_right = FoldScorer(TASK, 5), np.arange(100) % 2 == 0
     first_wrong = next(int(each.id) for each in HELD_OUT[0] if not is_right[int(each.id)])
-    standings = [
-        standing("whole", is_right, resamples=True),
-        standing("ahead", is_right | (np.arange(100) == first_wrong), folds=1, resamples=True),
-        standing("level", is_right, folds=1, resamples=True),
+    candidates = [
+        candidate("whole", is_right, resamples=True),
+        candidate("ahead", is_right | (np.arange(100) == first_wrong), folds=1, resamples=True),
+        candidate("level", is_right, folds=1, resamples=True),
     ]
-    for each in standings:
-        each.entry.candidate = Candidate(each.name, "none", "supervised")
-    rows = rows_of(SimpleNamespace(judge=judge), standings, judge.basis(standings))
+    for each in candidates:
+        each.spec.combination = Combination(each.name, "none", "supervised")
+    rows = rows_of(SimpleNamespace(scorer=scorer), candidates, scorer.eligible(candidates))
     assert [(row.name, row.leads_on_too_few) for row in rows] == [("whole", False), ("ahead", True), ("level", False)]
 
 

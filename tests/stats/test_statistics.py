@@ -64,7 +64,7 @@ def test_two_datasets_combine_as_in_welchs_test():
 
 def test_overlapping_folds_widen_the_error():
     found = estimate([Sample([0.1, 0.2, 0.3, 0.4, 0.5], np.empty(0), 0, folds=5)])
-    assert (found.error, found.freedom) == pytest.approx((np.sqrt(0.025 * (1 / 5 + 1 / 4)), 4))
+    assert (found.error, found.degrees_of_freedom) == pytest.approx((np.sqrt(0.025 * (1 / 5 + 1 / 4)), 4))
 
 
 def test_no_difference_at_all_and_a_single_test_group():

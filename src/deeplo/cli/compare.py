@@ -15,16 +15,16 @@ from deeplo.compare.conclusion import Conclusion
 from deeplo.compare.folds import on_folds
 from deeplo.compare.proposals import plain_models
 from deeplo.compare.race import Race
-from deeplo.compare.request import Request
-from deeplo.compare.runs import FoldOrder, RefitOrder
-from deeplo.compare.search_space import Field
+from deeplo.compare.request import CompareRequest
+from deeplo.compare.runs import FoldRequest, RefitRequest
+from deeplo.compare.search_space import SearchSpace
 from deeplo.config.compose import Configs
 from deeplo.core.errors import require
 from deeplo.report.comparison import duration
 from deeplo.report.console import Messages, console_for
 from deeplo.report.studies import Study
 from deeplo.report.tables import Table, amount
-from deeplo.report.terminal.live import LiveStandings
+from deeplo.report.terminal.live import LiveRanking
 from deeplo.report.terminal.reading import download, read_aloud
 from deeplo.runner import inputs
 from deeplo.runner.workers.pool import WorkerPool
@@ -35,35 +35,38 @@ _STOPS = (Interrupted, KeyboardInterrupt)
 
 def run(command: Command) -> Outcome:
     require(not command.shows_config, "compare runs many configs. To see one, leave out the word compare.")
-    field, clock = enter(command.arguments, command.config_dirs)
-    if field.options_of_command.dry_run:
-        return _dry_run(field)
-    study, status = run_comparison(field, clock, ["deeplo", *command.argv])
+    space, clock = enter(command.arguments, command.config_dirs)
+    if space.command_options.dry_run:
+        return _dry_run(space)
+    study, status = run_comparison(space, clock, ["deeplo", *command.argv])
     outcome = present(study)
     return Outcome(outcome.json, status or outcome.status)
 
 
-def enter(arguments: Sequence[str], config_dirs: Sequence[Path]) -> tuple[Field, Clock]:
+def enter(arguments: Sequence[str], config_dirs: Sequence[Path]) -> tuple[SearchSpace, Clock]:
     started, configs = time.monotonic(), Configs(config_dirs)
-    request = Request.parse(arguments, configs)
-    return Field(request, configs), Clock(request.budget, started)
+    request = CompareRequest.parse(arguments, configs)
+    return SearchSpace(request, configs), Clock(request.budget, started)
 
 
-def run_comparison(field: Field, clock: Clock, command: Sequence[str]) -> tuple[Study, int]:
+def run_comparison(space: SearchSpace, clock: Clock, command: Sequence[str]) -> tuple[Study, int]:
     """The saved study, and the exit status of an interruption or 0."""
-    messages, options = Messages(), field.options_of_command
+    messages, options = Messages(), space.command_options
     (store := Store(options.out)).create()
-    sources = inputs.sources([field.default_job])
+    sources = inputs.sources([space.default_job])
     with clock.paused():
         download(sources, messages)
     read_aloud(sources, messages)
     ((task, dataset),) = sources
-    field, draw, about_dev = on_folds(field, dataset.load(task))
+    space, draw, about_dev = on_folds(space, dataset.load(task))
     messages.say(
         f"Comparing on {amount(task.counts(draw.whole.labelled))}, in {len(draw.folds)} folds. {about_dev}".strip()
     )
-    with WorkerPool[FoldOrder | RefitOrder](store, options.workers, threads=1) as pool, LiveStandings(messages) as live:
-        conclusion, status = _conclude(Race(field, draw, pool, clock, live.receive), live, messages)
+    with (
+        WorkerPool[FoldRequest | RefitRequest](store, options.workers, threads=1) as pool,
+        LiveRanking(messages) as live,
+    ):
+        conclusion, status = _conclude(Race(space, draw, pool, clock, live.receive), live, messages)
     results, notes = conclusion.results(), conclusion.notes()
     for note in notes:
         messages.warn(note)
@@ -72,7 +75,7 @@ def run_comparison(field: Field, clock: Clock, command: Sequence[str]) -> tuple[
     return study, status
 
 
-def _conclude(race: Race, live: LiveStandings, messages: Messages) -> tuple[Conclusion, int]:
+def _conclude(race: Race, live: LiveRanking, messages: Messages) -> tuple[Conclusion, int]:
     """A first Ctrl-C, whenever it comes, still ends with a model. A second, or SIGTERM, ends with the answer alone."""
     show, conclusion = partial(live.show, race), None
     try:
@@ -83,7 +86,7 @@ def _conclude(race: Race, live: LiveStandings, messages: Messages) -> tuple[Conc
         conclusion.finish(show)
         return conclusion, 0
     except _STOPS as stop:
-        if not race.basis():
+        if not race.eligible():
             raise
         status = _status(stop)
     conclusion = conclusion or Conclusion(race)
@@ -100,16 +103,16 @@ def _status(stop: BaseException) -> int:
     return stop.status if isinstance(stop, Interrupted) else 128 + signal.SIGINT
 
 
-def _dry_run(field: Field) -> Outcome:
-    entries = plain_models(field)
-    Table(["status", "candidate"], [["planned", str(each.candidate)] for each in entries], 2).show(
+def _dry_run(space: SearchSpace) -> Outcome:
+    specs = plain_models(space)
+    Table(["status", "candidate"], [["planned", str(each.combination)] for each in specs], 2).show(
         console_for(sys.stdout)
     )
     print("\nVectors and strategies are then tried on whichever does best.")
-    pins = inputs.pins_of(inputs.sources([field.default_job]))
-    missing = [*map(str, field.planner.missing), *(str(pin) for pin in pins if not pin.is_on_disk())]
-    missing += field.planner.pinner.to_download
+    pins = inputs.pins_of(inputs.sources([space.default_job]))
+    missing = [*map(str, space.planner.missing), *(str(pin) for pin in pins if not pin.is_on_disk())]
+    missing += space.planner.pinner.to_download
     for name in missing:
         print(f"Missing: {name}")
-    runs = [each.job.result("planned", path=None, cached=False, axes={}) for each in entries]
+    runs = [each.job.result("planned", path=None, cached=False, axes={}) for each in specs]
     return Outcome({"runs": runs, "table": None, "report": None, "best": None, "missing": missing})

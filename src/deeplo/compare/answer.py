@@ -1,19 +1,24 @@
 """What a comparison found, in a form that its study stores."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, Self
 
 from deeplo.compare.choice import Interval
 from deeplo.compare.curve import Curve
-from deeplo.compare.search_space import Candidate
+from deeplo.compare.search_space import Combination
 from deeplo.stats.intervals import Estimate
 from deeplo.stats.verdicts import Finding
 from deeplo.store.formats import restored
 
 # The states of a candidate: how it stands, or else why it was stopped.
-WINNER, IN_DOUBT, DROPPED = "winner", "in doubt", "dropped"
-OUT_OF_TIME, FAILED, REFIT_FAILED = "out of time", "failed", "refit failed"
+WINNER = "winner"
+IN_DOUBT = "in doubt"
+DROPPED = "dropped"
+OUT_OF_TIME = "out of time"
+FAILED = "failed"
+REFIT_FAILED = "refit failed"
+_STORED_KEYS = {"degrees_of_freedom": "freedom"}
 
 
 @dataclass(frozen=True)
@@ -31,7 +36,7 @@ class Row:
 
     @property
     def members(self) -> list[str]:
-        return [str(Candidate(**each)) for each in self.choices]
+        return [str(Combination(**each)) for each in self.choices]
 
 
 @dataclass(frozen=True)
@@ -65,10 +70,14 @@ class Answer:
     curve: Curve | None = None
     best: str | None = None
 
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self, dict_factory=lambda items: {_STORED_KEYS.get(key, key): value for key, value in items})
+
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
         def verdict(each: dict[str, Any]) -> Verdict:
-            estimate = each["finding"]["estimate"] and restored(Estimate, each["finding"]["estimate"])
+            found = each["finding"]["estimate"]
+            estimate = found and restored(Estimate, found | {"degrees_of_freedom": found["freedom"]})
             return restored(Verdict, each | {"finding": restored(Finding, each["finding"] | {"estimate": estimate})})
 
         curve, expected = stored["curve"], stored["expected"]

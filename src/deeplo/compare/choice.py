@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from deeplo.compare.results import CLEAR, Basis, Fold, Judge, Standing
+from deeplo.compare.results import LOSING_CHANCE, CandidateResults, Eligible, Fold, FoldScorer
 from deeplo.compare.runs import trial_of
 from deeplo.core.examples import Prediction, parts
 from deeplo.core.learner import seeded
@@ -16,7 +16,7 @@ from deeplo.models.ensemble import combined
 from deeplo.stats.intervals import LEVEL
 
 _RESAMPLES = 500
-_DEALS = 5
+_SHUFFLES = 5
 
 
 @dataclass(frozen=True)
@@ -31,13 +31,13 @@ def gives_labels(draw: Draw) -> bool:
     return draw.task.kind != "language_modelling"
 
 
-def may_combine(members: Sequence[Standing], judge: Judge) -> bool:
+def may_combine(members: Sequence[CandidateResults], scorer: FoldScorer) -> bool:
     """A vote takes each confidence at face value, so a clear loser would outvote the first wherever it is sure."""
-    is_a_vote = not all(each.entry.offers.probabilities for each in members)
-    return not is_a_vote or all(judge.chance_of_lead(each, members[0]) >= CLEAR for each in members[1:])
+    is_a_vote = not all(each.spec.offers.probabilities for each in members)
+    return not is_a_vote or all(scorer.chance_of_lead(each, members[0]) >= LOSING_CHANCE for each in members[1:])
 
 
-def ensemble(members: Sequence[Standing], draw: Draw) -> Standing:
+def ensemble(members: Sequence[CandidateResults], draw: Draw) -> CandidateResults:
     """Its folds come from its members' predictions, without training. It is set against the first of them."""
     folds = {}
     for number in sorted(set.intersection(*(set(each.folds) for each in members))):
@@ -45,30 +45,30 @@ def ensemble(members: Sequence[Standing], draw: Draw) -> Standing:
         predictions = list(map(combined, zip(*(fold.predictions for fold in own), strict=True)))
         records = draw.task.records(trial.scored["dev"], predictions, trial.labelled)
         folds[number] = Fold(predictions, records, sum(each.seconds for each in members))
-    return Standing(f"ensemble of {len(members)}", [each.entry for each in members], members[0], folds)
+    return CandidateResults(f"ensemble of {len(members)}", [each.spec for each in members], members[0], folds)
 
 
-def guessing(standing: Standing, draw: Draw) -> Standing:
+def guessing(candidate: CandidateResults, draw: Draw) -> CandidateResults:
     """Its own answers, dealt out at random.
 
     In macro F1 that beats the commonest label, so a model that has learnt nothing can beat `majority`.
     """
     folds = {}
-    for number, fold in standing.folds.items():
+    for number, fold in candidate.folds.items():
         gold, rng = trial_of(draw, number).scored["dev"], seeded(draw.seed, f"guessing {number}")
-        deals = (list(_dealt(fold.predictions, rng)) for _ in range(_DEALS))
-        folds[number] = Fold((), [record for deal in deals for record in draw.task.records(gold, deal)])
-    return replace(standing, name="guessing", base=None, folds=folds)
+        shuffles = (list(_shuffled(fold.predictions, rng)) for _ in range(_SHUFFLES))
+        folds[number] = Fold((), [record for labels in shuffles for record in draw.task.records(gold, labels)])
+    return replace(candidate, name="guessing", base=None, folds=folds)
 
 
-def _dealt(predictions: Sequence[Prediction], rng: random.Random) -> Iterator[Prediction]:
+def _shuffled(predictions: Sequence[Prediction], rng: random.Random) -> Iterator[Prediction]:
     items = [item for each in predictions for item in parts(each.label)]
     rng.shuffle(items)
     for each in predictions:
         yield Prediction(items.pop() if isinstance(each.label, str) else tuple(items.pop() for _ in each.label), 0.0)
 
 
-def corrected_score(judge: Judge, basis: Basis, draw: Draw) -> Interval | None:
+def corrected_score(scorer: FoldScorer, eligible: Eligible, draw: Draw) -> Interval | None:
     """Bootstrap bias-corrected cross-validation (Tsamardinos et al. 2018).
 
     Each resample of the groups chooses a winner, which is scored on the groups that it left out. Some metrics, such
@@ -77,23 +77,25 @@ def corrected_score(judge: Judge, basis: Basis, draw: Draw) -> Interval | None:
     labelled = draw.whole.labelled
     names, numbers = np.unique(split_groups(labelled), return_inverse=True)
     group_of = {example.id: number for example, number in zip(labelled, numbers, strict=True)}
-    in_fold = {n: [group_of[each.id] for each in trial_of(draw, n).scored["dev"]] for n in set().union(*basis.values())}
-    groups = {each: np.concatenate([in_fold[n] for n in folds]) for each, folds in basis.items()}
-    records = {each: judge.records(each, folds) for each, folds in basis.items()}
+    in_fold = {
+        n: [group_of[each.id] for each in trial_of(draw, n).scored["dev"]] for n in set().union(*eligible.values())
+    }
+    groups = {each: np.concatenate([in_fold[n] for n in folds]) for each, folds in eligible.items()}
+    records = {each: scorer.records(each, folds) for each, folds in eligible.items()}
 
-    def score(standing: Standing, weights: np.ndarray) -> float | None:
-        own = weights[groups[standing]].astype(float)
-        return draw.task.primary_score(records[standing], own) if own.any() else None
+    def score(candidate: CandidateResults, weights: np.ndarray) -> float | None:
+        own = weights[groups[candidate]].astype(float)
+        return draw.task.primary_score(records[candidate], own) if own.any() else None
 
-    handicaps = judge.handicaps(basis)
-    winner, rng, pairs = judge.best(basis), np.random.default_rng(draw.seed), []
+    offsets = scorer.offsets(eligible)
+    winner, rng, pairs = scorer.best(eligible), np.random.default_rng(draw.seed), []
     for counts in rng.multinomial(len(names), np.full(len(names), 1 / len(names)), _RESAMPLES):
-        merits = {each: judge.merit(score(each, counts)) + judge.sign * handicaps[each] for each in basis}
-        pairs.append([score(each, counts == 0) for each in (max(merits, key=merits.__getitem__), winner)])
+        signed = {each: scorer.signed(score(each, counts)) + scorer.sign * offsets[each] for each in eligible}
+        pairs.append([score(each, counts == 0) for each in (max(signed, key=signed.__getitem__), winner)])
     scores = np.array(pairs, dtype=float)
     chosen, own = scores[np.isfinite(scores).all(axis=1)].T
     if len(chosen) < _RESAMPLES / 2:
         return None
-    chosen = chosen + judge.score(winner, basis[winner]) - own.mean()
+    chosen = chosen + scorer.score(winner, eligible[winner]) - own.mean()
     low, high = np.quantile(chosen, [LEVEL / 2, 1 - LEVEL / 2]).tolist()
     return Interval(*np.clip([chosen.mean(), low, high], *draw.task.score_range).tolist())

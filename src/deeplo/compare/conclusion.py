@@ -11,9 +11,9 @@ from deeplo.compare.findings import rows_of, verdicts_of, withheld
 from deeplo.compare.proposals import left_out
 from deeplo.compare.race import Race
 from deeplo.compare.request import GROUPS
-from deeplo.compare.results import Fold, Standing
-from deeplo.compare.runs import FoldOrder, RefitOrder, trial_of
-from deeplo.compare.search_space import Candidate
+from deeplo.compare.results import CandidateResults, Fold
+from deeplo.compare.runs import FoldRequest, RefitRequest, trial_of
+from deeplo.compare.search_space import Combination
 from deeplo.core.errors import InputError, Notice
 from deeplo.core.examples import Example
 from deeplo.core.task import Task
@@ -21,7 +21,7 @@ from deeplo.models.calibration import Calibration
 from deeplo.store.runs import Result
 from deeplo.store.scored import Scored
 
-_OVERTIME = 0.1  # of the budget, for an ensemble's refit or a curve that would otherwise be lost
+_OVERTIME_SHARE = 0.1  # of the budget, for an ensemble's refit or a curve that would otherwise be lost
 
 
 def is_too_few(labelled: Sequence[Example], task: Task) -> bool:
@@ -34,24 +34,24 @@ class Conclusion:
 
     def __init__(self, race: Race) -> None:
         self.race = race
-        judge, drawn = race.judge, race.draw
-        if not (basis := dict(race.basis())):
+        scorer, drawn = race.scorer, race.draw
+        if not (eligible := dict(race.eligible())):
             errors = [result["input_error"] for result in race.results.values() if "input_error" in result]
             failure = next((f" {each['error']}" for each in race.results.values() if "error" in each), "")
             raise InputError(**errors[0]) if errors else InputError(f"No candidate finished a fold.{failure}")
-        self._team = race.team(basis)
-        ensembles = self._ensembles() if all(map(judge.whole_repeats, basis)) else []
-        self._standings = [*race.standings, *ensembles]
-        self._basis = basis | {each: folds for each in ensembles if (folds := judge.whole_repeats(each))}
-        self.winner = judge.best(self._basis)
+        self._shortlist = race.shortlist(eligible)
+        ensembles = self._ensembles() if all(map(scorer.whole_repeats, eligible)) else []
+        self._candidates = [*race.candidates, *ensembles]
+        self._eligible = eligible | {each: folds for each in ensembles if (folds := scorer.whole_repeats(each))}
+        self.winner = scorer.best(self._eligible)
         self._refits: list[Result] = []
-        verdicts, beats_trivial = verdicts_of(race, self._standings, self.winner)
+        verdicts, beats_trivial = verdicts_of(race, self._candidates, self.winner)
         too_few = is_too_few(drawn.whole.labelled, drawn.task)
         self.answer = Answer(
             metric=drawn.task.primary,
             labels=drawn.task.counts(drawn.whole.labelled),
-            folds=judge.folds,
-            rows=rows_of(race, self._standings, self._basis),
+            folds=scorer.folds,
+            rows=rows_of(race, self._candidates, self._eligible),
             verdicts=withheld(verdicts) if too_few or beats_trivial is False else verdicts,
             is_too_few=too_few,
             beats_trivial=beats_trivial,
@@ -65,9 +65,9 @@ class Conclusion:
     def overtime(self) -> float:
         """The seconds by which the refit and the test set are likely to overrun the budget, if that is notable."""
         race = self.race
-        members = self._team[: len(self.winner.entries)]
+        members = self._shortlist[: len(self.winner.specs)]
         over = race.refit_seconds(members) + race.test_seconds(members) - race.clock.left
-        return over if over > max(_OVERTIME * race.clock.budget, 10) else 0.0
+        return over if over > max(_OVERTIME_SHARE * race.clock.budget, 10) else 0.0
 
     def finish(self, show: Callable[[], None]) -> None:
         """Refit the winner, or if that fails the next best. If all do, the answer is about the first."""
@@ -85,7 +85,7 @@ class Conclusion:
 
     def notes(self) -> list[str]:
         notes = [
-            f"{Candidate(*(run['choices'].get(group, 'none') for group in GROUPS))} failed{when}: {run['error']}"
+            f"{Combination(*(run['choices'].get(group, 'none') for group in GROUPS))} failed{when}: {run['error']}"
             for runs, when in ((self.race.results.values(), ""), (self._refits, " in its refit"))
             for run in runs
             if run["status"] == "failed"
@@ -94,62 +94,66 @@ class Conclusion:
             notes.append(f"{by_other_code:,} runs were made by other code or library versions (reuse=any).")
         return list(dict.fromkeys([*notes, *(each for run in self._refits for each in run.get("warnings", ()))]))
 
-    def _ensembles(self) -> list[Standing]:
+    def _ensembles(self) -> list[CandidateResults]:
         race = self.race
-        seconds = max(race.clock.left, race.test_seconds(self._team[:1])) + _OVERTIME * race.clock.budget
-        teams = [self._team[:size] for size in range(2, len(self._team) + 1)] if gives_labels(race.draw) else []
-        teams = [team for team in teams if may_combine(team, race.judge)]
+        seconds = max(race.clock.left, race.test_seconds(self._shortlist[:1])) + _OVERTIME_SHARE * race.clock.budget
+        groups = (
+            [self._shortlist[:size] for size in range(2, len(self._shortlist) + 1)] if gives_labels(race.draw) else []
+        )
+        groups = [shortlist for shortlist in groups if may_combine(shortlist, race.scorer)]
         return [
-            ensemble(team, race.draw) for team in teams if race.refit_seconds(team) + race.test_seconds(team) < seconds
+            ensemble(shortlist, race.draw)
+            for shortlist in groups
+            if race.refit_seconds(shortlist) + race.test_seconds(shortlist) < seconds
         ]
 
     def _fall_back(self) -> bool:
         """Make the next best the winner, unless it is trivial. Ensembles are out, as each may hold what failed."""
         race, failed = self.race, self.winner
         failed.stopped = REFIT_FAILED
-        basis = race.judge.basis(each for each in race.standings if each.stopped != REFIT_FAILED)
-        if not basis or (next_best := race.judge.best(basis)).is_trivial:
+        eligible = race.scorer.eligible(each for each in race.candidates if each.stopped != REFIT_FAILED)
+        if not eligible or (next_best := race.scorer.best(eligible)).is_trivial:
             return False
-        self._basis, self.winner = dict(basis), next_best
-        self.answer = replace(self.answer, rows=rows_of(race, self._standings, basis))
+        self._eligible, self.winner = dict(eligible), next_best
+        self.answer = replace(self.answer, rows=rows_of(race, self._candidates, eligible))
         race.emit(Notice(f"The refit of {failed.name} failed. Refitting {next_best.name}, the next best."))
         return True
 
     def _refit(self, show: Callable[[], None]) -> None:
         """Meanwhile, measure the winner's learning curve; for an ensemble, that of its best member."""
         race, pool = self.race, self.race.pool
-        subject = self._team[0] if len(self.winner.entries) > 1 else self.winner
+        subject = self._shortlist[0] if len(self.winner.specs) > 1 else self.winner
         by_share = {1.0: subject} | {share: replace(subject, folds={}) for share in SHARES}
-        folds = sorted(subject.folds)[: race.judge.folds] if self._has_curve() else []
-        waiting = [FoldOrder(subject.entry.job, fold, share) for fold in folds for share in SHARES]
+        folds = sorted(subject.folds)[: race.scorer.folds] if self._has_curve() else []
+        waiting = [FoldRequest(subject.spec.job, fold, share) for fold in folds for share in SHARES]
 
-        def take(order: FoldOrder | RefitOrder, result: Result | None) -> None:
+        def take(request: FoldRequest | RefitRequest, result: Result | None) -> None:
             if result is None:
                 return
-            if isinstance(order, RefitOrder):
-                self._refits.append(result | {"overrides": [*order.job.overrides], "axes": {}})
+            if isinstance(request, RefitRequest):
+                self._refits.append(result | {"overrides": [*request.job.overrides], "axes": {}})
                 if result["status"] == "done":
                     self.answer = replace(self.answer, best=Path(result["path"]).name)
                 else:
                     waiting.clear()
             elif result["status"] == "done":
-                by_share[order.share].folds[order.fold] = Fold.of(race.note(order, result))
+                by_share[request.share].folds[request.fold] = Fold.of(race.note(request, result))
 
         try:
-            pool.start(self._refit_order())
+            pool.start(self._refit_request())
             self.answer = replace(
                 self.answer,
-                expected=corrected_score(race.judge, self._basis, race.draw),
-                left_out=left_out(race.field, race.standings),
+                expected=corrected_score(race.scorer, self._eligible, race.draw),
+                left_out=left_out(race.space, race.candidates),
             )
             while waiting or pool.under_way:
                 while waiting and pool.has_room:
-                    order = waiting.pop(0)
-                    seconds = race.clock.left + _OVERTIME * race.clock.budget * (order.fold in folds[:2])
-                    if result := race.stored(order):
-                        take(order, result)
-                    elif subject.seconds * order.share < seconds:
-                        pool.start(order, seconds)
+                    request = waiting.pop(0)
+                    seconds = race.clock.left + _OVERTIME_SHARE * race.clock.budget * (request.fold in folds[:2])
+                    if result := race.stored(request):
+                        take(request, result)
+                    elif subject.seconds * request.share < seconds:
+                        pool.start(request, seconds)
                 show()
                 for finished in pool.finished():
                     take(*finished)
@@ -163,17 +167,17 @@ class Conclusion:
         is_pointless = answer.is_too_few or answer.beats_trivial is False or not gives_labels(self.race.draw)
         return not is_pointless and answer.ending != "interrupted"
 
-    def _add_curve(self, by_share: Mapping[float, Standing]) -> None:
+    def _add_curve(self, by_share: Mapping[float, CandidateResults]) -> None:
         race, expected = self.race, self.answer.expected
-        curve = learning_curve(race.judge, race.draw, by_share)
+        curve = learning_curve(race.scorer, race.draw, by_share)
         if curve and expected:
             curve, expected = joined(curve, expected, race.draw.task.score_range)
         self.answer = replace(self.answer, expected=expected, curve=curve, seconds=race.clock.spent)
 
-    def _refit_order(self) -> RefitOrder:
+    def _refit_request(self) -> RefitRequest:
         """Calibration learns from the first repeat, in which each example was predicted once."""
         drawn, winner = self.race.draw, self.winner
-        numbers = self._basis[winner][: self.race.judge.folds]
+        numbers = self._eligible[winner][: self.race.scorer.folds]
         trials = {number: trial_of(drawn, number) for number in numbers}
         calibration, dev = None, Scored()
         if gives_labels(drawn):
@@ -183,5 +187,5 @@ class Conclusion:
         for number, trial in trials.items():
             fold = winner.folds[number]
             predicted = list(map(calibration, fold.predictions)) if calibration else fold.predictions
-            dev.add(trial.scored["dev"], predicted, fold.records, number % self.race.judge.folds + 1)
-        return RefitOrder([entry.job for entry in winner.entries], calibration, dev)
+            dev.add(trial.scored["dev"], predicted, fold.records, number % self.race.scorer.folds + 1)
+        return RefitRequest([spec.job for spec in winner.specs], calibration, dev)

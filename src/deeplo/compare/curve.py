@@ -7,7 +7,7 @@ from statistics import fmean
 import numpy as np
 
 from deeplo.compare.choice import Interval
-from deeplo.compare.results import Judge, Standing
+from deeplo.compare.results import CandidateResults, FoldScorer
 from deeplo.compare.runs import trial_of
 from deeplo.datasets.splits import Draw
 
@@ -59,7 +59,7 @@ def joined(curve: Curve, corrected: Interval, score_range: tuple[float, float]) 
     return moved, Interval(with_all, bounded(corrected.low + min(step, 0)), bounded(corrected.high + max(step, 0)))
 
 
-def learning_curve(judge: Judge, draw: Draw, by_share: Mapping[float, Standing]) -> Curve | None:
+def learning_curve(scorer: FoldScorer, draw: Draw, by_share: Mapping[float, CandidateResults]) -> Curve | None:
     """From the folds that every share has."""
     shares = sorted(share for share, each in by_share.items() if each.folds)
     folds = tuple(sorted(set.intersection(*(set(by_share[share].folds) for share in shares))))
@@ -67,10 +67,10 @@ def learning_curve(judge: Judge, draw: Draw, by_share: Mapping[float, Standing])
         return None
     cost = draw.task.cost
     sizes = [fmean(sum(map(cost, trial_of(draw, n, share).labelled)) for n in folds) for share in shares]
-    scores = [judge.score(by_share[share], folds) for share in shares]
+    scores = [scorer.score(by_share[share], folds) for share in shares]
     if len(set(sizes)) < 2 or not np.isfinite(scores).all():
         return None
     ideal, labels = draw.task.score_range[draw.task.higher_is_better], sum(map(cost, draw.whole.labelled))
     errors = [abs(ideal - score) for score in scores]
-    with_all, with_twice = (ideal - judge.sign * extrapolated(sizes, errors, size) for size in (labels, 2 * labels))
+    with_all, with_twice = (ideal - scorer.sign * extrapolated(sizes, errors, size) for size in (labels, 2 * labels))
     return Curve(by_share[1].name, len(folds), sizes, scores, with_all, with_twice - with_all)

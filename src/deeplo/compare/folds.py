@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from deeplo.compare.search_space import Field, setting
+from deeplo.compare.search_space import SearchSpace, setting
 from deeplo.core.errors import require
 from deeplo.core.examples import Corpus
 from deeplo.datasets.splits import Draw, draw, most_folds
@@ -13,12 +13,13 @@ from deeplo.runner.job import Components
 FOLDS = 5
 # With all of a large pool or noisy corpus, one fold would take the whole budget.
 _SIZES_OF_EXTRA_DATA = ("strategy.pool_size", "strategy.noisy_size")
-_EXTRA_TIMES_LABELS, _LEAST_EXTRA = 15, {"tokens": 5000, "examples": 2000}
+_EXTRA_TIMES_LABELS = 15
+_LEAST_EXTRA = {"tokens": 5000, "examples": 2000}
 
 
-def on_folds(field: Field, corpora: Mapping[str, Corpus]) -> tuple[Field, Draw, str]:
+def on_folds(space: SearchSpace, corpora: Mapping[str, Corpus]) -> tuple[SearchSpace, Draw, str]:
     """The field with its folds set, the draw that all its runs share, and a sentence on what becomes of dev."""
-    job = field.default_job
+    job = space.default_job
     dataset = (components := Components.of(job.setup.config)).dataset
     task = dataset.task_for(components.task)
     keys: dict[str, Any] = {}
@@ -33,10 +34,10 @@ def on_folds(field: Field, corpora: Mapping[str, Corpus]) -> tuple[Field, Draw, 
         require(len({example.group for example in corpora["train"].examples}) > 1, message)
         labelled = draw(replace(dataset, folds=2, **keys), corpora, task, job.seed).whole.labelled
         keys["folds"] = min(FOLDS, most_folds(labelled))
-    field = field.with_settings(**{f"dataset.{key}": value for key, value in keys.items()})
-    drawn = draw(Components.of(field.default_job.setup.config).dataset, corpora, task, job.seed)
+    space = space.with_settings(**{f"dataset.{key}": value for key, value in keys.items()})
+    drawn = draw(Components.of(space.default_job.setup.config).dataset, corpora, task, job.seed)
     if drawn.meaningless:
         raise drawn.meaningless
     most = max(_EXTRA_TIMES_LABELS * sum(map(task.cost, drawn.whole.labelled)), _LEAST_EXTRA[task.unit])
-    field.defaults = [setting(key, most) for key in _SIZES_OF_EXTRA_DATA]
-    return field, drawn, about_dev
+    space.defaults = [setting(key, most) for key in _SIZES_OF_EXTRA_DATA]
+    return space, drawn, about_dev

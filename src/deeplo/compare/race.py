@@ -6,23 +6,25 @@ from functools import cached_property
 
 from deeplo.compare.answer import FAILED, OUT_OF_TIME
 from deeplo.compare.clock import Clock
-from deeplo.compare.priorities import REPEATS, Want, by_priority, expected_seconds, wants
-from deeplo.compare.proposals import followers, plain_models, proposals
-from deeplo.compare.results import Basis, Fold, Judge, Standing
-from deeplo.compare.runs import FoldOrder, RefitOrder
-from deeplo.compare.search_space import Candidate, Entry, Field
+from deeplo.compare.priorities import REPEATS, NextFit, by_priority, expected_seconds, next_fits
+from deeplo.compare.proposals import extensions, plain_models, proposals
+from deeplo.compare.results import CandidateResults, Eligible, Fold, FoldScorer
+from deeplo.compare.runs import FoldRequest, RefitRequest
+from deeplo.compare.search_space import CandidateSpec, Combination, SearchSpace
 from deeplo.core.errors import InputError
 from deeplo.core.events import Event
 from deeplo.datasets.splits import Draw
 from deeplo.runner.workers.pool import WorkerPool
 from deeplo.store.runs import Result
 
-_TEAM_SIZE = 3
-_REPORT_SECONDS, _LEAST_SECONDS = 2, 1
+_LARGEST_ENSEMBLE = 3
+_REPORT_SECONDS = 2
+_LEAST_SECONDS = 1
 _IMPORT_SECONDS = 10
-_FULL_BATCHES = 2  # an encoder is about this much faster on a test set than on a fold, which is mostly padding
-# Shares of the budget, each the most that goes to its purpose.
-_FIRST_FOLD, _CURVE, _TEST = 0.15, 0.1, 0.4
+_FULL_BATCH_SPEEDUP = 2  # an encoder is about this much faster on a test set than on a fold, which is mostly padding
+_FIRST_FOLD_SHARE = 0.15  # this and the next two are upper limits, as shares of the budget
+_CURVE_SHARE = 0.1
+_TEST_SHARE = 0.4
 
 
 class Race:
@@ -30,84 +32,89 @@ class Race:
 
     def __init__(
         self,
-        field: Field,
+        space: SearchSpace,
         draw: Draw,
-        pool: WorkerPool[FoldOrder | RefitOrder],
+        pool: WorkerPool[FoldRequest | RefitRequest],
         clock: Clock,
         emit: Callable[[Event], None],
     ) -> None:
-        self.field, self.draw, self.pool, self.clock, self.emit = field, draw, pool, clock, emit
-        self.judge = Judge(draw.task, len(draw.folds))
+        self.space, self.draw, self.pool, self.clock, self.emit = space, draw, pool, clock, emit
+        self.scorer = FoldScorer(draw.task, len(draw.folds))
         self.results: dict[str, Result] = {}
         self.is_settled = False
-        self._plain_models = plain_models(field)
-        self._standings: dict[Candidate, Standing] = {}
-        self._proposed: dict[Candidate, Standing] = {}
-        self._limits: dict[Standing, float] = {}
-        self._under_way: dict[str, tuple[Standing, int]] = {}
+        self._plain_models = plain_models(space)
+        self._candidates: dict[Combination, CandidateResults] = {}
+        self._proposed: dict[Combination, CandidateResults] = {}
+        self._limits: dict[CandidateResults, float] = {}
+        self._under_way: dict[str, tuple[CandidateResults, int]] = {}
 
     @property
-    def standings(self) -> list[Standing]:
-        return list(self._standings.values())
+    def candidates(self) -> list[CandidateResults]:
+        return list(self._candidates.values())
 
     @property
-    def running(self) -> list[Standing]:
-        return [standing for standing, _ in self._under_way.values()]
+    def running(self) -> list[CandidateResults]:
+        return [candidate for candidate, _ in self._under_way.values()]
 
-    def basis(self) -> Basis:
-        return self.judge.basis(self.standings)
+    def eligible(self) -> Eligible:
+        return self.scorer.eligible(self.candidates)
 
-    def references(self) -> dict[Standing, Standing]:
+    def references(self) -> dict[CandidateResults, CandidateResults]:
         """What each is set against: its base; for a plain model the default one, and for that the trivial baseline."""
-        started = [each for each in self.standings if each.folds]
+        started = [each for each in self.candidates if each.folds]
         models = [each for each in started if each.base is None and not each.is_trivial]
-        models.sort(key=lambda each: each.name != self.field.default_model)
+        models.sort(key=lambda each: each.name != self.space.default_model)
         references = {each: each.base or models[0] for each in started if not each.is_trivial and each is not models[0]}
         return references | dict(zip(models[:1], (each for each in started if each.is_trivial), strict=False))
 
     def run(self, show: Callable[[], None]) -> None:
         try:
-            for entry in self._plain_models:
-                self._propose(entry, None)
-            has_news = True
-            while (has_news and self._fill()) or self._under_way:
+            for spec in self._plain_models:
+                self._propose(spec, None)
+            has_results = True
+            while (has_results and self._fill()) or self._under_way:
                 show()
-                has_news = False
-                for order, result in self.pool.finished():
-                    has_news = True
-                    self._take(*self._under_way.pop(order.job.key), result)
+                has_results = False
+                for request, result in self.pool.finished():
+                    has_results = True
+                    self._record(*self._under_way.pop(request.job.key), result)
         finally:
             self.pool.cancel()
             self._under_way.clear()
 
-    def stored(self, order: FoldOrder) -> Result | None:
-        job, any_code = order.job, self.field.options_of_command.reuse == "any"
+    def stored(self, request: FoldRequest) -> Result | None:
+        job, any_code = request.job, self.space.command_options.reuse == "any"
         return self.pool.store.reusable(job.key, self._stored_keys.get(job.id, []), any_code, with_model=False)
 
-    def note(self, order: FoldOrder, result: Result) -> Result:
-        self.results[order.job.key] = result = result | {"overrides": [*order.job.overrides], "axes": order.job.axes}
+    def note(self, request: FoldRequest, result: Result) -> Result:
+        self.results[request.job.key] = result = result | {
+            "overrides": [*request.job.overrides],
+            "axes": request.job.axes,
+        }
         return result
 
-    def team(self, basis: Basis) -> list[Standing]:
+    def shortlist(self, eligible: Eligible) -> list[CandidateResults]:
         """The best few that differ in their model or their vectors, for ensembles."""
-        best: dict[tuple[str, str], Standing] = {}
-        for each in (each for each in self.judge.ranked(basis, basis) if not each.is_trivial):
-            best.setdefault((each.entry.candidate.model, each.entry.candidate.embeddings), each)
-        return list(best.values())[:_TEAM_SIZE]
+        best: dict[tuple[str, str], CandidateResults] = {}
+        for each in (each for each in self.scorer.ranked(eligible, eligible) if not each.is_trivial):
+            best.setdefault((each.spec.combination.model, each.spec.combination.embeddings), each)
+        return list(best.values())[:_LARGEST_ENSEMBLE]
 
-    def refit_seconds(self, members: Sequence[Standing]) -> float:
+    def refit_seconds(self, members: Sequence[CandidateResults]) -> float:
         return 1.5 * sum(map(expected_seconds, members)) + _REPORT_SECONDS
 
-    def test_seconds(self, members: Sequence[Standing]) -> float:
+    def test_seconds(self, members: Sequence[CandidateResults]) -> float:
         """At the slowest rate of any fold, since the others may have found their features cached."""
         slowest = {each: max(fold.predict_seconds for fold in each.folds.values()) for each in members}
-        per_fold = sum(seconds / (_FULL_BATCHES if each.entry.fetchers else 1) for each, seconds in slowest.items())
+        per_fold = sum(
+            seconds / (_FULL_BATCH_SPEEDUP if each.spec.downloads else 1) for each, seconds in slowest.items()
+        )
         return per_fold * self._test_in_folds
 
     @cached_property
     def _test_in_folds(self) -> float:
         test, labelled = self.draw.whole.scored.get("test", ()), self.draw.whole.labelled
-        return self.judge.folds * sum(map(self.draw.task.cost, test)) / sum(map(self.draw.task.cost, labelled))
+        return self.scorer.folds * sum(map(self.draw.task.cost, test)) / sum(map(self.draw.task.cost, labelled))
 
     @cached_property
     def _stored_keys(self) -> dict[str, list[str]]:
@@ -116,89 +123,93 @@ class Race:
     def _fill(self) -> bool:
         """Start what is wanted most while there is room and time; say whether anything is under way."""
         while self.pool.has_room:
-            basis = self.basis()
-            wanted, seconds = self._wants(basis), self._seconds_to_race(basis)
-            self.is_settled = not (wanted or self._under_way or any(e.stopped == OUT_OF_TIME for e in self.standings))
-            has_model = any(not each.is_trivial and (each.folds or not each.stopped) for each in self.standings)
-            if not has_model and (untried := [each for each in wanted if not each.standing.folds]):
+            eligible = self.eligible()
+            fits, seconds = self._next_fits(eligible), self._seconds_to_race(eligible)
+            self.is_settled = not (fits or self._under_way or any(e.stopped == OUT_OF_TIME for e in self.candidates))
+            has_model = any(not each.is_trivial and (each.folds or not each.stopped) for each in self.candidates)
+            if not has_model and (untried := [each for each in fits if not each.candidate.folds]):
                 self._start(untried[0], math.inf)  # however short the budget, one model is tried
-            elif affordable := [each for each in wanted if each.seconds < seconds or self._is_owed(each.standing)]:
-                self._start(affordable[0], max(self._limit(affordable[0].standing, seconds), _LEAST_SECONDS))
+            elif affordable := [
+                each for each in fits if each.seconds < seconds or self._needs_first_fold(each.candidate)
+            ]:
+                self._start(affordable[0], max(self._limit(affordable[0].candidate, seconds), _LEAST_SECONDS))
             else:
                 break
         return bool(self._under_way)
 
-    def _is_owed(self, standing: Standing) -> bool:
+    def _needs_first_fold(self, candidate: CandidateResults) -> bool:
         """A cheap baseline gets a first fold even out of the time that is set aside."""
-        is_cheap = standing.entry in self._plain_models and not standing.entry.is_network
-        return is_cheap and not (standing.folds or standing.gave_up_after) and self.clock.left > 0
+        is_cheap = candidate.spec in self._plain_models and not candidate.spec.is_network
+        return is_cheap and not (candidate.folds or candidate.gave_up_after) and self.clock.left > 0
 
-    def _wants(self, basis: Basis) -> list[Want]:
-        entries: list[tuple[Entry, Standing | None]] = [(entry, None) for entry in self._plain_models]
-        quick = (self._proposed[entry.candidate] for entry in self._plain_models if not entry.is_network)
-        if basis and all(each.folds or each.stopped or each.gave_up_after for each in quick):
-            entries += proposals(self.field, self.judge.ranked(self.standings, basis))
-        known = len(self._standings)
-        proposed = [self._propose(*each) for each in entries]
-        if len(self._standings) > known:  # the store had folds of these
-            return self._wants(self.basis())
-        leader = self.judge.best(basis) if basis else None
-        standings = list(dict.fromkeys([*self.standings, *proposed]))
-        found = wants(self.judge, standings, leader, self.references(), self._under_way.values())
-        return by_priority(found, self.judge.folds)
+    def _next_fits(self, eligible: Eligible) -> list[NextFit]:
+        specs: list[tuple[CandidateSpec, CandidateResults | None]] = [(spec, None) for spec in self._plain_models]
+        quick = (self._proposed[spec.combination] for spec in self._plain_models if not spec.is_network)
+        if eligible and all(each.folds or each.stopped or each.gave_up_after for each in quick):
+            specs += proposals(self.space, self.scorer.ranked(self.candidates, eligible))
+        known = len(self._candidates)
+        proposed = [self._propose(*each) for each in specs]
+        if len(self._candidates) > known:  # the store had folds of these
+            return self._next_fits(self.eligible())
+        leader = self.scorer.best(eligible) if eligible else None
+        candidates = list(dict.fromkeys([*self.candidates, *proposed]))
+        found = next_fits(self.scorer, candidates, leader, self.references(), self._under_way.values())
+        return by_priority(found, self.scorer.folds)
 
-    def _propose(self, entry: Entry, base: Standing | None) -> Standing:
-        if entry.candidate not in self._proposed:
-            self._proposed[entry.candidate] = standing = Standing(str(entry.candidate), [entry], base)
-            for fold in range(REPEATS * self.judge.folds):
-                if result := self.stored(FoldOrder(entry.job, fold)):
-                    self._standings[entry.candidate] = standing
-                    self._take(standing, fold, result)
-            if standing.folds:  # an earlier race may have gone on from it, whatever leads now
-                for follower in followers(self.field, standing):
-                    self._propose(*follower)
-        return self._proposed[entry.candidate]
+    def _propose(self, spec: CandidateSpec, base: CandidateResults | None) -> CandidateResults:
+        if spec.combination not in self._proposed:
+            self._proposed[spec.combination] = candidate = CandidateResults(str(spec.combination), [spec], base)
+            for fold in range(REPEATS * self.scorer.folds):
+                if result := self.stored(FoldRequest(spec.job, fold)):
+                    self._candidates[spec.combination] = candidate
+                    self._record(candidate, fold, result)
+            if candidate.folds:  # an earlier race may have gone on from it, whatever leads now
+                for extension in extensions(self.space, candidate):
+                    self._propose(*extension)
+        return self._proposed[spec.combination]
 
-    def _seconds_to_race(self, basis: Basis) -> float:
-        if not basis or not (members := self.team(basis)):
+    def _seconds_to_race(self, eligible: Eligible) -> float:
+        if not eligible or not (members := self.shortlist(eligible)):
             return self.clock.left
-        curve = min(2 * self.judge.folds * expected_seconds(members[0]) / self.pool.size, _CURVE * self.clock.budget)
-        test = min(self.test_seconds(members), _TEST * self.clock.budget)
+        curve = min(
+            2 * self.scorer.folds * expected_seconds(members[0]) / self.pool.size, _CURVE_SHARE * self.clock.budget
+        )
+        test = min(self.test_seconds(members), _TEST_SHARE * self.clock.budget)
         return self.clock.left - self.refit_seconds(members) - test - curve
 
-    def _limit(self, standing: Standing, seconds: float) -> float:
+    def _limit(self, candidate: CandidateResults, seconds: float) -> float:
         """A first fold may take any time, so it gets a share. A plain pretrained model's also fills a cache."""
-        if standing.folds:
+        if candidate.folds:
             return seconds
-        if standing.gave_up_after:
+        if candidate.gave_up_after:
             return seconds / 2
-        if standing.base is None and (standing.entry.fetchers or standing.name == self.field.default_model):
+        if candidate.base is None and (candidate.spec.downloads or candidate.name == self.space.default_model):
             return 0.75 * seconds
-        return min(seconds / 2, _FIRST_FOLD * self.clock.budget + _IMPORT_SECONDS * standing.entry.is_network)
+        return min(seconds / 2, _FIRST_FOLD_SHARE * self.clock.budget + _IMPORT_SECONDS * candidate.spec.is_network)
 
-    def _start(self, want: Want, seconds: float) -> None:
-        standing, entry = want.standing, want.standing.entry
+    def _start(self, fit: NextFit, seconds: float) -> None:
+        candidate, spec = fit.candidate, fit.candidate.spec
         try:
             with self.clock.paused():
-                for part in entry.fetchers if not standing.folds else ():
+                for part in spec.downloads if not candidate.folds else ():
                     part.fetch(self.draw.task, self.emit)
         except InputError as error:
-            standing.stopped = FAILED
-            self.field.rule_out(entry.candidate, error.message)
+            candidate.stopped = FAILED
+            self.space.rule_out(spec.combination, error.message)
             return
-        self._standings[entry.candidate] = standing
-        order = FoldOrder(entry.job, want.fold)
-        self._under_way[order.job.key] = standing, want.fold
-        self._limits[standing] = seconds
-        self.pool.start(order, seconds)
+        self._candidates[spec.combination] = candidate
+        request = FoldRequest(spec.job, fit.fold)
+        self._under_way[request.job.key] = candidate, fit.fold
+        self._limits[candidate] = seconds
+        self.pool.start(request, seconds)
 
-    def _take(self, standing: Standing, fold: int, result: Result | None) -> None:
+    def _record(self, candidate: CandidateResults, fold: int, result: Result | None) -> None:
         if result is None:
-            standing.gave_up_after = self._limits[standing]
-            standing.stopped = OUT_OF_TIME if standing.folds else None
+            candidate.gave_up_after = self._limits[candidate]
+            candidate.stopped = OUT_OF_TIME if candidate.folds else None
             return
-        result = self.note(FoldOrder(standing.entry.job, fold), result)
+        result = self.note(FoldRequest(candidate.spec.job, fold), result)
         if result["status"] == "done":
-            standing.folds[fold] = Fold.of(result)
+            candidate.folds[fold] = Fold.of(result)
         else:
-            standing.stopped = FAILED
+            candidate.stopped = FAILED

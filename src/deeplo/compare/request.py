@@ -17,7 +17,7 @@ _DURATION = re.compile(r"(\d*\.?\d+) ?(min|[smh]|$)")
 
 
 @dataclass(frozen=True)
-class Request:
+class CompareRequest:
     """`budget` is in seconds. `named` has the options that the user listed, for each group that they narrowed."""
 
     budget: float

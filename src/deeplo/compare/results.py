@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from deeplo.compare.runs import stored_predictions
-from deeplo.compare.search_space import Entry
+from deeplo.compare.search_space import CandidateSpec
 from deeplo.core.examples import Prediction
 from deeplo.core.records import Record, Records
 from deeplo.core.task import Task
@@ -20,9 +20,9 @@ from deeplo.store.runs import Result
 
 FEWEST_FOLDS = 3
 """For a verdict."""
-CLEAR = 0.01
+LOSING_CHANCE = 0.01
 """A candidate with less than this chance of being the better one has clearly lost."""
-_LIKELY = 0.8
+_LIKELY_CHANCE = 0.8
 
 
 @dataclass(frozen=True)
@@ -45,26 +45,26 @@ class Fold:
 
 
 @dataclass(eq=False)
-class Standing:
-    """A candidate, or an ensemble of several `entries`. `base` is the same without its last technique.
+class CandidateResults:
+    """A candidate, or an ensemble of several `specs`. `base` is the same without its last technique.
 
     `stopped` says why it can have no more folds. A first fold that it `gave_up_after` some seconds may be tried again.
     """
 
     name: str
-    entries: Sequence[Entry]
-    base: "Standing | None" = None
+    specs: Sequence[CandidateSpec]
+    base: "CandidateResults | None" = None
     folds: dict[int, Fold] = field(default_factory=dict)
     stopped: str | None = None
     gave_up_after: float = 0.0
 
     @property
-    def entry(self) -> Entry:
-        return self.entries[0]
+    def spec(self) -> CandidateSpec:
+        return self.specs[0]
 
     @property
     def is_trivial(self) -> bool:
-        return self.entry.offers.is_trivial
+        return self.spec.offers.is_trivial
 
     @property
     def seconds(self) -> float:
@@ -72,104 +72,106 @@ class Standing:
         times = [fold.seconds for fold in self.folds.values()]
         return median(times[1:] or times)
 
-    def shared(self, other: "Standing") -> tuple[int, ...]:
+    def shared(self, other: "CandidateResults") -> tuple[int, ...]:
         return tuple(sorted(self.folds.keys() & other.folds.keys()))
 
 
-Basis = Mapping[Standing, tuple[int, ...]]
+Eligible = Mapping[CandidateResults, tuple[int, ...]]
 """The candidates that may win, each with the folds that it is judged on."""
 
 
-class Judge:
+class FoldScorer:
     """Scores pool the predictions of all the folds in question. `folds` is the number in one repeat."""
 
     def __init__(self, task: Task, folds: int) -> None:
         self.task = task
         self.folds = folds
         self.sign = 1 if task.higher_is_better else -1
-        self._scores: dict[tuple[Standing, tuple[int, ...]], float] = {}
+        self._scores: dict[tuple[CandidateResults, tuple[int, ...]], float] = {}
 
-    def records(self, standing: Standing, folds: Iterable[int]) -> Records:
-        return Records([record for number in folds for record in standing.folds[number].records])
+    def records(self, candidate: CandidateResults, folds: Iterable[int]) -> Records:
+        return Records([record for number in folds for record in candidate.folds[number].records])
 
-    def score(self, standing: Standing, folds: tuple[int, ...]) -> float:
+    def score(self, candidate: CandidateResults, folds: tuple[int, ...]) -> float:
         """NaN where it is undefined."""
-        if (standing, folds) not in self._scores:
-            score = self.task.primary_score(self.records(standing, folds), None) if folds else None
-            self._scores[standing, folds] = math.nan if score is None else score
-        return self._scores[standing, folds]
+        if (candidate, folds) not in self._scores:
+            score = self.task.primary_score(self.records(candidate, folds), None) if folds else None
+            self._scores[candidate, folds] = math.nan if score is None else score
+        return self._scores[candidate, folds]
 
-    def merit(self, score: float | None) -> float:
+    def signed(self, score: float | None) -> float:
         return -math.inf if score is None or math.isnan(score) else self.sign * score
 
-    def whole_repeats(self, standing: Standing) -> tuple[int, ...]:
+    def whole_repeats(self, candidate: CandidateResults) -> tuple[int, ...]:
         """Its folds in the repeats that it has completed, each of which scores every example once."""
-        repeats = [number // self.folds for number in standing.folds]
-        return tuple(number for number in sorted(standing.folds) if repeats.count(number // self.folds) == self.folds)
+        repeats = [number // self.folds for number in candidate.folds]
+        return tuple(number for number in sorted(candidate.folds) if repeats.count(number // self.folds) == self.folds)
 
-    def difference(self, standing: Standing, other: Standing) -> Estimate | None:
+    def difference(self, candidate: CandidateResults, other: CandidateResults) -> Estimate | None:
         """Over the folds that both have, allowing for their overlap."""
-        shared = standing.shared(other)
-        if not (values := self._by_fold(standing, other, shared)) or len(values) < 2:
+        shared = candidate.shared(other)
+        if not (values := self._by_fold(candidate, other, shared)) or len(values) < 2:
             return None
-        pooled = self.score(standing, shared) - self.score(other, shared)
+        pooled = self.score(candidate, shared) - self.score(other, shared)
         return estimate([Sample(list(values.values()), np.empty(0), 0, self.folds, pooled)])
 
-    def chance_of_lead(self, standing: Standing, other: Standing) -> float:
+    def chance_of_lead(self, candidate: CandidateResults, other: CandidateResults) -> float:
         """How likely it is the better one, as a one-sided p-value.
 
         The first folds are judged by resampling their examples (Tsamardinos et al. 2018), so one may be enough.
         """
-        shared = standing.shared(other)
-        is_early = len(shared) <= self.folds and len(standing.entries) == len(other.entries) == 1
-        found = self._resampled(standing, other) if is_early else self.difference(standing, other)
+        shared = candidate.shared(other)
+        is_early = len(shared) <= self.folds and len(candidate.specs) == len(other.specs) == 1
+        found = self._resampled(candidate, other) if is_early else self.difference(candidate, other)
         if found is None:
             return 0.5
         half = found.p_value() / 2
         return 1 - half if self.sign * found.value > 0 else half
 
-    def _resampled(self, standing: Standing, other: Standing) -> Estimate | None:
+    def _resampled(self, candidate: CandidateResults, other: CandidateResults) -> Estimate | None:
         samples = [
-            Sample([value], standing.folds[n].replicates - other.folds[n].replicates, standing.folds[n].groups)
-            for n, value in self._by_fold(standing, other, standing.shared(other)).items()
+            Sample([value], candidate.folds[n].replicates - other.folds[n].replicates, candidate.folds[n].groups)
+            for n, value in self._by_fold(candidate, other, candidate.shared(other)).items()
         ]
         return estimate(samples) if samples else None
 
-    def _by_fold(self, standing: Standing, other: Standing, folds: Iterable[int]) -> dict[int, float]:
-        differences = {number: self.score(standing, (number,)) - self.score(other, (number,)) for number in folds}
+    def _by_fold(self, candidate: CandidateResults, other: CandidateResults, folds: Iterable[int]) -> dict[int, float]:
+        differences = {number: self.score(candidate, (number,)) - self.score(other, (number,)) for number in folds}
         return {number: value for number, value in differences.items() if math.isfinite(value)}
 
-    def basis(self, standings: Iterable[Standing]) -> Basis:
+    def eligible(self, candidates: Iterable[CandidateResults]) -> Eligible:
         """Those with a whole repeat; or if one with fewer folds is a better bet than they, all that have its folds."""
-        started = [each for each in standings if each.folds]
-        basis = {each: folds for each in started if (folds := self.whole_repeats(each))}
-        for each in sorted((each for each in started if each not in basis), key=lambda each: -len(each.folds)):
-            if not basis or self._is_a_better_bet(each, self.best(basis)):
+        started = [each for each in candidates if each.folds]
+        eligible = {each: folds for each in started if (folds := self.whole_repeats(each))}
+        for each in sorted((each for each in started if each not in eligible), key=lambda each: -len(each.folds)):
+            if not eligible or self._is_likely_better(each, self.best(eligible)):
                 folds = tuple(sorted(each.folds))
-                basis = {other: folds for other in started if other.shared(each) == folds}
-        return basis
+                eligible = {other: folds for other in started if other.shared(each) == folds}
+        return eligible
 
-    def _is_a_better_bet(self, standing: Standing, other: Standing) -> bool:
-        needed = 0.5 if other.is_trivial else _LIKELY if len(standing.folds) >= FEWEST_FOLDS else 1 - CLEAR
-        return self.chance_of_lead(standing, other) > needed
+    def _is_likely_better(self, candidate: CandidateResults, other: CandidateResults) -> bool:
+        needed = (
+            0.5 if other.is_trivial else _LIKELY_CHANCE if len(candidate.folds) >= FEWEST_FOLDS else 1 - LOSING_CHANCE
+        )
+        return self.chance_of_lead(candidate, other) > needed
 
-    def handicaps(self, basis: Basis) -> dict[Standing, float]:
+    def offsets(self, eligible: Eligible) -> dict[CandidateResults, float]:
         """What to add to each one's score, since some repeats are harder than others and not all have had them all."""
-        yardstick = max(basis, key=lambda each: (len(basis[each]), self.merit(self.score(each, basis[each]))))
-        overall = self.score(yardstick, basis[yardstick])
-        shared = {each: tuple(n for n in folds if n in yardstick.folds) for each, folds in basis.items()}
-        return {each: float(np.nan_to_num(overall - self.score(yardstick, folds))) for each, folds in shared.items()}
+        anchor = max(eligible, key=lambda each: (len(eligible[each]), self.signed(self.score(each, eligible[each]))))
+        overall = self.score(anchor, eligible[anchor])
+        shared = {each: tuple(n for n in folds if n in anchor.folds) for each, folds in eligible.items()}
+        return {each: float(np.nan_to_num(overall - self.score(anchor, folds))) for each, folds in shared.items()}
 
-    def best(self, basis: Basis) -> Standing:
+    def best(self, eligible: Eligible) -> CandidateResults:
         """Of equals, the one that entered first, which is the cheaper."""
-        handicaps = self.handicaps(basis)
-        return max(basis, key=lambda each: self.merit(self.score(each, basis[each]) + handicaps[each]))
+        offsets = self.offsets(eligible)
+        return max(eligible, key=lambda each: self.signed(self.score(each, eligible[each]) + offsets[each]))
 
-    def ranked(self, standings: Iterable[Standing], basis: Basis) -> list[Standing]:
+    def ranked(self, candidates: Iterable[CandidateResults], eligible: Eligible) -> list[CandidateResults]:
         """The best, and then the others by their difference from it on shared folds."""
-        best = self.best(basis)
+        best = self.best(eligible)
 
-        def merit(each: Standing) -> float:
-            return self.merit(self.score(each, each.shared(best)) - self.score(best, each.shared(best)))
+        def signed(each: CandidateResults) -> float:
+            return self.signed(self.score(each, each.shared(best)) - self.score(best, each.shared(best)))
 
-        return sorted((each for each in standings if each.folds), key=lambda each: (each is not best, -merit(each)))
+        return sorted((each for each in candidates if each.folds), key=lambda each: (each is not best, -signed(each)))

@@ -24,7 +24,8 @@ from deeplo.store.runs import Result
 from deeplo.store.scored import Scored
 
 ENSEMBLE = "ensemble"
-_CLASSES, _PROBABILITIES = "classes.json", "probabilities.npy"
+_CLASSES = "classes.json"
+_PROBABILITIES = "probabilities.npy"
 
 Show = Callable[[Progress], None]
 
@@ -41,10 +42,8 @@ def trial_of(draw: Draw, fold: int, share: float = 1.0) -> Trial:
 
 
 @dataclass(frozen=True)
-class FoldOrder:
-    saves_model = False
-
-    candidate: Job
+class FoldRequest:
+    candidate_job: Job
     fold: int
     share: float = 1.0
     saves_model = False
@@ -52,17 +51,15 @@ class FoldOrder:
     @property
     def job(self) -> Job:
         axes = {"fold": str(self.fold + 1)} | ({} if self.share == 1 else {"share": str(self.share)})
-        return replace(self.candidate, id=hash_of([self.candidate.id, axes])[:16], axes=axes)
+        return replace(self.candidate_job, id=hash_of([self.candidate_job.id, axes])[:16], axes=axes)
 
     def execute(self, folder: Path, show: Show) -> Result:
         return _FoldRun(self, show).execute(folder, saves_model=False)
 
 
 @dataclass(frozen=True)
-class RefitOrder:
+class RefitRequest:
     """Several `members` make an ensemble. `dev` has the winner's predictions out of fold, from the first repeat."""
-
-    saves_model = True
 
     members: Sequence[Job]
     calibration: Calibration | None
@@ -99,9 +96,9 @@ class _LastRoundOnly(Run):
 class _FoldRun(_LastRoundOnly):
     """It is scored on its fold alone, never on test, and keeps the probabilities for ensembles and calibration."""
 
-    def __init__(self, order: FoldOrder, show: Show) -> None:
-        super().__init__(order.job, show)
-        self.draw = replace(self.draw, whole=trial_of(self.draw, order.fold, order.share), folds=[])
+    def __init__(self, request: FoldRequest, show: Show) -> None:
+        super().__init__(request.job, show)
+        self.draw = replace(self.draw, whole=trial_of(self.draw, request.fold, request.share), folds=[])
 
     def _predict(self, model: Model, gold: Sequence[Example]) -> list[Prediction]:
         started = time.perf_counter()
@@ -132,21 +129,21 @@ def stored_predictions(folder: Path, examples: Sequence[Mapping[str, Any]]) -> l
 
 
 class _Refit(_LastRoundOnly):
-    def __init__(self, order: RefitOrder, show: Show) -> None:
-        super().__init__(order.job, show)
-        self.order = order
+    def __init__(self, request: RefitRequest, show: Show) -> None:
+        super().__init__(request.job, show)
+        self.request = request
 
     def _cross_validate(self) -> None:
-        self.scored["dev"] = self.order.dev
+        self.scored["dev"] = self.request.dev
 
     def _learn(self, data: Data, context: Context) -> Fit:
         fit = super()._learn(data, context)
-        if others := [_LastRoundOnly(job, self.show) for job in self.order.members[1:]]:
+        if others := [_LastRoundOnly(job, self.show) for job in self.request.members[1:]]:
             unscored = Trial(self.draw.whole.labelled, {})
             fit = Fit(Ensemble([fit.model, *(run._fit_and_score(unscored, None).model for run in others)]))
-        calibration = self.order.calibration
+        calibration = self.request.calibration
         return fit if calibration is None else replace(fit, model=Calibrated(fit.model, calibration))
 
     def _result(self, seconds: float, records: Mapping[str, Records]) -> Result:
-        members = [dict(job.setup.choices) for job in self.order.members]
+        members = [dict(job.setup.choices) for job in self.request.members]
         return super()._result(seconds, records) | {"dev_used_for_selection": True, "members": members}

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from deeplo.compare.request import GROUPS, Request
+from deeplo.compare.request import GROUPS, CompareRequest
 from deeplo.config.build import instantiate, typed
 from deeplo.config.compose import Configs, Setting, dotted_keys
 from deeplo.config.overrides import Override, Value
@@ -15,7 +15,7 @@ from deeplo.runner.plan import refuse_unknown
 from deeplo.runner.planner import Planner, RefusedError
 
 
-class Candidate(NamedTuple):
+class Combination(NamedTuple):
     model: str
     embeddings: str = "none"
     strategy: str = "supervised"
@@ -24,7 +24,7 @@ class Candidate(NamedTuple):
         """Those that differ from a plain model's."""
         return {group: name for group, name in self._asdict().items() if name != self._field_defaults.get(group)}
 
-    def having(self, group: str, option: str) -> "Candidate":
+    def having(self, group: str, option: str) -> "Combination":
         return self._replace(**{group: option})
 
     def __str__(self) -> str:
@@ -32,13 +32,13 @@ class Candidate(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
-    """`fetchers` are its parts that were trained elsewhere. Each has a method `fetch`, which downloads it."""
+class CandidateSpec:
+    """`downloads` are its parts that were trained elsewhere. Each has a method `fetch`, which downloads it."""
 
-    candidate: Candidate
+    combination: Combination
     job: Job
     offers: Offers
-    fetchers: Sequence[Any]
+    downloads: Sequence[Any]
 
     @property
     def is_network(self) -> bool:
@@ -50,37 +50,37 @@ def setting(key: str, value: object) -> Setting:
     return Override(key, [one]), one
 
 
-class Field:
+class SearchSpace:
     """A `Refusal` with `needs` is one that the user can lift; any other says that the pairing makes no sense."""
 
-    def __init__(self, request: Request, configs: Configs) -> None:
+    def __init__(self, request: CompareRequest, configs: Configs) -> None:
         self.request = request
         self.configs = configs
         self.planner = Planner(configs, ())
         self.defaults: Sequence[Setting] = ()
         """Settings for the strategies that have their keys, unless the user gives others."""
-        self._entries: dict[Candidate, Entry | Refusal] = {}
+        self._specs: dict[Combination, CandidateSpec | Refusal] = {}
         composed = configs.compose(request.settings)
         self.default_job = self.planner.job(_known(request.settings, composed.unknown), composed)
         assert self.planner.options is not None
-        self.options_of_command = self.planner.options
+        self.command_options = self.planner.options
         self.default_model = composed.choices["model"]
         self._refuse_unknown(composed.unknown)
         for group in request.named:  # so that a mistake in any of them shows at once
             for option in self.options(group):
-                self[Candidate(self.default_model).having(group, option)]
+                self[Combination(self.default_model).having(group, option)]
 
-    def with_settings(self, **values: object) -> "Field":
+    def with_settings(self, **values: object) -> "SearchSpace":
         settings = [*self.request.settings, *(setting(key, value) for key, value in values.items())]
-        return Field(replace(self.request, settings=settings), self.configs)
+        return SearchSpace(replace(self.request, settings=settings), self.configs)
 
     def options(self, group: str) -> list[str]:
         """The named ones, or all but the plain one. The default model comes first."""
         options = self.request.named.get(group) or self.configs.options(group)
-        listed = [option for option in dict.fromkeys(options) if option != Candidate._field_defaults.get(group)]
+        listed = [option for option in dict.fromkeys(options) if option != Combination._field_defaults.get(group)]
         return sorted(listed, key=lambda option: option != self.default_model)
 
-    def trivial(self) -> Iterator[Entry]:
+    def trivial(self) -> Iterator[CandidateSpec]:
         """The baselines that enter however the field is narrowed."""
         task, have = Components.of(self.default_job.setup.config).task, frozenset[str]()
         for model in self.configs.options("model"):
@@ -90,26 +90,30 @@ class Field:
                 )
             except InputError:
                 continue
-            if isinstance(answer, Offers) and answer.is_trivial and isinstance(entry := self[Candidate(model)], Entry):
-                yield entry
+            if (
+                isinstance(answer, Offers)
+                and answer.is_trivial
+                and isinstance(spec := self[Combination(model)], CandidateSpec)
+            ):
+                yield spec
 
-    def __getitem__(self, candidate: Candidate) -> Entry | Refusal:
-        if candidate not in self._entries:
+    def __getitem__(self, combination: Combination) -> CandidateSpec | Refusal:
+        if combination not in self._specs:
             try:
-                self._entries[candidate] = self._entry(candidate)
+                self._specs[combination] = self._spec(combination)
             except RefusedError as error:
-                self._entries[candidate] = Refusal(error.message)
+                self._specs[combination] = Refusal(error.message)
             except InputError as error:
-                if self._is_the_users(candidate, error):
+                if self._is_user_error(combination, error):
                     raise
-                self._entries[candidate] = Refusal(error.message, needs="setup")
-        return self._entries[candidate]
+                self._specs[combination] = Refusal(error.message, needs="setup")
+        return self._specs[combination]
 
-    def rule_out(self, candidate: Candidate, reason: str) -> None:
-        self._entries[candidate] = Refusal(reason, needs="setup")
+    def rule_out(self, combination: Combination, reason: str) -> None:
+        self._specs[combination] = Refusal(reason, needs="setup")
 
-    def _entry(self, candidate: Candidate) -> Entry | Refusal:
-        chosen = [setting(*choice) for choice in candidate.choices().items()]
+    def _spec(self, combination: Combination) -> CandidateSpec | Refusal:
+        chosen = [setting(*choice) for choice in combination.choices().items()]
         settings = list({each[0].key: each for each in (*self.defaults, *self.request.settings, *chosen)}.values())
         composed = self.configs.compose(settings)
         parts = {
@@ -122,21 +126,23 @@ class Field:
         offers = learner.check(task, (dataset.have(task) - {"annotator"}) | ({"vectors"} if vectors else set()))
         if isinstance(offers, Refusal):
             return offers
-        if offers.is_test_bed and "model" not in self.request.named and candidate.model != self.default_model:
+        if offers.is_test_bed and "model" not in self.request.named and combination.model != self.default_model:
             return Refusal("is a test bed for layers")
         if vectors and not offers.uses_vectors:
             return Refusal("needs a model that reads word vectors")
-        fetchers = [part for part in (model, vectors) if hasattr(part, "fetch")]
-        if (fetchers or offers.uses_images) and not self.request.pretrained:
+        downloads = [part for part in (model, vectors) if hasattr(part, "fetch")]
+        if (downloads or offers.uses_images) and not self.request.pretrained:
             return Refusal("was trained elsewhere, and pretrained=false leaves it out", needs="setup")
         if hasattr(vectors, "fetch") and "embeddings" not in self.request.named:
             return Refusal("is a large download that may not suit your language: name it in embeddings=", needs="setup")
-        return Entry(candidate, self.planner.job(_known(settings, composed.unknown), composed), offers, fetchers)
+        return CandidateSpec(
+            combination, self.planner.job(_known(settings, composed.unknown), composed), offers, downloads
+        )
 
-    def _is_the_users(self, candidate: Candidate, error: InputError) -> bool:
+    def _is_user_error(self, combination: Combination, error: InputError) -> bool:
         """Whether it is about a key or a file that the user gave, or an option that they named is at fault."""
         keys = {override.key for override, _ in self.request.settings}
-        return bool(error.file) or error.key in keys or [*candidate.choices()][-1] in self.request.named
+        return bool(error.file) or error.key in keys or [*combination.choices()][-1] in self.request.named
 
     def _refuse_unknown(self, unknown: Sequence[str]) -> None:
         """A key applies to the candidates that have it, as in a sweep. One that none has is an error."""

@@ -23,7 +23,7 @@ from deeplo.store.finished import FinishedRun
 from deeplo.tasks import task_named
 
 
-def standings_table(rows: Sequence[Row], metric: str, caption: str = "") -> Table:
+def candidates_table(rows: Sequence[Row], metric: str, caption: str = "") -> Table:
     cells = [
         [
             row.name,
@@ -62,17 +62,17 @@ class ComparisonReport:
         self.findings = [verdict.finding for verdict in self.answer.verdicts]
 
     def page_tables(self) -> list[Table]:
-        return [*self._verdicts(is_narrow=False), self._standings(), *self._curve(), *self._left_out()]
+        return [*self._verdicts(is_narrow=False), self._candidates(), *self._curve(), *self._left_out()]
 
     def screen_tables(self, is_narrow: bool) -> list[Table]:
         """What matters most comes last, where a terminal leaves it in view."""
-        return [*self._left_out(), self._standings(), *self._verdicts(is_narrow), *self._curve()]
+        return [*self._left_out(), self._candidates(), *self._verdicts(is_narrow), *self._curve()]
 
     def _left_out(self) -> Iterator[Table]:
         if rows := [[_listed(names), f"{reason.rstrip('.')}."] for reason, names in self.answer.left_out.items()]:
             yield Table(["option", "why not"], rows, 2, title="Not tried")
 
-    def _standings(self) -> Table:
+    def _candidates(self) -> Table:
         caption = f"Cross-validated in {self.answer.folds} folds, repeated where in doubt."
         caption += " Dropped ones are clearly behind the winner." * any(
             row.state == DROPPED for row in self.answer.rows
@@ -81,7 +81,7 @@ class ComparisonReport:
             caption += " All are ranked by their difference from the winner on the folds that both have."
         for row in (row for row in self.answer.rows if len(row.choices) > 1):
             caption += f" The {row.name} is {', '.join(row.members)}."
-        return standings_table(self.answer.rows, self.metric, caption)
+        return candidates_table(self.answer.rows, self.metric, caption)
 
     def _verdicts(self, is_narrow: bool) -> Iterator[Table]:
         rows = []

@@ -20,7 +20,9 @@ from deeplo.stats.verdicts import FAILS, HELPS, HOLDS, HURTS, Finding
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_GOOD, _BAD, _UNSURE = "#0072b2", "#d55e00", "#777777"
+_GOOD = "#0072b2"
+_BAD = "#d55e00"
+_UNSURE = "#777777"
 _LINES = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999"]
 _MOST_DIFFERENCES = 40
 _PANELS_IN_A_ROW = 3

@@ -1,7 +1,7 @@
 """One command's runs, and the record from which its report can be rebuilt."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from deeplo.store.formats import STUDY_FORMAT, require_readable
 from deeplo.store.runs import Result, Store
 
 RECORD = "study.json"
-_OF_THE_COMMAND = ("overrides", "axes", "cached")
+_COMMAND_KEYS = ("overrides", "axes", "cached")
 
 
 @dataclass(frozen=True)
@@ -41,8 +41,8 @@ class Study:
             "notes": list(self.notes),
             "experiment": self.experiment and self.experiment.folder.name,
             "scale": self.scale,
-            "answer": self.answer and asdict(self.answer),
-            "runs": [_entry(result) for result in self.results],
+            "answer": self.answer and self.answer.as_json(),
+            "runs": [_stored_run(result) for result in self.results],
         }
         with replacing(self.folder / RECORD) as scratch:
             write_json(scratch, record)
@@ -54,7 +54,7 @@ class Study:
         try:
             record = read_json(folder / RECORD)
             require_readable(record, STUDY_FORMAT, folder / RECORD)
-            results = [_result(entry, Store(folder.parent.parent)) for entry in record["runs"]]
+            results = [_result(stored, Store(folder.parent.parent)) for stored in record["runs"]]
             experiment = record["experiment"] and load_experiment(record["experiment"], config_dirs)
             answer = record.get("answer") and Answer.from_json(record["answer"])
             return cls(folder, record["command"], results, record["notes"], experiment, record["scale"], answer)
@@ -63,16 +63,16 @@ class Study:
             raise InputError(message, folder) from None
 
 
-def _entry(result: Result) -> dict[str, Any]:
+def _stored_run(result: Result) -> dict[str, Any]:
     """A run that is not done is copied, since the store keeps a failure only until it is tried again."""
-    kept = _OF_THE_COMMAND if result["status"] == "done" else [key for key in result if key != "path"]
+    kept = _COMMAND_KEYS if result["status"] == "done" else [key for key in result if key != "path"]
     return {"run": result["path"] and Path(result["path"]).name} | {key: result[key] for key in kept}
 
 
-def _result(entry: dict[str, Any], store: Store) -> Result:
-    name = entry.pop("run", None)
-    if "status" in entry:
-        return {"path": name and str(store.runs / name)} | entry
+def _result(stored: dict[str, Any], store: Store) -> Result:
+    name = stored.pop("run", None)
+    if "status" in stored:
+        return {"path": name and str(store.runs / name)} | stored
     if (result := store.finished(name)) is None:
         raise InputError("This run of the study is gone. Repeat the study's command.", store.runs / name)
-    return result | entry
+    return result | stored

@@ -9,7 +9,7 @@ from deeplo.core.events import Progress
 from deeplo.runner.job import Job
 from deeplo.runner.plan import Plan
 from deeplo.runner.workers import devices
-from deeplo.runner.workers.launcher import News, launch
+from deeplo.runner.workers.launcher import Message, launch
 from deeplo.runner.workers.pool import WorkerPool
 from deeplo.runner.workers.worker import DIED, RunRequest, publish
 from deeplo.store.runs import LOG, Result, Store
@@ -85,12 +85,12 @@ class Sweep:
         """Have Hydra's launcher do the jobs; return those that its workers began and did not end."""
         by_key, unfinished, expected = {job.key: job for job in jobs}, {}, len(self._results) + len(jobs)
 
-        def receive(news: News) -> bool:
-            job = unfinished[news["key"]] = by_key[news["key"]]
-            if "result" in news:
-                self._collect(unfinished.pop(job.key), news["result"], observer)
-            elif "progress" in news:
-                observer.progressed(job, Progress(**news["progress"]))
+        def receive(message: Message) -> bool:
+            job = unfinished[message["key"]] = by_key[message["key"]]
+            if "result" in message:
+                self._collect(unfinished.pop(job.key), message["result"], observer)
+            elif "progress" in message:
+                observer.progressed(job, Progress(**message["progress"]))
             else:
                 observer.started(job)
             return len(self._results) == expected  # workers that still wait in a cluster's queue are not waited for
@@ -110,10 +110,10 @@ class Sweep:
         observer.finished(job, result)
 
     def _record_crash(self, job: Job, error: str, observer: Observer, logs: str = "") -> None:
-        last_words = self.store.abandoned_log(job.key) + logs
+        log_tails = self.store.abandoned_log(job.key) + logs
         with self.store.claim(job.key, wait=True) as folder:
             assert folder is not None
-            (folder / LOG).write_text(f"{last_words}{error}\n", encoding="utf-8")
+            (folder / LOG).write_text(f"{log_tails}{error}\n", encoding="utf-8")
             found = self.store.finished(job.key, self.plan.saves_models)  # it may have died just after publishing
             result = found or publish(self.store, job, folder, job.result("failed", error=error))
         self._collect(job, result | {"cached": False}, observer)

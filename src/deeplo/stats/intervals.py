@@ -43,14 +43,14 @@ class Estimate:
 
     value: float
     error: float
-    freedom: float
+    degrees_of_freedom: float
     covers_draw: bool = True
     seed_variance: float = 0.0
 
     def interval(self) -> tuple[float, float]:
         from scipy.special import stdtrit
 
-        half = self.error * float(stdtrit(self.freedom, 1 - LEVEL / 2)) if self.error else 0.0
+        half = self.error * float(stdtrit(self.degrees_of_freedom, 1 - LEVEL / 2)) if self.error else 0.0
         return self.value - half, self.value + half
 
     def p_value(self, bound: float = 0.0) -> float:
@@ -59,7 +59,7 @@ class Estimate:
 
         if not self.error:
             return float(self.value == bound)
-        return 2 * float(stdtr(self.freedom, -abs(self.value - bound) / self.error))
+        return 2 * float(stdtr(self.degrees_of_freedom, -abs(self.value - bound) / self.error))
 
 
 def estimate(samples: Sequence[Sample], covers_test_set: bool = True) -> Estimate:
@@ -87,15 +87,15 @@ def estimate(samples: Sequence[Sample], covers_test_set: bool = True) -> Estimat
                 (float(sums.var(ddof=1)) * groups / (groups - len(fixed)), min(groups - len(fixed), len(sums) - 1))
             )
     total = sum(each for each, _ in parts)
-    freedom = _freedom(parts) if 1e-20 < total < math.inf else 1.0
+    degrees_of_freedom = _satterthwaite(parts) if 1e-20 < total < math.inf else 1.0
     value = fmean(fmean(sample.values) if sample.pooled is None else sample.pooled for sample in samples)
     error = math.sqrt(total) / len(samples) if total > 1e-20 else 0.0
     repeated = [sample.values for sample in samples if len(sample.values) > 1]
     seed_variance = sum(variance(values) / len(values) for values in repeated) / len(samples) ** 2
-    return Estimate(value, error, freedom, len(repeated) == len(samples), seed_variance)
+    return Estimate(value, error, degrees_of_freedom, len(repeated) == len(samples), seed_variance)
 
 
-def _freedom(parts: Sequence[tuple[float, float]]) -> float:
+def _satterthwaite(parts: Sequence[tuple[float, float]]) -> float:
     """Satterthwaite's degrees of freedom, with each variance at its 75% upper confidence limit.
 
     Three seeds often agree by chance. Taken at face value, their variance then seems negligible, its two degrees of
@@ -118,8 +118,8 @@ def size_to_settle(found: Estimate, gap: float, seeds: int, level: float) -> tup
     from scipy.special import ndtri, stdtrit
 
     def allowed(count: int) -> float:
-        freedom = found.freedom * count / seeds
-        return float(gap / (stdtrit(freedom, 1 - level / 2) + ndtri(POWER))) ** 2
+        df = found.degrees_of_freedom * count / seeds
+        return float(gap / (stdtrit(df, 1 - level / 2) + ndtri(POWER))) ** 2
 
     fixed = max(found.error**2 - found.seed_variance, 0)
     multiple = 1 if fixed < allowed(_MOST_SEEDS) else math.ceil(2 * fixed / allowed(_MOST_SEEDS))

@@ -12,13 +12,13 @@ from deeplo.compare.findings import rows_of
 from deeplo.compare.race import Race
 from deeplo.core.errors import Notice
 from deeplo.core.events import Event, Progress
-from deeplo.report.comparison import duration, standings_table
+from deeplo.report.comparison import candidates_table, duration
 from deeplo.report.console import Messages
 
 _FIRST_IN_A_LOG = 4  # seconds
 
 
-class LiveStandings:
+class LiveRanking:
     def __init__(self, messages: Messages) -> None:
         self.messages = messages
         self._live = Live(console=messages.console, transient=True, auto_refresh=False)
@@ -28,7 +28,7 @@ class LiveStandings:
         self._table: Group = Group()
         self._stage = ""
 
-    def __enter__(self) -> "LiveStandings":
+    def __enter__(self) -> "LiveRanking":
         if self._is_live:
             self._live.start()
         return self
@@ -39,13 +39,13 @@ class LiveStandings:
 
     def show(self, race: Race) -> None:
         spent = race.clock.spent
-        if not self._is_live and (spent < self._next_in_log or not any(each.folds for each in race.standings)):
+        if not self._is_live and (spent < self._next_in_log or not any(each.folds for each in race.candidates)):
             return
-        if (state := [(len(each.folds), each.stopped) for each in race.standings]) != self._state:
-            rows = [row for row in rows_of(race, race.standings, race.basis()) if row.folds or not self._is_live]
+        if (state := [(len(each.folds), each.stopped) for each in race.candidates]) != self._state:
+            rows = [row for row in rows_of(race, race.candidates, race.eligible()) if row.folds or not self._is_live]
             rows = [replace(row, state="leads") if row.state == WINNER else row for row in rows]
             shown = rows[: max(self.messages.console.height - 6, 3)] if self._is_live else rows
-            self._state, self._table = state, Group(standings_table(shown, race.draw.task.primary).for_terminal())
+            self._state, self._table = state, Group(candidates_table(shown, race.draw.task.primary).for_terminal())
         running = ", ".join(dict.fromkeys(each.name for each in race.running)) or "the winner, on all labels"
         status = f"{duration(spent)} of {duration(race.clock.budget)}. Fitting {running}."
         if self._is_live:

@@ -27,38 +27,38 @@ from deeplo.core.errors import InputError
 from deeplo.core.system.libraries import require_library
 from deeplo.runner.plan import Plan
 from deeplo.runner.workers import devices, process, slurm
-from deeplo.runner.workers.worker import RunRequest, carry_out
+from deeplo.runner.workers.worker import RunRequest, run_request
 from deeplo.store.runs import Store
 
-News = dict[str, Any]
+Message = dict[str, Any]
 
 _POLL_SECONDS = 0.05
 _SECONDS_BETWEEN_QUEUE_CHECKS = 10
 
 
-def launch(requests: Sequence[RunRequest], store: Store, plan: Plan, receive: Callable[[News], bool]) -> str:
+def launch(requests: Sequence[RunRequest], store: Store, plan: Plan, receive: Callable[[Message], bool]) -> str:
     """Pass on the workers' news until they have ended or `receive` returns true. Return the ends of their logs.
 
     News has a run's `key`, and either `progress` or `result`, or neither if the run has just been taken.
     """
-    board = Path(tempfile.mkdtemp(prefix="board-", dir=store.work))
-    task = _Task(requests, store, board, list(sys.path))
+    shared_dir = Path(tempfile.mkdtemp(prefix="launcher-", dir=store.work))
+    task = _Task(requests, store, shared_dir, list(sys.path))
     launcher, offsets, ended, is_done = process.WorkerProcess({}), dict[Path, int](), None, False
     try:
         launcher.start(partial(_launch, task, plan.options.workers, plan.launcher_overrides, plan.config_dirs))
         while ended is None and not is_done:
             ended = launcher.receive(_POLL_SECONDS)
-            is_done = any(map(receive, _read_news(board, offsets)))
+            is_done = any(map(receive, _read_messages(shared_dir, offsets)))
     finally:
         launcher.kill()
-        any(map(receive, _read_news(board, offsets)))
-        logs = slurm.last_words(board)
-        _clear(board)
+        any(map(receive, _read_messages(shared_dir, offsets)))
+        logs = slurm.log_tails(shared_dir)
+        _clear(shared_dir)
     return logs + (ended.reason if isinstance(ended, process.Died) else "")
 
 
-def _read_news(board: Path, offsets: dict[Path, int]) -> Iterator[News]:
-    for path in board.glob("*.news"):
+def _read_messages(shared_dir: Path, offsets: dict[Path, int]) -> Iterator[Message]:
+    for path in shared_dir.glob("*.messages"):
         with path.open("rb") as file:
             file.seek(offsets.setdefault(path, 0))
             lines = [line for line in file if line.endswith(b"\n")]
@@ -67,9 +67,9 @@ def _read_news(board: Path, offsets: dict[Path, int]) -> Iterator[News]:
             yield json.loads(line)
 
 
-def _clear(board: Path) -> None:
-    slurm.cancel(board)
-    shutil.rmtree(board, ignore_errors=True)
+def _clear(shared_dir: Path) -> None:
+    slurm.cancel(shared_dir)
+    shutil.rmtree(shared_dir, ignore_errors=True)
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ class _Task:
 
     requests: Sequence[RunRequest]
     store: Store
-    board: Path
+    shared_dir: Path
     import_path: Sequence[str]
 
     def __call__(self, config: object) -> None:
@@ -88,19 +88,21 @@ class _Task:
         number = HydraConfig.get().job.num
         _die_at_the_time_limit()
         try:
-            with filelock.FileLock(self.board / f"{number}.alive"):
-                news = self.board / f"{secrets.token_hex(6)}.news"
-                held_elsewhere = [each for each in self._taken(number) if not self._attempt(each, number, news, False)]
+            with filelock.FileLock(self.shared_dir / f"{number}.alive"):
+                outbox = self.shared_dir / f"{secrets.token_hex(6)}.messages"
+                held_elsewhere = [
+                    request for request in self._taken(number) if not self._attempt(request, number, outbox, False)
+                ]
                 for request in held_elsewhere:
-                    self._attempt(request, number, news, waits=True)
+                    self._attempt(request, number, outbox, waits=True)
         except OSError as error:
             raise InputError.from_system(error, self.store.root) from None
 
     def _taken(self, number: int) -> Iterator[RunRequest]:
         """A worker that a cluster has requeued comes back with its number, and takes up the run that it was at."""
-        latest = self.board / f"{number}.latest"
+        latest = self.shared_dir / f"{number}.latest"
         unfinished = latest.read_text() if latest.exists() else None
-        (taken := self.board / "taken").mkdir(exist_ok=True)  # apart, since the command keeps listing the board
+        (taken := self.shared_dir / "taken").mkdir(exist_ok=True)  # apart, since the command keeps listing the board
         for request in self.requests:
             try:
                 (taken / request.job.key).touch(exist_ok=False)
@@ -111,13 +113,13 @@ class _Task:
             yield request
         latest.unlink(missing_ok=True)
 
-    def _attempt(self, request: RunRequest, number: int, news: Path, waits: bool) -> bool:
+    def _attempt(self, request: RunRequest, number: int, outbox: Path, waits: bool) -> bool:
         def post(**fields: Any) -> None:
-            with news.open("a", encoding="utf-8") as file:
+            with outbox.open("a", encoding="utf-8") as file:
                 file.write(json.dumps({"key": request.job.key} | fields) + "\n")
 
         post()
-        if result := carry_out(request, self.store, number, lambda step: post(progress=asdict(step)), waits):
+        if result := run_request(request, self.store, number, lambda step: post(progress=asdict(step)), waits):
             post(result=result)
         gc.collect()
         return result is not None
@@ -145,10 +147,10 @@ def _launch(task: _Task, workers: int | None, overrides: Sequence[str], folders:
 
     if any("launcher=submitit" in override for override in overrides):
         require_library("submitit")
-    process.on_parent_death.append(partial(_clear, task.board))
+    process.on_parent_death.append(partial(_clear, task.shared_dir))
     configs = Configs(folders)
     # Launchers compose the config again for each worker, and a path would not survive Hydra's grammar.
-    os.environ["DEEPLO_BOARD"] = str(task.board)
+    os.environ["DEEPLO_SHARED_DIR"] = str(task.shared_dir)
     config = configs.load("launch", overrides)
     settings = config.hydra.launcher
     if config.hydra.runtime.choices["hydra/launcher"] == "basic":
@@ -159,22 +161,22 @@ def _launch(task: _Task, workers: int | None, overrides: Sequence[str], folders:
         count = min(workers or devices.cores(), len(task.requests))
     HydraConfig.instance().set_config(config)
     if "submitit_folder" in settings:
-        slurm.check(Path(settings.submitit_folder), task.board, needs_slurm="partition" in settings)
+        slurm.check(Path(settings.submitit_folder), task.shared_dir, needs_slurm="partition" in settings)
     launcher = Plugins.instance().instantiate_launcher(HydraContext(configs.loader, Callbacks(config)), task, config)
-    threading.Thread(target=_end_with_the_queue, args=[task.board], daemon=True).start()
+    threading.Thread(target=_end_with_the_queue, args=[task.shared_dir], daemon=True).start()
     try:
         for outcome in launcher.launch([[]] * count, initial_job_idx=0):
             outcome.return_value  # noqa: B018  (raises what the worker raised)
     finally:  # on a cluster the others outlive a worker's death, and may finish the list
-        for path in task.board.glob("*.alive"):
+        for path in task.shared_dir.glob("*.alive"):
             with filelock.FileLock(path):
                 pass
 
 
-def _end_with_the_queue(board: Path) -> None:
+def _end_with_the_queue(shared_dir: Path) -> None:
     """The last wait leaves submitit the time to report why a job failed."""
     has_ended = False
     while not has_ended:
-        has_ended = slurm.have_ended(board)
+        has_ended = slurm.have_ended(shared_dir)
         time.sleep(_SECONDS_BETWEEN_QUEUE_CHECKS)
     os._exit(1)

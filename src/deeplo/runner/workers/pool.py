@@ -15,7 +15,7 @@ from typing import Generic, TypeVar
 from deeplo.core.events import Progress
 from deeplo.runner.workers import devices
 from deeplo.runner.workers.process import Died, Returned, WorkerProcess
-from deeplo.runner.workers.worker import DIED, FitRequest, carry_out
+from deeplo.runner.workers.worker import DIED, FitRequest, run_request
 from deeplo.store.runs import Result, Store
 
 Request = TypeVar("Request", bound=FitRequest)
@@ -75,7 +75,7 @@ class WorkerPool(Generic[Request]):
         worker.request, worker.deadline = request, time.monotonic() + seconds
         worker.libraries |= libraries
         worker.process.start(
-            partial(carry_out, request, self.store, worker.number, waits=waits, deadline=worker.deadline)
+            partial(run_request, request, self.store, worker.number, waits=waits, deadline=worker.deadline)
         )
 
     def finished(

@@ -13,34 +13,34 @@ _FOLDER = ".submitit"
 _LOG_CHARACTERS = 1000
 
 
-def check(folder: Path, board: Path, needs_slurm: bool) -> None:
+def check(folder: Path, shared_dir: Path, needs_slurm: bool) -> None:
     """Jobs are found by their files, so those must be where submitit puts them by default."""
     message = "hydra.launcher.submitit_folder and hydra.sweep.dir cannot be set. Use out= to move a sweep's files."
-    require(folder.parent == board / _FOLDER, message)
+    require(folder.parent == shared_dir / _FOLDER, message)
     require(not needs_slurm or shutil.which("sbatch"), "Slurm's sbatch is not on the PATH. Run this on a login node.")
 
 
-def last_words(board: Path) -> str:
+def log_tails(shared_dir: Path) -> str:
     """The ends of the jobs' logs, where Slurm says why it ended one."""
-    logs = sorted(board.glob(f"{_FOLDER}/*/*_log.err"))
+    logs = sorted(shared_dir.glob(f"{_FOLDER}/*/*_log.err"))
     return "".join(log.read_text("utf-8", "replace")[-_LOG_CHARACTERS:] for log in logs)
 
 
-def submitted(board: Path) -> set[str]:
+def submitted(shared_dir: Path) -> set[str]:
     """Their ids; for an array, that of the whole."""
-    return {path.name.partition("_")[0] for path in board.glob(f"{_FOLDER}/*/*_submission.sh")}
+    return {path.name.partition("_")[0] for path in shared_dir.glob(f"{_FOLDER}/*/*_submission.sh")}
 
 
-def have_ended(board: Path) -> bool:
+def have_ended(shared_dir: Path) -> bool:
     """Whether there are some, and none waits or runs any longer."""
-    if not (jobs := submitted(board)):
+    if not (jobs := submitted(shared_dir)):
         return False
     queue = subprocess.run(["squeue", "--me", "--noheader", "--format=%F"], capture_output=True, text=True, check=False)
     return queue.returncode == 0 and jobs.isdisjoint(queue.stdout.split())
 
 
-def cancel(board: Path) -> None:
+def cancel(shared_dir: Path) -> None:
     """Submitit's workers ignore SIGTERM, so those that run are killed first."""
-    if jobs := submitted(board):
+    if jobs := submitted(shared_dir):
         for options in (["--signal=KILL", "--full", "--state=RUNNING"], []):
             subprocess.run(["scancel", "--quiet", *options, *jobs], capture_output=True, check=False)

@@ -58,7 +58,7 @@ class _OutOfTime(BaseException):
     """A learner that reports progress is stopped by this, so that its worker keeps what it has imported."""
 
 
-def carry_out(
+def run_request(
     request: FitRequest, store: Store, worker: int, send: Show, waits: bool, deadline: float = math.inf
 ) -> Result | None:
     """Return the stored result, or None if the deadline passed, or another process has the run and `waits` is false."""
