@@ -19,7 +19,7 @@ from deeplo.core.records import Records
 from deeplo.corpora.tagging.ud import Treebank
 from deeplo.datasets.dataset import Dataset
 from deeplo.models.nn.kernels import forest
-from deeplo.models.tagging.char_bilstm import CharBiLSTM
+from deeplo.models.tagging.char_bilstm import CharBilstm
 from deeplo.tasks import task_named
 from deeplo.training.settings import TrainerSettings
 from support.measuring import Figures, timed
@@ -33,7 +33,7 @@ def own(files: list[Path], seed: int) -> tuple[float, float]:
     started, task = time.process_time(), task_named("pos")
     corpora = Dataset(train=files[0], dev=files[1], test=files[2]).load(task)
     train, dev, test = (corpora[split].examples for split in ("train", "dev", "test"))
-    learner = CharBiLSTM(trainer=TrainerSettings(min_epochs=EPOCHS, max_epochs=EPOCHS))
+    learner = CharBilstm(trainer=TrainerSettings(min_epochs=EPOCHS, max_epochs=EPOCHS))
     model = learner.fit(Data({"main": Target(task, train, dev)}), Context(seed)).model
     accuracy = task.score(Records(task.records(test, list(model.predict(test)))))["accuracy"]
     return accuracy, time.process_time() - started

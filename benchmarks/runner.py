@@ -12,7 +12,7 @@ from pathlib import Path
 
 from deeplo import Context, Data, Target
 from deeplo.corpora.generated.toy import Toy
-from deeplo.models.tagging.char_bilstm import CharBiLSTM
+from deeplo.models.tagging.char_bilstm import CharBilstm
 from deeplo.models.tagging.crf import Crf
 from deeplo.tasks import task_named
 from deeplo.training.settings import TrainerSettings
@@ -97,7 +97,7 @@ def commands(figures: Figures, scratch: Path) -> None:
 
 def memory(figures: Figures, scratch: Path) -> None:
     figures.add("Growth over 300 crf fits, MB", memory_growth(Crf()), most=10)
-    network = CharBiLSTM(trainer=TrainerSettings(max_epochs=1))
+    network = CharBilstm(trainer=TrainerSettings(max_epochs=1))
     figures.add("Growth over 300 char_bilstm fits, MB", memory_growth(network), most=30)
 
 

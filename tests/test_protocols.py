@@ -14,14 +14,14 @@ from deeplo.core.read_options import ReadOptions
 from deeplo.corpora.generated.toy import Toy
 from deeplo.datasets.splits import SimulatedAnnotator
 from deeplo.models.baselines.majority import Majority
-from deeplo.models.tagging.char_bilstm import CharBiLSTM
+from deeplo.models.tagging.char_bilstm import CharBilstm
 from deeplo.models.tagging.crf import Crf
 from deeplo.strategies.supervised import Supervised
 from deeplo.tasks import task_named
 from deeplo.training.settings import TrainerSettings
 from toy_learners import EndingVectors, MoreConfident, Nouns, Rounds, Scripted
 
-TINY = CharBiLSTM(char_size=40, word_size=4, hidden_size=8, trainer=TrainerSettings(max_epochs=2))
+TINY = CharBilstm(char_size=40, word_size=4, hidden_size=8, trainer=TrainerSettings(max_epochs=2))
 POS = task_named("pos")
 
 
@@ -62,11 +62,11 @@ def test_a_later_round_continues_weights_and_moments_with_a_grown_vocabulary():
 
 
 def test_every_round_trains_in_training_mode(monkeypatch):
-    from deeplo.models.tagging.char_bilstm_network import HierarchicalTagger
+    from deeplo.models.tagging.char_bilstm_network import CharBilstmNetwork
 
-    modes, loss = [], HierarchicalTagger.loss
+    modes, loss = [], CharBilstmNetwork.loss
     monkeypatch.setattr(
-        HierarchicalTagger, "loss", lambda self, batch: (modes.append(self.training), loss(self, batch))[1]
+        CharBilstmNetwork, "loss", lambda self, batch: (modes.append(self.training), loss(self, batch))[1]
     )
     events = []
     Rounds(TINY, rounds=3, query_size=1).fit(toy_data(), Context(emit=events.append))

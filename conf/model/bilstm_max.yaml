@@ -1,5 +1,5 @@
 # A BiLSTM over a text's word vectors, max-pooled
-_target_: deeplo.models.classification.bilstm_max.BiLSTMMax
+_target_: deeplo.models.classification.bilstm_max.BilstmMax
 hidden_size: 64  # units of each recurrent layer
 dropout: 0.3  # the share of units hidden at each update
 max_words: 400  # the rest of a text is not read

@@ -1,5 +1,5 @@
 # BiLSTMs over characters and words, as in Kann et al. 2018
-_target_: deeplo.models.tagging.char_bilstm.CharBiLSTM
+_target_: deeplo.models.tagging.char_bilstm.CharBilstm
 char_size: 300  # dimensions of a character's embedding
 word_size: 64  # dimensions of a word's embedding
 hidden_size: 100  # units of each recurrent layer

@@ -1,5 +1,5 @@
 # Highway LSTMs over words, characters and the predicate, as in Ikhwantri et al. 2018
-_target_: deeplo.models.tagging.highway_lstm.HighwayLSTM
+_target_: deeplo.models.tagging.highway_lstm.HighwayLstm
 word_size: 50  # dimensions of a word's embedding; with embeddings=, theirs
 char_size: 50  # dimensions of what is read from a word's characters
 predicate_size: 100  # dimensions of the mark on the predicate

@@ -1,5 +1,5 @@
 # A BiLSTM over a window of fixed word vectors, as in Hedderich and Klakow 2018
-_target_: deeplo.models.tagging.window_bilstm.WindowBiLSTM
+_target_: deeplo.models.tagging.window_bilstm.WindowBilstm
 window: 3  # words on each side
 hidden_size: 300  # units of each recurrent layer
 dense_size: 100  # units of the layer above the BiLSTM

@@ -39,7 +39,7 @@ def test_configs_equal_hydras_own(arguments):
 @pytest.mark.parametrize("key", ["strategy/inner", "strategy.inner", "strategy@strategy.inner"])
 def test_strategies_nest_under_every_spelling(key):
     (config,) = composed("task=pos", "strategy=rounds", f"{key}=more_confident", "strategy/inner/second=char_bilstm")
-    assert config["strategy"]["inner"]["second"]["_target_"].endswith("CharBiLSTM")
+    assert config["strategy"]["inner"]["second"]["_target_"].endswith("CharBilstm")
     assert config["strategy"]["inner"]["inner"]["model"]["_target_"].endswith("Crf")
 
 

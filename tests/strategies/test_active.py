@@ -11,7 +11,7 @@ from deeplo.corpora.generated.toy import Toy
 from deeplo.datasets.splits import SimulatedAnnotator
 from deeplo.models.baselines.lookup import Lookup
 from deeplo.models.classification.tfidf import Tfidf
-from deeplo.models.tagging.char_bilstm import CharBiLSTM
+from deeplo.models.tagging.char_bilstm import CharBilstm
 from deeplo.models.tagging.crf import Crf
 from deeplo.strategies.active import coverage
 from deeplo.strategies.active.active import Active
@@ -21,7 +21,7 @@ from deeplo.tasks import task_named
 from deeplo.training.settings import TrainerSettings
 
 POS = task_named("pos")
-TINY = CharBiLSTM(char_size=8, word_size=4, hidden_size=8, trainer=TrainerSettings(max_epochs=1))
+TINY = CharBilstm(char_size=8, word_size=4, hidden_size=8, trainer=TrainerSettings(max_epochs=1))
 ASKS = frozenset({"pool", "annotator"})
 
 
@@ -154,9 +154,9 @@ def test_no_label_is_visible_before_it_is_paid_for(query):
 
 @pytest.mark.parametrize("retrain", [True, False])
 def test_every_round_trains_in_training_mode_on_all_labels_so_far(monkeypatch, retrain):
-    from deeplo.models.tagging.char_bilstm_network import HierarchicalTagger
+    from deeplo.models.tagging.char_bilstm_network import CharBilstmNetwork
 
-    steps, rounds, loss = [], [], HierarchicalTagger.loss
+    steps, rounds, loss = [], [], CharBilstmNetwork.loss
 
     def watched(self, batch):
         steps.append((all(part.training for part in self.modules()), len(batch["lengths"])))
@@ -169,7 +169,7 @@ def test_every_round_trains_in_training_mode_on_all_labels_so_far(monkeypatch, r
             rounds.append(event.model.parts["context"].forwards.weight_hh_l0.clone())
             steps.clear()
 
-    monkeypatch.setattr(HierarchicalTagger, "loss", watched)
+    monkeypatch.setattr(CharBilstmNetwork, "loss", watched)
     data = data_of(toy(), 4)
     fit = Active(inner=TINY, rounds=2, query_size=15, retrain=retrain).fit(data, Context(emit=receive))
     assert len(rounds) == 3

@@ -9,7 +9,7 @@ from deeplo import Context, Data, Example, InputError, Point, Refusal, Target, c
 from deeplo.core.records import Records
 from deeplo.corpora.generated.toy import Toy
 from deeplo.models.classification.fasttext import FastText
-from deeplo.models.tagging.char_bilstm import CharBiLSTM
+from deeplo.models.tagging.char_bilstm import CharBilstm
 from deeplo.models.tagging.crf import Crf
 from deeplo.models.transduction.seq2seq import Seq2Seq
 from deeplo.strategies.transfer import text_tasks
@@ -19,7 +19,7 @@ from deeplo.training.objectives import JointLikelihood, Stream
 from deeplo.training.settings import TrainerSettings
 
 BRIEF = TrainerSettings(max_epochs=2)
-TAGGER = CharBiLSTM(char_size=40, word_size=4, hidden_size=8, trainer=BRIEF)
+TAGGER = CharBilstm(char_size=40, word_size=4, hidden_size=8, trainer=BRIEF)
 MODELS = {
     "pos": TAGGER,
     "normalization": Seq2Seq(hidden_size=8, trainer=BRIEF),

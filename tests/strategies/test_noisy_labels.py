@@ -16,9 +16,9 @@ from deeplo.models.classification.fasttext import FastText
 from deeplo.models.classification.tfidf import Tfidf
 from deeplo.models.language.ngram import Ngram
 from deeplo.models.pretrained.pretrained import Pretrained
-from deeplo.models.tagging.char_bilstm import CharBiLSTM
+from deeplo.models.tagging.char_bilstm import CharBilstm
 from deeplo.models.tagging.crf import Crf
-from deeplo.models.tagging.window_bilstm import WindowBiLSTM
+from deeplo.models.tagging.window_bilstm import WindowBilstm
 from deeplo.models.tagging.window_bilstm_network import WindowLSTMs
 from deeplo.resources.gazetteer import Gazetteer, MatchRules
 from deeplo.resources.noisy import with_noisy_labels
@@ -34,7 +34,7 @@ from deeplo.training.alternation import Alternation, Turn
 from deeplo.training.settings import Schedule, TrainerSettings
 
 BRIEF = TrainerSettings(max_epochs=2)
-WINDOW = WindowBiLSTM(hidden_size=4, dense_size=4, trainer=BRIEF)
+WINDOW = WindowBilstm(hidden_size=4, dense_size=4, trainer=BRIEF)
 BAG = FastText(buckets=1000, char_ngrams=0, trainer=BRIEF)
 TEXTS = task_named("classification")
 # Most of class a is labelled b, so that taking the labels at face value learns the wrong class.
@@ -77,7 +77,7 @@ def classes_of(model, *texts):
         (WINDOW, "pos"),
         (NoiseLayerTraining(model=WINDOW), "ner"),
         (NoiseLayerTraining(model=BAG, matrix="none"), "classification"),
-        (NoiseLayerTraining(model=CharBiLSTM(char_size=4, word_size=2, hidden_size=2, trainer=BRIEF)), "pos"),
+        (NoiseLayerTraining(model=CharBilstm(char_size=4, word_size=2, hidden_size=2, trainer=BRIEF)), "pos"),
         (NoiseAdaptation(model=BAG), "classification"),
         (LabelCleaning(model=WINDOW), "ner"),
         (Mixing(inner=Crf(max_iterations=5)), "pos"),
@@ -218,7 +218,7 @@ def test_a_stacked_tagger_learns_what_the_noisy_tags_stand_for():
 def test_refusals_say_what_is_missing():
     ner = task_named("ner")
     assert NoisyFirst(inner=Crf()).check(ner, frozenset()).needs == "noisy"
-    for model in (Crf(), CharBiLSTM(head="crf")):
+    for model in (Crf(), CharBilstm(head="crf")):
         refusal = NoiseLayerTraining(model=model).check(ner, frozenset({"noisy"}))
         assert isinstance(refusal, Refusal)
         assert "softmax head" in refusal.reason

@@ -13,7 +13,7 @@ from deeplo.core.examples import MAIN
 from deeplo.core.learner import Context, Data, Target
 from deeplo.core.vectors.loading import load_vectors
 from deeplo.core.vectors.table import Vectors
-from deeplo.models.classification.bilstm_max import BiLSTMMax
+from deeplo.models.classification.bilstm_max import BilstmMax
 from deeplo.models.classification.mean_vectors import MeanVectors
 from deeplo.models.classification.tfidf import Tfidf
 from deeplo.models.tagging.crf import Crf
@@ -28,7 +28,7 @@ from deeplo.vectors.learnt.word2vec import Word2Vec
 TASK = task_named("classification")
 WORDS = [f"w{number}" for number in range(60)]
 LINEAR = MeanVectors(regularization=1.0)
-NETWORK = BiLSTMMax(hidden_size=4, schedule=Schedule(batch_size=32, max_epochs=1))
+NETWORK = BilstmMax(hidden_size=4, schedule=Schedule(batch_size=32, max_epochs=1))
 
 
 class Given:

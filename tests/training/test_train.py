@@ -13,7 +13,7 @@ from deeplo.core.records import Records
 from deeplo.corpora.generated.toy import Toy
 from deeplo.models.nn.labeller import Labeller
 from deeplo.models.nn.recurrence import Recurrence
-from deeplo.models.tagging.char_bilstm import CharBiLSTM
+from deeplo.models.tagging.char_bilstm import CharBilstm
 from deeplo.tasks import task_named
 from deeplo.training.batching import inference_batches, training_batches
 from deeplo.training.settings import Schedule, TrainerSettings
@@ -25,7 +25,7 @@ DATA = Data({"main": Target(POS, TRAIN, DEV)})
 
 
 def tagger(head="softmax", **trainer):
-    return CharBiLSTM(char_size=8, word_size=4, hidden_size=8, head=head, trainer=TrainerSettings(**trainer))
+    return CharBilstm(char_size=8, word_size=4, hidden_size=8, head=head, trainer=TrainerSettings(**trainer))
 
 
 def fit_with_curve(learner, data=DATA, curve="stop"):

@@ -20,7 +20,7 @@ class Window(NamedTuple):
     owners: list[int]
 
 
-class Splitter:
+class PieceSplitter:
     """`tokenizer` is from the tokenizers library; `longest` counts the marks that it puts round a window."""
 
     def __init__(self, tokenizer: Any, unknown: int, longest: int, usage: Usage) -> None:

@@ -12,7 +12,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from deeplo.core.errors import InputError, require
 from deeplo.encoders.checkpoint import Checkpoint
-from deeplo.encoders.pieces import NOBODY, Splitter, Window
+from deeplo.encoders.pieces import NOBODY, PieceSplitter, Window
 from deeplo.encoders.usage import PLAIN, Usage
 
 _LONGEST_WINDOW = 512  # attention is quadratic, so even an encoder that could read more is given this many pieces
@@ -53,7 +53,9 @@ class Transformer(nn.Module):
             positions = getattr(self.model.config, "max_position_embeddings", None) or _LONGEST_WINDOW
             longest = min(self.tokenizer.model_max_length, positions - _RESERVED_POSITIONS, _LONGEST_WINDOW)
             longest = min(longest, usage.length or longest)
-            self.splitter = Splitter(self.tokenizer.backend_tokenizer, self.tokenizer.unk_token_id or 0, longest, usage)
+            self.splitter = PieceSplitter(
+                self.tokenizer.backend_tokenizer, self.tokenizer.unk_token_id or 0, longest, usage
+            )
         self.width: int = self.model.config.hidden_size
         self.eval()
 

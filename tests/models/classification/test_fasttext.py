@@ -10,7 +10,7 @@ from deeplo.core.learner import Context, Data, Target
 from deeplo.core.vectors.table import Vectors
 from deeplo.models.classification import fasttext
 from deeplo.models.classification.fasttext import FastText
-from deeplo.models.classification.fasttext_network import NgramBag
+from deeplo.models.classification.fasttext_network import FastTextNetwork
 from deeplo.tasks import task_named
 from deeplo.training.settings import Schedule, TrainerSettings
 
@@ -43,7 +43,7 @@ def test_vectors_carry_it_to_new_words_and_are_saved(tmp_path):
     model = learner.fit(Data({MAIN: Target(TASK, examples("a", "b"))}, vectors=vectors), Context()).model
     assert tuple(model.parts) == learner.check(TASK, frozenset({"vectors"})).parts
     model.save(tmp_path)
-    assert labels(NgramBag.load(tmp_path), "x", "y") == ["a", "b"]
+    assert labels(FastTextNetwork.load(tmp_path), "x", "y") == ["a", "b"]
 
 
 def test_continuing_adds_rows_and_keeps_the_old_ones():

@@ -9,9 +9,9 @@ from deeplo.core.records import Records
 from deeplo.corpora.generated.toy import Toy
 from deeplo.models.nn.layers.heads import LinearChainHead, SoftmaxHead
 from deeplo.models.nn.layers.highway import CharacterConvolution, HighwayStack
-from deeplo.models.tagging.char_bilstm import CharBiLSTM
+from deeplo.models.tagging.char_bilstm import CharBilstm
 from deeplo.models.tagging.crf import Crf
-from deeplo.models.tagging.highway_lstm import HighwayLSTM
+from deeplo.models.tagging.highway_lstm import HighwayLstm
 from deeplo.models.tagging.hmm import Hmm
 from deeplo.strategies.transfer.multitask import MultiTask
 from deeplo.tasks import task_named
@@ -22,7 +22,7 @@ SRL, NER = task_named("srl"), task_named("ner")
 CORPORA = Toy(sentences=60).load(SRL)
 TRAIN, TEST = CORPORA["train"].examples, CORPORA["test"].examples
 DATA = Data({"main": Target(SRL, TRAIN), "entities": Target(NER, TRAIN)})
-TINY = HighwayLSTM(word_size=4, char_size=4, predicate_size=4, hidden_size=8, schedule=Schedule(max_epochs=1))
+TINY = HighwayLstm(word_size=4, char_size=4, predicate_size=4, hidden_size=8, schedule=Schedule(max_epochs=1))
 
 
 @pytest.mark.parametrize(("learner", "task"), [(TINY, "srl"), (TINY, "pos"), (Crf(), "srl")], ids=["srl", "pos", "crf"])
@@ -34,7 +34,7 @@ def test_the_contract_is_kept(learner, task):
     "learner",
     [
         Crf(),
-        HighwayLSTM(
+        HighwayLstm(
             char_size=16,
             predicate_size=8,
             hidden_size=32,
@@ -50,7 +50,7 @@ def test_roles_follow_the_predicate_that_is_asked_about(learner):
     assert SRL.score(Records(SRL.records(twice, list(model.predict(twice)))))["f1"] > 0.8
 
 
-@pytest.mark.parametrize("learner", [Hmm(), CharBiLSTM()], ids=["hmm", "char_bilstm"])
+@pytest.mark.parametrize("learner", [Hmm(), CharBilstm()], ids=["hmm", "char_bilstm"])
 def test_a_tagger_that_cannot_see_the_predicate_refuses(learner):
     assert isinstance(learner.check(SRL, frozenset()), Refusal)
 

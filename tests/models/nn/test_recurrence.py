@@ -8,15 +8,15 @@ from deeplo.config.build import typed
 from deeplo.core.errors import Notice
 from deeplo.core.records import Records
 from deeplo.corpora.generated.long_memory import AdditionSequences
-from deeplo.models.classification.bilstm_max import BiLSTMMax
+from deeplo.models.classification.bilstm_max import BilstmMax
 from deeplo.models.language.neural import Lstm
 from deeplo.models.nn.recurrence import Recurrence
 from deeplo.models.saving import load_model, save_model
-from deeplo.models.tagging.char_bilstm import CharBiLSTM
-from deeplo.models.tagging.highway_lstm import HighwayLSTM
+from deeplo.models.tagging.char_bilstm import CharBilstm
+from deeplo.models.tagging.highway_lstm import HighwayLstm
 from deeplo.models.tagging.rnn import Rnn
 from deeplo.models.tagging.rnn_inputs import numbers_of
-from deeplo.models.tagging.window_bilstm import WindowBiLSTM
+from deeplo.models.tagging.window_bilstm import WindowBilstm
 from deeplo.models.transduction.seq2seq import Seq2Seq
 from deeplo.runner.fingerprint import libraries_of
 from deeplo.tasks import task_named
@@ -25,10 +25,10 @@ from deeplo.training.settings import Schedule
 BRIEF = Schedule(batch_size=64, max_epochs=1)
 GRU = Recurrence(cell="gru", rank=2, weight_norm=True, dropout=0.1)
 LEARNERS = {
-    "char_bilstm": (CharBiLSTM(char_size=4, word_size=4, recurrence=GRU), "pos"),
-    "window_bilstm": (WindowBiLSTM(dense_size=4, recurrence=Recurrence(rank=2)), "ner"),
-    "highway_lstm": (HighwayLSTM(head="softmax", recurrence=Recurrence(rank=2, tied=True)), "pos"),
-    "bilstm_max": (BiLSTMMax(recurrence=GRU), "classification"),
+    "char_bilstm": (CharBilstm(char_size=4, word_size=4, recurrence=GRU), "pos"),
+    "window_bilstm": (WindowBilstm(dense_size=4, recurrence=Recurrence(rank=2)), "ner"),
+    "highway_lstm": (HighwayLstm(head="softmax", recurrence=Recurrence(rank=2, tied=True)), "pos"),
+    "bilstm_max": (BilstmMax(recurrence=GRU), "classification"),
     "seq2seq": (Seq2Seq(embedding_size=4, attention_size=4, beam=1, recurrence=GRU), "normalization"),
     "lstm": (Lstm(embedding_size=4, layers=2, recurrence=GRU), "language_modelling"),
     "rnn_tagging": (Rnn(recurrence=Recurrence(cell="unitary")), "pos"),
@@ -69,7 +69,7 @@ def test_a_rank_that_saves_nothing_and_a_missing_numba_are_each_told_once(monkey
     def notices(rank):
         task = task_named("pos")
         data = Data({"main": Target(task, [task.example("", ["a"], ("X",))])})
-        network = CharBiLSTM(hidden_size=8, recurrence=Recurrence(rank=rank)).network(data, "main", Context(), {})
+        network = CharBilstm(hidden_size=8, recurrence=Recurrence(rank=rank)).network(data, "main", Context(), {})
         return [event.message for event in network.description() if isinstance(event, Notice)]
 
     assert notices(3) == []

@@ -9,7 +9,7 @@ from deeplo.core.records import Records
 from deeplo.corpora.generated.toy import Toy
 from deeplo.models.baselines.majority import Majority
 from deeplo.models.tagging import crf
-from deeplo.models.tagging.char_bilstm import CharBiLSTM
+from deeplo.models.tagging.char_bilstm import CharBilstm
 from deeplo.models.tagging.crf import Crf
 from deeplo.tasks import task_named
 from deeplo.training.settings import TrainerSettings
@@ -30,7 +30,7 @@ def fit(learner, *sentences):
 
 @pytest.mark.parametrize("task", ["pos", "ner"])
 @pytest.mark.parametrize(
-    "learner", [Crf(), CharBiLSTM(**SMALL), CharBiLSTM(**SMALL, head="crf")], ids=["crf", "softmax", "chain"]
+    "learner", [Crf(), CharBilstm(**SMALL), CharBilstm(**SMALL, head="crf")], ids=["crf", "softmax", "chain"]
 )
 def test_taggers_learn_the_toy_language_and_beat_the_baseline(learner, task):
     task = task_named(task)
@@ -48,7 +48,7 @@ def test_majority_gives_a_known_word_its_own_tag_and_others_the_commonest():
     assert next(model.predict([POS.example("", ["a", "b", "new"])])).label == ("X", "Y", "Y")
 
 
-@pytest.mark.parametrize("learner", [Majority(), Crf(), CharBiLSTM(**SMALL)], ids=lambda each: type(each).__name__)
+@pytest.mark.parametrize("learner", [Majority(), Crf(), CharBilstm(**SMALL)], ids=lambda each: type(each).__name__)
 def test_one_token_of_training_data_and_strange_words_to_tag(learner):
     model = fit(learner, ("a", "名詞"))
     words = ["x" * 5000, "\u00a0", "a:b", "\\"]

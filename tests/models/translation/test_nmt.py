@@ -14,7 +14,7 @@ from deeplo.models.nn.layers import search
 from deeplo.models.nn.layers.gru import BiGRU
 from deeplo.models.saving import load_model, save_model
 from deeplo.models.translation.nmt import Nmt
-from deeplo.models.translation.subwords import Splitter, learn_subwords
+from deeplo.models.translation.subwords import SubwordSplitter, learn_subwords
 from deeplo.strategies.shuffled_images import ShuffledImages
 from deeplo.tasks import task_named
 from deeplo.training.settings import Schedule
@@ -123,7 +123,7 @@ def test_a_beam_of_one_is_greedy_and_its_probability_is_the_losss(monkeypatch):
 
 
 def test_subwords_join_up_again():
-    split = Splitter(learn_subwords(["लड़कियाँ खेलती हैं।", "the lower towers, the newer flowers"], 35))
+    split = SubwordSplitter(learn_subwords(["लड़कियाँ खेलती हैं।", "the lower towers, the newer flowers"], 35))
     text = "(lowest लड़कों) ſ▁x, t-shirt's"
     assert joined(split(text)) == text
     assert len(split("lowest")) > 1

@@ -10,7 +10,7 @@ from deeplo import Context, Data, Target, check_learner
 from deeplo.core.records import Records
 from deeplo.corpora.generated.toy import Toy
 from deeplo.models.language.kneser_ney import KneserNey
-from deeplo.models.translation.mert import Candidates
+from deeplo.models.translation.mert import NBestLists
 from deeplo.models.translation.phrase_based import PhraseBased
 from deeplo.models.translation.phrase_search import PhraseSearch
 from deeplo.models.translation.phrase_table import PhraseTable, consistent_spans
@@ -115,7 +115,7 @@ def test_a_narrow_search_always_ends_and_keeps_to_its_limit(parts, words, beam, 
 
 def test_tuning_turns_to_the_feature_that_tells_right_from_wrong():
     rng = np.random.default_rng(0)
-    candidates = Candidates(["a b c d e"] * 20, bleu())
+    candidates = NBestLists(["a b c d e"] * 20, bleu())
     for sentence in range(20):
         candidates.add(sentence, [((rng.normal(), 1.0), "a b c d e"), ((rng.normal(), 0.0), "a x y")])
     weights = candidates.best_weights(np.array([0.9, -0.1]), rng)
@@ -123,7 +123,7 @@ def test_tuning_turns_to_the_feature_that_tells_right_from_wrong():
 
 
 def test_candidates_with_equal_features_are_all_kept():
-    candidates = Candidates(["a b c d"], bleu())
+    candidates = NBestLists(["a b c d"], bleu())
     candidates.add(0, [((1.0,), "a b c d"), ((1.0,), "d c b a")])
     assert candidates.score(["a b c d"]) == pytest.approx(100)
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, kw_only=True)
-class BiLSTMMax(NetworkLearner):
+class BilstmMax(NetworkLearner):
     """Reads a text's first `max_words` words, as their vectors, which stay fixed."""
 
     optional_libraries: ClassVar[tuple[str, ...]] = ("numba",)
@@ -48,8 +48,8 @@ class BiLSTMMax(NetworkLearner):
         )
 
     def network(self, data: Data, target: str, context: Context, earlier: Mapping[str, Any]) -> StoredNetwork:
-        from deeplo.models.classification.bilstm_max_network import MaxPooler
+        from deeplo.models.classification.bilstm_max_network import BilstmMaxNetwork
 
         spec = {"hidden_size": self.hidden_size, "dropout": self.dropout, "max_words": self.max_words}
         spec |= recurrence_spec(self.recurrence)
-        return MaxPooler(spec | labeller_spec(data, target, "softmax", earlier), data.vectors)
+        return BilstmMaxNetwork(spec | labeller_spec(data, target, "softmax", earlier), data.vectors)

@@ -18,7 +18,7 @@ from deeplo.models.nn.stored import Spec
 from deeplo.training.network import Batch
 
 
-class MaxPooler(Labeller):
+class BilstmMaxNetwork(Labeller):
     """h = max_t BiLSTM(v_1..v_T)_t, in each unit (Conneau et al. 2017, section 3.2.2).
 
     `types` [B, T] points into `vectors` [W, dimension], and `sizes` [B] counts each text's words.

@@ -77,7 +77,7 @@ class FastText(NetworkLearner):
 
     def network(self, data: Data, target: str, context: Context, earlier: Mapping[str, Any]) -> StoredNetwork:
         """The table covers the texts of all targets, so that their networks can share it."""
-        from deeplo.models.classification.fasttext_network import NgramBag
+        from deeplo.models.classification.fasttext_network import FastTextNetwork
 
         known = earlier.get("seen", [])
         is_new = np.zeros(self.buckets, bool)
@@ -86,4 +86,4 @@ class FastText(NetworkLearner):
                 is_new[hashed_ngrams(text, self.word_ngrams, self.char_ngrams) % self.buckets] = True
         is_new[known] = False
         spec = labeller_spec(data, target, "softmax", earlier) | {"seen": [*known, *np.flatnonzero(is_new).tolist()]}
-        return NgramBag(spec | {name: getattr(self, name) for name in _ARCHITECTURE}, data.vectors)
+        return FastTextNetwork(spec | {name: getattr(self, name) for name in _ARCHITECTURE}, data.vectors)

@@ -17,7 +17,7 @@ from deeplo.training.network import Batch
 _UNSEEN = -1
 
 
-class NgramBag(Labeller):
+class FastTextNetwork(Labeller):
     """h = mean_g E[hash(g)] + P v, over a text's n-grams g (Joulin et al. 2017); v is its mean word vector, if any.
 
     E has a row only for the buckets in `spec["seen"]`, since Adam visits every weight. Other n-grams are left out.

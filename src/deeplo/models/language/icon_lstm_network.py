@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from deeplo.core.examples import Example
 from deeplo.core.vectors.table import Vectors
-from deeplo.models.language.lstm_network import RecurrentPredictor
+from deeplo.models.language.lstm_network import LstmNetwork
 from deeplo.models.nn.layers.padding import length_mask, padded
 from deeplo.models.nn.stored import Spec
 from deeplo.models.vocabulary import Vocabulary
@@ -39,7 +39,7 @@ def whitening(items: Iterable[str], vectors: Vectors) -> dict[str, Any]:
     return {"centre": centre.tolist(), "whitening": (directions * scales).tolist()}
 
 
-class IconPredictor(RecurrentPredictor):
+class IconLstmNetwork(LstmNetwork):
     """The LSTM and softmax of Dudy and Bedrick 2018, over whitened vectors, and a second head for unseen icons:
 
         q(i | h) = softmax over all icons of (A h + a) · z_i

@@ -7,13 +7,13 @@ from torch import Tensor, nn
 
 from deeplo.core.examples import Example
 from deeplo.core.vectors.table import Vectors
-from deeplo.models.language.next_item import NextItemPredictor
+from deeplo.models.language.next_item import NextItemNetwork
 from deeplo.models.nn.layers.padding import length_mask
 from deeplo.models.nn.stored import Spec
 from deeplo.training.network import Batch
 
 
-class LogBilinearPredictor(NextItemPredictor):
+class LogBilinearNetwork(NextItemNetwork):
     """p(w | w_1..w_n) ∝ exp(r̂ · r_w + b_w), with r̂ = Σ_i C_i r_{w_i} (Mnih and Hinton 2007).
 
     One table r serves both for the n items before and for the one predicted. Its rows start at a length near 1.

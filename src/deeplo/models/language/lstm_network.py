@@ -8,14 +8,14 @@ from torch import Tensor, nn
 
 from deeplo.core.examples import Example
 from deeplo.core.vectors.table import Vectors
-from deeplo.models.language.next_item import NextItemPredictor
+from deeplo.models.language.next_item import NextItemNetwork
 from deeplo.models.nn.layers.recurrent import recurrent_layer
 from deeplo.models.nn.recurrence import Recurrence
 from deeplo.models.nn.stored import Spec
 from deeplo.training.network import Batch
 
 
-class RecurrentPredictor(NextItemPredictor):
+class LstmNetwork(NextItemNetwork):
     """p(w_t | w_<t) = softmax(W h_t + b), with h = LSTM(x) and dropout between the layers (Zaremba et al. 2014).
 
     x is an item's fixed vector if the table covers it, even outside the vocabulary, and otherwise a learnt one.

@@ -41,9 +41,9 @@ class Lstm(NetworkLearner):
         return wrong_kind(task, "language_modelling") or _OFFERS
 
     def network(self, data: Data, target: str, context: Context, earlier: Mapping[str, Any]) -> StoredNetwork:
-        from deeplo.models.language.lstm_network import RecurrentPredictor
+        from deeplo.models.language.lstm_network import LstmNetwork
 
-        network = RecurrentPredictor(self._spec(data, earlier), _vectors(data, context))
+        network = LstmNetwork(self._spec(data, earlier), _vectors(data, context))
         network.start_at_frequencies(data.targets[target].train)
         return network
 
@@ -73,7 +73,7 @@ class IconLstm(Lstm):
         return _OFFERS if VECTORS in have else Refusal("needs word vectors, such as embeddings=glove", VECTORS)
 
     def network(self, data: Data, target: str, context: Context, earlier: Mapping[str, Any]) -> StoredNetwork:
-        from deeplo.models.language.icon_lstm_network import IconPredictor, icon_traits, whitening
+        from deeplo.models.language.icon_lstm_network import IconLstmNetwork, icon_traits, whitening
 
         task, vectors = data.main.task, _vectors(data, context)
         assert isinstance(task, IconModelling)
@@ -81,7 +81,7 @@ class IconLstm(Lstm):
         spec, traits = self._spec(data, earlier), icon_traits(task.index)
         spec |= {"icons": traits, "unseen_weight": self.unseen_weight}
         spec |= whitening(dict.fromkeys([*traits, *spec["items"]]), vectors)
-        network = IconPredictor(spec | {key: earlier[key] for key in ("centre", "whitening") if earlier}, vectors)
+        network = IconLstmNetwork(spec | {key: earlier[key] for key in ("centre", "whitening") if earlier}, vectors)
         network.start_at_frequencies(data.targets[target].train)
         return network
 
@@ -100,10 +100,10 @@ class LogBilinear(NetworkLearner):
         return wrong_kind(task, "language_modelling") or _OFFERS
 
     def network(self, data: Data, target: str, context: Context, earlier: Mapping[str, Any]) -> StoredNetwork:
-        from deeplo.models.language.log_bilinear_network import LogBilinearPredictor
+        from deeplo.models.language.log_bilinear_network import LogBilinearNetwork
 
         size = self.embedding_size if data.vectors is None else data.vectors.dimension
-        network = LogBilinearPredictor({"embedding_size": size, "window": self.window, "items": _items(data, earlier)})
+        network = LogBilinearNetwork({"embedding_size": size, "window": self.window, "items": _items(data, earlier)})
         network.start_at_frequencies(data.targets[target].train)
         if (vectors := _vectors(data, context)) is not None:
             network.start_from(vectors)

@@ -15,7 +15,7 @@ from deeplo.tasks.language_modelling.forecast import END, Forecaster
 from deeplo.training.network import Batch
 
 
-class NextItemPredictor(StoredNetwork):
+class NextItemNetwork(StoredNetwork):
     """A text of T items has T + 1 positions. Position t is given item t - 1, or `END` at first, and predicts item t.
 
     A subclass's `encode` must let no position see a later one.

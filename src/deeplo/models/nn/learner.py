@@ -30,8 +30,8 @@ class Continuation:
     snapshot: Snapshot
 
 
-class Regime(Protocol):
-    """What one fit optimises. A strategy changes that by giving the model another regime."""
+class TrainingSetup(Protocol):
+    """What one fit optimises. A strategy changes that by giving the model another setup."""
 
     def networks(self, build: Callable[[Data, str], StoredNetwork], data: Data) -> dict[str, StoredNetwork]:
         """The networks to train, by target. `build` makes the model's own network for a target."""
@@ -58,7 +58,7 @@ class NetworkLearner(ABC):
 
     schedule: Schedule = field(default_factory=Schedule)
     trainer: TrainerSettings = field(default_factory=TrainerSettings)
-    regime: Regime = field(default_factory=SingleTask)
+    setup: TrainingSetup = field(default_factory=SingleTask)
 
     @abstractmethod
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal: ...
@@ -85,10 +85,10 @@ class NetworkLearner(ABC):
             return self.network(seen, target, context, earlier.get(target, {}))
 
         with reproducibly(context.seed, self.trainer.threads):
-            networks = self.regime.networks(build, data)
+            networks = self.setup.networks(build, data)
             trained = train(
                 networks,
-                self.regime.objective(data, schedule),
+                self.setup.objective(data, schedule),
                 {name: data.targets[name] for name in networks},
                 schedule,
                 self.trainer,

@@ -89,7 +89,7 @@ class Pretrained(NetworkLearner):
         """Defaults follow the main target, so that the networks of all targets can share their parts."""
         from deeplo.encoders.frozen import FrozenEncoder, cached_shape
         from deeplo.encoders.transformer import Transformer
-        from deeplo.models.pretrained.pretrained_network import PretrainedLabeller
+        from deeplo.models.pretrained.pretrained_network import PretrainedNetwork
 
         kind, own = data.main.task.kind, data.targets[target]
         checkpoint = self.fetch(data.main.task, context.emit)
@@ -113,7 +113,7 @@ class Pretrained(NetworkLearner):
             "regularization": _DEFAULT_REGULARIZATION[kind] if self.regularization is None else self.regularization,
             "training_labels": sum(len(parts(example.labels[target])) for example in own.train),
         }
-        network = PretrainedLabeller(spec, Transformer(checkpoint, layer, usage) if self.fine_tune else frozen)
+        network = PretrainedNetwork(spec, Transformer(checkpoint, layer, usage) if self.fine_tune else frozen)
         if not self.fine_tune:
             frozen.prepare(example.input for example in (*own.train, *own.stop))
         network.standardise_on(own.train, frozen)

@@ -28,7 +28,7 @@ _ENCODED_TOGETHER = 1024
 _MEASURED_EXAMPLES = 2048
 
 
-class PretrainedLabeller(Labeller):
+class PretrainedNetwork(Labeller):
     """p(y | x) = head(shared(z)), with z [B, T, width] the encoder's vectors, centred and scaled on the training set.
 
     The loss adds regularization / 2N × ‖W‖² over the matrices above the encoder, for N training labels. So with a

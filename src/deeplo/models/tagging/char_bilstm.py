@@ -20,7 +20,7 @@ _ARCHITECTURE = ("char_size", "word_size", "hidden_size", "char_dropout", "word_
 
 
 @dataclass(frozen=True, kw_only=True)
-class CharBiLSTM(NetworkLearner):
+class CharBilstm(NetworkLearner):
     """A BiLSTM over each word's characters, under one over the sentence. The paper gives no value for `noise`."""
 
     optional_libraries: ClassVar[tuple[str, ...]] = ("numba",)
@@ -58,7 +58,7 @@ class CharBiLSTM(NetworkLearner):
         Where one of them rewrites words, each word starts with a symbol for its task, as in the paper.
         """
         from deeplo.models.tagging.char_bilstm_decoder import CharacterDecoder
-        from deeplo.models.tagging.char_bilstm_network import HierarchicalTagger
+        from deeplo.models.tagging.char_bilstm_network import CharBilstmNetwork
 
         texts = [example.input for each in data.targets.values() for example in each.train]
         words = {word for text in texts if not isinstance(text, str) for word in text}
@@ -73,4 +73,4 @@ class CharBiLSTM(NetworkLearner):
             outputs = (character for example in data.targets[target].train for character in example.labels[target])
             return CharacterDecoder(spec | {"outputs": extended(earlier.get("outputs", []), outputs)})
         spec |= labeller_spec(data, target, self.head, earlier) | {"words": extended(earlier.get("words", []), words)}
-        return HierarchicalTagger(spec, data.vectors)
+        return CharBilstmNetwork(spec, data.vectors)

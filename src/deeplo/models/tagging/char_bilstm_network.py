@@ -19,7 +19,7 @@ from deeplo.models.vocabulary import Vocabulary
 from deeplo.training.network import Batch
 
 
-class HierarchicalTagger(Labeller):
+class CharBilstmNetwork(Labeller):
     """h = BiLSTM([w_i; v_i + ε]), with w a word's embedding, v its `CharacterEncoder` vector and ε Gaussian noise.
 
     Kann et al. 2018, equations 1 and 2. Given word vectors are a third, fixed, input. Each word type of a batch is

@@ -21,7 +21,7 @@ _SIZES = ("word_size", "char_size", "predicate_size", "hidden_size", "layers")
 
 
 @dataclass(frozen=True, kw_only=True)
-class HighwayLSTM(NetworkLearner):
+class HighwayLstm(NetworkLearner):
     """`head` is the main target's; auxiliary ones get a softmax. Word vectors bring their own `word_size`."""
 
     word_size: int = 50
@@ -50,7 +50,7 @@ class HighwayLSTM(NetworkLearner):
 
     def network(self, data: Data, target: str, context: Context, earlier: Mapping[str, Any]) -> StoredNetwork:
         """The input vocabularies are those of all targets, so that their networks can share any part."""
-        from deeplo.models.tagging.highway_lstm_network import HighwayTagger
+        from deeplo.models.tagging.highway_lstm_network import HighwayLstmNetwork
 
         words = {word for each in data.targets.values() for example in each.train for word in example.input}
         spec = {name: getattr(self, name) for name in (*_SIZES, "dropout", "word_dropout")} | {
@@ -59,4 +59,4 @@ class HighwayLSTM(NetworkLearner):
             **recurrence_spec(self.recurrence),
         }
         head = self.head if target == MAIN else "softmax"
-        return HighwayTagger(spec | labeller_spec(data, target, head, earlier), data.vectors)
+        return HighwayLstmNetwork(spec | labeller_spec(data, target, head, earlier), data.vectors)

@@ -21,7 +21,7 @@ _WINDOW = 5
 _WORD_END_CHARACTERS = 6  # of a longer word only this many at each end are read, since all are padded to the longest
 
 
-class HighwayTagger(Labeller):
+class HighwayLstmNetwork(Labeller):
     """h = HighwayStack([w_i; v_i; p_i]): a lower-cased word's embedding, its characters, and whether it is the focus.
 
     Ikhwantri et al. 2018, Figure 1. With word vectors, w is the word's vector plus a trained change that starts at

@@ -45,7 +45,7 @@ class Rnn(NetworkLearner):
 
     def network(self, data: Data, target: str, context: Context, earlier: Mapping[str, Any]) -> StoredNetwork:
         """The symbols are those of all targets, so that their networks can share the layer."""
-        from deeplo.models.tagging.rnn_network import RnnLabeller, RnnRegressor
+        from deeplo.models.tagging.rnn_network import RnnNetwork, RnnRegressionNetwork
 
         texts = [example.input for each in data.targets.values() for example in each.train]
         channels = earlier.get("channels", _channels(texts[:_EXAMPLES_LOOKED_AT]))
@@ -53,8 +53,8 @@ class Rnn(NetworkLearner):
         spec = {"hidden_size": self.hidden_size, "channels": channels, **recurrence_spec(self.recurrence)}
         spec["symbols"] = extended(earlier.get("symbols", []), symbols)
         if data.targets[target].task.kind == "regression":
-            return RnnRegressor(spec | {"head": "softmax", "per_token": False, "labels": ["value"]})
-        return RnnLabeller(spec | labeller_spec(data, target, "softmax", earlier))
+            return RnnRegressionNetwork(spec | {"head": "softmax", "per_token": False, "labels": ["value"]})
+        return RnnNetwork(spec | labeller_spec(data, target, "softmax", earlier))
 
 
 def _channels(texts: list[Text]) -> int:

@@ -19,7 +19,7 @@ from deeplo.models.vocabulary import Vocabulary
 from deeplo.training.network import Batch
 
 
-class RnnLabeller(Labeller):
+class RnnNetwork(Labeller):
     """p(y) = softmax(W h + b), with h the state after each token, or after the last step of a text.
 
     A batch has `sizes` [B], and either `numbers` [B, T, channels] or `symbols` [B, T]. An unknown symbol is all zeros.
@@ -70,7 +70,7 @@ class RnnLabeller(Labeller):
         return {"recurrent parameters": context.recurrent_parameters()} if isinstance(context, Passthrough) else {}
 
 
-class RnnRegressor(RnnLabeller):
+class RnnRegressionNetwork(RnnNetwork):
     """y = w · h + b, fitted by least squares. It has no probability to give, so its confidence is always 0."""
 
     kind = "rnn_regressor"

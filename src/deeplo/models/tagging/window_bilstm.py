@@ -22,7 +22,7 @@ _ARCHITECTURE = ("window", "hidden_size", "dense_size", "dropout", "casing")
 
 
 @dataclass(frozen=True, kw_only=True)
-class WindowBiLSTM(NetworkLearner):
+class WindowBilstm(NetworkLearner):
     """`window` counts the words on each side. `casing` adds what vectors in lower case cannot tell.
 
     With `scheme="io"` a type of span is one class, as in the paper, so that neighbouring spans of one type merge.
@@ -56,9 +56,9 @@ class WindowBiLSTM(NetworkLearner):
         )
 
     def network(self, data: Data, target: str, context: Context, earlier: Mapping[str, Any]) -> StoredNetwork:
-        from deeplo.models.tagging.window_bilstm_network import WindowTagger
+        from deeplo.models.tagging.window_bilstm_network import WindowBilstmNetwork
 
         spec = labeller_spec(data, target, "softmax", earlier) | recurrence_spec(self.recurrence)
         if self.scheme == "io" and all(map(is_span_tag, spec["labels"])):
             spec["labels"] = list(dict.fromkeys(map(as_inside, spec["labels"])))
-        return WindowTagger(spec | {name: getattr(self, name) for name in _ARCHITECTURE}, data.vectors)
+        return WindowBilstmNetwork(spec | {name: getattr(self, name) for name in _ARCHITECTURE}, data.vectors)

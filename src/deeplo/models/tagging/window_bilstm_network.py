@@ -55,7 +55,7 @@ class WindowLayers(BiLSTM):
         return torch.cat([self.forwards(inputs)[0][:, -1], self.backwards(inputs.flip(1))[0][:, -1]], dim=1)
 
 
-class WindowTagger(Labeller):
+class WindowBilstmNetwork(Labeller):
     """h = ReLU(W BiLSTM(v_i-3 … v_i+3) + b), with v fixed word vectors and zeros beyond the sentence's ends.
 
     Hedderich and Klakow 2018, section 5. `windows` [tokens, width] points into `words` [1 + types, dimension].

@@ -63,7 +63,7 @@ class Seq2Seq(SequenceLearner):
 
     def network(self, data: Data, target: str, context: Context, earlier: Mapping[str, Any]) -> StoredNetwork:
         """The alphabets are those of all targets, so that their networks can share any part."""
-        from deeplo.models.transduction.seq2seq_network import EncoderDecoder
+        from deeplo.models.transduction.seq2seq_network import Seq2SeqNetwork
 
         pairs = {
             (example.input, example.labels[name])
@@ -78,4 +78,4 @@ class Seq2Seq(SequenceLearner):
             "most_growth": max([earlier.get("most_growth", 0), *(len(y) - len(x) for x, y in pairs)]),
         }
         spec |= {name: getattr(self, name) for name in (*_SIZES, *_RATES)}
-        return EncoderDecoder(spec | recurrence_spec(self.recurrence))
+        return Seq2SeqNetwork(spec | recurrence_spec(self.recurrence))

@@ -29,7 +29,7 @@ _WORDS_READ_TOGETHER = 16_384
 _WORDS_REMEMBERED = 200_000
 
 
-class EncoderDecoder(StoredNetwork):
+class Seq2SeqNetwork(StoredNetwork):
     """p(y | x) = ∏_t softmax(W o_t + b)[y_t], with o the `Decoder`'s outputs as it attends over the `Encoder`'s states.
 
     In an output, `UNKNOWN` stands for the input's next unknown character, and each is copied once. A batch holds each

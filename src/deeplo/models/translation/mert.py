@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from deeplo.tasks.translation.scores import SacreMetric
 
 Array = NDArray[np.float64]
-Candidate = tuple[tuple[float, ...], str]
+NBestEntry = tuple[tuple[float, ...], str]
 """A translation's features, and its text."""
 
 _SIZES = np.geomspace(0.004, 0.5, 12)
@@ -19,15 +19,15 @@ _STEPS = np.concatenate([-_SIZES[::-1], [0], _SIZES])
 _PASSES = 2
 
 
-class Candidates:
+class NBestLists:
     """Each sentence's translations from all rounds so far, with their features and their counts for the metric."""
 
     def __init__(self, references: Sequence[str], metric: SacreMetric) -> None:
         self._references, self._metric = references, metric
         self._counts: list[dict[str, list[int]]] = [{} for _ in references]
-        self._found: list[dict[Candidate, None]] = [{} for _ in references]
+        self._found: list[dict[NBestEntry, None]] = [{} for _ in references]
 
-    def add(self, sentence: int, found: Sequence[Candidate]) -> None:
+    def add(self, sentence: int, found: Sequence[NBestEntry]) -> None:
         self._found[sentence] |= dict.fromkeys(found)
         new = [text for text in dict.fromkeys(text for _, text in found) if text not in self._counts[sentence]]
         self._counts[sentence].update(zip(new, self._metric.against(self._references[sentence], new), strict=True))

@@ -14,7 +14,7 @@ from deeplo.core.needs import IMAGES
 from deeplo.core.task import Task
 from deeplo.encoders.vision import ImageFeatures
 from deeplo.models.transduction.seq2seq import SequenceLearner
-from deeplo.models.translation.subwords import Splitter, learn_subwords
+from deeplo.models.translation.subwords import SubwordSplitter, learn_subwords
 
 if TYPE_CHECKING:
     from deeplo.models.nn.stored import StoredNetwork
@@ -55,7 +55,7 @@ class Nmt(SequenceLearner):
         return self.vision_model if self.image and has_pictures and isinstance(self.vision_model, str) else None
 
     def network(self, data: Data, target: str, context: Context, earlier: Mapping[str, Any]) -> StoredNetwork:
-        from deeplo.models.translation.nmt_network import Translator
+        from deeplo.models.translation.nmt_network import NmtNetwork
 
         train = data.targets[target].train
         source, source_length = self._side([str(example.input) for example in train])
@@ -63,14 +63,14 @@ class Nmt(SequenceLearner):
         images = ImageFeatures.fit(train, self.vision_model, self.revision, context) if self.image else None
         spec = {"source": source, "target": output, "growth": 2 * output_length / source_length}
         spec |= {name: getattr(self, name) for name in (*_SIZES, "dropout", "image")}
-        network = Translator(spec | {"images": images and images.spec()})
+        network = NmtNetwork(spec | {"images": images and images.spec()})
         network.images = images  # with this fit's cache, and any folder of the user's
         return network
 
     def _side(self, texts: Sequence[str]) -> tuple[dict[str, Any], int]:
         """One language's part of the spec, and its number of tokens."""
         subwords = learn_subwords(texts, self.subwords) if self.subwords else None
-        split = Splitter(subwords)
+        split = SubwordSplitter(subwords)
         counts = Counter(token for text in texts for token in split(text))
         tokens = [token for token, _ in counts.most_common(self.vocabulary_size)]
         return {"subwords": subwords, "tokens": tokens}, counts.total()

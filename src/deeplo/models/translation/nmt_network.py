@@ -20,7 +20,7 @@ from deeplo.models.nn.layers.gru import BiGRU, GRUCell, dropout_mask
 from deeplo.models.nn.layers.padding import length_mask, padded
 from deeplo.models.nn.layers.search import State, search
 from deeplo.models.nn.stored import Spec, StoredNetwork
-from deeplo.models.translation.subwords import Splitter
+from deeplo.models.translation.subwords import SubwordSplitter
 from deeplo.models.vocabulary import UNKNOWN, Vocabulary
 from deeplo.training.network import Batch
 
@@ -43,7 +43,7 @@ class ImageProjection(nn.Module):
         return self.layers(images)
 
 
-class Translator(StoredNetwork):
+class NmtNetwork(StoredNetwork):
     """s_t = GRU(s_t-1, [E y_t-1; c_t-1]), c_t attends from s_t, and p(y_t) = softmax(E tanh(W [s_t; c_t; E y_t-1])).
 
     s_0 = tanh(W_di [→h_N; ←h_1] + b). With `image` "decoder", W_m d is added inside that tanh (equation 3); with
@@ -55,7 +55,7 @@ class Translator(StoredNetwork):
 
     def __init__(self, spec: Spec, vectors: Vectors | None = None) -> None:
         super().__init__(spec)
-        self.splitters = {side: Splitter(spec[side]["subwords"]) for side in ("source", "target")}
+        self.splitters = {side: SubwordSplitter(spec[side]["subwords"]) for side in ("source", "target")}
         self.vocabularies = {side: Vocabulary([_BOUNDARY_ITEM, *spec[side]["tokens"]]) for side in self.splitters}
         self.images = ImageFeatures(**spec["images"]) if spec["images"] else None
         size, hidden, self.rate = spec["embedding_size"], spec["hidden_size"], spec["dropout"]

@@ -18,7 +18,7 @@ from deeplo.core.system.files import read_json, write_json
 from deeplo.core.task import Task
 from deeplo.core.text.tokens import JOINER, joined, tokenized
 from deeplo.models.language.kneser_ney import KneserNey
-from deeplo.models.translation.mert import Candidates
+from deeplo.models.translation.mert import NBestLists
 from deeplo.models.translation.phrase_search import FEATURES, PhraseSearch
 from deeplo.models.translation.phrase_table import PhraseTable
 from deeplo.models.translation.word_alignment import align_words
@@ -91,7 +91,7 @@ class PhraseBased:
         """Each round adds candidates under the latest weights. Those whose own translations scored best are kept."""
         stop, rng = data.main.stop[:_MOST_TO_TUNE_ON], np.random.default_rng(context.rng("tuning").getrandbits(64))
         (split, join), metric = _UNITS[data.main.task.kind], bleu(getattr(data.main.task, "bleu_tokenizer", "char"))
-        candidates, tried = Candidates([str(example.label) for example in stop], metric), []
+        candidates, tried = NBestLists([str(example.label) for example in stop], metric), []
         for number in range(self.tuning_rounds + 1):
             context.emit(Progress("tuning round", number, self.tuning_rounds))
             is_last, best = number == self.tuning_rounds, []

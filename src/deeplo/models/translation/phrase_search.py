@@ -20,7 +20,7 @@ _TRANSLATIONS_OF_A_PHRASE = 20
 _REMEMBERED = 1 << 17
 
 
-class Option(NamedTuple):
+class TranslationOption(NamedTuple):
     """`estimate` adds the language model's score of the phrase alone to `score`, which is the table's."""
 
     estimate: float
@@ -96,7 +96,9 @@ class PhraseSearch:
             nodes = self._stack(waiting[done + 1], spans, is_last=done + 1 == length)
         return nodes
 
-    def _stack(self, heap: list[Any], spans: dict[tuple[int, int], list[Option]], is_last: bool) -> list[_Node]:
+    def _stack(
+        self, heap: list[Any], spans: dict[tuple[int, int], list[TranslationOption]], is_last: bool
+    ) -> list[_Node]:
         """Taking a span's translation lets its next one in."""
         heapq.heapify(heap)
         nodes: dict[tuple[int, int, State], _Node] = {}
@@ -119,12 +121,12 @@ class PhraseSearch:
             node.arcs.append(_Arc(score, origin, phrase, fluency, jump))
         return list(nodes.values())
 
-    def _best_options(self, words: tuple[str, ...]) -> list[Option]:
+    def _best_options(self, words: tuple[str, ...]) -> list[TranslationOption]:
         scored = [
             (sum(map(operator.mul, self.weights, each.features)), each) for each in self.table.translations(words)
         ]
         options = (
-            Option(score + self.weights[-2] * self._fluency((), phrase.words)[0], score, phrase)
+            TranslationOption(score + self.weights[-2] * self._fluency((), phrase.words)[0], score, phrase)
             for score, phrase in heapq.nlargest(3 * _TRANSLATIONS_OF_A_PHRASE, scored)
         )
         return heapq.nlargest(_TRANSLATIONS_OF_A_PHRASE, options)
@@ -140,7 +142,9 @@ class PhraseSearch:
 class _Moves:
     """Which spans may come next in one sentence. No jump is over `limit`, nor would be the jump back to a gap."""
 
-    def __init__(self, spans: dict[tuple[int, int], list[Option]], length: int, limit: int, jump_cost: float) -> None:
+    def __init__(
+        self, spans: dict[tuple[int, int], list[TranslationOption]], length: int, limit: int, jump_cost: float
+    ) -> None:
         self._length, self._limit, self._jump_cost = length, limit, jump_cost
         self._from: list[list[tuple[int, float]]] = [[] for _ in range(length)]
         for (start, end), options in spans.items():

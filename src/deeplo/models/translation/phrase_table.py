@@ -10,7 +10,7 @@ from deeplo.models.translation.word_alignment import Links, Sentence
 
 FEATURES = ("direct", "inverse", "direct lexical", "inverse lexical", "rarity", "phrases", "words", "copied")
 
-Entry = tuple[int, float, float]
+PhraseCounts = tuple[int, float, float]
 """A count, and the lexical score in both directions."""
 
 _NULL = ""
@@ -50,7 +50,7 @@ def consistent_spans(links: Links, sources: int, targets: int, longest: int) -> 
 class PhraseTable:
     """`entries` are by source phrase, and then by target phrase."""
 
-    def __init__(self, entries: dict[str, dict[str, Entry]]) -> None:
+    def __init__(self, entries: dict[str, dict[str, PhraseCounts]]) -> None:
         self.entries = entries
         self._target_counts: Counter[str] = Counter()
         for translations in entries.values():
@@ -67,8 +67,8 @@ class PhraseTable:
         """
         direct = _lexical_sums(sources, targets, links)
         inverse = _lexical_sums(targets, sources, [{(j, i) for i, j in each} for each in links])
-        entries: defaultdict[str, dict[str, Entry]] = defaultdict(dict)
-        single: defaultdict[str, dict[str, Entry]] = defaultdict(dict)
+        entries: defaultdict[str, dict[str, PhraseCounts]] = defaultdict(dict)
+        single: defaultdict[str, dict[str, PhraseCounts]] = defaultdict(dict)
         for source, target, linked, there, back in zip(sources, targets, links, direct, inverse, strict=True):
             for start, end, left, right in consistent_spans(linked, len(source), len(target), longest):
                 scores = there[right] - there[left], back[end] - back[start]
@@ -91,7 +91,7 @@ class PhraseTable:
         return phrases
 
 
-def _count(translations: dict[str, Entry], target: str, direct: float, inverse: float) -> None:
+def _count(translations: dict[str, PhraseCounts], target: str, direct: float, inverse: float) -> None:
     old = translations.get(target)
     translations[target] = (old[0] + 1, max(old[1], direct), max(old[2], inverse)) if old else (1, direct, inverse)
 

@@ -30,7 +30,7 @@ def learn_subwords(texts: Sequence[str], size: int) -> str:
     return base64.b64encode(model.getvalue()).decode()
 
 
-class Splitter:
+class SubwordSplitter:
     """A text's tokens, or with a model of `subwords`, their pieces. `joined` undoes either."""
 
     def __init__(self, subwords: str | None) -> None:

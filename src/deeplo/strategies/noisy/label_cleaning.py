@@ -6,7 +6,7 @@ from deeplo.core.errors import require, require_at_least
 from deeplo.core.learner import Context, Data, Fit, Learner, Offers, Refusal
 from deeplo.core.needs import NOISY
 from deeplo.core.task import Task
-from deeplo.strategies.noisy.noise_training import NoiseRegime, alternating
+from deeplo.strategies.noisy.noise_training import NoiseSetup, alternating
 from deeplo.strategies.noisy.noisy_data import check_softmax_network, noisy_data
 from deeplo.training.alternation import Turn
 
@@ -40,5 +40,5 @@ class LabelCleaning:
             "Add the clean examples to dataset.noisy with their noisy labels, or use strategy=noise_layer.",
         )
         turns = {"cleaning": Turn(NOISY, noisy.both, first_epoch=1)} | alternating(data, noisy.only, self.noisy_factor)
-        regime = NoiseRegime(lambda base: LabelCleaner(base, self.projection_size), turns, noisy.both)
-        return regime.fit(self.model, data, context, start)
+        setup = NoiseSetup(lambda base: LabelCleaner(base, self.projection_size), turns, noisy.both)
+        return setup.fit(self.model, data, context, start)

@@ -7,7 +7,7 @@ from deeplo.core.errors import Notice, require, require_at_least
 from deeplo.core.learner import Context, Data, Fit, Learner, Offers, Refusal
 from deeplo.core.needs import GAZETTEER, NOISY
 from deeplo.core.task import Task
-from deeplo.strategies.noisy.noise_training import NoiseRegime, alternating, as_if_clean, fit_with_noise_layer
+from deeplo.strategies.noisy.noise_training import NoiseSetup, alternating, as_if_clean, fit_with_noise_layer
 from deeplo.strategies.noisy.noisy_data import check_softmax_network, noisy_data
 from deeplo.training.alternation import Turn
 
@@ -38,7 +38,7 @@ class NoiseLayerTraining:
         noisy = noisy_data(data, context, self.noisy_size, self.model)
         turns = alternating(data, noisy.only, self.noisy_factor)
         if self.matrix == "none":
-            return NoiseRegime(NoiseModel, turns).fit(self.model, data, context, start)
+            return NoiseSetup(NoiseModel, turns).fit(self.model, data, context, start)
         both = noisy.both if self.matrix == "confusion" else ()
         if self.matrix == "confusion" and 2 * len(both) < len(data.main.train) and GAZETTEER not in data.resources:
             message = "Most clean examples have no noisy label, so the noise is estimated with a clean-only model."

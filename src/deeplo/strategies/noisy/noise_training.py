@@ -29,7 +29,7 @@ _PRIOR_COUNT = 1.0
 
 
 @dataclass(frozen=True)
-class NoiseRegime:
+class NoiseSetup:
     """The model's network covers the words and labels of `turns` and `both`. `on_top` makes the one for `NOISY`."""
 
     on_top: Callable[[Labeller], NoiseModel]
@@ -41,7 +41,7 @@ class NoiseRegime:
         # A model may size its schedule by its training set, so that holds no more than every epoch passes over.
         regular = [example for turn in self.turns.values() if turn.size is None for example in turn.examples]
         targets = {MAIN: replace(data.main, train=regular), NOISY: Target(data.main.task, ())}
-        return replace(model, regime=self).fit(replace(data, targets=targets), context, start)
+        return replace(model, setup=self).fit(replace(data, targets=targets), context, start)
 
     def networks(self, build: Callable[[Data, str], StoredNetwork], data: Data) -> dict[str, StoredNetwork]:
         every = [example for turn in self.turns.values() for example in turn.examples]
@@ -73,7 +73,7 @@ def fit_with_noise_layer(
         context.emit(_shown("Noise matrix at the start", base, matrix))
         return NoiseLayer(base, matrix)
 
-    fit = NoiseRegime(layer, turns, both).fit(model, data, context, start)
+    fit = NoiseSetup(layer, turns, both).fit(model, data, context, start)
     learnt = fit.artifacts[NETWORKS][NOISY]
     context.emit(_shown("Learnt noise matrix", learnt.base, learnt.matrix.numpy()))
     return fit

@@ -82,7 +82,7 @@ class MultiTask:
         assert isinstance(self.model, NetworkLearner)
         given = {name: target for name, target in data.targets.items() if name != self.text_source}
         made = {name: self._text_target(name, data, context) for name in self.text_tasks}
-        fit = replace(self.model, regime=self).fit(replace(data, targets=given | made), context, start)
+        fit = replace(self.model, setup=self).fit(replace(data, targets=given | made), context, start)
         return replace(fit, model=ByTarget({name: fit.artifacts[NETWORKS][name] for name in given}))
 
     def _text_target(self, name: str, data: Data, context: Context) -> Target:

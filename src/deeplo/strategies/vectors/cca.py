@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 from deeplo.core.errors import require, require_at_least
 from deeplo.core.vectors.mixed import Kernel, Rows, View, mixed
-from deeplo.strategies.vectors.two_tables import Candidate, Tables, TwoTables, require_some, several
+from deeplo.strategies.vectors.two_tables import Combination, Tables, TwoTables, require_some, several
 
 if TYPE_CHECKING:
     from deeplo.vectors.analysis.labelled_sums import LabelledSums
@@ -41,7 +41,7 @@ class Cca(TwoTables):
         settings = (self.dimension, self.regularization, self.alpha)
         return self.alpha == "variance" or any(len(several(each)) > 1 for each in settings)
 
-    def candidates(self, tables: Tables, sums: LabelledSums | None) -> Iterator[Candidate]:
+    def candidates(self, tables: Tables, sums: LabelledSums | None) -> Iterator[Combination]:
         dimensions, strengths = several(self.dimension), several(self.regularization)
         landmarks = self.landmarks if self.kernel == "gaussian" else None
         projections = _projected(tables, landmarks, strengths, max(dimensions))
@@ -55,7 +55,7 @@ class Cca(TwoTables):
                 alphas = several(self.alpha)
             for alpha in alphas:
                 settings, shares = {"cca regularization": strength, "alpha": alpha}, (alpha, 1 - alpha)
-                yield Candidate(settings, views, shares, mixed(domain, generic, shares), dimensions)
+                yield Combination(settings, views, shares, mixed(domain, generic, shares), dimensions)
 
 
 @functools.lru_cache(maxsize=1)  # no label enters, so rounds and transductive folds share the result

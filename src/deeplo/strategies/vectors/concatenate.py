@@ -11,7 +11,7 @@ import numpy as np
 
 from deeplo.core.errors import require, require_at_least
 from deeplo.core.vectors.mixed import Kernel, View
-from deeplo.strategies.vectors.two_tables import Candidate, Tables, TwoTables, require_some, several
+from deeplo.strategies.vectors.two_tables import Combination, Tables, TwoTables, require_some, several
 
 if TYPE_CHECKING:
     from deeplo.vectors.analysis.labelled_sums import LabelledSums
@@ -40,13 +40,13 @@ class Concatenate(TwoTables):
     def needs_classes(self) -> bool:
         return len(several(self.dimension)) > 1 or len(several(self.alpha)) > 1
 
-    def candidates(self, tables: Tables, sums: LabelledSums | None) -> Iterator[Candidate]:
+    def candidates(self, tables: Tables, sums: LabelledSums | None) -> Iterator[Combination]:
         dimensions = None if self.dimension is None else several(self.dimension)
         return iter(_concatenated(tables, several(self.alpha), dimensions))
 
 
 @functools.lru_cache(maxsize=1)  # no label enters, so rounds and transductive folds share the result
-def _concatenated(tables: Tables, alphas: tuple[float, ...], dimensions: tuple[int, ...] | None) -> list[Candidate]:
+def _concatenated(tables: Tables, alphas: tuple[float, ...], dimensions: tuple[int, ...] | None) -> list[Combination]:
     both = (tables.domain, tables.generic)
     joined = np.hstack([table.lookup(tables.words) for table in both])
     candidates = []
@@ -61,5 +61,5 @@ def _concatenated(tables: Tables, alphas: tuple[float, ...], dimensions: tuple[i
             for table, own in zip(both, np.split(weights, [tables.domain.dimension]), strict=True)
         ]
         rows = (joined @ weights).astype(np.float32)
-        candidates.append(Candidate({"alpha": alpha}, views, (1, 1), rows, dimensions or [rows.shape[1]]))
+        candidates.append(Combination({"alpha": alpha}, views, (1, 1), rows, dimensions or [rows.shape[1]]))
     return candidates

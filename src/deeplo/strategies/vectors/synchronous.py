@@ -60,7 +60,7 @@ class Synchronous:
         others = {name: replace(target, stop=()) for name, target in data.targets.items() if name != MAIN}
         data = replace(data, targets={MAIN: data.main} | others)
         words = Correspondence(data, self.pivots, self.link == "procrustes", context)
-        fit = replace(self.model, regime=_InStep(self, words)).fit(data, context)
+        fit = replace(self.model, setup=_InStep(self, words)).fit(data, context)
         return Fit(fit.model, artifacts=words.conclude(fit.artifacts[NETWORKS]))
 
 

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from deeplo.core.examples import Example
-from deeplo.models.language.log_bilinear_network import LogBilinearPredictor
+from deeplo.models.language.log_bilinear_network import LogBilinearNetwork
 from deeplo.strategies.vectors.correspondence import MARKS
 from deeplo.training.objectives import Networks, Step
 
@@ -114,5 +114,5 @@ def easiest_first(windows: Tensor, pivots: Tensor) -> Tensor:
     return windows[torch.isin(windows, pivots).sum(1).argsort(descending=True, stable=True)]
 
 
-def _both(networks: Networks) -> list[LogBilinearPredictor]:
-    return cast("list[LogBilinearPredictor]", list(networks.values()))
+def _both(networks: Networks) -> list[LogBilinearNetwork]:
+    return cast("list[LogBilinearNetwork]", list(networks.values()))

@@ -35,7 +35,7 @@ class Tables(NamedTuple):
     shared: tuple[str, ...]
 
 
-class Candidate(NamedTuple):
+class Combination(NamedTuple):
     """One way to mix the tables. `rows` [words, dimension] may be cut to any of `dimensions`."""
 
     settings: Mapping[str, float]
@@ -65,7 +65,7 @@ class TwoTables(ABC):
         """Whether any setting is left to the labels."""
 
     @abstractmethod
-    def candidates(self, tables: Tables, sums: LabelledSums | None) -> Iterator[Candidate]: ...
+    def candidates(self, tables: Tables, sums: LabelledSums | None) -> Iterator[Combination]: ...
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
         if isinstance(offers := check_adapting(self.inner, task, have), Refusal):
@@ -114,7 +114,7 @@ def require_some(**settings: object) -> None:
         require(setting != (), f"{name} is an empty list. Give a number, or several to choose from.")
 
 
-def _options(candidates: Iterator[Candidate], sums: LabelledSums | None) -> Iterator[tuple[float, int, Candidate]]:
+def _options(candidates: Iterator[Combination], sums: LabelledSums | None) -> Iterator[tuple[float, int, Combination]]:
     """Each candidate at each of its dimensions, with its error."""
     for each in candidates:
         dimensions = sorted({min(wanted, each.rows.shape[1]) for wanted in each.dimensions})

@@ -16,7 +16,7 @@ UNKNOWN_ITEM = "<unk>"
 CANDIDATES, MOST_CANDIDATES = 10, 100
 
 
-class Candidate(NamedTuple):
+class NextItem(NamedTuple):
     item: str
     probability: float
 
@@ -49,11 +49,11 @@ class Forecast(Prediction):
     ranks: NDArray[np.floating]
 
     @property
-    def candidates(self) -> tuple[Candidate, ...]:
+    def candidates(self) -> tuple[NextItem, ...]:
         return self.top(CANDIDATES)
 
-    def top(self, k: int) -> tuple[Candidate, ...]:
-        return tuple(map(Candidate, self.likeliest[:k], self.chances[:k].tolist()))
+    def top(self, k: int) -> tuple[NextItem, ...]:
+        return tuple(map(NextItem, self.likeliest[:k], self.chances[:k].tolist()))
 
 
 class Forecaster:

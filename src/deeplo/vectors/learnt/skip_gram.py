@@ -15,7 +15,7 @@ _SUBSAMPLING = 1e-3
 _DECAYS, _EPSILON = (0.9, 0.999), 1e-8
 
 
-class Batch(NamedTuple):
+class WindowBatch(NamedTuple):
     """`centres` [B] with their `contexts` [B, 2 × window], of which those that are -1 are absent, and `noise` [K]."""
 
     centres: Numbers
@@ -37,7 +37,7 @@ class SkipGram:
         self.contexts = np.zeros_like(words)
         self._optimizers = LazyAdam(self.words, learning_rate), LazyAdam(self.contexts, learning_rate)
 
-    def step(self, batch: Batch) -> float:
+    def step(self, batch: WindowBatch) -> float:
         """Update on a batch, and return its loss before that."""
         centres, of_centre = _distinct(batch.centres)
         is_pair = batch.contexts >= 0
@@ -89,7 +89,7 @@ class Windows:
         rarity = _SUBSAMPLING * len(self._words) / counts[self._words]
         self._chances = np.sqrt(rarity) + rarity
 
-    def batches(self, size: int, rng: np.random.Generator) -> Iterator[Batch]:
+    def batches(self, size: int, rng: np.random.Generator) -> Iterator[WindowBatch]:
         """One epoch, in random order."""
         is_kept = rng.random(len(self._words)) < self._chances
         words, texts = self._words[is_kept], self._texts[is_kept]
@@ -101,7 +101,7 @@ class Windows:
             around = at + self._offsets
             inside = around.clip(0, len(words) - 1)
             is_near = (around == inside) & (texts[inside] == texts[at]) & (abs(self._offsets) <= reaches[at])
-            yield Batch(words[at[:, 0]], np.where(is_near, words[inside], -1), noise)
+            yield WindowBatch(words[at[:, 0]], np.where(is_near, words[inside], -1), noise)
 
 
 def _distinct(numbers: Numbers) -> tuple[Numbers, Numbers]:

@@ -27,7 +27,7 @@ _WORDS_WRITTEN_TOGETHER = 4096
 _LAYOUT = "Each line must be a word and then its numbers."
 
 
-class Entry(NamedTuple):
+class WordVector(NamedTuple):
     """In a binary file, the nth entry counts as line n + 1. Bytes that are not UTF-8 are lone surrogates."""
 
     line: int
@@ -35,7 +35,7 @@ class Entry(NamedTuple):
     vector: NDArray[np.float32]
 
 
-def read_entries(stream: IO[bytes], path: Path) -> tuple[int | None, Iterator[Entry]]:
+def read_entries(stream: IO[bytes], path: Path) -> tuple[int | None, Iterator[WordVector]]:
     """How many entries the header promises, if there is one, and the entries."""
     start = stream.read(_BLOCK)
     stream.seek(0)
@@ -75,7 +75,7 @@ def _is_binary(body: str, dimension: int) -> bool:
     return _trailing_numbers(first_line) < dimension and bool(_NOT_IN_TEXT.search(body[: 4 * dimension + 100]))
 
 
-def _binary_entries(stream: IO[bytes], dimension: int, path: Path) -> Iterator[Entry]:
+def _binary_entries(stream: IO[bytes], dimension: int, path: Path) -> Iterator[WordVector]:
     """A word, a space and its floats; some writers then add a line break."""
     waiting, line = b"", 1
     while len(waiting) <= _BLOCK + 4 * dimension and (block := stream.read(_BLOCK)):
@@ -83,7 +83,7 @@ def _binary_entries(stream: IO[bytes], dimension: int, path: Path) -> Iterator[E
         while (space := waiting.find(b" ", start)) >= 0 and (end := space + 1 + 4 * dimension) <= len(waiting):
             line += 1
             word = waiting[start:space].lstrip(b"\n").decode(errors="surrogateescape")
-            yield Entry(line, word, np.frombuffer(waiting, "<f4", dimension, space + 1))
+            yield WordVector(line, word, np.frombuffer(waiting, "<f4", dimension, space + 1))
             start = end
         waiting = waiting[start:]
     if waiting.strip():
@@ -125,12 +125,12 @@ def _is_number(field: str) -> bool:
     return True
 
 
-def _entry(number: int, line: str, dimension: int, path: Path) -> Entry:
+def _entry(number: int, line: str, dimension: int, path: Path) -> WordVector:
     fields = _SPACES.split(line) if "\t" in line or "  " in line else line.split(" ")
     words, numbers = fields[:-dimension], fields[-dimension:]
     if words and not (len(words) > 1 and _DECIMAL.fullmatch(words[-1])):
         try:
-            return Entry(number, " ".join(words).strip(" "), np.array(numbers, np.float32))
+            return WordVector(number, " ".join(words).strip(" "), np.array(numbers, np.float32))
         except ValueError:
             pass
     problem = f"This line has {_trailing_numbers(line)} numbers after its word, and the table has {dimension}"
