@@ -16,7 +16,7 @@ import torch
 
 import deeplo
 from deeplo.core.vectors.table import Vectors
-from deeplo.models.language.neural import IconLstm
+from deeplo.models.language.icon_lstm import IconLstm
 from deeplo.resources.icons import Icon
 from deeplo.tasks.language_modelling.icons import IconModelling
 

@@ -1,5 +1,5 @@
 # A two-layer LSTM over icons' vectors, which also suggests icons that training never saw
-_target_: deeplo.models.language.neural.IconLstm
+_target_: deeplo.models.language.icon_lstm.IconLstm
 hidden_size: 100  # units of each recurrent layer
 layers: 2  # how many recurrent layers are stacked
 dropout: 0.1  # the share of units hidden at each update

@@ -1,5 +1,5 @@
 # An LSTM language model, over learnt embeddings or fixed word vectors
-_target_: deeplo.models.language.neural.Lstm
+_target_: deeplo.models.language.lstm.Lstm
 embedding_size: 100  # dimensions of an item's embedding; with embeddings=, theirs
 hidden_size: 200  # units of each recurrent layer
 layers: 1  # how many recurrent layers are stacked

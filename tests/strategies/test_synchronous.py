@@ -13,7 +13,8 @@ from deeplo.corpora.generated.toy import Toy
 from deeplo.corpora.language_modelling.twins import Twins
 from deeplo.datasets.auxiliary import load_auxiliaries
 from deeplo.datasets.word_pairs import read_word_pairs
-from deeplo.models.language.neural import LogBilinear, Lstm
+from deeplo.models.language.log_bilinear import LogBilinear
+from deeplo.models.language.lstm import Lstm
 from deeplo.strategies.vectors.correspondence import Correspondence
 from deeplo.strategies.vectors.synchronous import Synchronous
 from deeplo.strategies.vectors.synchronous_objective import SynchronousLikelihood, easiest_first

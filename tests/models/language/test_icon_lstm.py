@@ -9,7 +9,7 @@ from deeplo.core.errors import Notice
 from deeplo.core.records import Records
 from deeplo.core.vectors.table import Vectors
 from deeplo.corpora.generated.toy import Toy
-from deeplo.models.language.neural import IconLstm
+from deeplo.models.language.icon_lstm import IconLstm
 from deeplo.resources.icons import Icon
 from deeplo.tasks.language_modelling.icons import IconModelling
 from deeplo.tasks.language_modelling.task import LanguageModelling

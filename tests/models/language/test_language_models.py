@@ -10,7 +10,8 @@ from deeplo import Context, Data, Target, Vectors, check_learner
 from deeplo.core.records import Records
 from deeplo.corpora.generated.toy import Toy
 from deeplo.models.language.kneser_ney import END as LAST
-from deeplo.models.language.neural import LogBilinear, Lstm
+from deeplo.models.language.log_bilinear import LogBilinear
+from deeplo.models.language.lstm import Lstm
 from deeplo.models.language.ngram import Ngram
 from deeplo.strategies.transfer.multitask import MultiTask
 from deeplo.tasks.language_modelling.forecast import END

@@ -9,7 +9,7 @@ from deeplo.core.errors import Notice
 from deeplo.core.records import Records
 from deeplo.corpora.generated.long_memory import AdditionSequences
 from deeplo.models.classification.bilstm_max import BilstmMax
-from deeplo.models.language.neural import Lstm
+from deeplo.models.language.lstm import Lstm
 from deeplo.models.nn.recurrence import Recurrence
 from deeplo.models.saving import load_model, save_model
 from deeplo.models.tagging.char_bilstm import CharBilstm

@@ -11,7 +11,7 @@ from deeplo.core.examples import MAIN
 from deeplo.core.learner import Context, Data, Fit, Learner, Offers, Refusal
 from deeplo.core.needs import AUXILIARY, auxiliary_tasks
 from deeplo.core.task import Task
-from deeplo.models.language.neural import LogBilinear
+from deeplo.models.language.log_bilinear import LogBilinear
 from deeplo.models.nn.learner import NETWORKS
 from deeplo.strategies.vectors.correspondence import Correspondence
 from deeplo.training.settings import Schedule
