@@ -59,8 +59,12 @@ class Draw:
             return Target(self.task, trial.labelled)
         if self.dev_file:
             return Target(self.task, trial.labelled, self.dev_file)
-        train, stop = hold_out(trial.labelled, self.task, STOP_SHARE, seeded(self.seed, "stop"))
-        return Target(self.task, train, stop, may_train_on_stop=True)
+        return stopping_target(self.task, trial.labelled, self.seed)
+
+
+def stopping_target(task: Task, labelled: Sequence[Example], seed: int) -> Target:
+    """Set a part of the labelled examples aside for early stopping."""
+    return Target(task, *hold_out(labelled, task, STOP_SHARE, seeded(seed, "stop")), may_train_on_stop=True)
 
 
 def draw(dataset: Dataset, corpora: Mapping[str, Corpus], task: Task, seed: int) -> Draw:

@@ -21,6 +21,7 @@ from deeplo.datasets.noisy import load_noisy
 from deeplo.datasets.problems import problems
 from deeplo.datasets.splits import SimulatedAnnotator, Trial, draw
 from deeplo.models.saving import save_model
+from deeplo.runner import fitting
 from deeplo.runner.fingerprint import versions
 from deeplo.runner.icons import about_icons
 from deeplo.runner.job import Components, Job
@@ -169,12 +170,22 @@ class Run:
         return {name: each.target(main, self.draw.held_out) for name, each in self.auxiliaries.items()}
 
     def _learn(self, data: Data, context: Context) -> Fit:
-        if self.components.embeddings is not None:
-            data = replace(data, vectors=self.components.embeddings.vectors(data, context))
+        source, pool = self.components.embeddings, data.pool
         if self.asks_for_labels:  # the simulated annotator knows only the labels that train has
             known = {example.id for example in self.draw.pool if example.labels}
-            data = replace(data, pool=[example for example in data.pool if example.id in known])
-        return self.components.learner.fit(data, context)
+            pool = [example for example in pool if example.id in known]
+        return fitting.fit(
+            self.task,
+            self.components.learner,
+            data.main,
+            data.resources,
+            pool=pool,
+            vectors=None if source is None else source.vectors(data, context),
+            auxiliary=data.targets,
+            annotator=data.annotator,
+            seed=context.seed,
+            emit=context.emit,
+        )
 
     def _score_round(self, event: Round, trial: Trial, fold: int | None, spent: Sequence[Example]) -> None:
         metrics = {
