@@ -9,11 +9,13 @@ import re
 import runpy
 import shlex
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from deeplo.config.compose import Configs
+from deeplo.core.system import plugins
 from manual_files import check_every_row, write_missing
 from tiny_encoder import save_encoder
 
@@ -22,7 +24,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob(
 REFERENCE = runpy.run_path(str(ROOT / "docs/reference.py"))
 
 DOWNLOADS = re.compile(
-    r"dataset=(?!toy|addition)|experiment=|embeddings=glove|model=(\w+,)*pretrained(?!.*model\.encoder)"
+    r"dataset=(?!toy|addition|greetings)|experiment=|embeddings=glove|model=(\w+,)*pretrained(?!.*model\.encoder)"
 )
 FILE = re.compile(r"[\w.]+\.(?:tsv|csv|xlsx|conllu|txt|gz|hi|en)\b|(?<=gazetteers=)\w+")
 LESS_WORK = {"seed": "1", "dataset.folds": "2", "dataset.sequences": "40", "size": "50"}
@@ -96,16 +98,32 @@ class Reader:
         exec(code.replace("outputs/runs/NAME", str(self.kept)), {})
 
 
+@pytest.fixture
+def pip_install(tmp_path, monkeypatch):
+    """Install a package for this test alone."""
+
+    def install(folder):
+        flags = ("-q", "--no-deps", "--no-index", "--no-build-isolation", f"--target={tmp_path / 'site'}")
+        subprocess.run([sys.executable, "-m", "pip", "install", *flags, folder], check=True)
+        monkeypatch.syspath_prepend(tmp_path / "site")
+        plugins._packages.cache_clear()
+
+    yield install
+    plugins._packages.cache_clear()
+
+
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if any(commands(text) for _, text in blocks(page))], ids=lambda page: page.stem
 )
-def test_a_pages_commands_run(deeplo, write, page):
+def test_a_pages_commands_run(deeplo, write, pip_install, page):
     reader = Reader(deeplo)
     for language, text in blocks(page):
-        if named := re.match(r"# (\S+\.(?:py|yaml))\n", text):
+        if named := re.match(r"# (\S+\.(?:py|yaml|toml))\n", text):
             write(named[1], text)
         elif language == "python":
             reader.run_program(text)
+        if folder := re.match(r"pip install (\./\w+)\n", text):
+            pip_install(folder[1])
         for words in commands(text):
             for each in made_by_make(words) if words[0] == "make" else [words]:
                 reader.type(each[1:])

@@ -15,6 +15,7 @@ _PUBLIC = {
     "deeplo.core.model": ("Model",),
     "deeplo.core.task": ("Task",),
     "deeplo.core.vectors.table": ("Vectors",),
+    "deeplo.datasets.dataset": ("Dataset",),
     "deeplo.models.kinds": ("register",),
     "deeplo.models.saving": ("load_model", "save_model"),
     "deeplo.api.predictor": ("load",),

@@ -1,6 +1,7 @@
 """A command line, taken apart, and what a command hands back."""
 
 import argparse
+import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +9,10 @@ from typing import Any, NoReturn
 
 from deeplo.core.errors import InputError, nearest_choices, quoted, require
 
-COMMANDS = ("accept", "compare", "inspect", "list", "predict", "report", "suggest")
+_HELP = Path(__file__).with_name("help")
+COMMANDS = sorted(file.stem for file in _HELP.glob("[a-z]*.txt"))
+"""A command is a module of this package and a help text, whose first paragraph also stands in the overview."""
+_SHOWN_FIRST = ("compare", "inspect", "predict")
 _FLAGS = ("--multirun", "--json", "--cfg", "--config-dir", "--help", "--version")
 
 
@@ -42,6 +46,16 @@ class Interrupted(BaseException):
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}. See deeplo --help.")
+
+
+def help_text(argv: Sequence[str]) -> str:
+    """Return the help of the command that the arguments name, or else the overview."""
+    texts = {name: (_HELP / f"{name}.txt").read_text(encoding="utf-8") for name in (*COMMANDS, "_overview")}
+    if name := next((word for word in argv if word in COMMANDS), None):
+        return texts[name]
+    in_order = sorted(COMMANDS, key=lambda name: name not in _SHOWN_FIRST)
+    summaries = "\n".join(texts[name].partition("\n\n")[0] for name in in_order)
+    return texts["_overview"].format(commands=textwrap.indent(summaries, "  "))
 
 
 def parse_command(argv: Sequence[str]) -> Command:

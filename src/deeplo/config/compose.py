@@ -22,6 +22,7 @@ from omegaconf.errors import OmegaConfBaseException
 from deeplo.config.config_files import ConfigFiles, Tree, hydra_errors
 from deeplo.config.overrides import Override, Value
 from deeplo.core.errors import InputError, nearest_choices
+from deeplo.core.system.plugins import plugin_config_folders
 
 Setting = tuple[Override, Value]
 
@@ -39,11 +40,15 @@ class Composed:
 
 
 class Configs:
-    """The built-in config groups and the user's. A `--config-dir` may also hold the Python modules that it names."""
+    """The config groups of deeplo, of each `--config-dir` (which may hold Python modules too) and of the plug-ins."""
 
     def __init__(self, config_dirs: Sequence[Path] = ()) -> None:
         self.config_dirs = [folder.expanduser().absolute() for folder in config_dirs]
-        self.folders = [Path(str(importlib.resources.files("deeplo.conf"))), *self.config_dirs]
+        self.folders = [
+            Path(str(importlib.resources.files("deeplo.conf"))),
+            *self.config_dirs,
+            *plugin_config_folders(),
+        ]
         version.setbase("1.3")
         setup_globals()
         search_path = create_config_search_path(f"file://{self.folders[0]}")
@@ -52,8 +57,9 @@ class Configs:
                 raise InputError(
                     "There is no such folder. Give --config-dir one with model/ or strategy/ in it.", folder
                 )
-            search_path.prepend("command-line", f"file://{folder}", SearchPathQuery(provider="schema"))
             sys.path += [path for path in (str(folder), str(Path.cwd())) if path not in sys.path]
+        for folder in self.folders[1:]:
+            search_path.prepend("command-line", f"file://{folder}", SearchPathQuery(provider="schema"))
         self.loader = ConfigLoaderImpl(search_path)
         self._files = ConfigFiles(self.loader.repository)
         self._groups = set(self.loader.list_groups("")) - {"hydra", "hydra_plugins", "__pycache__"}

@@ -11,6 +11,7 @@ import yaml
 
 from deeplo.config.build import build
 from deeplo.core.errors import InputError, nearest_choices, require
+from deeplo.core.system.plugins import plugin_config_folders
 
 SCORE = "score"
 DEFAULT_SCALE = "quick"
@@ -127,7 +128,7 @@ class Experiment:
 def experiment_folders(config_dirs: Sequence[Path]) -> dict[str, Path]:
     roots = [
         Path(str(importlib.resources.files("deeplo.experiments"))),
-        *(each / "experiments" for each in config_dirs),
+        *(each / "experiments" for each in (*config_dirs, *plugin_config_folders())),
     ]
     return {file.parent.name: file.parent for root in roots for file in sorted(root.glob("*/experiment.yaml"))}
 

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from deeplo.core.errors import InputError
 from deeplo.core.model import Model
+from deeplo.core.system.plugins import import_plugins
 
 ENTRY_POINT_GROUP = "deeplo.models"
 
@@ -56,6 +57,8 @@ def register(model_class: type[M]) -> type[M]:
 def class_of(kind: str) -> type[Model]:
     if kind in BUILT_IN:
         return pkgutil.resolve_name(BUILT_IN[kind])
+    if kind not in _registered:
+        import_plugins()
     if kind in _registered:
         return _registered[kind]
     for entry_point in importlib.metadata.entry_points(group=ENTRY_POINT_GROUP, name=kind):

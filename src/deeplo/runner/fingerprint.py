@@ -71,11 +71,12 @@ def _plugin_hash(package: str, config_dirs: tuple[Path, ...]) -> list[str]:
     """A package counts whole. A lone module of the user's counts with those beside it, which it may import."""
     module = sys.modules[package]
     if hasattr(module, "__path__"):
-        return [_files_hash(Path(folder).rglob("*.py"), Path(folder)) for folder in module.__path__]
+        return [_files_hash(Path(folder).rglob("*"), Path(folder)) for folder in module.__path__]
     file = Path(module.__file__ or "")
     is_installed = "site-packages" in file.parts and file.parent not in config_dirs
     return [_files_hash([file] if is_installed else file.parent.glob("*.py"), file.parent)]
 
 
 def _files_hash(files: Iterable[Path], root: Path) -> str:
-    return hash_of({file.relative_to(root).as_posix(): content_hash(file) for file in files if file.is_file()})
+    kept = (file for file in files if file.is_file() and "__pycache__" not in file.parts)
+    return hash_of({file.relative_to(root).as_posix(): content_hash(file) for file in kept})

@@ -1,0 +1,19 @@
+import importlib.util
+import re
+from pathlib import Path
+
+import pytest
+
+from deeplo.cli.command import COMMANDS
+
+PUBLIC = (Path(__file__).parents[2] / "docs/public.md").read_text("utf-8")
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_each_command_has_its_own_help_with_its_own_keys(deeplo, name):
+    own, overview = deeplo(name, "--help"), deeplo("--help")
+    assert (own.status, own.out.startswith(f"deeplo {name}")) == (0, True)
+    assert own.out.splitlines()[0] in overview.out
+    assert importlib.util.find_spec(f"deeplo.cli.{name}")
+    promised = re.search(rf"^\| `deeplo {name}` \| (.*?)(?:, and|;| and| \|)", PUBLIC, re.MULTILINE)[1]
+    assert [key for key in re.findall(r"`(\w+)`", promised) if key not in own.out] == []
