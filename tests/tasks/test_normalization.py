@@ -1,5 +1,4 @@
 import contextlib
-import functools
 import json
 
 import numpy as np
@@ -13,7 +12,7 @@ from deeplo.core.examples import Prediction
 from deeplo.core.read_options import ReadOptions
 from deeplo.core.records import Records
 from deeplo.formats.tables.table_output import table_output
-from deeplo.tasks.normalization.task import Normalization, edit_distance
+from deeplo.tasks.normalization.task import Normalization
 
 TASK = Normalization()
 PAIRS = [("vnd", "und"), ("ſo", "so"), ("zuo dem", "zum")]
@@ -57,17 +56,6 @@ def test_scores():
     assert TASK.score(records) == {"accuracy": 0.75, "seen_accuracy": 0.5, "unseen_accuracy": 1, "cer": 1 / 8}
     weighted = TASK.score(records, np.array([0, 2.0, 0, 0]))
     assert weighted == {"accuracy": 0, "seen_accuracy": 0, "unseen_accuracy": None, "cer": 0.5}
-
-
-@given(st.text("abc", max_size=6), st.text("abc", max_size=6))
-def test_edit_distance_follows_its_definition(first, second):
-    @functools.cache
-    def slow(a, b):
-        if not a or not b:
-            return len(a + b)
-        return min(slow(a[1:], b) + 1, slow(a, b[1:]) + 1, slow(a[1:], b[1:]) + (a[0] != b[0]))
-
-    assert edit_distance(first, second) == slow(first, second)
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
+from scipy import sparse, special
 
 _LARGEST_BATCH = 1024
 _FEWEST_BATCHES = 24
@@ -35,7 +35,7 @@ def fit_by_adagrad(
             rate = min(1.0, 2 * (1 - (epoch + number / batches) / epochs))
             batch, columns, occurrences = _without_empty_columns(features[rows])
             touched = weights[columns]
-            errors = _softmax(batch @ touched + bias)
+            errors = special.softmax(batch @ touched + bias, axis=1)
             errors[np.arange(len(rows)), answers[rows]] -= 1
             errors *= costs[answers[rows], None]
 
@@ -62,8 +62,3 @@ def _without_empty_columns(batch: sparse.csr_array) -> tuple[sparse.csr_array, N
     renumbered[columns] = np.arange(len(columns))
     narrow = sparse.csr_array((batch.data, renumbered[batch.indices], batch.indptr), (batch.shape[0], len(columns)))
     return narrow, columns, occurrences[columns].astype(np.float32)
-
-
-def _softmax(scores: NDArray[np.float32]) -> NDArray[np.float32]:
-    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)

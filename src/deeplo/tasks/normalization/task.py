@@ -1,12 +1,13 @@
 """A word for each word: spelling normalization, lemmatization and transliteration."""
 
-import functools
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby, tee
 from pathlib import Path
 from typing import Any, Self
+
+from rapidfuzz.distance import Levenshtein
 
 from deeplo.core.errors import Notice, nothing_in
 from deeplo.core.examples import (
@@ -121,7 +122,7 @@ class Normalization(Task):
         records: list[Record] = []
         for example, prediction in zip(gold, predicted, strict=True):
             label = example.labels[target]
-            edits = edit_distance(label, nfc(str(prediction.label)))
+            edits = Levenshtein.distance(label, nfc(str(prediction.label)))
             is_right, is_seen = int(edits == 0), int(example.input in seen)
             words = {"words": 1, "right": is_right, "seen": is_seen, "seen_right": is_seen * is_right}
             records.append(words | {"edits": edits, "characters": len(label)})
@@ -157,16 +158,3 @@ def _is_readable(token: Token) -> bool:
 
 def _one_string(text: str | Sequence[str]) -> str:
     return nfc(as_string(text)).strip(" ")
-
-
-@functools.lru_cache(maxsize=1 << 16)
-def edit_distance(first: Sequence[str], second: Sequence[str]) -> int:
-    """The fewest insertions, deletions and substitutions that turn one into the other (Levenshtein 1966)."""
-    if first == second:
-        return 0
-    row = list(range(len(second) + 1))
-    for done, one in enumerate(first, 1):
-        above, row = row, [done]
-        for column, other in enumerate(second):
-            row.append(min(above[column] + (one != other), above[column + 1] + 1, row[column] + 1))
-    return row[-1]

@@ -1,10 +1,10 @@
 """The word vectors in a spaCy model's folder, read without spaCy."""
 
 import struct
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import msgpack
 import numpy as np
 
 from deeplo.core.errors import InputError
@@ -27,9 +27,8 @@ _SYMBOLS = {
     443: "prep",
     449: "root",
 }
-_MSGPACK_MAPS = {0xDE: 2, 0xDF: 4}
-_MSGPACK_INTEGERS = {0xCC: 1, 0xCD: 2, 0xCE: 4, 0xCF: 8}
-_MURMUR_FACTOR, _64_BITS = 0xC6A4A7935BD1E995, (1 << 64) - 1
+_MURMUR_FACTOR = 0xC6A4A7935BD1E995
+_64_BITS = (1 << 64) - 1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,17 +62,17 @@ def _convert(vocab: Path) -> Converted:
         if (vocab / "vectors.cfg").exists() and read_json(vocab / "vectors.cfg").get("mode") == "floret":
             raise InputError("This model has floret vectors, which are not a table of words. Use another.", vocab)
         matrix = np.load(vocab / "vectors", "r", allow_pickle=False)
-        numbers = _msgpack_map((vocab / "key2row").read_bytes())
+        rows = msgpack.unpackb((vocab / "key2row").read_bytes(), strict_map_key=False)
         strings = {string_key(string): string for string in read_json(vocab / "strings.json")} | _SYMBOLS
         aliases: dict[str, int] = {}
-        for key, row in zip(numbers, numbers, strict=True):
+        for key, row in rows.items():
             if key in strings:
                 aliases.setdefault(nfc(strings[key]), row)
         words: dict[int, str] = {}  # each row is named after its first word, which is the commonest
         for word, row in aliases.items():
             words.setdefault(row, word)
         kept = np.array(matrix[list(words)], np.float32)
-    except (ValueError, EOFError, LookupError, AttributeError) as error:
+    except (ValueError, EOFError, LookupError, AttributeError, TypeError) as error:
         raise InputError(f"The model's vectors are damaged ({error}). Install it again.", vocab) from None
     if not kept.size:
         raise InputError("This model has no word vectors, as is usual for _sm and _trf. Use an _lg model.", vocab)
@@ -82,20 +81,8 @@ def _convert(vocab: Path) -> Converted:
     return Vectors(list(words.values()), rescale(kept), aliases), ()
 
 
-def _msgpack_map(packed: bytes) -> Iterator[int]:
-    """The keys and values, in turn, of a MessagePack map of unsigned integers."""
-    position = 1 + _MSGPACK_MAPS.get(packed[0], 0)
-    while position < len(packed):
-        tag, position = packed[position], position + 1
-        if tag < 0x80:
-            yield tag
-        else:
-            start, position = position, position + _MSGPACK_INTEGERS[tag]
-            yield int.from_bytes(packed[start:position], "big")
-
-
 def string_key(string: str) -> int:
-    """Appleby's MurmurHash64A of the UTF-8 bytes, with seed 1."""
+    """Return spaCy's key for a string: MurmurHash64A with seed 1, which spaCy's `murmurhash` offers only to Cython."""
     data = string.encode(errors="surrogatepass")
     whole = len(data) // 8 * 8
     state = (1 ^ len(data) * _MURMUR_FACTOR) & _64_BITS
