@@ -11,7 +11,7 @@ import torch
 from torch.utils.flop_counter import FlopCounterMode
 
 from deeplo.config.compose import Configs
-from deeplo.datasets.splits import Trial
+from deeplo.datasets.splits import Partition
 from deeplo.models.nn.kernels import forest_kernels
 from deeplo.runner.plan import make_plan
 from deeplo.runner.run import Run
@@ -42,7 +42,7 @@ def peak() -> float:
     return 2 * 1024**3 / min(seconds)
 
 
-def operations(run: Run, trial: Trial) -> int:
+def operations(run: Run, trial: Partition) -> int:
     """Torch's counter sees neither into oneDNN's LSTM, which is therefore turned off, nor into the forest's kernels."""
     with ExitStack() as stack:
         stack.enter_context(torch.backends.mkldnn.flags(enabled=False, allow_tf32=None))
@@ -65,7 +65,7 @@ def main() -> None:
     for model, keys in NETWORKS.items():
         job = make_plan([*keys.split(), f"model={model}", "trainer.max_epochs=2"], False, configs).jobs[0]
         run = Run(job, lambda progress: None)
-        trial = Trial(run.draw.whole.labelled, {})
+        trial = Partition(run.splits.whole.labelled, {})
         count, started = operations(run, trial), time.process_time()
         run._fit_and_score(trial, None)
         rate = count / (time.process_time() - started)

@@ -22,7 +22,7 @@ import pandas as pd
 from deeplo.config.compose import Configs
 from deeplo.core.records import Records
 from deeplo.core.system.files import cache_folder
-from deeplo.datasets.splits import Trial
+from deeplo.datasets.splits import Partition
 from deeplo.models.ensemble import combined
 from deeplo.report.exports import markdown
 from deeplo.report.studies import Study
@@ -85,7 +85,7 @@ class Truth:
             run = run_of(keys)
             test = run.corpora["test"].examples
             if keys not in self.predictions:
-                model = run._fit_and_score(Trial(run.draw.whole.labelled, {}), None).model
+                model = run._fit_and_score(Partition(run.splits.whole.labelled, {}), None).model
                 self.predictions[keys] = list(model.predict([example.unlabelled() for example in test]))
             each.append(self.predictions[keys])
         predicted = each[0] if len(each) == 1 else list(map(combined, zip(*each, strict=True)))

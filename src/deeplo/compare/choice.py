@@ -11,7 +11,7 @@ from deeplo.compare.runs import trial_of
 from deeplo.core.examples import Prediction, parts
 from deeplo.core.learner import seeded
 from deeplo.core.sampling import split_groups
-from deeplo.datasets.splits import Draw
+from deeplo.datasets.splits import Splits
 from deeplo.models.ensemble import combined
 from deeplo.stats.intervals import LEVEL
 
@@ -26,7 +26,7 @@ class Interval:
     high: float
 
 
-def gives_labels(draw: Draw) -> bool:
+def gives_labels(draw: Splits) -> bool:
     """A language model is scored on its probabilities for every position, which no fold keeps."""
     return draw.task.kind != "language_modelling"
 
@@ -37,7 +37,7 @@ def may_combine(members: Sequence[CandidateResults], scorer: FoldScorer) -> bool
     return not is_a_vote or all(scorer.chance_of_lead(each, members[0]) >= LOSING_CHANCE for each in members[1:])
 
 
-def ensemble(members: Sequence[CandidateResults], draw: Draw) -> CandidateResults:
+def ensemble(members: Sequence[CandidateResults], draw: Splits) -> CandidateResults:
     """Its folds come from its members' predictions, without training. It is set against the first of them."""
     folds = {}
     for number in sorted(set.intersection(*(set(each.folds) for each in members))):
@@ -48,7 +48,7 @@ def ensemble(members: Sequence[CandidateResults], draw: Draw) -> CandidateResult
     return CandidateResults(f"ensemble of {len(members)}", [each.spec for each in members], members[0], folds)
 
 
-def guessing(candidate: CandidateResults, draw: Draw) -> CandidateResults:
+def guessing(candidate: CandidateResults, draw: Splits) -> CandidateResults:
     """Its own answers, dealt out at random.
 
     In macro F1 that beats the commonest label, so a model that has learnt nothing can beat `majority`.
@@ -68,7 +68,7 @@ def _shuffled(predictions: Sequence[Prediction], rng: random.Random) -> Iterator
         yield Prediction(items.pop() if isinstance(each.label, str) else tuple(items.pop() for _ in each.label), 0.0)
 
 
-def corrected_score(scorer: FoldScorer, eligible: Eligible, draw: Draw) -> Interval | None:
+def corrected_score(scorer: FoldScorer, eligible: Eligible, draw: Splits) -> Interval | None:
     """Bootstrap bias-corrected cross-validation (Tsamardinos et al. 2018).
 
     Each resample of the groups chooses a winner, which is scored on the groups that it left out. Some metrics, such

@@ -9,7 +9,7 @@ import numpy as np
 from deeplo.compare.choice import Interval
 from deeplo.compare.results import CandidateResults, FoldScorer
 from deeplo.compare.runs import trial_of
-from deeplo.datasets.splits import Draw
+from deeplo.datasets.splits import Splits
 
 SHARES = (0.5, 0.25)
 """Of each fold's training labels."""
@@ -59,7 +59,7 @@ def joined(curve: Curve, corrected: Interval, score_range: tuple[float, float]) 
     return moved, Interval(with_all, bounded(corrected.low + min(step, 0)), bounded(corrected.high + max(step, 0)))
 
 
-def learning_curve(scorer: FoldScorer, draw: Draw, by_share: Mapping[float, CandidateResults]) -> Curve | None:
+def learning_curve(scorer: FoldScorer, draw: Splits, by_share: Mapping[float, CandidateResults]) -> Curve | None:
     """From the folds that every share has."""
     shares = sorted(share for share, each in by_share.items() if each.folds)
     folds = tuple(sorted(set.intersection(*(set(by_share[share].folds) for share in shares))))

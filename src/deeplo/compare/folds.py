@@ -7,7 +7,7 @@ from typing import Any
 from deeplo.compare.search_space import SearchSpace, setting
 from deeplo.core.errors import require
 from deeplo.core.examples import Corpus
-from deeplo.datasets.splits import Draw, draw, most_folds
+from deeplo.datasets.splits import Splits, draw, most_folds
 from deeplo.runner.job import Components
 
 FOLDS = 5
@@ -17,7 +17,7 @@ _EXTRA_TIMES_LABELS = 15
 _LEAST_EXTRA = {"tokens": 5000, "examples": 2000}
 
 
-def on_folds(space: SearchSpace, corpora: Mapping[str, Corpus]) -> tuple[SearchSpace, Draw, str]:
+def on_folds(space: SearchSpace, corpora: Mapping[str, Corpus]) -> tuple[SearchSpace, Splits, str]:
     """The field with its folds set, the draw that all its runs share, and a sentence on what becomes of dev."""
     job = space.default_job
     dataset = (components := Components.of(job.setup.config)).dataset

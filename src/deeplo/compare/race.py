@@ -13,7 +13,7 @@ from deeplo.compare.runs import FoldRequest, RefitRequest
 from deeplo.compare.search_space import CandidateSpec, Combination, SearchSpace
 from deeplo.core.errors import InputError
 from deeplo.core.events import Event
-from deeplo.datasets.splits import Draw
+from deeplo.datasets.splits import Splits
 from deeplo.runner.workers.pool import WorkerPool
 from deeplo.store.runs import Result
 
@@ -33,7 +33,7 @@ class Race:
     def __init__(
         self,
         space: SearchSpace,
-        draw: Draw,
+        draw: Splits,
         pool: WorkerPool[FoldRequest | RefitRequest],
         clock: Clock,
         emit: Callable[[Event], None],

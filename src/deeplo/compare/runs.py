@@ -15,7 +15,7 @@ from deeplo.core.model import Model
 from deeplo.core.records import Records
 from deeplo.core.sampling import take_budget
 from deeplo.core.system.files import hash_of, read_json, write_json
-from deeplo.datasets.splits import Draw, Trial, folds_of
+from deeplo.datasets.splits import Partition, Splits, folds_of
 from deeplo.models.calibration import Calibrated, Calibration
 from deeplo.models.ensemble import Ensemble
 from deeplo.runner.job import Job
@@ -30,7 +30,7 @@ _PROBABILITIES = "probabilities.npy"
 Show = Callable[[Progress], None]
 
 
-def trial_of(draw: Draw, fold: int, share: float = 1.0) -> Trial:
+def trial_of(draw: Splits, fold: int, share: float = 1.0) -> Partition:
     """Folds are numbered from 0 through all repeats. A smaller `share` of a fold's labels is part of a larger."""
     repeat, within = divmod(fold, len(draw.folds))
     trial = folds_of(draw.whole.labelled, draw.task, len(draw.folds), draw.seed, repeat)[within]
@@ -89,7 +89,7 @@ class RefitRequest:
 
 
 class _LastRoundOnly(Run):
-    def _score_round(self, event: Round, trial: Trial, fold: int | None, spent: Sequence[Example]) -> None:
+    def _score_round(self, event: Round, trial: Partition, fold: int | None, spent: Sequence[Example]) -> None:
         """A comparison draws no curve over rounds, and has no time for one."""
 
 
@@ -98,7 +98,7 @@ class _FoldRun(_LastRoundOnly):
 
     def __init__(self, request: FoldRequest, show: Show) -> None:
         super().__init__(request.job, show)
-        self.draw = replace(self.draw, whole=trial_of(self.draw, request.fold, request.share), folds=[])
+        self.splits = replace(self.splits, whole=trial_of(self.splits, request.fold, request.share), folds=[])
 
     def _predict(self, model: Model, gold: Sequence[Example]) -> list[Prediction]:
         started = time.perf_counter()
@@ -139,7 +139,7 @@ class _Refit(_LastRoundOnly):
     def _learn(self, data: Data, context: Context) -> Fit:
         fit = super()._learn(data, context)
         if others := [_LastRoundOnly(job, self.show) for job in self.request.members[1:]]:
-            unscored = Trial(self.draw.whole.labelled, {})
+            unscored = Partition(self.splits.whole.labelled, {})
             fit = Fit(Ensemble([fit.model, *(run._fit_and_score(unscored, None).model for run in others)]))
         calibration = self.request.calibration
         return fit if calibration is None else replace(fit, model=Calibrated(fit.model, calibration))

@@ -29,7 +29,7 @@ from deeplo.core.system.files import content_hash
 from deeplo.core.task import Task
 from deeplo.datasets.downloads import Pin
 from deeplo.datasets.icon_sets import IconSource, icon_pins, with_icons
-from deeplo.datasets.split_options import DrawOptions
+from deeplo.datasets.split_options import SplitOptions
 from deeplo.datasets.user_files import read_role, with_pool
 from deeplo.datasets.word_pairs import read_word_pairs
 from deeplo.formats.text_file import TextFile
@@ -66,7 +66,7 @@ class Auxiliary:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Dataset(DrawOptions, ReadOptions):
+class Dataset(SplitOptions, ReadOptions):
     """Where examples come from, and how many of them a run may use.
 
     A named dataset adds `pins` and `built_in`, and may have noisy labels or name lists of its own. A file that the
@@ -226,7 +226,7 @@ class Dataset(DrawOptions, ReadOptions):
 
     def source(self) -> "Dataset":
         """The dataset without what only concerns the draw. Runs with equal sources read the same examples."""
-        return replace(self, **asdict(DrawOptions()))
+        return replace(self, **asdict(SplitOptions()))
 
     def task_for(self, task: Task) -> Task:
         """The task as this data poses it: icons are what is modelled, and BLEU's tokenizer suits the translations."""

@@ -7,7 +7,7 @@ from deeplo.core.errors import require, require_at_least
 
 
 @dataclass(frozen=True, kw_only=True)
-class DrawOptions:
+class SplitOptions:
     """The `dataset.*` keys of the same names. None of them changes what is read, so runs can share that."""
 
     size: int | None = None

@@ -23,7 +23,7 @@ DevSource = Literal["file", "held_out", "folds"]
 
 
 @dataclass(frozen=True)
-class Trial:
+class Partition:
     """One fit: the labels that it may spend, and the examples that it is scored on, by split."""
 
     labelled: Sequence[Example]
@@ -31,7 +31,7 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Draw:
+class Splits:
     """`whole` spends the whole budget; `folds` cross-validate within it.
 
     `pool` still has its labels where it is the rest of train; a learner gets them only through an annotator.
@@ -42,8 +42,8 @@ class Draw:
 
     task: Task
     seed: int
-    whole: Trial
-    folds: Sequence[Trial]
+    whole: Partition
+    folds: Sequence[Partition]
     dev_file: Sequence[Example]
     pool: Sequence[Example]
     held_out: frozenset[str]
@@ -53,13 +53,13 @@ class Draw:
     grouping: Grouping
     meaningless: InputError | None
 
-    def target(self, trial: Trial, stops_early: bool) -> Target:
+    def target(self, partition: Partition, stops_early: bool) -> Target:
         """Dev labels are labels: without a dev file, the examples to stop on come out of the budget."""
         if not stops_early:
-            return Target(self.task, trial.labelled)
+            return Target(self.task, partition.labelled)
         if self.dev_file:
-            return Target(self.task, trial.labelled, self.dev_file)
-        return stopping_target(self.task, trial.labelled, self.seed)
+            return Target(self.task, partition.labelled, self.dev_file)
+        return stopping_target(self.task, partition.labelled, self.seed)
 
 
 def stopping_target(task: Task, labelled: Sequence[Example], seed: int) -> Target:
@@ -67,7 +67,7 @@ def stopping_target(task: Task, labelled: Sequence[Example], seed: int) -> Targe
     return Target(task, *hold_out(labelled, task, STOP_SHARE, seeded(seed, "stop")), may_train_on_stop=True)
 
 
-def draw(dataset: Dataset, corpora: Mapping[str, Corpus], task: Task, seed: int) -> Draw:
+def draw(dataset: Dataset, corpora: Mapping[str, Corpus], task: Task, seed: int) -> Splits:
     corpora = prepared_feedback(dataset, corpora, seed)
     grouping = grouping_of(dataset, corpora, task)
     train, dev_file, test = (grouping.apply(corpora[split].examples) if split in corpora else () for split in SPLITS)
@@ -112,14 +112,14 @@ def draw(dataset: Dataset, corpora: Mapping[str, Corpus], task: Task, seed: int)
         labelled = [*labelled, *without_scored(dev, "dev", scored_files, dataset, task, notices)]
         dev, dev_source = (), "folds" if dataset.folds else None
 
-    folds: list[Trial] = []
+    folds: list[Partition] = []
     if dataset.folds:
         labelled = with_whole_documents(labelled, dataset, notices)
         folds = folds_of(labelled, task, dataset.folds, seed)
         if len(documents := {named_group(example) for example in labelled} - {None}) > 1:
             rest = [example for example in rest if named_group(example) not in documents]
     scored = {"dev": () if folds else dev or held_out, "test": test}
-    whole = Trial(labelled, {split: examples for split, examples in scored.items() if examples})
+    whole = Partition(labelled, {split: examples for split, examples in scored.items() if examples})
     hidden = [*dev_file, *held_out, *test, *(labelled if folds else ())]
     unseen = {example.group for example in hidden}
     raw = grouping.apply(corpora.get("unlabelled", Corpus(())).examples)
@@ -134,7 +134,7 @@ def draw(dataset: Dataset, corpora: Mapping[str, Corpus], task: Task, seed: int)
     }
     stop = without_scored(dev, "dev", {"test": test}, dataset, task, notices)
     meaningless = meaningless_score(dataset, task, {**whole.scored, **({"dev": labelled} if folds else {})}, dev_source)
-    return Draw(
+    return Splits(
         task, seed, whole, folds, stop, pool, frozenset(unseen), dev_source, notices, resources, grouping, meaningless
     )
 
@@ -165,7 +165,7 @@ def _capped(examples: Sequence[Example], task: Task, size: int | None) -> Sequen
     return examples if size is None else take_budget(examples, task, size, None)[0]
 
 
-def folds_of(labelled: Sequence[Example], task: Task, count: int, seed: int, repeat: int = 0) -> list[Trial]:
+def folds_of(labelled: Sequence[Example], task: Task, count: int, seed: int, repeat: int = 0) -> list[Partition]:
     """Each `repeat` splits the same examples in another way."""
     if (most := most_folds(labelled)) < count:
         units, advice = (
@@ -178,12 +178,12 @@ def folds_of(labelled: Sequence[Example], task: Task, count: int, seed: int, rep
         raise InputError(message, key="dataset.folds")
     rng = seeded(seed, f"folds {repeat}" if repeat else "folds")
     assigned = list(zip(labelled, assign_folds(labelled, task, count, rng), strict=True))
-    trials = []
+    partitions = []
     for number in range(count):
         scored = [example for example, fold in assigned if fold == number]
         others = [example for example, fold in assigned if fold != number]
-        trials.append(Trial(_to_train_on(others, scored), {"dev": scored}))
-    return trials
+        partitions.append(Partition(_to_train_on(others, scored), {"dev": scored}))
+    return partitions
 
 
 def most_folds(labelled: Sequence[Example]) -> int:

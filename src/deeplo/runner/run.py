@@ -19,7 +19,7 @@ from deeplo.datasets.auxiliary import load_auxiliaries, with_columns
 from deeplo.datasets.grouping import keeps_overlap
 from deeplo.datasets.noisy import load_noisy
 from deeplo.datasets.problems import problems
-from deeplo.datasets.splits import SimulatedAnnotator, Trial, draw
+from deeplo.datasets.splits import Partition, SimulatedAnnotator, draw
 from deeplo.models.saving import save_model
 from deeplo.runner import fitting
 from deeplo.runner.fingerprint import versions
@@ -51,15 +51,15 @@ class Run:
         self.noisy = load_noisy(dataset, self.task) if offers.uses_noisy or has_more_text else None
         if not job.setup.files_are_unchanged():
             raise InputError("A file changed after the runs were planned. Repeat the command.")
-        self.draw = draw(dataset, self.corpora, self.task, job.seed)
-        self.resources |= self.draw.resources
-        grouped = self.draw.grouping.apply
+        self.splits = draw(dataset, self.corpora, self.task, job.seed)
+        self.resources |= self.splits.resources
+        grouped = self.splits.grouping.apply
         self.auxiliaries = {name: replace(each, train=grouped(each.train)) for name, each in self.auxiliaries.items()}
         self.noisy = self.noisy and replace(self.noisy, ready=grouped(self.noisy.ready))
-        self.pool = [example.unlabelled() if example.labels else example for example in self.draw.pool]
+        self.pool = [example.unlabelled() if example.labels else example for example in self.splits.pool]
         self.notices = [
             *problems(self.corpora, keeps_overlap(dataset, self.task)),
-            *self.draw.notices,
+            *self.splits.notices,
             *(self.noisy.notices if self.noisy and offers.uses_noisy else ()),
         ]
         if dataset.dev and dataset.folds and not offers.stops_early:
@@ -74,12 +74,12 @@ class Run:
 
     def execute(self, folder: Path, saves_model: bool) -> Result:
         """Write the run's records, diagnostics and model into `folder`, and return its result."""
-        if self.draw.meaningless:
-            raise self.draw.meaningless
+        if self.splits.meaningless:
+            raise self.splits.meaningless
         started = time.perf_counter()
         self._cross_validate()
-        if self.draw.whole.scored or saves_model or not self.draw.folds:
-            fit = self._fit_and_score(self.draw.whole, None)
+        if self.splits.whole.scored or saves_model or not self.splits.folds:
+            fit = self._fit_and_score(self.splits.whole, None)
         seconds = time.perf_counter() - started
         if saves_model:
             self._keep(fit, folder)
@@ -94,11 +94,11 @@ class Run:
 
     def fit_on_all_labels(self) -> Fit:
         """A fit on the whole of train, with nothing held out to score on."""
-        return self._fit_and_score(Trial(self.draw.grouping.apply(self.corpora["train"].examples), {}), None)
+        return self._fit_and_score(Partition(self.splits.grouping.apply(self.corpora["train"].examples), {}), None)
 
     def _cross_validate(self) -> None:
-        for number, trial in enumerate(self.draw.folds, 1):
-            self._fit_and_score(trial, number)
+        for number, partition in enumerate(self.splits.folds, 1):
+            self._fit_and_score(partition, number)
 
     def _keep(self, fit: Fit, folder: Path) -> None:
         save_model(
@@ -117,11 +117,11 @@ class Run:
                 (folder / EXPORTS).mkdir(exist_ok=True)
                 artifact.write(folder / EXPORTS / name)
 
-    def _fit_and_score(self, trial: Trial, fold: int | None) -> Fit:
-        annotator = SimulatedAnnotator(self.draw.pool)
+    def _fit_and_score(self, partition: Partition, fold: int | None) -> Fit:
+        annotator = SimulatedAnnotator(self.splits.pool)
 
         def spent() -> list[Example]:
-            return [*trial.labelled, *annotator.asked.values()]
+            return [*partition.labelled, *annotator.asked.values()]
 
         def receive(event: Event) -> None:
             if isinstance(event, Progress):
@@ -129,37 +129,37 @@ class Run:
             elif isinstance(event, Point | Measure | Matrix | Listing):
                 self.diagnostics.append({"type": type(event).__name__.lower(), "fold": fold} | asdict(event))
             elif isinstance(event, Round):
-                self._score_round(event, trial, fold, spent())
+                self._score_round(event, partition, fold, spent())
             else:
                 self.notices.append(event)
 
-        data, earlier_rounds = self._data(trial, annotator), len(self.rounds)
+        data, earlier_rounds = self._data(partition, annotator), len(self.rounds)
         fit = self._learn(data, Context(self.job.seed, receive))
         for event in summary(self.rounds[earlier_rounds:], self.task.primary):
             receive(event)
-        if self.offers.uses_auxiliary and trial.scored:
+        if self.offers.uses_auxiliary and partition.scored:
             # An annotator's answers bring a column's labels too.
             targets = self._auxiliary_targets(replace(data.main, train=[*data.main.train, *annotator.asked.values()]))
             self.auxiliary_counts = {name: each.task.counts(each.train) for name, each in targets.items()}
         # Under folds, a last fit only for the sake of keeping the model must not change the result.
-        if trial.scored:
+        if partition.scored:
             self.asked |= annotator.asked
-        for split, gold in trial.scored.items():
+        for split, gold in partition.scored.items():
             predicted = self._predict(fit.model, gold)
             records = self.task.records(gold, predicted, spent())
             self.scored.setdefault(split, Scored()).add(gold, predicted, records, fold)
-        for finding in about_icons(self.components.dataset, self.task, trial.labelled, fit.model, trial.scored):
+        for finding in about_icons(self.components.dataset, self.task, partition.labelled, fit.model, partition.scored):
             receive(finding)
         return fit
 
-    def _data(self, trial: Trial, annotator: SimulatedAnnotator) -> Data:
+    def _data(self, partition: Partition, annotator: SimulatedAnnotator) -> Data:
         """All that the learner may see."""
-        dataset, main = self.components.dataset, self.draw.target(trial, self.offers.stops_early)
-        readable = (main.stop, *trial.scored.values()) if dataset.transductive else ()
+        dataset, main = self.components.dataset, self.splits.target(partition, self.offers.stops_early)
+        readable = (main.stop, *partition.scored.values()) if dataset.transductive else ()
         return Data(
             {MAIN: main} | self._auxiliary_targets(main),
             [*self.pool, *(example.unlabelled() for part in readable for example in part)],
-            self.resources | (self.noisy.resources(main, self.pool, self.draw.held_out) if self.noisy else {}),
+            self.resources | (self.noisy.resources(main, self.pool, self.splits.held_out) if self.noisy else {}),
             annotator=annotator if self.asks_for_labels or self._can_label_the_whole_pool() else None,
         )
 
@@ -167,12 +167,12 @@ class Run:
         return ANNOTATOR in self.components.dataset.have() and "unlabelled" not in self.corpora
 
     def _auxiliary_targets(self, main: Target) -> dict[str, Target]:
-        return {name: each.target(main, self.draw.held_out) for name, each in self.auxiliaries.items()}
+        return {name: each.target(main, self.splits.held_out) for name, each in self.auxiliaries.items()}
 
     def _learn(self, data: Data, context: Context) -> Fit:
         source, pool = self.components.embeddings, data.pool
         if self.asks_for_labels:  # the simulated annotator knows only the labels that train has
-            known = {example.id for example in self.draw.pool if example.labels}
+            known = {example.id for example in self.splits.pool if example.labels}
             pool = [example for example in pool if example.id in known]
         return fitting.fit(
             self.task,
@@ -187,17 +187,17 @@ class Run:
             emit=context.emit,
         )
 
-    def _score_round(self, event: Round, trial: Trial, fold: int | None, spent: Sequence[Example]) -> None:
+    def _score_round(self, event: Round, partition: Partition, fold: int | None, spent: Sequence[Example]) -> None:
         metrics = {
             split: self.task.score(Records(self.task.records(gold, self._predict(event.model, gold), spent)))
-            for split, gold in trial.scored.items()
+            for split, gold in partition.scored.items()
         }
         entry: dict[str, Any] = {"round": event.number, "fold": fold, "train": self.task.counts(spent)}
         entry["metrics"] = metrics
         if event.query is not None:
             entry["query"] = event.query
         if event.accepted is not None:
-            entry["accepted"] = describe(event.accepted, self.draw.pool, spent, self.task) | dict(event.measures)
+            entry["accepted"] = describe(event.accepted, self.splits.pool, spent, self.task) | dict(event.measures)
         if metrics:
             self.rounds.append(entry)
 
@@ -205,19 +205,19 @@ class Run:
         return list(model.predict([example.unlabelled() for example in gold]))
 
     def _result(self, seconds: float, records: Mapping[str, Records]) -> Result:
-        spent = [*self.draw.whole.labelled, *self.asked.values()]
+        spent = [*self.splits.whole.labelled, *self.asked.values()]
         counted: dict[str, Sequence[Example]] = {"train": spent} | {s: each.gold for s, each in self.scored.items()}
         if "unlabelled" in self.corpora:
             counted["unlabelled"] = self.corpora["unlabelled"].examples
-        stopped_on_file = self.offers.stops_early and bool(self.draw.dev_file)
-        if stopped_on_file and self.draw.folds:
-            counted["stop"] = self.draw.dev_file
+        stopped_on_file = self.offers.stops_early and bool(self.splits.dev_file)
+        if stopped_on_file and self.splits.folds:
+            counted["stop"] = self.splits.dev_file
         result = self.job.result(
             "done",
             seconds=round(seconds, 3),
             counts={split: self.task.counts(examples) for split, examples in counted.items()},
-            dev_source=self.draw.dev_source,
-            dev_used_for_selection=stopped_on_file and self.draw.dev_source == "file",
+            dev_source=self.splits.dev_source,
+            dev_used_for_selection=stopped_on_file and self.splits.dev_source == "file",
             primary=self.task.primary,
             higher_is_better=self.task.higher_is_better,
             metrics={split: self.task.score(each) for split, each in records.items()},
@@ -227,8 +227,8 @@ class Run:
             data=self.job.setup.data,
             versions=versions(self.job.setup.libraries),
         )
-        if self.draw.folds:
-            result["folds"] = self.scored["dev"].fold_scores(self.task, len(self.draw.folds))
+        if self.splits.folds:
+            result["folds"] = self.scored["dev"].fold_scores(self.task, len(self.splits.folds))
         if self.auxiliary_counts:
             result["auxiliary"] = self.auxiliary_counts
         if self.rounds:
