@@ -28,6 +28,7 @@ def test_a_broken_plugin_stops_only_what_needs_it(install, deeplo):
     install("is_broken", "import a_library_that_is_missing")
     assert deeplo("list").status == 0
     assert deeplo("task=pos", "dataset=toy", "dry_run=true").status == 0
+    assert deeplo("compare", "task=pos", "dataset=toy", "pretrained=false", "dry_run=true").status == 0
     ran = deeplo("task=pos", "dataset=toy", "model=is_broken", "dry_run=true")
     assert (ran.status, "a_library_that_is_missing" in ran.err) == (2, True)
     with pytest.raises(InputError, match="is_broken"):

@@ -51,7 +51,10 @@ class _Lister:
         return build(self.configs.block(key, choices), key)
 
     def option(self, key: str, name: str) -> Option:
-        extras = extras_for(libraries_of(targets_of(self.configs.block(key, {key: name}))))
+        try:
+            extras = extras_for(libraries_of(targets_of(self.configs.block(key, {key: name}))))
+        except InputError as error:  # a broken plug-in must not hide the other options
+            return Option(name, error.message)
         return Option(name, self.configs.description(key, name), extras=extras)
 
     def task(self, name: str) -> Option:
@@ -59,7 +62,10 @@ class _Lister:
         return Option(name, self.configs.description("task", name), default_model=default)
 
     def dataset(self, name: str) -> Option:
-        offered = self._build("dataset", dataset=name).tasks() or self.tasks
+        try:
+            offered = self._build("dataset", dataset=name).tasks() or self.tasks
+        except InputError as error:
+            return Option(name, error.message)
         return replace(self.option("dataset", name), tasks=tuple(task for task in self.tasks if task in offered))
 
     def learner(self, key: str, name: str, **choices: str) -> Option:
