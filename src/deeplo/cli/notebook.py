@@ -33,10 +33,10 @@ def compare(*arguments: str, config_dirs: AnyPath | Sequence[AnyPath] = (), **ke
     import pandas as pd
 
     words, folders = [*arguments, *_words(keys)], _folders(config_dirs)
-    field, clock = enter(words, folders)
-    require(not field.options_of_command.dry_run, "dry_run is for the command line. Leave it out.")
+    space, clock = enter(words, folders)
+    require(not space.command_options.dry_run, "dry_run is for the command line. Leave it out.")
     command = ["deeplo", "compare", *words, *(f"--config-dir={folder}" for folder in folders)]
-    study, _ = run_comparison(field, clock, command)
+    study, _ = run_comparison(space, clock, command)
     files = write_comparison(report := ComparisonReport(study))
     Messages().say("\n".join(report.summary()))
     frame = pd.DataFrame(report.candidate_rows())
