@@ -11,7 +11,7 @@ from deeplo.stats.intervals import Estimate
 from deeplo.stats.verdicts import Finding
 from deeplo.store.formats import restored
 
-# The states of a candidate: how it stands, or else why it was stopped.
+# A candidate's state is its place in the ranking, or the reason that it was stopped.
 WINNER = "winner"
 IN_DOUBT = "in doubt"
 DROPPED = "dropped"
@@ -23,7 +23,7 @@ _STORED_KEYS = {"degrees_of_freedom": "freedom"}
 
 @dataclass(frozen=True)
 class Row:
-    """A candidate. `choices` has those of each member, so several for an ensemble; `seconds` is for one fit."""
+    """One candidate in the ranking. `choices` has an item for each ensemble member; `seconds` is for one fit."""
 
     name: str
     choices: Sequence[Mapping[str, str]]
@@ -36,12 +36,12 @@ class Row:
 
     @property
     def members(self) -> list[str]:
-        return [str(Combination(**each)) for each in self.choices]
+        return [str(Combination(**choices)) for choices in self.choices]
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """On too few shared `folds` for an interval there is a `difference`, but its finding has no estimate."""
+    """One candidate against its reference. With too few shared `folds`, the finding has no estimate."""
 
     name: str
     against: str
@@ -75,14 +75,16 @@ class Answer:
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
-        def verdict(each: dict[str, Any]) -> Verdict:
-            found = each["finding"]["estimate"]
+        def verdict(record: dict[str, Any]) -> Verdict:
+            found = record["finding"]["estimate"]
             estimate = found and restored(Estimate, found | {"degrees_of_freedom": found["freedom"]})
-            return restored(Verdict, each | {"finding": restored(Finding, each["finding"] | {"estimate": estimate})})
+            return restored(
+                Verdict, record | {"finding": restored(Finding, record["finding"] | {"estimate": estimate})}
+            )
 
         curve, expected = stored["curve"], stored["expected"]
         nested = {
-            "rows": [restored(Row, each) for each in stored["rows"]],
+            "rows": [restored(Row, row) for row in stored["rows"]],
             "verdicts": list(map(verdict, stored["verdicts"])),
             "expected": expected and restored(Interval, expected),
             "curve": curve and restored(Curve, curve),

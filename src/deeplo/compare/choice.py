@@ -1,4 +1,4 @@
-"""Choosing the winner, and saying how well it will do although it was chosen on the same folds."""
+"""Builds ensembles and the guessing baseline, and corrects the winner's score for having been chosen."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -27,31 +27,31 @@ class Interval:
 
 
 def gives_labels(draw: Splits) -> bool:
-    """A language model is scored on its probabilities for every position, which no fold keeps."""
+    """Return whether predictions are labels. A language model is scored on probabilities, which folds do not keep."""
     return draw.task.kind != "language_modelling"
 
 
 def may_combine(members: Sequence[CandidateResults], scorer: FoldScorer) -> bool:
-    """A vote takes each confidence at face value, so a clear loser would outvote the first wherever it is sure."""
-    is_a_vote = not all(each.spec.offers.probabilities for each in members)
-    return not is_a_vote or all(scorer.chance_of_lead(each, members[0]) >= LOSING_CHANCE for each in members[1:])
+    """Return whether they may form an ensemble. In a vote, a confident but clear loser could outvote the best."""
+    is_a_vote = not all(member.spec.offers.probabilities for member in members)
+    return not is_a_vote or all(scorer.chance_of_lead(member, members[0]) >= LOSING_CHANCE for member in members[1:])
 
 
 def ensemble(members: Sequence[CandidateResults], draw: Splits) -> CandidateResults:
-    """Its folds come from its members' predictions, without training. It is set against the first of them."""
+    """Return an ensemble's results, combined from its members' predictions. Its reference is the first member."""
     folds = {}
-    for number in sorted(set.intersection(*(set(each.folds) for each in members))):
-        own, trial = [each.folds[number] for each in members], trial_of(draw, number)
+    for number in sorted(set.intersection(*(set(member.folds) for member in members))):
+        own, trial = [member.folds[number] for member in members], trial_of(draw, number)
         predictions = list(map(combined, zip(*(fold.predictions for fold in own), strict=True)))
         records = draw.task.records(trial.scored["dev"], predictions, trial.labelled)
-        folds[number] = Fold(predictions, records, sum(each.seconds for each in members))
-    return CandidateResults(f"ensemble of {len(members)}", [each.spec for each in members], members[0], folds)
+        folds[number] = Fold(predictions, records, sum(member.seconds for member in members))
+    return CandidateResults(f"ensemble of {len(members)}", [member.spec for member in members], members[0], folds)
 
 
 def guessing(candidate: CandidateResults, draw: Splits) -> CandidateResults:
-    """Its own answers, dealt out at random.
+    """Return a baseline that gives the candidate's own predictions to random examples.
 
-    In macro F1 that beats the commonest label, so a model that has learnt nothing can beat `majority`.
+    In macro F1 this beats the commonest label, so even a model that has learnt nothing can beat `majority`.
     """
     folds = {}
     for number, fold in candidate.folds.items():
@@ -62,10 +62,10 @@ def guessing(candidate: CandidateResults, draw: Splits) -> CandidateResults:
 
 
 def _shuffled(predictions: Sequence[Prediction], rng: random.Random) -> Iterator[Prediction]:
-    items = [item for each in predictions for item in parts(each.label)]
+    items = [item for guess in predictions for item in parts(guess.label)]
     rng.shuffle(items)
-    for each in predictions:
-        yield Prediction(items.pop() if isinstance(each.label, str) else tuple(items.pop() for _ in each.label), 0.0)
+    for guess in predictions:
+        yield Prediction(items.pop() if isinstance(guess.label, str) else tuple(items.pop() for _ in guess.label), 0.0)
 
 
 def corrected_score(scorer: FoldScorer, eligible: Eligible, draw: Splits) -> Interval | None:
@@ -78,10 +78,10 @@ def corrected_score(scorer: FoldScorer, eligible: Eligible, draw: Splits) -> Int
     names, numbers = np.unique(split_groups(labelled), return_inverse=True)
     group_of = {example.id: number for example, number in zip(labelled, numbers, strict=True)}
     in_fold = {
-        n: [group_of[each.id] for each in trial_of(draw, n).scored["dev"]] for n in set().union(*eligible.values())
+        n: [group_of[held.id] for held in trial_of(draw, n).scored["dev"]] for n in set().union(*eligible.values())
     }
-    groups = {each: np.concatenate([in_fold[n] for n in folds]) for each, folds in eligible.items()}
-    records = {each: scorer.records(each, folds) for each, folds in eligible.items()}
+    groups = {candidate: np.concatenate([in_fold[n] for n in folds]) for candidate, folds in eligible.items()}
+    records = {candidate: scorer.records(candidate, folds) for candidate, folds in eligible.items()}
 
     def score(candidate: CandidateResults, weights: np.ndarray) -> float | None:
         own = weights[groups[candidate]].astype(float)
@@ -90,8 +90,11 @@ def corrected_score(scorer: FoldScorer, eligible: Eligible, draw: Splits) -> Int
     offsets = scorer.offsets(eligible)
     winner, rng, pairs = scorer.best(eligible), np.random.default_rng(draw.seed), []
     for counts in rng.multinomial(len(names), np.full(len(names), 1 / len(names)), _RESAMPLES):
-        signed = {each: scorer.signed(score(each, counts)) + scorer.sign * offsets[each] for each in eligible}
-        pairs.append([score(each, counts == 0) for each in (max(signed, key=signed.__getitem__), winner)])
+        signed = {
+            candidate: scorer.signed(score(candidate, counts)) + scorer.sign * offsets[candidate]
+            for candidate in eligible
+        }
+        pairs.append([score(candidate, counts == 0) for candidate in (max(signed, key=signed.__getitem__), winner)])
     scores = np.array(pairs, dtype=float)
     chosen, own = scores[np.isfinite(scores).all(axis=1)].T
     if len(chosen) < _RESAMPLES / 2:

@@ -1,4 +1,4 @@
-"""The budget, as time left."""
+"""Tracks how much of a comparison's time budget is left."""
 
 import time
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""After the race: the ensembles, the winner, its fit on all labels, and the answer."""
+"""Ends a comparison: builds ensembles, chooses the winner, refits it on all labels, and forms the answer."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -25,24 +25,24 @@ _OVERTIME_SHARE = 0.1  # of the budget, for an ensemble's refit or a curve that 
 
 
 def is_too_few(labelled: Sequence[Example], task: Task) -> bool:
-    """Under 30 texts or words; sentences may be half as many if they have 300 tokens."""
+    """Return whether there are fewer than 30 examples, or fewer than 15 for sentences with at least 300 tokens."""
     return len(labelled) < (15 if task.counts(labelled).get("tokens", 0) >= 300 else 30)
 
 
 class Conclusion:
-    """The choice is made here, on the folds alone. Only `finish` comes near the test set."""
+    """Chooses the winner from the folds alone. The test set is first used in `finish`, by the refit."""
 
     def __init__(self, race: Race) -> None:
         self.race = race
         scorer, drawn = race.scorer, race.draw
         if not (eligible := dict(race.eligible())):
             errors = [result["input_error"] for result in race.results.values() if "input_error" in result]
-            failure = next((f" {each['error']}" for each in race.results.values() if "error" in each), "")
+            failure = next((f" {run['error']}" for run in race.results.values() if "error" in run), "")
             raise InputError(**errors[0]) if errors else InputError(f"No candidate finished a fold.{failure}")
         self._shortlist = race.shortlist(eligible)
         ensembles = self._ensembles() if all(map(scorer.whole_repeats, eligible)) else []
         self._candidates = [*race.candidates, *ensembles]
-        self._eligible = eligible | {each: folds for each in ensembles if (folds := scorer.whole_repeats(each))}
+        self._eligible = eligible | {team: folds for team in ensembles if (folds := scorer.whole_repeats(team))}
         self.winner = scorer.best(self._eligible)
         self._refits: list[Result] = []
         verdicts, beats_trivial = verdicts_of(race, self._candidates, self.winner)
@@ -63,14 +63,14 @@ class Conclusion:
         self.answer = replace(self.answer, ending="interrupted")
 
     def overtime(self) -> float:
-        """The seconds by which the refit and the test set are likely to overrun the budget, if that is notable."""
+        """Return the seconds by which the refit and testing will probably overrun the budget, or 0 if only slightly."""
         race = self.race
         members = self._shortlist[: len(self.winner.specs)]
         over = race.refit_seconds(members) + race.test_seconds(members) - race.clock.left
         return over if over > max(_OVERTIME_SHARE * race.clock.budget, 10) else 0.0
 
     def finish(self, show: Callable[[], None]) -> None:
-        """Refit the winner, or if that fails the next best. If all do, the answer is about the first."""
+        """Refit the winner, or the next best if that fails. If every refit fails, report the first winner."""
         self._refit(show)
         first = self.answer
         while self.answer.best is None and self._fall_back():
@@ -79,7 +79,7 @@ class Conclusion:
             self.answer = replace(first, seconds=self.answer.seconds)
 
     def results(self) -> list[Result]:
-        """Every run, the refit last. One that found its input wrong is no failure of the comparison, but a note."""
+        """List every run, the refit last. Earlier runs that refused their input appear only in the notes."""
         earlier = [*self.race.results.values(), *self._refits[:-1]]
         return [*(run for run in earlier if "input_error" not in run), *self._refits[-1:]]
 
@@ -92,7 +92,7 @@ class Conclusion:
         ]
         if by_other_code := sum(Path(run["path"] or key).stem != key for key, run in self.race.results.items()):
             notes.append(f"{by_other_code:,} runs were made by other code or library versions (reuse=any).")
-        return list(dict.fromkeys([*notes, *(each for run in self._refits for each in run.get("warnings", ()))]))
+        return list(dict.fromkeys([*notes, *(note for run in self._refits for note in run.get("warnings", ()))]))
 
     def _ensembles(self) -> list[CandidateResults]:
         race = self.race
@@ -108,10 +108,10 @@ class Conclusion:
         ]
 
     def _fall_back(self) -> bool:
-        """Make the next best the winner, unless it is trivial. Ensembles are out, as each may hold what failed."""
+        """Promote the next best, unless it is trivial. Ensembles are skipped: they may contain the failed model."""
         race, failed = self.race, self.winner
         failed.stopped = REFIT_FAILED
-        eligible = race.scorer.eligible(each for each in race.candidates if each.stopped != REFIT_FAILED)
+        eligible = race.scorer.eligible(other for other in race.candidates if other.stopped != REFIT_FAILED)
         if not eligible or (next_best := race.scorer.best(eligible)).is_trivial:
             return False
         self._eligible, self.winner = dict(eligible), next_best
@@ -120,7 +120,7 @@ class Conclusion:
         return True
 
     def _refit(self, show: Callable[[], None]) -> None:
-        """Meanwhile, measure the winner's learning curve; for an ensemble, that of its best member."""
+        """Refit the winner, and meanwhile measure its learning curve (for an ensemble, its best member's)."""
         race, pool = self.race, self.race.pool
         subject = self._shortlist[0] if len(self.winner.specs) > 1 else self.winner
         by_share = {1.0: subject} | {share: replace(subject, folds={}) for share in SHARES}
@@ -162,7 +162,7 @@ class Conclusion:
             self._add_curve(by_share)
 
     def _has_curve(self) -> bool:
-        """A language model's vocabulary grows with its text, so its scores at two sizes cannot be compared."""
+        """Return whether a curve is useful. A language model's is not, as its vocabulary grows with its text."""
         answer = self.answer
         is_pointless = answer.is_too_few or answer.beats_trivial is False or not gives_labels(self.race.draw)
         return not is_pointless and answer.ending != "interrupted"
@@ -175,13 +175,13 @@ class Conclusion:
         self.answer = replace(self.answer, expected=expected, curve=curve, seconds=race.clock.spent)
 
     def _refit_request(self) -> RefitRequest:
-        """Calibration learns from the first repeat, in which each example was predicted once."""
+        """Build the refit. Calibration uses the first repeat, in which each example was predicted once."""
         drawn, winner = self.race.draw, self.winner
         numbers = self._eligible[winner][: self.race.scorer.folds]
         trials = {number: trial_of(drawn, number) for number in numbers}
         calibration, dev = None, Scored()
         if gives_labels(drawn):
-            predictions = [each for number in numbers for each in winner.folds[number].predictions]
+            predictions = [guess for number in numbers for guess in winner.folds[number].predictions]
             gold = [example.label for trial in trials.values() for example in trial.scored["dev"]]
             calibration = Calibration.fitted(predictions, gold)
         for number, trial in trials.items():

@@ -11,15 +11,14 @@ from deeplo.compare.results import CandidateResults, FoldScorer
 from deeplo.compare.runs import trial_of
 from deeplo.datasets.splits import Splits
 
-SHARES = (0.5, 0.25)
-"""Of each fold's training labels."""
+SHARES = (0.5, 0.25)  # of each fold's training labels
 
 _SMALLEST_ERROR = 1e-3
 
 
 @dataclass(frozen=True)
 class Curve:
-    """Measured `scores` at `sizes`; then, extrapolated, the score with all labels and the `gain` of twice as many.
+    """The `scores` measured at `sizes`, with the extrapolated score `with_all` labels and `gain` from twice as many.
 
     `shift` has been added to every score, to bring the last measured one to the winner's corrected score.
     """
@@ -34,7 +33,7 @@ class Curve:
 
 
 def extrapolated(sizes: Sequence[float], errors: Sequence[float], size: float) -> float:
-    """e(n) = e(m) · (n / m)^−b through the last point m (Cortes et al. 1994), with b ≥ 0 fitted on logarithms."""
+    """Return e(n) = e(m) · (n / m)^−b, where m is the last size and b ≥ 0 is fitted on logs (Cortes et al. 1994)."""
     slope = np.polyfit(np.log(sizes), np.log(np.clip(errors, _SMALLEST_ERROR, None)), 1)[0]
     return float(errors[-1] * (size / sizes[-1]) ** min(slope, 0))
 
@@ -60,8 +59,8 @@ def joined(curve: Curve, corrected: Interval, score_range: tuple[float, float]) 
 
 
 def learning_curve(scorer: FoldScorer, draw: Splits, by_share: Mapping[float, CandidateResults]) -> Curve | None:
-    """From the folds that every share has."""
-    shares = sorted(share for share, each in by_share.items() if each.folds)
+    """Fit a curve to the folds that were run at every share of the labels. Return None if there are too few points."""
+    shares = sorted(share for share, result in by_share.items() if result.folds)
     folds = tuple(sorted(set.intersection(*(set(by_share[share].folds) for share in shares))))
     if not folds:
         return None

@@ -1,4 +1,4 @@
-"""How each candidate stands, and whether each technique helps."""
+"""Ranks the candidates, and tests whether each technique helps."""
 
 import math
 from collections.abc import Sequence
@@ -25,72 +25,81 @@ def rows_of(race: Race, candidates: Sequence[CandidateResults], eligible: Eligib
     scorer = race.scorer
     ranked = scorer.ranked(candidates, eligible) if eligible else []
 
-    def row(each: CandidateResults) -> Row:
-        choices = [spec.combination._asdict() for spec in each.specs]
-        if not each.folds:
+    def row(result: CandidateResults) -> Row:
+        choices = [spec.combination._asdict() for spec in result.specs]
+        if not result.folds:
             return Row(
-                each.name, choices, each.stopped or (OUT_OF_TIME if each.gave_up_after else IN_DOUBT), None, 0, None
+                result.name,
+                choices,
+                result.stopped or (OUT_OF_TIME if result.gave_up_after else IN_DOUBT),
+                None,
+                0,
+                None,
             )
-        has_lost = each is not ranked[0] and scorer.chance_of_lead(each, ranked[0]) < LOSING_CHANCE
-        state = WINNER if each is ranked[0] else DROPPED if has_lost else each.stopped or IN_DOUBT
-        folds = eligible.get(each) or tuple(sorted(each.folds))
-        score = scorer.score(each, folds)
-        own, winners = (scorer.signed(scorer.score(one, each.shared(ranked[0]))) for one in (each, ranked[0]))
-        leads = each not in eligible and each.stopped != REFIT_FAILED and own > winners
-        return Row(each.name, choices, state, score if math.isfinite(score) else None, len(folds), each.seconds, leads)
+        has_lost = result is not ranked[0] and scorer.chance_of_lead(result, ranked[0]) < LOSING_CHANCE
+        state = WINNER if result is ranked[0] else DROPPED if has_lost else result.stopped or IN_DOUBT
+        folds = eligible.get(result) or tuple(sorted(result.folds))
+        score = scorer.score(result, folds)
+        own, winners = (scorer.signed(scorer.score(one, result.shared(ranked[0]))) for one in (result, ranked[0]))
+        leads = result not in eligible and result.stopped != REFIT_FAILED and own > winners
+        return Row(
+            result.name, choices, state, score if math.isfinite(score) else None, len(folds), result.seconds, leads
+        )
 
-    return [row(each) for each in dict.fromkeys([*ranked, *candidates])]
+    return [row(result) for result in dict.fromkeys([*ranked, *candidates])]
 
 
 def verdicts_of(
     race: Race, candidates: Sequence[CandidateResults], winner: CandidateResults
 ) -> tuple[list[Verdict], bool | None]:
-    """Each candidate against its reference, under one Holm correction; and whether anything beats the trivial baseline.
+    """Return each candidate's Holm-corrected verdict, and whether anything beats the trivial baseline.
 
-    The winner is set against that baseline as well. It was picked from many, so its p-value counts that many times.
-    That test is always in the correction, but is given only where the default model leaves the question open.
+    The winner is also tested against that baseline, with its p-value multiplied by the number of candidates.
+    That test always counts in the correction, but is shown only if the default model does not beat the baseline.
     """
-    references = race.references() | {each: each.base for each in candidates if len(each.specs) > 1 and each.base}
-    real = [each for each in candidates if each.folds and not each.is_trivial]
-    first = [each for each in real if each not in references or references[each].is_trivial]
+    references = race.references() | {
+        result: result.base for result in candidates if len(result.specs) > 1 and result.base
+    }
+    real = [result for result in candidates if result.folds and not result.is_trivial]
+    first = [result for result in real if result not in references or references[result].is_trivial]
     opening = _against_trivial(race, first, 1)
-    middle = [_Pairing(each, references[each], 1) for each in real if each not in first]
+    middle = [_Pairing(result, references[result], 1) for result in real if result not in first]
     closing = _against_trivial(race, [winner] if winner in real and winner not in first else [], len(real))
     pairings = [*opening, *middle, *closing]
-    findings = dict(zip(pairings, corrected([_uncorrected(race, each) for each in pairings], CANNOT_TELL), strict=True))
-    is_settled = any(findings[each].verdict == HELPS for each in opening)
-    verdicts = [_verdict(race, each, findings[each]) for each in pairings if not (is_settled and each in closing)]
-    if is_settled or any(findings[each].verdict == HELPS for each in closing):
+    findings = dict(zip(pairings, corrected([_uncorrected(race, pair) for pair in pairings], CANNOT_TELL), strict=True))
+    is_settled = any(findings[pair].verdict == HELPS for pair in opening)
+    verdicts = [_verdict(race, pair, findings[pair]) for pair in pairings if not (is_settled and pair in closing)]
+    if is_settled or any(findings[pair].verdict == HELPS for pair in closing):
         return verdicts, True
     return verdicts, False if _none_beats_guessing(race, [*opening, *closing]) else None
 
 
 def withheld(verdicts: Sequence[Verdict]) -> list[Verdict]:
-    return [replace(each, finding=replace(each.finding, verdict=CANNOT_TELL, p_value=None)) for each in verdicts]
+    return [replace(row, finding=replace(row.finding, verdict=CANNOT_TELL, p_value=None)) for row in verdicts]
 
 
 def _against_trivial(race: Race, candidates: Sequence[CandidateResults], chosen_from: int) -> list[_Pairing]:
-    return [_Pairing(each, trivial, chosen_from) for each in candidates if (trivial := _trivial_for(race, each))]
+    return [_Pairing(model, trivial, chosen_from) for model in candidates if (trivial := _trivial_for(race, model))]
 
 
 def _trivial_for(race: Race, candidate: CandidateResults) -> CandidateResults | None:
-    """The stronger of the trivial models and guessing."""
+    """Return the strongest baseline among the trivial models and guessing."""
     scorer = race.scorer
-    rivals = [each for each in race.candidates if each.is_trivial and each.shared(candidate)]
+    rivals = [rival for rival in race.candidates if rival.is_trivial and rival.shared(candidate)]
     rivals += [guessing(candidate, race.draw)] if gives_labels(race.draw) else []
-    return max(rivals, key=lambda each: scorer.signed(scorer.score(each, each.shared(candidate))), default=None)
+    return max(rivals, key=lambda rival: scorer.signed(scorer.score(rival, rival.shared(candidate))), default=None)
 
 
 def _none_beats_guessing(race: Race, pairings: Sequence[_Pairing]) -> bool:
-    """Even without the correction, and on a whole repeat."""
-    if not gives_labels(race.draw) or all(len(each.candidate.folds) < race.scorer.folds for each in pairings):
+    """Return whether a whole repeat has run and no candidate beats guessing, even before Holm's correction."""
+    if not gives_labels(race.draw) or all(len(pair.candidate.folds) < race.scorer.folds for pair in pairings):
         return False
-    findings = (_uncorrected(race, each._replace(against=guessing(each.candidate, race.draw))) for each in pairings)
-    return not any(each.verdict == HELPS and (each.p_value or 0) < LEVEL for each in findings)
+    findings = (_uncorrected(race, pair._replace(against=guessing(pair.candidate, race.draw))) for pair in pairings)
+    return not any(finding.verdict == HELPS and (finding.p_value or 0) < LEVEL for finding in findings)
 
 
 def _uncorrected(race: Race, pairing: _Pairing) -> Finding:
-    """One that was dropped too early for an interval still counts in the correction."""
+    """Test one pairing. One with too few folds for an interval gets p = 1, and still counts in the correction."""
     candidate, against, chosen_from = pairing
     scorer, name = race.scorer, f"{candidate.name} against {against.name}"
     found = scorer.difference(candidate, against) if len(candidate.shared(against)) >= FEWEST_FOLDS else None

@@ -1,4 +1,4 @@
-"""Putting every candidate on the same folds of the same labels."""
+"""Gives every candidate the same folds of the same labels."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -18,7 +18,7 @@ _LEAST_EXTRA = {"tokens": 5000, "examples": 2000}
 
 
 def on_folds(space: SearchSpace, corpora: Mapping[str, Corpus]) -> tuple[SearchSpace, Splits, str]:
-    """The field with its folds set, the draw that all its runs share, and a sentence on what becomes of dev."""
+    """Return the search space with its folds set, the shared draw, and a sentence saying how dev is used."""
     job = space.default_job
     dataset = (components := Components.of(job.setup.config)).dataset
     task = dataset.task_for(components.task)

@@ -1,4 +1,4 @@
-"""What the next fit is best spent on: the most doubt removed for each second that it takes."""
+"""Decides which fit to run next: the one that removes the most uncertainty per second."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 from deeplo.compare.results import FEWEST_FOLDS, LOSING_CHANCE, CandidateResults, FoldScorer
 
 REPEATS = 3
-"""More would narrow an interval by less than a tenth, since they score the same examples again."""
+"""More repeats would narrow an interval by less than a tenth, since they score the same examples again."""
 
 _PRIORITY_VERDICT = 0.02  # a fold of the leader has priority 1
 _PRIORITY_UNTRIED = 0.2
@@ -28,12 +28,12 @@ class NextFit(NamedTuple):
 
     @property
     def seconds(self) -> float:
-        """What must be left for it to be worth starting. A newcomer needs several folds to show anything."""
+        """The time that must be left to start it. An untried candidate needs several folds to show anything."""
         return expected_seconds(self.candidate) * (1 if self.candidate.folds else FEWEST_FOLDS)
 
 
 def expected_seconds(candidate: CandidateResults) -> float:
-    """Measured, or before the first fold guessed, which decides only the order in which candidates are tried."""
+    """Return the measured time of a fit. Before the first fold it is a guess, used to decide what to try first."""
     if candidate.folds:
         has_filled_a_cache = len(candidate.folds) == 1 and candidate.spec.downloads and candidate.base is None
         return candidate.seconds / (_COLD_CACHE_FACTOR if has_filled_a_cache else 1) + 0.05
@@ -52,13 +52,13 @@ def next_fits(
     references: dict[CandidateResults, CandidateResults],
     under_way: Collection[tuple[CandidateResults, int]],
 ) -> Iterator[NextFit]:
-    """A difference needs both sides on the same fold, so doubt about a pair asks for the first that either lacks."""
+    """Yield the useful fits. Comparing two candidates takes the first fold that either of them lacks."""
 
     def next_fold(first: float, later: float, *pair: CandidateResults) -> Iterator[NextFit]:
         for fold in range(REPEATS * scorer.folds):
-            if lacking := [each for each in pair if fold not in each.folds and (each, fold) not in under_way]:
+            if lacking := [side for side in pair if fold not in side.folds and (side, fold) not in under_way]:
                 priority = first if fold < scorer.folds else later
-                if priority and not any(each.stopped or not each.folds for each in lacking):
+                if priority and not any(side.stopped or not side.folds for side in lacking):
                     yield NextFit(lacking[0], fold, priority / sum(map(expected_seconds, lacking)))
                 return
 
@@ -78,7 +78,7 @@ def next_fits(
 
 
 def by_priority(fits: Iterable[NextFit], folds: int) -> list[NextFit]:
-    """Repeats that take any time wait until each quick use of the user's other data has been tried."""
+    """Sort the fits. Slow repeats wait until every quick candidate that uses extra data has been tried."""
     ranked = sorted(fits, key=lambda fit: -fit.priority_per_second)
     if any(
         not fit.candidate.folds
@@ -91,7 +91,7 @@ def by_priority(fits: Iterable[NextFit], folds: int) -> list[NextFit]:
 
 
 def _untried_priority(untried: CandidateResults) -> float:
-    """Most is to be hoped from what brings knowledge that the labels lack."""
+    """Return the priority of a first fold. Pretrained parts and extra data rank highest."""
     spec = untried.spec
     if spec.downloads and "strategy" not in spec.combination.choices():
         return _PRIORITY_EXTRA_DATA
@@ -105,7 +105,7 @@ def _untried_priority(untried: CandidateResults) -> float:
 def _verdict_priorities(
     scorer: FoldScorer, candidate: CandidateResults, reference: CandidateResults, is_leader: bool
 ) -> tuple[float, float]:
-    """Of a fold in the first repeat, and of a later one. Most hangs on the leader's, and on the trivial baseline's."""
+    """Return the priority of a fold in the first repeat and in a later one. The leader and baselines rank highest."""
     found = scorer.difference(candidate, reference)
     p_value = found.p_value() if found and len(candidate.shared(reference)) >= scorer.folds else 1.0
     if p_value < _DECIDED_P_VALUE:

@@ -1,4 +1,4 @@
-"""Which candidates to try next. The field grows by one technique at a time, on top of whatever does best so far."""
+"""Proposes candidates. Each new one adds a single technique to the best candidate so far that accepts it."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -13,18 +13,18 @@ Proposal = tuple[CandidateSpec, CandidateResults | None]
 
 
 def plain_models(space: SearchSpace) -> list[CandidateSpec]:
-    """The trivial baselines, and the models that need no vectors. Naming only ones that cannot work is an error."""
+    """List the trivial baselines and the models that need no vectors. Raise an error if no named model can work."""
     answers = {model: space[Combination(model)] for model in space.options("model")}
-    refusals = [f"model={name} {each.reason}." for name, each in answers.items() if isinstance(each, Refusal)]
+    refusals = [f"model={name} {answer.reason}." for name, answer in answers.items() if isinstance(answer, Refusal)]
     if len(refusals) == len(answers) and not any(_models_that_need_vectors(space, ())):
         raise InputError(f"{refusals[0]} `deeplo list` shows what fits what.")
     return list(
-        dict.fromkeys([*space.trivial(), *(each for each in answers.values() if isinstance(each, CandidateSpec))])
+        dict.fromkeys([*space.trivial(), *(answer for answer in answers.values() if isinstance(answer, CandidateSpec))])
     )
 
 
 def proposals(space: SearchSpace, ranked: Sequence[CandidateResults]) -> Iterator[Proposal]:
-    """Each technique on the best candidate that takes it; and where that one is slow, on the best quick one too."""
+    """Yield each technique added to the best candidate that accepts it and, if that is slow, to the best quick one."""
     yield from ((spec, None) for spec in _models_that_need_vectors(space, ranked))
     for group in GROUPS[1:]:
         for option in space.options(group):
@@ -36,7 +36,7 @@ def proposals(space: SearchSpace, ranked: Sequence[CandidateResults]) -> Iterato
 
 
 def extensions(space: SearchSpace, base: CandidateResults) -> Iterator[Proposal]:
-    """All that `proposals` might bring because of one candidate."""
+    """Yield every candidate that `proposals` could derive from `base`."""
     for group in GROUPS[1:]:
         for option in space.options(group):
             specs = (space[combination] for _, combination in _pairings(group, option, [base]))
@@ -47,7 +47,7 @@ def extensions(space: SearchSpace, base: CandidateResults) -> Iterator[Proposal]
 def _pairings(
     group: str, option: str, bases: Sequence[CandidateResults]
 ) -> Iterator[tuple[CandidateResults, Combination]]:
-    """Vectors come first and a strategy last, so that each candidate has one base."""
+    """Add the option to each base. Vectors are added before a strategy, so each candidate has only one base."""
     for base in bases:
         combination = base.spec.combination
         if not (base.is_trivial or base.stopped or {group, "strategy"} & combination.choices().keys()):
@@ -55,9 +55,9 @@ def _pairings(
 
 
 def _models_that_need_vectors(space: SearchSpace, ranked: Sequence[CandidateResults]) -> Iterator[CandidateSpec]:
-    """A quick one with every source of vectors, and a network with the source that does best so far."""
+    """Yield quick models with every source of vectors, and networks with only the best source so far."""
     sources = space.options("embeddings")
-    tried = [source for each in ranked if (source := each.spec.combination.embeddings) in sources]
+    tried = [source for result in ranked if (source := result.spec.combination.embeddings) in sources]
     for model in space.options("model"):
         if _needs_vectors(space, model):
             for source in dict.fromkeys([*tried, *sources]):
@@ -72,10 +72,10 @@ def _needs_vectors(space: SearchSpace, model: str) -> bool:
 
 
 def left_out(space: SearchSpace, candidates: Sequence[CandidateResults]) -> Mapping[str, list[str]]:
-    """The options that no candidate has and that the user named or could unlock, as `key=option`, by the reason."""
+    """Group by reason the untried options (`key=option`) that the user named or could make available."""
     reasons: dict[str, list[str]] = {}
     for group in GROUPS:
-        entered = {getattr(each.spec.combination, group) for each in candidates}
+        entered = {getattr(result.spec.combination, group) for result in candidates}
         for option in (option for option in space.options(group) if option not in entered):
             if group != "model":
                 combinations = [combination for _, combination in _pairings(group, option, candidates)]
@@ -83,19 +83,19 @@ def left_out(space: SearchSpace, candidates: Sequence[CandidateResults]) -> Mapp
                 given = (Combination(option, source) for source in space.options("embeddings"))
                 combinations = [
                     Combination(option),
-                    *(each for each in given if isinstance(space[each], CandidateSpec)),
+                    *(choice for choice in given if isinstance(space[choice], CandidateSpec)),
                 ]
             else:
                 combinations = [Combination(option)]
-            if reason := _reason([space[each] for each in combinations], is_named=group in space.request.named):
+            if reason := _reason([space[choice] for choice in combinations], is_named=group in space.request.named):
                 reasons.setdefault(reason, []).append(f"{group}={option}")
     return reasons
 
 
 def _reason(answers: Sequence[CandidateSpec | Refusal], is_named: bool) -> str | None:
-    refusals = [each for each in answers if isinstance(each, Refusal)]
-    if any(isinstance(each, CandidateSpec) and not each.offers.is_trivial for each in answers):
+    refusals = [answer for answer in answers if isinstance(answer, Refusal)]
+    if any(isinstance(answer, CandidateSpec) and not answer.offers.is_trivial for answer in answers):
         return "was not reached: raise the budget"
-    if liftable := [each for each in refusals if each.needs]:
-        return min(liftable, key=lambda each: each.needs == "vectors").reason
-    return next((each.reason for each in refusals), "has no model to go with") if is_named else None
+    if liftable := [answer for answer in refusals if answer.needs]:
+        return min(liftable, key=lambda answer: answer.needs == "vectors").reason
+    return next((answer.reason for answer in refusals), "has no model to go with") if is_named else None

@@ -1,4 +1,4 @@
-"""Racing candidates on shared folds until nothing is in doubt, or only the time that the winner needs is left."""
+"""Races candidates on shared folds until nothing is in doubt, or until the rest of the time is needed for the refit."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -28,7 +28,7 @@ _TEST_SHARE = 0.4
 
 
 class Race:
-    """`results` has every run that it used. It `is_settled` if it ended with nothing left to try."""
+    """Schedules the fits. `results` holds every run used, and `is_settled` says that nothing was left to try."""
 
     def __init__(
         self,
@@ -60,12 +60,14 @@ class Race:
         return self.scorer.eligible(self.candidates)
 
     def references(self) -> dict[CandidateResults, CandidateResults]:
-        """What each is set against: its base; for a plain model the default one, and for that the trivial baseline."""
-        started = [each for each in self.candidates if each.folds]
-        models = [each for each in started if each.base is None and not each.is_trivial]
-        models.sort(key=lambda each: each.name != self.space.default_model)
-        references = {each: each.base or models[0] for each in started if not each.is_trivial and each is not models[0]}
-        return references | dict(zip(models[:1], (each for each in started if each.is_trivial), strict=False))
+        """Map each candidate to what it is tested against: its base, the default model, or the trivial baseline."""
+        started = [model for model in self.candidates if model.folds]
+        models = [model for model in started if model.base is None and not model.is_trivial]
+        models.sort(key=lambda model: model.name != self.space.default_model)
+        references = {
+            model: model.base or models[0] for model in started if not model.is_trivial and model is not models[0]
+        }
+        return references | dict(zip(models[:1], (model for model in started if model.is_trivial), strict=False))
 
     def run(self, show: Callable[[], None]) -> None:
         try:
@@ -94,20 +96,20 @@ class Race:
         return result
 
     def shortlist(self, eligible: Eligible) -> list[CandidateResults]:
-        """The best few that differ in their model or their vectors, for ensembles."""
+        """List the best few candidates that differ in model or vectors, from which ensembles are built."""
         best: dict[tuple[str, str], CandidateResults] = {}
-        for each in (each for each in self.scorer.ranked(eligible, eligible) if not each.is_trivial):
-            best.setdefault((each.spec.combination.model, each.spec.combination.embeddings), each)
+        for result in (result for result in self.scorer.ranked(eligible, eligible) if not result.is_trivial):
+            best.setdefault((result.spec.combination.model, result.spec.combination.embeddings), result)
         return list(best.values())[:_LARGEST_ENSEMBLE]
 
     def refit_seconds(self, members: Sequence[CandidateResults]) -> float:
         return 1.5 * sum(map(expected_seconds, members)) + _REPORT_SECONDS
 
     def test_seconds(self, members: Sequence[CandidateResults]) -> float:
-        """At the slowest rate of any fold, since the others may have found their features cached."""
-        slowest = {each: max(fold.predict_seconds for fold in each.folds.values()) for each in members}
+        """Estimate the time to predict the test set from the slowest fold, as others may have used cached features."""
+        slowest = {member: max(fold.predict_seconds for fold in member.folds.values()) for member in members}
         per_fold = sum(
-            seconds / (_FULL_BATCH_SPEEDUP if each.spec.downloads else 1) for each, seconds in slowest.items()
+            seconds / (_FULL_BATCH_SPEEDUP if member.spec.downloads else 1) for member, seconds in slowest.items()
         )
         return per_fold * self._test_in_folds
 
@@ -121,35 +123,37 @@ class Race:
         return self.pool.store.keys_by_id()
 
     def _fill(self) -> bool:
-        """Start what is wanted most while there is room and time; say whether anything is under way."""
+        """Start the fits of highest priority while workers and time allow. Return whether any is running."""
         while self.pool.has_room:
             eligible = self.eligible()
             fits, seconds = self._next_fits(eligible), self._seconds_to_race(eligible)
-            self.is_settled = not (fits or self._under_way or any(e.stopped == OUT_OF_TIME for e in self.candidates))
-            has_model = any(not each.is_trivial and (each.folds or not each.stopped) for each in self.candidates)
-            if not has_model and (untried := [each for each in fits if not each.candidate.folds]):
+            self.is_settled = not (
+                fits or self._under_way or any(result.stopped == OUT_OF_TIME for result in self.candidates)
+            )
+            has_model = any(
+                not result.is_trivial and (result.folds or not result.stopped) for result in self.candidates
+            )
+            if not has_model and (untried := [fit for fit in fits if not fit.candidate.folds]):
                 self._start(untried[0], math.inf)  # however short the budget, one model is tried
-            elif affordable := [
-                each for each in fits if each.seconds < seconds or self._needs_first_fold(each.candidate)
-            ]:
+            elif affordable := [fit for fit in fits if fit.seconds < seconds or self._needs_first_fold(fit.candidate)]:
                 self._start(affordable[0], max(self._limit(affordable[0].candidate, seconds), _LEAST_SECONDS))
             else:
                 break
         return bool(self._under_way)
 
     def _needs_first_fold(self, candidate: CandidateResults) -> bool:
-        """A cheap baseline gets a first fold even out of the time that is set aside."""
+        """Return whether this is an untried cheap model, which may use even the time reserved for the refit."""
         is_cheap = candidate.spec in self._plain_models and not candidate.spec.is_network
         return is_cheap and not (candidate.folds or candidate.gave_up_after) and self.clock.left > 0
 
     def _next_fits(self, eligible: Eligible) -> list[NextFit]:
         specs: list[tuple[CandidateSpec, CandidateResults | None]] = [(spec, None) for spec in self._plain_models]
         quick = (self._proposed[spec.combination] for spec in self._plain_models if not spec.is_network)
-        if eligible and all(each.folds or each.stopped or each.gave_up_after for each in quick):
+        if eligible and all(result.folds or result.stopped or result.gave_up_after for result in quick):
             specs += proposals(self.space, self.scorer.ranked(self.candidates, eligible))
         known = len(self._candidates)
-        proposed = [self._propose(*each) for each in specs]
-        if len(self._candidates) > known:  # the store had folds of these
+        proposed = [self._propose(*proposal) for proposal in specs]
+        if len(self._candidates) > known:  # the store already had folds for the new candidates
             return self._next_fits(self.eligible())
         leader = self.scorer.best(eligible) if eligible else None
         candidates = list(dict.fromkeys([*self.candidates, *proposed]))
@@ -163,7 +167,7 @@ class Race:
                 if result := self.stored(FoldRequest(spec.job, fold)):
                     self._candidates[spec.combination] = candidate
                     self._record(candidate, fold, result)
-            if candidate.folds:  # an earlier race may have gone on from it, whatever leads now
+            if candidate.folds:  # an earlier race may have extended it, even if it no longer leads
                 for extension in extensions(self.space, candidate):
                     self._propose(*extension)
         return self._proposed[spec.combination]
@@ -178,7 +182,7 @@ class Race:
         return self.clock.left - self.refit_seconds(members) - test - curve
 
     def _limit(self, candidate: CandidateResults, seconds: float) -> float:
-        """A first fold may take any time, so it gets a share. A plain pretrained model's also fills a cache."""
+        """Return a fit's time limit. A first fold gets a share, which is larger if it fills an encoder's cache."""
         if candidate.folds:
             return seconds
         if candidate.gave_up_after:

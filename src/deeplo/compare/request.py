@@ -1,4 +1,4 @@
-"""What a comparison is asked: its budget, the field that it may try, and the keys that every run gets."""
+"""Parses a comparison's arguments: its budget, the options that it may try, and the keys that every run gets."""
 
 import math
 import re

@@ -1,4 +1,4 @@
-"""What the folds so far say about the candidates."""
+"""Holds each candidate's folds, and scores and ranks the candidates on them."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -18,16 +18,14 @@ from deeplo.stats.intervals import Estimate, Sample, estimate
 from deeplo.store.finished import FinishedRun
 from deeplo.store.runs import Result
 
-FEWEST_FOLDS = 3
-"""For a verdict."""
-LOSING_CHANCE = 0.01
-"""A candidate with less than this chance of being the better one has clearly lost."""
+FEWEST_FOLDS = 3  # needed for a verdict
+LOSING_CHANCE = 0.01  # a candidate with a smaller chance of being the better one has clearly lost
 _LIKELY_CHANCE = 0.8
 
 
 @dataclass(frozen=True)
 class Fold:
-    """One candidate's predictions for one fold. Those of an ensemble come from no run, and have no `replicates`."""
+    """One candidate's predictions for one fold. An ensemble's are not from a run, so they have no `replicates`."""
 
     predictions: Sequence[Prediction]
     records: Sequence[Record]
@@ -40,15 +38,15 @@ class Fold:
     def of(cls, result: Result) -> Self:
         run = FinishedRun(result)
         examples = run.scored_examples("dev")
-        predictions, records = stored_predictions(run.folder, examples), [each["record"] for each in examples]
+        predictions, records = stored_predictions(run.folder, examples), [example["record"] for example in examples]
         return cls(predictions, records, result["seconds"], result["predict_seconds"], *run.bootstrap)
 
 
 @dataclass(eq=False)
 class CandidateResults:
-    """A candidate, or an ensemble of several `specs`. `base` is the same without its last technique.
+    """The folds of a candidate, or of an ensemble of several `specs`. `base` lacks only its last technique.
 
-    `stopped` says why it can have no more folds. A first fold that it `gave_up_after` some seconds may be tried again.
+    `stopped` says why it gets no more folds. If its first fold timed out, `gave_up_after` is that limit in seconds.
     """
 
     name: str
@@ -68,7 +66,7 @@ class CandidateResults:
 
     @property
     def seconds(self) -> float:
-        """What a fit takes once whatever can be cached is."""
+        """The median time of a fit. The first fold is left out if possible, because it fills the caches."""
         times = [fold.seconds for fold in self.folds.values()]
         return median(times[1:] or times)
 
@@ -81,7 +79,7 @@ Eligible = Mapping[CandidateResults, tuple[int, ...]]
 
 
 class FoldScorer:
-    """Scores pool the predictions of all the folds in question. `folds` is the number in one repeat."""
+    """Scores candidates on the pooled predictions of their folds. `folds` is the number of folds in one repeat."""
 
     def __init__(self, task: Task, folds: int) -> None:
         self.task = task
@@ -93,7 +91,7 @@ class FoldScorer:
         return Records([record for number in folds for record in candidate.folds[number].records])
 
     def score(self, candidate: CandidateResults, folds: tuple[int, ...]) -> float:
-        """NaN where it is undefined."""
+        """Return the primary metric over these folds, or NaN if it is undefined."""
         if (candidate, folds) not in self._scores:
             score = self.task.primary_score(self.records(candidate, folds), None) if folds else None
             self._scores[candidate, folds] = math.nan if score is None else score
@@ -103,12 +101,12 @@ class FoldScorer:
         return -math.inf if score is None or math.isnan(score) else self.sign * score
 
     def whole_repeats(self, candidate: CandidateResults) -> tuple[int, ...]:
-        """Its folds in the repeats that it has completed, each of which scores every example once."""
+        """Return the folds of the repeats that the candidate has completed. A repeat scores each example once."""
         repeats = [number // self.folds for number in candidate.folds]
         return tuple(number for number in sorted(candidate.folds) if repeats.count(number // self.folds) == self.folds)
 
     def difference(self, candidate: CandidateResults, other: CandidateResults) -> Estimate | None:
-        """Over the folds that both have, allowing for their overlap."""
+        """Estimate the difference in score on shared folds, allowing for the overlap of their training sets."""
         shared = candidate.shared(other)
         if not (values := self._by_fold(candidate, other, shared)) or len(values) < 2:
             return None
@@ -116,7 +114,7 @@ class FoldScorer:
         return estimate([Sample(list(values.values()), np.empty(0), 0, self.folds, pooled)])
 
     def chance_of_lead(self, candidate: CandidateResults, other: CandidateResults) -> float:
-        """How likely it is the better one, as a one-sided p-value.
+        """Return the chance that `candidate` is better than `other`, as a one-sided p-value.
 
         The first folds are judged by resampling their examples (Tsamardinos et al. 2018), so one may be enough.
         """
@@ -140,13 +138,18 @@ class FoldScorer:
         return {number: value for number, value in differences.items() if math.isfinite(value)}
 
     def eligible(self, candidates: Iterable[CandidateResults]) -> Eligible:
-        """Those with a whole repeat; or if one with fewer folds is a better bet than they, all that have its folds."""
-        started = [each for each in candidates if each.folds]
-        eligible = {each: folds for each in started if (folds := self.whole_repeats(each))}
-        for each in sorted((each for each in started if each not in eligible), key=lambda each: -len(each.folds)):
-            if not eligible or self._is_likely_better(each, self.best(eligible)):
-                folds = tuple(sorted(each.folds))
-                eligible = {other: folds for other in started if other.shared(each) == folds}
+        """Return the candidates that may win, with the folds on which they are compared.
+
+        These normally have a whole repeat. If one with fewer folds is likely better, all are compared on its folds.
+        """
+        started = [result for result in candidates if result.folds]
+        eligible = {result: folds for result in started if (folds := self.whole_repeats(result))}
+        for result in sorted(
+            (result for result in started if result not in eligible), key=lambda result: -len(result.folds)
+        ):
+            if not eligible or self._is_likely_better(result, self.best(eligible)):
+                folds = tuple(sorted(result.folds))
+                eligible = {other: folds for other in started if other.shared(result) == folds}
         return eligible
 
     def _is_likely_better(self, candidate: CandidateResults, other: CandidateResults) -> bool:
@@ -156,22 +159,26 @@ class FoldScorer:
         return self.chance_of_lead(candidate, other) > needed
 
     def offsets(self, eligible: Eligible) -> dict[CandidateResults, float]:
-        """What to add to each one's score, since some repeats are harder than others and not all have had them all."""
-        anchor = max(eligible, key=lambda each: (len(eligible[each]), self.signed(self.score(each, eligible[each]))))
+        """Return what to add to each score to allow for candidates having had different, easier or harder, repeats."""
+        anchor = max(
+            eligible, key=lambda result: (len(eligible[result]), self.signed(self.score(result, eligible[result])))
+        )
         overall = self.score(anchor, eligible[anchor])
-        shared = {each: tuple(n for n in folds if n in anchor.folds) for each, folds in eligible.items()}
-        return {each: float(np.nan_to_num(overall - self.score(anchor, folds))) for each, folds in shared.items()}
+        shared = {result: tuple(n for n in folds if n in anchor.folds) for result, folds in eligible.items()}
+        return {result: float(np.nan_to_num(overall - self.score(anchor, folds))) for result, folds in shared.items()}
 
     def best(self, eligible: Eligible) -> CandidateResults:
-        """Of equals, the one that entered first, which is the cheaper."""
+        """Return the best candidate. A tie goes to the one that was tried first, which is the cheaper."""
         offsets = self.offsets(eligible)
-        return max(eligible, key=lambda each: self.signed(self.score(each, eligible[each]) + offsets[each]))
+        return max(eligible, key=lambda result: self.signed(self.score(result, eligible[result]) + offsets[result]))
 
     def ranked(self, candidates: Iterable[CandidateResults], eligible: Eligible) -> list[CandidateResults]:
-        """The best, and then the others by their difference from it on shared folds."""
+        """List the best candidate, and then the others by their difference from it on shared folds."""
         best = self.best(eligible)
 
-        def signed(each: CandidateResults) -> float:
-            return self.signed(self.score(each, each.shared(best)) - self.score(best, each.shared(best)))
+        def signed(result: CandidateResults) -> float:
+            return self.signed(self.score(result, result.shared(best)) - self.score(best, result.shared(best)))
 
-        return sorted((each for each in candidates if each.folds), key=lambda each: (each is not best, -signed(each)))
+        return sorted(
+            (result for result in candidates if result.folds), key=lambda result: (result is not best, -signed(result))
+        )

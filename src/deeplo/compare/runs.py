@@ -31,7 +31,7 @@ Show = Callable[[Progress], None]
 
 
 def trial_of(draw: Splits, fold: int, share: float = 1.0) -> Partition:
-    """Folds are numbered from 0 through all repeats. A smaller `share` of a fold's labels is part of a larger."""
+    """Return one fold's data. Folds count from 0 across repeats, and a smaller `share` is a subset of a larger."""
     repeat, within = divmod(fold, len(draw.folds))
     trial = folds_of(draw.whole.labelled, draw.task, len(draw.folds), draw.seed, repeat)[within]
     if share == 1:
@@ -59,7 +59,7 @@ class FoldRequest:
 
 @dataclass(frozen=True)
 class RefitRequest:
-    """Several `members` make an ensemble. `dev` has the winner's predictions out of fold, from the first repeat."""
+    """The fit on all labels. Several `members` make an ensemble; `dev` has the first repeat's held-out predictions."""
 
     members: Sequence[Job]
     calibration: Calibration | None
@@ -69,19 +69,19 @@ class RefitRequest:
     @property
     def job(self) -> Job:
         first = self.members[0]
-        identity = hash_of([[each.id for each in self.members], self.calibration and asdict(self.calibration)])[:16]
+        identity = hash_of([[job.id for job in self.members], self.calibration and asdict(self.calibration)])[:16]
         if len(self.members) == 1:
             return replace(first, id=identity)
         choices = {key: first.setup.choices[key] for key in ("task", "dataset")}
         setup = replace(
             first.setup,
             choices=choices | {"model": ENSEMBLE, "strategy": "supervised"},
-            libraries=sorted({library for each in self.members for library in each.setup.libraries}),
-            fingerprint=hash_of([each.setup.fingerprint for each in self.members])[:8],
-            device=next((each.setup.device for each in self.members if each.setup.device != "cpu"), "cpu"),
-            encoders=list({one["name"]: one for each in self.members for one in each.setup.encoders}.values()),
+            libraries=sorted({library for job in self.members for library in job.setup.libraries}),
+            fingerprint=hash_of([job.setup.fingerprint for job in self.members])[:8],
+            device=next((job.setup.device for job in self.members if job.setup.device != "cpu"), "cpu"),
+            encoders=list({one["name"]: one for job in self.members for one in job.setup.encoders}.values()),
         )
-        shared = [each for each in first.overrides if all(each in other.overrides for other in self.members)]
+        shared = [word for word in first.overrides if all(word in other.overrides for other in self.members)]
         return replace(first, id=identity, setup=setup, overrides=shared)
 
     def execute(self, folder: Path, show: Show) -> Result:
@@ -90,11 +90,11 @@ class RefitRequest:
 
 class _LastRoundOnly(Run):
     def _score_round(self, event: Round, trial: Partition, fold: int | None, spent: Sequence[Example]) -> None:
-        """A comparison draws no curve over rounds, and has no time for one."""
+        """Skip scoring each round, since a comparison uses only the last."""
 
 
 class _FoldRun(_LastRoundOnly):
-    """It is scored on its fold alone, never on test, and keeps the probabilities for ensembles and calibration."""
+    """Scores one fold and never the test set. It stores the probabilities, for ensembles and calibration."""
 
     def __init__(self, request: FoldRequest, show: Show) -> None:
         super().__init__(request.job, show)
@@ -108,23 +108,23 @@ class _FoldRun(_LastRoundOnly):
 
     def execute(self, folder: Path, saves_model: bool) -> Result:
         result = super().execute(folder, saves_model)
-        tables = [each.probabilities for each in self._predicted if each.probabilities is not None]
-        if len(tables) == len(self._predicted) and len({each.classes for each in self._predicted}) == 1:
+        tables = [guess.probabilities for guess in self._predicted if guess.probabilities is not None]
+        if len(tables) == len(self._predicted) and len({guess.classes for guess in self._predicted}) == 1:
             write_json(folder / _CLASSES, self._predicted[0].classes)
             np.save(folder / _PROBABILITIES, np.vstack(tables).astype(np.float32), allow_pickle=False)
         return result | {"predict_seconds": round(self._predict_seconds, 3)}
 
 
 def stored_predictions(folder: Path, examples: Sequence[Mapping[str, Any]]) -> list[Prediction]:
-    """Those of a fold's run, given its scored `examples`."""
-    labels = [label if isinstance(label := each["prediction"], str) else tuple(label) for each in examples]
-    predictions = [Prediction(label, each["confidence"]) for label, each in zip(labels, examples, strict=True)]
+    """Read a fold's predictions from its scored `examples`, adding the probabilities if they were stored."""
+    labels = [label if isinstance(label := row["prediction"], str) else tuple(label) for row in examples]
+    predictions = [Prediction(label, row["confidence"]) for label, row in zip(labels, examples, strict=True)]
     if not (folder / _PROBABILITIES).exists():
         return predictions
     classes, rows = tuple(read_json(folder / _CLASSES)), np.load(folder / _PROBABILITIES)
     tables = rows if isinstance(labels[0], str) else np.split(rows, np.cumsum(list(map(len, labels)))[:-1])
     return [
-        replace(each, classes=classes, probabilities=table) for each, table in zip(predictions, tables, strict=True)
+        replace(guess, classes=classes, probabilities=table) for guess, table in zip(predictions, tables, strict=True)
     ]
 
 

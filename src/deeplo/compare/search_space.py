@@ -1,4 +1,4 @@
-"""Who may enter: each pairing of a model, vectors and a strategy that its own `check` accepts for this data."""
+"""Lists the (model, embeddings, strategy) combinations that can run on this dataset."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -21,7 +21,7 @@ class Combination(NamedTuple):
     strategy: str = "supervised"
 
     def choices(self) -> dict[str, str]:
-        """Those that differ from a plain model's."""
+        """Return the model, and the embeddings and strategy if they are not the defaults."""
         return {group: name for group, name in self._asdict().items() if name != self._field_defaults.get(group)}
 
     def having(self, group: str, option: str) -> "Combination":
@@ -33,7 +33,7 @@ class Combination(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class CandidateSpec:
-    """`downloads` are its parts that were trained elsewhere. Each has a method `fetch`, which downloads it."""
+    """A combination that can run. `downloads` are its pretrained parts, each with a `fetch` method."""
 
     combination: Combination
     job: Job
@@ -51,7 +51,7 @@ def setting(key: str, value: object) -> Setting:
 
 
 class SearchSpace:
-    """A `Refusal` with `needs` is one that the user can lift; any other says that the pairing makes no sense."""
+    """Maps a combination to its spec or to a `Refusal`. If the refusal has `needs`, the user can supply them."""
 
     def __init__(self, request: CompareRequest, configs: Configs) -> None:
         self.request = request
@@ -75,13 +75,13 @@ class SearchSpace:
         return SearchSpace(replace(self.request, settings=settings), self.configs)
 
     def options(self, group: str) -> list[str]:
-        """The named ones, or all but the plain one. The default model comes first."""
+        """List the options that the user named, or else all but the plain one. The default model comes first."""
         options = self.request.named.get(group) or self.configs.options(group)
         listed = [option for option in dict.fromkeys(options) if option != Combination._field_defaults.get(group)]
         return sorted(listed, key=lambda option: option != self.default_model)
 
     def trivial(self) -> Iterator[CandidateSpec]:
-        """The baselines that enter however the field is narrowed."""
+        """Yield the trivial baselines, which run whatever models the user has named."""
         task, have = Components.of(self.default_job.setup.config).task, frozenset[str]()
         for model in self.configs.options("model"):
             try:
@@ -114,7 +114,7 @@ class SearchSpace:
 
     def _spec(self, combination: Combination) -> CandidateSpec | Refusal:
         chosen = [setting(*choice) for choice in combination.choices().items()]
-        settings = list({each[0].key: each for each in (*self.defaults, *self.request.settings, *chosen)}.values())
+        settings = list({pair[0].key: pair for pair in (*self.defaults, *self.request.settings, *chosen)}.values())
         composed = self.configs.compose(settings)
         parts = {
             key: typed(composed.config[key], key) for key in ("model", "task", "dataset", "embeddings", "strategy")
@@ -140,12 +140,12 @@ class SearchSpace:
         )
 
     def _is_user_error(self, combination: Combination, error: InputError) -> bool:
-        """Whether it is about a key or a file that the user gave, or an option that they named is at fault."""
+        """Return whether the error is about a file, a key or an option that the user gave."""
         keys = {override.key for override, _ in self.request.settings}
         return bool(error.file) or error.key in keys or [*combination.choices()][-1] in self.request.named
 
     def _refuse_unknown(self, unknown: Sequence[str]) -> None:
-        """A key applies to the candidates that have it, as in a sweep. One that none has is an error."""
+        """Raise an error for a key that no candidate has. Other keys apply to the candidates that have them."""
         left, valid = dict.fromkeys(unknown), {"budget", "pretrained"}
         for group in GROUPS if left else self.request.named:
             for option in (*self.options(group), *([self.default_model] if group == "model" else [])):

@@ -1,4 +1,4 @@
-"""What is wrong with the user's input, said so that they can put it right."""
+"""Errors and notices about the user's input, worded so that the user can correct it."""
 
 import difflib
 import errno
@@ -13,7 +13,11 @@ FULL_DISK = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 @dataclass(frozen=True)
 class Notice:
-    """Something the user should know, and the place that it is about."""
+    """A `message` for the user, with the `file` and `line` that it is about, if any.
+
+    >>> print(Notice("Two rows have no label.", "train.csv", 7))
+    train.csv:7: Two rows have no label.
+    """
 
     message: str
     file: str | Path | None = None
@@ -27,9 +31,13 @@ class Notice:
 
 
 class InputError(Exception):
-    """A file or a setting is wrong. The message says what to do next; it is shown without a traceback.
+    """A file or a setting is wrong. The `message` says what to do next, and is shown without a traceback.
 
-    `key` is the setting that is wrong, or that would settle the matter, such as `dataset.label_column`.
+    `file` and `line` give the place. `key` is the setting that is wrong, or that would settle the matter.
+
+    >>> error = InputError("Name the label column.", "train.csv", 1, key="dataset.label_column")
+    >>> str(error), error.key
+    ('train.csv:1: Name the label column.', 'dataset.label_column')
     """
 
     def __init__(
@@ -49,7 +57,7 @@ class InputError(Exception):
 
     @classmethod
     def from_system(cls, error: OSError, place: Path | None = None) -> "InputError":
-        """The operating system's refusal, as something that the user can act on."""
+        """Turn an operating system error into a message that says what to do."""
         advice = "Check the path and its permissions."
         if isinstance(error, PermissionError) and sys.platform == "win32":
             advice = "If it is open in Excel or another program, close it there. Otherwise check its permissions."
@@ -66,7 +74,7 @@ def require(condition: object, message: str, key: str | None = None) -> None:
 
 
 def require_at_least(minimum: float, **settings: float | None) -> None:
-    """Check the settings that are set. NaN fails."""
+    """Refuse any setting that is below `minimum` or is NaN. None passes."""
     for name, value in settings.items():
         require(value is None or value >= minimum, f"{name} must be at least {minimum}, not {value}.", key=name)
 
@@ -77,7 +85,7 @@ def require_fraction(**settings: float) -> None:
 
 
 def nearest_choices(wrong: str, valid: Iterable[str]) -> str:
-    """A sentence naming the valid choices that are closest to `wrong`, or all of them if none is close."""
+    """Return a sentence naming the valid choices closest to `wrong`, or all of them if none is close."""
     choices = sorted(set(valid))
     if close := difflib.get_close_matches(wrong.lower(), choices, n=3, cutoff=0.6):
         return f"Did you mean {' or '.join(close)}?"
@@ -85,7 +93,7 @@ def nearest_choices(wrong: str, valid: Iterable[str]) -> str:
 
 
 def quoted(text: str, longest: int = 40) -> str:
-    """The user's text as a message shows it: short, with invisible characters spelt out."""
+    """Quote the user's text for a message: shortened, and with invisible characters escaped."""
     return repr(text if len(text) <= longest else text[:longest] + "…")
 
 

@@ -1,4 +1,4 @@
-"""What a learner tells the runner while it fits."""
+"""The events that a learner passes to `context.emit` while it fits."""
 
 from __future__ import annotations
 
@@ -12,7 +12,10 @@ from deeplo.core.model import Model
 
 @dataclass(frozen=True)
 class Progress:
-    """For the screen only: `done` of at most `total` steps of a stage."""
+    """Shows on screen that `done` of at most `total` steps of a `stage` are finished. It is not stored.
+
+    >>> event = Progress("epoch", done=3, total=20)
+    """
 
     stage: str
     done: int
@@ -21,7 +24,10 @@ class Progress:
 
 @dataclass(frozen=True)
 class Point:
-    """One step of a named curve, such as an epoch's loss. It is stored with the run."""
+    """One `step` of a named `curve`, with `values` by the name of their line. It is stored with the run.
+
+    >>> event = Point("loss", step=3, values={"main": 0.41})
+    """
 
     curve: str
     step: int
@@ -30,7 +36,10 @@ class Point:
 
 @dataclass(frozen=True)
 class Measure:
-    """A named number about a fit. The report gives its mean over seeds."""
+    """A number about a fit. The report gives the mean of its `value` over seeds, under its `name`.
+
+    >>> event = Measure("share of the pool accepted", 0.25)
+    """
 
     name: str
     value: float
@@ -38,7 +47,10 @@ class Measure:
 
 @dataclass(frozen=True)
 class Matrix:
-    """A named table of numbers about a fit, `values[row][column]`. The report draws it as a heat map."""
+    """Numbers about a fit, `values[row][column]`, which the report draws as a heat map with these names.
+
+    >>> event = Matrix("noise", rows=["O", "PER"], columns=["O", "PER"], values=[[0.9, 0.1], [0.4, 0.6]])
+    """
 
     name: str
     rows: Sequence[str]
@@ -48,22 +60,28 @@ class Matrix:
 
 @dataclass(frozen=True)
 class Listing:
-    """A named table about a fit, whose cells are text or numbers. The report shows the first seed's as it is."""
+    """A table about a fit, with a `header` over `rows` of text or numbers. The report shows the first seed's.
+
+    >>> event = Listing("Rules", header=["from", "to", "count"], rows=[["vv", "w", 12]], caption="The commonest.")
+    """
 
     name: str
     header: Sequence[str]
     rows: Sequence[Sequence[str | float | None]]
     caption: str = ""
     pictures: Mapping[str, str] = field(default_factory=dict)
-    """For the page to show above the cells with these texts: each an image as a data URI, or an emoji."""
+    """Maps a cell's text to the emoji, or the image as a data URI, that the page shows above it."""
 
 
 @dataclass(frozen=True)
 class Round:
-    """The model that a round ended with. The runner scores it, so a strategy gets curves without the test set.
+    """The `model` at the end of round `number`. The runner scores it, so a strategy needs no test set for curves.
 
     `accepted` are the examples of the pool that it was trained on, with the labels that the strategy gave them. The
     report describes those, beside the round's `measures`.
+
+    >>> def report(context, number, fit):
+    ...     context.emit(Round(number, fit.model, measures={"threshold": 0.9}))
     """
 
     number: int

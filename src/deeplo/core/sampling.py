@@ -14,15 +14,15 @@ FEWEST_NAMED_GROUPS = 5
 
 
 def named_group(example: Example) -> str | None:
-    """The group that the user has put it in, by a column or by a mark at the start of its document."""
+    """Return the group that the user gave the example, by a column or by a document marker."""
     return example.document if example.document and example.document.startswith(NAMED_GROUP) else None
 
 
 def split_groups(examples: Sequence[Example], fewest_named: int = FEWEST_NAMED_GROUPS) -> list[str]:
-    """For each example, the unit that it is split and resampled with: its named group, its document or its group.
+    """Return the unit that each example is split and resampled with: its named group, its document or its group.
 
-    Named groups are always whole, given `fewest_named` units. Their examples may have copies in other named groups,
-    which `without_copies_of` keeps out of training. Of other documents, the first gets all the copies of a text.
+    Named groups stay whole if there are at least `fewest_named` units; `without_copies_of` then keeps copies in other
+    groups out of training. With ordinary documents, all copies of a text go with the first document that has it.
     """
     if any(map(named_group, examples)):
         first = {example.group: name for example in reversed(examples) if (name := named_group(example))}
@@ -36,7 +36,7 @@ def split_groups(examples: Sequence[Example], fewest_named: int = FEWEST_NAMED_G
 
 
 def without_copies_of(scored: Iterable[Example], examples: Iterable[Example]) -> list[Example]:
-    """The examples that share no group with a scored one."""
+    """List the examples that share no group with a scored one."""
     groups = {example.group for example in scored}
     return [example for example in examples if example.group not in groups]
 
@@ -97,7 +97,7 @@ def hold_out(
 
 
 def assign_folds(examples: Sequence[Example], task: Task, folds: int, rng: random.Random) -> list[int]:
-    """The fold of each example. Groups stay whole, and each fold gets its share of every stratum."""
+    """Return the fold of each example. Groups stay whole, and each fold gets its share of every stratum."""
     groups = split_groups(examples, folds)
     if len(set(groups)) < folds:
         groups = [example.group for example in examples]
@@ -115,7 +115,7 @@ def assign_folds(examples: Sequence[Example], task: Task, folds: int, rng: rando
 def _strata(
     examples: Sequence[Example], groups: Sequence[str], task: Task, rng: random.Random | None
 ) -> list[dict[str, int]]:
-    """For each stratum, the cost of each of its groups. A group belongs to the stratum of its first example."""
+    """Return the cost of each group in each stratum. A group belongs to the stratum of its first example."""
     costs: Counter[str] = Counter()
     stratum_of: dict[str, str] = {}
     for example, group in zip(examples, groups, strict=True):

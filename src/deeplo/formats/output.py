@@ -17,7 +17,7 @@ _FORMULA = re.compile(r"'*(?![+-]?[0-9.,]+(?:[eE][+-]?[0-9]+)?%?\Z|[=+@-]+\Z)[=+
 
 
 def output_extension(output: Path | None, known: Collection[str], default: str) -> str:
-    """The extension that names the output's format; `default` for standard output."""
+    """Return the extension that names the output's format, or `default` for standard output."""
     extension = default if output is None else output.suffix.lower()
     if extension not in known:
         raise InputError(f"The output's extension names its format. Use one of: {', '.join(known)}.", output)
@@ -56,5 +56,5 @@ def rounded(probability: float) -> float:
 
 
 def one_line(text: str) -> str:
-    """The text for a format that has no way to write a tab or a line break."""
+    """Replace tabs and line breaks by spaces, for formats that cannot hold them."""
     return re.sub(r"[\t\r\n]", " ", text)

@@ -40,7 +40,7 @@ class Analysis:
         return scores_table(self.runs, self.keys)
 
     def screen_tables(self) -> list[Table]:
-        """What matters most comes last, where a terminal leaves it in view."""
+        """List the tables for a terminal, with the most important last, where it stays in view."""
         single = self._single_run()
         scores = (
             [*listings(self.runs[0]), *single] if single else self.paper_tables or [sweep_table(self.study.results)]
@@ -48,7 +48,7 @@ class Analysis:
         return [*scores, *self.savings, *self.open_claims, *filter(None, [self.verdicts])]
 
     def page_tables(self) -> list[Table]:
-        """Those that follow the verdicts."""
+        """List the tables that follow the verdicts on the page."""
         if self.study.experiment:
             return [*self.open_claims, *self.paper_tables, *self.savings, self.scores]
         return [*self.savings, self.scores, *self._heat_map(), *self._single_run()[::-1]]
@@ -60,7 +60,7 @@ class Analysis:
         return [table for table in (labels_table(results[0]), metrics_table(results[0])) if table is not None]
 
     def _heat_map(self) -> Iterator[Table]:
-        """Of a sweep over two keys, with shades that compare the cells of a row."""
+        """Yield a heat map for a sweep over two keys. Its shades compare the cells of a row."""
         if len(self.keys) != 2 or not self.runs:
             return
         keys = sorted(self.keys, key=lambda key: not is_about_data(key))
@@ -83,7 +83,7 @@ class Analysis:
 
     @cached_property
     def _detailed(self) -> dict[str, Sequence[FinishedRun]]:
-        """Each technique on the first dataset; if there is only one technique, on each dataset."""
+        """The runs shown in detail: each technique on one dataset or, with only one technique, each dataset."""
         data_keys = self._data_keys
         runs = (
             self.runs

@@ -38,15 +38,15 @@ def candidates_table(rows: Sequence[Row], metric: str, caption: str = "") -> Tab
 
 
 def duration(seconds: float) -> str:
-    """As `budget=` takes it."""
+    """Format seconds as `budget=` takes them, such as `1m30s`."""
     minutes, rest = divmod(max(round(seconds), 1), 60)
     return f"{minutes}m" * bool(minutes) + f"{rest}s" * bool(rest)
 
 
 def _listed(options: Sequence[str]) -> str:
-    """`model=a, b; strategy=c`."""
+    """Format options as `model=a, b; strategy=c`."""
     groups = groupby(options, lambda option: option.partition("=")[0])
-    return "; ".join(f"{group}={', '.join(each.partition('=')[2] for each in own)}" for group, own in groups)
+    return "; ".join(f"{group}={', '.join(item.partition('=')[2] for item in own)}" for group, own in groups)
 
 
 def _verdict_row(verdict: Verdict) -> dict[str, Any]:
@@ -65,7 +65,7 @@ class ComparisonReport:
         return [*self._verdicts(is_narrow=False), self._candidates(), *self._curve(), *self._left_out()]
 
     def screen_tables(self, is_narrow: bool) -> list[Table]:
-        """What matters most comes last, where a terminal leaves it in view."""
+        """List the tables for a terminal, with the most important last, where it stays in view."""
         return [*self._left_out(), self._candidates(), *self._verdicts(is_narrow), *self._curve()]
 
     def _left_out(self) -> Iterator[Table]:
@@ -85,15 +85,15 @@ class ComparisonReport:
 
     def _verdicts(self, is_narrow: bool) -> Iterator[Table]:
         rows = []
-        for each in self.answer.verdicts:
-            technique = each.name.removeprefix(f"{each.against} ")
-            seconds = f"{each.extra_seconds:+z.1f}"
-            numbers = [signed(each.difference), interval_text(each.finding.estimate), seconds]
-            more = [] if is_narrow else [p_text(each.finding.p_value), str(each.folds)]
-            rows.append([technique, each.against, each.finding.verdict, *numbers, *more])
+        for item in self.answer.verdicts:
+            technique = item.name.removeprefix(f"{item.against} ")
+            seconds = f"{item.extra_seconds:+z.1f}"
+            numbers = [signed(item.difference), interval_text(item.finding.estimate), seconds]
+            more = [] if is_narrow else [p_text(item.finding.p_value), str(item.folds)]
+            rows.append([technique, item.against, item.finding.verdict, *numbers, *more])
         caption = f"Differences in {self.metric} and in the seconds of a fit, on the folds that both have. An interval "
         caption += "takes three folds. A verdict also allows for how many comparisons there are"
-        has_winners_row = len({each.name for each in self.answer.verdicts}) < len(rows)
+        has_winners_row = len({item.name for item in self.answer.verdicts}) < len(rows)
         caption += ", and the last one for the winner having been chosen from many." if has_winners_row else "."
         header = ["technique", "against", "verdict", "change", "95% interval", "secs"]
         if rows and not self.answer.is_too_few:
@@ -119,8 +119,8 @@ class ComparisonReport:
         elif answer.beats_trivial is False:
             yield "Nothing beats the trivial baseline on these folds. Check that the labels belong to the inputs."
         for verdict in (HELPS, HURTS):
-            own = (each for each in answer.verdicts if each.finding.verdict == verdict)
-            if gains := [f"{each.name}, {signed(each.difference)} against {each.against}" for each in own]:
+            own = (item for item in answer.verdicts if item.finding.verdict == verdict)
+            if gains := [f"{item.name}, {signed(item.difference)} against {item.against}" for item in own]:
                 yield f"{verdict.capitalize()}: {'; '.join(gains)}."
         if unfit := [row.name for row in answer.rows if row.state == REFIT_FAILED]:
             yield f"Ahead on the folds, but failed in the refit on all labels: {'; '.join(unfit)}."
@@ -171,8 +171,8 @@ class ComparisonReport:
         return [details(self.answer.rows[0].name, [FinishedRun(best)]) for best in [self.study.best] if best]
 
     def candidate_rows(self) -> list[dict[str, Any]]:
-        """For `results.csv` and the DataFrame: each candidate, with its first verdict."""
-        verdicts = {each.name: each for each in reversed(self.answer.verdicts)}
+        """List each candidate with its first verdict, for `results.csv` and the DataFrame."""
+        verdicts = {item.name: item for item in reversed(self.answer.verdicts)}
         rows = []
         for row in self.answer.rows:
             choices = row.choices[0] if len(row.choices) == 1 else dict.fromkeys(row.choices[0]) | {"model": ENSEMBLE}

@@ -1,4 +1,4 @@
-"""Where messages go. Users' text is never read as markup."""
+"""Prints messages to the terminal, never reading the user's text as markup."""
 
 import sys
 from collections.abc import Iterable
@@ -18,7 +18,7 @@ def console_for(stream: TextIO) -> Console:
 
 
 class Messages:
-    """Remarks on standard error. Each warning is shown once, and not too many of them."""
+    """Prints remarks to standard error. Each warning is shown once, up to a limit."""
 
     _MOST_WARNINGS = 12
 

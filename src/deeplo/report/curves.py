@@ -1,4 +1,4 @@
-"""Which curves a study has: over label budgets, over rounds, and whatever its learners emitted step by step."""
+"""Plots a study's curves: over label budgets, over rounds, and over the steps that its learners reported."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -18,7 +18,7 @@ _EPOCH_CURVES = {"loss": "Training loss", "stop": "Score on the stopping example
 
 
 def learning_curves(runs: Runs, keys: Sequence[str], paired_by: Sequence[str]) -> Iterator[Plot]:
-    """The mean score against the labels spent, where a technique has it for more than one number of them."""
+    """Plot the mean score against the number of labels, if a technique was run with more than one number."""
     asks = any(map(query_of, runs))  # then each starting set has curves of its own
     data_keys = [key for key in keys if (is_about_data(key) or (asks and key in paired_by)) and (asks or key != _SIZE)]
     technique_keys = [key for key in keys if key not in (*data_keys, _SIZE)]
@@ -30,7 +30,7 @@ def learning_curves(runs: Runs, keys: Sequence[str], paired_by: Sequence[str]) -
         }
         if any(len(points) > 1 for points in lines.values()):
             panels[label(dict(zip(data_keys, data, strict=True)))] = {
-                name: each for name, each in lines.items() if each
+                name: line for name, line in lines.items() if line
             }
     if panels:
         unit, _ = size_of(runs[0].result["counts"]["train"])
@@ -49,7 +49,7 @@ def _points(runs: Runs) -> list[tuple[float, float]]:
 
 
 def axis_names(curve: str, line: str, run: FinishedRun) -> tuple[str, str]:
-    """What the steps and the values of a line of `Point` events are. Training names its lines for their targets."""
+    """Return the x and y labels for a line of `Point` events. Training names its lines after their targets."""
     if curve not in _EPOCH_CURVES:
         return "step", line
     if curve == "loss":
@@ -58,7 +58,7 @@ def axis_names(curve: str, line: str, run: FinishedRun) -> tuple[str, str]:
 
 
 def emitted_curves(techniques: Mapping[str, Runs]) -> Iterator[Plot]:
-    """A plot for each name that `Point` events have, with a panel for each technique's first seed and fold."""
+    """Yield a plot for each curve of `Point` events, with a panel for each technique's first seed and fold."""
     curves: defaultdict[str, dict[str, dict[str, list[tuple[float, float]]]]] = defaultdict(dict)
     for name, runs in techniques.items():
         points = runs[0].diagnostics("point")

@@ -36,22 +36,24 @@ class Details:
 
 
 def details(name: str, runs: Sequence[FinishedRun]) -> Details:
-    """From the first seed; and from dev if there is one, since whoever reads errors goes on to change things."""
+    """Describe the first seed's run. Use dev if there is one, since people tune after reading the errors."""
     run = runs[0]
     split = "dev" if "dev" in run.result["metrics"] else "test"
     examples = list(map(_as_scored, run.scored_examples(split)))
     tables = [*_measures(runs), *map(_matrix, _first_fold(run, "matrix")), *listings(run)]
     if run.result["labels"][split]:
         tables.append(_confusions(examples))
-    mistakes = sorted((each for example in examples for each in _mistakes(example)), key=lambda each: -each.confidence)
-    distinct = {(each.text, each.gold, each.prediction): each for each in reversed(mistakes)}
-    surest = sorted(distinct.values(), key=lambda each: -each.confidence)[:_MISTAKES]
+    mistakes = sorted(
+        (error for example in examples for error in _mistakes(example)), key=lambda error: -error.confidence
+    )
+    distinct = {(error.text, error.gold, error.prediction): error for error in reversed(mistakes)}
+    surest = sorted(distinct.values(), key=lambda error: -error.confidence)[:_MISTAKES]
     source = "cross-validated" if split == "dev" and run.result.get("dev_source") == "folds" else split
     return Details(name, f"{source}, seed {run.seed}", tables, surest)
 
 
 def _as_scored(example: dict[str, Any]) -> dict[str, Any]:
-    """A span that a model starts with I- is scored as if it started with B-, so it is no mistake."""
+    """Rewrite predicted spans as BIO. A span that starts with I- is scored as if with B-, so it is no mistake."""
     tags = example["prediction"]
     has_spans = isinstance(tags, list) and all(isinstance(tag, str) and is_span_tag(tag) for tag in tags)
     return example | {"prediction": list(to_bio(tags))} if has_spans else example
@@ -68,7 +70,7 @@ def listings(run: FinishedRun) -> list[Table]:
 
 
 def _first_fold(run: FinishedRun, kind: str) -> list[dict[str, Any]]:
-    """Of the events of one name, as a strategy's rounds give them, the last."""
+    """List the first fold's events of this kind. If rounds repeat a name, keep the last."""
     events = run.diagnostics(kind)
     return list({event["name"]: event for event in events if event["fold"] == events[0]["fold"]}.values())
 
@@ -110,7 +112,7 @@ def _confusions(examples: Sequence[dict[str, Any]]) -> Table:
 
 
 def _mistakes(example: dict[str, Any]) -> Iterator[Mistake]:
-    """At most one for each example."""
+    """Yield the example's most confident mistake, if it has one."""
     text, gold, predicted, confidence = (example[key] for key in ("input", "gold", "prediction", "confidence"))
     if gold == predicted or type(gold) is not type(predicted):
         return

@@ -15,11 +15,11 @@ from deeplo.stats.verdicts import Finding
 Rows = Sequence[Mapping[str, Any]]
 
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": "$<$", ">": "$>$"}
-_LATEX |= {"|": "$|$", "±": r"$\pm$", "–": "--", "[": "{[}", "*": "{*}"} | {each: f"\\{each}" for each in "&%$#_{}"}
+_LATEX |= {"|": "$|$", "±": r"$\pm$", "–": "--", "[": "{[}", "*": "{*}"} | {mark: f"\\{mark}" for mark in "&%$#_{}"}
 
 
 def write_csv(path: Path, rows: Rows) -> None:
-    """Importing pandas for this would be an eighth of a short command. A cell that is None or NaN is left empty."""
+    """Write rows, leaving None and NaN empty. Importing pandas would add an eighth to a short command's time."""
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
         writer = csv.DictWriter(file, dict.fromkeys(name for row in rows for name in row), lineterminator="\n")
         writer.writeheader()
@@ -27,7 +27,7 @@ def write_csv(path: Path, rows: Rows) -> None:
 
 
 def finding_row(finding: Finding) -> dict[str, Any]:
-    """Every row has every column. What is unknown is None."""
+    """Return a finding as a row with every column, using None for what is unknown."""
     numbers = dict.fromkeys(("difference", "standard_error", "low", "high")) | {"p": finding.p_value}
     if (found := finding.estimate) is not None:
         numbers["difference"] = found.value
@@ -39,7 +39,7 @@ def finding_row(finding: Finding) -> dict[str, Any]:
 
 
 def latex(table: Table) -> str:
-    """For the package booktabs."""
+    """Format a table for LaTeX's booktabs package."""
 
     def escaped(text: str) -> str:
         return "".join(_LATEX.get(character, character) for character in " ".join(text.split()))

@@ -20,7 +20,7 @@ def p_text(p_value: float | None) -> str:
 
 
 def interval_text(estimate: Estimate | None, highest: float | None = None) -> str:
-    """Of a difference; or given the `highest` that a score can be, of that score."""
+    """Format the interval of a difference or, if `highest` is given, of a score between 0 and `highest`."""
     if estimate is None or estimate.error == float("inf"):
         return UNDEFINED
     low, high = estimate.interval()
@@ -51,14 +51,14 @@ def _figures(finding: Finding) -> list[str]:
 
 def _caption(findings: Sequence[Finding], runs: Sequence[FinishedRun], claims: Sequence[Claim]) -> str:
     scores = list(map(score_name, runs)) or [SCORE]
-    quantities = (name for each in findings for name in (scores if each.quantity == SCORE else [each.quantity]))
+    quantities = (name for item in findings for name in (scores if item.quantity == SCORE else [item.quantity]))
     caption = f"Paired differences in {_listed(quantities, 'or')}; p is Holm-adjusted."
-    estimated = [each for each in findings if each.estimate and each.verdict != UNTESTABLE]
-    judged = [each for each in estimated if each.p_value is not None]
+    estimated = [item for item in findings if item.estimate and item.verdict != UNTESTABLE]
+    judged = [item for item in estimated if item.p_value is not None]
     paired_t = {claim.name for claim in claims if claim.test == "paired_t"}
-    without_bootstrap = [each for each in judged if each.quantity != SCORE or each.name in paired_t]
+    without_bootstrap = [item for item in judged if item.quantity != SCORE or item.name in paired_t]
     if len(without_bootstrap) < len(judged):
-        exceptions = ["paired t-tests" if each.quantity == SCORE else each.quantity for each in without_bootstrap]
+        exceptions = ["paired t-tests" if item.quantity == SCORE else item.quantity for item in without_bootstrap]
         caption += " Intervals cover the draw and the scored examples"
         caption += f"; for {_listed(exceptions, 'and')}, the draw alone." if exceptions else "."
     elif judged:

@@ -1,4 +1,4 @@
-"""Plots, as SVG whose text the browser sets, so that any script shows. matplotlib is imported only to draw one."""
+"""Draws plots as SVG. The browser renders their text, so any script shows. matplotlib is imported when needed."""
 
 from __future__ import annotations
 
@@ -56,7 +56,7 @@ def _drawing(plot: Plot, height: float) -> Iterator[Figure]:
 
 
 def differences_plot(findings: Sequence[Finding]) -> Plot | None:
-    shown = [(each, each.estimate) for each in findings if each.estimate and math.isfinite(each.estimate.error)]
+    shown = [(item, item.estimate) for item in findings if item.estimate and math.isfinite(item.estimate.error)]
     if not 0 < len(shown) <= _MOST_DIFFERENCES:
         return None
     plot = Plot("Differences", "Each with its 95% interval. Grey ones are undecided: see the verdicts.")
@@ -75,7 +75,7 @@ def differences_plot(findings: Sequence[Finding]) -> Plot | None:
 def lines_plot(
     plot: Plot, panels: Mapping[str, Lines], x_label: str, y_label: str, log_x: bool = False, log_y: bool = False
 ) -> Plot:
-    """A panel for each title. All have one vertical scale, and a line has the same colour in each."""
+    """Draw a panel for each title. They share a vertical scale, and a line has the same colour in each."""
     from matplotlib.ticker import MaxNLocator
 
     names = list(dict.fromkeys(name for lines in panels.values() for name in lines))

@@ -18,11 +18,11 @@ class Stage(NamedTuple):
 
 
 def query_of(run: FinishedRun) -> str | None:
-    return next((each["query"] for each in _rounds(run)), None)
+    return next((stage["query"] for stage in _rounds(run)), None)
 
 
 def savings_tables(runs: Runs, keys: Sequence[str], suggests: bool) -> Iterator[Table]:
-    """If it `suggests`, queries that have nothing to be set against are shown too, with how to get that."""
+    """Yield the labels saved. With `suggests`, also show queries without a random run, and how to add one."""
     at_random = [run for run in runs if query_of(run) == RANDOM]
     paired, alone = [], []
     for values, own in grouped((run for run in runs if query_of(run) not in (None, RANDOM)), keys).items():
@@ -50,11 +50,11 @@ def savings_tables(runs: Runs, keys: Sequence[str], suggests: bool) -> Iterator[
 
 
 def _rounds(run: FinishedRun) -> list[dict[str, Any]]:
-    return [each for each in run.result.get("rounds", ()) if "query" in each and run.split in each["metrics"]]
+    return [stage for stage in run.result.get("rounds", ()) if "query" in stage and run.split in stage["metrics"]]
 
 
 def _counterpart(run: FinishedRun, at_random: Runs) -> FinishedRun | None:
-    """The same learner on the same draw has the same first round. Of several such, it shares the most settings."""
+    """Find the random-query run with the same first round. If there are several, take the closest in settings."""
 
     def start(of: FinishedRun) -> tuple[Any, ...]:
         return of.seed, of.result["choices"], _rounds(of)[0]["train"], _rounds(of)[0]["metrics"]
@@ -64,14 +64,14 @@ def _counterpart(run: FinishedRun, at_random: Runs) -> FinishedRun | None:
 
 
 def _curve(runs: Runs) -> list[Stage]:
-    """Each round's means over seeds and folds, for as long as all of them go on."""
+    """Return each round's means over seeds and folds, up to the last round that all of them reached."""
     stages: defaultdict[int, list[Stage]] = defaultdict(list)
     for run in runs:
-        for each in _rounds(run):
-            score = each["metrics"][run.split][run.result["primary"]]
-            stages[each["round"]].append(Stage(size_of(each["train"])[1], score or 0.0))
+        for stage in _rounds(run):
+            score = stage["metrics"][run.split][run.result["primary"]]
+            stages[stage["round"]].append(Stage(size_of(stage["train"])[1], score or 0.0))
     complete = (own for own in stages.values() if len(own) == len(stages[0]))
-    return [Stage(fmean(each.labels for each in own), fmean(each.score for each in own)) for own in complete]
+    return [Stage(fmean(stage.labels for stage in own), fmean(stage.score for stage in own)) for own in complete]
 
 
 def _labels_to_match(runs: Runs, at_random: Runs) -> float | None:

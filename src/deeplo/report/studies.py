@@ -34,7 +34,7 @@ class Study:
         return next((result for result in self.results if Path(result["path"] or "").name == name), None)
 
     def save(self) -> None:
-        """Runs are named by their folders, so the store can be moved."""
+        """Write the study's record. It names runs by folder name, not by path, so the store can be moved."""
         record = {
             "format": STUDY_FORMAT,
             "command": list(self.command),
@@ -64,7 +64,7 @@ class Study:
 
 
 def _stored_run(result: Result) -> dict[str, Any]:
-    """A run that is not done is copied, since the store keeps a failure only until it is tried again."""
+    """Return what the record keeps of a run. An unfinished one is copied, as the store drops old failures."""
     kept = _COMMAND_KEYS if result["status"] == "done" else [key for key in result if key != "path"]
     return {"run": result["path"] and Path(result["path"]).name} | {key: result[key] for key in kept}
 

@@ -32,7 +32,7 @@ class Table:
     pictures: Mapping[str, str] | None = None
 
     def coloured_rows(self) -> Iterator[tuple[Sequence[str], list[str]]]:
-        """Each row with a CSS colour, or nothing, for each cell."""
+        """Yield each row with a CSS colour, or an empty string, for each cell."""
         shades = self.shades or [[None] * len(row) for row in self.rows]
         strongest = max((abs(shade) for row in shades for shade in row if shade), default=1.0)
         for row, own in zip(self.rows, shades, strict=True):
@@ -94,7 +94,7 @@ def metrics_table(result: Result) -> Table:
 
 
 def labels_table(result: Result) -> Table | None:
-    """Scores for each label: on dev where there is one, since they are looked at to decide what to change."""
+    """Tabulate each label's scores. Use dev if there is one, since people tune after reading them."""
     split, labels = next(iter(result["labels"].items()))
     ranked = sorted(labels.items(), key=lambda item: -item[1]["support"])
     rows = [
@@ -106,24 +106,24 @@ def labels_table(result: Result) -> Table | None:
 
 
 def number(value: float | None) -> str:
-    """Three decimals, except for a large count and for an error that they would round to nothing."""
+    """Format a number with three decimals, a large count with none, and a tiny value with five."""
     if value is None:
         return UNDEFINED
     return f"{value:,.0f}" if value >= 100 and value % 1 == 0 else f"{value:.{5 if 1e-5 <= value < 1e-3 else 3}f}"
 
 
 def score_name(run: FinishedRun) -> str:
-    """`test accuracy`."""
+    """Name the run's score, such as `test accuracy`."""
     return f"{run.split} {run.result['primary']}"
 
 
 def size_of(counts: Mapping[str, int]) -> tuple[str, int]:
-    """In the unit of `dataset.size`, which is the last that a task counts."""
+    """Return the unit of `dataset.size`, which is the last that a task counts, and the count in that unit."""
     return list(counts.items())[-1]
 
 
 def amount(counts: Mapping[str, int]) -> str:
-    """`31 sentences, 478 tokens`, or `200 examples`."""
+    """Format counts, such as `31 sentences, 478 tokens` or `200 examples`."""
     nouns = {"examples": "sentence" if "tokens" in counts else "example", "predicates": "predicate", "tokens": "token"}
     shown = {unit: count for unit, count in counts.items() if unit != "examples" or "predicates" not in counts}
     return ", ".join(f"{count:,} {nouns[unit]}{'' if count == 1 else 's'}" for unit, count in shown.items())

@@ -25,14 +25,14 @@ SHAPING_RESULTS = (
 
 
 def libraries_of(targets: Iterable[str]) -> list[str]:
-    """Those that the targets need, and those that they use only where they are installed."""
+    """List the libraries that the targets need, and their optional ones that are installed."""
     classes = list(map(locate, targets))
-    optional = {module for each in classes for module in getattr(each, "optional_libraries", ()) if find_spec(module)}
-    return sorted({module for each in classes for module in getattr(each, "libraries", ())} | optional)
+    optional = {module for kind in classes for module in getattr(kind, "optional_libraries", ()) if find_spec(module)}
+    return sorted({module for kind in classes for module in getattr(kind, "libraries", ())} | optional)
 
 
 def installed_libraries_of(targets: Iterable[str]) -> list[str]:
-    """The same, or an error that says how to install the first that is missing."""
+    """List the targets' libraries, or raise an error that says how to install the first missing one."""
     libraries = libraries_of(targets)
     for library in libraries:
         require_library(library)
@@ -46,7 +46,7 @@ def versions(libraries: Iterable[str]) -> dict[str, str | None]:
 
 @functools.cache
 def fingerprint(targets: frozenset[str], config_dirs: tuple[Path, ...]) -> str:
-    """Covers deeplo's own layers, each plug-in among `targets` with the modules that it may use, and libraries."""
+    """Hash deeplo's result-shaping code, the plug-ins among `targets`, and the versions of the libraries."""
     packages = sorted({locate(target).__module__.partition(".")[0] for target in targets} - {"deeplo"})
     plugins = {package: _plugin_hash(package, config_dirs) for package in packages}
     return hash_of([_own_hash(), plugins, versions(libraries_of(targets))])[:8]
@@ -68,7 +68,7 @@ def own_files(package: Path) -> list[Path]:
 
 
 def _plugin_hash(package: str, config_dirs: tuple[Path, ...]) -> list[str]:
-    """A package counts whole. A lone module of the user's counts with those beside it, which it may import."""
+    """Hash a whole package, or a user's single module together with those beside it, which it may import."""
     module = sys.modules[package]
     if hasattr(module, "__path__"):
         return [_files_hash(Path(folder).rglob("*"), Path(folder)) for folder in module.__path__]

@@ -1,4 +1,4 @@
-"""What there is to choose from, and what fits what. Each answer comes from the option's own `check`."""
+"""Lists the options of each config group, and asks each one's `check` which tasks it works for."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -17,7 +17,7 @@ from deeplo.runner.fingerprint import libraries_of
 
 @dataclass(frozen=True)
 class Option:
-    """`tasks` are those that it works for, given what it `needs`; `refused` says why not, for each of the others."""
+    """One option. It works for `tasks` if given what it `needs`; `refused` has the reason for each other task."""
 
     name: str
     description: str

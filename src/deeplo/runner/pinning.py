@@ -1,4 +1,4 @@
-"""Fixing what a config leaves open, the encoder's commit and the device, so that a run's id says what it ran with."""
+"""Resolves the encoder's commit and the device, so that a run's id records what it ran with."""
 
 import shutil
 from collections.abc import Iterator, Sequence
@@ -15,7 +15,7 @@ from deeplo.training.settings import TrainerSettings
 class Pinner:
     """Each encoder is looked up once, so all runs of a command share its commit.
 
-    `to_download` lists the encoders that a dry run, which does not use the network, found no copy of.
+    `to_download` lists the encoders that a dry run did not find on disk. A dry run never uses the network.
     """
 
     def __init__(self, launcher_overrides: Sequence[str] = ()) -> None:
@@ -55,15 +55,15 @@ class Pinner:
         return self._encoders[name, revision]
 
     def _workers_have_gpu(self) -> bool:
-        """A cluster's workers run on other machines, and have a GPU if the launcher's settings ask for one."""
+        """Return whether workers have a GPU. On a cluster they have one if the launcher's settings ask for it."""
         if any(override.endswith("=submitit_slurm") for override in self._launcher_overrides):
             wanted = [override.lower() for override in self._launcher_overrides]
-            return any("gpu" in each and not each.endswith(("=0", ":0", "=null")) for each in wanted)
+            return any("gpu" in word and not word.endswith(("=0", ":0", "=null")) for word in wanted)
         return has_gpu()
 
 
 def has_gpu() -> bool:
-    """Importing torch takes seconds, so it is asked only on a machine that has a GPU's driver."""
+    """Return whether torch sees a GPU. Its import takes seconds, so it is skipped where there is no GPU driver."""
     if not (shutil.which("nvidia-smi") or shutil.which("rocm-smi")):
         return False
     import torch

@@ -1,4 +1,4 @@
-"""From a command's arguments to the runs that it asks for. Whatever is wrong with the config shows here."""
+"""Turns a command's arguments into the runs that it asks for, and reports mistakes in the config."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -19,9 +19,9 @@ _FIXED_KEYS = (*OPTION_KEYS, "experiment", "scale")
 
 @dataclass(frozen=True)
 class Plan:
-    """`missing` lists the user's files that do not exist; only a dry run gets as far as a plan with any.
+    """The runs of a command. `left_out` has the parts of an experiment that need the user's own data.
 
-    `to_download` likewise lists encoders. `left_out` has the parts of an experiment that need the user's own data.
+    In a dry run, `missing` lists the files that do not exist and `to_download` the encoders that are not on disk.
     """
 
     jobs: Sequence[Job]
@@ -38,7 +38,7 @@ class Plan:
 
 
 def split_overrides(arguments: Sequence[str], multirun: bool, configs: Configs) -> tuple[list[Override], list[str]]:
-    """The overrides of the runs' config, and those of Hydra's launcher."""
+    """Separate the overrides of the runs' config from those of Hydra's launcher."""
     for_launcher = [argument for argument in arguments if is_for_launcher(argument)]
     for_runs = [argument for argument in arguments if argument not in for_launcher]
     is_experiment = any(argument.lstrip("+").startswith("experiment=") for argument in arguments)
@@ -46,7 +46,7 @@ def split_overrides(arguments: Sequence[str], multirun: bool, configs: Configs) 
 
 
 def make_plan(arguments: Sequence[str], multirun: bool, configs: Configs) -> Plan:
-    """Where no model is named and a strategy refuses the task's default, every run gets the first model that fits."""
+    """Plan the runs. If no model is named and a strategy refuses the default, use the first model that fits."""
     overrides, for_launcher = split_overrides(arguments, multirun, configs)
     names_model = any(override.key in ("model", "experiment") for override in overrides)
     try:
@@ -63,7 +63,7 @@ def make_plan(arguments: Sequence[str], multirun: bool, configs: Configs) -> Pla
 def _plan(
     overrides: Sequence[Override], for_launcher: Sequence[str], multirun: bool, configs: Configs, skips_refused: bool
 ) -> Plan:
-    """Leaving out refused pairings lets one sweep hold a CRF, a network, and a strategy that only networks can take."""
+    """Plan the runs. `skips_refused` lets a sweep hold both a CRF and a strategy that only networks can take."""
     experiment, scale = chosen_experiment(overrides, configs)
     if experiment:
         for_launcher = _with_launcher_of(experiment, scale, for_launcher)
@@ -105,7 +105,7 @@ def _plan(
 
 
 def _with_launcher_of(experiment: Experiment, scale: str, given: Sequence[str]) -> list[str]:
-    """The command line comes last, and so wins. If it names another launcher, the experiment's settings are dropped."""
+    """Put the experiment's launcher settings before the command's, or drop them if it names another launcher."""
     own = launcher_overrides(experiment, scale)
     names_another = any(override.startswith("hydra/launcher=") and override not in own for override in given)
     return list(given) if names_another else [*(override for override in own if override not in given), *given]
@@ -132,7 +132,7 @@ def chosen_experiment(overrides: Sequence[Override], configs: Configs) -> tuple[
 def compose_all(
     overrides: Sequence[Override], configs: Configs, left_out: LeftOut | None = None
 ) -> Iterator[tuple[list[Setting], Composed]]:
-    """Every run's config, with the settings that apply to it.
+    """Yield every run's config, with the settings that apply to it.
 
     A key applies where it exists, so that one sweep can hold several models and settings of each. A key that
     exists nowhere is an error.
@@ -155,8 +155,8 @@ def compose_all(
             valid.update(dotted_keys(composed.config))
         if experiment:  # a key under a block may be for another run, but every run has the same blocks
             stray = [key for key in composed.unknown if re.split("[./@]", key)[0] not in composed.config]
-            refuse_unknown((key for key in stray if all(key != each.key for each in given)), valid)
-        if not experiment and not any(len(each.values) > 1 for each in given if each.key in composed.choices):
+            refuse_unknown((key for key in stray if all(key != item.key for item in given)), valid)
+        if not experiment and not any(len(item.values) > 1 for item in given if item.key in composed.choices):
             refuse_unknown(unknown, valid)  # nothing that follows will have other keys
         if (identity := tuple((override.key, value.text) for override, value in settings)) not in seen:
             seen.add(identity)
@@ -171,8 +171,8 @@ def refuse_unknown(unknown: Iterable[str], valid: Collection[str]) -> None:
     if (key := next(iter(unknown), None)) is None:
         return
     # A strategy repeats the model's keys, and the model the trainer's; only the short names can be set.
-    keys = [each for each in valid if not {"model", "trainer"} & set(each.split(".")[1:-1])]
-    same_ending = [each for each in keys if each.rpartition(".")[2] == key.rpartition(".")[2]]
-    beside = [each for each in keys if each.rpartition(".")[0] == key.rpartition(".")[0]]
+    keys = [name for name in valid if not {"model", "trainer"} & set(name.split(".")[1:-1])]
+    same_ending = [name for name in keys if name.rpartition(".")[2] == key.rpartition(".")[2]]
+    beside = [name for name in keys if name.rpartition(".")[0] == key.rpartition(".")[0]]
     hint = f"Did you mean {' or '.join(sorted(same_ending))}?" if same_ending else nearest_choices(key, beside or keys)
     raise InputError(f"There is no key {key}. {hint}", key=key)

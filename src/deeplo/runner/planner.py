@@ -1,4 +1,4 @@
-"""From one run's config to its job: checked, and named by what it holds."""
+"""Checks one run's config, and turns it into a job whose id is a hash of its settings and data."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
@@ -38,7 +38,7 @@ class RefusedError(InputError):
 
 
 class Planner:
-    """`is_used` says, for each optional input that some run was given, whether any run uses it."""
+    """Makes the jobs of one command. `is_used` says whether any run uses each optional input that was given."""
 
     def __init__(self, configs: Configs, dimensions: Sequence[str], launcher_overrides: Sequence[str] = ()) -> None:
         self.configs = configs
@@ -68,7 +68,7 @@ class Planner:
         )
 
     def _setup(self, composed: Composed, options: Options) -> tuple[Setup, str]:
-        """The setup, and a hash of its config with the content of each file in place of its path."""
+        """Return the setup, and a hash of its config in which each file's content replaces its path."""
         self.configs.require_task(composed)
         # These two reach a run through the strategy. Checked first, they are called by their short names in errors.
         _, model = (build(composed.config[key], key) for key in ("trainer", "model"))
@@ -128,7 +128,7 @@ def _optional_inputs(components: Components, offers: Offers) -> dict[str, bool]:
 
 
 def _notable(choices: Mapping[str, str], config: Mapping[str, Any]) -> dict[str, str]:
-    """The choices that a result lists, in their order there."""
+    """Return the choices that a result lists, in the order in which it lists them."""
     first = ("task", "dataset", "model", "strategy")
     others = [key for key in choices if key not in (*first, "trainer") and (key != "embeddings" or config[key])]
     return {key: choices[key] for key in (*first, *others)}

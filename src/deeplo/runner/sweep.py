@@ -1,4 +1,4 @@
-"""Carrying out a plan: reuse what is finished, have workers do the rest, and follow them."""
+"""Runs a plan: reuses finished runs, gives the rest to workers, and follows their progress."""
 
 from collections import Counter, deque
 from collections.abc import Sequence
@@ -42,7 +42,7 @@ class Sweep:
         return list({job.key: job for job in self.plan.jobs if job.key not in self._results}.values())
 
     def results(self) -> list[Result]:
-        """A result for each job of the plan, with `path`, `cached`, and the `axes` and `overrides` of this command."""
+        """List each job's result, with `path`, `cached`, and the `axes` and `overrides` of this command."""
         planned = {"path": None, "cached": False}
         return [
             (self._results.get(job.key) or job.result("planned") | planned)
@@ -51,7 +51,7 @@ class Sweep:
         ]
 
     def run(self, observer: Observer) -> None:
-        """A run whose worker dies is tried again, at last alone, so that it fails only if it is what kills workers."""
+        """Run the pending jobs. One whose worker dies is retried alone, so that only the run at fault fails."""
         if self.plan.launcher_overrides:
             while pending := self.pending():
                 for job in self._launch(pending, observer):
@@ -62,7 +62,7 @@ class Sweep:
                 self._run_in_pool([job], observer)
 
     def _run_in_pool(self, jobs: Sequence[Job], observer: Observer) -> list[Job]:
-        """Return those whose worker died. A run that another command is at goes to the back of the queue."""
+        """Run the jobs, and return those whose worker died. A run that another command holds is queued again."""
         queue, crashed = deque((RunRequest(job, self.plan.saves_models), False) for job in jobs), []
         with WorkerPool[RunRequest](self.store, min(self.plan.options.workers or devices.cores(), len(jobs))) as pool:
             while queue or pool.under_way:
@@ -82,7 +82,7 @@ class Sweep:
         return crashed
 
     def _launch(self, jobs: Sequence[Job], observer: Observer) -> list[Job]:
-        """Have Hydra's launcher do the jobs; return those that its workers began and did not end."""
+        """Run the jobs through Hydra's launcher, and return those that were started but not finished."""
         by_key, unfinished, expected = {job.key: job for job in jobs}, {}, len(self._results) + len(jobs)
 
         def receive(message: Message) -> bool:
@@ -100,7 +100,7 @@ class Sweep:
         if not cut_off and not any(job.key in self._results for job in jobs):
             raise InputError(f"The workers did not start. Check the launcher's settings.\n{logs}")
         self._cut_off.update(job.key for job in cut_off)
-        tries = _TRIES_ON_A_CLUSTER if any("submitit" in each for each in self.plan.launcher_overrides) else 1
+        tries = _TRIES_ON_A_CLUSTER if any("submitit" in word for word in self.plan.launcher_overrides) else 1
         if cut_off and len(jobs) == 1 and self._cut_off[jobs[0].key] >= tries:
             self._record_crash(jobs[0], DIED, observer, logs)
         return cut_off

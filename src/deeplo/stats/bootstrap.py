@@ -21,13 +21,13 @@ _POISSON_QUANTILES = np.searchsorted(_POISSON_CDF, (np.arange(1 << 16) + 0.5) / 
 
 
 def group_weights(groups: Sequence[str]) -> NDArray[np.uint8]:
-    """[replicates, groups]. The hash of a name is stretched into two random bytes for each replicate."""
+    """Return weights of shape [replicates, groups]. Each comes from two bytes of the hash of the group's name."""
     noise = b"".join(hashlib.shake_128(group.encode()).digest(2 * REPLICATES) for group in groups)
     return _POISSON_QUANTILES[np.frombuffer(noise, "<u2").reshape(len(groups), REPLICATES).T]
 
 
 def resample(task: Task, records: Records, groups: Sequence[str]) -> dict[str, Any]:
-    """The number of groups, and the primary metric in each replicate."""
+    """Return the number of groups, and the primary metric in each bootstrap replicate."""
     numbers = {group: number for number, group in enumerate(dict.fromkeys(groups))}
     of_example = np.array([numbers[group] for group in groups])
     scores = (

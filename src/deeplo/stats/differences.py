@@ -16,7 +16,7 @@ Runs = Sequence[FinishedRun]
 
 
 class Pair(NamedTuple):
-    """The runs of each side that share one dataset and seed, and so a draw. Several on a side count by their mean."""
+    """Both sides' runs with one dataset and seed, and so the same examples. Several runs on a side are averaged."""
 
     runs: Runs
     against: Runs
@@ -36,7 +36,7 @@ Datasets = Sequence[Sequence[Pair]]
 
 
 def pair_up(runs: Runs, against: Runs | None, paired_by: Sequence[str], choose: str | None = None) -> list[list[Pair]]:
-    """For each dataset that both sides have, the seeds that both have. With no `against`, that side is empty."""
+    """Pair the runs by dataset and seed, keeping those that both sides have. `against=None` leaves that side empty."""
     others = grouped(against or (), paired_by)
     datasets = []
     for key, own in grouped(runs, paired_by).items():
@@ -47,7 +47,7 @@ def pair_up(runs: Runs, against: Runs | None, paired_by: Sequence[str], choose: 
 
 
 def subtracting(datasets: Datasets, others: Datasets, paired_by: Sequence[str]) -> list[list[Pair]]:
-    """The pairs of `datasets` that have one in `others` with the same seed and values of `paired_by`, less that."""
+    """Subtract from each pair the one in `others` with the same seed and `paired_by`. Drop pairs without one."""
 
     def key(pair: Pair) -> tuple[object, ...]:
         return pair.runs[0].seed, *map(pair.runs[0].axes.get, paired_by)
@@ -58,13 +58,13 @@ def subtracting(datasets: Datasets, others: Datasets, paired_by: Sequence[str]) 
 
 
 def paired_estimate(datasets: Datasets, covers_test_set: bool = True) -> Estimate | None:
-    """The mean score of `runs`, less that of `against`."""
+    """Estimate the mean score of `runs` minus that of `against`."""
     samples = [sample for sample in map(_sample, datasets) if sample.values]
     return estimate(samples, covers_test_set) if samples else None
 
 
 def paired_quantity(datasets: Datasets, name: str) -> Estimate | None:
-    """The same for a quantity that has no bootstrap, so that the estimate's error is that over seeds."""
+    """Estimate the difference in a quantity that has no bootstrap. Its error comes from the seeds alone."""
 
     def mean(side: Runs) -> float:
         return math.nan if (value := mean_of(run.quantity(name) for run in side)) is None else value
@@ -82,7 +82,7 @@ def paired_records(datasets: Datasets) -> Iterator[PairedRecords]:
             task = task_named(run.result["choices"]["task"])
             if task.primary != run.result["primary"]:
                 task = replace(cast(Any, task), primary=run.result["primary"])
-            yield PairedRecords(task, records, [each["group"] for each in first])
+            yield PairedRecords(task, records, [example["group"] for example in first])
 
 
 def _by_seed(runs: Runs) -> dict[int, list[FinishedRun]]:

@@ -21,8 +21,8 @@ _MOST_SEEDS = 10**9
 class Sample:
     """A score, or a difference of scores, on one dataset.
 
-    `values` has it for each seed, or under `folds`-fold cross-validation for each fold of each seed. `replicates`
-    has its mean over seeds in each bootstrap sample of the `groups` scored; NaN where it is undefined.
+    `values` has a number for each seed or, when cross-validating in `folds` folds, for each fold of each seed.
+    `replicates` has the mean over seeds in each bootstrap sample of the scored `groups`, or NaN if it is undefined.
     """
 
     values: Sequence[float]
@@ -35,7 +35,7 @@ class Sample:
 
 @dataclass(frozen=True)
 class Estimate:
-    """A value with its standard error, which is infinite where nothing shows the spread.
+    """A value with its standard error, which is infinite if there are too few values to estimate it.
 
     With one seed the error covers the test set alone, and not the draw. `seed_variance` is the part of the squared
     error that shrinks as seeds are added.
@@ -54,7 +54,7 @@ class Estimate:
         return self.value - half, self.value + half
 
     def p_value(self, bound: float = 0.0) -> float:
-        """Two-sided, for the hypothesis that the true value is `bound`."""
+        """Return the two-sided p-value for the hypothesis that the true value is `bound`."""
         from scipy.special import stdtr
 
         if not self.error:
@@ -63,7 +63,7 @@ class Estimate:
 
 
 def estimate(samples: Sequence[Sample], covers_test_set: bool = True) -> Estimate:
-    """The mean over datasets, which are taken as given and not as a draw from all there are.
+    """Estimate the mean over datasets, which are treated as fixed rather than as a random sample.
 
     Its variance is that over seeds divided by their number, plus the bootstrap variance over test groups, with
     Satterthwaite's degrees of freedom. Over J overlapping folds of a k-fold split it is (1/J + 1/(k - 1)) s²
@@ -82,11 +82,11 @@ def estimate(samples: Sequence[Sample], covers_test_set: bool = True) -> Estimat
         groups = sum(sample.groups for sample in fixed)
         if groups <= len(fixed) or len(sums) < 2:
             parts.append((math.inf, 1))
-        else:  # a bootstrap of few groups understates the variance as a sample's own does
+        else:  # Bessel's correction, since a bootstrap of few groups understates the variance
             parts.append(
                 (float(sums.var(ddof=1)) * groups / (groups - len(fixed)), min(groups - len(fixed), len(sums) - 1))
             )
-    total = sum(each for each, _ in parts)
+    total = sum(part for part, _ in parts)
     degrees_of_freedom = _satterthwaite(parts) if 1e-20 < total < math.inf else 1.0
     value = fmean(fmean(sample.values) if sample.pooled is None else sample.pooled for sample in samples)
     error = math.sqrt(total) / len(samples) if total > 1e-20 else 0.0
@@ -96,7 +96,7 @@ def estimate(samples: Sequence[Sample], covers_test_set: bool = True) -> Estimat
 
 
 def _satterthwaite(parts: Sequence[tuple[float, float]]) -> float:
-    """Satterthwaite's degrees of freedom, with each variance at its 75% upper confidence limit.
+    """Return Satterthwaite's degrees of freedom, with each variance at its 75% upper confidence limit.
 
     Three seeds often agree by chance. Taken at face value, their variance then seems negligible, its two degrees of
     freedom are forgotten, and false alarms reach 8%.
@@ -105,8 +105,8 @@ def _satterthwaite(parts: Sequence[tuple[float, float]]) -> float:
         return parts[0][1]
     from scipy.special import chdtri
 
-    limits = [(each * df / float(chdtri(df, 0.75)), df) for each, df in parts]
-    return sum(each for each, _ in limits) ** 2 / sum(each**2 / df for each, df in limits)
+    limits = [(part * df / float(chdtri(df, 0.75)), df) for part, df in parts]
+    return sum(part for part, _ in limits) ** 2 / sum(part**2 / df for part, df in limits)
 
 
 def size_to_settle(found: Estimate, gap: float, seeds: int, level: float) -> tuple[int, int]:
@@ -129,7 +129,7 @@ def size_to_settle(found: Estimate, gap: float, seeds: int, level: float) -> tup
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    """Adjusted p-values: below the level, they bound the chance of any false alarm among all (Holm 1979)."""
+    """Return p-values adjusted so that the chance of any false alarm is at most the level (Holm 1979)."""
     adjusted, highest = [1.0] * len(p_values), 0.0
     for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
         adjusted[index] = highest = max(highest, min(1.0, (len(p_values) - rank) * p_values[index]))

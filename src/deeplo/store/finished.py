@@ -17,7 +17,7 @@ from deeplo.store.runs import BOOTSTRAP, DIAGNOSTICS, SCORED, Result
 
 
 class FinishedRun:
-    """Verdicts are on `split`: test where there is one."""
+    """A finished run in the store. `split` is the one that verdicts use: test if there is one, and otherwise dev."""
 
     def __init__(self, result: Result) -> None:
         self.result = result
@@ -31,7 +31,7 @@ class FinishedRun:
         return self.result["metrics"].get(split or self.split, {}).get(self.result["primary"])
 
     def fold_scores(self) -> list[float] | None:
-        """None unless the verdict's split was cross-validated. An undefined score is NaN."""
+        """List each fold's score (NaN if undefined), or return None if `split` was not cross-validated."""
         if self.split == "test" or "folds" not in self.result:
             return None
         return [np.nan if (score := fold[self.result["primary"]]) is None else score for fold in self.result["folds"]]
@@ -54,14 +54,14 @@ class FinishedRun:
         return mean_of(event["value"] for event in self.diagnostics("measure") if event["name"] == name)
 
     def curve(self, name: str) -> dict[str, float | None]:
-        """The line CURVE/LINE of its `Point` events, by step."""
+        """Return the values, by step, of one line of the run's `Point` events. `name` is CURVE/LINE."""
         points = (
             (event, line, value) for event in self.diagnostics("point") for line, value in event["values"].items()
         )
         return {str(event["step"]): value for event, line, value in points if f"{event['curve']}/{line}" == name}
 
     def quantity(self, name: str) -> float | None:
-        """`score`, any other metric of the verdict's split, or a measure."""
+        """Return the primary score (`score`), another metric of `split`, or a measure."""
         metrics = self.result["metrics"][self.split]
         return self.score() if name == SCORE else metrics[name] if name in metrics else self.measure(name)
 
@@ -70,19 +70,19 @@ class FinishedRun:
 
 
 def finished_runs(results: Sequence[Result]) -> list[FinishedRun]:
-    """Those that are done, and had something to be scored on."""
+    """List the runs that are done and have scores."""
     return [FinishedRun(result) for result in results if result["status"] == "done" and result["metrics"]]
 
 
 def fits(axes: Mapping[str, str], selection: Selection) -> bool:
     return all(
-        axes.get(key) in [str(each) for each in (wanted if isinstance(wanted, list | tuple) else [wanted])]
+        axes.get(key) in [str(value) for value in (wanted if isinstance(wanted, list | tuple) else [wanted])]
         for key, wanted in selection.items()
     )
 
 
 def grouped(runs: Iterable[FinishedRun], keys: Sequence[str]) -> dict[tuple[str, ...], list[FinishedRun]]:
-    """The runs by their values of `keys`, in order of first appearance. A key that a run lacks is empty."""
+    """Group the runs by their values of `keys`, in order of first appearance. A missing key counts as empty."""
     groups: dict[tuple[str, ...], list[FinishedRun]] = {}
     for run in runs:
         groups.setdefault(tuple(run.axes.get(key, "") for key in keys), []).append(run)
@@ -90,11 +90,13 @@ def grouped(runs: Iterable[FinishedRun], keys: Sequence[str]) -> dict[tuple[str,
 
 
 def best_on_dev(runs: Sequence[FinishedRun], key: str | None) -> Sequence[FinishedRun]:
-    """Those with the value of `key` whose mean dev score is best. The test set has no say."""
+    """Return the runs whose value of `key` has the best mean dev score. Test scores are not used."""
     if key is None or len(candidates := list(grouped(runs, [key]).values())) <= 1:
         return runs
-    scores = [mean_of(run.score("dev") for run in each) for each in candidates]
-    scored = [(runs[0].sign * score, each) for score, each in zip(scores, candidates, strict=True) if score is not None]
+    scores = [mean_of(run.score("dev") for run in group) for group in candidates]
+    scored = [
+        (runs[0].sign * score, group) for score, group in zip(scores, candidates, strict=True) if score is not None
+    ]
     return max(scored, key=lambda pair: pair[0])[1] if scored else []
 
 

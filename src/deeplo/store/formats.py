@@ -1,4 +1,4 @@
-"""The format numbers of what the store keeps. A new field needs no new number: readers pass over unknown ones."""
+"""The format numbers of stored records. A new field needs no new number, because readers ignore unknown fields."""
 
 from collections.abc import Mapping
 from dataclasses import fields
@@ -16,11 +16,11 @@ T = TypeVar("T")
 
 
 def require_readable(record: Mapping[str, Any], newest: int, path: Path) -> None:
-    """A record without a number raises `KeyError` or `TypeError`, as other damage to it would."""
+    """Refuse a record from a later release. One without a number raises `KeyError` or `TypeError`, as damaged."""
     if record["format"] > newest:
         raise InputError(f"This has format {record['format']}, from a later deeplo. Upgrade deeplo.", path)
 
 
 def restored(kind: type[T], record: Mapping[str, Any]) -> T:
-    """A dataclass from those of the record's fields that it knows."""
+    """Build a dataclass from a stored record, ignoring unknown fields."""
     return kind(**{field.name: record[field.name] for field in fields(cast(Any, kind)) if field.name in record})

@@ -10,16 +10,16 @@ from deeplo.store.scored import UNSEEN_LABELS
 
 
 def merged_warnings(results: Sequence[Result]) -> list[str]:
-    """Each warning once. Those about unseen labels, which differ from draw to draw, are joined."""
+    """List each warning once, and merge those about unseen labels, which differ from seed to seed."""
     warnings = dict.fromkeys(warning for result in results for warning in result.get("warnings", ()))
-    lists = [each.removeprefix(UNSEEN_LABELS).removesuffix(".") for each in warnings if each.startswith(UNSEEN_LABELS)]
-    labels = sorted({label for each in lists for label in each.split(", ")})
-    others = [each for each in warnings if not each.startswith(UNSEEN_LABELS)]
+    lists = [text.removeprefix(UNSEEN_LABELS).removesuffix(".") for text in warnings if text.startswith(UNSEEN_LABELS)]
+    labels = sorted({label for text in lists for label in text.split(", ")})
+    others = [text for text in warnings if not text.startswith(UNSEEN_LABELS)]
     return [*others, f"{UNSEEN_LABELS}{', '.join(labels)}."] if labels else others
 
 
 def result_row(result: Result) -> dict[str, Any]:
-    """One run, flat: its choices and swept keys, then counts and metrics with their split as a prefix."""
+    """Flatten a run into a row: its choices and swept keys, then its counts and metrics, prefixed by split."""
     row = {
         "id": result["id"],
         "status": result["status"],
@@ -38,7 +38,7 @@ def result_row(result: Result) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class Spread:
-    """The mean over seeds and their standard deviation, which one seed does not have."""
+    """A mean over seeds with its standard deviation, which is None for a single seed."""
 
     mean: float
     deviation: float | None

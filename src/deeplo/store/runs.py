@@ -56,7 +56,7 @@ class Store:
         return folder
 
     def keys_by_id(self) -> dict[str, list[str]]:
-        """The keys of finished runs, by run id. An id has one for each version of the code that ran it."""
+        """Group the keys of finished runs by run id. An id has a key for each version of the code that ran it."""
         keys: dict[str, list[str]] = {}
         for run in self.runs.iterdir() if self.runs.is_dir() else ():
             if "." not in run.name:
@@ -64,20 +64,20 @@ class Store:
         return keys
 
     def finished(self, key: str, with_model: bool = False) -> Result | None:
-        """The run's result with its `path`, if it is done and, where asked for, kept its model."""
+        """Return the run's result with its `path`, or None if it is not done or lacks a model that is asked for."""
         if with_model and not (self.runs / key / MODEL).is_dir():
             return None
         return _read_result(self.runs / key)
 
     def reusable(self, key: str, stored: Sequence[str], any_code: bool, with_model: bool) -> Result | None:
-        """A finished run among the `stored` keys of one id: that of `key`, or with `any_code` else the latest."""
-        keys = [each for each in stored if any_code or each == key]
-        keys.sort(key=lambda each: (each != key, -(self.runs / each).stat().st_mtime))
-        found = next(filter(None, (self.finished(each, with_model) for each in keys)), None)
+        """Return the finished run `key`. With `any_code`, fall back on the latest of its id's `stored` keys."""
+        keys = [name for name in stored if any_code or name == key]
+        keys.sort(key=lambda name: (name != key, -(self.runs / name).stat().st_mtime))
+        found = next(filter(None, (self.finished(name, with_model) for name in keys)), None)
         return found and found | {"cached": True}
 
     def abandoned_log(self, key: str) -> str:
-        """What a run had logged when its process died. The next claim clears it away."""
+        """Return what a run had logged when its process died. The next claim deletes that log."""
         for log in self.work.glob(f"{key}.*.run/{LOG}"):
             with suppress(OSError):
                 return log.read_text("utf-8", "replace")
@@ -85,9 +85,9 @@ class Store:
 
     @contextmanager
     def claim(self, key: str, wait: bool) -> Iterator[Path | None]:
-        """An empty folder to build the run in; None if another process is at it and `wait` is false.
+        """Yield an empty folder to build the run in, or None if another process has the run and `wait` is false.
 
-        The claim is a lock that the operating system drops when its holder dies, in whichever way.
+        The claim is a lock that the operating system releases however its holder dies.
         """
         lock = filelock.FileLock(self.work / f"{key}.lock")
         try:
@@ -132,7 +132,7 @@ class Store:
 
 
 def _read_result(folder: Path) -> Result | None:
-    """None if it is absent or damaged."""
+    """Return the result in a run's folder, or None if it is absent or damaged."""
     try:
         result = read_json(folder / RESULT)
         require_readable(result, RUN_FORMAT, folder / RESULT)
@@ -142,7 +142,7 @@ def _read_result(folder: Path) -> Result | None:
 
 
 def _flush(folder: Path) -> None:
-    """So that a power cut cannot leave a published run with empty files."""
+    """Write the files to disk, so that a power cut cannot leave a published run with empty ones."""
     for path in filter(Path.is_file, folder.rglob("*")):
         with path.open("ab") as file:
             os.fsync(file.fileno())

@@ -37,7 +37,7 @@ def require_file(path: Path) -> None:
 
 
 def content_hash(path: Path) -> str:
-    """SHA-256 of a file, or of the names and contents of a folder's files."""
+    """Return the SHA-256 of a file, or of the names and contents of a folder's files."""
     if path.is_dir():
         files = sorted(file for file in path.rglob("*") if file.is_file())
         return hash_of({file.relative_to(path).as_posix(): content_hash(file) for file in files})

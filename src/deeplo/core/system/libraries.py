@@ -36,7 +36,7 @@ def extras_for(modules: Iterable[str]) -> tuple[str, ...]:
 
 @functools.cache
 def library_version(module: str) -> tuple[str, str | None]:
-    """The name and version of the distribution that holds a module, found without importing it."""
+    """Return the name and version of the distribution that holds a module, without importing it."""
     name = _distribution(module)
     for build in (name, f"{name}-cpu"):
         with suppress(importlib.metadata.PackageNotFoundError):

@@ -10,14 +10,14 @@ from rapidfuzz.process import cpdist
 
 MOST_CHANGED_SHARE = 0.25
 """Two texts are near if they differ by edits of at most this share of the longer one's words."""
-FEWEST_WORDS = 5
-"""The longer text must have this many words."""
+FEWEST_WORDS = 5  # in the longer text
 
 # These two bound the work for each text. They matter only where all of a text's bigrams are common.
 _MOST_BIGRAMS = 8
 _MOST_CANDIDATES_FOR_A_BIGRAM = 8
 
-_UNKNOWN, _BOUNDARY = "\x00", "\x01"
+_UNKNOWN = "\x00"
+_BOUNDARY = "\x01"
 Numbers = NDArray[np.int64]
 
 
@@ -45,11 +45,11 @@ class EditIndex:
         return self._codes[word]
 
     def pairs(self) -> list[tuple[int, int]]:
-        """The positions of indexed texts that are near each other. A text is compared with those before it."""
+        """List the positions of indexed texts that are near each other. A text is compared with those before it."""
         return self._near(self._texts, *self._own, ends=self._places)
 
     def nearest(self, texts: Iterable[Sequence[str]]) -> dict[int, int]:
-        """By the position of each given text that is near an indexed one, the position of the nearest."""
+        """Map the position of each given text to that of the nearest indexed text, if any is near."""
         coded = ["".join([self._codes.get(word, _UNKNOWN) for word in words]) for words in texts]
         if not coded or not self._texts:
             return {}
@@ -61,7 +61,7 @@ class EditIndex:
         return dict(reversed(self._near(coded, owners, which, ends=self._starts[which + 1])))
 
     def _near(self, texts: Sequence[str], owners: Numbers, which: Numbers, ends: Numbers) -> list[tuple[int, int]]:
-        """Pairs of a text and an indexed one, the nearest first. A bigram's candidates stop at its place in `ends`."""
+        """List near (text, indexed text) pairs, nearest first. A bigram's candidates stop at its place in `ends`."""
         counts = np.minimum(ends - self._starts[which], _MOST_CANDIDATES_FOR_A_BIGRAM)
         rows = np.flatnonzero(counts)
         rows = rows[_ranks(owners[rows]) < _MOST_BIGRAMS]
@@ -84,14 +84,17 @@ def _lengths(texts: Sequence[str]) -> Numbers:
 
 
 def _bigrams(texts: Sequence[str]) -> tuple[Numbers, Numbers]:
-    """The position of its text and a code, for each bigram. A text of n words has n + 1, with its two boundaries."""
+    """Return each bigram's text position and code. A text of n words has n + 1 bigrams, counting its boundaries."""
     joined = _BOUNDARY.join(["", *texts, ""]).encode("utf-32-le", "surrogatepass")
     words = np.frombuffer(joined, "<u4").astype(np.int64)
     return np.repeat(np.arange(len(texts)), _lengths(texts) + 1), words[:-1] << 32 | words[1:]
 
 
 def _rarest(owners: Numbers, which: Numbers, frequencies: Numbers) -> tuple[Numbers, Numbers]:
-    """Of each text's n + 1 bigrams, the n // 2 + 1 rarest, in that order."""
+    """Keep the n
+
+    2 + 1 rarest of each text's n + 1 bigrams, the rarest first.
+    """
     by_rarity = np.argsort(frequencies << 32 | (which + 1))
     which = which[by_rarity[np.argsort(owners[by_rarity], kind="stable")]]
     kept = _ranks(owners) <= (np.bincount(owners)[owners] - 1) // 2
@@ -99,6 +102,6 @@ def _rarest(owners: Numbers, which: Numbers, frequencies: Numbers) -> tuple[Numb
 
 
 def _ranks(values: Numbers) -> Numbers:
-    """For each of these sorted values, how many equal ones stand before it."""
+    """Count, for each of these sorted values, the equal ones before it."""
     places = np.arange(len(values))
     return places - np.maximum.accumulate(np.where(np.diff(values, prepend=-1) != 0, places, 0))

@@ -14,7 +14,7 @@ _WORD = regex.compile(rf"(?V1){_SPACED_LETTER}+|[[{UNSPACED}]--\p{{P}}]\p{{M}}*|
 
 
 def spellings(text: str) -> tuple[str, str]:
-    """Its words in lower case with spaces between them, with its numbers and without; empty for a single word.
+    """Return the text as lower-case words, once with its numbers and once without. A single word gives "" twice.
 
     An emoji is a word, and so is each character of a script without spaces.
     """
@@ -38,10 +38,8 @@ class NearDuplicates:
     """
 
     def __init__(self, texts: Sequence[str], is_template: Callable[[list[int]], bool] = lambda members: False) -> None:
-        self.family = list(range(len(texts)))
-        """For each text, the position of the first text of its family."""
-        self.in_templates = 0
-        """How many texts are in families that were broken up."""
+        self.family = list(range(len(texts)))  # for each text, the position of the first text of its family
+        self.in_templates = 0  # the number of texts in families that were broken up
         self._known: dict[str, int | None] = {text: position for position, text in enumerate(texts)}
         self._with_numbers: dict[str, int] = {}
         self._without_numbers: dict[str, int] = {}
@@ -63,7 +61,7 @@ class NearDuplicates:
         self._join([*same_words, *similar], is_template)
 
     def families_of(self, texts: Sequence[str]) -> list[int | None]:
-        """For any texts, the family of the nearest listed text, or None where none is near. They join no families."""
+        """Return the family of the nearest listed text for each of these, or None. The families do not change."""
         unmatched = {}
         for text in texts:
             if text not in self._known:

@@ -1,4 +1,4 @@
-"""Sentences in any script: one spelling for each, and tokens that join up again into the same text."""
+"""Normalizes text in any script, and splits it into tokens that can be joined into the same text again."""
 
 import re
 from collections.abc import Iterable
@@ -20,13 +20,13 @@ _TOKEN = regex.compile(rf"(?V1)(?P<word>(?:(?<={_LETTER})['’])?{_LETTER}+(?:(?
 
 
 def normalized(text: str) -> str:
-    """NFC, which also gives letters with a nukta one form, with single spaces and no invisible marks."""
+    """Return the text in NFC (which also unifies letters with a nukta), with single spaces and no invisible marks."""
     text = _DEVANAGARI_JOINERS.sub("", _INVISIBLE.sub("", text)).replace("\u200b", " ")
     return nfc(_TYPED_DANDA.sub(r"\1।", " ".join(text.split())))
 
 
 def tokenized(text: str) -> list[str]:
-    """Words with their vowel signs, numbers, clitics such as `'s`, and single signs.
+    """Split a text into words with their vowel signs, numbers, clitics such as `'s`, and single signs.
 
     In scripts that have no spaces, each character is a token. Where two tokens touch, the one that is no word takes
     the `JOINER`, so that a word is the same token wherever it stands.

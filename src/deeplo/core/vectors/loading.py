@@ -10,7 +10,7 @@ from deeplo.core.vectors.table import MIXTURE, SubwordVectors, Vectors
 
 
 def load_vectors(folder: Path) -> Vectors:
-    """The matrix is memory-mapped, so processes share it and read only the rows that they use."""
+    """Open a saved table. Its matrix is memory-mapped, so processes share it and read only the rows they use."""
     words, matrix = read_json(folder / "words.json"), np.load(folder / "matrix.npy", "r", allow_pickle=False)
     aliases = read_json(folder / "aliases.json") if (folder / "aliases.json").exists() else None
     if (folder / "tokenizer.json").exists():

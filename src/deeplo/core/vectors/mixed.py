@@ -18,7 +18,7 @@ Rows = NDArray[np.float32]
 
 @dataclass(frozen=True, eq=False)
 class Kernel:
-    """k(x, z) for each z of `landmarks` [m, d]: exp(-‖x - z‖² / 2σ²) with σ the `width`, or without one x · z."""
+    """The kernel k(x, z) for each z of `landmarks` [m, d]: exp(-‖x - z‖² / 2σ²) with σ = `width`, or else x · z."""
 
     landmarks: NDArray[np.float64]
     width: float | None = None
@@ -28,7 +28,7 @@ class Kernel:
         return cls(np.eye(dimension))
 
     def __call__(self, rows: NDArray[np.floating]) -> NDArray[np.float64]:
-        """[n, d] gives [n, m]."""
+        """Map rows [n, d] to kernel values [n, m]."""
         values = rows @ self.landmarks.T
         if self.width is None:
             return values
@@ -50,7 +50,7 @@ class View:
     weights: NDArray[np.float64]
 
     def lookup(self, words: Sequence[str]) -> Rows:
-        """A word that gets zeros from the table keeps them."""
+        """Return the words' mapped vectors. A word that gets zeros from the table keeps them."""
         found = np.zeros((len(words), self.weights.shape[1]), np.float32)
         for start in range(0, len(words), WORDS_AT_A_TIME):
             rows = self.table.lookup(words[start : start + WORDS_AT_A_TIME])
@@ -63,7 +63,7 @@ class View:
 
 
 def mixed(first: Rows, second: Rows, shares: Sequence[float]) -> Rows:
-    """The weighted sum of two views' rows. A word that only one of them has gets the whole of that row."""
+    """Return the weighted sum of two views' rows. A word that only one view has gets that row unweighted."""
     in_both = first.any(axis=1, keepdims=True) & second.any(axis=1, keepdims=True)
     return np.where(in_both, shares[0] * first + shares[1] * second, first + second)
 

@@ -17,10 +17,13 @@ _SAMPLED_ROWS = 4096
 
 
 class Vectors:
-    """`matrix` [words, dimension] has a row for each of `words`. A table is never changed once it is made.
+    """A table of word vectors that never changes. `matrix` [words, dimension] has a row for each of `words`.
 
     `aliases` are further words, each with the number of the row that it shares. `suffixes` is a table of endings in
     lower case, the empty one included, for the words that this one does not cover.
+
+    >>> Vectors(["cat", "dog"], np.eye(2), aliases={"puppy": 1}).lookup(["Cat", "puppy", "emu"]).tolist()
+    [[1.0, 0.0], [0.0, 1.0], [0.0, 0.0]]
     """
 
     def __init__(
@@ -48,7 +51,7 @@ class Vectors:
         return typical_length(self.matrix)
 
     def vocabulary(self) -> Iterable[str]:
-        """The whole words that it lists, in order."""
+        """Return the whole words that the table lists, in order."""
         return self._rows
 
     def covers(self, word: str) -> bool:
@@ -56,7 +59,7 @@ class Vectors:
         return word in self._rows or word.lower() in self._rows
 
     def lookup(self, words: Sequence[str]) -> NDArray[np.float32]:
-        """[words, dimension]: the row of each word, else of its lower case, else of its longest suffix, else zeros."""
+        """Return [words, dimension]: each word's row, or that of its lower case or longest suffix, or zeros."""
         found = np.zeros((len(words), self.dimension), np.float32)
         for index, word in enumerate(words):
             if (vector := self._vector(word)) is not None:
@@ -71,7 +74,7 @@ class Vectors:
         return self.suffixes._vector(next(filter(self.suffixes.covers, suffixes_of(word.lower())), ""))
 
     def with_rows(self, words: Sequence[str], matrix: NDArray[np.floating]) -> "Vectors":
-        """A table of the same kind in which `words` have the rows of `matrix`, and other words keep their vectors."""
+        """Return a copy in which `words` have the rows of `matrix`, and other words keep their vectors."""
         table = copy.copy(self)
         aliases = {**self.aliases, **{word: row for row, word in enumerate(words, len(self.words))}}
         Vectors.__init__(table, [*self.words, *words], np.concatenate([self.matrix, matrix]), aliases, self.suffixes)
@@ -131,11 +134,11 @@ class SubwordVectors(Vectors):
 
 
 def suffixes_of(word: str) -> list[str]:
-    """The endings that a word backs off to, from the longest to the empty one."""
+    """List the endings that a word backs off to, from the longest to the empty one."""
     return [word[start:] for start in range(max(len(word) - LONGEST_SUFFIX, 0), len(word) + 1)]
 
 
 def typical_length(matrix: NDArray[np.floating]) -> float:
-    """The median length of evenly spaced rows, leaving out zeros; 1 if there are only zeros."""
+    """Return the median length of a sample of the non-zero rows, or 1 if there are none."""
     lengths = np.linalg.norm(matrix[:: len(matrix) // _SAMPLED_ROWS + 1].astype(np.float64), axis=1)
     return float(np.median(lengths[lengths > 0])) if lengths.any() else 1.0

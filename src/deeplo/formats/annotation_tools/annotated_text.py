@@ -26,16 +26,12 @@ class CharacterSpan(NamedTuple):
 @dataclass(frozen=True)
 class AnnotatedText:
     text: str
-    spans: Sequence[CharacterSpan] | None
-    """In order, and without overlaps. None if nobody has annotated the text."""
+    spans: Sequence[CharacterSpan] | None  # sorted and disjoint, or None if nobody has annotated the text
     path: Path
     line: int
-    tokens: Sequence[Token] = ()
-    """The offsets of the tokens, if the tool gives them. The text is then one sentence."""
-    record: Mapping[str, Any] = field(default_factory=dict)
-    """The JSON object or CSV row that the text came from."""
-    is_whole_file: bool = False
-    """Whether the lines of the text are the lines of `path`."""
+    tokens: Sequence[Token] = ()  # their offsets, if the tool gives them; the text is then one sentence
+    record: Mapping[str, Any] = field(default_factory=dict)  # the JSON object or CSV row that it came from
+    is_whole_file: bool = False  # whether the lines of the text are the lines of `path`
 
 
 def tagged_sentences(text: AnnotatedText, split: Sequence[Sequence[Token]], bio: bool = True) -> list[Sentence]:

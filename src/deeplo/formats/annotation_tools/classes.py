@@ -24,7 +24,7 @@ _PRODIGY_ANSWERS = ("accept", "reject", "ignore")
 
 
 def labels_in(cell: str) -> list[str]:
-    """The labels of a cell that holds one, or a list as JSON or Python writes it, or an object of choices or scores."""
+    """List a cell's labels. It may hold one, a list in JSON or Python, or an object of choices or scores."""
     value: Any = cell
     if isinstance(cell, Nested):
         value = json.loads(cell)
@@ -35,21 +35,14 @@ def labels_in(cell: str) -> list[str]:
             value = cell
     if isinstance(value, dict) and "choices" in value:
         value = value["choices"]
-    elif isinstance(value, dict) and {str(score) for score in value.values()} <= {
-        "0",
-        "1",
-        "0.0",
-        "1.0",
-        "True",
-        "False",
-    }:
+    elif isinstance(value, dict) and set(map(str, value.values())) <= {"0", "1", "0.0", "1.0", "True", "False"}:
         value = [label for label, score in value.items() if str(score) in ("1", "1.0", "True")]
     labels = map(as_text, value if isinstance(value, list) else [value])
     return list(dict.fromkeys(label for label in labels if label.strip()))
 
 
 def fasttext_table(path: Path, options: ReadOptions) -> Table | None:
-    """A file in fastText's format, where each word that starts with `__label__` is a label. None for any other."""
+    """Open a file in fastText's format, where labels start with `__label__`. Return None for any other file."""
     if options.format not in (None, "fasttext") or is_spreadsheet(path):
         return None
     file = TextFile(path, options.encoding)
@@ -81,7 +74,7 @@ def flattened_tasks(table: Table) -> tuple[Table, list[str]]:
 
 
 def _choices(task: dict[str, Any]) -> dict[str, Any]:
-    """For each `<Choices>` tag, the answer of most of the task's annotators. Without a majority it is empty."""
+    """Return the majority's answer for each `<Choices>` tag, or None where the annotators have no majority."""
     votes: dict[str, Counter[tuple[str, ...]]] = {}
     for region in chain.from_iterable(submitted_results(task)):
         if isinstance(value := region.get("value"), dict) and isinstance(value.get("choices"), list):

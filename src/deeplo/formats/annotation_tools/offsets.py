@@ -24,8 +24,7 @@ class RawSpan(NamedTuple):
     label: str
     line: int
     quote: str | None = None
-    continues: bool = False
-    """Whether this is a later part of a discontinuous span."""
+    continues: bool = False  # whether this is a later part of a discontinuous span
 
 
 class Counting(Enum):

@@ -17,7 +17,7 @@ __all__ = ["Document", "Edit", "JsonValue", "Value", "column_document", "table_d
 
 
 def table_document(table: Table) -> Document:
-    """The document of a table that `read_table` opened. Of any other table, only the cells can be kept."""
+    """Return the document of a table from `read_table`. For any other table, only the cells can be kept."""
     if table.format == "xlsx":
         return WorkbookDocument(table)
     if table.objects is not None:
@@ -26,7 +26,7 @@ def table_document(table: Table) -> Document:
 
 
 def column_document(path: Path, encoding: str | None, is_conllu: bool = False) -> Document:
-    """The document of a column file or of CoNLL-U. Each line is a row, and a comment is a row with one cell."""
+    """Return the document of a column file or CoNLL-U. Each line is a row, and a comment has one cell."""
     file = TextFile(path, encoding)
     has_tabs = is_conllu or any("\t" in line.strip() and not line.startswith("#") for _, line in file.lines())
     is_quoted = has_tabs and any(one != other for one, other in zip(file.lines(), unquoted_lines(file), strict=False))

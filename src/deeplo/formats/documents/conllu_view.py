@@ -60,7 +60,7 @@ class ConlluView(View):
         return sorted(edits, key=lambda edit: edit.line)
 
     def _block(self, entry: Entry, old: Sequence[str]) -> list[str]:
-        """The sentence's lines. Fields that the annotator filled come first, then those that it had elsewhere."""
+        """Return the sentence's lines. A field that the annotator filled in wins over its value from elsewhere."""
         words, tags = parts(entry.example.input), parts(entry.example.label)
         sources = [block for block in (old, entry.extras.conllu, entry.typed.conllu) if word_count(block) == len(words)]
         lines: list[str] = []

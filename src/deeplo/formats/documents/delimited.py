@@ -40,7 +40,7 @@ class DelimitedDocument(Document):
                 is_open = not ending
 
     def _records(self) -> Iterator[Row]:
-        """Each row with one cell: its text in the file, line end included. A quoted cell may span several lines."""
+        """Yield each row as one cell with its exact text and line end. A quoted cell may span several lines."""
         with self.table.path.open(encoding=str(self.table.facts["encoding"]), newline="") as file:
             first = file.readline().removeprefix(_MARK)
             lines = chain([first], file)
@@ -87,7 +87,7 @@ class _Spelling:
         return self.style.delimiter.join(cells)
 
     def _split(self, record: str) -> list[str]:
-        """The cells as they are written, with their quotation marks and padding."""
+        """Split a record into cells as they are written, with their quotation marks and padding."""
         if self.style.delimiter == " ":
             return re.findall("[^ ]+", record)
         if not self.quote or self.quote not in record:
@@ -98,7 +98,7 @@ class _Spelling:
         return re.findall(cell, record + self.style.delimiter)
 
     def _guarded(self, cell: str) -> str:
-        """An apostrophe keeps a spreadsheet from running the cell as a formula. The readers take it off again."""
+        """Add an apostrophe if a spreadsheet would run the cell as a formula. The readers remove it again."""
         text = cell.lstrip(" ") if self.is_padded else cell
         if self.quote and text.startswith(self.quote):
             text = text.rstrip(" ")[1:-1].replace(self.quote * 2, self.quote)

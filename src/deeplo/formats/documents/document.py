@@ -61,11 +61,11 @@ class Document:
                 write_row([*row, *[None] * (len(header) - len(row))])
 
     def values(self) -> Iterator[tuple[int, Sequence[Value]]]:
-        """The line and the cells of each row, with their types, for copying into another document."""
+        """Yield the line and the typed cells of each row, for copying into another document."""
         return ((row.line, typed_cells(row)) for row in self.table.rows())
 
     def width(self, start: int = 0) -> int:
-        """The number of the first column from which all cells are empty, in the rows from line `start` on."""
+        """Count the columns up to the last one with a filled cell, in the rows from line `start` on."""
         rows = (row for row in self.table.rows() if row.line >= start)
         return max((number for row in rows for number, cell in enumerate(row.cells, 1) if cell), default=0)
 
@@ -73,7 +73,7 @@ class Document:
         raise NotImplementedError
 
     def edited_rows(self, edits: Iterable[Edit], start: int = 0, texts: Container[int] = ()) -> Iterator[list[Cell]]:
-        """The cells of the rows from line `start` on. Whole numbers become numbers, except in the columns `texts`."""
+        """Yield the edited rows from line `start` on. Whole numbers become numbers, except in the columns `texts`."""
         for row, changes in with_edits(self.table.rows(), edits):
             if row is not None and row.line < start:
                 continue
@@ -85,7 +85,7 @@ class Document:
 
 
 def with_edits(rows: Iterable[Row], edits: Iterable[Edit]) -> Iterator[tuple[Row | None, dict[int, Value]]]:
-    """Each row with its changed cells, and each new row, as None, in its place. Neither is read far ahead."""
+    """Lazily yield each row with its changed cells. A new row is yielded in its place, as None with its cells."""
     groups = ((line, list(group)) for line, group in groupby(edits, lambda edit: edit.line))
     line, group = next(groups, (_END, []))
     for row in rows:
@@ -99,18 +99,18 @@ def with_edits(rows: Iterable[Row], edits: Iterable[Edit]) -> Iterator[tuple[Row
 
 
 def typed_cells(row: Row, texts: Container[int] = ()) -> list[Cell]:
-    """The row's cells. Ids and counts become numbers, so that a workbook still sorts by them."""
+    """List the row's cells, with ids and counts as numbers so that a workbook still sorts by them."""
     cells = enumerate(row.cells)
     return [int(cell) if number not in texts and _COUNT.fullmatch(cell) else cell for number, cell in cells]
 
 
 def in_one_cell(items: Sequence[str]) -> str:
-    """A sentence's words or tags with spaces between them, or as a JSON list if one of them holds a space."""
+    """Join a sentence's words or tags with spaces, or as a JSON list if one of them contains a space."""
     return " ".join(items) if all(item.split() == [item] for item in items) else json_text(list(items))
 
 
 def as_text(value: Value) -> str:
-    """The value as the readers spell it."""
+    """Return the value as the text that the readers would give for it."""
     if isinstance(value, datetime.datetime):
         return value.isoformat(" ").removesuffix(" 00:00:00")
     if isinstance(value, bool):

@@ -1,4 +1,4 @@
-"""The columns in which a table of tokens numbers its sentences and words, so that added rows go on with them."""
+"""Continues a token table's sentence and word numbers in the rows that are added to it."""
 
 from collections.abc import Mapping, Sequence
 from itertools import count
@@ -26,7 +26,7 @@ class Numbering:
         self.parts_sentences = bool(self._sentences or self._positions)
 
     def number(self, rows: Sequence[dict[int, Value]]) -> None:
-        """A sentence keeps the id that it had, unless another has it."""
+        """Number the rows of one sentence. It keeps its own id, unless another sentence has that."""
         for column, taken in self._sentences.items():
             if as_text(name := rows[0].get(column)) in ("", "_", *taken):
                 name = next(number for number in count(len(taken) + 1) if str(number) not in taken)

@@ -39,8 +39,8 @@ def separate_formulas(sheet: SheetXml, everywhere: bool) -> None:
     for link, part in package.related(package.workbook, "calcChain").items():
         del package.parts[part]
         links, types = package.links(package.workbook), package.xml("[Content_Types].xml")
-        links[:] = [each for each in links if each.get("Id") != link]
-        types[:] = [each for each in types if each.get("PartName") != f"/{part}"]
+        links[:] = [item for item in links if item.get("Id") != link]
+        types[:] = [item for item in types if item.get("PartName") != f"/{part}"]
 
 
 def make_room(sheet: SheetXml, after: Sequence[int]) -> None:
@@ -55,7 +55,7 @@ def make_room(sheet: SheetXml, after: Sequence[int]) -> None:
 
     sheet.rows = {moved(line): row for line, row in sheet.rows.items()}
     attached = [part for kind in ("table", "comments") for part in package.related(sheet.part, kind).values()]
-    for element in (each for part in (sheet.part, *attached) for each in package.xml(part).iter("{*}*")):
+    for element in (node for part in (sheet.part, *attached) for node in package.xml(part).iter("{*}*")):
         for name in ("ref", "sqref", "r") if etree.QName(element).localname == "c" else ("ref", "sqref"):
             if name in element.attrib:
                 element.set(name, shifted(element.get(name)))

@@ -40,13 +40,13 @@ class Package:
         return self._parsed[name]
 
     def links(self, name: str) -> Any:
-        """The relationships of a part."""
+        """Return the relationships of a part."""
         folder, base = posixpath.split(name)
         links = posixpath.join(folder, "_rels", f"{base}.rels")
         return self.xml(links) if links in self.parts else []
 
     def related(self, name: str, kind: str) -> dict[str, str]:
-        """The names of the parts of one kind that a part links to, by the link's id."""
+        """Return the names of the parts of one kind that a part links to, by the link's id."""
         links = (link for link in self.links(name) if link.get("Type", "").endswith(f"/{kind}"))
         folder = posixpath.dirname(name)
         found = {
@@ -76,7 +76,7 @@ class SheetXml:
         self.part = package.related(package.workbook, "worksheet")[link]
         self.root = package.xml(self.part)
         self._data = self.root.find("{*}sheetData")
-        is_1904 = any(each.get("date1904") in ("1", "true") for each in book.iter("{*}workbookPr"))
+        is_1904 = any(node.get("date1904") in ("1", "true") for node in book.iter("{*}workbookPr"))
         self._epoch = MAC_EPOCH if is_1904 else WINDOWS_EPOCH
         self._styles: dict[tuple[int, int], int] = {}
         self.rows: dict[int, Any] = {}
@@ -86,7 +86,7 @@ class SheetXml:
             self.rows[line] = row
 
     def cells(self, line: int) -> dict[int, Any]:
-        """The cell elements of a row, by column from 0. A cell without an address follows the one before it."""
+        """Return a row's cell elements, by column from 0. A cell without an address follows the one before it."""
         cells, column = {}, -1
         for cell in self.rows[line].iterchildren("{*}c") if line in self.rows else ():
             letters = cell.get("r", "").rstrip("0123456789")
@@ -99,7 +99,7 @@ class SheetXml:
         return any(column in cells and cells[column].find("{*}f") is not None for column in columns)
 
     def set(self, line: int, values: Mapping[int, Value], is_new: bool, output: Path) -> None:
-        """A cell keeps its look. A new one looks like that above it in a new row, and else like that on its left."""
+        """Write values into a row. A new cell is styled like the one above it in a new row, or else on its left."""
         if line not in self.rows and all(value is None for value in values.values()):
             return
         if line not in self.rows:
@@ -144,10 +144,10 @@ class SheetXml:
         return _GENERAL
 
     def _style(self, base: int, number_format: int) -> int:
-        """The number of a style that is `base` with another number format."""
+        """Return the number of a style that is `base` with another number format."""
         if (base, number_format) not in self._styles:
             parts = self.package.related(self.package.workbook, "styles").values()
-            styles: Any = next((each for part in parts for each in self.package.xml(part).iter("{*}cellXfs")), [])
+            styles: Any = next((node for part in parts for node in self.package.xml(part).iter("{*}cellXfs")), [])
             number = base
             if base < len(styles) and styles[base].get("numFmtId", "0") != str(number_format):
                 number = len(styles)

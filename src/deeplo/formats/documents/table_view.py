@@ -102,7 +102,7 @@ class TableView(View):
         return {n: [[as_text(self._at(line, n)) for line in lines] for lines in self.lines.values()] for n in others}
 
     def _columns_for(self, entries: Sequence[Entry]) -> tuple[dict[str, int], list[Edit]]:
-        """The column of each name, and the edit of the header that adds those it lacks. A column file gets none."""
+        """Return each name's column, and the edit that adds new names to the header. A column file gets none."""
         columns = {plain(name) or name: n for n, name in reversed([*enumerate(self._names)])}
         rows = (cells for entry in entries for cells in (*entry.extras.rows, *entry.typed.rows))
         new = {key: name for cells in rows for name in cells if (key := plain(name) or name) not in columns}
@@ -118,7 +118,7 @@ class TableView(View):
         return columns, [Edit(min(self.lines) - 1, names, is_new=True)]
 
     def _cells(self, entry: Entry, columns: Mapping[str, int]) -> Iterator[dict[int, Value]]:
-        """The cells to write in each row of an entry. A new row is as wide as the others."""
+        """Yield the cells to write in each row of an entry. A new row is as wide as the others."""
         assert self.label is not None
         example, first = entry.example, min(self.lines)
         pairs: list[tuple[Text, Text]] = [(example.input, example.label)]
@@ -156,7 +156,7 @@ class TableView(View):
 
 
 def _row_of(extras: Extras, position: int, rows: int) -> Mapping[str, Value]:
-    """The cells for one of an example's rows. Between a row for each word and a row for all, the first row has them."""
+    """Return the cells for one of an example's rows. If the numbers of rows differ, the first row gets them all."""
     if len(extras.rows) == rows:
         return extras.rows[position]
     return {name: value for cells in reversed(extras.rows) for name, value in cells.items()} if position == 0 else {}

@@ -48,11 +48,11 @@ class View(ABC):
 
     @abstractmethod
     def extras(self) -> dict[int, Extras]:
-        """The rest of each example, by the line on which it starts."""
+        """Return the other cells of each example, by the line on which it starts."""
 
     @abstractmethod
     def edits(self, entries: Sequence[Entry], starts_documents: bool) -> list[Edit]:
-        """The edits that write the entries. With `starts_documents`, each added sentence is a document of its own."""
+        """List the edits that write the entries. With `starts_documents`, each added sentence is its own document."""
 
     @abstractmethod
     def can_write(self, output: Path) -> bool:

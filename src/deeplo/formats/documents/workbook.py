@@ -19,14 +19,14 @@ _PLAIN_WORKBOOK = b"spreadsheetml.sheet.main+xml"
 
 class WorkbookDocument(Document):
     def can_keep(self, output: Path | None) -> bool:
-        """Excel does not open a template, or a workbook with macros, under the name .xlsx."""
+        """Whether the copy can be .xlsx. Excel does not open a template or a workbook with macros under that name."""
         if output is None or output.suffix.lower() != ".xlsx":
             return False
         with zipfile.ZipFile(self.table.path) as archive:
             return _PLAIN_WORKBOOK in archive.read("[Content_Types].xml")
 
     def values(self) -> Iterator[tuple[int, Sequence[Value]]]:
-        """A formula gives its stored result."""
+        """Yield the line and the typed cells of each row. A formula gives its stored result."""
         import openpyxl
 
         with (

@@ -19,7 +19,7 @@ _COLUMN_NAMES = re.compile(r"# ?global\.columns = (.*)")
 
 
 def read_rows(file: TextFile) -> Iterator[Row]:
-    """The rows of a column file, without its comments. A cell that is empty but has its tab is kept."""
+    """Yield the rows of a column file, without its comments. An empty cell is kept if it has its tab."""
     lines = unquoted_lines(file)
     start = list(islice(lines, _SAMPLE_LINES))
     shape = _Shape.of([line for _, line in start])
@@ -69,7 +69,7 @@ class _Shape:
         return cells
 
     def is_comment(self, line: str, starts_sentence: bool) -> bool:
-        """A token can be # or start with it, so a comment is told by not having a token's columns."""
+        """Whether the line lacks a token's columns. A leading # is not enough, since a token can start with it."""
         cells = self.split(line)
         if METADATA.match(line) or self.is_numbered or cells[0].startswith("# "):
             return True
@@ -85,13 +85,13 @@ class _Shape:
 
 
 def has_tabs_between_words(file: TextFile) -> bool:
-    """In an interlinear sheet, titles and translations have none."""
+    """Whether over a quarter of the lines have tabs. An interlinear sheet's titles and translations have none."""
     sample = [line.strip() for _, line in islice(file.lines(), _SAMPLE_LINES) if line.strip()]
     return 4 * sum("\t" in line for line in sample) > len(sample)
 
 
 def ragged_rows(file: TextFile) -> Iterator[Row]:
-    """Split at tabs. Two quotation marks that are words of one row must not pass for the ends of one cell."""
+    """Split at tabs, taking care that two quotation marks that are words are not read as one quoted cell."""
     is_bare = any('"' in line.split("\t") for _, line in file.lines())
     return (Row(number, _split(line, True)) for number, line in (file.lines() if is_bare else unquoted_lines(file)))
 

@@ -65,7 +65,7 @@ class Field:
 
 
 def field_named(name: int | str, file: TextFile) -> Field:
-    """The field of that name in this file, whose `# global.columns` may name further columns."""
+    """Return the field of that name in this file, whose `# global.columns` may name further columns."""
     first = next((line for _, line in islice(file.lines(), 1)), "")
     names = first.partition("=")[2].lower().split() if first.startswith("# global.columns") else []
     return Field(names.index(str(name).lower()) + 1 if str(name).lower() in names else name)
@@ -83,7 +83,7 @@ def _is_head(cell: str) -> bool:
 
 
 def read_conllu(file: TextFile, field: Field | None) -> Iterator[Sentence]:
-    """Sentences of syntactic words: multiword ranges and empty nodes are no tokens. A missing tag is `EMPTY`."""
+    """Yield sentences of syntactic words, without multiword ranges and empty nodes. A missing tag is `EMPTY`."""
     sentence = Sentence()
     block: list[str] = []
     document: int | None = None
@@ -115,7 +115,7 @@ def read_conllu(file: TextFile, field: Field | None) -> Iterator[Sentence]:
 
 
 def _cells(line: str, file: TextFile, number: int) -> list[str]:
-    """A cell too many within the ten is a stray tab, which shifts the others. It shows in the column of heads."""
+    """Split and check a line. A stray tab shifts the later cells, which shows in the column of heads."""
     cells = [cell.strip(" ") or cell for cell in line.split("\t")]
     has_more = any(cell.strip() for cell in cells[len(COLUMNS) :])
     if len(cells) < len(COLUMNS) or (has_more and not (_is_head(cells[6]) and all(cells[: len(COLUMNS)]))):
@@ -137,13 +137,13 @@ def _cells(line: str, file: TextFile, number: int) -> list[str]:
 
 
 def word_rows(sentence: Sentence) -> list[list[str]]:
-    """The cells of each word of a sentence that was read from CoNLL-U."""
+    """List the cells of each word of a sentence that was read from CoNLL-U."""
     rows = (line.split("\t") for line in sentence.conllu or ())
     return [cells for cells in rows if _WORD_ID.fullmatch(cells[0].strip(" "))]
 
 
 def written_text(sentence: Sentence) -> str | None:
-    """The running text that a sentence's words were split from, if its file says."""
+    """Return the running text that a sentence's words were split from, if its file records it."""
     if sentence.conllu is None:
         return sentence.text
     if comment := next(filter(None, map(_TEXT.fullmatch, sentence.conllu)), None):
@@ -155,7 +155,7 @@ def written_text(sentence: Sentence) -> str | None:
 
 
 def conllu_block(sentence: Sentence, tags: Sequence[str], field: Field, sent_id: int | str | None = None) -> str:
-    """The sentence with its tags in `field`. All else that was read from CoNLL-U is written back as it stood.
+    """Format the sentence with its tags in `field`. All else that was read from CoNLL-U is written back as it stood.
 
     A sentence from elsewhere gets `sent_id`, which must be unique in its file.
     """

@@ -19,7 +19,7 @@ def word_count(block: Sequence[str]) -> int:
 
 
 def name_of(line: str) -> str:
-    """What a line is in any version of its sentence: a comment's name, or the id of a word, range or empty node."""
+    """Return what identifies a line across versions: a comment's name, or the id of a word, range or empty node."""
     found = _COMMENT_NAME.match(line)
     return f"# {found[1]}" if found else line.partition("\t")[0].strip()
 
@@ -33,7 +33,7 @@ def text_of(lines: Sequence[str]) -> str:
 
 
 def paired(old: Sequence[str], new: Sequence[str]) -> list[int | None]:
-    """For each new line, the position of the old one that it is a version of. Comments may repeat a name."""
+    """Return, for each new line, the position of its old version or None. Comments may repeat a name."""
     free: dict[str, list[int]] = {}
     for position, line in enumerate(old):
         free.setdefault(name_of(line), []).append(position)
@@ -41,7 +41,7 @@ def paired(old: Sequence[str], new: Sequence[str]) -> list[int | None]:
 
 
 def merged(old: Sequence[str], new: Sequence[str]) -> list[str]:
-    """Every line of both, in the old order. A field that the new version leaves empty keeps its old value."""
+    """Merge the lines of both, in the old order. A field that the new version leaves empty keeps its old value."""
     lines, pending = [[line] for line in old], list[str]()
     for line, position in zip(new, paired(old, new), strict=True):
         if position is None:
@@ -54,7 +54,7 @@ def merged(old: Sequence[str], new: Sequence[str]) -> list[str]:
 
 
 def named(block: Sequence[str], taken: set[str], default: str) -> list[str]:
-    """The sentence with a `sent_id` that no other has: its own, which gets a number after it if it is taken."""
+    """Give the sentence a unique `sent_id`: its own or `default`, with a number added if that is taken."""
     lines = list(block)
     position = next((n for n, line in enumerate(lines) if SENT_ID.match(line)), None)
     if position is None:

@@ -38,7 +38,7 @@ class Place(NamedTuple):
 def find_interlinear(
     rows: Callable[[], Iterator[Row]], path: Path, options: ReadOptions, choose: ChooseLabels | None
 ) -> "Interlinear | None":
-    """`dataset.format=interlinear` says that the rows are such a sheet, and `columns` that they are not."""
+    """Return a reader if the rows are interlinear. `dataset.format=interlinear` or `columns` settles that."""
     given = (options.format or "").partition(":")[0]
     if given == "columns":
         return None
@@ -77,7 +77,7 @@ class Interlinear:
         self._height = len(self.names) or max(heights, key=heights.__getitem__, default=1)
         sample = [self._by_number(block) for block in blocks]
         tiers = [
-            Column(n, plain(self.names[n]) if self.names else "", [c for each in sample for c in _filled(each.get(n))])
+            Column(n, plain(self.names[n]) if self.names else "", [c for own in sample for c in _filled(own.get(n))])
             for n in range(self._height)
         ]
         if not (choose and any(self._has_tags_unlike_its_name(tier, choose) for tier in tiers)):
@@ -95,7 +95,7 @@ class Interlinear:
         return bool(choose([tier], None)) and not choose([name], None)
 
     def _require_sure_names(self, options: ReadOptions) -> None:
-        """Sentences that all start with the same word look as if that word and its tag named their tiers."""
+        """Refuse unfamiliar tier names, which may only be a first word that all sentences share, and its tag."""
         given = {plain(key) for key in (options.text_column, options.label_column) if isinstance(key, str)}
         if self.names and not (FAMILIAR_TIERS | given).intersection(map(plain, self.names)):
             message = (
@@ -119,7 +119,7 @@ class Interlinear:
                 yield Sentence(filled, [words.line] * len(filled), self._tags(tiers, self._label))
 
     def places(self) -> Iterator[Place]:
-        """One for each of `sentences`."""
+        """Yield the place of each of `sentences`."""
         for tiers in self._blocks():
             words = tiers[self._words]
             last_line = max(tier.line for tier in tiers.values() if tier is words or not tier.is_free)
@@ -135,7 +135,7 @@ class Interlinear:
                 raise InputError(message, self.path, block[0].line)
 
     def _by_number(self, block: Sequence[Tier]) -> dict[int, Tier]:
-        """Without names, only rows that have a cell for each word count, since others are often left out."""
+        """Number a block's tiers. Without names, only rows with a cell for each word count, as others are optional."""
         if self.names:
             numbers = {plain(name): number for number, name in enumerate(self.names)}
             return {numbers[plain(tier.name)]: tier for tier in block if plain(tier.name) in numbers}
@@ -210,7 +210,7 @@ def _filled(tier: Tier | None) -> list[str]:
 
 
 def _words_among(tiers: Sequence[Column], label: Column | None, choose: ChooseLabels | None) -> Column:
-    """The tier with a familiar name, or else the first that does not hold the tags."""
+    """Return the tier with a familiar name, or else the first that does not hold the tags."""
     named = [tier for name in WORD_TIERS for tier in tiers if tier.header == name]
     untagged = [tier for tier in tiers if tier is not label and not (choose and choose([tier], None))]
     return (named or untagged or tiers)[0]

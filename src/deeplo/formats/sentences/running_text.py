@@ -19,7 +19,7 @@ _SAMPLE_LINES = 1000
 
 
 def read_running_text(file: TextFile, splitting: Tokenize | Segmenter) -> Iterator[Sentence]:
-    """At least one sentence for every line, empty ones too, so that output can line up with input."""
+    """Yield at least one sentence for every line, even an empty one, so that output can line up with input."""
     if splitting == "auto":
         splitting = guess_tokenize(line for _, line in islice(file.lines(), _SAMPLE_LINES))
     for number, line in file.lines():
@@ -27,7 +27,7 @@ def read_running_text(file: TextFile, splitting: Tokenize | Segmenter) -> Iterat
 
 
 def split_sentences(text: str, splitting: Tokenize | Segmenter, path: Path, line: int) -> list[Sentence]:
-    """The sentences of a line or a cell. Only a segmenter finds more than one."""
+    """Split a line or a cell into sentences. Only a segmenter finds more than one."""
     sentences = [sentence_of(text, tokens) for tokens in token_offsets(text, splitting)] or [Sentence()]
     if len(sentences) == 1:
         sentences[0].text = text
@@ -38,7 +38,7 @@ def split_sentences(text: str, splitting: Tokenize | Segmenter, path: Path, line
 
 
 def token_offsets(text: str, splitting: Tokenize | Segmenter) -> list[list[Token]]:
-    """The tokens of each sentence, with their places in the text."""
+    """List the tokens of each sentence, with their places in the text."""
     if isinstance(splitting, Segmenter):
         return splitting.sentences(text)
     tokens, end = [], 0
@@ -58,7 +58,7 @@ def sentence_of(text: str, tokens: Sequence[Token]) -> Sentence:
 
 
 def tag_separator(lines: Iterable[str]) -> str | None:
-    """What joins words to their tags, if the lines look like `The/DET dog/NOUN` or `The_DET dog_NOUN`."""
+    """Return the mark between word and tag, if the lines look like `The/DET dog/NOUN` or `The_DET dog_NOUN`."""
     rows = [_BETWEEN_SPACES.findall(line) for line in lines]
     items = list(chain.from_iterable(rows)) if any(len(row) > 1 for row in rows) else []
     return next((mark for mark in "/_" if 5 * sum(mark in item[1:-1] for item in items) > 4 * len(items)), None)
@@ -75,7 +75,7 @@ def read_tagged_text(file: TextFile, separator: str) -> Iterator[Sentence]:
 
 
 def guess_tokenize(lines: Iterable[str]) -> Tokenize:
-    """Text whose punctuation mostly stands alone has been tokenized, and its `U.S.` or `3.` should stay whole."""
+    """Split only at spaces if punctuation mostly stands alone, so that tokenized text keeps `U.S.` or `3.` whole."""
     alone = attached = 0
     for line in lines:
         for word in _BETWEEN_SPACES.findall(line):

@@ -27,19 +27,14 @@ class Sentence:
     lines: list[int] = field(default_factory=list)
     tags: list[str] = field(default_factory=list)
     document: int | None = None
-    text: str | None = None
-    """The running text that the words were split from."""
-    conllu: list[str] | None = None
-    """Its lines in a CoNLL-U file, comments included, to be written back unchanged."""
-    group: str = ""
-    """Its cell of the group column."""
-    contractions: dict[int, Contraction] = field(default_factory=dict)
-    """Each is under the position of its first word."""
-    continues: bool = False
-    """Whether it stands in the same line or cell of running text as the sentence before it."""
+    text: str | None = None  # the running text that the words were split from
+    conllu: list[str] | None = None  # its lines in a CoNLL-U file, with comments, to be written back unchanged
+    group: str = ""  # its value in the group column
+    contractions: dict[int, Contraction] = field(default_factory=dict)  # by the position of the first word
+    continues: bool = False  # whether it shares a line or cell of running text with the sentence before it
 
     def tokens(self) -> Iterator[tuple[str, int, int]]:
-        """Each written token, with the position of its first word and the position after its last."""
+        """Yield each written token, with the position of its first word and the position after its last."""
         start = 0
         while start < len(self.words):
             form, length = self.contractions.get(start, (self.words[start], 1))
@@ -49,7 +44,7 @@ class Sentence:
 
 
 def miscounted(words: Sequence[str], tags: Sequence[str]) -> str:
-    """A message that pairs the words with the tags, so that the user can see where they part."""
+    """Return a message that pairs the words with the tags, so that the user can see where they stop matching."""
     pairs = islice(zip_longest(words, tags), _PAIRS_SHOWN)
     shown = [
         f"{quoted(word) if word else '(no word)'} {quoted(tag)[1:-1] if tag else '(no tag)'}" for word, tag in pairs

@@ -23,7 +23,7 @@ def restarts(cells: Sequence[str]) -> bool:
 
 
 def sentence_id(cell: str, has_positions: bool = False) -> str:
-    """1, 01, 1.0 and a 1 in another script's digits are one sentence. With `has_positions`, so are 1.1 and 1.2."""
+    """Normalize an id, so that 1, 01, 1.0 and other scripts' 1 are equal. With `has_positions`, so are 1.1 and 1.2."""
     if has_positions and (found := _SENTENCE_AND_TOKEN.fullmatch(cell)):
         return found[1]
     digits = cell.removesuffix(".0")
@@ -36,7 +36,7 @@ def holds_positions(column: Column) -> bool:
 
 
 def sentences_named(column: Column) -> int:
-    """How many sentences the column marks: ids with a digit, each for one run of rows. 0 if it holds something else."""
+    """Count the sentences that the column marks, each by a run of one id with a digit. Return 0 for other columns."""
     has_positions = holds_positions(column)
     runs = [name for name, _ in groupby(sentence_id(cell, has_positions) for cell in column.cells if cell)]
     are_ids = bool(column.cells[0]) and all(any(map(str.isdigit, name)) for name in runs)

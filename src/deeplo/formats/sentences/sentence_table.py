@@ -89,7 +89,7 @@ class SentenceTable:
             self.tokenize = max(ways, key=lambda way: _rows_lined_up(tags, words, way))
 
     def sentences(self) -> Iterator[Sentence]:
-        """At least one sentence for every row, empty ones too, so that output can line up with input."""
+        """Yield at least one sentence for every row, even an empty one, so that output can line up with input."""
         for row in self._rows:
             for sentence in self._sentences_in(row):
                 sentence.group = "" if self.group_column is None else row.cell(self.group_column)
@@ -124,7 +124,7 @@ def _column_of_words(columns: Sequence[Column], options: ReadOptions, path: Path
 
 
 def _holds_sentences(column: Column) -> bool:
-    """Some tokens hold a space, in Vietnamese many, but not most."""
+    """Whether most cells have a space or a list. Even in Vietnamese, fewer than half of all tokens have a space."""
     cells = [cell for cell in column.cells if cell]
     return 2 * sum(" " in cell or _list_in(cell) is not None for cell in cells) > len(cells)
 
@@ -151,7 +151,7 @@ def _items(cell: str, tokenize: Tokenize = "spaces") -> list[str]:
 
 
 def _list_in(cell: str) -> list[str] | None:
-    """The list that a cell spells in JSON, or as Python prints it."""
+    """Parse the list in a cell, written as JSON or as Python prints it. Return None if there is none."""
     if not (cell.startswith(('["', "['", "[]")) and cell.endswith("]")):
         return None
     for parse in (json.loads, ast.literal_eval):

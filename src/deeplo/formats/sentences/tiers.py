@@ -63,7 +63,7 @@ class Grid:
     period: int | None = None
 
     def blocks(self, rows: Iterable[Row]) -> Iterator[list[Tier]]:
-        """The tiers of each sentence. A new number starts the next, as does a name that recurs, or else a gap."""
+        """Yield each sentence's tiers. A sentence ends at a new number, a repeated tier name, or else an empty row."""
         block: list[Tier] = []
         number = ""
         for row in (row for row in rows if row.line >= self.first_line):
@@ -89,7 +89,7 @@ class Grid:
 
 
 def find_grid(sample: Sequence[Row]) -> Grid:
-    """The shape that the rows have if they are interlinear."""
+    """Return the shape that the rows have, supposing that they are interlinear."""
     filled = [row for row in sample if row.cells]
     wide = [row for row in filled if row.filled > 1]
     grid = Grid()
@@ -137,7 +137,7 @@ def parses_as_interlinear(grid: Grid, blocks: Sequence[Sequence[Tier]], choose: 
         return False  # rows of spaced words without labels are also the shape of running text
     if height == 1:
         is_parted = grid.period is None and all(all(stack[0].cells) for stack in stacks)
-        return not choose and is_parted and (grid.number_column is None or any(len(each) > 1 for each in blocks))
+        return not choose and is_parted and (grid.number_column is None or any(len(block) > 1 for block in blocks))
     return True
 
 
@@ -158,7 +158,7 @@ def has_familiar_names(names: Iterable[str]) -> bool:
 
 
 def _name(cell: str) -> str:
-    """Without the sentence's number, as in `Words 12`."""
+    """Return a tier's name without the sentence's number, as in `Words 12`."""
     return re.sub(r"^[\d\W]+|\s+\d+\W*$|:$", "", cell)
 
 
@@ -182,7 +182,7 @@ def _with_margin(grid: Grid, rows: Sequence[Row]) -> Grid:
 
 
 def _holds_ids(cells: Sequence[str], rows: int) -> bool:
-    """Those of sentences. Tokens have a number in every row, which changes with each and starts again."""
+    """Whether these are sentence ids. Token numbers differ: they fill every row, change with each, and restart."""
     changes = all(cell == "1" or above != cell for above, cell in pairwise(cells[1:]))
     if len(cells) == rows and changes and "1" in cells[cells.index("2") if "2" in cells else 0 :]:
         return False
@@ -190,7 +190,7 @@ def _holds_ids(cells: Sequence[str], rows: int) -> bool:
 
 
 def _holds_names(rows: Sequence[Row], column: int) -> bool:
-    """Unfamiliar names come equally often, and unlike a first word and its tag, never among their own rows' cells."""
+    """Whether this column names tiers. Unfamiliar names must be equally frequent, and not recur in their own rows."""
     rows = [row for row in rows if len(row.cells) > column + 2] or rows  # a translation may be left out
     names = [plain(_name(row.cell(column))) for row in rows]
     counts = Counter(filter(None, names))
@@ -210,7 +210,7 @@ def _holds_names(rows: Sequence[Row], column: int) -> bool:
 
 
 def _period(rows: Sequence[Tier]) -> int:
-    """The fewest rows that line up in every group of that many, or 1 if no number does."""
+    """Return the smallest number of rows that line up in every group of that many, or 1 if there is none."""
     for period in range(2, _LONGEST_PERIOD + 1):
         groups = [rows[start : start + period] for start in range(0, len(rows) - period + 1, period)]
         if groups and all(map(is_aligned, groups)):

@@ -27,7 +27,7 @@ _KNOWN_HEADERS = frozenset({*WORD_HEADERS, *LABEL_HEADERS, *SENTENCE_HEADERS})
 
 
 def find_header(sample: list[Row], options: ReadOptions, path: Path) -> tuple[list[str], list[Row], list[Notice]]:
-    """The cells of the header, if there is one, and the rows below it. Titles may stand above it."""
+    """Return the header's cells, if any, the rows below it, and notices. Titles may stand above it."""
     header, rows = _familiar_header(sample, options)
     if header or (first := _other_header(sample)) is None:
         return header, rows, []
@@ -38,7 +38,7 @@ def find_header(sample: list[Row], options: ReadOptions, path: Path) -> tuple[li
 def find_groups(
     columns: Sequence[Column], header: list[str], options: ReadOptions, path: Path, is_labelled: bool
 ) -> tuple[int | None, list[Notice]]:
-    """The number of the group column, and for a labelled file a notice that says which it is."""
+    """Return the number of the group column and, for a labelled file, a notice that says which it is."""
     named = {plain(str(name)) for name in (options.text_column, options.label_column)}
     taken = [column.number for column in columns if named & {column.header, str(column.number + 1)}]
     if (column := group_column(columns, taken, options, path, is_labelled)) is None:
@@ -67,7 +67,7 @@ def _familiar_header(sample: list[Row], options: ReadOptions) -> tuple[list[str]
 
 
 def _other_header(sample: Sequence[Row]) -> Row | None:
-    """The first full row, if it has a name above a column of numbers, or above tags that are written another way."""
+    """Return the first full row if it has a name above numbers, or above tags that are written another way."""
     first, *rest = [row for row in sample if len(row.cells) > 1] or [Row(0, [])]
     columns = [(name, [cell for row in rest if (cell := row.cell(n))]) for n, name in enumerate(first.cells) if name]
     if not columns or any(name.isdecimal() for name, _ in columns):

@@ -67,7 +67,7 @@ class TokenTable:
                 self._require_even_rows(tokens, options)
 
     def _width_with_blanks(self, rows: Sequence[Row], tokens: Sequence[Row]) -> int:
-        """Where most labels are still blank, the width of the rows that have one."""
+        """Return the width of the rows that have a label, for a file in which most labels are still blank."""
         widest = max(len(row.cells) for row in tokens)
         typed = (len(row.cells) for row in rows if self._is_token(Row(row.line, trimmed(row.cells))))
         return widest if self._has_separators and all(width >= widest for width in typed) else 0
@@ -85,14 +85,14 @@ class TokenTable:
             raise InputError(message, self.path, odd[0][0])
 
     def _require_even_rows(self, tokens: Sequence[Row], options: ReadOptions) -> None:
-        """Without labels or a header, nothing else shows whether a row is a word with notes or a sentence."""
+        """Refuse uneven rows. Without labels or a header, a row could be a word with notes or a sentence."""
         widths = {len(row.cells) for row in tokens}
         if len(widths) > 1 and max(widths) > (self.word_column or 0) + 2 and options.format != "columns":
             message = f"If each row is one word, set dataset.text_column={(self.word_column or 0) + 1}."
             raise InputError(f"Rows differ in length. {IF_INTERLINEAR} {message}", self.path, key="dataset.format")
 
     def _find_numbering(self) -> None:
-        """With no empty rows between sentences, numbers of sentences or of tokens show where they end."""
+        """Find the sentence or token numbers that show where sentences end, in a table without empty rows."""
         taken = (self.word_column, self.label_column, self.group_column, self._sentence_column)
         free = [column for column in self._columns if any(column.cells) and column.number not in taken]
         self._position_column = next((column.number for column in free if restarts(column.cells)), None)
@@ -179,7 +179,7 @@ class TokenTable:
 
 
 def _without_title(rows: list[Row]) -> list[Row]:
-    """A title is a first row of several words in one cell, with an empty row below it."""
+    """Drop a title, which is a first row of several words in one cell with an empty row below it."""
     is_title = len(rows) > 2 and len(rows[0].cells) == 1 and " " in rows[0].cells[0] and not rows[1].cells
     return rows[2:] if is_title and not _starts_document(rows[0]) else rows
 
@@ -189,7 +189,7 @@ def _starts_document(row: Row) -> bool:
 
 
 def _is_skipped(row: Row) -> bool:
-    """A comment, or a range or empty node of a treebank that was pasted into a table: its lemma and tag are `_`."""
+    """Whether the row is a comment, or a pasted treebank's range or empty node, whose lemma and tag are `_`."""
     if METADATA.match(row.cell(0)) or (row.filled == 1 and row.cell(0).strip().startswith("# ")):
         return True
     return RANGE_OR_EMPTY_NODE_ID.fullmatch(row.cell(0)) is not None and row.cells[2:4] == [EMPTY, EMPTY]

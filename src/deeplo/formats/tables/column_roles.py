@@ -1,4 +1,4 @@
-"""Which column holds the inputs, and which the labels. Columns are ruled out until one is left; two are an error."""
+"""Finds the columns of the inputs and the labels, by ruling columns out. If two are left, that is an error."""
 
 import difflib
 from collections.abc import Callable, Sequence
@@ -22,7 +22,7 @@ _BOOKKEEPING = (
 def find_roles(
     columns: Sequence[Column], options: ReadOptions, headers: Headers, labelled: bool, path: Path
 ) -> tuple[Column, Column | None]:
-    """A column that the options name comes first, then one with a familiar header, then the only one that fits."""
+    """Return the input and label columns: those that are named, have a familiar header, or are the only fit."""
     text = named_column(columns, "text_column", options.text_column, path)
     label = _named_label(columns, options.label_column, labelled, path)
     if text is not None and text is label:
@@ -57,7 +57,7 @@ def find_roles(
     if not free:
         message = "There is no column of labels. Give each row its input and its label, in two columns."
         raise InputError(message, path, key="dataset.label_column")
-    # A column that is mostly empty stays in the running, since labelling may be under way there.
+    # A column that is mostly empty is not ruled out, since labelling may be under way there.
     full = [column for column in free if 2 * len(column.cells) > len(text.cells)]
     if headers.classes:
         free = _without(free, lambda column: column in full and len(set(column.cells)) == 1)
@@ -67,7 +67,7 @@ def find_roles(
 
 
 def _named_label(columns: Sequence[Column], name: int | str | None, labelled: bool, path: Path) -> Column | None:
-    """A file that is yet to be labelled may lack the column, but a near miss is a misspelling."""
+    """Find the named label column. An unlabelled file may lack it, but a similar name is taken as a misspelling."""
     if labelled or difflib.get_close_matches(plain(str(name or "")) or "?", [c.header for c in columns], cutoff=0.8):
         return named_column(columns, "label_column", name, path)
     with suppress(NoSuchColumnError):
@@ -79,7 +79,7 @@ def _familiar(
     columns: Sequence[Column], names: Sequence[str], headers: Headers, role: str, path: Path
 ) -> Column | None:
     found = [column for column in columns if column.header in names]
-    if role == "text":  # a survey's `Question` and an edition's `Source` repeat themselves
+    if role == "text":  # a survey's `Question` or an edition's `Source` has few values, and is not the text
         rivals = [column for column in columns if not (_holds_ids(column) or _holds_references(column))]
         found = [c for c in found if not (c.header in headers.vague and _hardly_varies(c, rivals))]
     found = _without(found, lambda column: column.header not in _STOCK_NAMES)
@@ -93,7 +93,7 @@ def _familiar(
 def _or_predictions(
     label: Column | None, text: Column | None, columns: Sequence[Column], headers: Headers, path: Path
 ) -> Column | None:
-    """An output of `predict` is read for its predictions only if no other column has labels of the same kind."""
+    """Choose the predictions in an output of `predict` only if no other column has labels of the same kind."""
     predictions = [column for column in columns if column.header in _PREDICTIONS and column.cells]
     if not predictions:
         return label
@@ -106,7 +106,7 @@ def _or_predictions(
 
 
 def _texts(columns: Sequence[Column], needs_label: bool) -> Sequence[Column]:
-    """The columns that could hold texts to classify. Of a text and its class, the class has fewer values."""
+    """List the columns that could hold texts to classify. In a pair of columns, the class has fewer values."""
     is_pair = needs_label and len(columns) == 2
     columns = _without(columns, lambda c: all(is_number(cell) or cell.lower() in COMMON_CLASSES for cell in c.cells))
     if is_pair:

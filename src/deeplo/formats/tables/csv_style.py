@@ -13,14 +13,14 @@ from deeplo.formats.text_file import TextFile
 
 @dataclass(frozen=True)
 class CsvStyle:
-    """Excel takes a CSV for UTF-8 only if it starts with a byte-order mark, which trips up many scripts."""
+    """A delimiter, and whether to write the byte-order mark that Excel needs for UTF-8 but many scripts trip on."""
 
     delimiter: str = ","
     has_mark: bool = False
 
     @classmethod
     def of(cls, source: Path, facts: Mapping[str, str | int]) -> Self:
-        """The style for what is made from `source`, which was read as `facts` say."""
+        """Return the style for an output made from `source`, given the `facts` found in reading it."""
         if "encoding" not in facts:
             return cls()
         delimiter = next((mark for mark, name in DELIMITERS.items() if name == facts.get("delimiter")), ",")
@@ -38,7 +38,7 @@ class CsvStyle:
             csv.writer(file, delimiter=self.delimiter, lineterminator="\n").writerows(rows)
 
     def number(self, value: float) -> str:
-        """Where semicolons part the cells, the comma is the decimal mark, and 0.987 would be read as 987."""
+        """Format a number. With semicolons the decimal mark is a comma, or Excel would read 0.987 as 987."""
         return str(value).replace(".", ",") if self.delimiter == ";" else str(value)
 
 

@@ -87,7 +87,7 @@ class Dialect:
 
 
 def unquoted_lines(file: TextFile) -> Iterator[tuple[int, str]]:
-    """The lines of a file with a token on each, less the quotation marks that a spreadsheet added in saving it."""
+    """Yield the lines of a file of tokens, without any quotation marks that a spreadsheet added in saving it."""
     dialect = Dialect("\t")
     if not (any('"' in line for _, line in file.lines()) and dialect.is_written_by_program(file)):
         return file.lines()

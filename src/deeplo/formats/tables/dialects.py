@@ -31,7 +31,7 @@ class _Parse:
 
 
 def find_dialect(file: TextFile, options: ReadOptions) -> Dialect:
-    """The dialect that leaves the fewest rows with another number of columns. A tie is an error.
+    """Return the dialect that leaves the fewest rows with another number of columns. A tie is an error.
 
     A file that no delimiter splits is TSV of one column.
     """
@@ -62,7 +62,7 @@ def find_dialect(file: TextFile, options: ReadOptions) -> Dialect:
 
 
 def ragged_dialect(file: TextFile, options: ReadOptions) -> Dialect:
-    """For rows that may differ in length: a delimiter that gives nearly all one width, or else the commonest."""
+    """Return the delimiter that gives nearly all rows one width or, for uneven rows, the commonest one."""
     with suppress(InputError):
         parse = _parse(file, find_dialect(file, replace(options, format="csv")))
         if options.delimiter or (parse.is_table and 10 * parse.misfits <= parse.rows):
@@ -75,7 +75,7 @@ def _is_quoted_csv(file: TextFile, parse: _Parse) -> bool:
 
 
 def _character(setting: str | None, names: dict[str, str], key: str) -> str | None:
-    """The character that a setting gives as itself or by its name."""
+    """Return the character that a setting gives, as itself or by its name."""
     if setting is None or (len(setting) == 1 and setting not in "\r\n"):
         return setting
     for character, name in names.items():
@@ -86,7 +86,7 @@ def _character(setting: str | None, names: dict[str, str], key: str) -> str | No
 
 
 def _best_quoting(file: TextFile, delimiter: str, quote: str | None, marks: set[str]) -> _Parse:
-    """The usual quoting for this delimiter, unless the file is just as a program writes it with some other."""
+    """Parse with the delimiter's usual quoting, unless a program has evidently written the file with another."""
     if quote is not None:
         return _parse(file, Dialect(delimiter, quote))
     dialects = [Dialect(delimiter, mark) for mark in "\"'" if mark in marks and mark != delimiter]

@@ -1,4 +1,4 @@
-"""Which row of a table of inputs and labels is its header."""
+"""Finds the header row in a table of inputs and labels."""
 
 import re
 import unicodedata
@@ -59,7 +59,7 @@ class Headers:
 def find_header(
     rows: Sequence[Row], options: ReadOptions, headers: Headers, labelled: bool, extras: Sequence[str], path: Path
 ) -> Row | None:
-    """The header among rows that are not empty. If the first row could be either a header or an example, ask."""
+    """Find the header among non-empty rows. If the first could be a header or an example, raise an error."""
     if not rows or rows[0].line == 0:
         return next(iter(rows), None)
     if options.header is False:
@@ -89,7 +89,7 @@ def find_header(
 
 
 def _survey_header(rows: Sequence[Row]) -> Row | None:
-    """Qualtrics repeats its header as questions, and in CSV as import ids. The line is that of the last of them."""
+    """Find a Qualtrics header, which is followed by questions and import ids. Give it the line of the last of them."""
     if len(rows) < 2 or not all("responseid" in map(plain, row.cells) for row in rows[:2]):
         return None
     last = rows[2] if len(rows) > 2 and rows[2].cell(0).startswith('{"ImportId"') else rows[1]
@@ -138,7 +138,7 @@ def _is_header(first: Row, body: Sequence[Row], headers: Headers) -> bool | None
 
 
 def _heads_classes(names: Sequence[str], columns: Sequence[Column]) -> bool | None:
-    """A row with a class that recurs is an example. A word over sentences, beside one unlike the classes, is a name."""
+    """Whether this is a header: no if its class recurs, yes if it has one word over sentences and an unusual class."""
     counts = {column.number: Counter(map(plain, column.cells)) for column in columns}
     if any(plain(names[n]) in values or names[n].lower() in COMMON_CLASSES for n, values in counts.items()):
         return False
@@ -150,7 +150,7 @@ def _heads_classes(names: Sequence[str], columns: Sequence[Column]) -> bool | No
 
 
 def _heads_pairs(cells: Sequence[str], columns: Sequence[Column], body: Sequence[Row], headers: Headers) -> bool | None:
-    """Two spellings of one word are a pair. Short cells that stand out from the pairs below may be names."""
+    """Whether the row is a header. Two spellings of a word are not; short cells unlike the pairs below may be."""
     names = [cells[column.number] for column in columns]
     if len(names) < 2 or any(len(name.split()) > _NAME_WORDS or name[-1] in _STOPS for name in names):
         return False

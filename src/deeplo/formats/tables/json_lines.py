@@ -38,12 +38,12 @@ def looks_like_json(file: TextFile) -> bool:
 
 
 def _lines(file: TextFile) -> Iterator[tuple[int, str]]:
-    """Comments, and the fence round pasted code, count as empty lines."""
+    """Yield the lines, treating comments and Markdown's code fences as empty."""
     return ((number, "" if line.lstrip().startswith(("```", "//", "#")) else line) for number, line in file.lines())
 
 
 def json_objects(file: TextFile) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each object with its first line. It may spread over several lines, and stand in a list."""
+    """Yield each object with its first line. An object may span several lines, and may be inside a list."""
     pending: list[str] = []
     first = depth = size = 0
     for number, line in _lines(file):
@@ -88,7 +88,7 @@ def _skip(text: str, position: int) -> int:
 
 
 def json_rows(objects: Callable[[], Iterator[tuple[int, dict[str, Any]]]], path: Path) -> Iterator[Row]:
-    """The keys of all objects as a header on line 0, and then a row for each object."""
+    """Yield the keys of all objects as a header on line 0, and then a row for each object."""
     keys: dict[str, None] = {}
     for line, value in objects():
         keys.update(dict.fromkeys(value))
@@ -101,7 +101,7 @@ def json_rows(objects: Callable[[], Iterator[tuple[int, dict[str, Any]]]], path:
 
 
 def json_text(value: Any) -> str:
-    """A value from `json_objects` as JSON again, with its numbers as they were typed."""
+    """Write a value from `json_objects` as JSON again, with its numbers as they were typed."""
     if isinstance(value, dict):
         return "{" + ", ".join(f"{json_text(key)}: {json_text(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list):
@@ -110,7 +110,7 @@ def json_text(value: Any) -> str:
 
 
 def as_text(value: Any) -> str:
-    """A value as a cell. Null and NaN, which pandas writes for a missing value, are empty."""
+    """Convert a value to a cell. Null and NaN, which pandas writes for a missing value, become empty."""
     if value is None or (isinstance(value, Number) and value == "NaN"):
         return ""
     if isinstance(value, str):

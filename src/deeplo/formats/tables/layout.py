@@ -1,4 +1,4 @@
-"""Which rows and columns of a table hold the inputs and the labels."""
+"""Finds the rows and columns of a table that hold the inputs and the labels."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -41,7 +41,7 @@ class Pair(NamedTuple):
 
 @dataclass(frozen=True)
 class Layout:
-    """Column numbers count from 0. `facts` and `notices` include the table's. `extras` are by their given names."""
+    """Where a table's examples are. Columns count from 0, `extras` by name. It includes the table's own `facts`."""
 
     table: Table
     header: Row | None
@@ -52,11 +52,10 @@ class Layout:
     notices: list[Notice]
     extras: dict[str, int] = field(default_factory=dict)
     group: int | None = None
-    total: int | None = None
-    """The line from which the rows are totals, not examples."""
+    total: int | None = None  # the line from which the rows are totals, not examples
 
     def rows(self) -> Iterator[Row]:
-        """The rows below the header, empty ones too. A cell too many is an error, since it shifts the others."""
+        """Yield the rows below the header, empty ones too. An extra cell is an error, since it shifts the others."""
         can_shift = self.table.format in ("csv", "tsv")
         for row in self.table.rows():
             if self.total is not None and row.line >= self.total:
@@ -88,7 +87,7 @@ class Layout:
         return "" if self.group is None else row.cell(self.group).strip()
 
     def require_separators(self, row: Row) -> None:
-        """A row of CSV or TSV that ends before its input or label has lost a separator, and is not just unlabelled."""
+        """Refuse a CSV or TSV row that ends before its input or label, since it has lost a separator."""
         if self.table.format in ("csv", "tsv") and 0 < len(row.cells) <= max(self.input, self.label or 0):
             message = f"{quoted(row.cells[0])} lacks a column. Add it, separated as on the other rows, or drop the row."
             raise InputError(message, self.table.path, row.line)
@@ -98,7 +97,7 @@ class Layout:
 
 
 def line_layout(file: TextFile, file_format: str = "text") -> Layout:
-    """The file as one column of inputs, with a row for each line."""
+    """Treat the file as one column of inputs, with a row for each line."""
     facts: dict[str, str | int] = {"format": file_format, "encoding": file.encoding}
     table = Table(file.path, lambda: (Row(number, [line]) for number, line in file.lines()), facts, [])
     return Layout(table, None, 1, 0, None, facts, [])
@@ -107,7 +106,7 @@ def line_layout(file: TextFile, file_format: str = "text") -> Layout:
 def find_layout(
     table: Table, options: ReadOptions, headers: Headers, labelled: bool = True, extras: Sequence[str] = ()
 ) -> Layout:
-    """`extras` are the headers of further columns to read, which are never taken for the input or the label."""
+    """Find the header and columns. `extras` name further columns, which are never taken for the input or label."""
     rows = list(islice((row for row in table.rows() if row.cells), None if labelled else _UNLABELLED_ROWS))
     notices = list(table.notices)
     total = _line_of_totals(rows) if labelled and table.format != "jsonl" else None
@@ -141,8 +140,7 @@ def find_layout(
 
 
 def _line_of_totals(rows: Sequence[Row]) -> int | None:
-    """Where the last rows start to be totals. The text `Total` with the class 1 is an example, so their figures
-    have to be new to the column."""
+    """Find where the final totals start. Their figures must be new to the column, since `Total,1` may be an example."""
     total = None
     for index in range(len(rows) - 1, max(len(rows) - _TOTAL_ROWS, 2) - 1, -1):
         figures = [(number, cell) for number, cell in enumerate(rows[index].cells) if cell.strip()][1:]
@@ -156,7 +154,7 @@ def _line_of_totals(rows: Sequence[Row]) -> int | None:
 
 
 def _skipped_titles(rows: Sequence[Row], header: Row, label: Column, table: Table) -> list[Notice]:
-    """Say that wide rows above the header are left out. One with a label from below may be an example, so ask."""
+    """Report wide rows above the header as skipped. Refuse one with a known label, since it may be an example."""
     start = next(index for index, row in enumerate(rows) if row.cells == header.cells)
     above = [row for row in rows[:start] if row.filled > 1]
     if example := next((row for row in above if row.cell(label.number).strip() in label.cells), None):

@@ -1,4 +1,4 @@
-"""A row of a table, and what tells its columns apart."""
+"""A table's rows and columns, and the tests that tell columns apart."""
 
 import re
 from collections import Counter
@@ -40,7 +40,7 @@ def row_of(line: int, cells: list[str]) -> Row:
 
 
 def trimmed(cells: Iterable[str]) -> list[str]:
-    """The cells without the spaces around them, and without empty ones at the end. A no-break space can be a token."""
+    """Strip each cell, and drop empty ones at the end. A no-break space stays, since it can be a token."""
     kept = [cell.strip(" \t\n") for cell in cells]
     while kept and not kept[-1]:
         kept.pop()
@@ -57,7 +57,7 @@ class Column:
 
 
 def columns_of(rows: Sequence[Row], width: int, header: Sequence[str] = ()) -> list[Column]:
-    """The filled cells of each column."""
+    """List the columns, each with its filled cells."""
     names = Row(0, list(header))
     return [
         Column(n, plain(names.cell(n)), [cell for row in rows if (cell := row.cell(n).strip())]) for n in range(width)
@@ -74,7 +74,7 @@ def is_unlike(name: str, labels: Iterable[str]) -> bool:
 
 
 def plain(header: str) -> str:
-    """A header without case, spaces or punctuation."""
+    """Return a header in lower case, without spaces or punctuation."""
     return re.sub(r"[\W_]+", "", nfc(header).lower())
 
 
@@ -95,7 +95,7 @@ def is_total(row: Row) -> bool:
 
 
 def usual_width(rows: Iterable[list[str]]) -> int:
-    """The commonest number of cells; on a tie, the one that comes first."""
+    """Return the commonest number of cells or, on a tie, the one that comes first."""
     widths = Counter(len(cells) for cells in rows if cells)
     return widths.most_common(1)[0][0] if widths else 0
 
@@ -105,7 +105,7 @@ class NoSuchColumnError(InputError):
 
 
 def require_one_answer(names: Sequence[str], label: int | None, options: ReadOptions, path: Path) -> None:
-    """An output of `predict` that still has its old labels could be read for either, so the user has to choose."""
+    """Refuse an output of `predict` that still has its old labels, until the user chooses which to read."""
     headers = list(map(plain, names))
     if label is None or options.label_column is not None or "prediction" not in headers:
         return
@@ -117,7 +117,7 @@ def require_one_answer(names: Sequence[str], label: int | None, options: ReadOpt
 
 
 def named_column(columns: Sequence[Column], key: str, name: int | str | None, path: Path) -> Column | None:
-    """The column that the setting `dataset.KEY` names, by header or by number from 1."""
+    """Return the column that the setting `dataset.KEY` names, by header or by number from 1."""
     if name is None:
         return None
     for column in columns:
@@ -131,7 +131,7 @@ def named_column(columns: Sequence[Column], key: str, name: int | str | None, pa
 def group_column(
     columns: Sequence[Column], taken: Collection[int | None], options: ReadOptions, path: Path, labelled: bool
 ) -> Column | None:
-    """The column that `dataset.group_column` names, or else one headed like `doc_id` whose number is not `taken`.
+    """Return the column that `dataset.group_column` names, or else one headed like `doc_id` that is not `taken`.
 
     A file without labels need not have the named column.
     """

@@ -44,7 +44,7 @@ def new_workbook(output: Path) -> Iterator[Any]:
 
 
 def new_sheet(workbook: Any, title: str) -> Any:
-    """A sheet whose rows go to memory. Its widths and panes must be set before its first row."""
+    """Add a sheet that is written to memory. Set its widths and panes before its first row."""
     from openpyxl.worksheet._writer import WorksheetWriter
 
     sheet = workbook.create_sheet(title)
@@ -59,7 +59,7 @@ def new_sheet(workbook: Any, title: str) -> Any:
 
 
 def sheet_cell(sheet: Any, value: str | float | None, output: Path, line: int) -> Any:
-    """A cell of a write-only sheet. Text is never a formula or a number, now or when someone edits it."""
+    """Make a cell for a write-only sheet. Text never becomes a formula or a number, even when someone edits it."""
     from openpyxl.cell import WriteOnlyCell
 
     if not isinstance(value, str):
@@ -70,7 +70,7 @@ def sheet_cell(sheet: Any, value: str | float | None, output: Path, line: int) -
 
 
 def sheet_text(value: str, output: Path, line: int) -> str:
-    """The text with the format's escapes for the characters that XML cannot hold."""
+    """Escape the characters that XML cannot hold, as the .xlsx format does."""
     text = _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", value)
     if len(text) > _CELL_CHARACTERS:
         raise InputError(f"A cell holds at most {_CELL_CHARACTERS:,} characters. Write .csv instead.", output, line)

@@ -37,7 +37,7 @@ def is_spreadsheet(path: Path) -> bool:
 
 
 def read_sheet(path: Path, name: str | None, fits: Callable[[Sequence[Row]], bool] | None = None) -> Sheet:
-    """The named sheet, or else the only one with the data. A formula gives its stored result, if any."""
+    """Read the named sheet, or else the only one with data. A formula gives its stored result, if any."""
     with _workbook(path, results=False) as workbook:
         names = [sheet.title for sheet in workbook.worksheets]
         if name is not None and name not in names:
@@ -63,7 +63,7 @@ def read_sheet(path: Path, name: str | None, fits: Callable[[Sequence[Row]], boo
 
 
 def _data_sheet(sheets: dict[str, list[Row]], fits: Callable[[Sequence[Row]], bool] | None, path: Path) -> str:
-    """The only sheet that `fits`, or else the only one with more than a few notes."""
+    """Return the name of the only sheet that `fits`, or else of the only one with more than a few notes."""
     filled = {title: [row for row in rows if row.cells] for title, rows in sheets.items()}
     sizes = {title: sum(row.filled for row in rows) for title, rows in filled.items()}
     largest = max(sizes.values())
@@ -148,7 +148,7 @@ class _Reader:
 
 
 def _number(value: float, number_format: str) -> str:
-    """As the sheet shows it, where the format is digits alone and loses nothing: 01, 1.0."""
+    """Format a number as the sheet shows it, such as 01 or 1.0, if its format is only digits and loses nothing."""
     if shape := re.fullmatch(r"(0+)(?:\.(0+))?", number_format or ""):
         shown = f"{value:0{len(shape[0]) + (value < 0)}.{len(shape[2] or '')}f}"
         if float(shown) == value:

@@ -31,7 +31,7 @@ class Table:
     facts: dict[str, str | int]
     notices: list[Notice]
     objects: Callable[[], Iterator[tuple[int, dict[str, Any]]]] | None = None
-    """Of JSON: the line and the untouched object of each row below the header, in order. `json_text` writes one."""
+    """For JSON, this yields the line and the original object of each row, which `json_text` can write again."""
     dialect: Dialect | None = None
 
     @property
@@ -40,7 +40,7 @@ class Table:
 
 
 def read_table(path: Path, options: ReadOptions, fits: Callable[[Sequence[Row]], bool] | None = None) -> Table:
-    """The format is told from the content, since a file's extension is often wrong. `fits` picks a sheet."""
+    """Open a table, telling its format from its content, since extensions are often wrong. `fits` picks a sheet."""
     given = options.format_among(TABLE_FORMATS, "tables") or ""
     if is_spreadsheet(path):
         sheet = read_sheet(path, (options.format or "").partition(":")[2] or None, fits)

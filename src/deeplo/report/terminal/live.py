@@ -39,14 +39,14 @@ class LiveRanking:
 
     def show(self, race: Race) -> None:
         spent = race.clock.spent
-        if not self._is_live and (spent < self._next_in_log or not any(each.folds for each in race.candidates)):
+        if not self._is_live and (spent < self._next_in_log or not any(result.folds for result in race.candidates)):
             return
-        if (state := [(len(each.folds), each.stopped) for each in race.candidates]) != self._state:
+        if (state := [(len(result.folds), result.stopped) for result in race.candidates]) != self._state:
             rows = [row for row in rows_of(race, race.candidates, race.eligible()) if row.folds or not self._is_live]
             rows = [replace(row, state="leads") if row.state == WINNER else row for row in rows]
             shown = rows[: max(self.messages.console.height - 6, 3)] if self._is_live else rows
             self._state, self._table = state, Group(candidates_table(shown, race.draw.task.primary).for_terminal())
-        running = ", ".join(dict.fromkeys(each.name for each in race.running)) or "the winner, on all labels"
+        running = ", ".join(dict.fromkeys(result.name for result in race.running)) or "the winner, on all labels"
         status = f"{duration(spent)} of {duration(race.clock.budget)}. Fitting {running}."
         if self._is_live:
             self._draw(status + " Ctrl-C gives the answer so far." * bool(race.running))
@@ -55,7 +55,7 @@ class LiveRanking:
             self.messages.console.print(Group(Text(), self._table, Text(status)))
 
     def receive(self, event: Event) -> None:
-        """The events of a download."""
+        """Show the progress of a download."""
         if isinstance(event, Notice):
             self.messages.say(str(event))
         elif isinstance(event, Progress) and self._is_live:

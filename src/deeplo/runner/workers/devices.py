@@ -1,4 +1,4 @@
-"""Sharing out a machine's cores and GPUs among workers. A run is too small to fill a GPU, so several share each."""
+"""Divides a machine's cores and GPUs among workers. A run is too small to fill a GPU, so several share one."""
 
 import os
 import shutil
@@ -11,7 +11,7 @@ _THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLI
 
 
 def cores() -> int:
-    """Count those that this process may use, which in a container or on a cluster are not all."""
+    """Count the cores that this process may use, which in a container or on a cluster may not be all."""
     return loky.cpu_count()
 
 
@@ -23,13 +23,13 @@ def thread_limits(workers: int, threads: int | None) -> dict[str, str]:
 
 
 def use_one_gpu(worker: int) -> None:
-    """Hide all but this worker's from the process. It must come before torch first looks for one."""
+    """Hide every GPU but this worker's. Call it before torch first looks for one."""
     if len(devices := _gpus()) > 1:
         os.environ[_VISIBLE] = devices[worker % len(devices)]
 
 
 def _gpus() -> list[str]:
-    """Those that the user or a cluster has allowed, or else all."""
+    """List the GPUs that the user or a cluster has allowed, or else all of them."""
     if _VISIBLE in os.environ:
         return os.environ[_VISIBLE].split(",")
     if shutil.which("nvidia-smi") is None:

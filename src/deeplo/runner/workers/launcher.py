@@ -1,7 +1,7 @@
-"""Sweeps through a Hydra launcher, such as Slurm's, whose workers no pipe can reach.
+"""Runs a sweep through a Hydra launcher, such as Slurm's, whose workers cannot be reached by a pipe.
 
-They share a folder, the board, in which they take runs and post news. The launcher itself blocks until they have all
-ended, so it runs in a worker process while the command follows the board.
+The workers share a folder, in which they claim runs and write messages. The launcher blocks until they have all ended,
+so it runs in a child process while the command reads the messages.
 """
 
 import gc
@@ -37,9 +37,9 @@ _SECONDS_BETWEEN_QUEUE_CHECKS = 10
 
 
 def launch(requests: Sequence[RunRequest], store: Store, plan: Plan, receive: Callable[[Message], bool]) -> str:
-    """Pass on the workers' news until they have ended or `receive` returns true. Return the ends of their logs.
+    """Pass on workers' messages until they have ended or `receive` returns true. Return their logs' ends.
 
-    News has a run's `key`, and either `progress` or `result`, or neither if the run has just been taken.
+    A message has a run's `key`, and either `progress` or `result`, or neither if the run has just been taken.
     """
     shared_dir = Path(tempfile.mkdtemp(prefix="launcher-", dir=store.work))
     task = _Task(requests, store, shared_dir, list(sys.path))
@@ -99,10 +99,10 @@ class _Task:
             raise InputError.from_system(error, self.store.root) from None
 
     def _taken(self, number: int) -> Iterator[RunRequest]:
-        """A worker that a cluster has requeued comes back with its number, and takes up the run that it was at."""
+        """Claim and yield requests. A requeued worker keeps its number, and first finds the run that it had begun."""
         latest = self.shared_dir / f"{number}.latest"
         unfinished = latest.read_text() if latest.exists() else None
-        (taken := self.shared_dir / "taken").mkdir(exist_ok=True)  # apart, since the command keeps listing the board
+        (taken := self.shared_dir / "taken").mkdir(exist_ok=True)  # apart, since the command keeps listing its parent
         for request in self.requests:
             try:
                 (taken / request.job.key).touch(exist_ok=False)
@@ -126,7 +126,7 @@ class _Task:
 
 
 def _die_at_the_time_limit() -> None:
-    """Submitit's handler for Slurm's warning may requeue the job. Its exception would then pass for a failed run."""
+    """Exit after submitit has handled Slurm's time warning, or its exception would look like a failed run."""
     if sys.platform != "win32" and callable(requeue := signal.getsignal(signal.SIGUSR2)):
 
         def die(number: int, frame: Any) -> None:
@@ -174,7 +174,7 @@ def _launch(task: _Task, workers: int | None, overrides: Sequence[str], folders:
 
 
 def _end_with_the_queue(shared_dir: Path) -> None:
-    """The last wait leaves submitit the time to report why a job failed."""
+    """Exit once the jobs have left the queue. The last sleep lets submitit report why a job failed."""
     has_ended = False
     while not has_ended:
         has_ended = slurm.have_ended(shared_dir)

@@ -65,7 +65,7 @@ class WorkerPool(Generic[Request]):
     def start(self, request: Request, seconds: float = math.inf, waits: bool = True) -> None:
         """Give the request to the idle worker that has imported most of what it needs.
 
-        It is given up after `seconds`, or at once if another command is at the same run and `waits` is false.
+        It is given up after `seconds`, or at once if another command holds the same run and `waits` is false.
         """
         for worker in [worker for worker in self._workers if worker.request is None and not worker.process.is_alive]:
             self._kill(worker)
@@ -108,7 +108,7 @@ class WorkerPool(Generic[Request]):
             self._kill(worker)
 
     def _spawn(self) -> _Worker[Request]:
-        """A new worker takes the lowest free number, and so the GPU of one that has ended."""
+        """Start a worker with the lowest free number, so that it takes the GPU of one that has ended."""
         number = min(set(range(len(self._workers) + 1)) - {worker.number for worker in self._workers})
         self._workers.append(_Worker(number, WorkerProcess(self._environment)))
         return self._workers[-1]

@@ -41,7 +41,7 @@ class Died:
 
 
 class WorkerProcess:
-    """It starts at once. `environment` holds variables that it gets unless the user has set them."""
+    """A child process, started at once. It gets the variables in `environment` unless the user has set them."""
 
     def __init__(self, environment: Mapping[str, str]) -> None:
         self.connection, theirs = multiprocessing.Pipe()

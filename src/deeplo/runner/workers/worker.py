@@ -55,7 +55,7 @@ class RunRequest:
 
 
 class _OutOfTime(BaseException):
-    """A learner that reports progress is stopped by this, so that its worker keeps what it has imported."""
+    """Stops a learner when it reports progress, so that its worker lives on and keeps its imports."""
 
 
 def run_request(
@@ -105,7 +105,7 @@ def _prepare(worker: int) -> None:
 
 
 def _logged(job: Job, folder: Path, execute: Callable[[], Result]) -> Result:
-    """What `execute` returns, or else a failed result. All that it prints goes to the run's log."""
+    """Return what `execute` returns, or a failed result if it raises. All that it prints goes to the run's log."""
     with _logging_to(folder / LOG):
         print(time.strftime("%Y-%m-%d %H:%M:%S"), *job.overrides)
         try:
@@ -121,12 +121,12 @@ def _logged(job: Job, folder: Path, execute: Callable[[], Result]) -> Result:
 
 
 def _path_text(path: Path) -> str:
-    """As the command gave it, but that YAML cannot hold the bytes of a file name that is not UTF-8."""
+    """Return the path as given, escaping any bytes that are not UTF-8, which YAML cannot hold."""
     return str(path).encode(errors="backslashreplace").decode()
 
 
 def _import_once(libraries: Sequence[str]) -> None:
-    """Before a run's clock starts. Freezing what they made keeps the collection after each run short."""
+    """Import libraries before the run is timed, and freeze their objects to keep garbage collection short."""
     for library in libraries:
         if library not in sys.modules:
             importlib.import_module(library)
@@ -135,7 +135,7 @@ def _import_once(libraries: Sequence[str]) -> None:
 
 @contextmanager
 def _logging_to(path: Path) -> Iterator[None]:
-    """Descriptor 2 goes there as well, since that is where C libraries say why they crash."""
+    """Send output to the log, including descriptor 2, where C libraries say why they crash."""
     with path.open("w", 1, "utf-8", "backslashreplace") as log, redirect_stdout(log), redirect_stderr(log):
         usual = os.dup(2)
         os.dup2(log.fileno(), 2)
