@@ -31,8 +31,7 @@ class Row:
     score: float | None
     folds: int
     seconds: float | None
-    leads_on_too_few: bool = False
-    """It is ahead of the winner on the folds that it has, which are too few for it to win."""
+    leads_on_too_few: bool = False  # it is ahead of the winner on its folds, but has too few of them to win
 
     @property
     def members(self) -> list[str]:
@@ -76,11 +75,9 @@ class Answer:
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
         def verdict(record: dict[str, Any]) -> Verdict:
-            found = record["finding"]["estimate"]
+            finding, found = record["finding"], record["finding"]["estimate"]
             estimate = found and restored(Estimate, found | {"degrees_of_freedom": found["freedom"]})
-            return restored(
-                Verdict, record | {"finding": restored(Finding, record["finding"] | {"estimate": estimate})}
-            )
+            return restored(Verdict, record | {"finding": restored(Finding, finding | {"estimate": estimate})})
 
         curve, expected = stored["curve"], stored["expected"]
         nested = {

@@ -77,9 +77,8 @@ def corrected_score(scorer: FoldScorer, eligible: Eligible, draw: Splits) -> Int
     labelled = draw.whole.labelled
     names, numbers = np.unique(split_groups(labelled), return_inverse=True)
     group_of = {example.id: number for example, number in zip(labelled, numbers, strict=True)}
-    in_fold = {
-        n: [group_of[held.id] for held in trial_of(draw, n).scored["dev"]] for n in set().union(*eligible.values())
-    }
+    used = set().union(*eligible.values())
+    in_fold = {n: [group_of[example.id] for example in trial_of(draw, n).scored["dev"]] for n in used}
     groups = {candidate: np.concatenate([in_fold[n] for n in folds]) for candidate, folds in eligible.items()}
     records = {candidate: scorer.records(candidate, folds) for candidate, folds in eligible.items()}
 
@@ -90,10 +89,7 @@ def corrected_score(scorer: FoldScorer, eligible: Eligible, draw: Splits) -> Int
     offsets = scorer.offsets(eligible)
     winner, rng, pairs = scorer.best(eligible), np.random.default_rng(draw.seed), []
     for counts in rng.multinomial(len(names), np.full(len(names), 1 / len(names)), _RESAMPLES):
-        signed = {
-            candidate: scorer.signed(score(candidate, counts)) + scorer.sign * offsets[candidate]
-            for candidate in eligible
-        }
+        signed = {rival: scorer.signed(score(rival, counts)) + scorer.sign * offsets[rival] for rival in eligible}
         pairs.append([score(candidate, counts == 0) for candidate in (max(signed, key=signed.__getitem__), winner)])
     scores = np.array(pairs, dtype=float)
     chosen, own = scores[np.isfinite(scores).all(axis=1)].T

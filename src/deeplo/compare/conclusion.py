@@ -42,7 +42,7 @@ class Conclusion:
         self._shortlist = race.shortlist(eligible)
         ensembles = self._ensembles() if all(map(scorer.whole_repeats, eligible)) else []
         self._candidates = [*race.candidates, *ensembles]
-        self._eligible = eligible | {team: folds for team in ensembles if (folds := scorer.whole_repeats(team))}
+        self._eligible = eligible | {group: folds for group in ensembles if (folds := scorer.whole_repeats(group))}
         self.winner = scorer.best(self._eligible)
         self._refits: list[Result] = []
         verdicts, beats_trivial = verdicts_of(race, self._candidates, self.winner)
@@ -97,15 +97,10 @@ class Conclusion:
     def _ensembles(self) -> list[CandidateResults]:
         race = self.race
         seconds = max(race.clock.left, race.test_seconds(self._shortlist[:1])) + _OVERTIME_SHARE * race.clock.budget
-        groups = (
-            [self._shortlist[:size] for size in range(2, len(self._shortlist) + 1)] if gives_labels(race.draw) else []
-        )
-        groups = [shortlist for shortlist in groups if may_combine(shortlist, race.scorer)]
-        return [
-            ensemble(shortlist, race.draw)
-            for shortlist in groups
-            if race.refit_seconds(shortlist) + race.test_seconds(shortlist) < seconds
-        ]
+        sizes = range(2, len(self._shortlist) + 1) if gives_labels(race.draw) else ()
+        groups = [self._shortlist[:size] for size in sizes if may_combine(self._shortlist[:size], race.scorer)]
+        in_time = [members for members in groups if race.refit_seconds(members) + race.test_seconds(members) < seconds]
+        return [ensemble(members, race.draw) for members in in_time]
 
     def _fall_back(self) -> bool:
         """Promote the next best, unless it is trivial. Ensembles are skipped: they may contain the failed model."""

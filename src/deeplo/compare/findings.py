@@ -28,23 +28,15 @@ def rows_of(race: Race, candidates: Sequence[CandidateResults], eligible: Eligib
     def row(result: CandidateResults) -> Row:
         choices = [spec.combination._asdict() for spec in result.specs]
         if not result.folds:
-            return Row(
-                result.name,
-                choices,
-                result.stopped or (OUT_OF_TIME if result.gave_up_after else IN_DOUBT),
-                None,
-                0,
-                None,
-            )
+            state = result.stopped or (OUT_OF_TIME if result.gave_up_after else IN_DOUBT)
+            return Row(result.name, choices, state, None, 0, None)
         has_lost = result is not ranked[0] and scorer.chance_of_lead(result, ranked[0]) < LOSING_CHANCE
         state = WINNER if result is ranked[0] else DROPPED if has_lost else result.stopped or IN_DOUBT
         folds = eligible.get(result) or tuple(sorted(result.folds))
-        score = scorer.score(result, folds)
+        score = value if math.isfinite(value := scorer.score(result, folds)) else None
         own, winners = (scorer.signed(scorer.score(one, result.shared(ranked[0]))) for one in (result, ranked[0]))
         leads = result not in eligible and result.stopped != REFIT_FAILED and own > winners
-        return Row(
-            result.name, choices, state, score if math.isfinite(score) else None, len(folds), result.seconds, leads
-        )
+        return Row(result.name, choices, state, score, len(folds), result.seconds, leads)
 
     return [row(result) for result in dict.fromkeys([*ranked, *candidates])]
 
@@ -57,9 +49,7 @@ def verdicts_of(
     The winner is also tested against that baseline, with its p-value multiplied by the number of candidates.
     That test always counts in the correction, but is shown only if the default model does not beat the baseline.
     """
-    references = race.references() | {
-        result: result.base for result in candidates if len(result.specs) > 1 and result.base
-    }
+    references = race.references() | {group: group.base for group in candidates if len(group.specs) > 1 and group.base}
     real = [result for result in candidates if result.folds and not result.is_trivial]
     first = [result for result in real if result not in references or references[result].is_trivial]
     opening = _against_trivial(race, first, 1)

@@ -5,9 +5,7 @@ from typing import NamedTuple
 
 from deeplo.compare.results import FEWEST_FOLDS, LOSING_CHANCE, CandidateResults, FoldScorer
 
-REPEATS = 3
-"""More repeats would narrow an interval by less than a tenth, since they score the same examples again."""
-
+REPEATS = 3  # more would narrow an interval by less than a tenth, since they score the same examples again
 _PRIORITY_VERDICT = 0.02  # a fold of the leader has priority 1
 _PRIORITY_UNTRIED = 0.2
 _PRIORITY_EXTRA_DATA = 2.0
@@ -72,20 +70,15 @@ def next_fits(
         elif leader is not None and (chance := scorer.chance_of_lead(candidate, leader)) >= LOSING_CHANCE:
             yield from next_fold(chance, chance * _LATER_REPEAT_FACTOR, leader, candidate)
         if (reference := references.get(candidate)) is not None:
-            yield from next_fold(
-                *_verdict_priorities(scorer, candidate, reference, candidate is leader), reference, candidate
-            )
+            first, later = _verdict_priorities(scorer, candidate, reference, candidate is leader)
+            yield from next_fold(first, later, reference, candidate)
 
 
 def by_priority(fits: Iterable[NextFit], folds: int) -> list[NextFit]:
     """Sort the fits. Slow repeats wait until every quick candidate that uses extra data has been tried."""
     ranked = sorted(fits, key=lambda fit: -fit.priority_per_second)
-    if any(
-        not fit.candidate.folds
-        and _untried_priority(fit.candidate) > _PRIORITY_UNTRIED
-        and not fit.candidate.spec.is_network
-        for fit in ranked
-    ):
+    quick = (fit.candidate for fit in ranked if not (fit.candidate.folds or fit.candidate.spec.is_network))
+    if any(_untried_priority(candidate) > _PRIORITY_UNTRIED for candidate in quick):
         ranked.sort(key=lambda fit: fit.fold >= folds and fit.seconds > _NEGLIGIBLE_SECONDS)
     return ranked
 
@@ -95,11 +88,8 @@ def _untried_priority(untried: CandidateResults) -> float:
     spec = untried.spec
     if spec.downloads and "strategy" not in spec.combination.choices():
         return _PRIORITY_EXTRA_DATA
-    return (
-        _PRIORITY_EXTRA_DATA
-        if spec.offers.uses_noisy or spec.offers.uses_auxiliary or spec.offers.uses_synthetic
-        else _PRIORITY_UNTRIED
-    )
+    has_extra_data = spec.offers.uses_noisy or spec.offers.uses_auxiliary or spec.offers.uses_synthetic
+    return _PRIORITY_EXTRA_DATA if has_extra_data else _PRIORITY_UNTRIED
 
 
 def _verdict_priorities(

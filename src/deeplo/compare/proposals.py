@@ -18,9 +18,8 @@ def plain_models(space: SearchSpace) -> list[CandidateSpec]:
     refusals = [f"model={name} {answer.reason}." for name, answer in answers.items() if isinstance(answer, Refusal)]
     if len(refusals) == len(answers) and not any(_models_that_need_vectors(space, ())):
         raise InputError(f"{refusals[0]} `deeplo list` shows what fits what.")
-    return list(
-        dict.fromkeys([*space.trivial(), *(answer for answer in answers.values() if isinstance(answer, CandidateSpec))])
-    )
+    specs = [answer for answer in answers.values() if isinstance(answer, CandidateSpec)]
+    return list(dict.fromkeys([*space.trivial(), *specs]))
 
 
 def proposals(space: SearchSpace, ranked: Sequence[CandidateResults]) -> Iterator[Proposal]:
@@ -81,10 +80,7 @@ def left_out(space: SearchSpace, candidates: Sequence[CandidateResults]) -> Mapp
                 combinations = [combination for _, combination in _pairings(group, option, candidates)]
             elif _needs_vectors(space, option):
                 given = (Combination(option, source) for source in space.options("embeddings"))
-                combinations = [
-                    Combination(option),
-                    *(choice for choice in given if isinstance(space[choice], CandidateSpec)),
-                ]
+                combinations = [Combination(option), *(pair for pair in given if not isinstance(space[pair], Refusal))]
             else:
                 combinations = [Combination(option)]
             if reason := _reason([space[choice] for choice in combinations], is_named=group in space.request.named):

@@ -64,9 +64,7 @@ class Race:
         started = [model for model in self.candidates if model.folds]
         models = [model for model in started if model.base is None and not model.is_trivial]
         models.sort(key=lambda model: model.name != self.space.default_model)
-        references = {
-            model: model.base or models[0] for model in started if not model.is_trivial and model is not models[0]
-        }
+        references = {own: own.base or models[0] for own in started if not own.is_trivial and own is not models[0]}
         return references | dict(zip(models[:1], (model for model in started if model.is_trivial), strict=False))
 
     def run(self, show: Callable[[], None]) -> None:
@@ -89,11 +87,9 @@ class Race:
         return self.pool.store.reusable(job.key, self._stored_keys.get(job.id, []), any_code, with_model=False)
 
     def note(self, request: FoldRequest, result: Result) -> Result:
-        self.results[request.job.key] = result = result | {
-            "overrides": [*request.job.overrides],
-            "axes": request.job.axes,
-        }
-        return result
+        job = request.job
+        self.results[job.key] = result | {"overrides": [*job.overrides], "axes": job.axes}
+        return self.results[job.key]
 
     def shortlist(self, eligible: Eligible) -> list[CandidateResults]:
         """List the best few candidates that differ in model or vectors, from which ensembles are built."""
@@ -108,9 +104,7 @@ class Race:
     def test_seconds(self, members: Sequence[CandidateResults]) -> float:
         """Estimate the time to predict the test set from the slowest fold, as others may have used cached features."""
         slowest = {member: max(fold.predict_seconds for fold in member.folds.values()) for member in members}
-        per_fold = sum(
-            seconds / (_FULL_BATCH_SPEEDUP if member.spec.downloads else 1) for member, seconds in slowest.items()
-        )
+        per_fold = sum(time / (_FULL_BATCH_SPEEDUP if member.spec.downloads else 1) for member, time in slowest.items())
         return per_fold * self._test_in_folds
 
     @cached_property
@@ -127,12 +121,9 @@ class Race:
         while self.pool.has_room:
             eligible = self.eligible()
             fits, seconds = self._next_fits(eligible), self._seconds_to_race(eligible)
-            self.is_settled = not (
-                fits or self._under_way or any(result.stopped == OUT_OF_TIME for result in self.candidates)
-            )
-            has_model = any(
-                not result.is_trivial and (result.folds or not result.stopped) for result in self.candidates
-            )
+            timed_out = any(candidate.stopped == OUT_OF_TIME for candidate in self.candidates)
+            self.is_settled = not (fits or self._under_way or timed_out)
+            has_model = any(not model.is_trivial and (model.folds or not model.stopped) for model in self.candidates)
             if not has_model and (untried := [fit for fit in fits if not fit.candidate.folds]):
                 self._start(untried[0], math.inf)  # however short the budget, one model is tried
             elif affordable := [fit for fit in fits if fit.seconds < seconds or self._needs_first_fold(fit.candidate)]:
@@ -175,9 +166,8 @@ class Race:
     def _seconds_to_race(self, eligible: Eligible) -> float:
         if not eligible or not (members := self.shortlist(eligible)):
             return self.clock.left
-        curve = min(
-            2 * self.scorer.folds * expected_seconds(members[0]) / self.pool.size, _CURVE_SHARE * self.clock.budget
-        )
+        curve_fits = 2 * self.scorer.folds * expected_seconds(members[0])
+        curve = min(curve_fits / self.pool.size, _CURVE_SHARE * self.clock.budget)
         test = min(self.test_seconds(members), _TEST_SHARE * self.clock.budget)
         return self.clock.left - self.refit_seconds(members) - test - curve
 

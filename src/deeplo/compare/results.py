@@ -144,25 +144,20 @@ class FoldScorer:
         """
         started = [result for result in candidates if result.folds]
         eligible = {result: folds for result in started if (folds := self.whole_repeats(result))}
-        for result in sorted(
-            (result for result in started if result not in eligible), key=lambda result: -len(result.folds)
-        ):
+        unfinished = [result for result in started if result not in eligible]
+        for result in sorted(unfinished, key=lambda result: -len(result.folds)):
             if not eligible or self._is_likely_better(result, self.best(eligible)):
                 folds = tuple(sorted(result.folds))
                 eligible = {other: folds for other in started if other.shared(result) == folds}
         return eligible
 
     def _is_likely_better(self, candidate: CandidateResults, other: CandidateResults) -> bool:
-        needed = (
-            0.5 if other.is_trivial else _LIKELY_CHANCE if len(candidate.folds) >= FEWEST_FOLDS else 1 - LOSING_CHANCE
-        )
-        return self.chance_of_lead(candidate, other) > needed
+        needed = _LIKELY_CHANCE if len(candidate.folds) >= FEWEST_FOLDS else 1 - LOSING_CHANCE
+        return self.chance_of_lead(candidate, other) > (0.5 if other.is_trivial else needed)
 
     def offsets(self, eligible: Eligible) -> dict[CandidateResults, float]:
         """Return what to add to each score to allow for candidates having had different, easier or harder, repeats."""
-        anchor = max(
-            eligible, key=lambda result: (len(eligible[result]), self.signed(self.score(result, eligible[result])))
-        )
+        anchor = max(eligible, key=lambda own: (len(eligible[own]), self.signed(self.score(own, eligible[own]))))
         overall = self.score(anchor, eligible[anchor])
         shared = {result: tuple(n for n in folds if n in anchor.folds) for result, folds in eligible.items()}
         return {result: float(np.nan_to_num(overall - self.score(anchor, folds))) for result, folds in shared.items()}
@@ -179,6 +174,5 @@ class FoldScorer:
         def signed(result: CandidateResults) -> float:
             return self.signed(self.score(result, result.shared(best)) - self.score(best, result.shared(best)))
 
-        return sorted(
-            (result for result in candidates if result.folds), key=lambda result: (result is not best, -signed(result))
-        )
+        started = [result for result in candidates if result.folds]
+        return sorted(started, key=lambda result: (result is not best, -signed(result)))

@@ -57,8 +57,7 @@ class SearchSpace:
         self.request = request
         self.configs = configs
         self.planner = Planner(configs, ())
-        self.defaults: Sequence[Setting] = ()
-        """Settings for the strategies that have their keys, unless the user gives others."""
+        self.defaults: Sequence[Setting] = ()  # for the strategies that have these keys, unless the user sets them
         self._specs: dict[Combination, CandidateSpec | Refusal] = {}
         composed = configs.compose(request.settings)
         self.default_job = self.planner.job(_known(request.settings, composed.unknown), composed)
@@ -85,16 +84,12 @@ class SearchSpace:
         task, have = Components.of(self.default_job.setup.config).task, frozenset[str]()
         for model in self.configs.options("model"):
             try:
-                answer = instantiate(typed(self.configs.block("model", {"model": model}), "model"), "model").check(
-                    task, have
-                )
+                config = typed(self.configs.block("model", {"model": model}), "model")
+                answer = instantiate(config, "model").check(task, have)
             except InputError:
                 continue
-            if (
-                isinstance(answer, Offers)
-                and answer.is_trivial
-                and isinstance(spec := self[Combination(model)], CandidateSpec)
-            ):
+            is_trivial = isinstance(answer, Offers) and answer.is_trivial
+            if is_trivial and isinstance(spec := self[Combination(model)], CandidateSpec):
                 yield spec
 
     def __getitem__(self, combination: Combination) -> CandidateSpec | Refusal:
@@ -135,9 +130,8 @@ class SearchSpace:
             return Refusal("was trained elsewhere, and pretrained=false leaves it out", needs="setup")
         if hasattr(vectors, "fetch") and "embeddings" not in self.request.named:
             return Refusal("is a large download that may not suit your language: name it in embeddings=", needs="setup")
-        return CandidateSpec(
-            combination, self.planner.job(_known(settings, composed.unknown), composed), offers, downloads
-        )
+        job = self.planner.job(_known(settings, composed.unknown), composed)
+        return CandidateSpec(combination, job, offers, downloads)
 
     def _is_user_error(self, combination: Combination, error: InputError) -> bool:
         """Return whether the error is about a file, a key or an option that the user gave."""

@@ -24,16 +24,10 @@ from deeplo.tasks import task_named
 
 
 def candidates_table(rows: Sequence[Row], metric: str, caption: str = "") -> Table:
-    cells = [
-        [
-            row.name,
-            row.state,
-            number(row.score),
-            str(row.folds),
-            UNDEFINED if row.seconds is None else f"{row.seconds:.1f}",
-        ]
-        for row in rows
-    ]
+    cells = []
+    for row in rows:
+        seconds = UNDEFINED if row.seconds is None else f"{row.seconds:.1f}"
+        cells.append([row.name, row.state, number(row.score), str(row.folds), seconds])
     return Table(["candidate", "", metric, "folds", "seconds a fit"], cells, 2, caption, "Candidates")
 
 
@@ -74,9 +68,8 @@ class ComparisonReport:
 
     def _candidates(self) -> Table:
         caption = f"Cross-validated in {self.answer.folds} folds, repeated where in doubt."
-        caption += " Dropped ones are clearly behind the winner." * any(
-            row.state == DROPPED for row in self.answer.rows
-        )
+        if any(row.state == DROPPED for row in self.answer.rows):
+            caption += " Dropped ones are clearly behind the winner."
         if len({row.folds for row in self.answer.rows if row.folds}) > 1:
             caption += " All are ranked by their difference from the winner on the folds that both have."
         for row in (row for row in self.answer.rows if len(row.choices) > 1):

@@ -28,16 +28,14 @@ _MOST_DIFFERENCES = 40
 _PANELS_IN_A_ROW = 3
 _LEAST_TICK_RATIO = 1.15
 
-Lines = Mapping[str, Sequence[tuple[float, float]]]
-"""Points by the name of their line."""
+Lines = Mapping[str, Sequence[tuple[float, float]]]  # points by the name of their line
 
 
 @dataclass
 class Plot:
     title: str
     caption: str
-    source: str = field(default="", repr=False)
-    """A data URL."""
+    source: str = field(default="", repr=False)  # a data URL
 
 
 @contextmanager

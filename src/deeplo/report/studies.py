@@ -24,8 +24,7 @@ class Study:
     notes: Sequence[str]
     experiment: Experiment | None
     scale: str
-    answer: Answer | None = None
-    """What `deeplo compare` found."""
+    answer: Answer | None = None  # what `deeplo compare` found
 
     @property
     def best(self) -> Result | None:

@@ -36,10 +36,8 @@ class Table:
         shades = self.shades or [[None] * len(row) for row in self.rows]
         strongest = max((abs(shade) for row in shades for shade in row if shade), default=1.0)
         for row, own in zip(self.rows, shades, strict=True):
-            yield (
-                row,
-                [f"rgb({_BLUE if s > 0 else _ORANGE} / {0.6 * abs(s) / strongest:.2f})" if s else "" for s in own],
-            )
+            colours = [f"rgb({_BLUE if s > 0 else _ORANGE} / {0.6 * abs(s) / strongest:.2f})" if s else "" for s in own]
+            yield row, colours
 
     def for_terminal(self) -> RichTable:
         table = RichTable(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)

@@ -26,8 +26,7 @@ class Option:
     extras: tuple[str, ...] = ()
     refused: Mapping[str, str] | None = None
     default_model: str | None = None
-    models: Mapping[str, list[str]] | None = None
-    """For a strategy, the models that it works with, by task."""
+    models: Mapping[str, list[str]] | None = None  # for a strategy, the models that it works with, by task
 
 
 def list_options(configs: Configs) -> dict[str, list[Option]]:

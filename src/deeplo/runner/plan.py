@@ -89,18 +89,9 @@ def _plan(
     ]
     saves_models = not (multirun or experiment) if options.save_model is None else options.save_model
     missing, to_download = list(planner.missing), list(planner.pinner.to_download)
+    folders = configs.config_dirs
     return Plan(
-        jobs,
-        options,
-        saves_models,
-        configs.config_dirs,
-        for_launcher,
-        missing,
-        experiment,
-        scale,
-        notes,
-        to_download,
-        left_out,
+        jobs, options, saves_models, folders, for_launcher, missing, experiment, scale, notes, to_download, left_out
     )
 
 

@@ -20,8 +20,7 @@ class Pair(NamedTuple):
 
     runs: Runs
     against: Runs
-    less: "Pair | None" = None
-    """Another pair with the same seed, whose difference is subtracted."""
+    less: "Pair | None" = None  # another pair with the same seed, whose difference is subtracted
 
     def difference(self, mean: Callable[[Runs], Any]) -> Any:
         own = mean(self.runs) - (mean(self.against) if self.against else 0.0)
@@ -31,8 +30,7 @@ class Pair(NamedTuple):
         return len(self.runs) + len(self.against) + (self.less.run_count() if self.less else 0)
 
 
-Datasets = Sequence[Sequence[Pair]]
-"""For each dataset, a pair for each seed."""
+Datasets = Sequence[Sequence[Pair]]  # for each dataset, a pair for each seed
 
 
 def pair_up(runs: Runs, against: Runs | None, paired_by: Sequence[str], choose: str | None = None) -> list[list[Pair]]:

@@ -29,8 +29,7 @@ class Sample:
     replicates: NDArray[np.float64]
     groups: int
     folds: int | None = None
-    pooled: float | None = None
-    """Under folds, the value from all folds' predictions together, which is what tables show."""
+    pooled: float | None = None  # with folds, the value from all their predictions together, which tables show
 
 
 @dataclass(frozen=True)

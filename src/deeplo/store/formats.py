@@ -7,8 +7,7 @@ from typing import Any, TypeVar, cast
 
 from deeplo.core.errors import InputError
 
-RUN_FORMAT = 1
-"""It is written in `result.json`, and stands for every file of the run's folder but `model/`."""
+RUN_FORMAT = 1  # written in `result.json`; it covers every file of the run's folder except `model/`
 STUDY_FORMAT = 1
 LEDGER_FORMAT = 1
 

@@ -20,13 +20,8 @@ def merged_warnings(results: Sequence[Result]) -> list[str]:
 
 def result_row(result: Result) -> dict[str, Any]:
     """Flatten a run into a row: its choices and swept keys, then its counts and metrics, prefixed by split."""
-    row = {
-        "id": result["id"],
-        "status": result["status"],
-        **result["choices"],
-        **result["axes"],
-        "seed": result["seed"],
-    }
+    row = {"id": result["id"], "status": result["status"], **result["choices"], **result["axes"]}
+    row["seed"] = result["seed"]
     for field in ("counts", "metrics"):
         row |= {
             f"{split}_{name}": value

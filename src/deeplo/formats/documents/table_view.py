@@ -46,11 +46,8 @@ class TableView(View):
 
     def write(self, output: Path, edits: Sequence[Edit]) -> None:
         start = self.header.line if self.header else 0
-        if (
-            self.unit in ("token", "sentence")
-            and output.suffix.lower() == ".tsv"
-            and not self.document.can_keep(output)
-        ):
+        is_tagging = self.unit in ("token", "sentence")
+        if is_tagging and output.suffix.lower() == ".tsv" and not self.document.can_keep(output):
             write_tabbed(self.document.edited_rows(edits, start), output)
         else:
             self.document.write(output, edits, start, [n for n in (self.text, self.label) if n is not None])

@@ -48,11 +48,8 @@ def find_groups(
 
 
 def _familiar_header(sample: list[Row], options: ReadOptions) -> tuple[list[str], list[Row]]:
-    given = {
-        plain(name)
-        for name in (options.text_column, options.label_column, options.group_column)
-        if isinstance(name, str)
-    } - {""}
+    keys = (options.text_column, options.label_column, options.group_column)
+    given = {plain(name) for name in keys if isinstance(name, str)} - {""}
     may_be_header = True
     for index, row in enumerate(sample[:TITLE_ROWS]):
         names = set(map(plain, row.cells))

@@ -90,9 +90,7 @@ class _Task:
         try:
             with filelock.FileLock(self.shared_dir / f"{number}.alive"):
                 outbox = self.shared_dir / f"{secrets.token_hex(6)}.messages"
-                held_elsewhere = [
-                    request for request in self._taken(number) if not self._attempt(request, number, outbox, False)
-                ]
+                held_elsewhere = [run for run in self._taken(number) if not self._attempt(run, number, outbox, False)]
                 for request in held_elsewhere:
                     self._attempt(request, number, outbox, waits=True)
         except OSError as error:
