@@ -23,7 +23,6 @@ from deeplo.config.compose import Configs
 from deeplo.core.records import Records
 from deeplo.core.system.files import cache_folder
 from deeplo.datasets.splits import Partition
-from deeplo.models.ensemble import combined
 from deeplo.report.exports import markdown
 from deeplo.report.studies import Study
 from deeplo.report.tables import Table
@@ -88,7 +87,7 @@ class Truth:
                 model = run._fit_and_score(Partition(run.splits.whole.labelled, {}), None).model
                 self.predictions[keys] = list(model.predict([example.unlabelled() for example in test]))
             each.append(self.predictions[keys])
-        predicted = each[0] if len(each) == 1 else list(map(combined, zip(*each, strict=True)))
+        predicted = each[0] if len(each) == 1 else list(map(run.task.label_type.combine, zip(*each, strict=True)))
         return run.task.primary_score(Records(run.task.records(test, predicted)), None)
 
 

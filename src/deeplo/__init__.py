@@ -12,6 +12,7 @@ _PUBLIC = {
     "deeplo.core.events": ("Listing", "Matrix", "Measure", "Point", "Progress", "Round"),
     "deeplo.core.examples": ("Example", "Prediction"),
     "deeplo.core.learner": ("Context", "Data", "Export", "Fit", "Learner", "Offers", "Refusal", "Target"),
+    "deeplo.core.labels.base": ("LabelType",),
     "deeplo.core.model": ("Model",),
     "deeplo.core.task": ("Task",),
     "deeplo.core.vectors.table": ("Vectors",),

@@ -2,7 +2,7 @@ import pytest
 
 from deeplo import InputError
 from deeplo.core.system import plugins
-from deeplo.models.kinds import class_of
+from deeplo.models.kinds import MODELS
 
 
 @pytest.fixture
@@ -21,7 +21,7 @@ def install(write, tmp_path, monkeypatch):
 
 def test_an_unknown_kind_is_looked_for_in_the_installed_plugins(install):
     install("has_a_kind", "import deeplo\n\n@deeplo.register\nclass Model:\n    kind = 'installed_kind'\n")
-    assert class_of("installed_kind").__module__ == "has_a_kind"
+    assert MODELS["installed_kind"].__module__ == "has_a_kind"
 
 
 def test_a_broken_plugin_stops_only_what_needs_it(install, deeplo):
@@ -32,4 +32,4 @@ def test_a_broken_plugin_stops_only_what_needs_it(install, deeplo):
     ran = deeplo("task=pos", "dataset=toy", "model=is_broken", "dry_run=true")
     assert (ran.status, "a_library_that_is_missing" in ran.err) == (2, True)
     with pytest.raises(InputError, match="is_broken"):
-        class_of("no_such_kind")
+        MODELS["no_such_kind"]

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import deeplo
 from deeplo.cli.main import main
+from deeplo.core.labels.tokens import Tags
 from deeplo.models.ensemble import Ensemble
 from manual_files import check_every_row, read_table, write_missing, write_table
 from tiny_encoder import save_encoder
@@ -99,7 +100,7 @@ def store_models(folder):
         shutil.copytree(Path(result["path"], "model"), folder / name)
         inputs[name] = inputs_of(result)
     members = [deeplo.load_model(folder / name) for name in ("hmm", "majority")]
-    deeplo.save_model(Ensemble(members), folder / "ensemble", task="pos")
+    deeplo.save_model(Ensemble(members, Tags()), folder / "ensemble", task="pos")
     return {name: predictions(folder / name, each) for name, each in (inputs | {"ensemble": inputs["hmm"]}).items()}
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import deeplo as package
-from deeplo.models.kinds import BUILT_IN
+from deeplo.models.kinds import MODELS
 
 HERE = Path(__file__).parent
 EXPECTED = {path.parent.name: json.loads(path.read_text()) for path in sorted(HERE.glob("*/expected.json"))}
@@ -25,7 +25,7 @@ def moved(release, tmp_path):
 
 
 def test_no_kind_of_model_is_missing():
-    assert {json.loads(path.read_text())["kind"] for path in HERE.rglob("model.json")} == set(BUILT_IN)
+    assert {json.loads(path.read_text())["kind"] for path in HERE.rglob("model.json")} == set(MODELS.built_in)
 
 
 @every("models")

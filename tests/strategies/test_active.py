@@ -15,12 +15,14 @@ from deeplo.models.tagging.char_bilstm import CharBilstm
 from deeplo.models.tagging.crf import Crf
 from deeplo.strategies.active import coverage
 from deeplo.strategies.active.active import Active
-from deeplo.strategies.active.queries import DOUBTS, Query, combined_ranks
+from deeplo.strategies.active.queries import Query, combined_ranks
 from deeplo.strategies.active.questions import Question, open_questions, within_budget
 from deeplo.tasks import task_named
 from deeplo.training.settings import TrainerSettings
 
 POS = task_named("pos")
+TAGS = POS.label_type
+MEASURES = ("least_confidence", "breaking_ties", "entropy", "viterbi")
 TINY = CharBilstm(char_size=8, word_size=4, hidden_size=8, trainer=TrainerSettings(max_epochs=1))
 ASKS = frozenset({"pool", "annotator"})
 
@@ -68,9 +70,9 @@ def test_it_keeps_the_contract(model, task):
     check_learner(Active(inner=model, rounds=1, query_size=12), task)
 
 
-def test_doubts_follow_their_formulas():
+def test_uncertainties_follow_their_formulas():
     prediction = Prediction(("b", "a"), 0.25, ("a", "b", "c"), np.array([[0.5, 0.3, 0.2], [1, 0, 0]]))
-    assert {name: list(doubt(prediction)) for name, doubt in DOUBTS.items()} == {
+    assert {name: list(TAGS.uncertainty(prediction, name)) for name in MEASURES} == {
         "least_confidence": pytest.approx([0.7, 0]),
         "breaking_ties": pytest.approx([0.8, 0]),
         "entropy": pytest.approx([-sum(p * math.log(p) for p in (0.5, 0.3, 0.2)), 0]),
@@ -78,19 +80,21 @@ def test_doubts_follow_their_formulas():
     }
 
 
-@pytest.mark.parametrize("name", DOUBTS)
+@pytest.mark.parametrize("name", MEASURES)
 def test_the_least_sure_comes_first_and_summing_favours_length(name):
     questions = open_questions(sentences("sure", "so so so so so", "hard"), [], POS)
     model = Spy({"main": {"so": 0.7, "hard": 0.55}})
-    orders = [Query(name, normalised).order(questions, model, [], 9, random.Random(0)) for normalised in (True, False)]
+    orders = [
+        Query(name, TAGS, normalised).order(questions, model, [], 9, random.Random(0)) for normalised in (True, False)
+    ]
     assert orders == [[2, 1, 0], [1, 2, 0]]
 
 
 def test_a_diverse_batch_does_not_spend_twice_on_one_word():
     questions = open_questions(sentences("hard a", "hard b", "hard c", "tough d"), [], POS)
     model = Spy({"main": {"hard": 0.5, "tough": 0.6}})
-    assert 3 not in Query("breaking_ties").order(questions, model, [], 4, random.Random(0))[:2]
-    assert Query("diverse").order(questions, model, [], 4, random.Random(0))[1] == 3
+    assert 3 not in Query("breaking_ties", TAGS).order(questions, model, [], 4, random.Random(0))[:2]
+    assert Query("diverse", TAGS).order(questions, model, [], 4, random.Random(0))[1] == 3
 
 
 def test_lazy_covering_equals_trying_every_question_at_each_step():
@@ -114,7 +118,7 @@ def test_lazy_covering_equals_trying_every_question_at_each_step():
 
 def test_random_draws_occurrences_so_that_it_is_a_fair_baseline():
     questions = open_questions(sentences(*"abcdefgh", *["common"] * 500), [], POS)
-    orders = [Query("random").order(questions, Spy(), [], 1, random.Random(seed)) for seed in range(3)]
+    orders = [Query("random", TAGS).order(questions, Spy(), [], 1, random.Random(seed)) for seed in range(3)]
     assert [(order[0], sorted(order)) for order in orders] == [(8, list(range(9)))] * 3
 
 

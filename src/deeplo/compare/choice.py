@@ -1,18 +1,17 @@
 """Builds ensembles and the guessing baseline, and corrects the winner's score for having been chosen."""
 
-import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from deeplo.compare.results import LOSING_CHANCE, CandidateResults, Eligible, Fold, FoldScorer
 from deeplo.compare.runs import trial_of
-from deeplo.core.examples import Prediction, parts
+from deeplo.core.examples import Prediction
 from deeplo.core.learner import seeded
+from deeplo.core.records import Record
 from deeplo.core.sampling import split_groups
 from deeplo.datasets.splits import Splits
-from deeplo.models.ensemble import combined
 from deeplo.stats.intervals import LEVEL
 
 _RESAMPLES = 500
@@ -42,7 +41,7 @@ def ensemble(members: Sequence[CandidateResults], draw: Splits) -> CandidateResu
     folds = {}
     for number in sorted(set.intersection(*(set(member.folds) for member in members))):
         own, trial = [member.folds[number] for member in members], trial_of(draw, number)
-        predictions = list(map(combined, zip(*(fold.predictions for fold in own), strict=True)))
+        predictions = list(map(draw.task.label_type.combine, zip(*(fold.predictions for fold in own), strict=True)))
         records = draw.task.records(trial.scored["dev"], predictions, trial.labelled)
         folds[number] = Fold(predictions, records, sum(member.seconds for member in members))
     return CandidateResults(f"ensemble of {len(members)}", [member.spec for member in members], members[0], folds)
@@ -56,16 +55,12 @@ def guessing(candidate: CandidateResults, draw: Splits) -> CandidateResults:
     folds = {}
     for number, fold in candidate.folds.items():
         gold, rng = trial_of(draw, number).scored["dev"], seeded(draw.seed, f"guessing {number}")
-        shuffles = (list(_shuffled(fold.predictions, rng)) for _ in range(_SHUFFLES))
-        folds[number] = Fold((), [record for labels in shuffles for record in draw.task.records(gold, labels)])
+        labels, records = [guess.label for guess in fold.predictions], list[Record]()
+        for _ in range(_SHUFFLES):
+            guesses = [Prediction(label, 0.0) for label in draw.task.label_type.shuffled(labels, rng)]
+            records += draw.task.records(gold, guesses)
+        folds[number] = Fold((), records)
     return replace(candidate, name="guessing", base=None, folds=folds)
-
-
-def _shuffled(predictions: Sequence[Prediction], rng: random.Random) -> Iterator[Prediction]:
-    items = [item for guess in predictions for item in parts(guess.label)]
-    rng.shuffle(items)
-    for guess in predictions:
-        yield Prediction(items.pop() if isinstance(guess.label, str) else tuple(items.pop() for _ in guess.label), 0.0)
 
 
 def corrected_score(scorer: FoldScorer, eligible: Eligible, draw: Splits) -> Interval | None:

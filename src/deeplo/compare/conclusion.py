@@ -132,7 +132,7 @@ class Conclusion:
                 else:
                     waiting.clear()
             elif result["status"] == "done":
-                by_share[request.share].folds[request.fold] = Fold.of(race.note(request, result))
+                by_share[request.share].folds[request.fold] = Fold.of(race.note(request, result), race.scorer.task)
 
         try:
             pool.start(self._refit_request())
@@ -174,11 +174,11 @@ class Conclusion:
         drawn, winner = self.race.draw, self.winner
         numbers = self._eligible[winner][: self.race.scorer.folds]
         trials = {number: trial_of(drawn, number) for number in numbers}
-        calibration, dev = None, Scored()
+        calibration, dev = None, Scored(drawn.task.label_type)
         if gives_labels(drawn):
             predictions = [guess for number in numbers for guess in winner.folds[number].predictions]
             gold = [example.label for trial in trials.values() for example in trial.scored["dev"]]
-            calibration = Calibration.fitted(predictions, gold)
+            calibration = Calibration.fitted(drawn.task.label_type, predictions, gold)
         for number, trial in trials.items():
             fold = winner.folds[number]
             predicted = list(map(calibration, fold.predictions)) if calibration else fold.predictions

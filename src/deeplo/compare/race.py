@@ -204,6 +204,6 @@ class Race:
             return
         result = self.note(FoldRequest(candidate.spec.job, fold), result)
         if result["status"] == "done":
-            candidate.folds[fold] = Fold.of(result)
+            candidate.folds[fold] = Fold.of(result, self.scorer.task)
         else:
             candidate.stopped = FAILED

@@ -9,7 +9,6 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from deeplo.compare.runs import stored_predictions
 from deeplo.compare.search_space import CandidateSpec
 from deeplo.core.examples import Prediction
 from deeplo.core.records import Record, Records
@@ -17,6 +16,7 @@ from deeplo.core.task import Task
 from deeplo.stats.intervals import Estimate, Sample, estimate
 from deeplo.store.finished import FinishedRun
 from deeplo.store.runs import Result
+from deeplo.store.scored import stored_predictions
 
 FEWEST_FOLDS = 3  # needed for a verdict
 LOSING_CHANCE = 0.01  # a candidate with a smaller chance of being the better one has clearly lost
@@ -35,10 +35,13 @@ class Fold:
     groups: int = 0
 
     @classmethod
-    def of(cls, result: Result) -> Self:
+    def of(cls, result: Result, task: Task) -> Self:
         run = FinishedRun(result)
         examples = run.scored_examples("dev")
-        predictions, records = stored_predictions(run.folder, examples), [example["record"] for example in examples]
+        predictions, records = (
+            stored_predictions(run.folder, examples, task.label_type),
+            [example["record"] for example in examples],
+        )
         return cls(predictions, records, result["seconds"], result["predict_seconds"], *run.bootstrap)
 
 

@@ -2,11 +2,8 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
-
-import numpy as np
 
 from deeplo.core.events import Progress, Round
 from deeplo.core.examples import Example, Prediction
@@ -14,18 +11,16 @@ from deeplo.core.learner import Context, Data, Fit, seeded
 from deeplo.core.model import Model
 from deeplo.core.records import Records
 from deeplo.core.sampling import take_budget
-from deeplo.core.system.files import hash_of, read_json, write_json
+from deeplo.core.system.files import hash_of
 from deeplo.datasets.splits import Partition, Splits, folds_of
 from deeplo.models.calibration import Calibrated, Calibration
 from deeplo.models.ensemble import Ensemble
 from deeplo.runner.job import Job
 from deeplo.runner.run import Run
 from deeplo.store.runs import Result
-from deeplo.store.scored import Scored
+from deeplo.store.scored import Scored, write_probabilities
 
 ENSEMBLE = "ensemble"
-_CLASSES = "classes.json"
-_PROBABILITIES = "probabilities.npy"
 
 Show = Callable[[Progress], None]
 
@@ -69,7 +64,7 @@ class RefitRequest:
     @property
     def job(self) -> Job:
         first = self.members[0]
-        identity = hash_of([[job.id for job in self.members], self.calibration and asdict(self.calibration)])[:16]
+        identity = hash_of([[job.id for job in self.members], self.calibration and self.calibration.parameters])[:16]
         if len(self.members) == 1:
             return replace(first, id=identity)
         choices = {key: first.setup.choices[key] for key in ("task", "dataset")}
@@ -108,24 +103,8 @@ class _FoldRun(_LastRoundOnly):
 
     def execute(self, folder: Path, saves_model: bool) -> Result:
         result = super().execute(folder, saves_model)
-        tables = [guess.probabilities for guess in self._predicted if guess.probabilities is not None]
-        if len(tables) == len(self._predicted) and len({guess.classes for guess in self._predicted}) == 1:
-            write_json(folder / _CLASSES, self._predicted[0].classes)
-            np.save(folder / _PROBABILITIES, np.vstack(tables).astype(np.float32), allow_pickle=False)
+        write_probabilities(folder, self._predicted)
         return result | {"predict_seconds": round(self._predict_seconds, 3)}
-
-
-def stored_predictions(folder: Path, examples: Sequence[Mapping[str, Any]]) -> list[Prediction]:
-    """Read a fold's predictions from its scored `examples`, adding the probabilities if they were stored."""
-    labels = [label if isinstance(label := row["prediction"], str) else tuple(label) for row in examples]
-    predictions = [Prediction(label, row["confidence"]) for label, row in zip(labels, examples, strict=True)]
-    if not (folder / _PROBABILITIES).exists():
-        return predictions
-    classes, rows = tuple(read_json(folder / _CLASSES)), np.load(folder / _PROBABILITIES)
-    tables = rows if isinstance(labels[0], str) else np.split(rows, np.cumsum(list(map(len, labels)))[:-1])
-    return [
-        replace(guess, classes=classes, probabilities=table) for guess, table in zip(predictions, tables, strict=True)
-    ]
 
 
 class _Refit(_LastRoundOnly):
@@ -140,7 +119,11 @@ class _Refit(_LastRoundOnly):
         fit = super()._learn(data, context)
         if others := [_LastRoundOnly(job, self.show) for job in self.request.members[1:]]:
             unscored = Partition(self.splits.whole.labelled, {})
-            fit = Fit(Ensemble([fit.model, *(run._fit_and_score(unscored, None).model for run in others)]))
+            fit = Fit(
+                Ensemble(
+                    [fit.model, *(run._fit_and_score(unscored, None).model for run in others)], self.task.label_type
+                )
+            )
         calibration = self.request.calibration
         return fit if calibration is None else replace(fit, model=Calibrated(fit.model, calibration))
 

@@ -25,29 +25,42 @@ NAMED_GROUP = "group:"
 Text = str | tuple[str, ...]
 """One string, or one string for each token."""
 
+Label = Any
+"""A hashable value whose shape the task's `LabelType` knows: a string, a tuple of tags, a set, or several layers."""
+
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    """One input, in Unicode NFC, with its label for each target; in a pool it has none.
+    """One input with its labels. An example in a pool has no labels.
 
-    Examples of one `group` (duplicates, say) never stand on both sides of a split. Nor do those of one `document`,
-    where there are enough documents to split by. `line` is where the example starts in its file.
+    Args:
+        id: A name that no other example of the dataset has.
+        group: Examples of one group, such as duplicates, are never on both sides of a split.
+        input: A string or a tuple of tokens, in Unicode NFC.
+        labels: The label of each target. `label` is that of the target "main", which a run is scored on.
+        features: Further evidence for models, by name.
+        document: Examples of one document stay together too, if there are enough documents to split by.
+        line: Where the example starts in its file.
+        focus: The position of the token that the labels are about, such as a predicate.
+        file: Its file, if several were read as one corpus.
+
+    >>> example = Example("train:1", "1", ("Dogs", "bark"), {"main": ("NOUN", "VERB")})
+    >>> example.label, example.unlabelled().labels
+    (('NOUN', 'VERB'), {})
     """
 
     id: str
     group: str
     input: Text
-    labels: Mapping[str, Text] = field(default_factory=dict)
+    labels: Mapping[str, Label] = field(default_factory=dict)
     features: Mapping[str, Any] = field(default_factory=dict)
     document: str | None = None
     line: int | None = None
     focus: int | None = None
-    """The position of the token that the labels are about, such as a predicate."""
     file: Path | None = None
-    """Its file, where several were read as one corpus."""
 
     @property
-    def label(self) -> Text:
+    def label(self) -> Label:
         return self.labels[MAIN]
 
     def unlabelled(self) -> "Example":
@@ -56,20 +69,29 @@ class Example:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Prediction:
-    """A label, and the model's probability that the whole of it is right.
+    """What a model says about one example.
 
-    `probabilities` has a column for each of `classes`: shape [tokens, classes] in tagging, else [classes].
+    Args:
+        label: The model's answer.
+        confidence: The model's probability that the whole label is right.
+        classes: The names of the columns of `probabilities`.
+        probabilities: Shape [tokens, classes] for a label with a part for each token, and otherwise [classes].
+        layers: For a label with several layers, the prediction of each.
+
+    >>> Prediction(("N", "V"), 0.72, ("N", "V"), np.array([[0.9, 0.1], [0.2, 0.8]])).token_confidences
+    [0.9, 0.8]
     """
 
-    label: Text
+    label: Label
     confidence: float
     classes: tuple[str, ...] = ()
     probabilities: NDArray[np.floating] | None = field(default=None, repr=False)
+    layers: Mapping[str, "Prediction"] = field(default_factory=dict, repr=False, kw_only=True)
 
     @property
     def token_confidences(self) -> list[float] | None:
         """In tagging, the marginal probability of each predicted tag."""
-        if self.probabilities is None or isinstance(self.label, str):
+        if self.probabilities is None or self.probabilities.ndim == 1:
             return None
         return [float(row[self.classes.index(tag)]) for row, tag in zip(self.probabilities, self.label, strict=True)]
 

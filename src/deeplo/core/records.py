@@ -1,5 +1,6 @@
 """Per-example records: the numbers that every metric is a reduction of."""
 
+import copy
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -35,8 +36,15 @@ class Records:
         column = self.column(name)
         return float(column.sum() if weights is None else weights @ column)
 
+    def within(self, prefix: str) -> "Records":
+        """Return a view of the columns whose names start with `prefix`, under the rest of their names."""
+        view = copy.copy(self)
+        view.names = self.suffixes(prefix)
+        view._columns = {name: self._columns[prefix + name] for name in view.names}
+        return view
+
     def suffixes(self, prefix: str) -> list[str]:
-        """What follows `prefix` in the names that start with it: the labels of `gold:`, say."""
+        """Return the rest of each name that starts with `prefix`. For `gold:`, these are the labels."""
         return [name.removeprefix(prefix) for name in self.names if name.startswith(prefix)]
 
 

@@ -11,9 +11,11 @@ from typing import Any, ClassVar, Literal, NamedTuple, Self
 import numpy as np
 
 from deeplo.core.errors import InputError, Notice
-from deeplo.core.examples import MAIN, Corpus, Example, Prediction, Text
+from deeplo.core.examples import MAIN, Corpus, Example, Label, Prediction, Text
+from deeplo.core.labels.base import LabelType
+from deeplo.core.labels.tokens import Spans
 from deeplo.core.read_options import ReadOptions
-from deeplo.core.records import Record, Records, Scores, Weights, scores_by_label
+from deeplo.core.records import Record, Records, Scores, Weights
 
 Predict = Callable[[Iterable[Example]], Iterable[Prediction]]
 
@@ -27,12 +29,21 @@ class Annotated(NamedTuple):
 
 @dataclass(frozen=True)
 class Task(ABC):
-    """Learners look at a task's `kind`, never at its name, so that a new task of a known kind needs no new model."""
+    """What the examples and labels of a problem are, how its files are read and written, and how it is scored.
+
+    A subclass sets `name`, `kind`, `label_type` and `primary`, and implements the abstract methods. Its dataclass
+    fields are its settings. Learners look at `kind` and never at `name`, so a new task of a known kind needs no new
+    model. The built-in kinds are tagging, classification, regression, transduction, translation and language_modelling.
+
+    >>> from deeplo.tasks import task_named
+    >>> task = task_named("pos")
+    >>> gold = task.example("1", ["Dogs", "bark"], ("NOUN", "VERB"))
+    >>> task.score(Records(task.records([gold], [Prediction(("NOUN", "NOUN"), 0.6)])))[task.primary]
+    0.5
+    """
 
     name: ClassVar[str]
-    kind: ClassVar[
-        Literal["tagging", "classification", "regression", "transduction", "translation", "language_modelling"]
-    ]
+    kind: ClassVar[str]
     primary: ClassVar[str]
     higher_is_better: ClassVar[bool] = True
     score_range: ClassVar[tuple[float, float]] = (0.0, 1.0)
@@ -41,8 +52,15 @@ class Task(ABC):
     has_focus: ClassVar[bool] = False
     """Its labels depend on `Example.focus`, so a model that does not see that cannot learn them."""
     has_icons: ClassVar[bool] = False
-    has_spans: ClassVar[bool] = False
-    """Its tags are BIO, and its labels are the types of their spans."""
+
+    @property
+    @abstractmethod
+    def label_type(self) -> LabelType:
+        """The type of `Example.label`, usually a class variable. A task with several layers gives `Layers`."""
+
+    @property
+    def has_spans(self) -> bool:
+        return isinstance(self.label_type, Spans)
 
     @abstractmethod
     def read(self, path: Path, options: ReadOptions, name: str) -> Corpus:
@@ -53,14 +71,13 @@ class Task(ABC):
         """The inputs of a file, without whatever labels it has."""
 
     @abstractmethod
-    def example(self, name: str, text: str | Sequence[str], label: Text | None = None) -> Example:
+    def example(self, name: str, text: str | Sequence[str], label: Label = None) -> Example:
         """An example from Python values, cleaned as those read from a file are."""
 
     @abstractmethod
     def annotate(self, predict: Predict, source: Path, output: Path | None, options: ReadOptions) -> Annotated:
         """Label the file `source` into `output`, or onto standard output."""
 
-    @abstractmethod
     def records(
         self,
         gold: Sequence[Example],
@@ -69,14 +86,17 @@ class Task(ABC):
         target: str = MAIN,
     ) -> list[Record]:
         """A record for each example. `train` says which words count as seen."""
+        pairs = zip(gold, predicted, strict=True)
+        return [self.label_type.record(prediction.label, example.labels[target]) for example, prediction in pairs]
 
-    @abstractmethod
     def score(self, records: Records, weights: Weights = None) -> Scores:
         """Every metric, `primary` first. One that is undefined is None."""
+        scores = self.label_type.score(records, weights)
+        return {self.primary: scores[self.primary]} | scores
 
-    @abstractmethod
     def label_counts(self, examples: Iterable[Example]) -> Counter[str]:
         """How often each label occurs. Empty where labels are not a closed set."""
+        return Counter(name for example in examples for name in self.label_type.names(example.label))
 
     def trained_on(self, train: Corpus) -> Self:
         """The task with what it learns from the training file itself, such as how that file's text was split."""
@@ -129,7 +149,7 @@ class Task(ABC):
         return {}
 
     def score_labels(self, records: Records) -> dict[str, Scores]:
-        return scores_by_label(records)
+        return self.label_type.score_labels(records)
 
     def counts(self, examples: Sequence[Example]) -> dict[str, int]:
         return {"examples": len(examples), self.unit: sum(map(self.cost, examples))}

@@ -18,7 +18,7 @@ from deeplo.labelling.batch_files import read_batch, write_batch
 from deeplo.labelling.batch_sources import conllu_field, extras_in_pool, extras_in_train, own_extension, tags_so_far
 from deeplo.labelling.ledger import Ledger, relative_path
 from deeplo.runner.run import Run
-from deeplo.strategies.active.queries import Query, QueryName, least_confidence
+from deeplo.strategies.active.queries import Query, QueryName
 from deeplo.strategies.active.questions import open_questions, within_budget
 
 _MOST_CANDIDATES = 20_000
@@ -57,7 +57,7 @@ def suggest(run: Run, request: Request, ledger: Ledger) -> Suggested:
 
 
 def _suggest(run: Run, request: Request, ledger: Ledger) -> Suggested:
-    task, train, query = run.task, run.corpora["train"].examples, Query(request.query)
+    task, train, query = run.task, run.corpora["train"].examples, Query(request.query, run.task.label_type)
     if refusal := query.refusal(run.offers):
         raise InputError(f"model={run.job.setup.choices['model']} {refusal.reason}.")
     _require_nothing_to_lose(request, run)
@@ -102,7 +102,11 @@ def _suggestions(
     contexts = _contexts(chosen, run.pool) if run.task.kind == "transduction" else {}
     given, suggestions = tags_so_far(run), []
     for example, guess in zip(chosen, guesses, strict=True):
-        key, label, doubtful = key_of(example.input), guess.label, (least_confidence(guess) > _DOUBTFUL).tolist()
+        key, label, doubtful = (
+            key_of(example.input),
+            guess.label,
+            (run.task.label_type.uncertainty(guess) > _DOUBTFUL).tolist(),
+        )
         if tags := given.get(key):
             label = tuple(tag if tag in choices else guessed for tag, guessed in zip(tags, label, strict=True))
             doubtful = [is_doubtful and tag not in choices for tag, is_doubtful in zip(tags, doubtful, strict=True)]

@@ -11,7 +11,7 @@ from deeplo.models.saving import load_model, save_model
 
 
 class ByTarget:
-    """Each is whole and stands alone, since each keeps the weights of its own best epoch."""
+    """The models share no weights, because each keeps those of the epoch that was best for its own target."""
 
     kind: ClassVar[str] = "multitask"
 

@@ -4,12 +4,15 @@ from pathlib import Path
 from typing import Any
 
 from deeplo.core.errors import InputError
+from deeplo.core.labels.base import LabelType, restored_type
 from deeplo.core.model import Model
 from deeplo.core.system.files import content_hash, read_json, write_json
-from deeplo.models.kinds import class_of
+from deeplo.models.kinds import MODELS
+from deeplo.tasks import task_named
 
 FORMAT = 1
 MANIFEST = "model.json"
+_LABEL_TYPE = "label_type.json"
 # What people and their file managers leave in a folder, and no model is stored as.
 _OTHER_FILES = (".*", "Thumbs.db", "desktop.ini", "*.txt", "*.md", "*.csv", "*.tsv", "*.xlsx", "*.conllu", "*.jsonl")
 
@@ -35,10 +38,21 @@ def load_model(folder: Path) -> Model:
             message = f"{MANIFEST} has no hash for this file, so it cannot be checked. Copy the whole folder again, "
             raise InputError(f"{message}or move the file out if it is your own.", path)
     try:
-        return class_of(manifest["kind"]).load(folder)
+        return MODELS[manifest["kind"]].load(folder)
     except FileNotFoundError as error:
         message = "This file of the model is missing. Copy the whole folder again."
         raise InputError(message, error.filename or folder) from None
+
+
+def save_label_type(label_type: LabelType, folder: Path) -> None:
+    write_json(folder / _LABEL_TYPE, label_type.settings())
+
+
+def load_label_type(folder: Path) -> LabelType:
+    """Release 0.1 stored no label type. There it is that of the task, which the outermost manifest names."""
+    if _LABEL_TYPE in (manifest := read_manifest(folder))["files"]:
+        return restored_type(read_json(folder / _LABEL_TYPE))
+    return task_named(manifest["task"]).label_type if "task" in manifest else load_label_type(folder.parent)
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:

@@ -1,10 +1,11 @@
-"""What a strategy's own labels for the pool are like, and how right they are where the pool hides gold."""
+"""Statistics of the pseudo-labels that a strategy accepts, with their precision where the pool has hidden labels."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 from deeplo.core.events import Listing, Measure
-from deeplo.core.examples import Example, Text
+from deeplo.core.examples import Example, Label
 from deeplo.core.spans import OUTSIDE
 from deeplo.core.task import Task
 
@@ -25,7 +26,7 @@ def describe(
         described["classes"] = len(counts)
         described["largest class"] = max(counts.values()) / total if total else None
         described["class shift"] = sum(shifts) / 2 if total else None
-    right = list(_are_right(accepted, {example.id: example.label for example in pool if example.labels}))
+    right = list(_are_right(accepted, {example.id: example.label for example in pool if example.labels}, task))
     return described | {"precision": sum(right) / len(right) if right else None}
 
 
@@ -47,12 +48,8 @@ def summary(rounds: Sequence[Mapping[str, Any]], primary: str) -> Iterator[Listi
         yield Measure("error of accepted labels", 1 - precision)
 
 
-def _are_right(accepted: Sequence[Example], gold: Mapping[str, Text]) -> Iterator[bool]:
-    """For each label; in tagging, for each tag but the one outside spans."""
-    for example in accepted:
-        if example.id in gold and isinstance(example.label, str):
-            yield example.label == gold[example.id]
-        elif example.id in gold:
-            yield from (
-                tag == true for tag, true in zip(example.label, gold[example.id], strict=True) if tag != OUTSIDE
-            )
+def _are_right(accepted: Sequence[Example], gold: Mapping[str, Label], task: Task) -> Iterator[bool]:
+    """Say whether each part of each label is right. Tokens outside spans would swamp the rest, and are left out."""
+    for example in (example for example in accepted if example.id in gold):
+        matches = task.label_type.matches(example.label, gold[example.id])
+        yield from compress(matches, (tag != OUTSIDE for tag in example.label)) if task.has_spans else matches

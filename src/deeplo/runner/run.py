@@ -147,7 +147,7 @@ class Run:
         for split, gold in partition.scored.items():
             predicted = self._predict(fit.model, gold)
             records = self.task.records(gold, predicted, spent())
-            self.scored.setdefault(split, Scored()).add(gold, predicted, records, fold)
+            self.scored.setdefault(split, Scored(self.task.label_type)).add(gold, predicted, records, fold)
         for finding in about_icons(self.components.dataset, self.task, partition.labelled, fit.model, partition.scored):
             receive(finding)
         return fit

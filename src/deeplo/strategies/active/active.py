@@ -45,8 +45,9 @@ class Active:
         offers = refusal or self.inner.check(task, have)
         if isinstance(offers, Refusal):
             return offers
-        if refusal := Query(self.query).refusal(offers) or Query(self.auxiliary_query or "random").refusal(offers):
-            return refusal
+        for name in (self.query, self.auxiliary_query or "random"):
+            if refusal := Query(name, task.label_type).refusal(offers):
+                return refusal
         if not (self.retrain or offers.continues):
             return Refusal("cannot continue from its last round, which strategy.retrain=false needs")
         if self.auxiliary_query and not offers.uses_auxiliary:
@@ -78,12 +79,15 @@ class Active:
         return kept[0]
 
     def _queries(self, data: Data) -> list[Query]:
-        queries = [Query(self.query, self.length_normalized)]
+        queries = [Query(self.query, data.main.task.label_type, self.length_normalized)]
         if self.auxiliary_query is None:
             return queries
         others = [name for name in _columns(data) if data.targets[name].task.kind == data.main.task.kind]
         require(others, "strategy.auxiliary_query needs an auxiliary target of the same kind, in a column of train.")
-        return queries + [Query(self.auxiliary_query, self.length_normalized, name) for name in others]
+        return queries + [
+            Query(self.auxiliary_query, data.targets[name].task.label_type, self.length_normalized, name)
+            for name in others
+        ]
 
     def _ask(self, number: int, queries: Sequence[Query], model: Model, data: Data, context: Context) -> list[Example]:
         held_out = {example.group for example in data.main.stop}
@@ -97,7 +101,7 @@ class Active:
         return within_budget((questions[each] for each in combined_ranks(orders)), self.query_size)
 
     def _fit_round(self, number: int, data: Data, context: Context, start: Fit | None) -> tuple[Fit, list[Event]]:
-        """The fit, and what it said about its model, which counts only if that is the one kept."""
+        """Return the fit and its diagnostics, which are reported only if this round's model is the one kept."""
         diagnostics: list[Event] = []
 
         def receive(event: Event) -> None:
@@ -114,7 +118,7 @@ class Active:
         return self.inner.fit(data, replace(context, seed=seed, emit=receive), start), diagnostics
 
     def _merit(self, model: Model, main: Target) -> float:
-        """The same for all rounds where the last is to be kept."""
+        """Score a round, higher being better. If the last round is to be kept, all rounds score 0."""
         if self.retrain or not main.stop:
             return 0.0
         score = stop_score(model, main) or 0.0

@@ -1,4 +1,4 @@
-"""A batch that covers the model's doubts about the whole pool. SciPy is imported with this module."""
+"""A batch that covers the model's uncertainties about the whole pool. SciPy is imported with this module."""
 
 import heapq
 from collections import Counter, defaultdict
@@ -9,26 +9,27 @@ import numpy as np
 from scipy import sparse
 
 from deeplo.core.examples import Example, parts
+from deeplo.core.labels.scaling import Array
 from deeplo.models.classification.tfidf_features import NgramWeights
-from deeplo.strategies.active.questions import Doubts, Question
+from deeplo.strategies.active.questions import Question
 
 _MOST_ITEMS = 3000
 _NEIGHBOURS = 20
-_SHARPNESS = 3  # so that many small doubts about a common word do not outweigh one real doubt
+_SHARPNESS = 3  # so that many small uncertainties about a common word do not outweigh one real doubt
 
 
 def covering_order(
-    questions: Sequence[Question], doubts: Sequence[Doubts], labelled: Iterable[Example], size: int
+    questions: Sequence[Question], uncertainties: Sequence[Array], labelled: Iterable[Example], size: int
 ) -> list[int]:
     """Weighted facility location: greedily, per unit of cost, maximise Σ_j u_j max_{i ∈ batch} k(i, j).
 
     The items i and j are the pool's distinct words in tagging, and otherwise its inputs; k is the cosine of their
-    character n-grams. u_j = Σ doubt³ / (1 + n_j), over j's occurrences in the pool, where n_j are labelled already.
+    character n-grams. u_j = Σ uncertainty³ / (1 + n_j), over j's occurrences in the pool; n_j are labelled already.
     Once `size` is spent, the remaining questions follow in the order of their last known gains.
     """
     numbers: defaultdict[str, int] = defaultdict(count().__next__)
     items = [np.array([numbers[item] for item in parts(question.examples[0].input)]) for question in questions]
-    weights = [question.copies * own**_SHARPNESS for question, own in zip(questions, doubts, strict=True)]
+    weights = [question.copies * own**_SHARPNESS for question, own in zip(questions, uncertainties, strict=True)]
     known = Counter(item for example in labelled for item in parts(example.input))
     mass = np.bincount(np.concatenate(items), np.concatenate(weights)) / [1 + known[item] for item in numbers]
     similar = similarities(list(numbers), mass)
@@ -62,7 +63,7 @@ def covering_order(
     return chosen + [number for _, number in sorted(waiting)]
 
 
-def similarities(texts: Sequence[str], mass: Doubts) -> sparse.csr_array:
+def similarities(texts: Sequence[str], mass: Array) -> sparse.csr_array:
     """[items, items], with 1 on the diagonal. Only the items of most mass have neighbours, which bounds the work."""
     kept = np.argsort(-mass, kind="stable")[:_MOST_ITEMS]
     _, vectors = NgramWeights.fit("characters", 4, [texts[item] for item in kept], 50_000)

@@ -3,21 +3,15 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
-
 from deeplo.core.examples import Example, Text
 from deeplo.core.task import Task
-
-Doubts = NDArray[np.floating]
-"""[tokens] in tagging, otherwise [1]. The higher, the more a label is worth."""
 
 
 @dataclass
 class Question:
-    """What is asked for at once: one input, with an example for each of its predicates if it has such.
+    """One input to ask an annotator about. It has several examples only if it has several predicates.
 
-    `copies` is how often the pool has it.
+    `copies` is how often the input occurs in the pool.
     """
 
     examples: list[Example]
@@ -26,7 +20,7 @@ class Question:
 
 
 def open_questions(pool: Iterable[Example], labelled: Iterable[Example], task: Task) -> list[Question]:
-    """Each distinct input once, unless it has its labels already."""
+    """Return a question for each distinct input of the pool that is not labelled yet."""
     answered = {(example.input, example.focus) for example in labelled}
     copies: dict[Text, dict[int | None, list[Example]]] = {}
     for example in pool:

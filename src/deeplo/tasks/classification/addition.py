@@ -1,15 +1,14 @@
 """The addition task of Hochreiter and Schmidhuber 1997: the sum of the two marked numbers in a long sequence."""
 
 import math
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from deeplo.core.errors import InputError, quoted
-from deeplo.core.examples import MAIN, Corpus, Example, Prediction, Text
+from deeplo.core.examples import Corpus, Example, Text
+from deeplo.core.labels.whole import Number
 from deeplo.core.read_options import ReadOptions
-from deeplo.core.records import Record, Records, Scores, Weights, ratio
 from deeplo.core.task import Annotated, Predict, Task
 from deeplo.tasks.classification.reading import labelled_texts, placed
 from deeplo.tasks.classification.task import Classification
@@ -23,6 +22,7 @@ class Addition(Task):
 
     name = "addition"
     kind = "regression"
+    label_type = Number()
     primary = "squared_error"
     higher_is_better = False
     score_range = (0.0, math.inf)
@@ -45,23 +45,6 @@ class Addition(Task):
 
     def annotate(self, predict: Predict, source: Path, output: Path | None, options: ReadOptions) -> Annotated:
         return _TABLES.annotate(predict, source, output, options)
-
-    def records(
-        self,
-        gold: Sequence[Example],
-        predicted: Sequence[Prediction],
-        train: Sequence[Example] = (),
-        target: str = MAIN,
-    ) -> list[Record]:
-        pairs = zip(gold, predicted, strict=True)
-        errors = (float(str(example.labels[target])) - float(str(made.label)) for example, made in pairs)
-        return [{"examples": 1, "squared_error": error * error} for error in errors]
-
-    def score(self, records: Records, weights: Weights = None) -> Scores:
-        return {"squared_error": ratio(records.total("squared_error", weights), records.total("examples", weights))}
-
-    def label_counts(self, examples: Iterable[Example]) -> Counter[str]:
-        return Counter()
 
 
 def _is_number(text: str) -> bool:

@@ -1,6 +1,5 @@
 """Text classification: one label for each text."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import tee
@@ -12,6 +11,7 @@ import numpy as np
 from deeplo.core import limits
 from deeplo.core.errors import InputError, nearest_choices, nothing_in
 from deeplo.core.examples import MAIN, Corpus, Example, Prediction, Text, as_string, duplicate_group, nfc
+from deeplo.core.labels.whole import Class
 from deeplo.core.read_options import ReadOptions
 from deeplo.core.records import Record, Records, Scores, Weights
 from deeplo.core.task import Annotated, Predict, Task
@@ -36,6 +36,7 @@ class Classification(Task):
 
     name = "classification"
     kind = "classification"
+    label_type = Class()
 
     positive: str | bool | None = None
     primary: Literal["macro_f1", "accuracy"] = field(default="macro_f1", kw_only=True)  # type: ignore[misc]
@@ -116,9 +117,6 @@ class Classification(Task):
     def primary_score(self, records: Records, weights: Weights) -> float | None:
         weights = np.ones(len(records)) if weights is None else weights
         return (macro_f1 if self.primary == "macro_f1" else accuracy)(records, weights)
-
-    def label_counts(self, examples: Iterable[Example]) -> Counter[str]:
-        return Counter(str(example.label) for example in examples)
 
     def stratum(self, example: Example) -> str:
         return str(example.labels.get(MAIN, ""))

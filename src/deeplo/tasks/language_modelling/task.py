@@ -12,6 +12,7 @@ import numpy as np
 
 from deeplo.core.errors import InputError, Notice, nothing_in, require_at_least
 from deeplo.core.examples import MAIN, Corpus, Example, Prediction, Text, as_string, duplicate_group, nfc
+from deeplo.core.labels.whole import String
 from deeplo.core.read_options import ReadOptions
 from deeplo.core.records import Record, Records, Scores, Weights, ratio
 from deeplo.core.task import Annotated, Predict, Task
@@ -43,6 +44,7 @@ class LanguageModelling(Task):
 
     name = "language_modelling"
     kind = "language_modelling"
+    label_type = String()
     primary = "perplexity"
     higher_is_better = False
     score_range = (1.0, math.inf)
@@ -150,9 +152,6 @@ class LanguageModelling(Task):
             **{f"accuracy_at_{k}": ratio(records.total(f"within:{k}", weights), items) for k in ACCURACY_AT},
             "unknown_rate": ratio(records.total("unknown", weights), items),
         }
-
-    def label_counts(self, examples: Iterable[Example]) -> Counter[str]:
-        return Counter()
 
     def counts(self, examples: Sequence[Example]) -> dict[str, int]:
         return {"examples": len(examples), "tokens": sum(len(example.input) for example in examples)}

@@ -1,7 +1,7 @@
 """A word for each word: spelling normalization, lemmatization and transliteration."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby, tee
 from pathlib import Path
@@ -21,6 +21,7 @@ from deeplo.core.examples import (
     in_named_group,
     nfc,
 )
+from deeplo.core.labels.whole import String
 from deeplo.core.limits import WORD_CHARACTERS
 from deeplo.core.read_options import ReadOptions
 from deeplo.core.records import Record, Records, Scores, Weights, accuracies, ratio
@@ -42,6 +43,7 @@ class Normalization(Task):
 
     name = "normalization"
     kind = "transduction"
+    label_type = String()
     primary = "accuracy"
 
     marks: WordMarks = field(default=WordMarks(), repr=False)
@@ -132,9 +134,6 @@ class Normalization(Task):
         """`cer`, the character error rate, is the edits that would correct the predictions per gold character."""
         cer = ratio(records.total("edits", weights), records.total("characters", weights))
         return accuracies(records, "words", weights) | {"cer": cer}
-
-    def label_counts(self, examples: Iterable[Example]) -> Counter[str]:
-        return Counter()
 
 
 def _examples(sentences: Sequence[Sequence[Pair]], name: str) -> tuple[Example, ...]:

@@ -1,12 +1,12 @@
 """Named entities, and any other tagging whose tags form spans."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from deeplo.core.errors import InputError, Notice
 from deeplo.core.examples import Example
-from deeplo.core.records import Records, Scores, Weights, precision_recall_f1
+from deeplo.core.labels.tokens import Spans
+from deeplo.core.records import Records, Scores, Weights
 from deeplo.core.spans import OUTSIDE, detect_scheme, is_span_tag, spans_of, to_bio
 from deeplo.formats.sentences.conllu import COLUMNS, Field, read_conllu, word_rows
 from deeplo.formats.sentences.sentence import Sentence
@@ -26,7 +26,7 @@ class NamedEntities(Tagging):
 
     name = "ner"
     primary = "f1"
-    has_spans = True
+    label_type = Spans()
     conllu_field = "misc:NER"
 
     def choose_columns(self, columns: Sequence[Column], words: Column | None) -> Sequence[Column]:
@@ -70,19 +70,8 @@ class NamedEntities(Tagging):
     def describe_tags(self, sentences: Iterable[Sequence[str]]) -> dict[str, str | int]:
         return {"scheme": detect_scheme(sentences)}
 
-    def label_record(self, gold: Sequence[str], predicted: Sequence[str]) -> Counter[str]:
-        spans = {"gold": spans_of(gold), "predicted": spans_of(predicted)}
-        spans["matched"] = [span for span in spans["gold"] if span in spans["predicted"]]
-        return Counter(
-            name for side, found in spans.items() for span in found for name in (side, f"{side}:{span.type}")
-        )
-
     def score(self, records: Records, weights: Weights = None) -> Scores:
-        spans = precision_recall_f1(*(records.total(side, weights) for side in ("matched", "predicted", "gold")))
-        return {"f1": spans["f1"]} | spans | super().score(records, weights)
-
-    def label_counts(self, examples: Iterable[Example]) -> Counter[str]:
-        return Counter(span.type for example in examples for span in spans_of(example.label))
+        return self.label_type.score(records, weights) | super().score(records, weights)
 
     def label_choices(self, names: Iterable[str]) -> list[str]:
         types = {name[2:] if is_span_tag(name) else name for name in names if name != OUTSIDE}

@@ -1,11 +1,9 @@
 """Part-of-speech tagging, and any other tagging whose tags do not form spans."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from deeplo.core.errors import Notice
-from deeplo.core.examples import Example
 from deeplo.core.spans import is_span_tag
 from deeplo.formats.sentences.conllu import COLUMNS, EMPTY, Field, word_rows
 from deeplo.formats.sentences.sentence import Sentence
@@ -52,16 +50,6 @@ class PartsOfSpeech(Tagging):
             if is_missing:
                 sentence.tags = ["" if tag == EMPTY else tag for tag in sentence.tags]
         return []
-
-    def label_record(self, gold: Sequence[str], predicted: Sequence[str]) -> Counter[str]:
-        return Counter(
-            [f"gold:{tag}" for tag in gold]
-            + [f"predicted:{tag}" for tag in predicted]
-            + [f"matched:{tag}" for tag, guess in zip(gold, predicted, strict=True) if tag == guess]
-        )
-
-    def label_counts(self, examples: Iterable[Example]) -> Counter[str]:
-        return Counter(tag for example in examples for tag in example.label)
 
 
 def _holds_something_else(column: Column, words: Column) -> bool:

@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Literal, Self
 from deeplo.core import limits
 from deeplo.core.errors import InputError, Notice, nothing_in
 from deeplo.core.examples import MAIN, Corpus, Example, Prediction, Text, duplicate_group, nfc
+from deeplo.core.labels.tokens import Tags
 from deeplo.core.read_options import ReadOptions
 from deeplo.core.records import Record, Records, Scores, Weights, accuracies
 from deeplo.core.segmentation import Segmented, Segmenter
@@ -40,6 +41,7 @@ class Tagging(Task):
     """
 
     kind = "tagging"
+    label_type = Tags()
     conllu_field: ClassVar[str]
 
     unit: Literal["tokens", "examples"] = "tokens"  # type: ignore[misc]
@@ -53,9 +55,8 @@ class Tagging(Task):
     def respell_tags(self, sentences: Sequence[Sentence], path: Path, field: Field | None) -> list[Notice]:
         """Rewrite a file's tags as this task spells them, and each missing one as "". `field` is theirs in CoNLL-U."""
 
-    @abstractmethod
     def label_record(self, gold: Sequence[str], predicted: Sequence[str]) -> Counter[str]:
-        """The counts `gold:LABEL`, `predicted:LABEL` and `matched:LABEL` for one sentence."""
+        return self.label_type.label_record(predicted, gold)
 
     def find_conllu_field(self, file: TextFile) -> Field | None:
         return Field(self.conllu_field)

@@ -1,7 +1,6 @@
 """A sentence in another language for each sentence, perhaps with a picture of what it describes."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -11,6 +10,7 @@ import numpy as np
 from deeplo.core.errors import InputError, Notice, nothing_in
 from deeplo.core.examples import MAIN, Corpus, Example, Prediction, Text, as_string, duplicate_group
 from deeplo.core.images import IMAGE, image_of
+from deeplo.core.labels.whole import String
 from deeplo.core.read_options import ReadOptions
 from deeplo.core.records import Record, Records, Scores, Weights, ratio
 from deeplo.core.task import Annotated, Predict, Task
@@ -36,6 +36,7 @@ class Translation(Task):
 
     name = "translation"
     kind = "translation"
+    label_type = String()
     primary = "bleu"
     score_range = (0.0, 100.0)
     libraries = ("sacrebleu", "nltk")
@@ -152,9 +153,6 @@ class Translation(Task):
         case = "case:lc" if self.lowercase else "case:mixed"
         metrics = {"bleu": bleu(self.bleu_tokenizer), "chrf": chrf()}
         return {name: metric.signature.replace("case:mixed", case) for name, metric in metrics.items()}
-
-    def label_counts(self, examples: Iterable[Example]) -> Counter[str]:
-        return Counter()
 
 
 def _reduced(metric: SacreMetric, name: str, records: Records, weights: Weights) -> float | None:
