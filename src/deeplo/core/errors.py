@@ -79,6 +79,11 @@ def require_at_least(minimum: float, **settings: float | None) -> None:
         require(value is None or value >= minimum, f"{name} must be at least {minimum}, not {value}.", key=name)
 
 
+def require_positive(**settings: float | None) -> None:
+    for name, value in settings.items():
+        require(value is None or value > 0, f"{name} must be above 0.", key=name)
+
+
 def require_fraction(**settings: float) -> None:
     for name, value in settings.items():
         require(0 <= value < 1, f"{name} must be at least 0 and below 1, not {value}.", key=name)

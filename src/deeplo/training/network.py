@@ -51,6 +51,10 @@ class Network(nn.Module, ABC):
         while chunk := list(islice(remaining, _EXAMPLES_SORTED_TOGETHER)):
             yield from self._predict_chunk(chunk)
 
+    def _final_decode(self, batch: Batch) -> list[Prediction]:
+        """Decode for `predict`, which can afford a wider search than early stopping can."""
+        return self.decode(batch)
+
     @torch.no_grad()
     def _predict_chunk(self, examples: Sequence[Example]) -> list[Prediction]:
         self.eval()
@@ -58,6 +62,6 @@ class Network(nn.Module, ABC):
         predictions: dict[int, Prediction] = {}
         for positions in inference_batches(examples, self.inference_batch_size):
             batch = self.collate([examples[position] for position in positions])
-            decoded = self.decode({name: tensor.to(device) for name, tensor in batch.items()})
+            decoded = self._final_decode({name: tensor.to(device) for name, tensor in batch.items()})
             predictions.update(zip(positions, decoded, strict=True))
         return [predictions[position] for position in range(len(examples))]

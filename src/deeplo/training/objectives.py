@@ -25,11 +25,12 @@ class Objective(Protocol):
         """Named terms. Their sum is minimised, and each gets a curve."""
 
     def after_step(self, networks: Networks) -> None:
-        """Restore any constraint on the weights."""
+        """Restore any constraint on the weights. Most objectives have none."""
+        return
 
 
 @dataclass(frozen=True)
-class Likelihood:
+class Likelihood(Objective):
     """Maximum likelihood of the main target's labels."""
 
     examples: Sequence[Example]
@@ -42,9 +43,6 @@ class Likelihood:
     def loss(self, networks: Networks, step: Step) -> Mapping[str, Tensor]:
         return {MAIN: networks[MAIN].loss(step[MAIN])}
 
-    def after_step(self, networks: Networks) -> None:
-        """The weights are unconstrained."""
-
 
 @dataclass(frozen=True)
 class Stream:
@@ -55,7 +53,7 @@ class Stream:
     weight: float = 1.0
 
 
-class JointLikelihood:
+class JointLikelihood(Objective):
     """L = Σ_t w_t L_t over targets t, as in equation 5 of Kann et al. 2018, but with each L_t a mean over its batch.
 
     Mixed in proportion, a step is one batch of one target, and an epoch passes over every target once. Mixed
@@ -94,12 +92,9 @@ class JointLikelihood:
     def loss(self, networks: Networks, step: Step) -> Mapping[str, Tensor]:
         return {name: self.streams[name].weight * networks[name].loss(batch) for name, batch in step.items()}
 
-    def after_step(self, networks: Networks) -> None:
-        """The weights are unconstrained."""
-
 
 @dataclass(frozen=True)
-class SharedLikelihood:
+class SharedLikelihood(Objective):
     """L = Σ_t w_t L_t on the same batch, for taggers that share all but their heads (Ikhwantri et al. 2018).
 
     Each example has every target's tags, so it is encoded once.
@@ -119,6 +114,3 @@ class SharedLikelihood:
             name: self.weights[name] * cast(Any, networks[name].head).loss(states, batch["labels"], batch["mask"])
             for name, batch in step.items()
         }
-
-    def after_step(self, networks: Networks) -> None:
-        """The weights are unconstrained."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields, replace
 from typing import Literal
 
-from deeplo.core.errors import InputError, require, require_at_least
+from deeplo.core.errors import InputError, require_at_least, require_positive
 
 Optimizer = Literal["adam", "adadelta", "rmsprop", "sgd"]
 
@@ -49,7 +49,7 @@ class TrainerSettings:
         _check_schedule(self)
         require_at_least(1, check_val_every_n_epoch=self.check_val_every_n_epoch, threads=self.threads)
         require_at_least(1, limit_train_batches=self.limit_train_batches)
-        require(self.rmsprop_epsilon > 0, "rmsprop_epsilon must be above 0.", key="rmsprop_epsilon")
+        require_positive(rmsprop_epsilon=self.rmsprop_epsilon)
         require_at_least(0, gradient_clip_val=self.gradient_clip_val)
 
     def over(self, schedule: Schedule) -> Schedule:
@@ -70,17 +70,7 @@ class TrainerSettings:
 def _check_schedule(settings: Schedule | TrainerSettings) -> None:
     require_at_least(0, min_epochs=settings.min_epochs)
     require_at_least(1, batch_size=settings.batch_size, max_epochs=settings.max_epochs, patience=settings.patience)
-    require(
-        settings.learning_rate is None or settings.learning_rate > 0,
-        "learning_rate must be above 0.",
-        key="learning_rate",
-    )
-    if (
-        settings.min_epochs is not None
-        and settings.max_epochs is not None
-        and settings.min_epochs > settings.max_epochs
-    ):
-        raise InputError(
-            f"min_epochs is {settings.min_epochs}, above max_epochs, {settings.max_epochs}. Change one.",
-            key="min_epochs",
-        )
+    require_positive(learning_rate=settings.learning_rate)
+    fewest, most = settings.min_epochs, settings.max_epochs
+    if fewest is not None and most is not None and fewest > most:
+        raise InputError(f"min_epochs is {fewest}, above max_epochs, {most}. Change one.", key="min_epochs")

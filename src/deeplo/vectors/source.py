@@ -9,7 +9,8 @@ from deeplo.core.vectors.table import Vectors
 
 class VectorSource(Protocol):
     def check(self, task: Task, have: frozenset[str]) -> Refusal | None:
-        """Why it cannot give vectors, if so."""
+        """Return the reason why it cannot give vectors, if there is one."""
+        return None
 
     def vectors(self, data: Data, context: Context) -> Vectors:
         """The table for one fit. It may learn from the inputs in `data`, which never include the test set."""

@@ -11,7 +11,7 @@ from deeplo.core.learner import Context, Data, Offers, Refusal, wrong_kind
 from deeplo.core.needs import VECTORS
 from deeplo.core.task import Task
 from deeplo.models.classification.mean_vectors import NO_VECTORS
-from deeplo.models.nn.learner import NetworkLearner, labeller_spec
+from deeplo.models.nn.learner import NetworkLearner, labeller_offers, labeller_spec
 from deeplo.models.nn.recurrence import Recurrence, recurrence_spec
 
 if TYPE_CHECKING:
@@ -38,14 +38,7 @@ class BilstmMax(NetworkLearner):
             return refusal
         if VECTORS not in have:
             return Refusal(NO_VECTORS, needs=VECTORS)
-        return Offers(
-            probabilities=True,
-            continues=True,
-            stops_early=True,
-            uses_vectors=True,
-            parts=("context",),
-            softmax_head=True,
-        )
+        return labeller_offers("context")
 
     def network(self, data: Data, target: str, context: Context, earlier: Mapping[str, Any]) -> StoredNetwork:
         from deeplo.models.classification.bilstm_max_network import BilstmMaxNetwork

@@ -10,7 +10,8 @@ from scipy import sparse
 from deeplo.models.language.kneser_ney import END, KneserNey, Symbol
 
 _VALUES_AT_A_TIME = 1 << 18
-_UNSEEN, _NO_HISTORY = 0, 1
+_UNSEEN = 0
+_NO_HISTORY = 1
 
 
 class ClassNgrams:

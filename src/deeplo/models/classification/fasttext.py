@@ -12,8 +12,8 @@ from deeplo.core.errors import require, require_at_least
 from deeplo.core.learner import Context, Data, Fit, Offers, Refusal, wrong_kind
 from deeplo.core.needs import VECTORS
 from deeplo.core.task import Task
-from deeplo.models.classification.ngrams import hashed_ngrams, texts_of
-from deeplo.models.nn.learner import NetworkLearner, labeller_spec
+from deeplo.models.classification.ngrams import check_ngram_lengths, hashed_ngrams, texts_of
+from deeplo.models.nn.learner import NetworkLearner, labeller_offers, labeller_spec
 from deeplo.training.settings import Schedule
 
 if TYPE_CHECKING:
@@ -44,22 +44,11 @@ class FastText(NetworkLearner):
             f"buckets must be at most {_MOST_BUCKETS}, not {self.buckets}.",
             key="buckets",
         )
-        require_at_least(0, word_ngrams=self.word_ngrams, char_ngrams=self.char_ngrams)
-        require(
-            self.word_ngrams or self.char_ngrams,
-            "word_ngrams and char_ngrams are both 0. Raise one of them.",
-            key="word_ngrams",
-        )
+        check_ngram_lengths(self.word_ngrams, self.char_ngrams)
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
-        return wrong_kind(task, "classification") or Offers(
-            probabilities=True,
-            continues=True,
-            stops_early=self.stop_early,
-            uses_vectors=True,
-            parts=("ngrams", "vectors") if VECTORS in have else ("ngrams",),
-            softmax_head=True,
-        )
+        parts = ("ngrams", "vectors") if VECTORS in have else ("ngrams",)
+        return wrong_kind(task, "classification") or replace(labeller_offers(*parts), stops_early=self.stop_early)
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
         if not self.stop_early:

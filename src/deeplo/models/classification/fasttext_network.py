@@ -31,9 +31,8 @@ class FastTextNetwork(Labeller):
         self._rows = np.full(spec["buckets"], _UNSEEN, np.int32)
         self._rows[spec["seen"]] = np.arange(len(spec["seen"]))
         table = nn.EmbeddingBag(max(len(spec["seen"]), 1), spec["embedding_size"], mode="mean")
-        nn.init.uniform_(
-            table.weight, -1 / spec["embedding_size"], 1 / spec["embedding_size"]
-        )  # so that a rare n-gram adds little noise
+        bound = 1 / spec["embedding_size"]  # small, so that a rare n-gram adds little noise
+        nn.init.uniform_(table.weight, -bound, bound)
         self.parts = nn.ModuleDict({"ngrams": table})
         if vectors is not None:
             self.parts["vectors"] = nn.Linear(vectors.dimension, spec["embedding_size"], bias=False)

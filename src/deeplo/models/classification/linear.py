@@ -30,7 +30,8 @@ _ENOUGH_HELD_OUT = 2000
 _MOST_WORK_FOR_NEWTON = 20_000_000  # a sparse matrix's stored values, times classes
 _MOST_TEXTS_FOR_NEWTON = 20_000  # its steps grow in number with the texts
 _TEXTS_TO_CONVERGE = 160_000
-_FEWEST_EPOCHS, _MOST_EPOCHS = 3, 15
+_FEWEST_EPOCHS = 3
+_MOST_EPOCHS = 15
 _TEXTS_AT_A_TIME = 2048
 
 

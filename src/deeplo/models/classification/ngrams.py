@@ -7,11 +7,17 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from deeplo.core.errors import require, require_at_least
 from deeplo.core.examples import Example, as_string
 from deeplo.formats.sentences.running_text import split_words
 
 _LONGEST_CACHED_CHUNK = 32  # without spaces, a chunk is a whole text, and does not recur
 _WORD_SALT = 1  # keeps a word apart from the same characters inside another
+
+
+def check_ngram_lengths(words: int, characters: int) -> None:
+    require_at_least(0, word_ngrams=words, char_ngrams=characters)
+    require(words or characters, "word_ngrams and char_ngrams are both 0. Raise one of them.", key="word_ngrams")
 
 
 def texts_of(examples: Iterable[Example]) -> list[str]:

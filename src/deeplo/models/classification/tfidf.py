@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
-from deeplo.core.errors import require, require_at_least
+from deeplo.core.errors import require_at_least
 from deeplo.core.examples import MAIN, Example, Prediction
 from deeplo.core.learner import Context, Data, Fit, Offers, Refusal, wrong_kind
 from deeplo.core.system.files import read_json, write_json
 from deeplo.core.task import Task
 from deeplo.models.classification.linear import Features, LinearClassifier, LinearLearner
-from deeplo.models.classification.ngrams import texts_of
+from deeplo.models.classification.ngrams import check_ngram_lengths, texts_of
 
 if TYPE_CHECKING:
     from deeplo.models.classification.tfidf_features import NgramWeights
@@ -30,13 +30,8 @@ class Tfidf(LinearLearner):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_at_least(0, word_ngrams=self.word_ngrams, char_ngrams=self.char_ngrams)
+        check_ngram_lengths(self.word_ngrams, self.char_ngrams)
         require_at_least(1, max_features=self.max_features)
-        require(
-            self.word_ngrams or self.char_ngrams,
-            "word_ngrams and char_ngrams are both 0. Raise one of them.",
-            key="word_ngrams",
-        )
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
         return wrong_kind(task, "classification") or Offers(probabilities=True)

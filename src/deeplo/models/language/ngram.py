@@ -19,7 +19,8 @@ from deeplo.models.vocabulary import Vocabulary
 from deeplo.tasks.language_modelling.forecast import END, UNKNOWN_ITEM, Forecast, Forecaster
 from deeplo.tasks.language_modelling.task import vocabulary_of
 
-_USUAL_ORDER, _HIGHEST_ORDER = 3, 10
+_USUAL_ORDER = 3
+_HIGHEST_ORDER = 10
 _WORTHWHILE_GAIN = 0.001  # of the log likelihood
 
 

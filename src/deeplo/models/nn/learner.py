@@ -102,6 +102,18 @@ class NetworkLearner(ABC):
         return Fit(model, state, {NETWORKS: trained.networks})
 
 
+def labeller_offers(*parts: str, head: str = "softmax") -> Offers:
+    """Return what a `Labeller` with these parts offers. Most stop early and read word vectors."""
+    return Offers(
+        probabilities=True,
+        continues=True,
+        stops_early=True,
+        uses_vectors=True,
+        parts=parts,
+        softmax_head=head == "softmax",
+    )
+
+
 def labeller_spec(data: Data, target: str, head: str, earlier: Mapping[str, Any]) -> dict[str, Any]:
     """The part of a spec that every `Labeller` has."""
     per_token = data.targets[target].task.kind == "tagging"

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, ClassVar, Literal
 
-from deeplo.core.errors import require, require_at_least, require_fraction
+from deeplo.core.errors import require, require_at_least, require_fraction, require_positive
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,19 +30,13 @@ class Recurrence:
     def __post_init__(self) -> None:
         require_at_least(1, rank=self.rank)
         require_fraction(dropout=self.dropout)
-        require(self.max_norm is None or self.max_norm > 0, "max_norm must be above 0.", key="max_norm")
-        changed = [
-            name for name, value in asdict(self).items() if name != "cell" and value != getattr(Recurrence, name)
-        ]
-        for name in changed:
-            require(
-                self.cell != "unitary", f"{name} is for cell=lstm and cell=gru. Drop it, or change the cell.", key=name
-            )
-            require(
-                self.rank or name not in ("diagonal", "tied"),
-                f"{name} is for factored matrices. Give a rank too.",
-                key=name,
-            )
+        require_positive(max_norm=self.max_norm)
+        for name, value in asdict(self).items():
+            if name != "cell" and value != getattr(Recurrence, name):
+                message = f"{name} is for cell=lstm and cell=gru. Drop it, or change the cell."
+                require(self.cell != "unitary", message, key=name)
+                if name in ("diagonal", "tied"):
+                    require(self.rank, f"{name} is for factored matrices. Give a rank too.", key=name)
 
     @classmethod
     def of(cls, spec: Mapping[str, Any]) -> "Recurrence":

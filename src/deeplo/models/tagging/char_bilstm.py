@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 from deeplo.core.errors import require_at_least, require_fraction
 from deeplo.core.learner import Context, Data, Offers, Refusal, wrong_kind
 from deeplo.core.task import Task
-from deeplo.models.nn.learner import NetworkLearner, labeller_spec
+from deeplo.models.nn.learner import NetworkLearner, labeller_offers, labeller_spec
 from deeplo.models.nn.recurrence import Recurrence, recurrence_spec
 from deeplo.models.vocabulary import extended
 
@@ -40,14 +40,7 @@ class CharBilstm(NetworkLearner):
         require_fraction(char_dropout=self.char_dropout, word_dropout=self.word_dropout)
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
-        return wrong_kind(task, "tagging") or Offers(
-            probabilities=True,
-            continues=True,
-            stops_early=True,
-            uses_vectors=True,
-            parts=("chars", "words", "context"),
-            softmax_head=self.head == "softmax",
-        )
+        return wrong_kind(task, "tagging") or labeller_offers("chars", "words", "context", head=self.head)
 
     def has_network_for(self, task: Task, have: frozenset[str]) -> bool:
         return wrong_kind(task, "tagging", "transduction") is None

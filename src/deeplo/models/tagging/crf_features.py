@@ -8,7 +8,9 @@ from deeplo.core.examples import CUES, Example
 from deeplo.core.vectors.table import Vectors
 
 _SHAPES = {"Lu": "X", "Lt": "X", "Ll": "x", "Lo": "o", "Lm": "o", "Nd": "9", "Mn": "", "Mc": ""}
-_LONGEST_SUFFIX, _LONGEST_PREFIX, _LONGEST_LENGTH = 5, 3, 8
+_LONGEST_SUFFIX = 5
+_LONGEST_PREFIX = 3
+_LONGEST_LENGTH = 8
 _VECTOR_LENGTH = 4.0  # one penalty covers all weights, so this sets how much vectors count beside other features
 
 

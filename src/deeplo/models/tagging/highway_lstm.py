@@ -10,7 +10,7 @@ from deeplo.core.errors import require_at_least, require_fraction
 from deeplo.core.examples import MAIN
 from deeplo.core.learner import Context, Data, Offers, Refusal, wrong_kind
 from deeplo.core.task import Task
-from deeplo.models.nn.learner import NetworkLearner, labeller_spec
+from deeplo.models.nn.learner import NetworkLearner, labeller_offers, labeller_spec
 from deeplo.models.nn.recurrence import Recurrence, recurrence_spec
 from deeplo.models.vocabulary import extended
 
@@ -39,14 +39,8 @@ class HighwayLstm(NetworkLearner):
         require_fraction(dropout=self.dropout, word_dropout=self.word_dropout)
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
-        return wrong_kind(task, "tagging", sees_focus=True) or Offers(
-            probabilities=True,
-            continues=True,
-            stops_early=True,
-            uses_vectors=True,
-            parts=("chars", "words", "predicate", "context"),
-            softmax_head=self.head == "softmax",
-        )
+        offers = labeller_offers("chars", "words", "predicate", "context", head=self.head)
+        return wrong_kind(task, "tagging", sees_focus=True) or offers
 
     def network(self, data: Data, target: str, context: Context, earlier: Mapping[str, Any]) -> StoredNetwork:
         """The input vocabularies are those of all targets, so that their networks can share any part."""

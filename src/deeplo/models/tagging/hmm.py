@@ -10,7 +10,7 @@ from typing import ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from deeplo.core.errors import require, require_at_least
+from deeplo.core.errors import require, require_at_least, require_positive
 from deeplo.core.examples import MAIN, Example, Prediction
 from deeplo.core.learner import Context, Data, Fit, Offers, Refusal, wrong_kind
 from deeplo.core.system.files import read_json, write_json
@@ -33,7 +33,7 @@ class Hmm:
 
     def __post_init__(self) -> None:
         require_at_least(0, longest_suffix=self.longest_suffix)
-        require(self.backoff > 0, "backoff must be above 0.", key="backoff")
+        require_positive(backoff=self.backoff)
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
         return wrong_kind(task, "tagging") or Offers(probabilities=True)

@@ -12,7 +12,8 @@ from deeplo.core.system.files import read_json, write_json
 from deeplo.models.saving import load_model, save_model
 from deeplo.models.tagging.crf_features import shape
 
-_TAG_STRENGTH, _CASE_STRENGTH = 3.0, 2.0
+_TAG_STRENGTH = 3.0
+_CASE_STRENGTH = 2.0
 _LEAST_PROBABILITY = 0.01
 
 

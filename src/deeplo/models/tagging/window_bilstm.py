@@ -12,7 +12,7 @@ from deeplo.core.needs import VECTORS
 from deeplo.core.spans import as_inside, is_span_tag
 from deeplo.core.task import Task
 from deeplo.models.classification.mean_vectors import NO_VECTORS
-from deeplo.models.nn.learner import NetworkLearner, labeller_spec
+from deeplo.models.nn.learner import NetworkLearner, labeller_offers, labeller_spec
 from deeplo.models.nn.recurrence import Recurrence, recurrence_spec
 
 if TYPE_CHECKING:
@@ -46,14 +46,7 @@ class WindowBilstm(NetworkLearner):
             return refusal
         if VECTORS not in have:
             return Refusal(NO_VECTORS, needs=VECTORS)
-        return Offers(
-            probabilities=True,
-            continues=True,
-            stops_early=True,
-            uses_vectors=True,
-            parts=("context", "dense"),
-            softmax_head=True,
-        )
+        return labeller_offers("context", "dense")
 
     def network(self, data: Data, target: str, context: Context, earlier: Mapping[str, Any]) -> StoredNetwork:
         from deeplo.models.tagging.window_bilstm_network import WindowBilstmNetwork

@@ -1,5 +1,6 @@
 """Words that are known to be well spelt."""
 
+import heapq
 import math
 import zlib
 from bisect import bisect_left
@@ -38,9 +39,9 @@ class Lexicon:
 
     def _commonest(self) -> list[str]:
         """Ties go by a checksum, so that a long list without counts is not cut off in the middle of the alphabet."""
-        return sorted(self.counts, key=lambda word: (-self.counts[word], zlib.crc32(word.encode())))[
-            :_WORDS_TO_LEARN_FROM
-        ]
+        return heapq.nsmallest(
+            _WORDS_TO_LEARN_FROM, self.counts, key=lambda word: (-self.counts[word], zlib.crc32(word.encode()))
+        )
 
     def has_prefix(self, start: str) -> bool:
         position = bisect_left(self._sorted, start)

@@ -110,9 +110,8 @@ class Proposer:
                 if rules + rule > -_BEAM_WIDTH and lexicon.has_prefix(text + chunk)
             ]
             beam = sorted(grown, reverse=True)[:_LISTED_BEAM]
-        return [_Path(text, chunks, rules) for rules, text, chunks in beam if text in lexicon.counts][
-            :_LISTED_CANDIDATES
-        ]
+        known = [_Path(text, chunks, rules) for rules, text, chunks in beam if text in lexicon.counts]
+        return known[:_LISTED_CANDIDATES]
 
 
 def _is_word(text: str) -> bool:

@@ -19,7 +19,6 @@ from deeplo.models.nn.layers.search import State, search
 from deeplo.models.nn.recurrence import Recurrence
 from deeplo.models.nn.stored import Spec, StoredNetwork
 from deeplo.models.vocabulary import UNKNOWN, Vocabulary
-from deeplo.training.batching import inference_batches
 from deeplo.training.network import Batch
 
 BOUNDARY = 1
@@ -108,17 +107,13 @@ class Seq2SeqNetwork(StoredNetwork):
             for example, prediction in zip(examples, lowered, strict=True)
         ]
 
-    @torch.no_grad()
     def _predict_chunk(self, examples: Sequence[Example]) -> list[Prediction]:
-        self.eval()
-        device = next(self.parameters()).device
         readable = [example for example in examples if self._can_read(example.input)]
-        decoded: dict[Text, Prediction] = {}
-        for positions in inference_batches(readable, self.inference_batch_size):
-            together = [readable[position] for position in positions]
-            batch = {name: tensor.to(device) for name, tensor in self.collate(together).items()}
-            decoded.update(zip((each.input for each in together), self.decode(batch, self.spec["beam"]), strict=True))
+        decoded = dict(zip((each.input for each in readable), super()._predict_chunk(readable), strict=True))
         return [decoded.get(example.input) or Prediction(example.input, 0.0) for example in examples]
+
+    def _final_decode(self, batch: Batch) -> list[Prediction]:
+        return self.decode(batch, self.spec["beam"])
 
     def _can_read(self, word: Sequence[str]) -> bool:
         """A word in another script, or a string far longer than any in training, is left as it is."""

@@ -28,7 +28,8 @@ from deeplo.tasks.translation.scores import bleu
 _FIRST_WEIGHTS = (0.2, 0.2, 0.2, 0.2, -0.2, 0.2, 1.0, -3.0, 0.5, 0.1)
 _LONGEST_SENTENCE = 80  # tokens
 _CANDIDATES = 40  # for each sentence in each round
-_FEWEST_TO_TUNE_ON, _MOST_TO_TUNE_ON = 20, 2000
+_FEWEST_TO_TUNE_ON = 20
+_MOST_TO_TUNE_ON = 2000
 _SENTENCES_REMEMBERED = 100_000
 _UNITS: dict[str, tuple[Callable[[str], list[str]], Callable[[Iterable[str]], str]]] = {
     "translation": (tokenized, joined),

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from deeplo.core.errors import require, require_at_least
+from deeplo.core.errors import require, require_at_least, require_positive
 from deeplo.core.learner import Context, Data, Fit, Learner, Offers, Refusal
 from deeplo.core.needs import NOISY
 from deeplo.core.task import Task
@@ -24,7 +24,7 @@ class LabelCleaning:
     noisy_size: int | None = None
 
     def __post_init__(self) -> None:
-        require(self.noisy_factor > 0, "noisy_factor must be above 0.", key="noisy_factor")
+        require_positive(noisy_factor=self.noisy_factor)
         require_at_least(1, projection_size=self.projection_size, noisy_size=self.noisy_size)
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from deeplo.core.errors import Notice, require, require_at_least
+from deeplo.core.errors import Notice, require_at_least, require_positive
 from deeplo.core.learner import Context, Data, Fit, Learner, Offers, Refusal
 from deeplo.core.needs import GAZETTEER, NOISY
 from deeplo.core.task import Task
@@ -26,7 +26,7 @@ class NoiseLayerTraining:
     noisy_size: int | None = None
 
     def __post_init__(self) -> None:
-        require(self.noisy_factor > 0, "noisy_factor must be above 0.", key="noisy_factor")
+        require_positive(noisy_factor=self.noisy_factor)
         require_at_least(1, noisy_size=self.noisy_size)
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:

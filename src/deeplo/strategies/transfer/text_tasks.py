@@ -17,7 +17,8 @@ TASK_NAMES: dict[str, str] = {
     "random_strings": "normalization",
     "log_frequency": "pos",
 }
-_SHORTEST_STRING, _LONGEST_STRING = 3, 20
+_SHORTEST_STRING = 3
+_LONGEST_STRING = 20
 
 
 def autoencoding(words: Sequence[str]) -> Target:

@@ -19,7 +19,9 @@ ADAPTED = "vectors"
 EXPORTED = "vectors.txt"
 OTHER_WORDS_EXPORTED = 50_000  # a whole generic table would take minutes and gigabytes, in every single run
 
-_WORDS_COMPARED, _WORDS_LISTED, _NEIGHBOURS_LISTED = 1000, 20, 5
+_WORDS_COMPARED = 1000
+_WORDS_LISTED = 20
+_NEIGHBOURS_LISTED = 5
 _OFTEN_ENOUGH = 5
 _EVERYDAY_WORDS = 300  # of the table; their neighbours move in any text
 

@@ -20,7 +20,8 @@ from deeplo.vectors.analysis.twins import Matrix, Pairs, cosines, rotated_onto, 
 from deeplo.vectors.pretrained.formats import write_word2vec
 
 MARKS = 2  # the unknown item and the end, which come first in both tables and are always pivots
-_WORDS_LISTED, _NEIGHBOURS_LISTED = 20, 5
+_WORDS_LISTED = 20
+_NEIGHBOURS_LISTED = 5
 
 
 class Correspondence:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from deeplo.core.errors import Notice, require, require_at_least
+from deeplo.core.errors import Notice, require, require_at_least, require_positive
 from deeplo.core.events import Measure, Point, Progress
 from deeplo.core.learner import Context, Data, Fit, Learner, Offers, Refusal
 from deeplo.core.needs import POOL
@@ -36,7 +36,7 @@ class FineTuning:
 
     def __post_init__(self) -> None:
         require_at_least(1, window=self.window, batch_size=self.batch_size, epochs=self.epochs, texts=self.texts)
-        require(self.learning_rate > 0, "learning_rate must be above 0.", key="learning_rate")
+        require_positive(learning_rate=self.learning_rate)
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
         offers = check_adapting(self.inner, task, have)

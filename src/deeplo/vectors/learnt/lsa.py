@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from deeplo.core.errors import require, require_at_least
-from deeplo.core.learner import Context, Data, Refusal
-from deeplo.core.task import Task
+from deeplo.core.learner import Context, Data
 from deeplo.core.vectors.table import Vectors
 from deeplo.vectors.corpus import distinct_texts, pieces_of, warn_without_pool
+from deeplo.vectors.source import VectorSource
 
 _LONGEST_DOCUMENT = 100  # the words that only one document has all get one vector
 
 
 @dataclass(frozen=True, kw_only=True)
-class Lsa:
+class Lsa(VectorSource):
     """Learns from the pool and the training inputs, in lower case. A long text counts as several documents."""
 
     libraries: ClassVar[tuple[str, ...]] = ("scipy.sparse", "sklearn.utils.extmath", "sklearn.feature_extraction.text")
@@ -23,9 +23,6 @@ class Lsa:
 
     def __post_init__(self) -> None:
         require_at_least(1, dimension=self.dimension)
-
-    def check(self, task: Task, have: frozenset[str]) -> Refusal | None:
-        return None
 
     def vectors(self, data: Data, context: Context) -> Vectors:
         warn_without_pool("LSA", data, context)

@@ -3,23 +3,20 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from deeplo.core.learner import Context, Data, Refusal
-from deeplo.core.task import Task
+from deeplo.core.learner import Context, Data
 from deeplo.core.vectors.table import Vectors
 from deeplo.datasets.dataset import Dataset
 from deeplo.tasks.language_modelling.task import LanguageModelling
 from deeplo.vectors.learnt.word2vec import Word2Vec
+from deeplo.vectors.source import VectorSource
 
 
 @dataclass(frozen=True, kw_only=True)
-class OtherText:
+class OtherText(VectorSource):
     """`text` is a file, or a dataset whose train split is read. As with a published table, seeds share it."""
 
     text: Path | Dataset
     method: Word2Vec
-
-    def check(self, task: Task, have: frozenset[str]) -> Refusal | None:
-        return None
 
     def vectors(self, data: Data, context: Context) -> Vectors:
         dataset = Dataset(train=self.text) if isinstance(self.text, Path) else self.text

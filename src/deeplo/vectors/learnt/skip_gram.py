@@ -12,7 +12,8 @@ Numbers = NDArray[np.intp]
 NEGATIVES = 5
 _NOISE_POWER = 0.75
 _SUBSAMPLING = 1e-3
-_DECAYS, _EPSILON = (0.9, 0.999), 1e-8
+_DECAYS = (0.9, 0.999)
+_EPSILON = 1e-8
 
 
 class WindowBatch(NamedTuple):

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from deeplo.core.errors import require_at_least
-from deeplo.core.learner import Context, Data, Refusal
-from deeplo.core.task import Task
+from deeplo.core.learner import Context, Data
 from deeplo.core.vectors.table import Vectors
 from deeplo.vectors.corpus import inputs_of, tokens_of, warn_without_pool
+from deeplo.vectors.source import VectorSource
 
 
 @dataclass(frozen=True, kw_only=True)
-class Svd:
+class Svd(VectorSource):
     """Learns from the pool and the training inputs, in lower case. A word's contexts depend on what is to be learnt.
 
     For tagging they are its two neighbours and their endings, which tell of syntax. For whole texts they are the
@@ -25,9 +25,6 @@ class Svd:
 
     def __post_init__(self) -> None:
         require_at_least(1, dimension=self.dimension, window=self.window)
-
-    def check(self, task: Task, have: frozenset[str]) -> Refusal | None:
-        return None
 
     def vectors(self, data: Data, context: Context) -> Vectors:
         from deeplo.vectors.learnt.cooccurrence import Texts

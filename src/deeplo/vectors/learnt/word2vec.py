@@ -8,22 +8,23 @@ import numpy as np
 
 from deeplo.core.errors import require, require_at_least
 from deeplo.core.events import Progress
-from deeplo.core.learner import Context, Data, Refusal
+from deeplo.core.learner import Context, Data
 from deeplo.core.system.files import hash_of
 from deeplo.core.system.libraries import library_version
-from deeplo.core.task import Task
 from deeplo.core.vectors.table import Vectors
 from deeplo.vectors.corpus import distinct_texts, pieces_of, warn_without_pool
+from deeplo.vectors.source import VectorSource
 from deeplo.vectors.tables import converted_once, rescale
 
 _TOKENS_TO_READ = 1_000_000
-_FEWEST_EPOCHS, _MOST_EPOCHS = 5, 50
+_FEWEST_EPOCHS = 5
+_MOST_EPOCHS = 50
 _TOKENS_WORTH_CACHING = 200_000
 _LONGEST_TEXT = 10_000  # gensim ignores the rest
 
 
 @dataclass(frozen=True, kw_only=True)
-class Word2Vec:
+class Word2Vec(VectorSource):
     """Learns from the pool and the training inputs, in lower case, on one thread so that a seed gives one table.
 
     A small corpus needs many passes, so by default there are enough `epochs` to read a million tokens, from 5 to 50.
@@ -38,9 +39,6 @@ class Word2Vec:
 
     def __post_init__(self) -> None:
         require_at_least(1, dimension=self.dimension, window=self.window, min_count=self.min_count, epochs=self.epochs)
-
-    def check(self, task: Task, have: frozenset[str]) -> Refusal | None:
-        return None
 
     def vectors(self, data: Data, context: Context) -> Vectors:
         warn_without_pool("word2vec", data, context)

@@ -9,17 +9,18 @@ from numpy.typing import NDArray
 
 from deeplo.core.countdown import Countdown, Emit
 from deeplo.core.errors import require, require_at_least
-from deeplo.core.learner import Context, Data, Refusal
+from deeplo.core.learner import Context, Data
 from deeplo.core.task import Task
 from deeplo.core.vectors.table import SubwordVectors, Vectors
 from deeplo.encoders.checkpoint import Checkpoint, hub_name, local_folder
+from deeplo.vectors.source import VectorSource
 from deeplo.vectors.tables import Converted, converted_once, rescale
 
 _PIECES_IN_A_BATCH = 512
 
 
 @dataclass(frozen=True, kw_only=True)
-class EncoderVectors:
+class EncoderVectors(VectorSource):
     """Each subword is read alone, up to `layer`, and the table is reduced to its first principal components.
 
     A word is the mean of its subwords, so every word in a script that the encoder knows has a vector.
@@ -37,9 +38,6 @@ class EncoderVectors:
         require_at_least(1, dimension=self.dimension)
         require(self.encoder, "encoder is empty. Give a name on the Hugging Face hub, or a folder.", key="encoder")
         local_folder(self.encoder)
-
-    def check(self, task: Task, have: frozenset[str]) -> Refusal | None:
-        return None
 
     def hub_encoder(self, task: Task, has_pictures: bool) -> str | None:
         return hub_name(self.encoder)

@@ -5,11 +5,12 @@ from typing import ClassVar, Literal
 
 from deeplo.core.countdown import Emit
 from deeplo.core.errors import require
-from deeplo.core.learner import Context, Data, Refusal
+from deeplo.core.learner import Context, Data
 from deeplo.core.task import Task
 from deeplo.core.vectors.table import Vectors
 from deeplo.encoders.hub import download
 from deeplo.vectors.pretrained.file import read_vectors
+from deeplo.vectors.source import VectorSource
 from deeplo.vectors.tables import Converted, converted_once
 
 REPOSITORY = "stanfordnlp/glove"
@@ -22,7 +23,7 @@ _ARCHIVES = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class Glove:
+class Glove(VectorSource):
     """A `corpus` is named after its billions of tokens."""
 
     libraries: ClassVar[tuple[str, ...]] = ("huggingface_hub",)
@@ -38,9 +39,6 @@ class Glove:
             f"dimension must be {choices} for {self.corpus}, not {self.dimension}.",
             key="dimension",
         )
-
-    def check(self, task: Task, have: frozenset[str]) -> Refusal | None:
-        return None
 
     def vectors(self, data: Data, context: Context) -> Vectors:
         return self.fetch(data.main.task, context.emit)

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 Array = NDArray[np.float32]
 
-ONE, HALF = float32(1), float32(0.5)
+ONE = float32(1)
+HALF = float32(0.5)
 _NEGLIGIBLE = float32(1e-20)
 _FLAT = float32(7.9)
 _NUMERATOR = tuple(map(float32, (1.5406219e-08, 2.2008086e-05, 0.0035780855, 0.13449861)))
