@@ -12,7 +12,7 @@ from deeplo.encoders.hub import encoder_folder, missing_from_encoder
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """`revision` is a commit of the hub's `name`; for a folder of the user's, which has no name, its content's hash."""
+    """An encoder's files. `revision` is its commit on the hub, or for a local folder the hash of its content."""
 
     folder: Path
     name: str | None
@@ -20,7 +20,7 @@ class Checkpoint:
 
     @classmethod
     def find(cls, encoder: str | Path, revision: str | None, emit: Emit) -> Self:
-        """A folder, or else a name on the hub, which is downloaded if need be."""
+        """Find an encoder in a local folder, or else on the hub, and download it if need be."""
         folder = local_folder(encoder)
         return cls.on_hub(str(encoder), revision, emit) if folder is None else cls.of_folder(folder)
 
@@ -43,7 +43,7 @@ def hub_name(encoder: str | Path) -> str | None:
 
 
 def local_folder(encoder: str | Path) -> Path | None:
-    """The folder that is meant, checked, or None for what can only be a name on the hub."""
+    """Return the encoder's local folder after checking it, or None if `encoder` is a name on the hub."""
     path = Path(encoder).expanduser()
     is_name = isinstance(encoder, str) and len(path.parts) <= 2 and not encoder.startswith((".", "/", "~"))
     if is_name and not path.exists():

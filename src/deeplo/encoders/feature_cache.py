@@ -1,4 +1,4 @@
-"""Matrices on disk, by text. SQLite keeps them whole when processes share the file or are killed."""
+"""A disk cache of each text's features. SQLite keeps it intact when processes share it or are killed."""
 
 import errno
 import sqlite3
@@ -17,7 +17,7 @@ _SECONDS_TO_WAIT = 600
 
 
 class FeatureCache:
-    """Each matrix has `width` columns. A text is stored only as its hash."""
+    """Stores a matrix of `width` columns for each text. Only the hash of the text is written to disk."""
 
     def __init__(self, path: Path, width: int) -> None:
         self.path = path

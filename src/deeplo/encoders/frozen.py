@@ -26,7 +26,7 @@ Features = dict[Text, NDArray[np.float32]]
 
 
 def cached_shape(checkpoint: Checkpoint, cache: Path) -> Shape:
-    """Even reading an encoder's config takes seconds of imports."""
+    """Return the encoder's depth and width. They are cached, since reading its config takes seconds of imports."""
     path = cache / "features" / f"{checkpoint.revision}.json"
     if not path.exists():
         with replacing(path) as scratch:
@@ -35,7 +35,7 @@ def cached_shape(checkpoint: Checkpoint, cache: Path) -> Shape:
 
 
 class FrozenEncoder:
-    """Gives [words, width] for a sentence and [1, width] for a string. Without `cache`, nothing goes to disk."""
+    """Encodes a sentence as [words, width] and a string as [1, width]. Features go to disk only with a `cache`."""
 
     def __init__(
         self,
@@ -71,7 +71,7 @@ class FrozenEncoder:
         return float(unknown / max(letters, 1))
 
     def prepare(self, texts: Iterable[Text]) -> None:
-        """Fill the disk cache in one go, which packs batches better and lets the time left be told."""
+        """Encode all these texts into the disk cache at once, which fills batches and lets us estimate the time."""
         if self._disk is not None:
             for features in self._computed(self._disk.absent(self._not_in_memory(texts))):
                 self._disk.write(features)
@@ -120,5 +120,5 @@ class FrozenEncoder:
 
 @functools.lru_cache(maxsize=1)
 def _loaded(checkpoint: Checkpoint, layer: int, device: str, usage: Usage) -> Transformer:
-    """Folds, rounds and a worker's next run all use the one copy."""
+    """Load the encoder once for all the folds, rounds and runs of a process."""
     return Transformer(checkpoint, layer, usage).to(device)

@@ -1,4 +1,4 @@
-"""Files from the Hugging Face hub. They are kept in the cache of its own client."""
+"""Downloads from the Hugging Face hub, which are kept in the cache of `huggingface_hub`."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -15,7 +15,8 @@ _MEGABYTE = 1_000_000
 _SMALLEST_STATED_BYTES = 20 * _MEGABYTE
 _VOCABULARIES = ("tokenizer.json", "vocab.txt", "vocab.json", "*.model")
 _SETTINGS = ("config.json", "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json", "merges.txt")
-# For each format, by preference: shards, and then the file that shows that a download came to its end.
+# The formats, best first. Files are fetched in this order, which `snapshot_download` would not keep, so that an index
+# in the cache proves that all its shards are there.
 _WEIGHTS = (
     ("model-*.safetensors", "model.safetensors.index.json", "model.safetensors"),
     ("pytorch_model-*.bin", "pytorch_model.bin.index.json", "pytorch_model.bin"),
@@ -23,7 +24,7 @@ _WEIGHTS = (
 
 
 def missing_from_encoder(folder: Path) -> str | None:
-    """What a folder lacks to be a text encoder as transformers saves one."""
+    """Name the first file that a folder lacks to be a saved transformers encoder, or return None."""
     needs = {
         "config.json": ("config.json",),
         "tokenizer.json or other vocabulary": _VOCABULARIES,
@@ -52,7 +53,7 @@ def settings_folder(name: str, revision: str | None) -> Path:
 
 
 def encoder_folder(name: str, revision: str | None, emit: Emit | None) -> Path:
-    """The folder of a hub encoder, which is named after its commit. The cache is asked before the network is."""
+    """Return an encoder's folder, which is named after its commit. Download it unless the cache has all of it."""
     with _hub_errors(name):
         if (config := cached_file(name, "config.json", revision)) and not missing_from_encoder(config.parent):
             return config.parent
@@ -68,7 +69,7 @@ def encoder_folder(name: str, revision: str | None, emit: Emit | None) -> Path:
 
 
 def download(repository: str, file: str, revision: str | None, emit: Emit | None) -> Path:
-    """Without `emit`, the client draws its own progress bar."""
+    """Return a file's path, downloading it if need be. Without `emit`, the hub's client shows the progress."""
     import huggingface_hub
 
     with _hub_errors(repository):
@@ -105,7 +106,7 @@ def _ignore(event: object) -> None:
 
 
 def _progress_bar(stage: str, emit: Emit) -> Any:
-    """A class of progress bar that draws nothing, and emits events."""
+    """Return a tqdm class that emits progress events instead of drawing a bar."""
     from huggingface_hub.utils import tqdm
 
     class Bar(tqdm):

@@ -1,4 +1,4 @@
-"""From text to the subword pieces that an encoder reads, in windows that it can hold."""
+"""Splitting text into subword pieces, and long texts into windows that fit the encoder."""
 
 import bisect
 from collections.abc import Sequence
@@ -14,14 +14,14 @@ _POOLED_POSITIONS = {"cls": 0, "lasttoken": -1}
 
 
 class Window(NamedTuple):
-    """Pieces by number, each with the word whose vector it is part of. One that is only context has `NOBODY`."""
+    """The ids of pieces, each with the index of the word that it belongs to, or `NOBODY` if it is only context."""
 
     pieces: list[int]
     owners: list[int]
 
 
 class PieceSplitter:
-    """`tokenizer` is from the tokenizers library; `longest` counts the marks that it puts round a window."""
+    """Splits texts with a `tokenizers.Tokenizer`, into windows of `longest` pieces, special tokens included."""
 
     def __init__(self, tokenizer: Any, unknown: int, longest: int, usage: Usage) -> None:
         tokenizer.no_truncation()
@@ -37,9 +37,10 @@ class PieceSplitter:
         self.room = longest - len(self.opening) - len(self.closing)
 
     def windows(self, text: Text) -> list[Window]:
-        """Every piece is owned in exactly one window, and a word without pieces gets the unknown one.
+        """Split a text so that each piece counts in exactly one window. A word without pieces gets the unknown one.
 
-        A string is one word, and owns the marks round it too. Under pooling by one position, it owns only that.
+        A string is treated as one word, which includes the special tokens. With `cls` or `lasttoken` pooling, only that
+        one position counts.
         """
         words = [text] if isinstance(text, str) else text
         prefix, *by_word = self._pieces(words)
@@ -71,7 +72,7 @@ class PieceSplitter:
         return sum(sum(map(str.isalpha, whole[start:end])) for start, end in spans), sum(map(str.isalpha, whole))
 
     def _pieces(self, words: Sequence[str]) -> list[list[int]]:
-        """Return those of the prefix, then those of each word. The tokenizer drops some, such as a zero-width space."""
+        """Return the pieces of the prefix, then of each word. A word such as a zero-width space may have none."""
         prefix, *words = (each.lower() if self.usage.lower_case else each for each in (self.usage.prefix, *words))
         ends = list(accumulate((len(word) + 1 for word in words), initial=len(prefix)))
         ends[0] += bool(prefix)
@@ -83,7 +84,7 @@ class PieceSplitter:
 
 
 def overlapping(length: int, room: int) -> list[tuple[range, range]]:
-    """Ranges to read, each with the part to keep: all but an eighth of `room` at an edge where the text goes on."""
+    """Return the ranges to read, each with the part to keep. An eighth of `room` at an inner edge is only context."""
     margin, kept_from = room // 8, 0
     ranges = []
     while kept_from < length:

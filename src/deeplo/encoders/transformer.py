@@ -1,4 +1,4 @@
-"""A pretrained text encoder, cut at a layer."""
+"""A pretrained text encoder, without the layers above a chosen one."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -60,7 +60,7 @@ class Transformer(nn.Module):
         self.eval()
 
     def collate(self, texts: Sequence[Sequence[Window]], words: int) -> dict[str, Tensor]:
-        """`pieces`, `attention` and `slots`, each [windows, longest]. A slot is text × `words` + word, or NOBODY."""
+        """Return `pieces`, `attention` and `slots`, each [windows, longest]. A slot is text × `words` + word."""
         windows = [(number, window) for number, text in enumerate(texts) for window in text]
         slots = [[NOBODY if owner == NOBODY else n * words + owner for owner in each.owners] for n, each in windows]
         return {
@@ -70,11 +70,11 @@ class Transformer(nn.Module):
         }
 
     def states(self, pieces: Tensor, attention: Tensor) -> Tensor:
-        """[windows, longest, width]."""
+        """Return the last layer's states, [windows, longest, width]."""
         return self.model(input_ids=pieces, attention_mask=attention, return_dict=True).last_hidden_state
 
     def forward(self, batch: dict[str, Tensor], texts: int, words: int) -> Tensor:
-        """[texts, words, width]. No more windows are read at a time than there are texts."""
+        """Return word vectors, [texts, words, width]. To bound memory, it reads at most `texts` windows at a time."""
         chunks = zip(batch["pieces"].split(texts), batch["attention"].split(texts), strict=True)
         states = torch.cat([self.states(*chunk) for chunk in chunks]).flatten(0, 1)
         slots = batch["slots"].flatten() % (texts * words + 1)  # NOBODY's is one past the last
@@ -94,7 +94,7 @@ class Transformer(nn.Module):
 
 
 def _cut_model(checkpoint: Checkpoint, layer: int) -> Any:
-    """Only the layers that are kept are read from the file."""
+    """Load the model's first `layer` layers. The others are never read from the file."""
     config = transformers.AutoConfig.from_pretrained(checkpoint.folder, trust_remote_code=False)
     depth = config.num_hidden_layers
     require(layer <= depth, f"{checkpoint} has {depth} layers, so there is no layer={layer}. Lower it.")
@@ -132,7 +132,7 @@ def loading(name: object, what: str = "text encoder") -> Iterator[None]:
 
 @contextmanager
 def _quietly() -> Iterator[None]:
-    """The library would list every layer that was left out, under a progress bar of its own."""
+    """Silence transformers, which would list every layer that was left out and draw its own progress bar."""
     logging = transformers.utils.logging
     level, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()

@@ -1,4 +1,4 @@
-"""A vector for each example's picture: the one that it came with, or a pretrained vision model's."""
+"""A feature vector for each example's picture, either supplied with it or computed by a vision model."""
 
 import functools
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ Matrix = NDArray[np.float32]
 
 
 class VisionModel:
-    """The pooled last layer of an encoder on the hub or in a folder. Each picture's is computed once, and cached.
+    """Encodes pictures as the pooled last layer of a model from the hub or a folder, and caches the vectors.
 
     `revision` is a commit on the hub, or the hash of a folder's content.
     """
@@ -83,7 +83,7 @@ class VisionModel:
 
 
 def _in_colour(file: Path) -> Any:
-    """Upright, and on white where it is transparent."""
+    """Open a picture as RGB, rotated by its EXIF data, with white behind any transparent parts."""
     from PIL import Image, ImageOps
 
     with Image.open(file) as picture:
@@ -93,9 +93,9 @@ def _in_colour(file: Path) -> Any:
 
 @dataclass
 class ImageFeatures:
-    """Vectors, centred and scaled as training's were. An example without a picture gets their mean, which is zero.
+    """Standardises image vectors by the training set's mean and scale. A missing picture becomes zeros.
 
-    `encoder` is None where training's examples came with vectors.
+    `encoder` is None if the training examples came with their own vectors.
     """
 
     mean: Sequence[float]
@@ -115,12 +115,12 @@ class ImageFeatures:
         return cls(*_mean_and_scale(vectors), encoder, model.revision, context.cache)
 
     def spec(self) -> dict[str, Any]:
-        """A folder's path is left out: a saved model has a copy of it."""
+        """Return the settings to save. A local encoder's path is omitted, since the saved model holds a copy of it."""
         name = self.encoder if isinstance(self.encoder, str) else None
         return {"mean": self.mean, "scale": self.scale, "encoder": name, "revision": self.revision}
 
     def of(self, examples: Sequence[Example]) -> Matrix:
-        """[examples, features]."""
+        """Return the examples' standardised vectors, [examples, features]."""
         mean, matrix = np.array(self.mean, np.float32), np.zeros((len(examples), len(self.mean)), np.float32)
         images = {row: image for row, image in enumerate(map(image_of, examples)) if image}
         files = {row: image.content for row, image in images.items() if isinstance(image.content, Path)}
@@ -141,7 +141,7 @@ class ImageFeatures:
 
 
 def _mean_and_scale(vectors: Sequence[Any]) -> tuple[list[float], float]:
-    """One scale for all features, so that a rare one stays small."""
+    """Return the mean, and one standard deviation for all features, so that a rare feature is not inflated."""
     mean = sum(vector.astype(float) for vector in vectors) / len(vectors)
     variance = np.mean([np.square(vector - mean).mean() for vector in vectors])
     return np.asarray(mean).tolist(), float(np.sqrt(variance)) or 1.0

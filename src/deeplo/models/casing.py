@@ -1,4 +1,4 @@
-"""Capitals, for models that work in lower case."""
+"""Restoring capital letters, for models that work in lower case."""
 
 from collections.abc import Iterable
 
@@ -18,6 +18,6 @@ def restore_capitals(word: str, label: str) -> str:
 
 
 def capitals_carry_over(pairs: Iterable[tuple[str, str]]) -> bool:
-    """Whether labels have the capitals of their words, or no word has any. Lemmas, for one, drop them."""
+    """Return whether labels keep the capitals of their words, which lemmas do not. True if no word has any."""
     kept = [restore_capitals(word, label.lower()) == label for word, label in pairs if word != word.lower()]
     return sum(kept) >= _CARRIED_OVER * len(kept)

@@ -1,4 +1,4 @@
-"""A model's folder: its own files, and `model.json`, which says what they are."""
+"""Saving and loading a model's folder, which holds its files and the manifest `model.json`."""
 
 from pathlib import Path
 from typing import Any
@@ -27,7 +27,7 @@ def save_model(model: Model, folder: Path, **facts: Any) -> None:
 
 
 def load_model(folder: Path) -> Model:
-    """Files are checked against their hashes first: some libraries crash on a damaged one."""
+    """Load a model after checking its files' hashes, since some libraries crash on a damaged file."""
     manifest = read_manifest(folder)
     for name, digest in manifest["files"].items():
         path = folder / name

@@ -6,7 +6,7 @@ UNKNOWN = 0
 
 
 def extended(known: Sequence[str], items: Iterable[str]) -> list[str]:
-    """`known`, then the new items in sorted order: old numbers keep their meaning, so training can continue."""
+    """Append the new items to `known` in sorted order. Old items keep their numbers, so training can continue."""
     return [*known, *sorted(set(items).difference(known))]
 
 

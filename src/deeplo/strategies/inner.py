@@ -1,4 +1,4 @@
-"""What a strategy does with the learner inside it: ask what it offers, show its progress, and score its models."""
+"""Helpers for a strategy to query the learner that it wraps, show its progress and score its models."""
 
 from dataclasses import replace
 
@@ -9,14 +9,14 @@ from deeplo.core.records import Records
 
 
 def offers_in(learner: Learner, data: Data) -> Offers:
-    """Of a learner that has passed its check, though what it needed, such as a pool, may be used up by now."""
+    """Return a checked learner's offers, even if a resource that it needed, such as the pool, is now used up."""
     offers, _ = check_granting(learner, data.main.task, data.have())
     assert isinstance(offers, Offers), offers
     return offers
 
 
 def staged(context: Context, stage: str, reports: bool = True) -> Context:
-    """For a fit inside a strategy. Unless it `reports`, only its progress is shown."""
+    """Return a context that prefixes progress with `stage`. Unless `reports` is set, other events are dropped."""
 
     def emit(event: Event) -> None:
         if isinstance(event, Progress):

@@ -12,9 +12,9 @@ from deeplo.core.task import Task
 
 @dataclass(frozen=True)
 class ShuffledImages:
-    """Fits `inner` with the pictures dealt out at random, so that it has their weights and not their meaning.
+    """Fits `inner` with shuffled pictures, so that it has the same parameters but no information from them.
 
-    Those that it stops on are shuffled too, or it would keep the epoch whose guesses happen to fit them.
+    The stopping examples' pictures are shuffled too, or early stopping could exploit them.
     """
 
     inner: Learner

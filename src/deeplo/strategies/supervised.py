@@ -1,4 +1,4 @@
-"""Plain training."""
+"""Supervised training."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,7 @@ from deeplo.core.task import Task
 
 @dataclass(frozen=True)
 class Supervised:
-    """Fits the model on the labels alone, those of another domain among them. Every nest of strategies ends here."""
+    """Fits the model on the labelled examples, including any from another domain. Other strategies wrap this one."""
 
     model: Learner
 

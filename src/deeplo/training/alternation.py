@@ -30,7 +30,7 @@ class Turn:
 
 @dataclass(frozen=True)
 class Alternation:
-    """An epoch is each of the named `turns`, in order."""
+    """An objective whose epoch runs each of the named `turns` in order."""
 
     task: Task
     turns: Mapping[str, Turn]
@@ -52,4 +52,4 @@ class Alternation:
         return {name: networks[self.turns[name].network].loss(batch) for name, batch in step.items()}
 
     def after_step(self, networks: Networks) -> None:
-        """The weights are unconstrained."""
+        """Do nothing, since this objective does not constrain the weights."""

@@ -9,7 +9,7 @@ _LENGTH_NOISE = 0.3
 
 
 def training_batches(examples: Sequence[Example], size: int, rng: random.Random) -> list[list[Example]]:
-    """One epoch in random order. Lengths are sorted with noise, so that batches differ from epoch to epoch."""
+    """Return one epoch's batches in random order. Noise in the sort by length makes them differ between epochs."""
     noisy = sorted(examples, key=lambda example: len(example.input) * rng.lognormvariate(0, _LENGTH_NOISE))
     count = -(-len(noisy) // size)
     batches = [noisy[n * len(noisy) // count : (n + 1) * len(noisy) // count] for n in range(count)]
@@ -18,7 +18,7 @@ def training_batches(examples: Sequence[Example], size: int, rng: random.Random)
 
 
 def inference_batches(examples: Sequence[Example], padded_size: int) -> list[list[int]]:
-    """Positions in `examples`, in batches whose padded length is at most `padded_size`, or of one example."""
+    """Group the examples' indices into batches of at most `padded_size` positions. A longer example goes alone."""
     batches: list[list[int]] = []
     for position in sorted(range(len(examples)), key=lambda position: len(examples[position].input)):
         if not batches or (len(batches[-1]) + 1) * len(examples[position].input) > padded_size:

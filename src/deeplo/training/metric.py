@@ -25,7 +25,7 @@ class TaskMetric(torchmetrics.Metric):
         self.records += self.task.records(gold, predicted, target=self.target)
 
     def compute(self) -> torch.Tensor:
-        """NaN where the metric is undefined."""
+        """Return the primary metric, or NaN if it is undefined."""
         score = self.task.score(Records(self.records))[self.task.primary]
         return torch.tensor(torch.nan if score is None else score, dtype=torch.float64, device="cpu")
 

@@ -1,4 +1,4 @@
-"""The one Lightning module: it minimises an objective, and keeps each target's best weights."""
+"""The Lightning module that trains every network. It minimises an objective and keeps the best weights."""
 
 import math
 from collections import defaultdict
@@ -30,7 +30,7 @@ class StopBatch(NamedTuple):
 
 @dataclass
 class Best:
-    """A target's best check so far. `score` is signed so that higher is better."""
+    """A target's best validation result so far. `score` is signed so that higher is better."""
 
     score: float = -math.inf
     checks_since: int = 0
@@ -80,7 +80,7 @@ class TrainingModule(pl.LightningModule):
         return _StopBatches(self.networks, self.watched)
 
     def transfer_batch_to_device(self, batch: Any, device: torch.device, dataloader_idx: int) -> Any:
-        """Only the tensors move: Lightning's own walk would visit every word of every example."""
+        """Move only the tensors. Lightning's default would recurse into every word of every example."""
 
         def moved(tensors: Batch) -> Batch:
             return {name: tensor.to(device) for name, tensor in tensors.items()}
@@ -95,7 +95,7 @@ class TrainingModule(pl.LightningModule):
         return cast(Tensor, sum(terms.values()))
 
     def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
-        """An optimiser leaves a weight without a gradient as it is, and its moments too.
+        """Record the loss. With `skip_nan_steps`, skip an update that is not finite, by clearing its gradients.
 
         In `16-mixed`, gradients overflow until their scale is found, and the scaler skips those updates itself.
         """
@@ -115,7 +115,7 @@ class TrainingModule(pl.LightningModule):
             layer.constrain()
 
     def validation_step(self, stop: StopBatch, index: int) -> None:
-        """In full precision, as the model will predict."""
+        """Score a held-out batch in full precision, which is what prediction uses."""
         with torch.autocast(self.device.type, enabled=False):
             self.metrics[stop.target].update(stop.gold, self.networks[stop.target].decode(stop.batch))
 
@@ -124,7 +124,7 @@ class TrainingModule(pl.LightningModule):
         self.context.emit(Point("stop", self.current_epoch + 1, scores))
 
     def _check(self, name: str) -> float | None:
-        """Score a target. On a tie the later weights are kept: a tiny set's score is flat while training helps."""
+        """Score a target. A tie keeps the later weights, since a tiny set's score may stay flat while it learns."""
         score = self.metrics[name].compute().item()
         self.metrics[name].reset()
         signed = -math.inf if math.isnan(score) else score if self.watched[name].task.higher_is_better else -score
@@ -169,7 +169,7 @@ def _new_optimizer(
 
 
 class _Steps:
-    """Each epoch has a random stream of its own, so it does not matter how often Lightning starts one."""
+    """The training batches. Each epoch has its own random stream, so restarting the iterator changes nothing."""
 
     def __init__(self, module: TrainingModule) -> None:
         self._module = module
@@ -180,7 +180,7 @@ class _Steps:
 
 
 class _StopBatches:
-    """Collated once. Not a list, which Lightning would take for several loaders."""
+    """The validation batches, collated once. Lightning would mistake a plain list for several loaders."""
 
     def __init__(self, networks: Networks, targets: Mapping[str, Target]) -> None:
         self._batches = []

@@ -1,4 +1,4 @@
-"""What training needs of a network."""
+"""The interface that a network offers to training."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,31 +17,31 @@ _EXAMPLES_SORTED_TOGETHER = 1024
 
 
 class Constrained(nn.Module, ABC):
-    """A layer whose weights training puts back within their limits after each update."""
+    """A layer with limits on its weights, which training enforces after each update."""
 
     @abstractmethod
     def constrain(self) -> None: ...
 
 
 class Network(nn.Module, ABC):
-    """Named `parts`, which networks for different targets may share, under a `head` that is its own."""
+    """A network has named `parts`, which the networks of several targets may share, and a `head` of its own."""
 
     parts: nn.ModuleDict
     head: nn.Module
     inference_batch_size: ClassVar[int] = 2048
-    """In padded positions of `Example.input`."""
+    """The size of a prediction batch, counted in padded positions of `Example.input`."""
 
     @abstractmethod
     def collate(self, examples: Sequence[Example], target: str | None = None) -> Batch:
-        """The examples as CPU tensors; with `target`, their labels too."""
+        """Turn examples into CPU tensors. With a `target`, include their labels for it."""
 
     @abstractmethod
     def encode(self, batch: Batch) -> Tensor:
-        """What the head reads, [examples, positions, features]."""
+        """Return the input of the head, [examples, positions, features]."""
 
     @abstractmethod
     def loss(self, batch: Batch) -> Tensor:
-        """The mean negative log-likelihood of the batch's labels."""
+        """Return the mean negative log-likelihood of the batch's labels."""
 
     @abstractmethod
     def decode(self, batch: Batch) -> list[Prediction]: ...

@@ -1,4 +1,4 @@
-"""What one fit optimises. A strategy that changes this gives the Lightning module another objective."""
+"""Training objectives, which supply the batches and the loss of a fit."""
 
 import math
 import random
@@ -19,10 +19,10 @@ Step = Mapping[str, Batch]
 
 class Objective(Protocol):
     def batches(self, networks: Networks, epoch: int, rng: random.Random) -> Iterable[Step]:
-        """The steps of one epoch, counted from 0."""
+        """Yield the steps of an epoch. Epochs are counted from 0."""
 
     def loss(self, networks: Networks, step: Step) -> Mapping[str, Tensor]:
-        """Named terms. Their sum is minimised, and each gets a curve."""
+        """Return the named terms of the loss. Their sum is minimised, and each is plotted in the report."""
 
     def after_step(self, networks: Networks) -> None:
         """Restore any constraint on the weights. Most objectives have none."""
@@ -46,7 +46,7 @@ class Likelihood(Objective):
 
 @dataclass(frozen=True)
 class Stream:
-    """One target's share in a joint objective."""
+    """One target's examples, batch size and loss weight in a joint objective."""
 
     examples: Sequence[Example]
     batch_size: int
@@ -73,7 +73,7 @@ class JointLikelihood(Objective):
             yield {name: networks[name].collate(self._next_batch(name, rng), name) for name in names}
 
     def _turns(self, rng: random.Random) -> list[Sequence[str]]:
-        """For each step, the targets that it has a batch of."""
+        """Return, for each step of an epoch, the targets that it takes a batch from."""
         if self.equally:
             main = self.streams[MAIN]
             return [list(self.streams)] * math.ceil((self.epoch_size or len(main.examples)) / main.batch_size)

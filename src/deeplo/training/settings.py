@@ -12,7 +12,7 @@ _USUAL_LEARNING_RATES = {"adam": 0.001, "adadelta": 1.0, "rmsprop": 0.001, "sgd"
 
 @dataclass(frozen=True, kw_only=True)
 class Schedule:
-    """How one model is best trained. `patience` counts checks on the stopping examples that bring no gain."""
+    """A model's default training schedule. `patience` counts validation checks without improvement."""
 
     batch_size: int = 8
     optimizer: Optimizer = "adam"
@@ -27,7 +27,7 @@ class Schedule:
 
 @dataclass(frozen=True, kw_only=True)
 class TrainerSettings:
-    """Where and how networks train. What is None here is left to each model's own `Schedule`."""
+    """The user's training settings. A value of None defers to the model's own `Schedule`."""
 
     batch_size: int | None = None
     optimizer: Optimizer | None = None
@@ -53,9 +53,10 @@ class TrainerSettings:
         require_at_least(0, gradient_clip_val=self.gradient_clip_val)
 
     def over(self, schedule: Schedule) -> Schedule:
-        """The schedule with these settings in place.
+        """Return the schedule, overridden by these settings.
 
-        A limit on epochs that is set here moves the other one aside. Another optimiser brings its own learning rate.
+        If only one limit on epochs is set, the other is adjusted to fit. A changed optimiser gets its usual learning
+        rate.
         """
         given = {field.name: value for field in fields(Schedule) if (value := getattr(self, field.name)) is not None}
         if self.optimizer is not None and self.optimizer != schedule.optimizer:

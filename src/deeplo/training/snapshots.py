@@ -28,7 +28,7 @@ class Snapshot:
 
     @torch.no_grad()
     def restore_weights(self, module: nn.Module) -> None:
-        """Where a vocabulary has grown since, its new rows keep their initial values."""
+        """Copy the weights into `module`. If a vocabulary has grown, its new rows keep their initial values."""
         for name, tensor in (*module.named_parameters(), *module.named_buffers()):
             if name in self.weights:
                 _fill_corner(tensor, self.weights[name])

@@ -1,4 +1,4 @@
-"""Runs Lightning once, around the traps that matter when one process fits many networks."""
+"""Runs one Lightning fit, and restores the global state that it changes, so that a process can run many."""
 
 import copy
 import logging
@@ -34,7 +34,7 @@ class Trained:
 
 @contextmanager
 def reproducibly(seed: int, threads: int) -> Iterator[None]:
-    """Seed torch and fix its number of threads, on which sums depend. Both are put back afterwards."""
+    """Seed torch and fix its thread count, which affects rounding. Both are restored afterwards."""
     before = torch.get_num_threads()
     with torch.random.fork_rng(devices=[0] if torch.cuda.is_available() else []):
         torch.manual_seed(seed % 2**63)
@@ -72,7 +72,7 @@ def train(
 
 
 def _new_trainer(schedule: Schedule, settings: TrainerSettings, validates: bool) -> pl.Trainer:
-    """Always a new one: a used Trainer trains for zero steps, and says nothing."""
+    """Create a Trainer. Each fit needs a new one, since a used Trainer silently trains for zero steps."""
     # Apple's GPUs are slower than their CPUs on networks this small, so they are used only when asked for.
     accelerator = "cpu" if settings.accelerator == "auto" and not torch.cuda.is_available() else settings.accelerator
     if accelerator == "cpu" and settings.precision == "16-mixed":  # Lightning would take bf16 in silence
@@ -105,7 +105,7 @@ def _new_trainer(schedule: Schedule, settings: TrainerSettings, validates: bool)
 
 @contextmanager
 def _portable_kernels(settings: TrainerSettings) -> Iterator[None]:
-    """In bfloat16, use torch's own CPU kernels. It would ask oneDNN for an LSTM that most CPUs do not have."""
+    """Turn oneDNN off in bfloat16, because most CPUs lack its bfloat16 LSTM."""
     backend: Any = torch.backends.mkldnn
     was_enabled = backend.enabled
     backend.enabled = was_enabled and settings.precision != "bf16-mixed"
@@ -132,7 +132,7 @@ def _quiet_lightning() -> Iterator[None]:
 
 @contextmanager
 def _usual_signals() -> Iterator[None]:
-    """Lightning answers SIGTERM with exit status 0, and Ctrl-C by exiting with SIGINT left ignored."""
+    """Restore normal signal handling. Lightning exits with 0 on SIGTERM, and leaves SIGINT ignored after Ctrl-C."""
     on_interrupt = signal.getsignal(signal.SIGINT)
     try:
         yield

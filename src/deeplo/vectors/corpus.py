@@ -1,4 +1,4 @@
-"""The text that vectors may be learnt from: the training inputs, the pool and noisy data, never what is scored."""
+"""The text that vectors may learn from: training inputs, the pool and noisy data, but never scored examples."""
 
 import functools
 from collections import Counter
@@ -24,7 +24,7 @@ def inputs_of(data: Data) -> list[Text]:
 
 
 def distinct_texts(data: Data) -> list[tuple[str, ...]]:
-    """Each text once, in lower case and sorted, so that it does not matter which of them are labelled."""
+    """Return the distinct texts, lower-cased and sorted, so that it does not matter which of them are labelled."""
     return sorted({tuple(word.lower() for word in tokens_of(text)) for text in set(inputs_of(data))} - {()})
 
 
@@ -38,7 +38,7 @@ def commonest_first(texts: Iterable[Sequence[str]]) -> Counter[str]:
 
 
 def word_counts(data: Data) -> Counter[str]:
-    """The words of the distinct texts, as they are written."""
+    """Count the words of the distinct texts, keeping their case."""
     return commonest_first(map(tokens_of, set(inputs_of(data))))
 
 

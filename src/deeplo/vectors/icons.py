@@ -12,9 +12,9 @@ from deeplo.resources.icons import Icon, some_of
 
 
 def icon_vectors(icons: Iterable[Icon], words: Vectors) -> dict[str, NDArray[np.float32]]:
-    """By item, the mean of an icon's terms, where a term is the mean of its words.
+    """Return each icon's vector, which is the mean of its terms. A term's vector is the mean of its words.
 
-    Words that the table lacks are left out, and so is an icon that has no others.
+    Words without a vector are skipped, and an icon is left out if none of its words has one.
     """
     found = {}
     for icon in icons:
@@ -26,7 +26,7 @@ def icon_vectors(icons: Iterable[Icon], words: Vectors) -> dict[str, NDArray[np.
 
 @functools.lru_cache(maxsize=2)  # every fold asks
 def with_icon_vectors(words: Vectors, icons: tuple[Icon, ...]) -> Vectors:
-    """The table, with a row for each icon that has a vector. One learnt from icon sequences keeps those that it has."""
+    """Return the table with a row added for each icon whose words have vectors. Existing rows are kept."""
     found = icon_vectors((icon for icon in icons if icon.item not in words.vocabulary()), words)
     return words.with_rows(list(found), np.reshape([*found.values()], (-1, words.dimension)).astype(np.float32))
 

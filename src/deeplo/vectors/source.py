@@ -1,4 +1,4 @@
-"""What `embeddings=` selects."""
+"""The interface of a source of word vectors, which `embeddings=` selects."""
 
 from typing import Protocol
 
@@ -13,4 +13,4 @@ class VectorSource(Protocol):
         return None
 
     def vectors(self, data: Data, context: Context) -> Vectors:
-        """The table for one fit. It may learn from the inputs in `data`, which never include the test set."""
+        """Return the table for one fit. It may learn from the inputs in `data`, which never include the test set."""

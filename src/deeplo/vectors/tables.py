@@ -1,4 +1,4 @@
-"""What all sources do to a table: bring it to one scale, and keep a big one in the cache."""
+"""Rescaling and caching tables of word vectors."""
 
 import functools
 import shutil
@@ -18,7 +18,7 @@ from deeplo.core.vectors.loading import load_vectors
 from deeplo.core.vectors.table import Vectors, typical_length
 
 TYPICAL_LENGTH = 5.0
-"""About that of GloVe's rows. Tables in use range from 1 to over 50, and no model's settings suit them all."""
+"""The row length that all tables are scaled to, about GloVe's. Published ones range from 1 to over 50."""
 
 _FORMAT = 1  # raise it when the same source would give another table
 
@@ -26,13 +26,13 @@ Converted = tuple[Vectors, Sequence[Notice]]
 
 
 def rescale(matrix: NDArray[np.float32]) -> NDArray[np.float32]:
-    """In place, and by one factor, so that angles and ratios of lengths stay as they were."""
+    """Scale a table to `TYPICAL_LENGTH` in place. One factor is used, so angles and length ratios are kept."""
     matrix *= TYPICAL_LENGTH / typical_length(matrix)
     return matrix
 
 
 def converted_once(key: Any, convert: Callable[[], Converted], context: Context, file: Path | None = None) -> Vectors:
-    """The table that `key` identifies, memory-mapped. What looked wrong in `file` is said again each time."""
+    """Return the cached table for `key`, calling `convert` only once. Warnings about `file` are repeated."""
     folder = context.cache / "vectors" / hash_of([_FORMAT, key])[:32]
     if not folder.exists():
         folder.parent.mkdir(parents=True, exist_ok=True)

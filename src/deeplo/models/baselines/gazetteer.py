@@ -1,4 +1,4 @@
-"""The user's lists as a model: the baseline that distant supervision has to beat."""
+"""A model that only looks words up in the user's lists. It is the baseline for distant supervision."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -17,7 +17,10 @@ from deeplo.resources.noisy import agreement, with_noisy_labels
 
 @dataclass(frozen=True)
 class GazetteerLookup:
-    """A text with no keyword gets the commonest class of such texts. Its confidence is its accuracy on train."""
+    """Labels by the lists. A text that matches no entry gets the commonest class of such texts in training.
+
+    Every prediction's confidence is the model's accuracy on the training set.
+    """
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
         if refusal := wrong_kind(task, "tagging", "classification"):

@@ -1,4 +1,4 @@
-"""The trivial baseline of normalization."""
+"""A baseline for normalization that changes nothing."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from deeplo.core.task import Task
 
 @dataclass(frozen=True)
 class Identity:
-    """Every word stays as it is. The confidence is the share of training words that did, with add-one smoothing."""
+    """Copies each word. The confidence is the share of training words that are unchanged, with add-one smoothing."""
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
         return wrong_kind(task, "transduction") or Offers(is_trivial=True)

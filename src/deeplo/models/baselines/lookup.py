@@ -1,4 +1,4 @@
-"""Normalization from memory."""
+"""Normalization by looking each word up in the training pairs."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -27,7 +27,7 @@ def count_pairs(examples: Iterable[Example]) -> PairCounts:
 
 @dataclass(frozen=True)
 class Lookup:
-    """A word's most frequent label in training, or on a tie the earliest. An unseen word stays as it is."""
+    """Predicts a word's most frequent training label, or the earliest on a tie. An unseen word is copied."""
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
         return wrong_kind(task, "transduction") or Offers()
@@ -39,7 +39,7 @@ class Lookup:
 class LookupModel:
     """p(y | x) = n(x, y) / (n(x) + α), where 1 / (1 + α) is how often two occurrences of a word share their label.
 
-    Unseen words stay unchanged about as often as those seen once did.
+    The confidence for an unseen word is the share of unchanged words among those that were seen once.
     """
 
     kind: ClassVar[str] = "lookup"
@@ -54,7 +54,7 @@ class LookupModel:
         self._alpha = (len(agreements) + 1) / (sum(agreements) + _USUAL_AGREEMENT) - 1
 
     def recall(self, word: str) -> Prediction | None:
-        """What training says of the word, or where capitals carry over, of the word in any case."""
+        """Predict a seen word's label, or return None. Case is ignored if labels keep their words' capitals."""
         if labels := self.counts.get(word):
             return self._most_frequent(labels)
         if self.folds_case and (labels := self.folded.get(word.lower())):
@@ -79,7 +79,7 @@ class LookupModel:
 
 
 def _in_lower_case(counts: PairCounts) -> PairCounts:
-    """A label keeps the capitals that did not come from its word."""
+    """Merge the counts by lower-cased word. A label is lower-cased only if its word had capitals."""
     folded: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for word, labels in counts.items():
         for label, count in labels.items():

@@ -1,4 +1,4 @@
-"""The trivial baseline."""
+"""A baseline that predicts the most frequent label."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -17,7 +17,7 @@ from deeplo.core.task import Task
 
 @dataclass(frozen=True)
 class Majority:
-    """The most frequent label. In tagging, a word that training saw gets its own most frequent tag."""
+    """Predicts the most frequent label. In tagging, a word seen in training gets its own most frequent tag."""
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
         return wrong_kind(task, "tagging", "classification") or Offers(probabilities=True, is_trivial=True)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class BilstmMax(NetworkLearner):
-    """Reads a text's first `max_words` words, as their vectors, which stay fixed."""
+    """A BiLSTM with max pooling over the fixed vectors of a text's first `max_words` words."""
 
     optional_libraries: ClassVar[tuple[str, ...]] = ("numba",)
 

@@ -15,13 +15,13 @@ _NO_HISTORY = 1
 
 
 class ClassNgrams:
-    """The models share one vocabulary, or a class with few texts would find every unknown word likely.
+    """One n-gram model for each class. They share a vocabulary, or a small class would favour unknown words.
 
     Their tables are the columns of two sparse matrices, with a row for each n-gram that any of them has.
     """
 
     def __init__(self, corpora: Sequence[Sequence[Sequence[Symbol]]], order: int) -> None:
-        """`corpora` has each class's sequences."""
+        """Train on `corpora`, which holds the sequences of each class."""
         self.order = order
         self._floor = 1 / (len({symbol for corpus in corpora for sequence in corpus for symbol in sequence}) + 2)
         self._rows: dict[tuple[Symbol, ...], int] = {(): _NO_HISTORY}
@@ -39,7 +39,7 @@ class ClassNgrams:
         return sparse.csr_array((values, (rows, columns)), shape=(len(self._rows) + 1, len(tables)))
 
     def log_probabilities(self, sequences: Sequence[Sequence[Symbol]]) -> NDArray[np.float32]:
-        """[sequences, classes], with each sequence's end included."""
+        """Return log p(sequence), including its end, under each class's model: [sequences, classes]."""
         # One END closes a sequence and opens the next. No model has an n-gram that runs across it.
         stream = [*repeat(END, self.order), *(symbol for each in sequences for symbol in (*each, END))]
         ending_at = [np.full(len(stream) - self.order + 1, _NO_HISTORY)]

@@ -29,7 +29,7 @@ _FEWEST_EPOCHS = 4
 
 @dataclass(frozen=True, kw_only=True)
 class FastText(NetworkLearner):
-    """Unless `stop_early`, it runs all its epochs, and so can train on every label."""
+    """The fastText classifier. Unless `stop_early` is set, it runs all its epochs and holds out no labels."""
 
     embedding_size: int = 32
     word_ngrams: int = 2
@@ -57,7 +57,7 @@ class FastText(NetworkLearner):
         return super(FastText, scaled).fit(data, context, start)
 
     def _schedule_for(self, texts: int) -> Schedule:
-        """Every update visits the whole table, so a large set gets larger batches. It also needs fewer epochs."""
+        """Give a large set larger batches, since each update visits the whole table, and fewer epochs."""
         if texts <= _LARGE_SET:
             return self.schedule
         epochs = max(_TEXTS_TO_CONVERGE // texts, _FEWEST_EPOCHS, self.schedule.min_epochs)
@@ -65,7 +65,7 @@ class FastText(NetworkLearner):
         return replace(self.schedule, batch_size=batch_size, max_epochs=min(epochs, self.schedule.max_epochs))
 
     def network(self, data: Data, target: str, context: Context, earlier: Mapping[str, Any]) -> StoredNetwork:
-        """The table covers the texts of all targets, so that their networks can share it."""
+        """Build a network whose n-gram table covers the texts of all targets, so that they can share it."""
         from deeplo.models.classification.fasttext_network import FastTextNetwork
 
         known = earlier.get("seen", [])

@@ -22,7 +22,7 @@ Features = Any
 """[texts, features]: an array, or a SciPy CSR array."""
 
 Solution = tuple[NDArray[np.float32], NDArray[np.float32]]
-"""Weights and bias."""
+"""The weights and the bias of a fitted classifier."""
 
 STRENGTHS = (10.0, 3.0, 1.0, 0.3, 0.1, 0.03, 0.01, 0.003, 0.001)
 _FOLDS = 5
@@ -69,8 +69,8 @@ class LinearClassifier:
 class LinearLearner:
     """Minimises -Σ log p(y | x) + regularization · ‖W‖² / 2. With `cv`, folds of the training set choose the strength.
 
-    Newton's method solves it, except on large sparse features, which get `max_epochs` passes of AdaGrad: by default,
-    the fewer the more texts there are.
+    It is solved by Newton's method, or for large sparse features by `max_epochs` passes of AdaGrad. By default, a
+    larger set gets fewer passes.
     """
 
     libraries: ClassVar[tuple[str, ...]] = ("scipy.sparse", "sklearn.linear_model")
@@ -97,7 +97,7 @@ class LinearLearner:
         return self._fit(features, labels, strength, context)
 
     def _cross_validated(self, features: Features, labels: Sequence[str], target: Target, context: Context) -> float:
-        """Weaken the penalty until the held-out loss rises. A large set needs fewer of its folds."""
+        """Choose the penalty by weakening it until the held-out loss rises. A large set uses only some folds."""
         fold_of = np.array(assign_folds(target.train, target.task, _FOLDS, context.rng("regularization")))
         folds = range(min(_FOLDS, -(-_ENOUGH_HELD_OUT * _FOLDS // len(labels))))
         splits = [(np.flatnonzero(fold_of != n).tolist(), np.flatnonzero(fold_of == n).tolist()) for n in folds]
@@ -174,7 +174,7 @@ def _losses(classifier: LinearClassifier, features: Features, labels: Sequence[s
 
 
 def sklearn_penalty(strength: float) -> dict[str, float]:
-    """The argument of `LogisticRegression`: scikit-learn 1.10 replaced `C` by its inverse, `alpha`."""
+    """Return the penalty as an argument of `LogisticRegression`. scikit-learn 1.10 replaced `C` by `alpha`."""
     from sklearn.linear_model import LogisticRegression
 
     return {"alpha": strength} if "alpha" in LogisticRegression().get_params() else {"C": 1 / strength}

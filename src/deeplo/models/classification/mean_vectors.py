@@ -27,7 +27,7 @@ _TEXTS_POOLED_TOGETHER = 4096
 
 @dataclass(frozen=True, kw_only=True)
 class MeanVectors(LinearLearner):
-    """Texts' vectors are centred and scaled to a mean square length of 1, so one penalty suits tables of any scale."""
+    """Classifies pooled word vectors. They are standardised first, so that one penalty suits any table."""
 
     pooling: Pooling = "mean"
 
@@ -76,7 +76,7 @@ class MeanVectorsModel:
 
 
 def pooled(texts: Sequence[str], vectors: Vectors, pooling: Pooling = "mean") -> NDArray[np.float32]:
-    """[texts, dimension]. Words without a vector do not count, and a text with none is zeros."""
+    """Pool each text's word vectors into [texts, dimension]. Words without a vector are skipped."""
     found = np.zeros((len(texts), vectors.dimension), np.float32)
     for start in range(0, len(texts), _TEXTS_POOLED_TOGETHER):
         numbers: dict[str, int] = {}

@@ -25,7 +25,7 @@ def texts_of(examples: Iterable[Example]) -> list[str]:
 
 
 def words_of(text: str) -> list[str]:
-    """Words, and the punctuation round them. The usual regular expression would cut words at combining marks."""
+    """Split a text into words and punctuation. Unlike the usual regular expression, it keeps combining marks."""
     return [
         word
         for chunk in text.split()
@@ -38,7 +38,7 @@ def word_ngrams(words: Sequence[str], longest: int) -> list[str]:
 
 
 def character_ngrams(chunk: str, longest: int) -> list[str]:
-    """Spaces mark the chunk's ends. Single characters count too, since in Chinese or Japanese they are often words."""
+    """Return a chunk's n-grams, with spaces marking its ends. Single characters are included, for Chinese."""
     if not longest:
         return []
     marked = f" {chunk} "
@@ -54,7 +54,7 @@ _cached_words = functools.lru_cache(maxsize=1 << 17)(_words)
 
 @functools.lru_cache(maxsize=1 << 18)
 def hashed_ngrams(text: str, longest_words: int, longest_characters: int) -> NDArray[np.uint32]:
-    """The CRC-32 of each n-gram in lower case, which unlike `hash` is the same in every process."""
+    """Hash each lower-cased n-gram with CRC-32, which unlike `hash` is the same in every process."""
     text = text.lower()
     hashes = _hashes(word_ngrams(words_of(text), longest_words), _WORD_SALT)
     for chunk in text.split():

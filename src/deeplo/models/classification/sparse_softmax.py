@@ -20,10 +20,10 @@ def fit_by_adagrad(
     rng: np.random.Generator,
     after_epoch: Callable[[int], None],
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """W [features, classes] and b [classes] that come near minimising -Σ cost_y log p(y | x) + strength · ‖W‖² / 2.
+    """Return W [features, classes] and b that roughly minimise -Σ cost_y log p(y | x) + strength · ‖W‖² / 2.
 
-    AdaGrad (Duchi et al. 2011) with one step size for each row of W, which falls to 0 over the second half. A batch
-    touches only the rows of its own features: each of the N_g texts with feature g bears 1 / N_g of its penalty.
+    This is AdaGrad (Duchi et al. 2011) with one step size for each row of W, decayed to 0 over the second half of
+    training. A batch updates only the rows of its own features, so a feature's penalty is divided among its texts.
     """
     count, width = features.shape
     penalties = (strength / np.maximum(np.bincount(features.indices, minlength=width), 1)).astype(np.float32)
@@ -55,7 +55,7 @@ def fit_by_adagrad(
 
 
 def _without_empty_columns(batch: sparse.csr_array) -> tuple[sparse.csr_array, NDArray[np.intp], NDArray[np.float32]]:
-    """The narrower batch, the columns that it kept, and how many rows have each."""
+    """Drop a batch's empty columns. Return it, the indices of the kept columns, and each one's number of rows."""
     occurrences = np.bincount(batch.indices, minlength=batch.shape[1])
     columns = np.flatnonzero(occurrences)
     renumbered = np.empty(batch.shape[1], np.int32)

@@ -21,7 +21,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class Tfidf(LinearLearner):
-    """`word_ngrams` and `char_ngrams` are the longest of each; 0 is none. Each kind keeps at most `max_features`."""
+    """A TF-IDF classifier with word and character n-grams up to the given lengths; 0 turns a kind off.
+
+    Each kind keeps at most `max_features` n-grams.
+    """
 
     regularization: float | Literal["cv"] = 0.01
     word_ngrams: int = 2

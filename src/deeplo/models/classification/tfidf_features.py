@@ -31,7 +31,7 @@ class NgramWeights:
 
     @classmethod
     def fit(cls, unit: Unit, longest: int, texts: Sequence[str], most: int) -> tuple[Self, sparse.csr_array]:
-        """The weights of the `most` n-grams that are in the most texts, and the texts' vectors."""
+        """Keep the `most` n-grams that occur in the most texts. Return their weights and the texts' vectors."""
         columns: defaultdict[str, int] = defaultdict(count().__next__)
         counts = _ngram_counts(unit, longest, texts, columns)
         frequencies = np.bincount(counts.indices, minlength=len(columns))
@@ -42,14 +42,14 @@ class NgramWeights:
         return weights, weights._weighted(counts if len(kept) == len(ngrams) else counts[:, kept])
 
     def vectors(self, texts: Sequence[str]) -> sparse.csr_array:
-        """[texts, n-grams]. A text with no known n-gram is all zeros."""
+        """Return the texts' vectors, [texts, n-grams]. A text with no known n-gram is all zeros."""
         return self._weighted(_ngram_counts(self.unit, self.longest, texts, self._columns))
 
     def as_json(self) -> dict[str, object]:
         return {"unit": self.unit, "longest": self.longest, "ngrams": self.ngrams, "idf": self.idf.tolist()}
 
     def _weighted(self, counts: sparse.csr_array) -> sparse.csr_array:
-        """In place, and in blocks: for a million texts, each temporary would take hundreds of megabytes."""
+        """Turn counts into TF-IDF in place. It works in blocks, to keep temporary arrays small on a large corpus."""
         counts.sum_duplicates()
         for start in range(0, counts.shape[0], _TEXTS_AT_A_TIME):
             block = counts[start : start + _TEXTS_AT_A_TIME]
@@ -73,7 +73,7 @@ def _ngram_counts(unit: Unit, longest: int, texts: Sequence[str], columns: Mappi
 
 
 def _counts(rows: Iterable[list[str]], columns: Mapping[str, int]) -> sparse.csr_array:
-    """How often each row has each item. A defaultdict numbers new items; any other mapping leaves them out."""
+    """Count each item in each row. If `columns` is a defaultdict, new items get columns; otherwise they are skipped."""
     found, ends = array("i"), array("i", [0])
     for items in rows:
         if isinstance(columns, defaultdict):

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class IconLstm(Lstm):
-    """An LSTM over icons' vectors. Icons that training never saw are scored through theirs, times `unseen_weight`."""
+    """An LSTM over icon vectors. An icon unseen in training is scored by its vector, times `unseen_weight`."""
 
     hidden_size: int = 100
     layers: int = 2

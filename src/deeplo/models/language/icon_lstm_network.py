@@ -25,13 +25,13 @@ _TRAITS = 2
 
 
 def icon_traits(index: IconIndex) -> dict[str, tuple[float, float]]:
-    """By item, two signs of how common an icon is: whether one word can stand for it, and how many terms it has."""
+    """Return two hints of how common each icon is: whether it has a one-word term, and its log number of terms."""
     of_one_word = {icon.id for term, icon in index.by_term.items() if len(term) == 1}
     return {icon.item: (float(icon.id in of_one_word), math.log(len(icon.terms()))) for icon in index.distinct}
 
 
 def whitening(items: Iterable[str], vectors: Vectors) -> dict[str, Any]:
-    """The part of a spec that gives these items' vectors no mean, and about unit variance in every direction."""
+    """Return the centre and matrix that give these items' vectors zero mean and roughly unit variance."""
     rows = vectors.lookup([*filter(vectors.covers, items)]).astype(float)
     centre = rows.sum(0) / max(len(rows), 1)
     variances, directions = np.linalg.eigh((rows - centre).T @ (rows - centre) / max(len(rows), 1))
@@ -67,12 +67,12 @@ class IconLstmNetwork(LstmNetwork):
         self._list_icons()
 
     def _keep(self, **derived: Tensor) -> None:
-        """Tensors that move with the network, and are not saved."""
+        """Register tensors that move to the network's device but are not saved."""
         for name, tensor in derived.items():
             self.register_buffer(name, tensor, persistent=False)
 
     def _list_icons(self) -> None:
-        """Of q's icons the unseen come last. A forecast's columns are the softmax's, and then theirs."""
+        """Index the icons that q scores, with the unseen ones last. In a forecast, they follow the softmax's items."""
         icons = [
             item for item in self.spec["icons"] if self.spec["unseen_weight"] and item in self.vectors.vocabulary()
         ]
@@ -121,7 +121,7 @@ class IconLstmNetwork(LstmNetwork):
         return loss
 
     def _unseen_loss(self, states: Tensor, icons: Tensor) -> Tensor:
-        """q's normaliser is estimated from the batch's own icons and a sample that stands for all others."""
+        """Return the loss of q as a sampled softmax, over the batch's own icons and a random sample of others."""
         own, places = icons.unique(return_inverse=True)
         drawn = torch.randint(len(self.descriptions), (_SAMPLED_RIVALS,), device=own.device)
         rivals = torch.cat([own, drawn[~torch.isin(drawn, own)]])
@@ -130,7 +130,7 @@ class IconLstmNetwork(LstmNetwork):
         return nn.functional.cross_entropy(logits, places, weight=self.weights[rivals])
 
     def log_probabilities(self, states: Tensor) -> Tensor:
-        """Up to a constant in each row, which a forecast's chances are rid of."""
+        """Return log-probabilities up to a constant in each row. The forecast normalises them later."""
         seen = super().log_probabilities(states)
         if self._seen_icons == len(self.descriptions):
             return seen

@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from deeplo.core.system.files import read_json, write_json
 
 Symbol = Hashable
-"""For a model to be saved: a string, a number, or a tuple of symbols."""
+"""Any hashable value. A model can be saved only if its symbols are strings, numbers or tuples of those."""
 
 State = tuple[int, ...]
-"""As much of a history as the model can use."""
+"""The longest end of a history that the model has seen, as symbol numbers."""
 
 END = None
 """The symbol that follows the last one of every sequence."""
@@ -86,7 +86,7 @@ class KneserNey:
         return probability
 
     def step(self, state: State, symbol: Symbol) -> tuple[float, State]:
-        """The natural logarithm of the symbol's probability, and the state after it. Sequences begin in `start`."""
+        """Return the symbol's log-probability and the state after it. A sequence begins in the state `start`."""
         if (known := self._steps.get((state, symbol))) is None:
             if len(self._steps) >= _REMEMBERED_STEPS:
                 self._steps.clear()
@@ -96,7 +96,7 @@ class KneserNey:
         return known
 
     def following(self, state: State) -> NDArray[np.float64]:
-        """The probabilities in a state of `END`, of the unknown symbol, and of each of `symbols`, all at once."""
+        """Return the probabilities that `END`, the unknown symbol and each of `symbols` follow this state."""
         probabilities = np.full(len(self.symbols) + 2, 1 / (len(self.symbols) + 2))
         for first in range(len(state), -1, -1):
             if (history := state[first:]) in self._backoffs:
@@ -113,7 +113,7 @@ class KneserNey:
         return {history: (np.array([*each]), np.array([*each.values()])) for history, each in seen.items()}
 
     def log_probability(self, sequence: Iterable[Symbol]) -> float:
-        """Of a whole sequence, its end included."""
+        """Return the log-probability of a whole sequence, including its end."""
         total, state = 0.0, self.start
         for symbol in (*sequence, END):
             score, state = self.step(state, symbol)
@@ -121,7 +121,7 @@ class KneserNey:
         return total
 
     def tables(self) -> list[dict[tuple[Symbol, ...], float]]:
-        """The first term of p(w | h) by n-gram hw, and γ by history h. `END` also stands before a sequence."""
+        """Return two tables: the first term of p(w | h) by n-gram, and γ by history. `END` also marks the start."""
         symbols = {number: symbol for symbol, number in self._numbers.items()} | {_START: END}
         both = self._shares, self._backoffs
         return [{tuple(map(symbols.get, key)): value for key, value in each.items()} for each in both]

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class LogBilinear(NetworkLearner):
-    """It sees the last `window` items. Given word vectors are where its own start, and set their size."""
+    """Predicts an item from the last `window` items. Word vectors, if given, initialise its embeddings."""
 
     embedding_size: int = 100
     window: int = 4

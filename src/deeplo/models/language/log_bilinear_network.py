@@ -39,18 +39,18 @@ class LogBilinearNetwork(NextItemNetwork):
         self.table[self.items.encode(covered)] = torch.from_numpy(vectors.lookup(covered)) / vectors.typical_length
 
     def histories(self, given: Tensor) -> Tensor:
-        """[B, T] gives [B, T, window]. Before the text, the first position's `END` is repeated."""
+        """Turn items [B, T] into histories [B, T, window], padded with `END` before the start of the text."""
         window = self.spec["window"]
         return torch.cat([given[:, :1].expand(-1, window - 1), given], dim=1).unfold(1, window, 1)
 
     def windows(self, examples: Sequence[Example]) -> Tensor:
-        """[positions, window + 1]: every history of the texts, with the item that follows it."""
+        """Return every history in the texts with the item that follows it, [positions, window + 1]."""
         batch = self.collate(examples)
         windows = torch.cat([self.histories(batch["given"]), batch["following"][..., None]], dim=2)
         return windows[length_mask(batch["lengths"], windows.shape[1])]
 
     def expected(self, history: Tensor) -> Tensor:
-        """Vectors [..., window, size] give r̂, [..., size]."""
+        """Predict the next item's vector r̂ [..., size] from a history's vectors [..., window, size]."""
         return self.parts["context"](history.flatten(-2))
 
     def encode(self, batch: Batch) -> Tensor:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class Lstm(NetworkLearner):
-    """Given word vectors stay fixed, and their dimension takes the place of `embedding_size`."""
+    """An LSTM language model. Word vectors, if given, stay fixed, and their dimension replaces `embedding_size`."""
 
     embedding_size: int = 100
     hidden_size: int = 200

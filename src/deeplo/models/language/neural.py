@@ -23,5 +23,5 @@ def item_vectors(data: Data, context: Context) -> Vectors | None:
 
 
 def item_list(data: Data, earlier: Mapping[str, Any]) -> list[str]:
-    """The main target's vocabulary serves all, so that more text does not change what perplexity is measured over."""
+    """Return the main target's vocabulary. All targets use it, so that extra text keeps perplexities comparable."""
     return list(dict.fromkeys([*earlier.get("items", []), *vocabulary_of(data.main.task, data.main.train)]))

@@ -28,7 +28,7 @@ class NextItemNetwork(StoredNetwork):
 
     @abstractmethod
     def scores(self, states: Tensor) -> Tensor:
-        """States [N, features] give logits [N, 1 + vocabulary]."""
+        """Turn states [N, features] into logits [N, 1 + vocabulary]."""
 
     def log_probabilities(self, states: Tensor) -> Tensor:
         return self.scores(states).log_softmax(1)
@@ -50,7 +50,7 @@ class NextItemNetwork(StoredNetwork):
         return nn.functional.cross_entropy(self.scores(self.encode(batch)[is_real]), batch["following"][is_real])
 
     def decode(self, batch: Batch) -> list[Prediction]:
-        """Text by text, since a row as long as the vocabulary is needed for each position."""
+        """Forecast one text at a time, since each position needs a row as long as the vocabulary."""
         texts = zip(self.encode(batch), batch["following"].cpu().numpy(), batch["lengths"].tolist(), strict=True)
         return [
             self.forecast(following[:length], self.log_probabilities(states[:length]).cpu().numpy())

@@ -26,7 +26,7 @@ _WORTHWHILE_GAIN = 0.001  # of the log likelihood
 
 @dataclass(frozen=True, kw_only=True)
 class Ngram:
-    """Kneser-Ney smoothing. Unless `order` is given, it is raised for as long as the stopping examples gain."""
+    """A Kneser-Ney model. Without an `order`, the order is raised until held-out likelihood stops improving."""
 
     order: int | None = None
 
@@ -34,7 +34,7 @@ class Ngram:
         require_at_least(1, order=self.order)
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
-        """Stopping examples are set aside even for a given order, so that its vocabulary is that of the networks."""
+        """Hold examples out even when `order` is given, so that the vocabulary matches the neural models'."""
         return wrong_kind(task, "language_modelling") or Offers(stops_early=True)
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
@@ -61,7 +61,7 @@ def _of_best_order(train: Sequence[list[int]], stop: Sequence[list[int]]) -> Kne
 
 
 class NgramModel:
-    """The symbols of `smoothed` are the numbers of `items`. The unknown item has n-grams like any other."""
+    """Wraps a Kneser-Ney model over the numbers of `items`. The unknown item is counted like any other."""
 
     kind: ClassVar[str] = "ngram"
 
@@ -78,7 +78,7 @@ class NgramModel:
             yield self._forecast(following, self.log_probabilities(example.input))
 
     def log_probabilities(self, items: Sequence[str]) -> np.ndarray:
-        """[items + 1, 1 + vocabulary]: of what may follow each start of a text."""
+        """Return the next item's log-probabilities after each prefix of a text, [items + 1, 1 + vocabulary]."""
         model = self.smoothed
         states = accumulate(self._numbers.encode(items), lambda *pair: model.step(*pair)[1], initial=model.start)
         return np.log([np.bincount(self._columns, model.following(state)) for state in states])

@@ -26,7 +26,7 @@ class Labeller(StoredNetwork):
 
     @abstractmethod
     def inputs(self, examples: Sequence[Example]) -> Batch:
-        """What `encode` reads, besides `lengths` [B] and `mask` [B, T], which `collate` adds."""
+        """Return the tensors that `encode` reads. `collate` adds `lengths` [B] and `mask` [B, T]."""
 
     def collate(self, examples: Sequence[Example], target: str | None = None) -> Batch:
         lengths = [len(example.input) if self.spec["per_token"] else 1 for example in examples]
@@ -40,13 +40,13 @@ class Labeller(StoredNetwork):
         return padded([self.numbers_of(example.labels[target]) for example in examples])
 
     def numbers_of(self, label: Text) -> list[int]:
-        """A network that has no class for the start of a span takes it for the span's inside."""
+        """Return a label's class numbers. If the network has no class for a B- tag, the I- tag's is used."""
         numbers = self._label_numbers
         tags = [label] if isinstance(label, str) else label
         return [numbers[tag] if tag in numbers else numbers[as_inside(tag)] for tag in tags]
 
     def penalty(self) -> Tensor | float:
-        """What the loss adds to the negative log-likelihood."""
+        """Return the regularization term that is added to the negative log-likelihood."""
         return 0.0
 
     def loss(self, batch: Batch) -> Tensor:

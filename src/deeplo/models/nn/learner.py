@@ -24,17 +24,17 @@ NETWORKS = "networks"
 
 @dataclass(frozen=True)
 class Continuation:
-    """A neural fit's state. It stands alone, since a strategy may replace the model and the artifacts around it."""
+    """What is needed to continue training. It is apart from the model, which a strategy may replace."""
 
     specs: Mapping[str, Mapping[str, Any]]
     snapshot: Snapshot
 
 
 class TrainingSetup(Protocol):
-    """What one fit optimises. A strategy changes that by giving the model another setup."""
+    """The networks and the objective of one fit. A strategy changes them by giving the model another setup."""
 
     def networks(self, build: Callable[[Data, str], StoredNetwork], data: Data) -> dict[str, StoredNetwork]:
-        """The networks to train, by target. `build` makes the model's own network for a target."""
+        """Return the networks to train, by target. `build` makes the model's own network for a target."""
 
     def objective(self, data: Data, schedule: Schedule) -> Objective: ...
 
@@ -52,7 +52,7 @@ class SingleTask:
 
 @dataclass(frozen=True, kw_only=True)
 class NetworkLearner(ABC):
-    """A subclass says which network suits the data. Torch is imported only once there is something to fit."""
+    """The base of all neural learners. A subclass builds the network; torch is not imported until `fit`."""
 
     libraries: ClassVar[tuple[str, ...]] = ("torch", "torchmetrics", "pytorch_lightning")
 
@@ -65,14 +65,14 @@ class NetworkLearner(ABC):
 
     @abstractmethod
     def network(self, data: Data, target: str, context: Context, earlier: Mapping[str, Any]) -> StoredNetwork:
-        """A new network for one target.
+        """Build a new network for one target.
 
         `earlier` is the spec of the network that it continues, or empty. Its vocabularies must be extended, not
         rebuilt, so that the earlier weights fit into the new ones.
         """
 
     def has_network_for(self, task: Task, have: frozenset[str]) -> bool:
-        """Whether it can train `task` beside the main one."""
+        """Return whether it can train `task` as an auxiliary task."""
         return isinstance(self.check(task, have), Offers)
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
@@ -115,7 +115,7 @@ def labeller_offers(*parts: str, head: str = "softmax") -> Offers:
 
 
 def labeller_spec(data: Data, target: str, head: str, earlier: Mapping[str, Any]) -> dict[str, Any]:
-    """The part of a spec that every `Labeller` has."""
+    """Return the entries that every `Labeller` has in its spec."""
     per_token = data.targets[target].task.kind == "tagging"
     labels = [example.labels[target] for example in data.targets[target].train]
     flat = (each for label in labels for each in ([label] if isinstance(label, str) else label))

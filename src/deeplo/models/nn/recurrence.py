@@ -9,7 +9,7 @@ from deeplo.core.errors import require, require_at_least, require_fraction, requ
 
 @dataclass(frozen=True, kw_only=True)
 class Recurrence:
-    """What a network's recurrent layers are made of (Miceli Barone 2018). The default is torch's own LSTM.
+    """The settings of a network's recurrent layers (Miceli Barone 2018). The default is torch's own LSTM.
 
     With a `rank`, each gate's recurrent matrix is L R, plus a `diagonal` one; if `tied`, all gates have the same R.
     `carry_bias` is the initial bias of the gate that keeps the state. `max_norm` limits each row of the matrices.
@@ -44,5 +44,5 @@ class Recurrence:
 
 
 def recurrence_spec(recurrence: Recurrence | None) -> dict[str, Any]:
-    """The part of a network's spec that `Recurrence.of` reads."""
+    """Return the entries of a network's spec that `Recurrence.of` reads."""
     return {} if recurrence is None else {"recurrence": asdict(recurrence)}

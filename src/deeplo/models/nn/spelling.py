@@ -16,7 +16,7 @@ _WORD_END_CHARACTERS = 32  # of a longer word, such as a URL, only this many at 
 
 
 class Spelling:
-    """If the spec has a `task_symbol`, it stands before every word, and tells the encoder which task is asking."""
+    """Turns words into character ids. A `task_symbol`, if the spec has one, is put before every word."""
 
     def __init__(self, spec: Spec) -> None:
         self._spec = spec

@@ -28,11 +28,11 @@ class StoredNetwork(Network):
         self.vectors = vectors
 
     def measures(self) -> dict[str, float]:
-        """Numbers that describe the trained weights, for the report."""
+        """Return statistics of the trained weights, for the report."""
         return {}
 
     def description(self) -> Iterator[Measure | Notice]:
-        """Its size and its `measures`, and what its layers have to warn of."""
+        """Yield the number of parameters, the `measures`, and any warnings from the layers."""
         yield Measure("parameters", sum(weight.numel() for weight in self.parameters()))
         yield from (Measure(name, value) for name, value in self.measures().items())
         layers = (layer for layer in self.modules() if isinstance(layer, Passthrough))

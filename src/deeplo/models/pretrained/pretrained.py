@@ -35,7 +35,7 @@ _FINE_TUNE_SCHEDULE = Schedule(batch_size=8, learning_rate=3e-5, min_epochs=5, m
 
 @dataclass(frozen=True, kw_only=True)
 class Pretrained(NetworkLearner):
-    """`encoder` is a name on the Hugging Face hub, or a folder. What is None is chosen by the kind of task.
+    """A head on `encoder`, which is a name on the Hugging Face hub or a folder. Unset values depend on the task.
 
     `pooling` and `prefix` come from the encoder's own files, unless they are given.
     A frozen encoder's head is kept from overfitting by a penalty, and so needs no labels to stop on.
@@ -86,7 +86,7 @@ class Pretrained(NetworkLearner):
         return Checkpoint.find(self.encoder or DEFAULT_ENCODERS[task.kind], self.revision, emit)
 
     def network(self, data: Data, target: str, context: Context, earlier: Mapping[str, Any]) -> StoredNetwork:
-        """Defaults follow the main target, so that the networks of all targets can share their parts."""
+        """Build a target's network. Defaults depend on the main target, so that all targets can share parts."""
         from deeplo.encoders.frozen import FrozenEncoder, cached_shape
         from deeplo.encoders.transformer import Transformer
         from deeplo.models.pretrained.pretrained_network import PretrainedNetwork
@@ -120,7 +120,7 @@ class Pretrained(NetworkLearner):
         return network
 
     def _usage(self, checkpoint: Checkpoint, pools_own_way: bool) -> Usage:
-        """An encoder's own pooling was trained for whole texts at its last layer. Elsewhere the mean is taken."""
+        """Choose the pooling and prefix. The encoder's own pooling suits only whole texts at its last layer."""
         own = usage_of(checkpoint.folder)
         pooling = self.pooling or (own.pooling if pools_own_way else "mean")
         if pooling not in get_args(Pooling):

@@ -68,7 +68,7 @@ class PretrainedNetwork(Labeller):
         self.deviation.fill_(vectors.std(axis=0).mean() or 1)
 
     def inputs(self, examples: Sequence[Example]) -> Batch:
-        """Frozen `features` are [words of the batch, width], without padding."""
+        """Return the encoder's inputs, or if it is frozen its `features`, [words of the batch, width]."""
         texts = [example.input for example in examples]
         if self.frozen is not None:
             return {"features": torch.from_numpy(np.concatenate(self.frozen(texts)))}
@@ -136,5 +136,5 @@ class PretrainedNetwork(Labeller):
 
 
 def _holds_encoder(spec: Spec) -> bool:
-    """Only an unchanged encoder from the hub is left out of a saved model, and referred to."""
+    """Return whether a saved model includes its encoder. A frozen one from the hub is stored only by name."""
     return spec["fine_tune"] or spec["encoder"] is None

@@ -46,7 +46,7 @@ class CharBilstm(NetworkLearner):
         return wrong_kind(task, "tagging", "transduction") is None
 
     def network(self, data: Data, target: str, context: Context, earlier: Mapping[str, Any]) -> StoredNetwork:
-        """The input vocabularies are those of all targets, so that their networks can share any part.
+        """Build a target's network. Its input vocabularies cover all targets, so that they can share any part.
 
         Where one of them rewrites words, each word starts with a symbol for its task, as in the paper.
         """

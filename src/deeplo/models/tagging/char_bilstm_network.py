@@ -61,7 +61,7 @@ class CharBilstmNetwork(Labeller):
         return self.parts["context"](torch.cat(inputs, dim=2), batch["lengths"])
 
     def measures(self) -> dict[str, float]:
-        """Cosine distances between the embeddings of the characters that training met (the paper's Tables 3 and 4)."""
+        """Return cosine distances between the trained character embeddings, as in the paper's Tables 3 and 4."""
         embedding = cast(CharacterEncoder, self.parts["chars"]).embedding
         rows = nn.functional.normalize(embedding.weight.detach()[1:][embedding.is_trained[1:]])
         distances = torch.pdist(rows).square() / 2

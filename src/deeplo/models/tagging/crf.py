@@ -75,7 +75,7 @@ def _trained_weights(trainer: pycrfsuite.BaseTrainer) -> bytes:
 
 
 class CrfModel:
-    """CRFsuite knows the labels by their numbers, since it cannot hold every string."""
+    """A trained CRF. Labels are passed to CRFsuite as numbers, since it cannot store every string."""
 
     kind: ClassVar[str] = "crf"
 

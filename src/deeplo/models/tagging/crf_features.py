@@ -15,7 +15,7 @@ _VECTOR_LENGTH = 4.0  # one penalty covers all weights, so this sets how much ve
 
 
 def sentence_features(example: Example, vectors: Vectors | None) -> list[dict[str, float]]:
-    """For each word: itself, its length, affixes, shape, vector and cues; its neighbours, their endings and shapes."""
+    """Return each word's features: its form, length, affixes, shape and vector, and some of its neighbours'."""
     words, features = example.input, []
     for position, word in enumerate(words):
         names = [*_own(word)]
@@ -53,6 +53,6 @@ def _as_neighbour(word: str, offset: int) -> tuple[str, ...]:
 
 
 def shape(word: str) -> str:
-    """`Oslo` is Xx and `1.5` is 9P9, in any script."""
+    """Return a word's shape, in any script. For example, `Oslo` gives Xx and `1.5` gives 9P9."""
     categories = map(unicodedata.category, word)
     return "".join(symbol for symbol, _ in groupby(filter(None, (_SHAPES.get(c, c[0]) for c in categories))))

@@ -22,7 +22,7 @@ _SIZES = ("word_size", "char_size", "predicate_size", "hidden_size", "layers")
 
 @dataclass(frozen=True, kw_only=True)
 class HighwayLstm(NetworkLearner):
-    """`head` is the main target's; auxiliary ones get a softmax. Word vectors bring their own `word_size`."""
+    """A highway LSTM tagger. Auxiliary targets always get a softmax head. Word vectors override `word_size`."""
 
     word_size: int = 50
     char_size: int = 50
@@ -43,7 +43,7 @@ class HighwayLstm(NetworkLearner):
         return wrong_kind(task, "tagging", sees_focus=True) or offers
 
     def network(self, data: Data, target: str, context: Context, earlier: Mapping[str, Any]) -> StoredNetwork:
-        """The input vocabularies are those of all targets, so that their networks can share any part."""
+        """Build a target's network. Its input vocabularies cover all targets, so that they can share any part."""
         from deeplo.models.tagging.highway_lstm_network import HighwayLstmNetwork
 
         words = {word for each in data.targets.values() for example in each.train for word in example.input}

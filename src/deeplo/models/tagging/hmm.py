@@ -26,7 +26,7 @@ _RARE = 10  # words seen at most this often stand for the unknown ones
 
 @dataclass(frozen=True, kw_only=True)
 class Hmm:
-    """`backoff` is how many observations the guess from a shorter ending counts for."""
+    """A trigram HMM tagger. The estimate from a shorter suffix counts as `backoff` observations."""
 
     longest_suffix: int = 5
     backoff: float = 2.0
@@ -104,7 +104,7 @@ class HmmModel:
             yield self._tag([self.emissions(word) for word in example.input])
 
     def _tag(self, emissions: Sequence[Array]) -> Prediction:
-        """Viterbi and forward-backward over pairs of tags [previous, current]; both are scaled alike at each step."""
+        """Run Viterbi and forward-backward over pairs of tags [previous, current], rescaling both at each step."""
         ending = self.transitions[:, :, -1]
         forward = np.zeros(ending.shape)
         forward[-1, -1] = 1

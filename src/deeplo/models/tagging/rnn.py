@@ -24,7 +24,7 @@ _EXAMPLES_LOOKED_AT = 100
 
 @dataclass(frozen=True, kw_only=True)
 class Rnn(NetworkLearner):
-    """It reads from left to right: tokens as one-hot vectors, and a text such as `0.5;1 0.2;0` as numbers."""
+    """A left-to-right RNN. It reads tokens as one-hot vectors, and a text such as `0.5;1 0.2;0` as numbers."""
 
     hidden_size: int = 128
     recurrence: Recurrence | None = None
@@ -44,7 +44,7 @@ class Rnn(NetworkLearner):
         )
 
     def network(self, data: Data, target: str, context: Context, earlier: Mapping[str, Any]) -> StoredNetwork:
-        """The symbols are those of all targets, so that their networks can share the layer."""
+        """Build a target's network. Its symbols cover all targets, so that they can share the recurrent layer."""
         from deeplo.models.tagging.rnn_network import RnnNetwork, RnnRegressionNetwork
 
         texts = [example.input for each in data.targets.values() for example in each.train]
@@ -58,5 +58,5 @@ class Rnn(NetworkLearner):
 
 
 def _channels(texts: list[Text]) -> int:
-    """How many numbers a step has in most texts; 0 where they are not numbers."""
+    """Return how many numbers each step has in most texts, or 0 if the texts are not numeric."""
     return mode(0 if (numbers := numbers_of(text)) is None else numbers.shape[1] for text in texts)

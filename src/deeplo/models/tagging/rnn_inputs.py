@@ -14,7 +14,7 @@ def steps_of(text: Text) -> tuple[str, ...]:
 
 
 def numbers_of(text: Text) -> NDArray[np.float32] | None:
-    """[steps, channels], if the text is steps of as many finite numbers each."""
+    """Parse a text as [steps, channels], or return None unless all steps have equally many finite numbers."""
     try:
         steps = list(map(_packed, steps_of(text)))
     except ValueError:
@@ -26,5 +26,5 @@ def numbers_of(text: Text) -> NDArray[np.float32] | None:
 
 @functools.lru_cache(maxsize=4096)
 def _packed(step: str) -> bytes:
-    """Steps recur, and parsing each afresh would take a tenth of an update."""
+    """Parse one step's numbers. The result is cached, since parsing would take a tenth of each update."""
     return array("f", map(float, step.split(";"))).tobytes()

@@ -19,9 +19,9 @@ _LEAST_PROBABILITY = 0.01
 
 @dataclass(frozen=True)
 class Informant:
-    """What a large text with unreliable tags says about a token: a `model`'s tags, and the text's `small_words`.
+    """The first stage of a stacked tagger: a `model` trained on noisy tags, and that text's lower-case words.
 
-    A capitalized word that the text never has in small letters is likely a name, though no list knew it.
+    A capitalized word that is not among `small_words` is probably a name, even if no list has it.
     """
 
     model: Model

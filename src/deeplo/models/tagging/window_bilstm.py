@@ -23,9 +23,9 @@ _ARCHITECTURE = ("window", "hidden_size", "dense_size", "dropout", "casing")
 
 @dataclass(frozen=True, kw_only=True)
 class WindowBilstm(NetworkLearner):
-    """`window` counts the words on each side. `casing` adds what vectors in lower case cannot tell.
+    """Tags a word from the `window` words on each side. `casing` adds features for capitals and digits.
 
-    With `scheme="io"` a type of span is one class, as in the paper, so that neighbouring spans of one type merge.
+    With `scheme="io"`, as in the paper, B- and I- tags are one class, so adjacent spans of one type merge.
     """
 
     window: int = 3

@@ -48,7 +48,7 @@ class WindowLSTMs(nn.Module):
 
 
 class WindowLayers(BiLSTM):
-    """What `WindowLSTMs` gives, from any other kind of recurrent layer."""
+    """The counterpart of `WindowLSTMs` for recurrent layers other than the plain LSTM."""
 
     def forward(self, words: Tensor, windows: Tensor) -> Tensor:
         inputs = nn.functional.embedding(windows, words)

@@ -1,4 +1,4 @@
-"""Which part of its label each character of a word becomes, learnt from the pairs alone."""
+"""Unsupervised alignment of each character of a word with a chunk of its label."""
 
 import math
 from collections import defaultdict
@@ -21,10 +21,10 @@ _MUCH_SHORTER = 0.6
 
 
 def align(pairs: Sequence[tuple[str, str]], iterations: int = 6) -> list[Alignment]:
-    """The most probable monotone alignments under p(chunk | character), which is learnt by expectation-maximisation.
+    """Return the most probable monotone alignments, with p(chunk | character) learnt by expectation-maximisation.
 
-    This is the stochastic transducer of Ristad and Yianilos (1998) with one-to-many steps. It starts from a liking for
-    copies, which says nothing across scripts; there, what occurs together decides.
+    This is the stochastic transducer of Ristad and Yianilos (1998) with one-to-many steps. Its prior favours copying.
+    Between two scripts nothing is copied, so co-occurrence alone decides.
     """
     if not pairs:
         return []
@@ -43,7 +43,7 @@ def align(pairs: Sequence[tuple[str, str]], iterations: int = 6) -> list[Alignme
     character_of, chunk_of = steps >> 32, steps & 0xFFFFFFFF
 
     sources, targets = list(characters), list(chunks)
-    prior = np.array([_liking(sources[c], targets[k], growth) for c, k in zip(character_of, chunk_of, strict=True)])
+    prior = np.array([_prior(sources[c], targets[k], growth) for c, k in zip(character_of, chunk_of, strict=True)])
     weights = np.log(prior)
     for _ in range(iterations):
         counts = np.zeros(len(steps))
@@ -63,7 +63,7 @@ def align(pairs: Sequence[tuple[str, str]], iterations: int = 6) -> list[Alignme
 
 
 def _inverted(alignment: Alignment) -> Alignment:
-    """Where several letters spell one sign, as in a syllabary, the last of them becomes the sign."""
+    """Reverse an alignment. Where several letters spell one sign, as in a syllabary, the last one maps to it."""
     steps, pending = [], ""
     for sign, letters in alignment:
         pending += sign
@@ -73,7 +73,7 @@ def _inverted(alignment: Alignment) -> Alignment:
     return (*steps, (WORD_END, pending))
 
 
-def _liking(character: str, chunk: str, growth: float) -> float:
+def _prior(character: str, chunk: str, growth: float) -> float:
     if chunk == character:
         return 1.0
     if character in chunk:
@@ -106,7 +106,7 @@ class _Lattice:
         return np.where(self._starts >= 0, weights[self.steps], -np.inf)
 
     def _forward(self, scores: Array, add: np.ufunc) -> Array:
-        """[B, N + 1, M + 1]: the score of turning the first i characters into the first j."""
+        """Return the score of turning the first i characters into the first j, [B, N + 1, M + 1]."""
         count, characters, ends, _ = scores.shape
         forward = np.full((count, characters + 1, ends), -np.inf)
         forward[:, 0, 0] = 0
@@ -115,7 +115,7 @@ class _Lattice:
         return forward
 
     def posteriors(self, weights: Array) -> Array:
-        """[B, N, M + 1, K]: the probability that a pair's alignment takes each step."""
+        """Return the probability that a pair's alignment takes each step, [B, N, M + 1, K]."""
         scores = self._scores(weights)
         forward = self._forward(scores, np.logaddexp)
         reached = np.where(np.isfinite(forward), forward, 0)
@@ -130,7 +130,7 @@ class _Lattice:
         return posteriors
 
     def best_cuts(self, weights: Array) -> NDArray[np.int64]:
-        """[B, N + 1]: where in the label each character's chunk starts, by the Viterbi algorithm."""
+        """Return where each character's chunk starts in the label, [B, N + 1], by the Viterbi algorithm."""
         scores = self._scores(weights)
         forward = self._forward(scores, np.maximum)
         pairs = np.arange(len(scores))

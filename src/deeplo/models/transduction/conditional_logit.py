@@ -1,4 +1,4 @@
-"""Learning to choose among options that differ from one choice to the next."""
+"""Conditional logit: logistic regression in which each example has its own set of options."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""Words that are known to be well spelt."""
+"""A lexicon of correctly spelt words."""
 
 import heapq
 import math
@@ -15,7 +15,7 @@ _WORDS_TO_LEARN_FROM = 50_000
 
 
 def count_words(lines: Sequence[str]) -> Counter[str]:
-    """The words of running text or a word list. If most lines are one word and a number, that is its count."""
+    """Count the words of running text or a word list. A list may give each word's count beside it."""
     rows = [line.replace(",", " ").replace(";", " ").split() for line in lines]
     pairs = [row if row[1].isdecimal() else row[::-1] for row in rows if len(row) == 2]
     counted = [(word, count) for word, count in pairs if count.isdecimal() and len(count) < 19]
@@ -38,7 +38,7 @@ class Lexicon:
         self.spelling = KneserNey.train(self._commonest(), _ORDER)
 
     def _commonest(self) -> list[str]:
-        """Ties go by a checksum, so that a long list without counts is not cut off in the middle of the alphabet."""
+        """Return the commonest words. Ties are broken by checksum, so that the whole alphabet is represented."""
         return heapq.nsmallest(
             _WORDS_TO_LEARN_FROM, self.counts, key=lambda word: (-self.counts[word], zlib.crc32(word.encode()))
         )
@@ -48,7 +48,7 @@ class Lexicon:
         return position < len(self._sorted) and self._sorted[position].startswith(start)
 
     def evidence(self, word: str) -> tuple[float, float, float]:
-        """How well it is spelt, whether it is listed, and how often."""
+        """Return a word's spelling log-probability, whether it is listed, and its log relative count."""
         if not self.counts:
             return 0.0, 0.0, 0.0
         count = self.counts.get(word, 0)

@@ -1,4 +1,4 @@
-"""Look-up, and for unseen words character rewrites in context."""
+"""Normalization that looks up seen words, and rewrites unseen ones character by character."""
 
 import unicodedata
 from collections import Counter
@@ -72,7 +72,7 @@ class Rewrite:
         return Fit(RewriteModel(lookup, proposer_without(frozenset()), Ranker.train(trials)))
 
     def _held_out(self, words: list[str], context: Context) -> list[frozenset[str]]:
-        """As many fifths of the words as make `ranking_words`; of a large corpus, less than one."""
+        """Return the folds to train the ranker on. Each is up to a fifth of the words, with `ranking_words` in all."""
         context.rng("ranking").shuffle(words)
         size = max(len(words) // _FOLDS, 1)
         held = words[: min(self.ranking_words, size * _FOLDS)]
@@ -80,7 +80,7 @@ class Rewrite:
 
 
 def _decomposed(text: str) -> str:
-    """With accents as characters of their own, what is learnt of a letter holds under any accent."""
+    """Split accents from their letters, so that a rule for a letter applies under any accent."""
     return unicodedata.normalize("NFD", text)
 
 

@@ -1,4 +1,4 @@
-"""Choosing among a word's candidates, and saying how sure the choice is."""
+"""Ranking a word's candidate spellings, and estimating the confidence of the best."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -21,8 +21,8 @@ _CALIBRATION = (-0.5, 0.5, 0.0, 0.0, 0.0, 0.0, 0.0)
 class Ranker:
     """p(candidate) = softmax(weights · evidence).
 
-    That takes for granted that some candidate is right, so the confidence is a logistic regression of its own on the
-    best candidate's log-odds and evidence (Platt 1999).
+    The softmax assumes that some candidate is right. The confidence therefore comes from a separate logistic regression
+    on the best candidate's log-odds and evidence (Platt 1999).
     """
 
     weights: Mapping[str, float]
@@ -45,7 +45,7 @@ class Ranker:
         return cls(ranker.weights, calibration.tolist())
 
     def choose(self, word: str, candidates: Candidates) -> tuple[str, float]:
-        """The best candidate, and the probability that it is right."""
+        """Return the best candidate, and the probability that it is right."""
         best, signs = self._best(word, candidates)
         return best, float(np.exp(-np.logaddexp(0, -signs @ self.calibration)))
 

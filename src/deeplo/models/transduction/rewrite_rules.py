@@ -1,4 +1,4 @@
-"""What each character of a word may become, given the characters around it."""
+"""Context-dependent rules for rewriting each character of a word."""
 
 import math
 from collections import defaultdict
@@ -23,7 +23,7 @@ _MOST_PAIRS = 12_000
 
 
 def contexts(word: str) -> list[list[str]]:
-    """For each character and the word's end, the names of its contexts. The first is the character alone."""
+    """Return the context features of each character and of the word's end. The first is the character itself."""
     padded = f"{_PADDING}{word}\n{_PADDING}"
     named = []
     for position, at in enumerate(range(len(_PADDING), len(_PADDING) + len(word) + 1)):
@@ -48,13 +48,13 @@ class Rules:
 
     @classmethod
     def train(cls, alignments: Sequence[Alignment]) -> Self:
-        """A context has weights only for the chunks that it was seen with, which keeps the problem sparse."""
+        """Fit the rules. To keep them sparse, a context has weights only for the chunks that it was seen with."""
         from scipy.sparse import csr_array, hstack
 
         options: defaultdict[str, dict[str, int]] = defaultdict(dict)
         numbers: dict[str, int] = {}
         characters, chosen, found = [], [], []
-        for alignment in _affordable(alignments):
+        for alignment in _subsampled(alignments):
             word = "".join(character for character, _ in alignment)
             for (character, chunk), names in zip(alignment, contexts(word), strict=True):
                 chunks = options[character]
@@ -90,7 +90,7 @@ class Rules:
         return cls(dict(weights), float(copying))
 
     def options(self, word: str) -> list[list[tuple[str, float]]]:
-        """For each character and the word's end, its chunks with their log-probabilities, the likeliest first."""
+        """Return the chunks that each character and the word's end may become, with log-probabilities, best first."""
         options = []
         for character, names in zip((*word, WORD_END), contexts(word), strict=True):
             scores = {character: self.copying}
@@ -102,8 +102,8 @@ class Rules:
         return options
 
 
-def _affordable(alignments: Sequence[Alignment]) -> Iterator[Alignment]:
-    """Of a large corpus, which would take gigabytes: evenly spaced pairs, and the first with each character."""
+def _subsampled(alignments: Sequence[Alignment]) -> Iterator[Alignment]:
+    """Subsample a large corpus to save memory: keep evenly spaced pairs, and the first pair with each character."""
     known: set[str] = set()
     for number, alignment in enumerate(alignments):
         characters = {character for character, _ in alignment}

@@ -1,4 +1,4 @@
-"""The spellings that a word may have, and the evidence for each."""
+"""Generating a word's candidate spellings, with the features that rank them."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -23,7 +23,7 @@ EVIDENCE = {
     "is_listed": 2.0,
     "list_count": 0.2,
 }
-"""What is known about a candidate, each with the weight that it has until there are pairs to learn a better one."""
+"""The features of a candidate, each with its initial weight."""
 
 _STEP_ORDER = 4
 _STEP_WEIGHT = 0.5
@@ -46,7 +46,7 @@ class _Path(NamedTuple):
 
 @dataclass(frozen=True)
 class Proposer:
-    """`steps` is a joint n-gram model of characters with their chunks (Bisani and Ney 2008)."""
+    """Generates candidates. `steps` is a joint n-gram model of characters and chunks (Bisani and Ney 2008)."""
 
     rules: Rules
     steps: KneserNey
@@ -56,7 +56,7 @@ class Proposer:
 
     @classmethod
     def train(cls, alignments: Mapping[Alignment, int], word_list: Lexicon, beam: int) -> Self:
-        """Each different pair counts once, since it is rare words that unseen ones resemble."""
+        """Train on each distinct pair once, since unseen words resemble rare words more than common ones."""
         labels: Counter[str] = Counter()
         for alignment, count in alignments.items():
             labels["".join(chunk for _, chunk in alignment)] += count
@@ -64,7 +64,7 @@ class Proposer:
         return cls(rules, KneserNey.train(alignments, _STEP_ORDER), Lexicon(labels), word_list, beam)
 
     def candidates(self, word: str) -> dict[str, tuple[float, ...]]:
-        """Each spelling with its `EVIDENCE`. The word itself is always one, and no other is empty."""
+        """Return each candidate spelling with its `EVIDENCE`. The word itself is always a candidate."""
         options = self.rules.options(word)
         characters = (*word, WORD_END)
         copy = sum(dict(chunks)[character] for character, chunks in zip(characters, options, strict=True))
@@ -82,7 +82,7 @@ class Proposer:
         return candidates
 
     def _likeliest(self, characters: Sequence[str], options: Options) -> list[_Path]:
-        """Beam search under the rules and the joint model."""
+        """Find the best spellings by beam search under the rules and the joint model."""
         step = self.steps.step
         beam: list[_Hypothesis] = [(0.0, "", (), 0.0, self.steps.start)]
         for character, choices in zip(characters, options, strict=True):
@@ -100,7 +100,7 @@ class Proposer:
         return [_Path(*path[1:4]) for path in beam]
 
     def _listed(self, options: Options, lexicon: Lexicon) -> list[_Path]:
-        """A wider search, which can afford unlikely rules because it follows only the starts of known words."""
+        """Find spellings that are in the lexicon. Only its prefixes are followed, so the beam can be wider."""
         beam: list[tuple[float, str, tuple[str, ...]]] = [(0.0, "", ())]
         for choices in options:
             grown = [

@@ -32,7 +32,7 @@ class SequenceLearner(NetworkLearner):
         require_at_least(0, min_updates=self.min_updates)
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
-        """No output is right for the first updates, which on a tiny set last so many epochs that patience runs out."""
+        """Train for at least `min_updates`. On a tiny set, early stopping would fire before any output is right."""
         batches = -(-len(data.main.train) // self.trainer.over(self.schedule).batch_size)
         needed = 0 if start is not None else min(-(-self.min_updates // max(batches, 1)), self.schedule.max_epochs)
         schedule = replace(self.schedule, min_epochs=max(self.schedule.min_epochs, needed))
@@ -41,7 +41,7 @@ class SequenceLearner(NetworkLearner):
 
 @dataclass(frozen=True, kw_only=True)
 class Seq2Seq(SequenceLearner):
-    """`unknown_rate` is the share of training pairs that teach it to copy an unknown character; the paper has none."""
+    """An encoder-decoder. Unlike the paper's, it learns to copy unknown characters, from `unknown_rate` of pairs."""
 
     embedding_size: int = 60
     hidden_size: int = 300
@@ -62,7 +62,7 @@ class Seq2Seq(SequenceLearner):
         )
 
     def network(self, data: Data, target: str, context: Context, earlier: Mapping[str, Any]) -> StoredNetwork:
-        """The alphabets are those of all targets, so that their networks can share any part."""
+        """Build a target's network. Its alphabets cover all targets, so that they can share any part."""
         from deeplo.models.transduction.seq2seq_network import Seq2SeqNetwork
 
         pairs = {

@@ -69,13 +69,13 @@ class Seq2SeqNetwork(StoredNetwork):
         return self._write(batch["target"][:, :-1], memory, hidden, cell)[0]
 
     def loss(self, batch: Batch) -> Tensor:
-        """Per character of the outputs, the closing boundary among them."""
+        """Return the mean negative log-likelihood per output character, counting the closing boundary."""
         following, lengths, types = batch["target"][:, 1:], batch["target_lengths"] - 1, batch["types"]
         chosen = self.head(self.encode(batch)).log_softmax(2).gather(2, following[:, :, None])[:, :, 0]
         return -(chosen * length_mask(lengths, following.shape[1])).sum(1)[types].sum() / lengths[types].sum()
 
     def decode(self, batch: Batch, beam: int = 1) -> list[Prediction]:
-        """Greedy unless told otherwise, which keeps the checks of early stopping cheap."""
+        """Decode with a beam of the given width. The default is greedy, which keeps early stopping cheap."""
         is_unknown, lengths = batch["source"][:, 1:-1] == UNKNOWN, batch["source_lengths"] - 2
         memory, hidden, cell = self._read(batch)
         state = (is_unknown.sum(1), hidden, cell, *memory)
@@ -98,7 +98,7 @@ class Seq2SeqNetwork(StoredNetwork):
             yield from (known[example.input] for example in chunk)
 
     def _predict_in_any_case(self, examples: Sequence[Example]) -> list[Prediction]:
-        """A model that has seen no capital reads a word in lower case, and its capitals are put back."""
+        """Predict each word. If training had no capitals, read it in lower case and restore its capitals."""
         if any(map(str.isupper, self.spec["source_characters"])):
             return self._predict_chunk(examples)
         lowered = self._predict_chunk([replace(example, input=str(example.input).lower()) for example in examples])
@@ -116,7 +116,7 @@ class Seq2SeqNetwork(StoredNetwork):
         return self.decode(batch, self.spec["beam"])
 
     def _can_read(self, word: Sequence[str]) -> bool:
-        """A word in another script, or a string far longer than any in training, is left as it is."""
+        """Return False for a word in an unknown script or far longer than any in training. Such words are copied."""
         is_too_long = len(word) > max(2 * self.spec["longest_source"], 32)
         return not is_too_long and any(number != UNKNOWN for number in self.source_characters.encode(word))
 
@@ -151,7 +151,7 @@ class Seq2SeqNetwork(StoredNetwork):
 
 
 def _bounded(characters: Vocabulary, words: Sequence[Sequence[str]]) -> tuple[Tensor, Tensor]:
-    """The words between boundaries, padded with more of them, and their lengths."""
+    """Encode words between boundary symbols, which also pad them. Return the ids and the lengths."""
     rows = [[BOUNDARY, *characters.encode(word), BOUNDARY] for word in words]
     return padded(rows, BOUNDARY), torch.tensor([len(row) for row in rows])
 

@@ -36,10 +36,10 @@ class NBestLists:
         return self._metric.score(np.sum([own[text] for own, text in zip(self._counts, chosen, strict=True)], 0))
 
     def best_weights(self, weights: Array, rng: np.random.Generator) -> Array:
-        """Searches along each axis and as many random lines. Their absolute values sum to 1.
+        """Search for better weights along each axis and as many random lines. Their absolute values sum to 1.
 
-        Och finds every point of a line at which a choice changes. Here a grid of steps is scored, and each step counts
-        with its neighbours, since the exact peak is mostly noise.
+        Och's method finds every point on a line at which the best translation changes. This scores a grid of steps
+        instead, and smooths the scores, since the exact peak is mostly noise.
         """
         most = max(map(len, self._found))
         rows = [[*own, *[next(iter(own))] * (most - len(own))] for own in self._found]

@@ -24,7 +24,7 @@ _SIZES = ("embedding_size", "hidden_size", "beam")
 
 @dataclass(frozen=True, kw_only=True)
 class Nmt(SequenceLearner):
-    """`image` is the half that a picture starts: "encoder" is the paper's IMG_E, and "decoder" its IMG_D."""
+    """A translator. `image` names the half that a picture initialises: the encoder (IMG_E) or decoder (IMG_D)."""
 
     libraries = (*SequenceLearner.libraries, "sentencepiece")
 
@@ -68,7 +68,7 @@ class Nmt(SequenceLearner):
         return network
 
     def _side(self, texts: Sequence[str]) -> tuple[dict[str, Any], int]:
-        """One language's part of the spec, and its number of tokens."""
+        """Return one language's subwords and vocabulary for the spec, and its number of tokens."""
         subwords = learn_subwords(texts, self.subwords) if self.subwords else None
         split = SubwordSplitter(subwords)
         counts = Counter(token for text in texts for token in split(text))

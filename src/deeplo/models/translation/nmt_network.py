@@ -107,7 +107,7 @@ class NmtNetwork(StoredNetwork):
         return batch
 
     def _encoded(self, side: str, text: str) -> list[int]:
-        """With a boundary at the end. Training's sentences come again in each epoch, so they are kept."""
+        """Encode a sentence, ending in a boundary. Training sentences are cached, since every epoch repeats them."""
         if (numbers := self._numbers.get((side, text))) is None:
             numbers = [*self.vocabularies[side].encode(self.splitters[side](text)), BOUNDARY]
             if self.training:
@@ -115,7 +115,7 @@ class NmtNetwork(StoredNetwork):
         return numbers
 
     def encode(self, batch: Batch) -> Tensor:
-        """[s_t; c_t; E y_t-1] for each token of the targets, in the order of `_packed`: no work goes on padding."""
+        """Return [s_t; c_t; E y_t-1] for each target token, in the order of `_packed`, so padding is skipped."""
         previous = _packed(nn.functional.pad(batch["target"][:, :-1], (1, 0), value=BOUNDARY), batch)
         memory, hidden, context = self._read({name: tensor[previous.sorted_indices] for name, tensor in batch.items()})
         embedded = self.parts["target"](previous.data).split(previous.batch_sizes.tolist())
@@ -130,7 +130,7 @@ class NmtNetwork(StoredNetwork):
         return torch.cat(steps)
 
     def loss(self, batch: Batch) -> Tensor:
-        """Per token, the closing boundary among them."""
+        """Return the mean negative log-likelihood per token, counting the closing boundary."""
         return nn.functional.cross_entropy(self._scores(self.encode(batch)), _packed(batch["target"], batch).data)
 
     def decode(self, batch: Batch) -> list[Prediction]:
@@ -143,7 +143,7 @@ class NmtNetwork(StoredNetwork):
         ]
 
     def _read(self, batch: Batch) -> tuple[Memory, Tensor, Tensor]:
-        """The memory, s_0 and c_0."""
+        """Encode the source. Return the attention's memory, the first state s_0 and the first context c_0."""
         source, lengths, size = batch["source"], batch["source_lengths"], self.spec["hidden_size"]
         embedded = self.parts["source"](source)
         zeros = embedded.new_zeros(len(source), 2 * size)

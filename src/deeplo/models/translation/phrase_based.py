@@ -41,7 +41,7 @@ _UNITS: dict[str, tuple[Callable[[str], list[str]], Callable[[Iterable[str]], st
 class PhraseBased:
     """Aligns the words, extracts phrases, counts n-grams of the labels and any target text, and tunes the weights.
 
-    Where examples are words, characters take the place of words.
+    For normalization, where each example is one word, it translates characters instead of words.
     """
 
     libraries: ClassVar[tuple[str, ...]] = ("scipy", "sacrebleu")
@@ -89,7 +89,7 @@ class PhraseBased:
         return PhraseSearch(table, model, weights, self.phrase_length, self.beam, self.distortion_limit)
 
     def _tuned(self, search: PhraseSearch, data: Data, context: Context) -> PhraseSearch:
-        """Each round adds candidates under the latest weights. Those whose own translations scored best are kept."""
+        """Tune the weights by minimum error rate training, and keep those of the round with the best BLEU."""
         stop, rng = data.main.stop[:_MOST_TO_TUNE_ON], np.random.default_rng(context.rng("tuning").getrandbits(64))
         (split, join), metric = _UNITS[data.main.task.kind], bleu(getattr(data.main.task, "bleu_tokenizer", "char"))
         candidates, tried = NBestLists([str(example.label) for example in stop], metric), []

@@ -21,7 +21,7 @@ _REMEMBERED = 1 << 17
 
 
 class TranslationOption(NamedTuple):
-    """`estimate` adds the language model's score of the phrase alone to `score`, which is the table's."""
+    """A phrase's translation. `score` is the table's; `estimate` adds the language model's, without context."""
 
     estimate: float
     score: float
@@ -43,7 +43,7 @@ class _Arc(NamedTuple):
 
 @dataclass(slots=True)
 class _Node:
-    """Hypotheses that nothing later can tell apart. `covered` has a bit for each source word that is translated."""
+    """Recombined hypotheses, which share their future. `covered` has a bit for each translated source word."""
 
     covered: int
     end: int
@@ -53,8 +53,10 @@ class _Node:
 
 
 class PhraseSearch:
-    """Maximises `weights` · `FEATURES`. A stack for each number of covered words takes the `beam` extensions that look
-    best, counting an estimate for the words that are left; only those are shown to the language model in context.
+    """A stack decoder that maximises `weights` · `FEATURES`.
+
+    There is a stack for each number of translated words. It takes the `beam` extensions with the best score plus future
+    cost, and only those are scored by the language model in context.
     """
 
     def __init__(
@@ -65,7 +67,7 @@ class PhraseSearch:
         self._options = functools.lru_cache(_REMEMBERED)(self._best_options)
 
     def derivations(self, words: Sentence) -> Iterator[Derivation]:
-        """All that the search has kept, best first: each path back from the end is ranked by its best completion."""
+        """Yield the translations in the search graph, best first, by A* search backwards from the end."""
         order = count()
         heap: list[Any] = [(-node.score, next(order), node, ()) for node in self._search(tuple(words))]
         heapq.heapify(heap)
@@ -99,7 +101,7 @@ class PhraseSearch:
     def _stack(
         self, heap: list[Any], spans: dict[tuple[int, int], list[TranslationOption]], is_last: bool
     ) -> list[_Node]:
-        """Taking a span's translation lets its next one in."""
+        """Fill a stack with the best extensions. Once a span's translation is taken, its next best is queued."""
         heapq.heapify(heap)
         nodes: dict[tuple[int, int, State], _Node] = {}
         for _ in range(self.beam):
@@ -140,7 +142,7 @@ class PhraseSearch:
 
 
 class _Moves:
-    """Which spans may come next in one sentence. No jump is over `limit`, nor would be the jump back to a gap."""
+    """Lists the spans that may be translated next. No jump may exceed `limit`, including that back to a gap."""
 
     def __init__(
         self, spans: dict[tuple[int, int], list[TranslationOption]], length: int, limit: int, jump_cost: float
@@ -155,7 +157,7 @@ class _Moves:
         self._moves: dict[tuple[int, int], list[tuple[float, int, int]]] = {}
 
     def after(self, covered: int, position: int) -> list[tuple[float, int, int]]:
-        """Each span, after an estimate of all that is still to gain by way of it."""
+        """Return (estimate, start, end) for each allowed span. The estimate includes the rest of the sentence."""
         if (moves := self._moves.get((covered, position))) is None:
             gap, moves = _first_gap(covered), self._moves.setdefault((covered, position), [])
             for start in range(max(gap, position - self._limit), min(position + self._limit + 1, self._length)):
@@ -168,7 +170,7 @@ class _Moves:
         return moves
 
     def _left(self, covered: int) -> float:
-        """The best sum of estimates for the words that are not covered."""
+        """Return the future cost: the best sum of estimates for the untranslated words."""
         if (best := self._future.get(covered)) is None:
             start = _first_gap(covered)
             spans = ((estimate, (1 << end) - (1 << start)) for end, estimate in self._from[start])

@@ -24,7 +24,7 @@ class Phrase(NamedTuple):
 
 
 def consistent_spans(links: Links, sources: int, targets: int, longest: int) -> Iterator[tuple[int, int, int, int]]:
-    """The start and end in the source, and in the target, of each pair of spans that holds a link and cuts none."""
+    """Yield each pair of spans that is consistent with the links, as (source start, end, target start, end)."""
     of_source: list[list[int]] = [[] for _ in range(sources)]
     of_target = [0] * (targets + 1)
     for i, j in links:
@@ -48,7 +48,7 @@ def consistent_spans(links: Links, sources: int, targets: int, longest: int) -> 
 
 
 class PhraseTable:
-    """`entries` are by source phrase, and then by target phrase."""
+    """A table of translations. `entries` is indexed by source phrase, and then by target phrase."""
 
     def __init__(self, entries: dict[str, dict[str, PhraseCounts]]) -> None:
         self.entries = entries
@@ -61,7 +61,7 @@ class PhraseTable:
     def extract(
         cls, sources: Sequence[Sentence], targets: Sequence[Sentence], links: Sequence[Links], longest: int
     ) -> "PhraseTable":
-        """Of the ways in which a pair of phrases is linked, the best lexical score counts.
+        """Extract phrase pairs. A pair that occurs with several alignments gets the best of their lexical scores.
 
         A word that is never a phrase by itself gets the words that it is linked to, where Moses would leave it unknown.
         """
@@ -79,7 +79,7 @@ class PhraseTable:
         return cls({**single, **entries})
 
     def translations(self, words: Sentence) -> list[Phrase]:
-        """A single word that has none is copied."""
+        """Return the translations of a phrase. A single word that has none is copied."""
         found = self.entries.get(" ".join(words), {})
         if not found and len(words) == 1:
             return [Phrase(tuple(words), (0, 0, 0, 0, 0, 1, 1, 1))]

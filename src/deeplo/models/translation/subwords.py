@@ -10,7 +10,7 @@ from deeplo.core.text.tokens import JOINER, tokenized
 
 
 def learn_subwords(texts: Sequence[str], size: int) -> str:
-    """A model of about `size` pieces, as text for a JSON file. It has at least one for each character."""
+    """Train a BPE model of about `size` pieces, with at least every character. Return it as base64 text."""
     import sentencepiece
 
     lines = [" ".join(tokenized(text)).replace(JOINER, "") for text in texts]
@@ -31,7 +31,7 @@ def learn_subwords(texts: Sequence[str], size: int) -> str:
 
 
 class SubwordSplitter:
-    """A text's tokens, or with a model of `subwords`, their pieces. `joined` undoes either."""
+    """Splits a text into tokens, and further into pieces if it has a `subwords` model. `joined` undoes this."""
 
     def __init__(self, subwords: str | None) -> None:
         self._pieces: dict[str, list[str]] = {}

@@ -1,4 +1,4 @@
-"""Which words of a sentence translate which of another, learnt from the pairs alone.
+"""Unsupervised word alignment of sentence pairs.
 
 N is the number of pairs in a bucket, I the length of their given sentences, and J of the longest that they emit.
 """
@@ -35,8 +35,11 @@ def align_words(sources: Sequence[Sentence], targets: Sequence[Sentence]) -> lis
 
 
 def grow_diag_final_and(forward: Links, backward: Links) -> Links:
-    """Koehn et al. 2005. The links that both have grow into those beside them that either has, while that links a new
-    word; at last, either's links between two words that have none are added."""
+    """Merge two alignments by the grow-diag-final-and heuristic (Koehn et al. 2005).
+
+    Start from their intersection, and add adjacent links from their union while those align a new word. Finally, add
+    any link whose two words are both unaligned.
+    """
     links, either = forward & backward, forward | backward
     sources, targets = {i for i, _ in links}, {j for _, j in links}
 
@@ -58,13 +61,13 @@ def grow_diag_final_and(forward: Links, backward: Links) -> Links:
 
 
 def _stems(sentences: Sequence[Sentence]) -> list[list[int]]:
-    """Numbered from 1. The null word, which emits what translates nothing, is 0; so is padding."""
+    """Number each word by its first letters, from 1. The number 0 is the null word, and also padding."""
     numbers: dict[str, int] = {}
     return [[numbers.setdefault(word[:_STEM].lower(), len(numbers) + 1) for word in each] for each in sentences]
 
 
 def _one_way(given: Sequence[list[int]], emitted: Sequence[list[int]]) -> list[Links]:
-    """IBM model 1 (Brown et al. 1993) starts the HMM of Vogel et al. (1996). A word takes its likeliest link.
+    """Align each word to its likeliest partner by an HMM (Vogel et al. 1996), started from IBM model 1.
 
     p(emitted word | given word) is estimated by variational Bayes, so that rare words do not collect links.
     """

@@ -1,4 +1,4 @@
-"""Noisy labels, taken at face value."""
+"""Training on noisy labels as if they were correct."""
 
 from dataclasses import dataclass
 

@@ -16,8 +16,8 @@ from deeplo.training.alternation import Turn
 class NoiseLayerTraining:
     """Clean epochs alternate with noisy ones, each a fresh sample `noisy_factor` times as large as the clean data.
 
-    Hedderich and Klakow 2018, section 3. The `matrix` starts from the confusion of clean and noisy labels, or from
-    the identity; with "none", the noisy labels are taken at face value.
+    This is section 3 of Hedderich and Klakow 2018. The `matrix` starts as the confusion matrix of clean and noisy
+    labels, or as the identity. With "none" there is no noise layer, and noisy labels are treated as correct.
     """
 
     model: Learner
@@ -51,8 +51,8 @@ class NoiseLayerTraining:
 class NoiseAdaptation:
     """Learns from the noisy labels alone (Goldberger and Ben-Reuven 2017).
 
-    A first fit takes them at face value. Its predictions stand in for clean labels to start the noise layer, under
-    which training continues.
+    A first fit treats them as correct. Its predictions then replace clean labels in initialising the noise layer, and
+    training continues with that layer.
     """
 
     model: Learner

@@ -1,4 +1,4 @@
-"""Networks that stand on a `Labeller` while it learns from noisy labels, and are then dropped.
+"""Networks that wrap a `Labeller` while it learns from noisy labels. They are discarded after training.
 
 N is the number of labelled positions in a batch, and K that of classes.
 """
@@ -18,7 +18,7 @@ from deeplo.training.network import Batch
 
 
 class NoiseModel(StoredNetwork):
-    """Takes noisy labels at face value. A subclass says what else to do with them."""
+    """Treats noisy labels as correct. Subclasses model the noise."""
 
     def __init__(self, base: Labeller) -> None:
         super().__init__({})
@@ -34,7 +34,7 @@ class NoiseModel(StoredNetwork):
         return self.base.collate(examples, target)
 
     def encode(self, batch: Batch) -> Tensor:
-        """What the base's head reads, [N, features]."""
+        """Return the input of the wrapped network's head, [N, features]."""
         return self.base.encode(batch)[batch["mask"]]
 
     def loss(self, batch: Batch) -> Tensor:

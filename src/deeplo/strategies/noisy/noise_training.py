@@ -30,7 +30,10 @@ _PRIOR_COUNT = 1.0
 
 @dataclass(frozen=True)
 class NoiseSetup:
-    """The model's network covers the words and labels of `turns` and `both`. `on_top` makes the one for `NOISY`."""
+    """Trains the model's network together with a noise model, which `on_top` builds around it.
+
+    The vocabularies cover the examples of `turns`, and those in `both`, which have a clean and a noisy label.
+    """
 
     on_top: Callable[[Labeller], NoiseModel]
     turns: Mapping[str, Turn]
@@ -54,7 +57,7 @@ class NoiseSetup:
 
 
 def alternating(data: Data, noisy: Sequence[Example], factor: float) -> dict[str, Turn]:
-    """A clean epoch first. Then noisy and clean ones take turns, so that the weights are checked after a clean one."""
+    """Plan one clean pass, and then a noisy and a clean pass in each epoch, so validation follows a clean one."""
     size = max(round(factor * sum(map(data.main.task.cost, data.main.train))), 1)
     return {"noisy": Turn(NOISY, noisy, size, first_epoch=1), "clean": Turn(MAIN, data.main.train)}
 
@@ -62,7 +65,7 @@ def alternating(data: Data, noisy: Sequence[Example], factor: float) -> dict[str
 def fit_with_noise_layer(
     model: Learner, turns: Mapping[str, Turn], both: Sequence[Example], data: Data, context: Context, start: Fit | None
 ) -> Fit:
-    """The layer starts from the confusion of `both`'s two labels; with no such examples, from the identity."""
+    """Fit with a noise layer, initialised from the confusion matrix of `both`, or without those to the identity."""
     from deeplo.strategies.noisy.noise_models import NoiseLayer
 
     def layer(base: Labeller) -> NoiseLayer:
@@ -80,14 +83,14 @@ def fit_with_noise_layer(
 
 
 def as_if_clean(model: Model, noisy: Sequence[Example]) -> list[Example]:
-    """The noisy examples with two labels each: the model's prediction stands in for the clean one."""
+    """Give each noisy example a second label: the model's prediction, in place of a clean one."""
     predictions = model.predict([example.unlabelled() for example in noisy])
     pairs = zip(noisy, predictions, strict=True)
     return [replace(example, labels={MAIN: prediction.label, NOISY: example.label}) for example, prediction in pairs]
 
 
 def confusion(base: Labeller, both: Sequence[Example]) -> NDArray[np.float64]:
-    """n_ij [K, K]: how often the clean class i has the noisy class j."""
+    """Return n_ij [K, K], the number of times that clean class i has the noisy label j."""
     counts = np.zeros((len(base.labels), len(base.labels)))
     for example in both:
         np.add.at(counts, (base.numbers_of(example.label), base.numbers_of(example.labels[NOISY])), 1)
@@ -97,8 +100,8 @@ def confusion(base: Labeller, both: Sequence[Example]) -> NDArray[np.float64]:
 def smoothed(counts: NDArray[np.float64], noisy_shares: NDArray[np.float64]) -> NDArray[np.float64]:
     """θ_ij = (n_ij + π_ij) / (n_i + 1), where equation 4 of the paper divides by n_1 and takes the logarithm of 0.
 
-    The prior π_i is worth one example: half that class i is kept, if the noisy labels have it at all, and half
-    that it becomes any class, by its share of them.
+    The prior π_i weighs as much as one example. Half of it keeps class i, if any noisy label has that class. The other
+    half follows the distribution of the noisy labels.
     """
     prior = np.diag(noisy_shares > 0) + noisy_shares + 1e-4
     counts = counts + _PRIOR_COUNT * prior / prior.sum(1, keepdims=True)

@@ -1,4 +1,4 @@
-"""What every strategy for noisy labels starts from."""
+"""The checks and data preparation that all strategies for noisy labels share."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -20,7 +20,7 @@ _SIZE_FOR_SLOW_MODELS = {"tokens": 20_000, "examples": 2_000}
 
 @dataclass(frozen=True)
 class NoisyData:
-    """`only` have no label but a noisy one. `both` are the clean examples that also have one, under `NOISY`."""
+    """`only` holds examples with just a noisy label. `both` holds clean ones with a noisy label under `NOISY`."""
 
     only: Sequence[Example]
     both: Sequence[Example]
@@ -45,7 +45,7 @@ def check_softmax_network(model: Learner, task: Task, have: frozenset[str]) -> O
 
 
 def noisy_data(data: Data, context: Context, size: int | None, learner: Learner) -> NoisyData:
-    """Reports how good the noisy labels are, and takes a random `size` of them, in the task's unit."""
+    """Report the quality of the noisy labels, and sample `size` of them, counted in the task's unit."""
     task, noisy = data.main.task, data.resources[NOISY]
     clean = {example.group for example in data.main.train}
     only = [example for example in noisy if example.group not in clean]

@@ -13,11 +13,11 @@ from deeplo.strategies.noisy.noisy_data import check_noisy, noisy_data
 
 @dataclass(frozen=True, kw_only=True)
 class NoisyFirst:
-    """How the clean labels get the last word depends on what `inner` can do.
+    """Trains on noisy labels and then on clean ones, in the way that suits `inner`.
 
-    A network with hidden parts continues from its weights; a linear one would forget them. A model that reads cues
-    is stacked: a second one learns from the clean labels, with the first one's tags as features. Any other is fitted
-    once, with the clean examples repeated until they weigh as much as the noisy ones.
+    A network with hidden layers is fine-tuned on the clean labels; a linear one would forget its weights. A model that
+    accepts token features is stacked, with the noisy model's tags as features. Any other is fitted once, with the clean
+    examples repeated until they weigh as much as the noisy ones.
     """
 
     inner: Learner

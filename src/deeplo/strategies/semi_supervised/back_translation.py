@@ -1,4 +1,4 @@
-"""Back-translation (Sennrich et al. 2016): inputs are made up for text in the language of the labels."""
+"""Back-translation (Sennrich et al. 2016), which generates inputs for text in the target language."""
 
 import functools
 import inspect
@@ -26,8 +26,10 @@ _SHOWN = 10
 
 @dataclass(frozen=True, kw_only=True)
 class BackTranslation:
-    """`reverse` learns from all real pairs, turned round, and translates the target text. `inner` learns from the
-    result, and if `real`, from the real pairs too. Synthetic pairs that come with the data replace `reverse`.
+    """Trains `inner` on synthetic pairs, and on the real pairs too if `real` is set.
+
+    `reverse` learns from the real pairs with their sides swapped, and translates the target text. It is not used if the
+    data supplies synthetic pairs.
 
     The reverse model always has seed 0, so that the seeds of a sweep can share one cached corpus.
     """
@@ -109,7 +111,7 @@ class BackTranslation:
 
 
 def _supplied(data: Data) -> list[Example]:
-    """Each pair takes the picture of the same sentence in the target text; of several, the next one."""
+    """Return the user's synthetic pairs. Each gets the picture of its sentence in the target text, if any."""
     pairs = data.resources[SYNTHETIC]
     texts: defaultdict[object, list[Example]] = defaultdict(list)
     for example in data.resources.get(TARGET_SENTENCES, ()):
@@ -120,6 +122,6 @@ def _supplied(data: Data) -> list[Example]:
 
 @functools.cache
 def _code(learner: type) -> list[str]:
-    """Hashes of deeplo's own modules and of the learner's, so that a corpus made by other code is never served."""
+    """Hash the source of deeplo and of the learner, so that a change in the code invalidates the cache."""
     files = [*sorted(Path(__file__).parents[2].rglob("*.py")), Path(inspect.getfile(learner))]
     return [content_hash(file) for file in files if file.is_file()]

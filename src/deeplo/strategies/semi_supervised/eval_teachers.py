@@ -61,8 +61,10 @@ class _EvalTeacher:
 
 
 class AsPrinted(_EvalTeacher):
-    """Algorithm 2: each labelled text gives its own class and a random wrong one, though Main and the trigram models
-    were trained on it. Each round judges Main's best class for the whole pool, and accepts scores above 1 - fpRate.
+    """The paper's Algorithm 2.
+
+    Eval learns from each labelled text with its own class and a random wrong one, although Main was trained on that
+    text. Each round scores Main's best class for the whole pool, and accepts scores above 1 - fpRate.
     """
 
     def __call__(self, main: Model, number: int) -> Lesson:
@@ -78,12 +80,13 @@ class AsPrinted(_EvalTeacher):
 
 
 class CrossFitted(_EvalTeacher):
-    """Eval learns from what Main and the trigram models propose for folds that they did not see, and then picks among
-    Main's top classes and the feedback's. A round accepts as much as held-out labels allow at the error rate.
+    """Trains Eval on out-of-fold predictions, and lets it choose among Main's top classes and the feedback's.
 
-    Accepted labels stay, since Main would only confirm what it was trained on. They carry all the folds' labels into
-    later Mains, so Eval is trained once, and later thresholds rest on the stopping examples alone: on those that were
-    not accepted earlier, as what is left of the pool was not.
+    Each round accepts as many labels as it can while the error on held-out labels stays within `error_rate`.
+
+    Accepted labels are kept, since Main would only confirm them. They leak every fold's labels into later Mains, so
+    Eval is trained only once. Later thresholds come from the stopping examples that have not been accepted yet, because
+    those resemble the rest of the pool.
     """
 
     def __init__(self, learner: Learner, error_rate: float, data: Data, context: Context) -> None:
@@ -93,7 +96,7 @@ class CrossFitted(_EvalTeacher):
         self.held_out = self._like_the_pool(self.held_out)
 
     def _like_the_pool(self, examples: Sequence[Example]) -> Sequence[Example]:
-        """With as many empty feedback cells as the pool has, or neither Eval nor its threshold would allow for them."""
+        """Blank feedback cells until as many are empty as in the pool, so that Eval is trained and checked alike."""
         if not (self.feedback_columns and examples):
             return examples
         rng = self.context.rng(f"empty cells {examples[0].id}")
@@ -133,7 +136,7 @@ class CrossFitted(_EvalTeacher):
 
     @cached_property
     def _folds(self) -> list[tuple[Cases, Numbers]]:
-        """For each fold, what the other folds propose for its texts, and their classes."""
+        """Return, for each fold, the candidates that the other folds' model proposes, and the true classes."""
         assigned = assign_folds(self.train, self.data.main.task, _FOLDS, self.context.rng("cross-fitting"))
         folds = []
         for fold in sorted(set(assigned)):
@@ -151,7 +154,7 @@ class CrossFitted(_EvalTeacher):
         return Evaluator(*zip(*self._folds, strict=True))
 
     def _out_of_fold(self) -> list[tuple[Verdicts, Numbers]]:
-        """Eval overrates itself on its own training cases, so each fold is judged by an Eval that the others train."""
+        """Score each fold with an Eval trained on the others, since it is overconfident on its training cases."""
         return [
             (Evaluator(*zip(*self._folds[:fold], *self._folds[fold + 1 :], strict=True)).judge(cases), gold)
             for fold, (cases, gold) in enumerate(self._folds)
@@ -159,7 +162,7 @@ class CrossFitted(_EvalTeacher):
 
 
 def _measures(scores: Table, are_right: Flags, lowest: float) -> dict[str, float | None]:
-    """Of Eval as a detector of right labels, on held-out ones."""
+    """Return the threshold, and Eval's precision and recall at finding correct labels among held-out ones."""
     passed = scores >= lowest
     found = int((passed & are_right).sum())
     return {

@@ -22,7 +22,7 @@ Flags = NDArray[np.bool_]
 
 @dataclass(frozen=True)
 class Verdicts:
-    """For each text, the proposed class that Eval likes best, and its probability of being right."""
+    """For each text, the proposed class that Eval scores highest, and its probability of being right."""
 
     classes: Numbers
     scores: Table
@@ -59,7 +59,7 @@ class Evaluator:
 def threshold(scores: Table, are_right: Flags, error_rate: float) -> float:
     """The lowest score t with (errors at or above t, plus 1) / (labels at or above t, plus 1) ≤ `error_rate`.
 
-    The added error is for having picked the luckiest t. If none will do, as with too few labels, it is infinite.
+    The added error corrects for choosing t on these same labels. If no t qualifies, the result is infinite.
     """
     order = np.argsort(-scores, kind="stable")
     ranked = scores[order]

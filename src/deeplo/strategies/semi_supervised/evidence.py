@@ -1,4 +1,4 @@
-"""What Eval knows about a text and a class that is proposed for it. SciPy is imported with this module."""
+"""The features from which Eval judges a proposed class for a text. Importing this module imports SciPy."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -31,7 +31,7 @@ class Cases:
 
 
 class Evidence:
-    """Holds what comes from labelled examples: a trigram model of each class, and what each feedback value meant."""
+    """Computes Eval's features, from a trigram model of each class and the classes seen with each feedback value."""
 
     def __init__(self, labelled: Sequence[Example], classes: Sequence[str], feedback_columns: int) -> None:
         self.classes = classes
@@ -49,7 +49,7 @@ class Evidence:
         return np.array([self._numbers.get(label, _NO_CLASS) for label in labels], np.intp)
 
     def candidates(self, main: Model, texts: Sequence[Example], top: int, from_feedback: bool) -> Cases:
-        """Main's `top` classes for each text, and perhaps those that its feedback names."""
+        """Propose Main's `top` classes for each text and, if `from_feedback`, those that its feedback names."""
         probabilities = self._probabilities(main, texts)
         proposed = np.zeros(probabilities.shape, bool)
         rows, top = np.arange(len(texts)), min(top, len(self.classes))
@@ -60,12 +60,12 @@ class Evidence:
         return self._cases(probabilities, texts, *np.nonzero(proposed))
 
     def given(self, main: Model, texts: Sequence[Example], classes: Numbers) -> Cases:
-        """`classes` is [texts, classes for each]."""
+        """Compute the features of the given `classes`, [texts, classes for each]."""
         rows = np.repeat(np.arange(len(texts)), classes.shape[1])
         return self._cases(self._probabilities(main, texts), texts, rows, classes.ravel())
 
     def _probabilities(self, main: Model, texts: Sequence[Example]) -> Table:
-        """[texts, classes]. A Main that was fitted on a fold may lack some classes, and one on more may have others."""
+        """Return Main's probabilities, [texts, classes]. A class that Main never saw gets 0."""
         predictions = list(main.predict(texts))
         columns = self.numbers(predictions[0].classes)
         table = np.zeros((len(texts), len(self.classes) + 1), np.float32)
@@ -77,8 +77,8 @@ class Evidence:
         lengths = np.array([len(each) + 1 for each in words], np.float32)
         per_word = self._ngrams.log_probabilities(words) / lengths[:, None]
         features = [
-            *_standing(probabilities, rows, classes),
-            *_standing(per_word, rows, classes),
+            *_rank_features(probabilities, rows, classes),
+            *_rank_features(per_word, rows, classes),
             lengths[rows],
             self._sizes[classes],
         ]
@@ -100,8 +100,8 @@ class Evidence:
         return Cases(rows, classes, np.stack(features, axis=1, dtype=np.float32))
 
 
-def _standing(scores: Table, rows: Numbers, classes: Numbers) -> list[NDArray[np.number]]:
-    """A class's score, its rank among all classes, and its lead over the best of the others."""
+def _rank_features(scores: Table, rows: Numbers, classes: Numbers) -> list[NDArray[np.number]]:
+    """Return a class's score, its rank among all classes, and its margin over the best other class."""
     own = scores[rows, classes]
     second, best = np.partition(scores, -min(2, scores.shape[1]))[:, [-min(2, scores.shape[1]), -1]][rows].T
     rank = (scores[rows] > own[:, None]).sum(axis=1)

@@ -11,7 +11,7 @@ from deeplo.strategies.semi_supervised.pseudo_labelling import PseudoLabelling, 
 
 @dataclass(frozen=True, kw_only=True)
 class MainEval(PseudoLabelling):
-    """Algorithm 1, with `inner` as Main. See `CrossFitted` and `AsPrinted` for what each `variant` makes of Eval."""
+    """The paper's Algorithm 1, with `inner` as Main. `variant` selects `CrossFitted` or `AsPrinted` for Eval."""
 
     libraries: ClassVar[tuple[str, ...]] = ("xgboost", "scipy.sparse")
 

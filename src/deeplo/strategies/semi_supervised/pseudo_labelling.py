@@ -1,4 +1,4 @@
-"""The loop of every strategy that labels the pool by itself: label, fit again, and go on while dev improves."""
+"""The loop that all pseudo-labelling strategies share: label the pool, refit, and repeat while it helps."""
 
 import math
 from abc import ABC, abstractmethod
@@ -23,23 +23,23 @@ _ENOUGH_TO_CHOOSE_ON = {"examples": 100, "tokens": 1000}
 
 @dataclass(frozen=True)
 class Lesson:
-    """All the examples of the pool that a round trains on, with the labels given them, and figures for the report."""
+    """The pseudo-labelled examples that a round trains on, and figures about them for the report."""
 
     accepted: Sequence[Example]
     measures: Mapping[str, float | None] = field(default_factory=dict)
 
 
 Teacher = Callable[[Model, int], Lesson]
-"""Is given the latest model and the round's number, from 1."""
+"""Labels the pool, given the latest model and the round's number, counted from 1."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class PseudoLabelling(ABC):
-    """Round 0 fits `inner` on the labels alone; each later one fits it afresh, with its teacher's labels as well.
+    """Round 0 fits `inner` on the labels alone. Each later round refits it with the pseudo-labels added.
 
-    It ends after `patience` rounds without a gain on the stopping examples, and keeps the best. A tie goes to the later
-    round, except against round 0. Stopping examples that came out of the label budget go back in for a last fit, so
-    that keeping round 0 costs no labels.
+    It stops after `patience` rounds without a gain on the stopping examples, and keeps the best round. A tie goes to
+    the later round, except against round 0. If the stopping examples came out of the label budget, a last fit trains on
+    them too, so that no labels are wasted.
     """
 
     inner: Learner
@@ -54,11 +54,11 @@ class PseudoLabelling(ABC):
     def teacher(self, data: Data, context: Context) -> Teacher: ...
 
     def for_last_fit(self, accepted: Sequence[Example], data: Data, context: Context, rounds: int) -> Sequence[Example]:
-        """What takes the place of the kept round's labels, once `data` has the stopping examples to train on."""
+        """Return the pseudo-labels for the last fit, whose `data` includes the stopping examples in training."""
         return accepted
 
     def chooses_on_stop(self, data: Data) -> bool:
-        """Whether a learner inside needs the stopping examples to stay held out."""
+        """Return whether a wrapped learner needs the stopping examples to stay held out."""
         return offers_in(self.inner, data).stops_early
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:

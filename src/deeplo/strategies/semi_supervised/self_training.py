@@ -19,7 +19,7 @@ _MANY_SPANS = 3
 
 @dataclass(frozen=True, kw_only=True)
 class SelfTraining(PseudoLabelling):
-    """Each round labels the whole pool anew and accepts the surest part, which grows by `fraction` of what was left."""
+    """Each round relabels the pool and accepts its most confident part, which grows by `fraction` of the rest."""
 
     fraction: float = 0.75
 
@@ -31,7 +31,7 @@ class SelfTraining(PseudoLabelling):
         return lambda model, number: Lesson(self.surest(model, data, number))
 
     def for_last_fit(self, accepted: Sequence[Example], data: Data, context: Context, rounds: int) -> Sequence[Example]:
-        """The rounds again, or labels from a model that lacked the stopping examples would outvote them."""
+        """Repeat the rounds with all labels. The old pseudo-labels would outweigh the added stopping examples."""
         accepted = ()
         for number in range(1, rounds + 1):
             accepted = self.taught(self.inner, accepted, data, context, number)
@@ -40,17 +40,17 @@ class SelfTraining(PseudoLabelling):
     def taught(
         self, learner: Learner, accepted: Sequence[Example], data: Data, context: Context, number: int
     ) -> list[Example]:
-        """The surest labels of a learner that has been given `accepted`."""
+        """Fit a learner on the labels and `accepted`, and return its most confident pseudo-labels."""
         return self.surest(learner.fit(data.with_train([*data.main.train, *accepted]), context).model, data, number)
 
     def surest(self, model: Model, data: Data, number: int) -> list[Example]:
-        """No kind of example gets more than its share among the labelled ones, or the common ones would take over."""
+        """Return the most confident pseudo-labels. Each class is capped at its share of the labelled examples."""
         task, train = data.main.task, data.main.train
         for_each_labelled = (1 - (1 - self.fraction) ** number) * len(data.pool) / len(train)
         room = Counter(
             {name: math.ceil(n * for_each_labelled) for name, n in Counter(_kind(task, each) for each in train).items()}
         )
-        guesses = [(_sureness(task, each), each.label) for each in model.predict(data.pool)]
+        guesses = [(_token_confidence(task, each), each.label) for each in model.predict(data.pool)]
         accepted = {}
         for row in sorted(range(len(guesses)), key=lambda row: -guesses[row][0]):
             example = replace(data.pool[row], labels={MAIN: guesses[row][1]})
@@ -62,7 +62,7 @@ class SelfTraining(PseudoLabelling):
 
 @dataclass(frozen=True, kw_only=True)
 class CoTraining(SelfTraining):
-    """`first` and `second` each learn from the other's surest labels. `inner` learns from those of both."""
+    """`first` and `second` each learn from the other's most confident labels. `inner` learns from both sets."""
 
     first: Learner
     second: Learner
@@ -113,11 +113,11 @@ def _undisputed(first: Sequence[Example], second: Sequence[Example]) -> list[Exa
 
 
 def _kind(task: Task, example: Example) -> tuple[str, int]:
-    """A text's class; or how many spans a sentence has, since a tagger is surest where it finds none."""
+    """Return the group to balance by: a text's class, or a sentence's span count, as empty ones score highest."""
     return task.stratum(example), min(task.label_counts([example]).total(), _MANY_SPANS)
 
 
-def _sureness(task: Task, prediction: Prediction) -> float:
-    """In tagging and translation it is for each token, since a whole sentence's probability favours the shortest."""
+def _token_confidence(task: Task, prediction: Prediction) -> float:
+    """Return the confidence per token, since a whole sentence's probability favours short sentences."""
     tokens = str(prediction.label).split() if task.kind == "translation" else parts(prediction.label)
     return prediction.confidence ** (1 / max(len(tokens), 1))

@@ -27,9 +27,10 @@ if TYPE_CHECKING:
 class MultiTask:
     """Trains a network for each target at once. They `share` the named parts, by default all; each has its own head.
 
-    The auxiliary targets are those of the data and those made `from_text`. These get `text_size` word types of the
-    pool and the training inputs; or all the inputs of the auxiliary target `text_source`, which they then replace.
-    `weights` scales the losses, by target. See `JointLikelihood` and `SharedLikelihood` for `mixing` and `epoch_size`.
+    The auxiliary targets are those in the data, plus those that `from_text` generates from `text_size` word types of
+    the pool and the training inputs. With `text_source`, they are generated from that auxiliary target's inputs, and
+    replace it. `weights` scales each target's loss. See `JointLikelihood` and `SharedLikelihood` for `mixing` and
+    `epoch_size`.
     """
 
     model: Learner

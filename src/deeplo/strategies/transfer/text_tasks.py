@@ -22,12 +22,12 @@ _LONGEST_STRING = 20
 
 
 def autoencoding(words: Sequence[str]) -> Target:
-    """w ↦ w (Kann et al. 2018, section 3.2)."""
+    """Make a target that copies each word (Kann et al. 2018, section 3.2)."""
     return _copying("autoencoding", words)
 
 
 def random_strings(words: Sequence[str], count: int, rng: random.Random) -> Target:
-    """r ↦ r, for strings of 3 to 20 characters drawn uniformly from the words' alphabet (section 3.1)."""
+    """Make a target that copies random strings of 3 to 20 characters from the words' alphabet (section 3.1)."""
     alphabet = sorted(set("".join(words)))
     strings = ("".join(rng.choices(alphabet, k=rng.randint(_SHORTEST_STRING, _LONGEST_STRING))) for _ in range(count))
     return _copying("random_strings", list(strings))

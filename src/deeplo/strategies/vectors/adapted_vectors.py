@@ -1,4 +1,4 @@
-"""What all strategies that adapt word vectors do: fit on the new table, hand it to the user, and say what moved."""
+"""The steps that all strategies for adapting word vectors share: fit, export the table, and report changes."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -39,7 +39,7 @@ def check_adapting(inner: Learner, task: Task, have: frozenset[str]) -> Offers |
 
 
 def fit_on_adapted(inner: Learner, data: Data, after: Vectors, context: Context, start: Fit | None = None) -> Fit:
-    """`inner`'s fit with the table `after` in place of the data's own."""
+    """Fit `inner` with the adapted table `after` in place of the data's own."""
     report_moves(data, after, context)
     fit = inner.fit(replace(data, vectors=after), context, start)
     export = Export(lambda path: _export(list(word_counts(data)), after, path))
@@ -47,7 +47,7 @@ def fit_on_adapted(inner: Learner, data: Data, after: Vectors, context: Context,
 
 
 def report_moves(data: Data, after: Vectors, context: Context) -> None:
-    """From the data's own table, if any. A word that the text has in lower case is compared in that spelling only."""
+    """Report the words whose nearest neighbours differ most between the data's table, if any, and `after`."""
     if (before := data.vectors) is None:
         return
     counts = word_counts(data)
@@ -76,7 +76,7 @@ def report_moves(data: Data, after: Vectors, context: Context) -> None:
 
 
 def _export(seen: Sequence[str], vectors: Vectors, path: Path) -> None:
-    """The words of the user's text, and then the table's first other words, which are its commonest."""
+    """Write the vectors of the words in the user's text, followed by the table's commonest other words."""
     own = dict.fromkeys(filter(vectors.covers, [*seen, *(word.lower() for word in seen)]))
     others = (word for word in vectors.vocabulary() if word not in own)
     write_word2vec([*own, *islice(others, OTHER_WORDS_EXPORTED)], vectors, path)

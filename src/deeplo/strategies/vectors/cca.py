@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 class Cca(TwoTables):
     """w = α f(w_domain) + (1 - α) g(w_generic), where f and g are the canonical projections of the two tables.
 
-    `alpha="variance"` is the α that packs each class most tightly. The Gaussian kernel is exact for up to `landmarks`
-    shared words; beyond that, the commonest words span its feature space.
+    `alpha="variance"` picks the α that minimises the variance within classes. The Gaussian kernel is exact for up to
+    `landmarks` shared words; beyond that, it is approximated from the commonest words.
     """
 
     kernel: Literal["gaussian", "linear"] = "gaussian"
@@ -62,7 +62,7 @@ class Cca(TwoTables):
 def _projected(
     tables: Tables, landmarks: int | None, strengths: tuple[float, ...], dimension: int
 ) -> list[tuple[list[View], list[Rows]]]:
-    """For each strength, the two views and their rows for the domain's words."""
+    """Return, for each regularization strength, both projections and their rows for the domain's words."""
     from deeplo.vectors.analysis.canonical import CanonicalCorrelation, gaussian_kernel
 
     both = (tables.domain, tables.generic)

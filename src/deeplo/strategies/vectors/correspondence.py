@@ -1,4 +1,4 @@
-"""Which words of two texts are known to match, and how close their vectors come."""
+"""The word pairs that link two texts, and measures of how close their vectors become."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -25,7 +25,7 @@ _NEIGHBOURS_LISTED = 5
 
 
 class Correspondence:
-    """`pivots` are for training. The twins, from the test dictionary, are only measured on, and choose nothing."""
+    """Holds the `pivots`, which training uses, and the test dictionary's pairs ("twins"), which are only scored."""
 
     def __init__(self, data: Data, most_pivots: int | None, rotates: bool, context: Context) -> None:
         self._data, self._rotates, self._context = data, rotates, context
@@ -54,7 +54,7 @@ class Correspondence:
             context.emit(Notice(f"{message} Give it common words that are not pivots, or lower strategy.pivots."))
 
     def _rows(self, pairs: Iterable[tuple[str, str]], taken: Pairs) -> Pairs:
-        """The pairs that the vocabularies hold, commonest first. A word keeps only its first match."""
+        """Return the row numbers of the pairs that both vocabularies hold, commonest first, using each word once."""
         first, second = (
             {word: row for row, word in enumerate(words) if row not in used}
             for words, used in zip(self._words, map(set, taken.T.tolist()), strict=True)

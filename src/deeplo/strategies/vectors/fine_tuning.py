@@ -55,7 +55,7 @@ class FineTuning:
         return fit_on_adapted(self.inner, data, tuned, context, start)
 
     def tuned(self, vectors: Vectors, texts: Sequence[Sequence[str]], context: Context) -> Vectors:
-        """A word is tuned as the table lists it: as it is written, or else in lower case."""
+        """Return the fine-tuned table. A word is tuned as written if the table lists it, or else in lower case."""
         listed = {word for text in texts for word in text}.intersection(vectors.vocabulary())
         texts = [[word if word in listed else word.lower() for word in text] for text in texts]
         counts = Counter(word for text in texts for word in text)
@@ -84,7 +84,7 @@ class FineTuning:
 def _starting_rows(
     rows: np.ndarray, is_new: np.ndarray, texts: Sequence[Sequence[int]], rng: np.random.Generator
 ) -> np.ndarray:
-    """A new word starts at the mean of the known words of its texts, with a little noise to tell it from others."""
+    """Initialise each new word to the mean of the known words in its texts, plus a little noise."""
     sums, totals = np.zeros_like(rows), np.zeros(len(rows))
     for text in map(np.array, filter(None, texts)):
         known, new = text[~is_new[text]], text[is_new[text]]

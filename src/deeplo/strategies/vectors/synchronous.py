@@ -60,17 +60,17 @@ class Synchronous:
         others = {name: replace(target, stop=()) for name, target in data.targets.items() if name != MAIN}
         data = replace(data, targets={MAIN: data.main} | others)
         words = Correspondence(data, self.pivots, self.link == "procrustes", context)
-        fit = replace(self.model, setup=_InStep(self, words)).fit(data, context)
+        fit = replace(self.model, setup=_SynchronousSetup(self, words)).fit(data, context)
         return Fit(fit.model, artifacts=words.conclude(fit.artifacts[NETWORKS]))
 
 
 @dataclass(frozen=True)
-class _InStep:
+class _SynchronousSetup:
     settings: Synchronous
     words: Correspondence
 
     def networks(self, build: Callable[[Data, str], StoredNetwork], data: Data) -> dict[str, StoredNetwork]:
-        """Each is built as if its text were the only one, and so has a vocabulary of its own."""
+        """Build a network for each text, each with its own vocabulary."""
         return {name: build(replace(data, targets={MAIN: target}), MAIN) for name, target in data.targets.items()}
 
     def objective(self, data: Data, schedule: Schedule) -> Objective:

@@ -1,4 +1,4 @@
-"""What two synchronous language models optimise."""
+"""The joint objective of two synchronous language models."""
 
 import math
 import random
@@ -94,7 +94,7 @@ class SynchronousLikelihood:
 
     @torch.no_grad()
     def _constrain(self, networks: Networks) -> None:
-        """The mean length of all vectors is held at 1, so that no distance can shrink with the whole space."""
+        """Rescale the vectors to a mean length of 1, or shrinking them all would reduce every distance."""
         first, second = (network.table for network in _both(networks))
         if self.tied:
             second[self.pivots[:, 1]] = first[self.pivots[:, 0]]
@@ -104,9 +104,9 @@ class SynchronousLikelihood:
 
 
 def easiest_first(windows: Tensor, pivots: Tensor) -> Tensor:
-    """The curriculum: by how many pivots a window has, and among equals by its words' mean frequency, falling.
+    """Sort windows for the curriculum: most pivots first, and then by the mean frequency of their words.
 
-    The marks for an unknown word and for a text's bounds are no words, and count for nothing.
+    The unknown-word and boundary symbols are not counted.
     """
     counts = windows[:, -1].bincount(minlength=int(windows.max()) + 1)
     counts[:MARKS], pivots = 0, pivots[pivots >= MARKS]

@@ -1,4 +1,4 @@
-"""What the strategies share that combine generic word vectors with vectors learnt from the domain's text."""
+"""The base of the strategies that combine generic word vectors with vectors learnt from the domain's text."""
 
 from __future__ import annotations
 
@@ -52,7 +52,7 @@ class _State(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class TwoTables(ABC):
-    """Where a setting has several values, `LabelledSums` picks one from the training labels, anew in each fit."""
+    """Combines two tables. If a setting lists several values, each fit picks one by the training labels."""
 
     libraries: ClassVar[tuple[str, ...]] = ("scipy.linalg", "scipy.spatial", "scipy.sparse")
 
@@ -62,7 +62,7 @@ class TwoTables(ABC):
     @property
     @abstractmethod
     def needs_classes(self) -> bool:
-        """Whether any setting is left to the labels."""
+        """Whether any setting has to be chosen by the labels."""
 
     @abstractmethod
     def candidates(self, tables: Tables, sums: LabelledSums | None) -> Iterator[Combination]: ...
@@ -115,7 +115,7 @@ def require_some(**settings: object) -> None:
 
 
 def _options(candidates: Iterator[Combination], sums: LabelledSums | None) -> Iterator[tuple[float, int, Combination]]:
-    """Each candidate at each of its dimensions, with its error."""
+    """Yield (held-out error, dimension, combination) for each combination at each of its dimensions."""
     for each in candidates:
         dimensions = sorted({min(wanted, each.rows.shape[1]) for wanted in each.dimensions})
         errors = [0.0] if sums is None else sums.held_out_errors(each.rows, dimensions)
@@ -123,7 +123,7 @@ def _options(candidates: Iterator[Combination], sums: LabelledSums | None) -> It
 
 
 def _warn_if_foreign(generic: Vectors, counts: Mapping[str, int], context: Context) -> None:
-    """Digits and punctuation do not count, since a table of any language has them."""
+    """Warn if most words have no generic vector. Digits and punctuation are ignored, since any table has them."""
     spelt = {word: count for word, count in counts.items() if any(map(str.isalpha, word))}
     if sum(count for word, count in spelt.items() if generic.covers(word)) < sum(spelt.values()) / 2:
         context.emit(
@@ -132,7 +132,7 @@ def _warn_if_foreign(generic: Vectors, counts: Mapping[str, int], context: Conte
 
 
 def _shared(words: Sequence[str], domain: Vectors, generic: Vectors) -> tuple[str, ...]:
-    """Of a word's spellings in upper and lower case, the commonest stands for all."""
+    """Return the words that both tables cover. Of those that differ only in case, the commonest is kept."""
     spellings: dict[str, str] = {}
     for word in words:
         if domain.covers(word) and generic.covers(word):

@@ -1,4 +1,4 @@
-"""Scores of a classifier, as reductions of per-example records under weights."""
+"""Classification metrics, computed from weighted per-example records so that they can be bootstrapped."""
 
 import re
 from collections import Counter
@@ -11,7 +11,7 @@ from deeplo.core.examples import Prediction
 from deeplo.core.records import Record, Records, Scores, Weights, ratio, scores_by_label
 
 MOST_CLASSES_RANKED = 20
-"""With more, a record keeps the probability of the positive class alone, so that it stays small."""
+"""With more classes, a record keeps only the positive class's probability, so that it stays small."""
 _NEGATIVE = re.compile(r"(?:0|-1|neg|negative|no|none|false|other|ham|bad|(?:not|non|no)[\W_].*)", re.IGNORECASE)
 
 
@@ -28,7 +28,7 @@ def class_record(gold: str, prediction: Prediction, positive: str | None) -> Rec
 
 
 def default_positive(labels: Collection[str]) -> str | None:
-    """Of two classes, the one that is not named like a negative (0, no, not_…); else the later in the alphabet."""
+    """Pick the positive of two classes: the one not named like a negative (0, no, not_…), or else the later one."""
     if len(labels) != 2:
         return None
     return max(labels, key=lambda label: (not _NEGATIVE.fullmatch(label), label.casefold(), label))
@@ -39,7 +39,7 @@ def accuracy(records: Records, weights: NDArray[np.floating]) -> float | None:
 
 
 def macro_f1(records: Records, weights: NDArray[np.floating]) -> float | None:
-    """The mean over the classes that occur, as gold or predicted, with some weight."""
+    """Return the mean F1 of the classes that occur, as gold or predicted, with a weight above 0."""
     totals = Counter(dict(zip(records.names, (weights @ records.values).tolist(), strict=True)))
     return _mean(
         ratio(2 * totals[f"matched:{label}"], totals[f"gold:{label}"] + totals[f"predicted:{label}"])
@@ -48,7 +48,7 @@ def macro_f1(records: Records, weights: NDArray[np.floating]) -> float | None:
 
 
 def class_scores(records: Records, weights: Weights, positive: str | None) -> Scores:
-    """AUC and average precision are the positive class's; without one, means over each gold class against the rest."""
+    """Return all scores. AUC and average precision are the positive class's, or else one-against-rest means."""
     weights = np.ones(len(records)) if weights is None else weights
     by_label = scores_by_label(records, weights)
     if positive is None:

@@ -18,7 +18,7 @@ _NEGLIGIBLE = 1e-10
 
 
 def gaussian_kernel(table: Vectors, words: Sequence[str], landmarks: int) -> Kernel:
-    """The first words are the landmarks. σ is the median distance between evenly spaced words that differ."""
+    """Build a kernel with the first words as landmarks. σ is the median distance in an even sample of words."""
     distances = pdist(table.lookup(words[:: -(-len(words) // _ROWS_FOR_THE_MEDIAN)]))
     width = float(np.median(distances[distances > 0])) if distances.any() else 1.0
     return Kernel(table.lookup(words[:landmarks]).astype(np.float64), width)
@@ -49,7 +49,7 @@ class CanonicalCorrelation:
         self._cross = self._x.axes.T @ covariance[:split, split:] @ self._y.axes
 
     def views(self, regularization: float, dimension: int) -> list[View]:
-        """The best pairs (f, g) in order, as far as there are any: the singular vectors of the whitened covariance."""
+        """Return the projections f and g, most correlated first, from the SVD of the whitened covariance."""
         for_x, for_y = ((side.variances + regularization) ** -0.5 for side in (self._x, self._y))
         whitened = for_x[:, None] * self._cross * for_y
         size = len(whitened)
@@ -61,7 +61,7 @@ class CanonicalCorrelation:
         return list(map(View, self.tables, self.kernels, self._centres, weights))
 
     def _moments(self, words: Sequence[str]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """The mean and covariance of [k(x); k(y)] over the words."""
+        """Return the mean and covariance of [k(x); k(y)] over the words."""
         size = sum(len(kernel.landmarks) for kernel in self.kernels)
         total, products = np.zeros(size), np.zeros((size, size))
         for start in range(0, len(words), WORDS_AT_A_TIME):

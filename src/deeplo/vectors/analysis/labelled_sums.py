@@ -1,4 +1,4 @@
-"""What the training labels say about a table, with no model: from the summed vectors of what each label is on."""
+"""Judging a table of word vectors by how well the summed vectors of labelled texts predict their classes."""
 
 from collections.abc import Sequence
 
@@ -10,12 +10,12 @@ from deeplo.core.learner import Target
 from deeplo.vectors.corpus import tokens_of
 
 PENALTIES = (0.3, 1, 3, 10, 30)
-"""For sums of mean square length 1."""
+"""The ridge penalties to try, for sums scaled to a mean squared length of 1."""
 _MOST_ITEMS_PROBED = 5000
 
 
 class LabelledSums:
-    """An item is a text or, in tagging, a token. Methods take a table's rows for `words`, [words, dimension]."""
+    """Holds the labelled items: texts, or in tagging tokens. Methods take a table's rows, [words, dimension]."""
 
     def __init__(self, target: Target, words: tuple[str, ...]) -> None:
         if target.task.kind == "tagging":
@@ -43,8 +43,9 @@ class LabelledSums:
         return float(np.clip(-covariance / variance, 0, 1)) if variance else 0.5
 
     def held_out_errors(self, rows: NDArray[np.floating], dimensions: Sequence[int]) -> list[float]:
-        """For each of the rising `dimensions`: the leave-one-out squared error of ridge regression from that many
-        leading columns of the sums to the classes, at its best penalty.
+        """Return the leave-one-out squared error of ridge regression from the sums to the classes.
+
+        There is one error for each of the increasing `dimensions`, from that many leading columns at the best penalty.
 
         With L Lᵀ = XᵀX + λI and Q = X L⁻ᵀ, the fit is Q Qᵀ Y, and leaving item i out divides its residual by
         1 - ‖Q_i‖² - 1/n. L is triangular, so the leading columns of Q serve every dimension.

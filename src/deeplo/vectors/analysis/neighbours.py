@@ -1,4 +1,4 @@
-"""How far two tables agree on which words are alike. They need share neither dimension nor axes."""
+"""Comparing the nearest neighbours of words in two tables, which may have different dimensions."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -21,7 +21,7 @@ class Move(NamedTuple):
 
 
 def moves(words: Sequence[str], before: Vectors, after: Vectors) -> list[Move]:
-    """For each of at least two `words`, with its neighbours among the others; those that moved most come first."""
+    """Compare each word's neighbours among `words`, at least two, in both tables. The most changed come first."""
     found = []
     for word, *rows in zip(words, _nearest(words, before), _nearest(words, after), strict=True):
         old, new = ([words[number] for number in row] for row in rows)
@@ -30,7 +30,7 @@ def moves(words: Sequence[str], before: Vectors, after: Vectors) -> list[Move]:
 
 
 def _nearest(words: Sequence[str], vectors: Vectors) -> NDArray[np.intp]:
-    """[words, neighbours] by cosine, the nearest first."""
+    """Return the indices of each word's nearest neighbours by cosine, [words, neighbours], nearest first."""
     rows = vectors.lookup(words)
     rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
     distances = -rows @ rows.T

@@ -9,7 +9,7 @@ Pairs = NDArray[np.integer]
 
 
 def rotated_onto(first: Matrix, second: Matrix, pairs: Pairs) -> Matrix:
-    """`second` times the orthogonal matrix that brings its paired rows closest in angle (Schönemann 1966)."""
+    """Rotate `second` so that its paired rows are closest in angle to those of `first` (Schönemann 1966)."""
     left, _, right = np.linalg.svd(_unit(second[pairs[:, 1]]).T @ _unit(first[pairs[:, 0]]))
     return second @ left @ right
 
@@ -17,8 +17,8 @@ def rotated_onto(first: Matrix, second: Matrix, pairs: Pairs) -> Matrix:
 def twin_measures(first: Matrix, second: Matrix, twins: Pairs, counts: NDArray[np.number]) -> dict[str, float]:
     """The distance is √(Σ_i f_i |r_i - r'_i|²), with f_i the share of `counts` that pair i has (Gouws et al. 2012).
 
-    That also shrinks if all these words merely huddle, so the same is given for two words that are drawn apart from
-    each other, by f. The last measure is the share of twins, unweighted, that are nearest by cosine in all `second`.
+    That distance also shrinks if all words cluster, so the distance between random pairs, drawn by f, is given too. The
+    last measure is the share of twins whose match is their nearest neighbour by cosine in all of `second`.
     """
     own, other, shares = first[twins[:, 0]], second[twins[:, 1]], counts / counts.sum()
     squares = shares @ ((own**2).sum(1) + (other**2).sum(1))

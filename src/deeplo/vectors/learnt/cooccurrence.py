@@ -26,7 +26,7 @@ class Texts:
         self.are_single_words = bool(self.counts.sum() < _FEWEST_WORDS_IN_A_TEXT * (edges - 1))
 
     def neighbours(self) -> sparse.csr_array:
-        """The word before and the word after: each by its ending, and as itself unless it occurs only once."""
+        """Count each word's left and right neighbours, by their endings and, unless they occur once, as words."""
         pairs = zip(self.words, self.counts, strict=True)
         described = [[f"ending {word[-_ENDING:]}", *[f"word {word}"] * int(count > 1)] for word, count in pairs]
         features = incidence([*described, ["edge"]])[1]
@@ -34,7 +34,7 @@ class Texts:
         return sparse.hstack([following.T @ features, following @ features], format="csr")[:-1]
 
     def within(self, window: int) -> sparse.csr_array:
-        """The words of the same text that are at most `window` away, on either side."""
+        """Count the words that are at most `window` away from each word, on either side, in the same text."""
         texts = np.cumsum(self._tokens == self._edge)
         following = sparse.csr_array((self._edge + 1, self._edge + 1))
         for distance in range(1, min(window, np.bincount(texts).max()) + 1):
@@ -43,7 +43,7 @@ class Texts:
         return (following + following.T)[:-1, :-1]
 
     def spellings(self) -> sparse.csr_array:
-        """The word's own runs of two and three characters, with its ends marked."""
+        """Count each word's character bigrams and trigrams, with its ends marked."""
         marked = (f"<{word}>" for word in self.words)
         return incidence(
             [[word[n : n + size] for size in (2, 3) for n in range(len(word) - size + 1)] for word in marked]
@@ -54,7 +54,7 @@ class Texts:
 
 
 def incidence(rows: Sequence[Sequence[str]], fewest: int = 1) -> tuple[list[str], sparse.csr_array]:
-    """The items that occur at least `fewest` times, and how often each row has each, [rows, items]."""
+    """Return the items that occur at least `fewest` times, and their counts in each row, [rows, items]."""
     items = [item for item, count in Counter(item for row in rows for item in row).items() if count >= fewest]
     columns = {item: column for column, item in enumerate(items)}
     cells = [(number, columns[item]) for number, row in enumerate(rows) for item in row if item in columns]

@@ -20,14 +20,14 @@ _SHORTER_SUFFIX_WEIGHT = 3  # in words
 def factorized(texts: Texts, contexts: sparse.csr_array, dimension: int, suffix_weight: float = 0) -> Vectors:
     """The rows of U √Σ, where U Σ Vᵀ ≈ PPMI of `contexts` [words, contexts]; centred, and all of one length.
 
-    A suffix is a further row, with the contexts of the words that end in it, and is drawn towards the next shorter
-    suffix. A word is drawn towards its longest suffix, as if by `suffix_weight` more occurrences.
+    Each suffix gets a row from the contexts of the words that end in it, and is smoothed towards the next shorter
+    suffix. A word is smoothed towards its longest suffix, which counts as `suffix_weight` occurrences.
     """
     endings = [suffixes_of(word) for word in texts.words]
     suffixes, has_suffix = incidence(endings, _FEWEST_WORDS_WITH_A_SUFFIX)
     if not suffixes or not contexts.nnz:
         return Vectors(texts.words, np.zeros((len(texts.words), dimension), np.float32))
-    # An unknown word is a rare one, so common words are kept from speaking for their whole suffix.
+    # An unknown word is a rare one, so common words are given less weight in their suffix's row.
     of_suffixes = has_suffix.T @ (sparse.diags_array(texts.counts**-0.5) @ contexts)
     rows = _unit(_reduced(ppmi(sparse.vstack([contexts, of_suffixes])), dimension))
     for_words, for_suffixes = rows[: len(texts.words)], rows[len(texts.words) :]
@@ -63,7 +63,7 @@ def ppmi(counts: sparse.sparray) -> sparse.csr_array:
 
 
 def _reduced(matrix: sparse.csr_array, dimension: int, power: float = 0.5) -> NDArray[np.float32]:
-    """U Σ^power. A matrix with too few rows or columns gets zeros in the dimensions that are left."""
+    """Return U Σ^power from a truncated SVD, padded with zeros if the matrix's rank is below `dimension`."""
     left, values, _ = randomized_svd(matrix, min(dimension, *matrix.shape), n_iter=4, random_state=0)
     return np.pad(left * values**power, [(0, 0), (0, dimension - len(values))])
 

@@ -13,7 +13,7 @@ from deeplo.vectors.source import VectorSource
 
 @dataclass(frozen=True, kw_only=True)
 class OtherText(VectorSource):
-    """`text` is a file, or a dataset whose train split is read. As with a published table, seeds share it."""
+    """Trains on `text`, which is a file or a dataset's train split. All seeds share the one table."""
 
     text: Path | Dataset
     method: Word2Vec

@@ -17,7 +17,7 @@ _EPSILON = 1e-8
 
 
 class WindowBatch(NamedTuple):
-    """`centres` [B] with their `contexts` [B, 2 × window], of which those that are -1 are absent, and `noise` [K]."""
+    """Centre words [B], their `contexts` [B, 2 × window] with -1 for none, and `noise` words [K]."""
 
     centres: Numbers
     contexts: Numbers
@@ -79,7 +79,7 @@ class LazyAdam:
 
 
 class Windows:
-    """Texts of word numbers. Each epoch drops common words by chance, and draws each reach from 1 to `window`."""
+    """Makes batches from numbered texts. Each epoch subsamples common words and draws window sizes up to `window`."""
 
     def __init__(self, texts: Sequence[Sequence[int]], window: int) -> None:
         self._words = np.array([word for text in texts for word in text], np.intp)
@@ -91,7 +91,7 @@ class Windows:
         self._chances = np.sqrt(rarity) + rarity
 
     def batches(self, size: int, rng: np.random.Generator) -> Iterator[WindowBatch]:
-        """One epoch, in random order."""
+        """Yield one epoch's batches, in random order."""
         is_kept = rng.random(len(self._words)) < self._chances
         words, texts = self._words[is_kept], self._texts[is_kept]
         order, size = rng.permutation(len(words)), min(size, max(len(words), 1))

@@ -45,7 +45,7 @@ class Word2Vec(VectorSource):
         return self.learn(distinct_texts(data), context)
 
     def learn(self, texts: Sequence[Sequence[str]], context: Context) -> Vectors:
-        """From any texts, as they are written. A table that took more than a moment is kept in the cache."""
+        """Train on the given texts, keeping their case. Unless the corpus is tiny, the table is cached."""
         tokens = sum(map(len, texts))
         epochs = self.epochs or min(max(_TOKENS_TO_READ // max(tokens, 1), _FEWEST_EPOCHS), _MOST_EPOCHS)
         if tokens * epochs < _TOKENS_WORTH_CACHING:

@@ -75,7 +75,7 @@ class EncoderVectors(VectorSource):
 
 
 def principal_components(rows: NDArray[np.float32], dimension: int) -> NDArray[np.float32]:
-    """[rows, dimension], the component of most variance first. `rows` is centred in place."""
+    """Project `rows` onto their first `dimension` principal components. `rows` is centred in place."""
     rows -= rows.mean(axis=0, dtype=np.float64)
     directions = np.linalg.eigh((rows.T @ rows).astype(np.float64)).eigenvectors
     return rows @ directions[:, ::-1][:, :dimension].astype(np.float32)

@@ -26,7 +26,7 @@ _WORDS_BETWEEN_PROGRESS = 5000
 
 @dataclass(frozen=True, kw_only=True)
 class VectorFile:
-    """GloVe, word2vec (text or binary) or fastText's .vec; as it is, gzipped, or alone in a zip."""
+    """Reads a GloVe, word2vec (text or binary) or fastText .vec file, which may be gzipped or alone in a zip."""
 
     path: Path
 
@@ -42,7 +42,7 @@ class VectorFile:
 
 
 def read_vectors(path: Path, emit: Emit, member: str | None = None) -> Converted:
-    """Of entries that are one word in NFC, the first counts: such files list the commonest words first."""
+    """Read a table. Of words that are equal in NFC the first is kept, since files list common words first."""
     words: dict[str, None] = {}
     numbers = bytearray()
     unreadable: list[int] = []

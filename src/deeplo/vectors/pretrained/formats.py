@@ -36,7 +36,7 @@ class WordVector(NamedTuple):
 
 
 def read_entries(stream: IO[bytes], path: Path) -> tuple[int | None, Iterator[WordVector]]:
-    """How many entries the header promises, if there is one, and the entries."""
+    """Return the number of entries that the header states, or None without a header, and the entries."""
     start = stream.read(_BLOCK)
     stream.seek(0)
     if start.startswith(_FASTTEXT_MODEL):
@@ -57,7 +57,7 @@ def read_entries(stream: IO[bytes], path: Path) -> tuple[int | None, Iterator[Wo
 
 
 def write_word2vec(words: Sequence[str], vectors: Vectors, path: Path) -> None:
-    """The format has no room for a space in a word, so it becomes an underscore, as in word2vec's own phrases."""
+    """Write word2vec's text format. A space in a word becomes an underscore, as in word2vec's own phrases."""
     plain = set(words)
     names = {word: "_".join(word.split()) for word in words}
     words = list({name: word for word, name in names.items() if name and (name == word or name not in plain)}.values())
@@ -76,7 +76,7 @@ def _is_binary(body: str, dimension: int) -> bool:
 
 
 def _binary_entries(stream: IO[bytes], dimension: int, path: Path) -> Iterator[WordVector]:
-    """A word, a space and its floats; some writers then add a line break."""
+    """Read binary entries. Each is a word, a space and its floats, and some writers add a line break."""
     waiting, line = b"", 1
     while len(waiting) <= _BLOCK + 4 * dimension and (block := stream.read(_BLOCK)):
         waiting, start = waiting + block, 0
@@ -99,7 +99,7 @@ def _lines(text: IO[str], path: Path) -> Iterator[tuple[int, str]]:
 
 
 def _usual_dimension(sample: Sequence[tuple[int, str]], path: Path) -> int:
-    """The commonest count of numbers. On a tie, one at which a word such as `route 66` may end in a whole number."""
+    """Infer the dimension from the commonest count of numbers on a line, allowing for words such as `route 66`."""
     counts = Counter(_trailing_numbers(line) for _, line in sample)
     del counts[0]
     if not counts:

@@ -24,7 +24,7 @@ _ARCHIVES = {
 
 @dataclass(frozen=True, kw_only=True)
 class Glove(VectorSource):
-    """A `corpus` is named after its billions of tokens."""
+    """Downloads GloVe vectors. `corpus` names the release by its size in billions of tokens."""
 
     libraries: ClassVar[tuple[str, ...]] = ("huggingface_hub",)
 
@@ -44,7 +44,7 @@ class Glove(VectorSource):
         return self.fetch(data.main.task, context.emit)
 
     def fetch(self, task: Task, emit: Emit) -> Vectors:
-        """A release never changes, so its name identifies it, and the archive may be deleted once it is read."""
+        """Return the table, which is cached by name. The archive can be deleted once it has been read."""
         member = f"glove.{self.corpus}.{self.dimension}d.txt"
 
         def convert() -> Converted:

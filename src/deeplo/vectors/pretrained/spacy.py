@@ -33,7 +33,7 @@ _64_BITS = (1 << 64) - 1
 
 @dataclass(frozen=True, kw_only=True)
 class SpacyVectors:
-    """`path` is a model's folder, the installed package round it, or its `vocab`."""
+    """Reads the vectors at `path`: a spaCy model's folder, the installed package that holds it, or its `vocab`."""
 
     path: Path
 

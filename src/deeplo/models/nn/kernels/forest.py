@@ -1,4 +1,4 @@
-"""The CPU path of `nn.LSTM` for sequences of unequal length: no padding is computed, and no shared prefix twice."""
+"""A fast CPU path for `nn.LSTM`. It skips padding, and computes a prefix that sequences share only once."""
 
 from importlib.util import find_spec
 from typing import Any
@@ -15,7 +15,7 @@ def suits_kernels(tensor: Tensor) -> bool:
 
 
 def runs_as_forest(layer: nn.Module) -> bool:
-    """The kernels have one thread."""
+    """Return whether the compiled kernels can run this layer. They use one thread, so torch must too."""
     if not isinstance(layer, nn.LSTM) or layer.num_layers > 1 or layer.bidirectional:
         return False
     is_worthwhile = layer.hidden_size >= _LEAST_HIDDEN_SIZE
@@ -41,7 +41,7 @@ def forest_states(
 
 
 class _Forest(torch.autograd.Function):
-    """Shapes are as in `forest_kernels`. It can be differentiated once."""
+    """The LSTM kernels as an autograd function, with the shapes of `forest_kernels`. It allows one backward pass."""
 
     @staticmethod
     def forward(

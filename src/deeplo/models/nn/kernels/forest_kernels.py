@@ -24,9 +24,9 @@ BLOCK = 32
 
 @kernel
 def grow(ids: Numbers, lengths: Numbers, roots: int) -> tuple[Forest, Numbers]:
-    """The trie of the sequences `ids` [B, T], and each position's state [B, T]. Padding repeats the last state.
+    """Build the trie of the sequences `ids` [B, T]. Return it and each position's state number, [B, T].
 
-    They start from one root, or each from its own.
+    The sequences start from one root, or each from its own. Padding repeats the last state.
     """
     most = roots + lengths.sum()
     rows, parents, cuts = np.empty(most, np.int64), np.empty(most, np.int64), np.zeros(most + 1, np.int64)
@@ -51,7 +51,7 @@ def grow(ids: Numbers, lengths: Numbers, roots: int) -> tuple[Forest, Numbers]:
 
 @kernel
 def forward(forest: Forest, table: Array, weights: Array, hidden: Array, cells: Array, gates: Array) -> None:
-    """`weights` is [H, 4H]. `gates` is [P, 4H] to keep their values for `backward`, or else [BLOCK, 4H]."""
+    """Run the LSTM with `weights` [H, 4H]. `gates` is [P, 4H] if `backward` will need it, or else [BLOCK, 4H]."""
     (rows, parents, cuts), size = forest, len(weights)
     roots, before = len(hidden) - len(rows), np.empty((BLOCK, size), float32)
     for block in range(len(cuts) - 1):
@@ -82,7 +82,7 @@ def forward(forest: Forest, table: Array, weights: Array, hidden: Array, cells: 
 def backward(
     forest: Forest, weights: Array, cells: Array, gates: Array, d_hidden: Array, d_cells: Array, d_table: Array
 ) -> None:
-    """`weights` is [4H, H]. It adds to the last three, and overwrites `gates` with the gradient of their sums."""
+    """Add gradients to the `d_` arrays, with `weights` [4H, H]. `gates` is overwritten with its gradient."""
     (rows, parents, cuts), size = forest, weights.shape[1]
     roots, d_before, d_sums = len(cells) - len(rows), np.empty((BLOCK, size), float32), np.empty((4, size), float32)
     d_enter, d_carry, d_proposal, d_leave = d_sums

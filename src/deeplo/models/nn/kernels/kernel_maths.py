@@ -21,7 +21,7 @@ helper = njit(fastmath={"contract"}, error_model="numpy")
 
 @helper
 def tanh(x: float32) -> float32:
-    """A minimax rational function, to within 4e-7. Unlike a call of libm, it can be vectorised."""
+    """Approximate tanh to within 4e-7 by a rational function, which unlike libm's can be vectorised."""
     x = _FLAT if x > _FLAT else -_FLAT if x < -_FLAT else x
     s, (a, b, c, d), (e, f, g, h) = x * x, _NUMERATOR, _DENOMINATOR
     return x * ((((a * s + b) * s + c) * s + d) * s + ONE) / ((((e * s + f) * s + g) * s + h) * s + ONE)
@@ -29,5 +29,5 @@ def tanh(x: float32) -> float32:
 
 @helper
 def flushed(x: float32) -> float32:
-    """A vanishing gradient would end in subnormal numbers, on which some processors are a hundred times slower."""
+    """Round a tiny gradient to zero, since some processors are a hundred times slower on subnormal numbers."""
     return float32(0) if abs(x) < _NEGLIGIBLE else x

@@ -1,4 +1,4 @@
-"""The CPU path of `Passthrough`: all steps are one node of the graph, whose gradient is worked out by hand."""
+"""A fast CPU path for `Passthrough`. All time steps form one autograd node, with a hand-derived gradient."""
 
 from typing import Any
 
@@ -15,14 +15,14 @@ _KERNELS = {"gru": (kernels.gru_forward, kernels.gru_backward), "lstm": (kernels
 class TunedSteps(torch.autograd.Function):
     """Shapes are as in `passthrough_kernels`, with `right` [G, D, N] and `left` [G, N, D], or [G, N, N] if D is 0.
 
-    It uses up `projected`, and can be differentiated once: reusing that buffer saves most of the memory traffic.
+    It overwrites `projected`, which saves most of the memory traffic but allows only one backward pass.
     """
 
     @staticmethod
     def forward(
         context: Any, cell_kind: str, projected: Tensor, hidden: Tensor, cell: Tensor, mask: Tensor, *weights: Tensor
     ) -> tuple[Tensor, Tensor]:
-        """The hidden states [T, B, N] and the last cell state, which for a GRU is the first."""
+        """Return the hidden states [T, B, N] and the last cell state. A GRU returns `cell` unchanged."""
         (steps, batch, gates, size), (right, left, diagonal) = projected.shape, weights
         hiddens = hidden.new_empty(steps + 1, batch, size)
         cells = cell.new_empty(steps + 1 if cell_kind == "lstm" else 1, batch, size)
@@ -53,5 +53,5 @@ class TunedSteps(torch.autograd.Function):
 
 
 def _scratch(mask: Tensor) -> kernels.Array:
-    """Room for what the matrices see, its gradient, and that of each gate."""
+    """Allocate space for the masked state, its gradient, and the gradients of up to four gates."""
     return np.empty((2 + 4, *mask.shape), np.float32)

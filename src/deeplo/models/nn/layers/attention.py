@@ -27,10 +27,10 @@ class AdditiveAttention(nn.Module):
         return Memory(states, self.key(states), mask)
 
     def weights(self, queries: Tensor, memory: Memory) -> Tensor:
-        """Queries [B, T, Q] give α, [B, T, S]."""
+        """Return the attention weights α [B, T, S] for queries [B, T, Q]."""
         energies = self.energy((self.query(queries)[:, :, None] + memory.keys[:, None]).tanh_())[..., 0]
         return energies.masked_fill(~memory.mask[:, None], -torch.inf).softmax(2)
 
     def forward(self, queries: Tensor, memory: Memory) -> Tensor:
-        """Queries [B, T, Q] give contexts [B, T, M]."""
+        """Return the contexts [B, T, M] for queries [B, T, Q]."""
         return self.weights(queries, memory) @ memory.states

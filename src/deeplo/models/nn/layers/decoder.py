@@ -46,15 +46,15 @@ class Decoder(nn.Module):
         self.mix = nn.Linear(hidden_size + memory_size, hidden_size)
 
     def start(self, encoded: Tensor) -> tuple[Tensor, Tensor]:
-        """The first hidden and cell states, each [B, H], from the encoder's state at the first position."""
+        """Return the first hidden and cell states, each [B, H], from the encoder's state at the first position."""
         cell = self.bridge(encoded[:, 0])
         return cell.tanh(), cell
 
     def forward(self, previous: Tensor, hidden: Tensor, cell: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Symbols [B, T] give s, [B, T, H], and the last hidden and cell states."""
+        """Read symbols [B, T]. Return the states s [B, T, H], and the last hidden and cell states."""
         states, (hidden, cell) = self.lstm(self.dropout(self.embedding(previous)), (hidden[None], cell[None]))
         return states, hidden[0], cell[0]
 
     def output(self, states: Tensor, contexts: Tensor) -> Tensor:
-        """o, [B, T, H]."""
+        """Combine states and contexts into the outputs o, [B, T, H]."""
         return self.dropout(self.mix(torch.cat([states, contexts], dim=2)).tanh())

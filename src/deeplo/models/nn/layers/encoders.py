@@ -1,4 +1,4 @@
-"""Encoders of words: by identity, and by spelling."""
+"""Word embeddings, and an encoder that reads a word's characters."""
 
 from typing import cast
 
@@ -13,13 +13,13 @@ from deeplo.models.vocabulary import UNKNOWN
 
 
 def used_rows(table: Tensor, ids: Tensor) -> tuple[Tensor, Tensor]:
-    """The rows that `ids` point to, and `ids` as numbers of those."""
+    """Return the rows of `table` that `ids` uses, and `ids` renumbered to index those rows."""
     used, ids = ids.unique(return_inverse=True)
     return table.index_select(0, used), ids
 
 
 def read_symbols(lstm: nn.Module, table: Tensor, ids: Tensor, lengths: Tensor, start: Tensor) -> Tensor:
-    """What a `SymbolReader` gives within the lengths, by the fastest path."""
+    """Run an LSTM over embedded symbols by the fastest path. States at padded positions are undefined."""
     if not runs_as_forest(lstm):
         return SymbolReader(lstm, table)(ids, start)
     states, positions = forest_states(lstm, *used_rows(table, ids), lengths, start)
@@ -27,9 +27,9 @@ def read_symbols(lstm: nn.Module, table: Tensor, ids: Tensor, lengths: Tensor, s
 
 
 class SymbolEmbedding(nn.Embedding):
-    """In training, a share of the symbols is replaced by the unknown one (Kiperwasser and Goldberg 2016).
+    """An embedding that replaces random symbols by the unknown one in training (Kiperwasser and Goldberg 2016).
 
-    Afterwards, so is any symbol that training never met, such as a word that only another task has.
+    In prediction, a symbol that training never saw is also read as unknown, such as a word of another task.
     """
 
     is_trained: Tensor
@@ -65,7 +65,7 @@ class SymbolReader:
             self._table = torch.eye(len(table), dtype=table.dtype, device=table.device)
 
     def __call__(self, ids: Tensor, start: Tensor | None = None) -> Tensor:
-        """Symbols [B, T], and a first cell state [B, H] or zeros, give states [B, T, H]."""
+        """Return the states [B, T, H] for symbols [B, T]. `start` [B, H] is the first cell state, zero by default."""
         inputs = nn.functional.embedding(ids, self._table)
         cell = inputs.new_zeros(1, len(ids), cast(int, self._lstm.hidden_size)) if start is None else start[None]
         if self._folded is None:
@@ -97,7 +97,7 @@ class CharacterEncoder(nn.Module):
         self.output_size = self.lstm.output_size
 
     def forward(self, characters: Tensor, lengths: Tensor, is_marked: bool = False) -> Tensor:
-        """Fastest on words sorted by length. If `is_marked`, each starts with a symbol that is never dropped."""
+        """Encode words, fastest if they are sorted by length. If `is_marked`, dropout spares the first symbol."""
         dropped = self.embedding.drop(characters)
         characters = torch.cat([characters[:, :1], dropped[:, 1:]], dim=1) if is_marked else dropped
         if runs_as_forest(self.lstm.forwards):
@@ -107,7 +107,7 @@ class CharacterEncoder(nn.Module):
         return torch.cat([self._last_states(lstm, ids, lengths, bands) for lstm, ids in directions], dim=1)
 
     def _bands(self, lengths: list[int]) -> list[tuple[slice, int]]:
-        """Runs of words, each with its longest length."""
+        """Cut the words into slices of similar length. Return each slice with its longest length."""
         cuts = [0]
         for limit in self._BAND_LIMITS:
             cut = sum(length <= limit for length in lengths)

@@ -9,7 +9,7 @@ from deeplo.models.nn.layers.passthrough import carried
 
 
 def dropout_mask(like: Tensor, rate: float, training: bool) -> Tensor:
-    """To be applied at every position of a sequence, as Gal and Ghahramani (2016) do."""
+    """Draw one dropout mask for use at every position of a sequence (Gal and Ghahramani 2016)."""
     ones = torch.ones_like(like)
     return ones.bernoulli_(1 - rate) / (1 - rate) if training and rate else ones
 
@@ -17,7 +17,7 @@ def dropout_mask(like: Tensor, rate: float, training: bool) -> Tensor:
 class GRUCell(nn.Module):
     """h' = z ⊙ h + (1 - z) ⊙ tanh(W x + r ⊙ U (m ⊙ h)), with gates [r, z] = σ(W x + U (m ⊙ h)) (Cho et al. 2014).
 
-    The mask m spares the state that is carried over, which torch's own cell cannot do. U starts orthogonal.
+    The dropout mask m is not applied to the carried state, which torch's cell cannot arrange. U starts orthogonal.
     """
 
     def __init__(self, input_size: int, size: int) -> None:
@@ -28,7 +28,7 @@ class GRUCell(nn.Module):
             nn.init.orthogonal_(gate)
 
     def forward(self, projected: Tensor, hidden: Tensor, mask: Tensor) -> Tensor:
-        """`projected` is W x, [B, 3H], so that all positions can share one product."""
+        """Take one step. `projected` is W x, [B, 3H], which the caller computes for all positions at once."""
         sizes = [2 * hidden.shape[1], hidden.shape[1]]
         (gates, new), (own_gates, own_new) = projected.split(sizes, 1), self.recurrent(hidden * mask).split(sizes, 1)
         reset, update = (gates + own_gates).sigmoid().chunk(2, 1)
@@ -42,14 +42,14 @@ class BiGRU(nn.Module):
         self.dropout = dropout
 
     def forward(self, inputs: Tensor, lengths: Tensor, first: Tensor) -> Tensor:
-        """[B, T, input_size], [B] and both first states [B, 2H] give [B, T, 2H]. Padded positions mean nothing."""
+        """Return states [B, T, 2H] for inputs [B, T, input_size], starting both directions from `first` [B, 2H]."""
         forward_first, backward_first = first.chunk(2, 1)
         backward_states = self._run(self.backwards, reverse_padded(inputs, lengths), lengths, backward_first)
         states = self._run(self.forwards, inputs, lengths, forward_first)
         return torch.cat([states, reverse_padded(backward_states, lengths)], 2)
 
     def _run(self, cell: GRUCell, inputs: Tensor, lengths: Tensor, first: Tensor) -> Tensor:
-        """On packed sequences, longest first, so that each step has only the rows that are still running."""
+        """Run one direction on packed sequences, so that each step computes only those that have not ended."""
         input_mask, mask = (dropout_mask(like, self.dropout, self.training) for like in (inputs[:, :1], first))
         packed = pack_padded_sequence(inputs * input_mask, lengths.cpu(), batch_first=True, enforce_sorted=False)
         hidden, states = first[packed.sorted_indices], []

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 
 class Head(nn.Module, ABC):
-    """Every method takes states [B, T, D] and a mask [B, T] that is true on a non-empty start of each row."""
+    """Scores labels. Each method takes states [B, T, D] and a mask [B, T] of the real positions, which come first."""
 
     def __init__(self, input_size: int, labels: int) -> None:
         super().__init__()
@@ -20,14 +20,14 @@ class Head(nn.Module, ABC):
 
     @abstractmethod
     def decode(self, states: Tensor, mask: Tensor) -> Tensor:
-        """The most probable labels, [B, T]."""
+        """Return the most probable labels, [B, T]."""
 
     @abstractmethod
     def marginals(self, states: Tensor, mask: Tensor) -> Tensor:
         """p(y_t = k | states), [B, T, K]."""
 
     def loss(self, states: Tensor, labels: Tensor, mask: Tensor) -> Tensor:
-        """The negative log-likelihood per position, or if `sums_loss`, of the whole batch."""
+        """Return the mean negative log-likelihood per position, or the batch's sum if `sums_loss` is set."""
         total = -self.log_likelihood(states, labels, mask).sum()
         return total if self.sums_loss else total / mask.sum()
 
@@ -69,7 +69,7 @@ class LinearChainHead(Head):
         return score - (self._alphas(emissions, mask)[-1] + self.end).logsumexp(1)
 
     def decode(self, states: Tensor, mask: Tensor) -> Tensor:
-        """Viterbi."""
+        """Find the most probable labels with the Viterbi algorithm."""
         emissions = self.output(states)
         best = self.start + emissions[:, 0]
         stay = torch.arange(len(self.start), device=states.device)
@@ -84,7 +84,7 @@ class LinearChainHead(Head):
         return torch.cat(path[::-1], dim=1)
 
     def marginals(self, states: Tensor, mask: Tensor) -> Tensor:
-        """Forward-backward."""
+        """Compute each label's probability with the forward-backward algorithm."""
         emissions = self.output(states)
         factors = self.transitions.exp().T
         betas = [self.end.expand(len(states), -1)]
@@ -94,7 +94,7 @@ class LinearChainHead(Head):
         return (torch.stack(self._alphas(emissions, mask), 1) + torch.stack(betas[::-1], 1)).softmax(2)
 
     def _alphas(self, emissions: Tensor, mask: Tensor) -> list[Tensor]:
-        """For each position, the log-sum over paths up to it, [B, K]. Padding repeats the last."""
+        """Return the forward log-scores [B, K] of each position. Padding repeats the last ones."""
         first, *later = emissions.unbind(1)
         factors = self.transitions.exp()
         alphas = [self.start + first]

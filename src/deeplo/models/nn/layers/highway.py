@@ -30,7 +30,7 @@ class CharacterConvolution(nn.Module):
 class HighwayLayer(nn.Module):
     """h_t = r_t ∘ s_t + (1 - r_t) ∘ W x_t, with s = LSTM(x) and r_t = σ(U s_t-1 + V x_t + b) (He et al. 2017).
 
-    They feed h back into the LSTM. Here it keeps its own s, so that a layer is one call and not a loop over tokens.
+    The paper feeds h back into the LSTM. Here the LSTM keeps its own state s, so that a layer is a single call.
     """
 
     def __init__(self, input_size: int, hidden_size: int, recurrence: Recurrence = PLAIN_LSTM) -> None:

@@ -8,7 +8,7 @@ from torch import Tensor
 
 
 def padded(sequences: Sequence[Sequence[int]], padding: int = 0) -> Tensor:
-    """[B, T], with the padding at the end of each row."""
+    """Stack sequences into [B, T], with padding at the end of each row."""
     table = np.full((len(sequences), max(map(len, sequences))), padding, np.int64)
     for row, sequence in zip(table, sequences, strict=True):
         row[: len(sequence)] = sequence

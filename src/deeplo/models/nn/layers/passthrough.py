@@ -43,7 +43,7 @@ class Passthrough(Constrained):
         nn.init.constant_(self.bias[0], recurrence.carry_bias)
 
     def forward(self, inputs: Tensor, state: State | None = None) -> tuple[Tensor, State]:
-        """[B, T, M] gives [B, T, N] and the last state."""
+        """Read inputs [B, T, M]. Return the hidden states [B, T, N] and the last state."""
         on_input, left, right = self._matrices()
         ones = inputs.new_ones(len(inputs), self.hidden_size)
         hidden, cell = (0 * ones, 0 * ones) if state is None else (state[0][0], state[1][0])
@@ -56,7 +56,7 @@ class Passthrough(Constrained):
         return states.transpose(0, 1), (states[-1:], cell[None])
 
     def _matrices(self) -> tuple[Tensor, Tensor, Tensor | None]:
-        """W [G, N, M], L [G, N, D] and R [G, D, N]."""
+        """Return W [G, N, M], L [G, N, D] and R [G, D, N], after any weight normalisation."""
         right = None if self.right is None else self.right.expand(len(self.left), -1, -1)
         if self.scales is None:
             return self.on_input, self.left, right
@@ -66,7 +66,7 @@ class Passthrough(Constrained):
     def _plain(
         self, projected: Tensor, hidden: Tensor, cell: Tensor, mask: Tensor, left: Tensor, right: Tensor | None
     ) -> tuple[Tensor, Tensor]:
-        """The equations as they stand. Projected inputs [T, B, G, N] give [T, B, N] and the last cell state."""
+        """Run the equations in plain torch on inputs [T, B, G, N]. Return [T, B, N] and the last cell state."""
         lefts = left.mT.unbind()
         rights = None if right is None else right.mT.unbind()
         diagonals = None if self.diagonal is None else self.diagonal.unbind()
@@ -98,7 +98,7 @@ class Passthrough(Constrained):
         return TunedSteps.apply(self.recurrence.cell, projected, hidden, cell, mask, right, left, diagonal)
 
     def recurrent_parameters(self) -> int:
-        """Those of the recurrent matrices and the biases, as the paper counts them."""
+        """Count the parameters of the recurrent matrices and the biases, as the paper does."""
         return sum(each.numel() for each in (self.left, self.right, self.diagonal, self.bias) if each is not None)
 
     def notices(self) -> Iterator[Notice]:
@@ -109,14 +109,14 @@ class Passthrough(Constrained):
 
     @torch.no_grad()
     def constrain(self) -> None:
-        """Scaling a row of R up and a column of L down changes nothing, so either could grow until it overflows."""
+        """Clip each row to `max_norm`. Otherwise R could grow while L shrinks, until it overflows."""
         for matrix in (self.on_input, self.left, self.right):
             if matrix is not None and self.recurrence.max_norm is not None:
                 matrix.mul_((self.recurrence.max_norm / matrix.norm(dim=2, keepdim=True)).clamp(max=1))
 
 
 def carried(proposal: Tensor, hidden: Tensor, carry: Tensor) -> Tensor:
-    """γ ∘ h + (1 - γ) ∘ π. In mixed precision, the state keeps its own."""
+    """Return γ ∘ h + (1 - γ) ∘ π. In mixed precision, the result keeps the precision of the state h."""
     return torch.lerp(proposal.to(hidden.dtype), hidden, carry.to(hidden.dtype))
 
 

@@ -15,7 +15,7 @@ PLAIN_LSTM = Recurrence()
 def recurrent_layer(
     input_size: int, hidden_size: int, recurrence: Recurrence, layers: int = 1, dropout: float = 0.0
 ) -> nn.Module:
-    """A module that is called as a batch-first `nn.LSTM` is, and by default is one. `dropout` is between layers."""
+    """Build a layer with the interface of a batch-first `nn.LSTM`. `dropout` applies between layers."""
     if recurrence == PLAIN_LSTM:
         return nn.LSTM(input_size, hidden_size, layers, batch_first=True, dropout=dropout if layers > 1 else 0.0)
     if layers > 1:
@@ -52,7 +52,7 @@ class BiLSTM(nn.Module):
         self.output_size = 2 * hidden_size
 
     def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
-        """[B, T, input_size] and [B] give [B, T, 2 × hidden_size]. States at padded positions mean nothing."""
+        """Return states [B, T, 2 × hidden_size] for inputs [B, T, input_size]. Those at padding are undefined."""
         if runs_as_forest(self.forwards):
             is_real = length_mask(lengths, inputs.shape[1])
             real = inputs.flatten(0, 1).index_select(0, is_real.flatten().nonzero()[:, 0])
@@ -61,7 +61,7 @@ class BiLSTM(nn.Module):
         return torch.cat([self.forwards(inputs)[0], reverse_padded(backward_states, lengths)], dim=2)
 
     def over_symbols(self, table: Tensor, ids: Tensor, lengths: Tensor, last_only: bool = False) -> Tensor:
-        """As a forest, for `ids` [B, T] that point into `table`. `last_only` gives each direction's last state."""
+        """Run the kernels on `ids` [B, T], which index `table`. With `last_only`, return only the final states."""
         ahead, in_ahead = forest_states(self.forwards, table, ids, lengths)
         back, in_back = forest_states(self.backwards, table, reverse_padded(ids, lengths), lengths)
         wanted = (in_ahead[:, -1], in_back[:, -1]) if last_only else (in_ahead, reverse_padded(in_back, lengths))

@@ -14,14 +14,14 @@ Step = Callable[[Tensor, State], tuple[Tensor, State]]
 
 
 class Hypothesis(NamedTuple):
-    """An output without its boundary symbols. One that was cut at its limit has the probability of starting so."""
+    """An output without boundary symbols. If the length limit cut it off, the probability is that of the prefix."""
 
     symbols: list[int]
     log_probability: float
 
 
 def search(step: Step, state: State, boundary: int, limits: Tensor, width: int) -> list[Hypothesis]:
-    """Beam search, or for a width of 1 greedy search, which finds the same with less work."""
+    """Run beam search, or for a width of 1 greedy search, which gives the same result faster."""
     if width == 1:
         return greedy_search(step, state, boundary, limits)
     return beam_search(step, state, boundary, limits, width)
