@@ -103,7 +103,7 @@ def test_sentences_without_spans_do_not_crowd_out_the_others():
     ner = task_named("ner")
     sentences = [ner.example(str(n), [tag], (tag,)) for n, tag in enumerate(["O", "B-X"] * 4)]
     data = Data({MAIN: Target(ner, sentences[:2])}, [each.unlabelled() for each in sentences])
-    accepted = SelfTraining(inner=Crf(), fraction=0.5).surest(SureOfNothing(), data, 1)
+    accepted = SelfTraining(inner=Crf(), fraction=0.5).most_confident(SureOfNothing(), data, 1)
     assert Counter(each.label for each in accepted) == {("O",): 2, ("B-X",): 2}
 
 
@@ -186,4 +186,6 @@ def test_a_translation_is_as_sure_as_its_average_word():
             return [Prediction("x", 0.5), Prediction("x y z", 0.9**3 / 2)]
 
     data = Data({MAIN: Target(task, [task.example("", "a", "x")])}, [task.example(text, text) for text in "bc"])
-    assert [each.id for each in SelfTraining(inner=Scripted(), fraction=0.5).surest(Guesses(), data, 1)] == ["c"]
+    assert [each.id for each in SelfTraining(inner=Scripted(), fraction=0.5).most_confident(Guesses(), data, 1)] == [
+        "c"
+    ]

@@ -131,7 +131,7 @@ def _hub_errors(repository: str) -> Iterator[None]:
         yield
     except InputError:
         raise
-    except Exception as error:  # the client lets through those of whichever HTTP library it uses
+    except Exception as error:  # the client also raises the errors of its HTTP library
         if isinstance(error, OSError) and error.errno in FULL_DISK:
             raise
         reason = (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")

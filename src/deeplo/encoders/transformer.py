@@ -46,7 +46,7 @@ class Transformer(nn.Module):
 
     def __init__(self, checkpoint: Checkpoint, layer: int, usage: Usage = PLAIN) -> None:
         super().__init__()
-        # Loading draws initial weights. That must not move the caller's stream, or caching would change results.
+        # Loading draws random weights. The caller's generator is protected, or caching would change results.
         with loading(checkpoint), torch.random.fork_rng(devices=[]):
             self.model = _cut_model(checkpoint, layer)
             self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(checkpoint.folder, trust_remote_code=False)
@@ -77,7 +77,7 @@ class Transformer(nn.Module):
         """Return word vectors, [texts, words, width]. To bound memory, it reads at most `texts` windows at a time."""
         chunks = zip(batch["pieces"].split(texts), batch["attention"].split(texts), strict=True)
         states = torch.cat([self.states(*chunk) for chunk in chunks]).flatten(0, 1)
-        slots = batch["slots"].flatten() % (texts * words + 1)  # NOBODY's is one past the last
+        slots = batch["slots"].flatten() % (texts * words + 1)  # this sends NOBODY to a spare last slot
         sums = states.new_zeros(texts * words + 1, self.width).index_add(0, slots, states)
         if self.splitter.usage.pooling == "max":
             largest = torch.zeros_like(sums).scatter_reduce(

@@ -72,7 +72,7 @@ class VisionModel:
 
         from deeplo.encoders.transformer import BUILT_IN_CODE, loading
 
-        # Loading draws initial weights. That must not move the caller's stream, or caching would change results.
+        # Loading draws random weights. The caller's generator is protected, or caching would change results.
         with loading(self.encoder, "vision model"), torch.random.fork_rng(devices=[]):
             processor = transformers.AutoImageProcessor.from_pretrained(self.folder, trust_remote_code=False)
             config = transformers.AutoConfig.from_pretrained(self.folder, trust_remote_code=False)

@@ -24,7 +24,7 @@ def icon_vectors(icons: Iterable[Icon], words: Vectors) -> dict[str, NDArray[np.
     return found
 
 
-@functools.lru_cache(maxsize=2)  # every fold asks
+@functools.lru_cache(maxsize=2)  # all folds use the same table
 def with_icon_vectors(words: Vectors, icons: tuple[Icon, ...]) -> Vectors:
     """Return the table with a row added for each icon whose words have vectors. Existing rows are kept."""
     found = icon_vectors((icon for icon in icons if icon.item not in words.vocabulary()), words)

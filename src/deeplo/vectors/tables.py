@@ -46,7 +46,7 @@ def converted_once(key: Any, convert: Callable[[], Converted], context: Context,
 
 def _publish(vectors: Vectors, notices: Sequence[Notice], folder: Path) -> None:
     scratch = folder.with_suffix(".part")
-    shutil.rmtree(scratch, ignore_errors=True)  # of a process that was killed
+    shutil.rmtree(scratch, ignore_errors=True)  # a killed process may have left one
     try:
         vectors.save(scratch)
         write_json(scratch / "notices.json", [[notice.message, notice.line] for notice in notices])

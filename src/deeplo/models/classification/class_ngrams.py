@@ -29,7 +29,7 @@ class ClassNgrams:
         for ngram in chain(*shares, *backoffs):
             self._rows.setdefault(ngram, len(self._rows) + 1)
         self._shares = self._matrix(shares)
-        # 1 - γ, so that a history which a class never saw, and which passes all on, is a zero.
+        # 1 - γ is stored to keep the matrix sparse, since γ is 1 for a history that a class never saw.
         self._withheld = self._matrix([{history: 1 - value for history, value in each.items()} for each in backoffs])
 
     def _matrix(self, tables: Sequence[Mapping[tuple[Symbol, ...], float]]) -> sparse.csr_array:

@@ -8,7 +8,7 @@ from scipy import sparse, special
 
 _LARGEST_BATCH = 1024
 _FEWEST_BATCHES = 24
-_FIRST_SQUARES = 0.01  # keeps a feature's first step from being a whole one, however small its gradient
+_FIRST_SQUARES = 0.01  # so that a small first gradient gives a small first step
 
 
 def fit_by_adagrad(

@@ -64,7 +64,7 @@ class PretrainedNetwork(Labeller):
         sample = examples[:: len(examples) // _MEASURED_EXAMPLES + 1]
         vectors = np.concatenate(encoder([example.input for example in sample]), dtype=np.float64)
         self.mean.copy_(torch.from_numpy(vectors.mean(axis=0)))
-        # One factor for all dimensions: a factor for each would give the quiet, noisy ones as much say as the rest.
+        # All dimensions share one scale, since a scale for each would amplify the noise in those of low variance.
         self.deviation.fill_(vectors.std(axis=0).mean() or 1)
 
     def inputs(self, examples: Sequence[Example]) -> Batch:

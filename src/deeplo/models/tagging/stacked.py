@@ -18,7 +18,7 @@ _LEAST_PROBABILITY = 0.01
 
 
 @dataclass(frozen=True)
-class Informant:
+class FirstStage:
     """The first stage of a stacked tagger: a `model` trained on noisy tags, and that text's lower-case words.
 
     A capitalized word that is not among `small_words` is probably a name, even if no list has it.
@@ -52,18 +52,18 @@ class Informant:
 class Stacked:
     kind: ClassVar[str] = "stacked"
 
-    informant: Informant
+    first_stage: FirstStage
     model: Model
 
     def predict(self, examples: Iterable[Example], target: str = MAIN) -> Iterable[Prediction]:
-        return self.model.predict(self.informant.with_cues(examples), target)
+        return self.model.predict(self.first_stage.with_cues(examples), target)
 
     def save(self, folder: Path) -> None:
-        save_model(self.informant.model, folder / "first")
-        write_json(folder / "small_words.json", sorted(self.informant.small_words))
+        save_model(self.first_stage.model, folder / "first")
+        write_json(folder / "small_words.json", sorted(self.first_stage.small_words))
         save_model(self.model, folder / "second")
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        informant = Informant(load_model(folder / "first"), frozenset(read_json(folder / "small_words.json")))
-        return cls(informant, load_model(folder / "second"))
+        first_stage = FirstStage(load_model(folder / "first"), frozenset(read_json(folder / "small_words.json")))
+        return cls(first_stage, load_model(folder / "second"))

@@ -21,7 +21,7 @@ from deeplo.models.transduction.alignment import align
 from deeplo.models.transduction.lexicon import Lexicon, count_words
 from deeplo.models.transduction.rewrite_ranker import Candidates, Ranker
 from deeplo.models.transduction.rewrite_rules import Rules
-from deeplo.models.transduction.rewrite_search import Proposer
+from deeplo.models.transduction.rewrite_search import CandidateGenerator
 
 _FOLDS = 5
 _REMEMBERED_WORDS = 200_000
@@ -58,18 +58,18 @@ class Rewrite:
         if TARGET_TEXT in data.resources and not word_list.counts:
             context.emit(Notice("dataset.target_text has no words, so it was not used."))
 
-        def proposer_without(words: frozenset[str]) -> Proposer:
+        def generator_without(words: frozenset[str]) -> CandidateGenerator:
             kept = {alignments[pair]: count for pair, count in counts.items() if pair[0] not in words}
-            return Proposer.train(kept, word_list, self.beam)
+            return CandidateGenerator.train(kept, word_list, self.beam)
 
         folds = self._held_out(list(dict.fromkeys(word for word, _ in counts)), context)
         trials: list[tuple[str, Candidates, str]] = []
         for number, fold in enumerate(folds):
             context.emit(Progress("fold", number, len(folds) + 1))
-            proposer = proposer_without(fold)
-            trials += [(word, proposer.candidates(word), label) for word, label in counts if word in fold]
+            generator = generator_without(fold)
+            trials += [(word, generator.candidates(word), label) for word, label in counts if word in fold]
         context.emit(Progress("fold", len(folds), len(folds) + 1))
-        return Fit(RewriteModel(lookup, proposer_without(frozenset()), Ranker.train(trials)))
+        return Fit(RewriteModel(lookup, generator_without(frozenset()), Ranker.train(trials)))
 
     def _held_out(self, words: list[str], context: Context) -> list[frozenset[str]]:
         """Return the folds to train the ranker on. Each is up to a fifth of the words, with `ranking_words` in all."""
@@ -95,9 +95,9 @@ def _word_list(lines: Sequence[str], labels: Sequence[str]) -> Lexicon:
 class RewriteModel:
     kind: ClassVar[str] = "rewrite"
 
-    def __init__(self, lookup: LookupModel, proposer: Proposer, ranker: Ranker) -> None:
+    def __init__(self, lookup: LookupModel, generator: CandidateGenerator, ranker: Ranker) -> None:
         self.lookup = lookup
-        self.proposer = proposer
+        self.generator = generator
         self.ranker = ranker
         self._predictions: dict[str, Prediction] = {}
 
@@ -111,20 +111,20 @@ class RewriteModel:
 
     def _rewrite(self, word: str) -> Prediction:
         plain = _decomposed(word.lower() if self.lookup.folds_case else word)
-        label, confidence = self.ranker.choose(plain, self.proposer.candidates(plain))
+        label, confidence = self.ranker.choose(plain, self.generator.candidates(plain))
         return Prediction(restore_capitals(word, nfc(label)) if self.lookup.folds_case else nfc(label), confidence)
 
     def save(self, folder: Path) -> None:
-        proposer = self.proposer
+        generator = self.generator
         self.lookup.save(folder)
-        write_json(folder / "rules.json", vars(proposer.rules))
-        write_json(folder / "ranking.json", {"beam": proposer.beam, "ranker": vars(self.ranker)}, indent=2)
-        proposer.steps.save(folder / "steps.json")
-        write_json(folder / "words.json", [proposer.labels.counts, proposer.word_list.counts])
+        write_json(folder / "rules.json", vars(generator.rules))
+        write_json(folder / "ranking.json", {"beam": generator.beam, "ranker": vars(self.ranker)}, indent=2)
+        generator.steps.save(folder / "steps.json")
+        write_json(folder / "words.json", [generator.labels.counts, generator.word_list.counts])
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         rules, ranking = Rules(**read_json(folder / "rules.json")), read_json(folder / "ranking.json")
         labels, word_list = map(Lexicon, read_json(folder / "words.json"))
-        proposer = Proposer(rules, KneserNey.load(folder / "steps.json"), labels, word_list, ranking["beam"])
-        return cls(LookupModel.load(folder), proposer, Ranker(**ranking["ranker"]))
+        generator = CandidateGenerator(rules, KneserNey.load(folder / "steps.json"), labels, word_list, ranking["beam"])
+        return cls(LookupModel.load(folder), generator, Ranker(**ranking["ranker"]))

@@ -13,7 +13,7 @@ Candidates = Mapping[str, Sequence[float]]
 
 _L2 = 5.0
 _SURE = 1e-4
-# Until there are pairs to learn from, the odds that the best candidate is right are a little below its own.
+# The prior of the calibration, which makes the confidence a little lower than the ranker's probability.
 _CALIBRATION = (-0.5, 0.5, 0.0, 0.0, 0.0, 0.0, 0.0)
 
 

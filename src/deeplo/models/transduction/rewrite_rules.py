@@ -11,7 +11,7 @@ import numpy as np
 from deeplo.models.transduction.alignment import WORD_END, Alignment
 from deeplo.models.transduction.conditional_logit import fit_conditional_logit
 
-# How many characters before and after; and single characters further off, by their offset.
+# A context is a window of characters (before, after), or a single character at one of the offsets.
 _WINDOWS = [(before, after) for before in range(4) for after in range(5) if before + after <= 4]
 _OFFSETS = (-3, -2, 2, 3)
 _PADDING = "\n" * 4

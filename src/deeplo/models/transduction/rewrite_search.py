@@ -45,7 +45,7 @@ class _Path(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Proposer:
+class CandidateGenerator:
     """Generates candidates. `steps` is a joint n-gram model of characters and chunks (Bisani and Ney 2008)."""
 
     rules: Rules

@@ -138,7 +138,7 @@ class Seq2SeqNetwork(StoredNetwork):
         uncopied = uncopied - (previous == UNKNOWN).long()
         outputs, hidden, cell = self._write(previous[:, None], Memory(*memory), hidden, cell)
         scores = self.head(outputs[:, 0])
-        # While there is something left to copy, the wish to end counts as a wish to copy.
+        # While unknown characters remain to be copied, the probability of ending is added to that of copying.
         must_copy = uncopied > 0
         scores[:, UNKNOWN] = torch.where(must_copy, scores[:, UNKNOWN].logaddexp(scores[:, BOUNDARY]), -torch.inf)
         scores[:, BOUNDARY] = scores[:, BOUNDARY].masked_fill(must_copy, -torch.inf)

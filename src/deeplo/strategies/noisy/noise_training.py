@@ -41,7 +41,7 @@ class NoiseSetup:
 
     def fit(self, model: Learner, data: Data, context: Context, start: Fit | None) -> Fit:
         assert isinstance(model, NetworkLearner)
-        # A model may size its schedule by its training set, so that holds no more than every epoch passes over.
+        # A model may scale its schedule to its training set, so that set holds only what every epoch reads in full.
         regular = [example for turn in self.turns.values() if turn.size is None for example in turn.examples]
         targets = {MAIN: replace(data.main, train=regular), NOISY: Target(data.main.task, ())}
         return replace(model, setup=self).fit(replace(data, targets=targets), context, start)

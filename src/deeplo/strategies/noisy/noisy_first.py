@@ -6,7 +6,7 @@ from deeplo.core.errors import require_at_least
 from deeplo.core.learner import Context, Data, Fit, Learner, Offers, Refusal
 from deeplo.core.needs import VECTORS
 from deeplo.core.task import Task
-from deeplo.models.tagging.stacked import Informant, Stacked
+from deeplo.models.tagging.stacked import FirstStage, Stacked
 from deeplo.strategies.inner import offers_in
 from deeplo.strategies.noisy.noisy_data import check_noisy, noisy_data
 
@@ -41,9 +41,9 @@ class NoisyFirst:
             can_do_without = isinstance(self.inner.check(data.main.task, data.have() - {VECTORS}), Offers)
             vectors = None if can_do_without else data.vectors
             first = self.inner.fit(replace(data.with_train(noisy), vectors=vectors), context).model
-            informant = Informant.of(first, noisy)
-            second = self.inner.fit(data.with_train(informant.with_cues(clean)), context)
-            return replace(second, model=Stacked(informant, second.model))
+            first_stage = FirstStage.of(first, noisy)
+            second = self.inner.fit(data.with_train(first_stage.with_cues(clean)), context)
+            return replace(second, model=Stacked(first_stage, second.model))
         repeats = max(len(noisy) // len(clean), 1)
         return self.inner.fit(data.with_train([*list(clean) * repeats, *noisy]), context)
 

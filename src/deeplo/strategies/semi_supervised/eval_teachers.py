@@ -14,9 +14,9 @@ from deeplo.core.model import Model
 from deeplo.core.sampling import assign_folds
 from deeplo.resources.feedback import feedback_of, with_feedback
 from deeplo.strategies.inner import staged
-from deeplo.strategies.semi_supervised.evaluator import Evaluator, Flags, Verdicts, threshold
+from deeplo.strategies.semi_supervised.evaluator import BestCandidates, Evaluator, Flags, threshold
 from deeplo.strategies.semi_supervised.evidence import Cases, Evidence, Numbers, Table
-from deeplo.strategies.semi_supervised.pseudo_labelling import Lesson
+from deeplo.strategies.semi_supervised.pseudo_labelling import PseudoLabels
 
 _FOLDS = 5
 _TOP_CLASSES = 3
@@ -51,13 +51,13 @@ class _EvalTeacher:
 
     def _judge(
         self, evaluator: Evaluator, propose: Callable[[Sequence[Example]], Cases], texts: Sequence[Example], number: int
-    ) -> Verdicts:
+    ) -> BestCandidates:
         return evaluator.judge_all(texts, propose, staged(self.context, f"round {number}"))
 
-    def _labelled(self, texts: Sequence[Example], verdicts: Verdicts, lowest: float) -> list[Example]:
+    def _labelled(self, texts: Sequence[Example], best: BestCandidates, lowest: float) -> list[Example]:
         labels = [{MAIN: label} for label in self.classes]
-        rows = np.flatnonzero(verdicts.scores >= lowest).tolist()
-        return [replace(texts[row], labels=labels[verdicts.classes[row]]) for row in rows]
+        rows = np.flatnonzero(best.scores >= lowest).tolist()
+        return [replace(texts[row], labels=labels[best.classes[row]]) for row in rows]
 
 
 class AsPrinted(_EvalTeacher):
@@ -67,7 +67,7 @@ class AsPrinted(_EvalTeacher):
     text. Each round scores Main's best class for the whole pool, and accepts scores above 1 - fpRate.
     """
 
-    def __call__(self, main: Model, number: int) -> Lesson:
+    def __call__(self, main: Model, number: int) -> PseudoLabels:
         gold, count = self._gold(self.train), len(self.classes)
         rng = np.random.default_rng(self.context.rng(f"wrong classes {number}").getrandbits(32))
         wrong = (gold + rng.integers(1, max(count, 2), len(gold))) % count
@@ -76,7 +76,7 @@ class AsPrinted(_EvalTeacher):
         checked = self._judge(evaluator, propose, _hidden(self.held_out), number)
         measures = _measures(checked.scores, checked.classes == self._gold(self.held_out), lowest)
         pool = self.data.pool
-        return Lesson(self._labelled(pool, self._judge(evaluator, propose, pool, number), lowest), measures)
+        return PseudoLabels(self._labelled(pool, self._judge(evaluator, propose, pool, number), lowest), measures)
 
 
 class CrossFitted(_EvalTeacher):
@@ -113,26 +113,26 @@ class CrossFitted(_EvalTeacher):
         filled = Counter(column for example in pool for column, cell in enumerate(feedback_of(example)) if cell)
         return [filled[column] / len(pool) for column in range(self.feedback_columns)]
 
-    def __call__(self, main: Model, number: int) -> Lesson:
+    def __call__(self, main: Model, number: int) -> PseudoLabels:
         if len(self._folds) < 2:
             self._say("There are too few labelled examples to train Eval. Label more.")
-            return Lesson(())
+            return PseudoLabels(())
         propose = partial(self.evidence.candidates, main, top=_TOP_CLASSES, from_feedback=True)
         checked, gold = self._judge(self._evaluator, propose, _hidden(self.held_out), number), self._gold(self.held_out)
         evidence = [(checked, gold), *(self._out_of_fold() if number == 1 else ())]
-        scores = np.concatenate([verdicts.scores for verdicts, _ in evidence])
-        are_right = np.concatenate([verdicts.classes == own for verdicts, own in evidence])
+        scores = np.concatenate([best.scores for best, _ in evidence])
+        are_right = np.concatenate([best.classes == own for best, own in evidence])
         lowest = threshold(scores, are_right, self.error_rate)
         if lowest == np.inf:
             self._say(
                 f"In round {number}, the held-out labels that are left show no threshold that keeps errors within "
                 f"{self.error_rate:g}. {'Label more' if number == 1 else 'Enlarge dev'}, or raise strategy.error_rate."
             )
-            return Lesson(self.accepted)
-        verdicts = self._judge(self._evaluator, propose, self.waiting, number)
-        self.accepted = [*self.accepted, *self._labelled(self.waiting, verdicts, lowest)]
-        self.waiting, self.held_out = _below(lowest, self.waiting, verdicts), _below(lowest, self.held_out, checked)
-        return Lesson(self.accepted, _measures(scores, are_right, lowest))
+            return PseudoLabels(self.accepted)
+        best = self._judge(self._evaluator, propose, self.waiting, number)
+        self.accepted = [*self.accepted, *self._labelled(self.waiting, best, lowest)]
+        self.waiting, self.held_out = _below(lowest, self.waiting, best), _below(lowest, self.held_out, checked)
+        return PseudoLabels(self.accepted, _measures(scores, are_right, lowest))
 
     @cached_property
     def _folds(self) -> list[tuple[Cases, Numbers]]:
@@ -153,7 +153,7 @@ class CrossFitted(_EvalTeacher):
     def _evaluator(self) -> Evaluator:
         return Evaluator(*zip(*self._folds, strict=True))
 
-    def _out_of_fold(self) -> list[tuple[Verdicts, Numbers]]:
+    def _out_of_fold(self) -> list[tuple[BestCandidates, Numbers]]:
         """Score each fold with an Eval trained on the others, since it is overconfident on its training cases."""
         return [
             (Evaluator(*zip(*self._folds[:fold], *self._folds[fold + 1 :], strict=True)).judge(cases), gold)
@@ -172,8 +172,8 @@ def _measures(scores: Table, are_right: Flags, lowest: float) -> dict[str, float
     }
 
 
-def _below(lowest: float, texts: Sequence[Example], verdicts: Verdicts) -> list[Example]:
-    return [texts[row] for row in np.flatnonzero(verdicts.scores < lowest).tolist()]
+def _below(lowest: float, texts: Sequence[Example], best: BestCandidates) -> list[Example]:
+    return [texts[row] for row in np.flatnonzero(best.scores < lowest).tolist()]
 
 
 def _hidden(examples: Sequence[Example]) -> list[Example]:

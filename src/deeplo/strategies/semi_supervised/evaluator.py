@@ -21,7 +21,7 @@ Flags = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
-class Verdicts:
+class BestCandidates:
     """For each text, the proposed class that Eval scores highest, and its probability of being right."""
 
     classes: Numbers
@@ -40,20 +40,20 @@ class Evaluator:
         table = xgboost.DMatrix(np.vstack([each.features for each in cases]), np.concatenate(are_right), nthread=1)
         self._trees = xgboost.train(_SETTINGS, table, _TREES)
 
-    def judge(self, cases: Cases) -> Verdicts:
+    def judge(self, cases: Cases) -> BestCandidates:
         scores = self._trees.inplace_predict(cases.features)
         order = np.lexsort((-scores, cases.texts))
         best = order[np.unique(cases.texts[order], return_index=True)[1]]
-        return Verdicts(cases.classes[best], scores[best])
+        return BestCandidates(cases.classes[best], scores[best])
 
     def judge_all(
         self, texts: Sequence[Example], propose: Callable[[Sequence[Example]], Cases], context: Context
-    ) -> Verdicts:
+    ) -> BestCandidates:
         parts = []
         for start in range(0, len(texts), _TEXTS_AT_A_TIME):
             context.emit(Progress("texts judged", start, len(texts)))
             parts.append(self.judge(propose(texts[start : start + _TEXTS_AT_A_TIME])))
-        return Verdicts.joined(parts)
+        return BestCandidates.joined(parts)
 
 
 def threshold(scores: Table, are_right: Flags, error_rate: float) -> float:

@@ -22,14 +22,14 @@ _ENOUGH_TO_CHOOSE_ON = {"examples": 100, "tokens": 1000}
 
 
 @dataclass(frozen=True)
-class Lesson:
+class PseudoLabels:
     """The pseudo-labelled examples that a round trains on, and figures about them for the report."""
 
     accepted: Sequence[Example]
     measures: Mapping[str, float | None] = field(default_factory=dict)
 
 
-Teacher = Callable[[Model, int], Lesson]
+Teacher = Callable[[Model, int], PseudoLabels]
 """Labels the pool, given the latest model and the round's number, counted from 1."""
 
 
@@ -76,28 +76,35 @@ class PseudoLabelling(ABC):
         data = replace(data, pool=_new_texts(data))
         if self.pool_size is not None:
             shuffled = context.rng("pool").sample(data.pool, len(data.pool))
-            fitting = bisect(list(accumulate(map(main.task.cost, shuffled))), self.pool_size)  # none is cut
+            fitting = bisect(list(accumulate(map(main.task.cost, shuffled))), self.pool_size)  # whole examples only
             data = replace(data, pool=shuffled[: max(fitting, 1)])
         if not data.pool:
             context.emit(Notice("No unlabelled text is left once the labelled and scored ones are out. Give more."))
         teach = self.teacher(data, context)
-        lesson, best_score, stalled = Lesson(()), -math.inf, 0
+        pseudo_labels, best_score, stalled = PseudoLabels(()), -math.inf, 0
         kept = 0
         for number in range(self.rounds + 1):
-            fit = self.inner.fit(data.with_train([*main.train, *lesson.accepted]), staged(context, f"round {number}"))
+            fit = self.inner.fit(
+                data.with_train([*main.train, *pseudo_labels.accepted]), staged(context, f"round {number}")
+            )
             score = stop_score(fit.model, main)
             context.emit(
-                Round(number, fit.model, accepted=lesson.accepted, measures={"stop": score, **lesson.measures})
+                Round(
+                    number,
+                    fit.model,
+                    accepted=pseudo_labels.accepted,
+                    measures={"stop": score, **pseudo_labels.measures},
+                )
             )
             context.emit(Point("Score on the stopping examples, by round", number, {main.task.primary: score}))
             signed = -math.inf if score is None else score if main.task.higher_is_better else -score
             stalled = 0 if signed > best_score or not number else stalled + 1
             if not number or signed > best_score or (signed == best_score and (kept or not main.stop)):
-                best_score, best, kept, accepted = signed, fit, number, lesson.accepted
+                best_score, best, kept, accepted = signed, fit, number, pseudo_labels.accepted
             if number == self.rounds or stalled == self.patience or not data.pool:
                 break
-            earlier, lesson = lesson, teach(fit.model, number + 1)
-            if not lesson.accepted or lesson.accepted == earlier.accepted:
+            earlier, pseudo_labels = pseudo_labels, teach(fit.model, number + 1)
+            if not pseudo_labels.accepted or pseudo_labels.accepted == earlier.accepted:
                 context.emit(Notice(f"Round {number + 1} accepted no new label, so the rounds end there."))
                 break
         _say_which(kept, number, main, context)
@@ -105,7 +112,7 @@ class PseudoLabelling(ABC):
             whole = data.with_train([*main.train, *main.stop])
             accepted = self.for_last_fit(accepted, whole, staged(context, "with all labels", reports=False), kept)
             best = self.inner.fit(data.with_train([*whole.main.train, *accepted]), staged(context, "last fit"))
-        exported = accepted or lesson.accepted
+        exported = accepted or pseudo_labels.accepted
         exports = {ACCEPTED: Export(partial(main.task.write, exported))} if exported else {}
         return replace(best, artifacts={**best.artifacts, **exports})
 

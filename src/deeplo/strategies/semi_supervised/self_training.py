@@ -12,7 +12,7 @@ from deeplo.core.learner import Context, Data, Learner, Offers, Refusal
 from deeplo.core.model import Model
 from deeplo.core.task import Task
 from deeplo.strategies.inner import offers_in, staged
-from deeplo.strategies.semi_supervised.pseudo_labelling import Lesson, PseudoLabelling, Teacher
+from deeplo.strategies.semi_supervised.pseudo_labelling import PseudoLabelling, PseudoLabels, Teacher
 
 _MANY_SPANS = 3
 
@@ -28,7 +28,7 @@ class SelfTraining(PseudoLabelling):
         require(0 < self.fraction <= 1, f"fraction must be above 0 and at most 1, not {self.fraction}.", key="fraction")
 
     def teacher(self, data: Data, context: Context) -> Teacher:
-        return lambda model, number: Lesson(self.surest(model, data, number))
+        return lambda model, number: PseudoLabels(self.most_confident(model, data, number))
 
     def for_last_fit(self, accepted: Sequence[Example], data: Data, context: Context, rounds: int) -> Sequence[Example]:
         """Repeat the rounds with all labels. The old pseudo-labels would outweigh the added stopping examples."""
@@ -41,9 +41,11 @@ class SelfTraining(PseudoLabelling):
         self, learner: Learner, accepted: Sequence[Example], data: Data, context: Context, number: int
     ) -> list[Example]:
         """Fit a learner on the labels and `accepted`, and return its most confident pseudo-labels."""
-        return self.surest(learner.fit(data.with_train([*data.main.train, *accepted]), context).model, data, number)
+        return self.most_confident(
+            learner.fit(data.with_train([*data.main.train, *accepted]), context).model, data, number
+        )
 
-    def surest(self, model: Model, data: Data, number: int) -> list[Example]:
+    def most_confident(self, model: Model, data: Data, number: int) -> list[Example]:
         """Return the most confident pseudo-labels. Each class is capped at its share of the labelled examples."""
         task, train = data.main.task, data.main.train
         for_each_labelled = (1 - (1 - self.fraction) ** number) * len(data.pool) / len(train)
@@ -84,7 +86,7 @@ class CoTraining(SelfTraining):
 
     def teacher(self, data: Data, context: Context) -> Teacher:
         exchanges = self._exchanges(data, context)
-        return lambda model, number: Lesson(next(exchanges))
+        return lambda model, number: PseudoLabels(next(exchanges))
 
     def for_last_fit(self, accepted: Sequence[Example], data: Data, context: Context, rounds: int) -> Sequence[Example]:
         return next(islice(self._exchanges(data, context), rounds - 1, None)) if rounds else ()

@@ -23,7 +23,7 @@ _WORDS_COMPARED = 1000
 _WORDS_LISTED = 20
 _NEIGHBOURS_LISTED = 5
 _OFTEN_ENOUGH = 5
-_EVERYDAY_WORDS = 300  # of the table; their neighbours move in any text
+_EVERYDAY_WORDS = 300  # the table's commonest words, whose neighbours move in any text
 
 
 def check_adapting(inner: Learner, task: Task, have: frozenset[str]) -> Offers | Refusal:

@@ -58,7 +58,7 @@ class Cca(TwoTables):
                 yield Combination(settings, views, shares, mixed(domain, generic, shares), dimensions)
 
 
-@functools.lru_cache(maxsize=1)  # no label enters, so rounds and transductive folds share the result
+@functools.lru_cache(maxsize=1)  # it uses no labels, so rounds and transductive folds share the result
 def _projected(
     tables: Tables, landmarks: int | None, strengths: tuple[float, ...], dimension: int
 ) -> list[tuple[list[View], list[Rows]]]:

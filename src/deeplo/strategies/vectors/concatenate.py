@@ -45,7 +45,7 @@ class Concatenate(TwoTables):
         return iter(_concatenated(tables, several(self.alpha), dimensions))
 
 
-@functools.lru_cache(maxsize=1)  # no label enters, so rounds and transductive folds share the result
+@functools.lru_cache(maxsize=1)  # it uses no labels, so rounds and transductive folds share the result
 def _concatenated(tables: Tables, alphas: tuple[float, ...], dimensions: tuple[int, ...] | None) -> list[Combination]:
     both = (tables.domain, tables.generic)
     joined = np.hstack([table.lookup(tables.words) for table in both])

@@ -81,7 +81,7 @@ class TwoTables(ABC):
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
         assert data.vectors is not None
-        # Weights that are trained on make sense only with the table that they began with.
+        # A model that continues training has to keep the table that it began with.
         continues = start is not None and start.state.inner is not None
         vectors = start.state.vectors if start and continues else self._combined(data.vectors, data, context)
         earlier = start and replace(start, state=start.state.inner)

@@ -68,7 +68,7 @@ class _Forest(torch.autograd.Function):
         d_table, roots = gates.new_zeros(context.table_shape), len(cells) - len(gates)
         forest_kernels.backward(context.forest, *as_arrays(weights, cells, gates, d_hidden, d_cells, d_table))
         d_weights = gates.T @ hiddens.index_select(0, torch.from_numpy(context.forest[1]))
-        torch.autograd.graph.increment_version(gates)  # so that a second pass is refused, and not wrong
+        torch.autograd.graph.increment_version(gates)  # makes a second backward pass raise an error
         return None, None, d_table, d_weights, d_hidden[:roots], d_cells[:roots]
 
 

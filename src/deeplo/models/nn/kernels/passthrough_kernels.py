@@ -61,7 +61,7 @@ def _gate_back(
             d_seen[b, n] += d_sum * diagonal[g, n]
             d_diagonal[g, n] += d_sum * seen[b, n]
     add_product(d_left[g], (own if own.size else seen).T, step[:, g])
-    own.fill(0)  # it takes its own gradient
+    own.fill(0)  # the buffer is reused for its own gradient
     add_product(own if own.size else d_seen, step[:, g], left[g])
     if own.size:
         add_product(d_right[g], own.T, seen)

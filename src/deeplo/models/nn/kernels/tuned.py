@@ -48,7 +48,7 @@ class TunedSteps(torch.autograd.Function):
             d_state.numpy(),
             as_arrays(d_right, d_left, d_diagonal),
         )
-        torch.autograd.graph.increment_version(d_projected)  # so that a second pass is refused, and not wrong
+        torch.autograd.graph.increment_version(d_projected)  # makes a second backward pass raise an error
         return None, d_projected, d_state[0], d_state[1], None, d_right, d_left.mT, d_diagonal
 
 
