@@ -52,7 +52,7 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Answer:
-    """`rows` begin with the winner. `best` is the folder name of its refit, and `expected` its corrected score."""
+    """A comparison's result. `rows` begin with the winner; `best` names its refit, and `expected` is its score."""
 
     metric: str
     labels: Mapping[str, int]

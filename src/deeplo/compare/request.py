@@ -18,7 +18,7 @@ _DURATION = re.compile(r"(\d*\.?\d+) ?(min|[smh]|$)")
 
 @dataclass(frozen=True)
 class CompareRequest:
-    """`budget` is in seconds. `named` has the options that the user listed, for each group that they narrowed."""
+    """A comparison's arguments. `budget` is in seconds, and `named` has the options that the user listed, by group."""
 
     budget: float
     pretrained: bool

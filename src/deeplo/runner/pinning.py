@@ -13,7 +13,7 @@ from deeplo.training.settings import TrainerSettings
 
 
 class Pinner:
-    """Each encoder is looked up once, so all runs of a command share its commit.
+    """Pins encoders and devices. Each encoder is looked up once, so all runs of a command share its commit.
 
     `to_download` lists the encoders that a dry run did not find on disk. A dry run never uses the network.
     """

@@ -69,7 +69,7 @@ def mixed(first: Rows, second: Rows, shares: Sequence[float]) -> Rows:
 
 
 class MixedVectors(Vectors):
-    """`matrix` holds the mixed rows of `words`. Others are mixed when asked for, since a generic table is vast."""
+    """A mixture of two tables. Only the rows of `words` are stored; others are computed, as a generic table is vast."""
 
     def __init__(self, words: Sequence[str], matrix: Rows, views: Sequence[View], shares: Sequence[float]) -> None:
         super().__init__(words, matrix)

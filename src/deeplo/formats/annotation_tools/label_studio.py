@@ -115,7 +115,7 @@ def _spans(result: list[dict[str, Any]], path: Path, line: int) -> Annotation:
 
 
 def _chosen_tags(tags: list[str], annotations: Sequence[Annotation], given: int | str | None, path: Path) -> list[str]:
-    """Several `<Labels>` tags are one set of labels, unless their spans overlap: then they are separate layers."""
+    """Choose the `<Labels>` tags to read. Several are one set of labels, unless their spans overlap."""
     if given is not None:
         return [named_key(given, tags, LABEL_KEY, path)]
     for annotation in annotations:

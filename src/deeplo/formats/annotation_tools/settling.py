@@ -34,7 +34,7 @@ class Tally:
         self._places: dict[str, tuple[Path, int]] = {}
 
     def add(self, what: str, text: AnnotatedText, count: int = 1) -> None:
-        """`what` has `{}` in place of the count."""
+        """Count an event. `what` is its message, with `{}` in place of the count."""
         if count:
             self._counts[what] += count
             self._places.setdefault(what, (text.path, text.line))

@@ -16,7 +16,7 @@ from deeplo.formats.text_file import TextFile
 
 
 class ConlluView(View):
-    """An example is a sentence, or with `of_words` one word. A word that is added gets a sentence of its own."""
+    """A treebank's examples: sentences or, with `of_words`, words. An added word gets a sentence of its own."""
 
     def __init__(self, file: TextFile, field: Field, of_words: bool = False) -> None:
         self.document = column_document(file.path, file.encoding, is_conllu=True)

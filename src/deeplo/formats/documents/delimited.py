@@ -19,7 +19,7 @@ _MARK = "\ufeff"
 
 
 class DelimitedDocument(Document):
-    """The copy is UTF-8. It has a byte-order mark if the file had one or had another encoding, unless it is CoNLL-U."""
+    """A text table, copied as UTF-8. It gets a byte-order mark if it had one or another encoding, unless CoNLL-U."""
 
     def can_keep(self, output: Path | None) -> bool:
         extension = "" if output is None else output.suffix.lower()

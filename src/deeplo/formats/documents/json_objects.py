@@ -12,7 +12,7 @@ from deeplo.formats.tables.row import Row
 
 
 class JsonDocument(Document):
-    """The copy has an object on each line, even where the file held one list of them."""
+    """A JSON file. Its copy has an object on each line, even where the file held one list of them."""
 
     def can_keep(self, output: Path | None) -> bool:
         return output is not None and output.suffix.lower() == ".jsonl"

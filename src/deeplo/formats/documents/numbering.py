@@ -9,7 +9,7 @@ from deeplo.formats.tables.row import plain
 
 
 class Numbering:
-    """`columns` has the cells of each sentence, for every column but those of the words and the labels."""
+    """Finds the numbering in `columns`, which has each sentence's cells for every column but words and labels."""
 
     def __init__(self, columns: Mapping[int, Sequence[Sequence[str]]], header: Sequence[str]) -> None:
         self._sentences: dict[int, set[str]] = {}

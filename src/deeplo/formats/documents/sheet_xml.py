@@ -66,7 +66,7 @@ class Package:
 
 
 class SheetXml:
-    """`rows` has the row elements by line."""
+    """The XML of one sheet. `rows` has the row elements by line."""
 
     def __init__(self, package: Package, title: str) -> None:
         self.package, self.title = package, title

@@ -21,7 +21,7 @@ _OF_A_MODEL = ("prediction", "confidence", "tokenconfidences")
 
 
 class TableView(View):
-    """`lines` has the rows of each example, by the first. A `unit` is what one row holds.
+    """A table's examples. `lines` maps each one's first row to all its rows, and `unit` says what one row holds.
 
     A row of the unit "word" is an example of its own, as in normalization; those of "token" make up a sentence.
     """

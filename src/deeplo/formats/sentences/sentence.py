@@ -21,7 +21,7 @@ class Contraction(NamedTuple):
 
 @dataclass
 class Sentence:
-    """`lines` has each word's line number. `tags` is empty if labels were not asked for, and a missing tag is ""."""
+    """Words with their line numbers. `tags` is empty if labels were not asked for, and a missing tag is ""."""
 
     words: list[str] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)

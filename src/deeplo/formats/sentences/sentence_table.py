@@ -32,7 +32,7 @@ _HOW_SPLIT = {
 
 
 class SentenceTable:
-    """`word_column` is None if the rows do not hold sentences. Without `choose`, labels are not read.
+    """Reads a sentence from each row, or has `word_column` None if it cannot. Without `choose`, labels are not read.
 
     A cell that has tags is split so that they line up with its words, and any other by the `segmenter`.
     """

@@ -50,7 +50,7 @@ class Tier(NamedTuple):
 
 @dataclass(frozen=True)
 class Grid:
-    """Words start in column `start`, or with `is_spaced` are all in that column. Columns count from 0.
+    """A sheet's layout. Words start in column `start` (from 0), or with `is_spaced` are all in that column.
 
     `period` is the number of rows in a sentence, where nothing else shows its end.
     """

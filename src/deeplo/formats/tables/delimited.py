@@ -22,7 +22,7 @@ class QuotingError(InputError):
 
 @dataclass(frozen=True)
 class Dialect:
-    """With an empty `quote`, quotation marks are text. If `is_padded`, spaces may stand around quoted cells."""
+    """How cells are separated. An empty `quote` means no quoting; `is_padded` allows spaces around quoted cells."""
 
     delimiter: str
     quote: str = '"'

@@ -21,7 +21,7 @@ TABLE_EXTENSIONS = (".csv", ".tsv", ".jsonl", ".xlsx")
 
 @dataclass(frozen=True)
 class Table:
-    """Each call of `rows` starts from the top, and gives every row: titles, the header, and empty ones without cells.
+    """An open table. Each call of `rows` yields every row from the top, including titles, the header and empty rows.
 
     The keys of JSON Lines come first, as a header on line 0.
     """
