@@ -17,6 +17,7 @@ _PUBLIC = {
     "deeplo.core.task": ("Task",),
     "deeplo.core.vectors.table": ("Vectors",),
     "deeplo.datasets.dataset": ("Dataset",),
+    "deeplo.datasets.resource": ("Loaded", "Resource"),
     "deeplo.models.kinds": ("register",),
     "deeplo.models.saving": ("load_model", "save_model"),
     "deeplo.api.predictor": ("load",),

@@ -1,14 +1,9 @@
-from dataclasses import replace
-
-import pytest
-
-from deeplo import Data, Offers, Refusal, Target
+from deeplo import Offers, Refusal
 from deeplo.core.learner import check_granting
-from deeplo.core.needs import AUXILIARY, IMAGES, POOL, TARGET_TEXT, VECTORS, auxiliary_target, auxiliary_tasks
-from deeplo.corpora.generated.toy_captions import ToyCaptions
+from deeplo.core.needs import AUXILIARY, POOL, VECTORS, auxiliary_target, auxiliary_tasks
 from deeplo.tasks import task_named
 
-TASK = task_named("translation")
+TASK = task_named("pos")
 
 
 class Needy:
@@ -31,12 +26,3 @@ def test_auxiliary_targets_are_read_back_whatever_their_names():
     have = {POOL, auxiliary_target("a:b", "ner"), auxiliary_target("more", None)}
     assert auxiliary_tasks(have) == {"a:b": "ner", "more": ""}
     assert auxiliary_tasks({AUXILIARY}) == {AUXILIARY: ""}
-
-
-@pytest.mark.parametrize("training", ["real", "general", "monolingual"])
-def test_data_has_the_pictures_and_the_target_text_that_its_dataset_announced(training):
-    dataset = ToyCaptions(sentences=4, training=training)
-    corpora = dataset.load(TASK)
-    data = Data({"main": Target(TASK, corpora["train"].examples)})
-    data = replace(data, resources={role: corpus.examples for role, corpus in corpora.items()})
-    assert data.have() & {IMAGES, TARGET_TEXT} == dataset.have()

@@ -2,8 +2,8 @@ import pytest
 
 from deeplo import InputError
 from deeplo.corpora.tagging.ewt import Ewt
-from deeplo.datasets.auxiliary import load_auxiliaries, with_columns
 from deeplo.datasets.downloads import Pin
+from deeplo.datasets.resources.auxiliary import load_auxiliaries, with_columns
 from deeplo.tasks import task_named
 
 SRL = task_named("srl")

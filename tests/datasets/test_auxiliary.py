@@ -2,8 +2,8 @@ import pytest
 
 from deeplo import InputError
 from deeplo.corpora.generated.toy import Toy
-from deeplo.datasets.auxiliary import load_auxiliaries, with_columns
-from deeplo.datasets.dataset import Auxiliary, Dataset
+from deeplo.datasets.dataset import Dataset
+from deeplo.datasets.resources.auxiliary import Auxiliary, load_auxiliaries, with_columns
 from deeplo.datasets.splits import draw
 from deeplo.tasks import task_named
 

@@ -7,8 +7,8 @@ from deeplo.corpora.classification.short_texts import Grocery, Yahoo
 from deeplo.corpora.generated.toy import Toy
 from deeplo.datasets.dataset import Dataset
 from deeplo.datasets.downloads import Pin
-from deeplo.datasets.feedback import with_simulated_feedback
-from deeplo.datasets.noisy import load_noisy
+from deeplo.datasets.resources.feedback import with_simulated_feedback
+from deeplo.datasets.resources.noisy import load_noisy
 from deeplo.datasets.splits import draw
 from deeplo.resources.feedback import feedback_of
 from deeplo.tasks import task_named
@@ -74,11 +74,11 @@ def test_simulated_feedback_has_the_asked_share_wrong_and_spares_the_test_set(er
 )
 def test_settings_that_cannot_work_are_refused(settings):
     with pytest.raises(InputError, match="feedback"):
-        Toy(**settings)
+        Toy(**settings).require_fit_for(TASK)
 
 
 def test_feedback_is_refused_for_tagging():
-    with pytest.raises(InputError, match="task=classification"):
+    with pytest.raises(InputError, match="for classification"):
         Toy(feedback_noise=0.0).load(task_named("pos"))
 
 

@@ -8,7 +8,7 @@ from deeplo import Data, InputError, Offers, Target
 from deeplo.core.needs import GAZETTEER
 from deeplo.corpora.generated.toy import Toy
 from deeplo.datasets.dataset import Dataset
-from deeplo.datasets.noisy import load_noisy
+from deeplo.datasets.resources.noisy import load_noisy
 from deeplo.datasets.splits import draw
 from deeplo.models.baselines.gazetteer import GazetteerLookup
 from deeplo.report.details import details

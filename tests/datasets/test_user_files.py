@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 
 from deeplo.core.errors import InputError
-from deeplo.datasets.auxiliary import load_auxiliaries, with_columns
-from deeplo.datasets.dataset import Auxiliary, Dataset
+from deeplo.datasets.dataset import Dataset
 from deeplo.datasets.problems import places_to_check
+from deeplo.datasets.resources.auxiliary import Auxiliary, load_auxiliaries, with_columns
 from deeplo.datasets.splits import draw
 from deeplo.tasks import task_named
 

@@ -11,8 +11,8 @@ from deeplo import Context, Data, InputError, Target, check_learner
 from deeplo.core.events import Measure
 from deeplo.corpora.generated.toy import Toy
 from deeplo.corpora.language_modelling.twins import Twins
-from deeplo.datasets.auxiliary import load_auxiliaries
-from deeplo.datasets.word_pairs import read_word_pairs
+from deeplo.datasets.resources.auxiliary import load_auxiliaries
+from deeplo.datasets.resources.dictionaries import read_word_pairs
 from deeplo.models.language.log_bilinear import LogBilinear
 from deeplo.models.language.lstm import Lstm
 from deeplo.strategies.vectors.correspondence import Correspondence
@@ -27,7 +27,9 @@ MODEL = LogBilinear(embedding_size=6, window=2, trainer=TrainerSettings(max_epoc
 TWINS = Twins(text=Toy(sentences=400), words=60, overlap=0.1)
 MAIN = Target(TASK, TWINS.load(TASK)["train"].examples)
 SECOND = load_auxiliaries(TWINS, TASK)["second"].target(MAIN, frozenset())
-DATA = Data({"main": MAIN, "second": SECOND}, resources=TWINS.resources())
+DATA = Data(
+    {"main": MAIN, "second": SECOND}, resources={"test_dictionary": TWINS.built_in_resources()["test_dictionary"]()}
+)
 
 
 @functools.cache

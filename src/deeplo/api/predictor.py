@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from deeplo.api.more_icons import icon_task
 from deeplo.api.tool_predictions import annotate_for_tool
 from deeplo.core.errors import InputError, Notice, require
 from deeplo.core.examples import Prediction
@@ -21,10 +22,7 @@ from deeplo.formats.sentences.conllu import COLUMNS
 from deeplo.formats.sentences.running_text import split_words
 from deeplo.formats.tables.row import NoSuchColumnError
 from deeplo.models.saving import MANIFEST, load_model, read_manifest
-from deeplo.resources.icon_table import read_icons
-from deeplo.resources.icons import some_of
 from deeplo.tasks import task_named
-from deeplo.tasks.language_modelling.icons import IconModelling
 from deeplo.tasks.prediction_inputs import other_text_column, require_column, texts_of
 
 AnyPath = str | os.PathLike[str]
@@ -128,21 +126,8 @@ def load(
             return Predictor(task_named(str(manifest.get("task"))).with_settings(settings), model, **facts)
         except (KeyError, TypeError, ValueError):
             raise InputError("The task's settings here are damaged. Copy the model again.", folder / MANIFEST) from None
-    task = IconModelling.restored(settings if k is None else settings | {"k": k})
-    predictor = Predictor(task, model, **facts)
-    return predictor if icons is None else _with_more_icons(predictor, task, Path(icons).expanduser())
-
-
-def _with_more_icons(predictor: Predictor, task: IconModelling, path: Path) -> Predictor:
-    more = read_icons(path)
-    grown = task.with_more(more.icons, path)
-    if not hasattr(predictor.model, "take_icons"):
-        raise InputError("This model cannot take new icons. Train again with them, or with model=icon_lstm.", path)
-    suggested, notices = predictor.model.take_icons(grown.index), list(more.notices)
-    if lost := [icon.name for icon in grown.icons[len(task.icons) :] if icon.item not in suggested]:
-        advice = "Each needs a term of its own with a known word, and a model whose unseen_weight is above 0."
-        notices.append(Notice(f"New icons that will never be suggested: {some_of(lost)}. {advice}", path))
-    return replace(predictor, task=grown, notices=notices)
+    task, notices = icon_task(settings, model, k, None if icons is None else Path(icons).expanduser())
+    return Predictor(task, model, notices=notices, **facts)
 
 
 def _model_folder(path: Path) -> Path:

@@ -6,13 +6,12 @@ from pathlib import Path
 from deeplo.cli.command import Command, Outcome
 from deeplo.cli.keys import READ_KEYS, listed, overwrites, plain_keys, read_options
 from deeplo.config.build import typed
-from deeplo.core.errors import require
+from deeplo.core.errors import amount, require
 from deeplo.core.examples import nfc
 from deeplo.core.system.windows import shell_words
 from deeplo.labelling.accept import Request, accept, labelled_file, ledger_of
 from deeplo.labelling.batch_files import read_batch
 from deeplo.labelling.ledger import Ledger
-from deeplo.report.tables import amount
 
 _LAYOUT = ("format", "text_column", "label_column")
 _PATH_KEYS = ("input", "output", "out", "dataset.train")

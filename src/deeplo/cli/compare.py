@@ -19,11 +19,11 @@ from deeplo.compare.request import CompareRequest
 from deeplo.compare.runs import FoldRequest, RefitRequest
 from deeplo.compare.search_space import SearchSpace
 from deeplo.config.compose import Configs
-from deeplo.core.errors import require
+from deeplo.core.errors import amount, require
 from deeplo.report.comparison import duration
 from deeplo.report.console import Messages, console_for
 from deeplo.report.studies import Study
-from deeplo.report.tables import Table, amount
+from deeplo.report.tables import Table
 from deeplo.report.terminal.live import LiveRanking
 from deeplo.report.terminal.reading import download, read_aloud
 from deeplo.runner import inputs

@@ -7,8 +7,7 @@ from deeplo.api.predictor import load
 from deeplo.cli.command import Command, Outcome
 from deeplo.cli.keys import READ_KEYS, listed, number_or_text, overwrites, plain_keys, read_options
 from deeplo.config.build import typed
-from deeplo.core.errors import require
-from deeplo.report.tables import amount
+from deeplo.core.errors import amount, require
 
 _HOW = ("output_format", "overwrite", "plugins", "k")
 _ICONS = "dataset.icons"

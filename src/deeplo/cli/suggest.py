@@ -9,13 +9,12 @@ from deeplo.cli.keys import number_or_text, overwrites
 from deeplo.config.arguments import split_argument
 from deeplo.config.build import build
 from deeplo.config.compose import Configs
-from deeplo.core.errors import InputError, require
+from deeplo.core.errors import InputError, amount, require
 from deeplo.core.system.windows import shell_words
 from deeplo.labelling.batch_files import require_batches
 from deeplo.labelling.ledger import Labelled, Ledger
 from deeplo.labelling.suggest import Request, suggest
 from deeplo.report.console import Messages
-from deeplo.report.tables import amount
 from deeplo.report.terminal.progress import SweepProgress
 from deeplo.report.terminal.reading import one_line
 from deeplo.runner.job import Components

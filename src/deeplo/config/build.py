@@ -140,10 +140,16 @@ def _parameters(target: str) -> tuple[dict[str, Any], list[str], bool]:
     every = inspect.signature(constructor).parameters.values()
     named = [each for each in every if each.kind not in (each.VAR_KEYWORD, each.VAR_POSITIONAL)]
     return (
-        {each.name: hints.get(each.name, Any) for each in named},
+        {each.name: hints.get(each.name, _annotation(each)) for each in named},
         [each.name for each in named if each.default is each.empty],
         any(each.kind is each.VAR_KEYWORD for each in every),
     )
+
+
+def _annotation(parameter: inspect.Parameter) -> Any:
+    """The type of a parameter that only the signature has, such as a resource's key in a dataset."""
+    is_unknown = parameter.annotation is parameter.empty or isinstance(parameter.annotation, str)
+    return Any if is_unknown else parameter.annotation
 
 
 def _dotted(key: str, name: str) -> str:

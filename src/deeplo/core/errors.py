@@ -3,7 +3,7 @@
 import difflib
 import errno
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -104,3 +104,10 @@ def quoted(text: str, longest: int = 40) -> str:
 
 def nothing_in(path: Path, what: str) -> InputError:
     return InputError(f"There is no {what} in this file. Check that it is the right one.", path)
+
+
+def amount(counts: Mapping[str, int]) -> str:
+    """Format counts, such as `31 sentences, 478 tokens` or `200 examples`."""
+    nouns = {"examples": "sentence" if "tokens" in counts else "example", "predicates": "predicate", "tokens": "token"}
+    shown = {unit: count for unit, count in counts.items() if unit != "examples" or "predicates" not in counts}
+    return ", ".join(f"{count:,} {nouns[unit]}{'' if count == 1 else 's'}" for unit, count in shown.items())

@@ -11,7 +11,7 @@ from deeplo.core.events import Event
 from deeplo.core.examples import MAIN, Example
 from deeplo.core.images import image_of
 from deeplo.core.model import Model
-from deeplo.core.needs import ANNOTATOR, ICONS, IMAGES, POOL, TARGET_SENTENCES, TARGET_TEXT, VECTORS, auxiliary_target
+from deeplo.core.needs import ANNOTATOR, IMAGES, POOL, TARGET_SENTENCES, VECTORS, auxiliary_target
 from deeplo.core.system.files import cache_folder
 from deeplo.core.task import Task
 from deeplo.core.vectors.table import Vectors
@@ -51,10 +51,8 @@ class Data:
 
     def have(self) -> frozenset[str]:
         """What it holds, in the words of `Learner.check`."""
-        sentences = self.resources.get(TARGET_SENTENCES, ())
-        given = {POOL: self.pool, VECTORS: self.vectors, ANNOTATOR: self.annotator, TARGET_TEXT: sentences}
-        given[ICONS] = self.main.task.has_icons
-        given[IMAGES] = any(map(image_of, chain(self.main.train, sentences)))
+        given = {POOL: self.pool, VECTORS: self.vectors, ANNOTATOR: self.annotator}
+        given[IMAGES] = any(map(image_of, chain(self.main.train, self.resources.get(TARGET_SENTENCES, ()))))
         auxiliary = (auxiliary_target(name, each.task.name) for name, each in self.targets.items() if name != MAIN)
         return frozenset([*(name for name, value in given.items() if value), *self.resources, *auxiliary])
 

@@ -51,7 +51,6 @@ class Task(ABC):
     unit: ClassVar[Literal["tokens", "examples"]] = "examples"
     has_focus: ClassVar[bool] = False
     """Its labels depend on `Example.focus`, so a model that does not see that cannot learn them."""
-    has_icons: ClassVar[bool] = False
 
     @property
     @abstractmethod

@@ -1,40 +1,22 @@
 """The user's files, and the base of every named dataset."""
 
 import functools
+import inspect
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any, ClassVar, Literal
+from typing import Any, TypeVar, cast
 
-from deeplo.core.errors import InputError, require, require_at_least
-from deeplo.core.examples import MAIN, Corpus, nfc
-from deeplo.core.needs import (
-    ANNOTATOR,
-    AUXILIARY,
-    DICTIONARY,
-    GAZETTEER,
-    ICONS,
-    IMAGES,
-    NOISY,
-    PARALLEL,
-    POOL,
-    SYNTHETIC,
-    TARGET_SENTENCES,
-    TARGET_TEXT,
-    TEST_DICTIONARY,
-    auxiliary_target,
-)
+from deeplo.core.errors import InputError, require
+from deeplo.core.examples import Corpus
+from deeplo.core.needs import ANNOTATOR, POOL, TARGET_SENTENCES
 from deeplo.core.read_options import ReadOptions
 from deeplo.core.system.files import content_hash
 from deeplo.core.task import Task
 from deeplo.datasets.downloads import Pin
-from deeplo.datasets.icon_sets import IconSource, icon_pins, with_icons
+from deeplo.datasets.resource import Resource, registry
 from deeplo.datasets.split_options import SplitOptions
 from deeplo.datasets.user_files import read_role, with_pool
-from deeplo.datasets.word_pairs import read_word_pairs
-from deeplo.formats.text_file import TextFile
-from deeplo.resources.gazetteer import MatchRules
-from deeplo.resources.name_lists import NameLists, read_name_lists
 from deeplo.tasks.translation.images import require_one_width
 from deeplo.tasks.translation.scores import bleu_tokenizer_for
 from deeplo.tasks.translation.task import Translation
@@ -43,71 +25,49 @@ Labelled = Path | tuple[Path, ...]
 """One file or several. In translation, files of plain text are the aligned sides of pairs."""
 
 SPLITS = ("train", "dev", "test")
-_ROLES = (*SPLITS, "unlabelled", PARALLEL, SYNTHETIC, TARGET_SENTENCES)
+OWN_ROLES = (*SPLITS, "unlabelled")
+"""The roles that belong to no resource."""
+
+R = TypeVar("R", bound=Resource)
+
+
+class _TakesResourceKeys(type):
+    """Lets a dataset's constructor take the keys of each registered resource, as in `Dataset(noisy=path)`."""
+
+    def __call__(cls, *, resources: Mapping[str, Resource] | None = None, **keys: Any) -> Any:
+        given = dict(resources or {})
+        for name, kind in registry().items():
+            own = {each.name: keys.pop(each.name) for each in fields(kind) if each.name in keys}
+            if (resource := replace(given.pop(name, kind()), **own)) != kind():
+                given[name] = resource
+        return super().__call__(resources=given, **keys)
+
+    @property
+    def __signature__(cls) -> inspect.Signature:
+        constructors = (cast(Any, cls).__init__, *registry().values())
+        every = (each for one in constructors for each in inspect.signature(one).parameters.values())
+        return inspect.Signature([each.replace(kind=each.KEYWORD_ONLY) for each in every if each.name != "self"])
 
 
 @dataclass(frozen=True, kw_only=True)
-class Auxiliary:
-    """Labels for another target: from its own files or a named `dataset`, or else from a `column` of the main file.
-
-    `task` is the main task unless given. `size` limits it to its first tokens or examples.
-    """
-
-    task: str | None = None
-    train: Path | None = None
-    dev: Path | None = None
-    column: int | str | None = None
-    dataset: "Dataset | None" = None
-    size: int | None = None
-
-    def __post_init__(self) -> None:
-        require(self.train or self.dataset or self.column, "Give it a file as train, or a column of the main file.")
-        require_at_least(1, size=self.size)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Dataset(SplitOptions, ReadOptions):
+class Dataset(SplitOptions, ReadOptions, metaclass=_TakesResourceKeys):
     """Where examples come from, and how many of them a run may use.
 
-    A named dataset adds `pins` and `built_in`, and may have noisy labels or name lists of its own. A file that the
-    user gives takes the place of its split.
+    A named dataset defines `tasks` and `built_in`, and perhaps `pins` and `built_in_resources`. A file that the user
+    gives takes the place of its split. `resources` holds the settings of all that it has besides labels.
     """
-
-    has_noisy_labels: ClassVar[bool] = False
-    has_name_lists: ClassVar[bool] = False
 
     train: Labelled | None = None
     dev: Labelled | None = None
     test: Labelled | None = None
     unlabelled: Labelled | None = None
-    parallel: Labelled | None = None
-    synthetic: Labelled | None = None
-    target_text: Path | None = None
-    dictionary: Path | None = None
-    test_dictionary: Path | None = None
-    noisy: Path | None = None
-    gazetteers: Path | None = None
-    gazetteer_rules: MatchRules = field(default_factory=MatchRules)
-    icons: IconSource | None = None
-    icon_sequences: Literal["mixed", "pure"] = "mixed"
-    auxiliary: Path | Mapping[str, Auxiliary] | None = field(default=None, hash=False)
     language: str | None = None
+    resources: Mapping[str, Resource] = field(default_factory=dict, hash=False)
     train_is_accepted: bool = False
     """`accept` wrote train, in the usual layout, so the keys that describe files are about the others."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.feedback_noise is not None:
-            message = "feedback_noise simulates feedback from train's labels. Drop dataset.feedback and .unlabelled."
-            require(not (self.feedback or self.unlabelled), message)
-        require(
-            not (self.transductive and self.has_feedback),
-            "transductive would leak the scored texts' feedback. Drop one.",
-            key="transductive",
-        )
-        require(
-            MAIN not in self.auxiliaries(), f"auxiliary cannot hold a target named {MAIN}. Rename it.", key="auxiliary"
-        )
         if self.language is not None and (languages := self.languages()) is not None:
             advice = f"Choose from: {', '.join(languages)}." if languages else "It has no choice of language. Drop it."
             require(
@@ -132,57 +92,40 @@ class Dataset(SplitOptions, ReadOptions):
         """Its own examples, by split."""
         return {}
 
-    def built_in_noisy(self, task: Task) -> Corpus | None:
-        return None
+    def built_in_resources(self) -> Mapping[str, Any]:
+        """Its own resources, by name. Each resource says what it expects; anything slow to read is a function."""
+        return {}
 
-    def built_in_lists(self) -> NameLists | None:
-        return None
+    def resource(self, kind: type[R]) -> R:
+        """The settings of one of deeplo's own resources."""
+        return cast(R, self.resources.get(kind.name) or kind())
 
-    def noisy_corpus(self, task: Task) -> Corpus | None:
-        """Read apart from `load`, since it is large and most learners have no use for it."""
-        return _load_noisy(replace(self.source(), auxiliary=None), task, self.noisy and content_hash(self.noisy))
-
-    def name_lists(self) -> NameLists | None:
-        return self.built_in_lists() if self.gazetteers is None else read_name_lists(self.gazetteers, self.encoding)
-
-    def auxiliaries(self) -> Mapping[str, Auxiliary]:
-        if isinstance(self.auxiliary, Path):
-            return {AUXILIARY: Auxiliary(train=self.auxiliary)}
-        return self.auxiliary or {}
+    def given(self) -> list[Resource]:
+        """The resources that the user or the named dataset gives."""
+        every = {name: kind() for name, kind in registry().items()} | dict(self.resources)
+        return [each for each in every.values() if each.is_given(self)]
 
     def all_pins(self) -> list[Pin]:
-        named = (each.dataset for each in self.auxiliaries().values() if each.dataset is not None)
-        return [*icon_pins(self.icons), *(pin for dataset in (self, *named) for pin in dataset.pins())]
+        return [*self.pins(), *(pin for each in self.given() for pin in each.pins(self))]
 
-    def trains_on_parallel(self) -> bool:
-        """With no pairs from the domain itself, the general ones are all the labels there are."""
+    def lacks_train(self) -> bool:
+        """Whether it has no training examples from its own domain, so that a resource may stand in for them."""
         return self.train is None and self.tasks() is None
 
     def paths(self, task: Task | None = None) -> dict[str, tuple[Path, ...]]:
-        """The user's files of examples, by role. To a task of translation, the target text is among them."""
-        given = {role: getattr(self, role) for role in (*SPLITS, "unlabelled", PARALLEL, SYNTHETIC)}
-        given[TARGET_SENTENCES] = self.target_text if task and task.kind == "translation" else None
-        if self.trains_on_parallel():
-            given["train"] = given.pop(PARALLEL)
+        """The user's files of examples, by role. Some resources have a role only for some tasks."""
+        given = {role: getattr(self, role) for role in OWN_ROLES}
+        for resource in self.resources.values():
+            given |= resource.roles(self, task)
         return {role: each if isinstance(each, tuple) else (each,) for role, each in given.items() if each}
 
     def files(self) -> dict[str, Path]:
         """For each role, the file that holds its inputs."""
         return {role: paths[0] for role, paths in self.paths().items()}
 
-    @property
-    def has_feedback(self) -> bool:
-        return bool(self.feedback) or self.feedback_noise is not None
-
     def require_fit_for(self, task: Task) -> None:
-        require(task.kind == "classification" or not self.has_feedback, "Feedback is for task=classification. Drop it.")
-        require(
-            task.kind == "language_modelling" or not self.icons,
-            "dataset.icons is for task=language_modelling. Drop it.",
-        )
-        require(task.kind == "translation" or not self.images, "dataset.images is for task=translation. Drop it.")
-        has_pairs = task.kind in ("translation", "transduction") or not (self.parallel or self.synthetic)
-        require(has_pairs, "dataset.parallel and .synthetic are for translation and normalization. Drop them.")
+        for resource in self.given():
+            resource.require_fit_for(self, task)
         if (tasks := self.tasks()) is None:
             message = "Give your labelled file as dataset.train=FILE, or pick a dataset from `deeplo list`."
             require("train" in self.files(), message)
@@ -193,19 +136,9 @@ class Dataset(SplitOptions, ReadOptions):
         """What it gives a learner besides labels. Given the task, it reads train to look for rows without a label."""
         has_rest = self.size is not None and self.unlabelled is None
         has_pool = has_rest or self.unlabelled or self.transductive or (task and self._has_unlabelled_rows(task))
-        has_lists = self.gazetteers or self.has_name_lists
-        offered = {
-            POOL: has_pool,
-            ANNOTATOR: has_rest and not self.transductive,
-            TARGET_TEXT: self.target_text,
-            SYNTHETIC: self.synthetic,
-            IMAGES: self.images,
-            ICONS: self.icons,
-            GAZETTEER: has_lists,
-            NOISY: self.noisy or self.has_noisy_labels or (has_pool and (has_lists or self.has_feedback)),
-        }
-        auxiliary = (auxiliary_target(name, each.task) for name, each in self.auxiliaries().items())
-        return frozenset([*(name for name, is_offered in offered.items() if is_offered), *auxiliary])
+        own = {POOL: has_pool, ANNOTATOR: has_rest and not self.transductive}
+        provided = (name for each in self.given() for name in each.provides(self, bool(has_pool)))
+        return frozenset([*(name for name, is_there in own.items() if is_there), *provided])
 
     def _has_unlabelled_rows(self, task: Task) -> bool:
         if "train" not in self.paths() or task.kind == "language_modelling":
@@ -215,40 +148,35 @@ class Dataset(SplitOptions, ReadOptions):
         except (InputError, OSError):
             return True  # so that the file's own error, which `load` raises, is not hidden behind the lack of a pool
 
-    def resources(self) -> dict[str, Any]:
-        """What becomes `Data.resources`."""
-        files = {DICTIONARY: self.dictionary, TEST_DICTIONARY: self.test_dictionary}
-        pairs = {name: read_word_pairs(path, self.encoding) for name, path in files.items() if path is not None}
-        if self.target_text is None:
-            return pairs
-        lines = TextFile(self.target_text, self.encoding).lines()
-        return pairs | {TARGET_TEXT: tuple(nfc(line.strip()) for _, line in lines if line.strip())}
-
     def source(self) -> "Dataset":
-        """The dataset without what only concerns the draw. Runs with equal sources read the same examples."""
-        return replace(self, **asdict(SplitOptions()))
+        """The dataset without the settings that only concern splitting. Runs with equal sources read the same."""
+        resources = {name: each for name, each in self.resources.items() if each.is_read}
+        return replace(self, resources=resources, **asdict(SplitOptions()))
 
     def task_for(self, task: Task) -> Task:
-        """The task as this data poses it: icons are what is modelled, and BLEU's tokenizer suits the translations."""
+        """The task as this data poses it. A resource may change it, and BLEU's tokenizer suits the translations."""
+        for resource in self.given():
+            task = resource.task_for(self, task)
         if isinstance(task, Translation) and task.bleu_tokenizer == "auto":
             role = next((role for role in SPLITS if role in self.paths()), None)
             references = [str(example.label) for example in self.read(task, role).examples] if role else []
             return replace(task, bleu_tokenizer=bleu_tokenizer_for(references))
-        return task if self.icons is None else with_icons(task, self.icons, self.icon_sequences, self.encoding)
+        return task
 
     def load(self, task: Task) -> Mapping[str, Corpus]:
         """The corpora by role: `train`, and any of the others. Recent ones are kept in memory."""
         self.require_fit_for(task)
         task = self.task_for(task)
         read = [path for paths in (*self.paths(task).values(), [self.images]) for path in paths if path]
-        return _load(replace(self.source(), auxiliary=None), task, tuple(map(content_hash, read)))
+        with_roles = {name: each for name, each in self.resources.items() if each.roles(self, task)}
+        return _load(replace(self.source(), resources=with_roles), task, tuple(map(content_hash, read)))
 
     def read(self, task: Task, role: str) -> Corpus:
         """The user's files for one role."""
         options = self.read_options()
         if isinstance(task, Translation):  # so that one reading serves before and after `task_for`
             task = replace(task, bleu_tokenizer="auto")
-        if role in ("unlabelled", PARALLEL, SYNTHETIC) or (role == "train" and self.train is None):
+        if role not in (*SPLITS, TARGET_SENTENCES) or (role == "train" and self.train is None):
             options = replace(options, images=None)  # pictures belong to the domain's own captions
         if role == "train" and self.train_is_accepted:
             options = replace(options, encoding=None, format=None, text_column=None, label_column=None)
@@ -267,13 +195,5 @@ def _load(dataset: Dataset, task: Task, contents: tuple[str, ...]) -> Mapping[st
     corpora = with_pool(corpora)
     if dataset.images:
         require_one_width(dataset.images, corpora)
-    ordered = {role: corpora[role] for role in _ROLES if role in corpora}
+    ordered = {role: corpora[role] for role in (*OWN_ROLES, *sorted(corpora)) if role in corpora}
     return ordered if dataset.exact_labels else task.harmonised(ordered)
-
-
-@functools.lru_cache(maxsize=2)
-def _load_noisy(dataset: Dataset, task: Task, contents: str | None) -> Corpus | None:
-    if dataset.noisy is None:
-        return dataset.built_in_noisy(task)
-    noisy = task.read(dataset.noisy, dataset.read_options(), NOISY)
-    return noisy if dataset.exact_labels else task.harmonised({**dataset.load(task), NOISY: noisy})[NOISY]

@@ -1,9 +1,9 @@
-"""What the user can say about how a run draws from a dataset."""
+"""What the user can say about how a run splits a dataset."""
 
 from dataclasses import dataclass
 from typing import Literal
 
-from deeplo.core.errors import require, require_at_least
+from deeplo.core.errors import require_at_least
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,12 +17,8 @@ class SplitOptions:
     dev_size: int | None = None
     train_on_dev: bool = False
     transductive: bool = False
-    feedback_noise: float | None = None
-    feedback_errors: Literal["uniform", "confusable"] = "uniform"
 
     def __post_init__(self) -> None:
         require_at_least(1, size=self.size)
         require_at_least(2, folds=self.folds)
         require_at_least(0, dev_size=self.dev_size)
-        if (noise := self.feedback_noise) is not None:
-            require(0 <= noise <= 1, f"feedback_noise must be from 0 to 1, not {noise}.", key="feedback_noise")

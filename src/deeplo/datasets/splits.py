@@ -7,12 +7,10 @@ from typing import Literal
 from deeplo.core.errors import InputError, Notice, require
 from deeplo.core.examples import MAIN, Corpus, Example
 from deeplo.core.learner import Target, seeded
-from deeplo.core.needs import PARALLEL, SYNTHETIC, TARGET_SENTENCES, TARGET_TEXT
 from deeplo.core.sampling import assign_folds, hold_out, named_group, split_groups, take_budget, without_copies_of
 from deeplo.core.task import Task
-from deeplo.datasets.dataset import SPLITS, Dataset
+from deeplo.datasets.dataset import OWN_ROLES, SPLITS, Dataset
 from deeplo.datasets.documents import with_whole_documents
-from deeplo.datasets.feedback import feedback_problems, prepared_feedback
 from deeplo.datasets.grouping import Grouping, grouping_of, without_scored
 from deeplo.datasets.problems import meaningless_score
 
@@ -68,7 +66,11 @@ def stopping_target(task: Task, labelled: Sequence[Example], seed: int) -> Targe
 
 
 def draw(dataset: Dataset, corpora: Mapping[str, Corpus], task: Task, seed: int) -> Splits:
-    corpora = prepared_feedback(dataset, corpora, seed)
+    """Split the corpora for one seed, spend the label budget, and keep whatever is scored out of all the rest."""
+    notices: list[Notice] = []
+    for resource in dataset.given():
+        corpora, found = resource.prepare(dataset, corpora, seed)
+        notices += found
     grouping = grouping_of(dataset, corpora, task)
     train, dev_file, test = (grouping.apply(corpora[split].examples) if split in corpora else () for split in SPLITS)
     is_random = dataset.sample == "random"
@@ -76,9 +78,9 @@ def draw(dataset: Dataset, corpora: Mapping[str, Corpus], task: Task, seed: int)
     dev_source: DevSource | None = "folds" if dataset.folds else "file" if dev else None
     available: Sequence[Example] = train
     held_out: Sequence[Example] = ()
-    notices = [*feedback_problems(dataset, corpora), *grouping.notices]
-    if dataset.parallel and dataset.trains_on_parallel():
-        available = _unscored(train, PARALLEL, [*dev_file, *test], task, notices)
+    notices += grouping.notices
+    if dataset.lacks_train() and "train" in dataset.paths():
+        available = _unscored(train, "parallel", [*dev_file, *test], task, notices)
         require(available, "Every pair of dataset.parallel stands in dev or test. Give other pairs to train on.")
     scored_files = {"dev": () if dataset.train_on_dev else dev_file[: len(dev)], "test": test}
     available = without_scored(available, "train", scored_files, dataset, task, notices)
@@ -126,11 +128,11 @@ def draw(dataset: Dataset, corpora: Mapping[str, Corpus], task: Task, seed: int)
     pool = without_copies_of(hidden, [*(() if dataset.unlabelled else rest), *raw])
     # A named dataset's own captions stay as its published split has them.
     resources = {
-        role: _unscored(grouping.apply(corpora[role].examples), key, hidden, task, notices)
-        if getattr(dataset, key)
-        else corpora[role].examples
-        for role, key in ((PARALLEL, PARALLEL), (SYNTHETIC, SYNTHETIC), (TARGET_SENTENCES, TARGET_TEXT))
-        if role in corpora
+        role: _unscored(grouping.apply(corpus.examples), role.replace(" ", "_"), hidden, task, notices)
+        if role in dataset.paths(task)
+        else corpus.examples
+        for role, corpus in corpora.items()
+        if role not in OWN_ROLES
     }
     stop = without_scored(dev, "dev", {"test": test}, dataset, task, notices)
     meaningless = meaningless_score(dataset, task, {**whole.scored, **({"dev": labelled} if folds else {})}, dev_source)

@@ -9,6 +9,7 @@ from typing import Any
 
 from deeplo.compare.answer import DROPPED, REFIT_FAILED, Row, Verdict
 from deeplo.compare.runs import ENSEMBLE
+from deeplo.core.errors import amount
 from deeplo.core.system.windows import shell_words
 from deeplo.labelling.batch_files import has_batches
 from deeplo.report.console import how_to_predict
@@ -17,7 +18,7 @@ from deeplo.report.exports import finding_row
 from deeplo.report.findings import interval_text, p_text, signed
 from deeplo.report.plots import Plot, differences_plot, forecast_plot
 from deeplo.report.studies import Study
-from deeplo.report.tables import UNDEFINED, Table, amount, number, size_of
+from deeplo.report.tables import UNDEFINED, Table, number, size_of
 from deeplo.stats.verdicts import HELPS, HURTS
 from deeplo.store.finished import FinishedRun
 from deeplo.tasks import task_named

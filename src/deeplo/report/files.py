@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import deeplo
+from deeplo.core.errors import amount
 from deeplo.core.system.files import replacing
 from deeplo.core.system.windows import shell_words
 from deeplo.report.analysis import Analysis
@@ -13,7 +14,7 @@ from deeplo.report.comparison import ComparisonReport
 from deeplo.report.exports import Rows, finding_row, latex, write_csv
 from deeplo.report.savings import query_of
 from deeplo.report.studies import Study
-from deeplo.report.tables import amount, size_of
+from deeplo.report.tables import size_of
 from deeplo.stats.differences import Runs
 from deeplo.store.finished import FinishedRun
 from deeplo.store.results import merged_warnings, result_row

@@ -7,6 +7,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table as RichTable
 
+from deeplo.core.errors import amount
 from deeplo.store.finished import FinishedRun
 from deeplo.store.results import Spread, summarise
 from deeplo.store.runs import Result
@@ -118,13 +119,6 @@ def score_name(run: FinishedRun) -> str:
 def size_of(counts: Mapping[str, int]) -> tuple[str, int]:
     """Return the unit of `dataset.size`, which is the last that a task counts, and the count in that unit."""
     return list(counts.items())[-1]
-
-
-def amount(counts: Mapping[str, int]) -> str:
-    """Format counts, such as `31 sentences, 478 tokens` or `200 examples`."""
-    nouns = {"examples": "sentence" if "tokens" in counts else "example", "predicates": "predicate", "tokens": "token"}
-    shown = {unit: count for unit, count in counts.items() if unit != "examples" or "predicates" not in counts}
-    return ", ".join(f"{count:,} {nouns[unit]}{'' if count == 1 else 's'}" for unit, count in shown.items())
 
 
 def _spread(spread: Spread | None) -> str:

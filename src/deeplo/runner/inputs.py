@@ -23,6 +23,5 @@ def pins_of(found: Sequence[tuple[Task, Dataset]]) -> list[Pin]:
 def read_ahead(found: Sequence[tuple[Task, Dataset]]) -> Iterator[tuple[Task, Dataset, Mapping[str, Corpus]]]:
     """Read the user's own files. Named datasets are known to be sound, so one is read only if it is all there is."""
     for task, dataset in found:
-        auxiliary = (each.train for each in dataset.auxiliaries().values())
-        if any([dataset.files(), dataset.noisy, dataset.gazetteers, *auxiliary]) or len(found) == 1:
+        if dataset.files() or any(each.files() for each in dataset.given()) or len(found) == 1:
             yield task, dataset, dataset.load(task)

@@ -1,11 +1,13 @@
 """One planned run."""
 
+import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from deeplo.config.build import instantiate, leaves, with_paths
 from deeplo.core.learner import Learner, Offers, Refusal
+from deeplo.core.needs import ANNOTATOR, VECTORS
 from deeplo.core.system.files import content_hash
 from deeplo.core.task import Task
 from deeplo.datasets.dataset import Dataset
@@ -30,14 +32,18 @@ class Components:
         return cls(task, dataset, embeddings or None, strategy)._with_labels_to_ask_for()
 
     def _with_labels_to_ask_for(self) -> "Components":
-        """Given all of train, a learner that asks for labels would have none to ask for. It starts from a few."""
-        if self.dataset.size is None and isinstance(answer := self.check(), Refusal) and answer.needs == "annotator":
+        """Start a learner that asks for labels on a small budget, so that the rest of train is left to ask for."""
+        if self.dataset.size is None and isinstance(answer := self.check(), Refusal) and answer.needs == ANNOTATOR:
             return replace(self, dataset=replace(self.dataset, size=STARTING_SIZES[self.task.unit]))
         return self
 
+    @functools.cached_property
+    def have(self) -> frozenset[str]:
+        """The names of what the learner will be given. Planning and running both use this one answer."""
+        return self.dataset.have(self.task) | (set() if self.embeddings is None else {VECTORS})
+
     def check(self) -> Offers | Refusal:
-        have = self.dataset.have(self.task)
-        return self.learner.check(self.task, have if self.embeddings is None else have | {"vectors"})
+        return self.learner.check(self.task, self.have)
 
 
 @dataclass(frozen=True, eq=False)

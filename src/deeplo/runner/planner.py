@@ -115,16 +115,9 @@ def _offers(components: Components, model: Learner, choices: Mapping[str, str]) 
 def _optional_inputs(components: Components, offers: Offers) -> dict[str, bool]:
     """The key of each one that is given, and whether the run uses it."""
     dataset, has_vectors = components.dataset, bool(components.embeddings)
-    inputs = (
-        ("embeddings", has_vectors, offers.uses_vectors),
-        ("dataset.auxiliary", dataset.auxiliary, offers.uses_auxiliary),
-        ("dataset.noisy", dataset.noisy, offers.uses_noisy or (offers.uses_vectors and has_vectors)),
-        ("dataset.feedback", dataset.feedback, offers.uses_noisy or offers.uses_feedback),
-        ("dataset.images", dataset.images, offers.uses_images),
-        ("dataset.synthetic", dataset.synthetic, offers.uses_synthetic),
-        ("dataset.gazetteers", dataset.gazetteers, offers.uses_noisy),
-    )
-    return {key: is_used for key, is_given, is_used in inputs if is_given}
+    usage = (each.usage(dataset, offers, has_vectors) for each in dataset.given())
+    keys = {f"dataset.{key}": is_used for each in usage for key, is_used in each.items()}
+    return ({"embeddings": offers.uses_vectors} if has_vectors else {}) | keys
 
 
 def _notable(choices: Mapping[str, str], config: Mapping[str, Any]) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""Doing one run: draw, fit, score. The test set is seen here and nowhere below."""
+"""Doing one run: split, fit, score. The test set is seen here and nowhere below."""
 
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -9,21 +9,18 @@ from typing import Any
 from deeplo.core.errors import InputError, Notice
 from deeplo.core.events import Event, Listing, Matrix, Measure, Point, Progress, Round
 from deeplo.core.examples import MAIN, Example, Prediction
-from deeplo.core.learner import Context, Data, Export, Fit, Offers, Refusal, Target
+from deeplo.core.learner import Context, Data, Export, Fit, Offers, Refusal
 from deeplo.core.model import Model
-from deeplo.core.needs import ANNOTATOR, VECTORS
+from deeplo.core.needs import ANNOTATOR
 from deeplo.core.records import Records
 from deeplo.core.sampling import split_groups
 from deeplo.core.system.files import write_json
-from deeplo.datasets.auxiliary import load_auxiliaries, with_columns
 from deeplo.datasets.grouping import keeps_overlap
-from deeplo.datasets.noisy import load_noisy
 from deeplo.datasets.problems import problems
 from deeplo.datasets.splits import Partition, SimulatedAnnotator, draw
 from deeplo.models.saving import save_model
 from deeplo.runner import fitting
 from deeplo.runner.fingerprint import versions
-from deeplo.runner.icons import about_icons
 from deeplo.runner.job import Components, Job
 from deeplo.runner.pseudo_labels import describe, summary
 from deeplo.stats.bootstrap import resample
@@ -41,26 +38,22 @@ class Run:
         offers = self.components.check()
         assert isinstance(offers, Offers)
         self.offers = offers
-        have = dataset.have(self.task) | ({VECTORS} if self.components.embeddings else set())
-        self.asks_for_labels = isinstance(self.components.learner.check(self.task, have - {ANNOTATOR}), Refusal)
-        self.auxiliaries = load_auxiliaries(dataset, self.task)
-        self.corpora = with_columns(dataset.load(self.task), self.auxiliaries)
-        self.resources = dataset.resources()
-        # Vectors may learn from the noisy data's text, for a baseline as much as for a strategy.
-        has_more_text = self.components.embeddings and (dataset.noisy or dataset.has_noisy_labels)
-        self.noisy = load_noisy(dataset, self.task) if offers.uses_noisy or has_more_text else None
+        without_annotator = self.components.have - {ANNOTATOR}
+        self.asks_for_labels = isinstance(self.components.learner.check(self.task, without_annotator), Refusal)
+        has_vectors = bool(self.components.embeddings)
+        resources = [each.load_for(dataset, self.task, offers, has_vectors) for each in dataset.given()]
+        self.corpora = dataset.load(self.task)
+        for resource in resources:
+            self.corpora = resource.extend(self.corpora)
         if not job.setup.files_are_unchanged():
             raise InputError("A file changed after the runs were planned. Repeat the command.")
         self.splits = draw(dataset, self.corpora, self.task, job.seed)
-        self.resources |= self.splits.resources
-        grouped = self.splits.grouping.apply
-        self.auxiliaries = {name: replace(each, train=grouped(each.train)) for name, each in self.auxiliaries.items()}
-        self.noisy = self.noisy and replace(self.noisy, ready=grouped(self.noisy.ready))
+        self.resources = [each.regrouped(self.splits.grouping.apply) for each in resources]
         self.pool = [example.unlabelled() if example.labels else example for example in self.splits.pool]
         self.notices = [
             *problems(self.corpora, keeps_overlap(dataset, self.task)),
             *self.splits.notices,
-            *(self.noisy.notices if self.noisy and offers.uses_noisy else ()),
+            *(notice for each in self.resources for notice in each.notices),
         ]
         if dataset.dev and dataset.folds and not offers.stops_early:
             self.notices.append(
@@ -139,8 +132,8 @@ class Run:
             receive(event)
         if self.offers.uses_auxiliary and partition.scored:
             # An annotator's answers bring a column's labels too.
-            targets = self._auxiliary_targets(replace(data.main, train=[*data.main.train, *annotator.asked.values()]))
-            self.auxiliary_counts = {name: each.task.counts(each.train) for name, each in targets.items()}
+            targets = self._with_resources(data.with_train([*data.main.train, *annotator.asked.values()])).targets
+            self.auxiliary_counts = {name: t.task.counts(t.train) for name, t in targets.items() if name != MAIN}
         # Under folds, a last fit only for the sake of keeping the model must not change the result.
         if partition.scored:
             self.asked |= annotator.asked
@@ -148,26 +141,27 @@ class Run:
             predicted = self._predict(fit.model, gold)
             records = self.task.records(gold, predicted, spent())
             self.scored.setdefault(split, Scored(self.task.label_type)).add(gold, predicted, records, fold)
-        for finding in about_icons(self.components.dataset, self.task, partition.labelled, fit.model, partition.scored):
-            receive(finding)
+        for resource in self.resources:
+            for finding in resource.findings(partition.labelled, fit.model, partition.scored):
+                receive(finding)
         return fit
 
     def _data(self, partition: Partition, annotator: SimulatedAnnotator) -> Data:
         """All that the learner may see."""
         dataset, main = self.components.dataset, self.splits.target(partition, self.offers.stops_early)
         readable = (main.stop, *partition.scored.values()) if dataset.transductive else ()
-        return Data(
-            {MAIN: main} | self._auxiliary_targets(main),
-            [*self.pool, *(example.unlabelled() for part in readable for example in part)],
-            self.resources | (self.noisy.resources(main, self.pool, self.splits.held_out) if self.noisy else {}),
-            annotator=annotator if self.asks_for_labels or self._can_label_the_whole_pool() else None,
+        can_label_pool = ANNOTATOR in self.components.have and "unlabelled" not in self.corpora
+        data = self._with_resources(Data({MAIN: main}, self.pool, self.splits.resources))
+        return replace(
+            data,
+            pool=[*self.pool, *(example.unlabelled() for part in readable for example in part)],
+            annotator=annotator if self.asks_for_labels or can_label_pool else None,
         )
 
-    def _can_label_the_whole_pool(self) -> bool:
-        return ANNOTATOR in self.components.dataset.have() and "unlabelled" not in self.corpora
-
-    def _auxiliary_targets(self, main: Target) -> dict[str, Target]:
-        return {name: each.target(main, self.splits.held_out) for name, each in self.auxiliaries.items()}
+    def _with_resources(self, data: Data) -> Data:
+        for resource in self.resources:
+            data = resource.add_to(data, self.splits.held_out)
+        return data
 
     def _learn(self, data: Data, context: Context) -> Fit:
         source, pool = self.components.embeddings, data.pool

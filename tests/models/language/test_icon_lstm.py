@@ -10,11 +10,11 @@ from deeplo.core.records import Records
 from deeplo.core.vectors.table import Vectors
 from deeplo.corpora.generated.toy import Toy
 from deeplo.models.language.icon_lstm import IconLstm
+from deeplo.resources.icon_vectors import icon_vectors
 from deeplo.resources.icons import Icon
 from deeplo.tasks.language_modelling.icons import IconModelling
 from deeplo.tasks.language_modelling.task import LanguageModelling
 from deeplo.training.settings import Schedule
-from deeplo.vectors.icons import icon_vectors
 
 KINDS, MEMBERS, SEEN = 20, 8, 5
 MODEL = IconLstm(hidden_size=24, dropout=0, schedule=Schedule(batch_size=25, learning_rate=0.03, max_epochs=20))

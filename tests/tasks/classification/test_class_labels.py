@@ -9,6 +9,7 @@ from deeplo.core import limits
 from deeplo.core.errors import InputError
 from deeplo.core.read_options import ReadOptions
 from deeplo.datasets.dataset import Dataset
+from deeplo.datasets.resources.noisy import noisy_corpus
 from deeplo.tasks.classification.task import Classification
 
 TASK = Classification()
@@ -37,7 +38,7 @@ def test_a_class_gets_its_commonest_spelling_in_all_files(write):
     corpora = Dataset(**files).load(TASK)
     assert TASK.label_counts(corpora["train"].examples) == {"poor": 4, "so so": 1}
     assert TASK.label_counts(corpora["test"].examples) == {"poor": 1, "so so": 1}
-    assert TASK.label_counts(Dataset(**files).noisy_corpus(TASK).examples) == {"poor": 9}
+    assert TASK.label_counts(noisy_corpus(Dataset(**files), TASK).examples) == {"poor": 9}
     assert "'POOR' into 'poor'" in corpora["train"].notices[0].message
     assert len(TASK.label_counts(Dataset(**files, exact_labels=True).load(TASK)["train"].examples)) == 5
 

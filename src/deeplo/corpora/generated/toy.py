@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from deeplo.core.errors import require_at_least
 from deeplo.core.examples import MAIN, Corpus, Example, Text
 from deeplo.core.images import IMAGE, Image
 from deeplo.core.learner import seeded
+from deeplo.core.needs import NOISY
 from deeplo.core.spans import Span, spans_of
 from deeplo.core.task import Task
 from deeplo.datasets.dataset import Dataset
@@ -61,8 +63,6 @@ def _clauses(language: ToyLanguage, count: int) -> Frames:
 class Toy(Dataset):
     """`sentences` for training, and a quarter as many each for dev and test. `language` seeds the generator."""
 
-    has_noisy_labels = True
-
     sentences: int = 200
 
     def __post_init__(self) -> None:
@@ -91,6 +91,9 @@ class Toy(Dataset):
             pairs = [pair for _ in range(size) for pair in _INPUTS_AND_LABELS[task.name](language.utterance())]
             corpora[split] = task.corpus(split, pairs)
         return corpora
+
+    def built_in_resources(self) -> Mapping[str, Any]:
+        return {NOISY: self.built_in_noisy}
 
     def built_in_noisy(self, task: Task) -> Corpus:
         """Train, with a fifth of its labels, or of its tags, replaced by those of a random example."""

@@ -10,6 +10,7 @@ from deeplo.core.task import Task
 from deeplo.datasets.dataset import SPLITS, Dataset
 from deeplo.datasets.downloads import Pin, find_pin
 from deeplo.resources.icons import is_icon
+from deeplo.tasks.language_modelling.icons import IconModelling
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,7 +38,8 @@ class Everyday(Dataset):
 
     def built_in(self, task: Task) -> Mapping[str, Corpus]:
         examples = task.corpus("train", ((text, "") for text in self.texts())).examples
-        texts = tuple(each for each in examples if any(map(is_icon if self.icons else bool, each.input)))
+        is_scored = is_icon if isinstance(task, IconModelling) else bool
+        texts = tuple(each for each in examples if any(map(is_scored, each.input)))
         if (step := self.hold_out_every) is None:
             return {"train": Corpus(texts)}
         items = [item for item, _ in Counter(item for each in texts for item in each.input).most_common()]

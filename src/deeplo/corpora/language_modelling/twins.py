@@ -7,11 +7,12 @@ from typing import Any, Literal
 
 from deeplo.core.errors import require_at_least, require_fraction
 from deeplo.core.examples import Corpus, Example
-from deeplo.core.needs import TEST_DICTIONARY
+from deeplo.core.needs import AUXILIARY, TEST_DICTIONARY
 from deeplo.core.task import Task
 from deeplo.corpora.language_modelling.wmt_news import WmtNews
-from deeplo.datasets.dataset import Auxiliary, Dataset
+from deeplo.datasets.dataset import Dataset
 from deeplo.datasets.downloads import Pin
+from deeplo.datasets.resources.auxiliary import Auxiliary, AuxiliaryTargets
 from deeplo.tasks.language_modelling.forecast import UNKNOWN_ITEM
 from deeplo.tasks.language_modelling.task import LanguageModelling
 
@@ -42,15 +43,14 @@ class Twins(Dataset):
     def pins(self) -> Sequence[Pin]:
         return self.text.pins()
 
-    def auxiliaries(self) -> Mapping[str, Auxiliary]:
-        if self.side == 2 or self.auxiliary:
-            return super().auxiliaries()
+    def built_in_resources(self) -> Mapping[str, Any]:
+        if self.side == 2 or self.resource(AuxiliaryTargets).auxiliary:
+            return {TEST_DICTIONARY: self._twins}
         second = Twins(text=self.text, words=self.words, overlap=self.overlap, side=2)
-        return {"second": Auxiliary(dataset=second, size=self.size)}
+        return {TEST_DICTIONARY: self._twins, AUXILIARY: {"second": Auxiliary(dataset=second, size=self.size)}}
 
-    def resources(self) -> dict[str, Any]:
-        twins = tuple((f"{word}_1", f"{word}_2") for word in self._shared_and_split()[1])
-        return {TEST_DICTIONARY: twins} | super().resources()
+    def _twins(self) -> tuple[tuple[str, str], ...]:
+        return tuple((f"{word}_1", f"{word}_2") for word in self._shared_and_split()[1])
 
     def built_in(self, task: Task) -> Mapping[str, Corpus]:
         shared, split = self._shared_and_split()

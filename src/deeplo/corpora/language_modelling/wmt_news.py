@@ -9,11 +9,12 @@ from typing import Any
 
 from deeplo.core.errors import require
 from deeplo.core.examples import Corpus
-from deeplo.core.needs import DICTIONARY, TEST_DICTIONARY
+from deeplo.core.needs import AUXILIARY, DICTIONARY, TEST_DICTIONARY
 from deeplo.core.task import Task
-from deeplo.datasets.dataset import Auxiliary, Dataset
+from deeplo.datasets.dataset import Dataset
 from deeplo.datasets.downloads import Pin, catalogue, find_pin
-from deeplo.datasets.word_pairs import read_word_pairs
+from deeplo.datasets.resources.auxiliary import Auxiliary, AuxiliaryTargets
+from deeplo.datasets.resources.dictionaries import WordPairs, read_word_pairs
 
 _CODES = {"english": "en", "french": "fr"}
 _YEARS = tuple(range(2008, 2015))
@@ -76,15 +77,19 @@ class EnglishFrench(WmtNews):
         paths = (f"bli_datasets/en-fr/yacle.{part}.en-fr.tsv" for part in ("train.freq.5k", "test.freq.2k"))
         return [find_pin("language_modelling", "codogogo/xling-eval", path) for path in paths]
 
-    def auxiliaries(self) -> Mapping[str, Auxiliary]:
+    def built_in_resources(self) -> Mapping[str, Any]:
         french = WmtNews(language="french", years=tuple(year for year in _YEARS if year not in self.years))
-        return super().auxiliaries() or {"french": Auxiliary(dataset=french, size=self.size)}
+        return {
+            AUXILIARY: {}
+            if self.resource(AuxiliaryTargets).auxiliary
+            else {"french": Auxiliary(dataset=french, size=self.size)},
+            DICTIONARY: lambda: self._word_pairs()[0],
+            TEST_DICTIONARY: lambda: self._word_pairs()[1],
+        }
 
-    def resources(self) -> dict[str, Any]:
+    def _word_pairs(self) -> tuple[WordPairs, WordPairs]:
+        """The pairs to learn from, and those to measure on."""
         pairs = [(en.lower(), fr.lower()) for pin in self._dictionaries() for en, fr in read_word_pairs(pin.fetch())]
         tested = tuple((english, french) for english, french in pairs[::_TESTED_EVERY] if english != french)
         del pairs[::_TESTED_EVERY]
-        return {
-            DICTIONARY: (*((mark, mark) for mark in _MARKS), *pairs),
-            TEST_DICTIONARY: tested,
-        } | super().resources()
+        return (*((mark, mark) for mark in _MARKS), *pairs), tested

@@ -4,9 +4,11 @@ import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from deeplo.core.errors import InputError, require
 from deeplo.core.examples import Corpus
+from deeplo.core.needs import GAZETTEER
 from deeplo.core.read_options import ReadOptions
 from deeplo.core.task import Task
 from deeplo.datasets.dataset import Dataset
@@ -34,8 +36,6 @@ _DAYS_AND_MONTHS = (
 class Conll2003(Dataset):
     """Its text is not openly licensed, so `folder` is the user's own copy. The lists were made without it."""
 
-    has_name_lists = True
-
     folder: Path | None = None
 
     def tasks(self) -> Sequence[str]:
@@ -51,8 +51,8 @@ class Conll2003(Dataset):
     def built_in(self, task: Task) -> Mapping[str, Corpus]:
         return {split: task.read(self._file(names), ReadOptions(), split) for split, names in _FILE_NAMES.items()}
 
-    def built_in_lists(self) -> NameLists:
-        return _english_names()
+    def built_in_resources(self) -> Mapping[str, Any]:
+        return {GAZETTEER: _english_names}
 
     def _file(self, names: Sequence[str]) -> Path:
         assert self.folder is not None

@@ -1,9 +1,11 @@
 """Public corpora that come with distant labels (Hedderich et al. 2020)."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from deeplo.core.examples import Corpus
+from deeplo.core.needs import NOISY
 from deeplo.core.read_options import ReadOptions
 from deeplo.core.task import Task
 from deeplo.corpora.pinned import PinnedCorpus
@@ -14,13 +16,14 @@ from deeplo.datasets.downloads import Pin, find_pin
 class DistantCorpus(PinnedCorpus):
     """`relabelled` has the sentences of train with distant labels, and `further` more text that has only those."""
 
-    has_noisy_labels = True
-
     relabelled: str
     further: str
 
     def pins(self) -> Sequence[Pin]:
         return (*super().pins(), self._pin(self.relabelled), self._pin(self.further))
+
+    def built_in_resources(self) -> Mapping[str, Any]:
+        return {NOISY: self.built_in_noisy}
 
     def built_in_noisy(self, task: Task) -> Corpus:
         """A few words of `relabelled` differ from those of train, so the two are paired by position."""

@@ -5,15 +5,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 from deeplo.core.errors import nearest_choices, require, require_at_least
 from deeplo.core.examples import Corpus
 from deeplo.core.learner import seeded
+from deeplo.core.needs import AUXILIARY
 from deeplo.core.sampling import assign_folds
 from deeplo.core.spans import spans_of
 from deeplo.core.task import Task
-from deeplo.datasets.dataset import SPLITS, Auxiliary, Dataset
+from deeplo.datasets.dataset import SPLITS, Dataset
 from deeplo.datasets.downloads import Pin, catalogue
+from deeplo.datasets.resources.auxiliary import Auxiliary
 from deeplo.formats.tables.row import Row
 from deeplo.formats.text_file import TextFile
 from deeplo.tasks.srl.cells import Block, column_spans, marked
@@ -52,9 +55,8 @@ class Ewt(Dataset):
     def pins(self) -> Sequence[Pin]:
         return catalogue("ewt")
 
-    def auxiliaries(self) -> Mapping[str, Auxiliary]:
-        own = {} if self.train else {_ENTITIES: Auxiliary(task="ner", column=_ENTITIES)}
-        return own | dict(super().auxiliaries())
+    def built_in_resources(self) -> Mapping[str, Any]:
+        return {} if self.train else {AUXILIARY: {_ENTITIES: Auxiliary(task="ner", column=_ENTITIES)}}
 
     def built_in(self, task: Task) -> Mapping[str, Corpus]:
         sentences = _joined(tuple(pin.fetch() for pin in self.pins()))

@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from deeplo.core.examples import Corpus
+from deeplo.core.needs import NOISY
 from deeplo.core.task import Task
 from deeplo.datasets.dataset import Dataset
 from deeplo.datasets.downloads import Pin, find_pin
@@ -15,8 +17,6 @@ _FILE_STEMS = {"train": "train", "dev": "valid", "test": "test"}
 class WikiGold(Dataset):
     """Words and tags stand in two parallel files, a sentence on each line."""
 
-    has_noisy_labels = True
-
     def tasks(self) -> Sequence[str]:
         return ("ner",)
 
@@ -26,6 +26,9 @@ class WikiGold(Dataset):
 
     def built_in(self, task: Task) -> Mapping[str, Corpus]:
         return {split: _read(task, split, "label_true") for split in _FILE_STEMS}
+
+    def built_in_resources(self) -> Mapping[str, Any]:
+        return {NOISY: self.built_in_noisy}
 
     def built_in_noisy(self, task: Task) -> Corpus:
         return _read(task, "train", "label_dist")

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 from deeplo.core.errors import require
 from deeplo.core.examples import Corpus, Example
@@ -30,12 +30,12 @@ class Captions(Dataset):
     def tasks(self) -> Sequence[str]:
         return ("translation",)
 
-    def trains_on_parallel(self) -> bool:
+    def lacks_train(self) -> bool:
         return self.train is None and self.training != "real"
 
-    def have(self, task: Task | None = None) -> frozenset[str]:
-        own = {"real": {IMAGES}, "general": set(), "monolingual": {IMAGES, TARGET_TEXT}}
-        return super().have(task) | own[self.training]
+    def built_in_resources(self) -> Mapping[str, Any]:
+        """Both are part of what `built_in` returns, so they have no values here."""
+        return dict.fromkeys({"real": [IMAGES], "general": [], "monolingual": [IMAGES, TARGET_TEXT]}[self.training])
 
     def built_in(self, task: Task) -> Mapping[str, Corpus]:
         require(self.images is None, "This dataset has pictures of its own. Drop dataset.images, or use dataset=files.")

@@ -10,6 +10,7 @@ from deeplo.core.errors import require_at_least
 from deeplo.core.learner import Context, Data, Offers, Refusal, wrong_kind
 from deeplo.core.needs import ICONS, VECTORS
 from deeplo.core.task import Task
+from deeplo.datasets.resources.icons import Icons
 from deeplo.models.language.lstm import Lstm
 from deeplo.models.language.neural import OFFERS, item_vectors
 from deeplo.tasks.language_modelling.icons import IconModelling
@@ -34,8 +35,8 @@ class IconLstm(Lstm):
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
         if refusal := wrong_kind(task, "language_modelling"):
             return refusal
-        if ICONS not in have:
-            return Refusal("needs an icon set, such as dataset.icons=bliss", ICONS)
+        if ICONS not in have and not isinstance(task, IconModelling):
+            return Icons.refusal()
         return OFFERS if VECTORS in have else Refusal("needs word vectors, such as embeddings=glove", VECTORS)
 
     def network(self, data: Data, target: str, context: Context, earlier: Mapping[str, Any]) -> StoredNetwork:

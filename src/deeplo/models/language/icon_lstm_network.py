@@ -14,10 +14,10 @@ from deeplo.models.language.lstm_network import LstmNetwork
 from deeplo.models.nn.layers.padding import length_mask, padded
 from deeplo.models.nn.stored import Spec
 from deeplo.models.vocabulary import Vocabulary
+from deeplo.resources.icon_vectors import with_icon_vectors
 from deeplo.resources.icons import IconIndex, is_icon
 from deeplo.tasks.language_modelling.forecast import END, Forecaster
 from deeplo.training.network import Batch
-from deeplo.vectors.icons import with_icon_vectors
 
 _SAMPLED_RIVALS = 300
 _SHRINKAGE = 0.05  # of the mean variance

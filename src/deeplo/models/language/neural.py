@@ -5,9 +5,9 @@ from typing import Any
 
 from deeplo.core.learner import Context, Data, Offers
 from deeplo.core.vectors.table import Vectors
+from deeplo.resources.icon_vectors import about_icon_vectors, with_icon_vectors
 from deeplo.tasks.language_modelling.icons import IconModelling
 from deeplo.tasks.language_modelling.task import vocabulary_of
-from deeplo.vectors.icons import about_icon_vectors, with_icon_vectors
 
 OFFERS = Offers(continues=True, stops_early=True, uses_vectors=True, parts=("embedding", "context"))
 

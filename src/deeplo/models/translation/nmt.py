@@ -12,6 +12,7 @@ from deeplo.core.errors import require_at_least, require_fraction
 from deeplo.core.learner import Context, Data, Offers, Refusal, wrong_kind
 from deeplo.core.needs import IMAGES
 from deeplo.core.task import Task
+from deeplo.datasets.resources.images import Images
 from deeplo.encoders.vision import ImageFeatures
 from deeplo.models.transduction.seq2seq import SequenceLearner
 from deeplo.models.translation.subwords import SubwordSplitter, learn_subwords
@@ -48,7 +49,7 @@ class Nmt(SequenceLearner):
         if refusal := wrong_kind(task, "translation"):
             return refusal
         if self.image and IMAGES not in have:
-            return Refusal("needs a picture for each sentence: give dataset.images", IMAGES)
+            return Images.refusal()
         return Offers(stops_early=True, is_slow=True, uses_images=self.image is not None)
 
     def hub_encoder(self, task: Task, has_pictures: bool) -> str | None:

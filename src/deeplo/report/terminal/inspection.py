@@ -8,27 +8,21 @@ from typing import Any
 
 from rich.console import Console
 
-from deeplo.core.errors import Notice
-from deeplo.core.events import Listing
+from deeplo.core.errors import Notice, amount
 from deeplo.core.examples import Corpus
 from deeplo.core.needs import TARGET_SENTENCES
 from deeplo.core.task import Task
 from deeplo.core.vectors.table import Vectors
 from deeplo.corpora.pinned import PinnedCorpus
 from deeplo.datasets.dataset import Dataset
-from deeplo.datasets.icon_sets import load_icons
-from deeplo.datasets.noisy import load_noisy
 from deeplo.datasets.problems import conflicts, duplicates, places_to_check, problems
+from deeplo.datasets.resource import Details, registry
 from deeplo.formats.sentences.running_text import split_words
 from deeplo.formats.tables.spreadsheet import read_sheet
 from deeplo.formats.text_file import TextFile
 from deeplo.report.details import listing_table
-from deeplo.report.tables import UNDEFINED, Table, amount
-from deeplo.report.terminal.reading import about_noisy, described
-from deeplo.resources.noisy import agreement, with_noisy_labels
-from deeplo.runner.icons import icon_coverage
-from deeplo.tasks.language_modelling.icons import IconModelling
-from deeplo.vectors.icons import about_icon_vectors, with_icon_vectors
+from deeplo.report.tables import UNDEFINED, Table
+from deeplo.report.terminal.reading import described
 
 _MOST_LABELS = 40
 _MOST_PROBLEMS = 30
@@ -46,9 +40,8 @@ class Inspection:
     conflicts: Mapping[str, int]
     overlap: Mapping[str, int]
     coverage: Mapping[str, Mapping[str, Any]] | None
-    noisy: Sequence[str]
-    agreement: Listing | None
-    icons: Sequence[Listing]
+    summaries: Sequence[str]
+    details: Mapping[str, Details]
     notices: Sequence[Notice]
 
     def as_json(self) -> dict[str, Any]:
@@ -61,9 +54,8 @@ class Inspection:
             "conflicts": self.conflicts,
             "overlap": self.overlap,
             "coverage": self.coverage,
-            "icons": {row[0]: row[1] for row in self.icons[0].rows} if self.icons else None,
-            "noisy": self.agreement
-            and [dict(zip(self.agreement.header, row, strict=True)) for row in self.agreement.rows],
+            **{name: None for name, kind in registry().items() if kind.has_details},
+            **{name: each.json for name, each in self.details.items() if each.json is not None},
         }
 
 
@@ -72,14 +64,10 @@ def inspect_data(task: Task, dataset: Dataset, corpora: Mapping[str, Corpus], ve
     paths = {role: pin.cached for role, pin in pins.items()} | dataset.files()
     labelled = {role: corpus for role, corpus in corpora.items() if role not in ("unlabelled", TARGET_SENTENCES)}
     in_train = {example.input for example in corpora["train"].examples}
-    noisy, train = load_noisy(dataset, task), corpora["train"].examples
-    both = with_noisy_labels(train, noisy.examples(train))
-    icons, icon_notices = [], []
-    if dataset.icons and isinstance(task, IconModelling):
-        icons, icon_notices = icon_coverage(task, train), [*load_icons(dataset.icons, dataset.encoding).notices]
-        if vectors is not None:
-            vectors = with_icon_vectors(vectors, task.icons)
-            icon_notices += about_icon_vectors(task.icons, vectors)
+    loaded = {each.name: each.load(dataset, task) for each in dataset.given()}
+    details = {name: each.details(task, corpora, vectors) for name, each in loaded.items()}
+    vectors = next((each.vectors for each in details.values() if each.vectors is not None), vectors)
+    notices = [notice for name in loaded for notice in (*loaded[name].notices, *details[name].notices)]
     return Inspection(
         {role: _about_files(paths.get(role), corpus) for role, corpus in corpora.items()},
         {role: task.counts(corpus.examples) for role, corpus in corpora.items()},
@@ -88,10 +76,9 @@ def inspect_data(task: Task, dataset: Dataset, corpora: Mapping[str, Corpus], ve
         {role: len(conflicts(corpus)) for role, corpus in labelled.items()},
         {role: sum(e.input in in_train for e in each.examples) for role, each in corpora.items() if role != "train"},
         None if vectors is None else {role: _coverage(corpus, vectors) for role, corpus in corpora.items()},
-        about_noisy(task, noisy, corpora),
-        agreement(task, both, len(train)) if both else None,
-        icons,
-        [*problems(corpora, ("dev", "test")), *noisy.notices, *icon_notices, *places_to_check(task, corpora, paths)],
+        [line for each in loaded.values() for line in each.summary(task, corpora)],
+        details,
+        [*problems(corpora, ("dev", "test")), *notices, *places_to_check(task, corpora, paths)],
     )
 
 
@@ -127,12 +114,12 @@ def show_inspection(inspection: Inspection, console: Console) -> None:
         place = f" from {lines}{about['path']}" if "path" in about else ""
         how = f" ({', '.join(facts)})" if facts else ""
         console.print(f"{role}: {amount(inspection.counts[role])}{place}{how}", soft_wrap=True)
-    for line in inspection.noisy:
+    for line in inspection.summaries:
         console.print(line, soft_wrap=True)
     if any(inspection.labels.values()):
         _labels_table(inspection.labels).show(console)
     _repeats_table(inspection).show(console)
-    for listing in filter(None, [inspection.agreement, *inspection.icons]):
+    for listing in (table for each in inspection.details.values() for table in each.tables):
         listing_table(asdict(listing)).show(console)
     if inspection.coverage is not None:
         rows = [

@@ -1,17 +1,14 @@
 """Saying what was read."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
+from deeplo.core.errors import amount
 from deeplo.core.examples import Corpus
 from deeplo.core.task import Task
-from deeplo.datasets.auxiliary import load_auxiliaries
 from deeplo.datasets.dataset import Dataset
 from deeplo.datasets.grouping import keeps_overlap
-from deeplo.datasets.noisy import NoisySource, load_noisy
 from deeplo.datasets.problems import nothing_to_learn, problems
 from deeplo.report.console import Messages
-from deeplo.report.tables import amount
 from deeplo.runner import inputs
 
 _PHRASES = {
@@ -35,18 +32,6 @@ def one_line(task: Task, corpora: Mapping[str, Corpus]) -> str:
     return f"Read {'; '.join(sizes)}" + (f" ({', '.join(facts)})." if facts else ".")
 
 
-def about_noisy(task: Task, source: NoisySource, corpora: Mapping[str, Corpus]) -> list[str]:
-    lines = [f"Read noisy labels: {amount(task.counts(source.ready))}."] if source.ready else []
-    if source.gazetteer is not None:
-        sizes = (f"{label} {len(entries):,}" for label, entries in source.gazetteer.lists.items())
-        lines.append(f"Read lists: {'; '.join(sizes)}.")
-        if "unlabelled" in corpora:
-            found = task.label_counts(replace(source, ready=()).examples(corpora["unlabelled"].examples))
-            counts = (f"{label} {found[label]:,}" for label in source.gazetteer.lists)
-            lines.append(f"In the unlabelled text they label: {'; '.join(counts)}.")
-    return lines
-
-
 def download(sources: Sequence[tuple[Task, Dataset]], messages: Messages) -> None:
     for pin in inputs.pins_of(sources):
         if not pin.is_on_disk():
@@ -57,12 +42,10 @@ def download(sources: Sequence[tuple[Task, Dataset]], messages: Messages) -> Non
 def read_aloud(sources: Sequence[tuple[Task, Dataset]], messages: Messages) -> None:
     for task, dataset, corpora in inputs.read_ahead(sources):
         messages.say(one_line(task, corpora))
-        for name, each in load_auxiliaries(dataset, task).items():
-            size = "a column of train" if each.is_column else amount(each.task.counts(each.train))
-            messages.say(f"Read the auxiliary target {name} ({each.task.name}): {size}.")
-        if dataset.noisy or dataset.gazetteers:
-            for line in about_noisy(task, load_noisy(dataset, task), corpora):
-                messages.say(line)
+        for resource in dataset.given():
+            if resource.files() or not resource.is_large:
+                for line in resource.load(dataset, task).summary(task, corpora):
+                    messages.say(line)
         for notice in problems(corpora, keeps_overlap(dataset, task)):
             messages.warn(notice)
         if error := nothing_to_learn(dataset, task, corpora):

@@ -11,7 +11,7 @@ from deeplo.core.learner import Context, Data, Fit, Learner, Offers, Refusal, Ta
 from deeplo.core.model import Model
 from deeplo.core.needs import ANNOTATOR
 from deeplo.core.task import Task
-from deeplo.datasets.auxiliary import AuxiliaryExamples
+from deeplo.datasets.resources.auxiliary import AuxiliaryExamples
 from deeplo.strategies.active.queries import Query, QueryName, combined_ranks
 from deeplo.strategies.active.questions import open_questions, within_budget
 from deeplo.strategies.inner import stop_score

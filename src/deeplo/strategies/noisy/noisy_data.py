@@ -11,6 +11,7 @@ from deeplo.core.needs import NOISY
 from deeplo.core.sampling import take_budget
 from deeplo.core.system.files import hash_of
 from deeplo.core.task import Task
+from deeplo.datasets.resources.noisy import NoisyLabels
 from deeplo.models.nn.learner import NetworkLearner
 from deeplo.resources.noisy import agreement, with_noisy_labels
 from deeplo.strategies.inner import offers_in
@@ -32,7 +33,7 @@ def check_noisy(learner: Learner, task: Task, have: frozenset[str]) -> Offers | 
     if task.kind == "language_modelling":
         return Refusal(f"needs labels, which {task.name} lacks. Give further text as dataset.auxiliary, for multitask")
     if NOISY not in have:
-        return Refusal("needs dataset.noisy, or dataset.gazetteers with dataset.unlabelled", needs=NOISY)
+        return NoisyLabels.refusal()
     return replace(offers, uses_noisy=True)
 
 

@@ -18,6 +18,7 @@ from deeplo.core.learner import Context, Data, Export, Fit, Learner, Offers, Ref
 from deeplo.core.needs import PARALLEL, SYNTHETIC, TARGET_SENTENCES, TARGET_TEXT
 from deeplo.core.system.files import content_hash, hash_of, read_json, replacing, write_json
 from deeplo.core.task import Task
+from deeplo.datasets.resources.target_text import TargetText
 from deeplo.resources.parallel import target_examples
 from deeplo.strategies.inner import offers_in, staged
 
@@ -51,7 +52,7 @@ class BackTranslation:
         if isinstance(reverse := self.reverse.check(task, frozenset()), Refusal):
             return Refusal(f"has a reverse model that {reverse.reason}")
         if TARGET_TEXT not in have:
-            return Refusal("needs text in the language of the labels: give dataset.target_text", TARGET_TEXT)
+            return TargetText.refusal()
         return replace(offers, stops_early=offers.stops_early or reverse.stops_early, uses_synthetic=True)
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:

@@ -43,7 +43,6 @@ class IconModelling(LanguageModelling):
     sequences share their folds and their targets, and differ only in what a model may read.
     """
 
-    has_icons = True
     primary = "mean_reciprocal_rank"
     higher_is_better = True
     score_range = (0.0, 1.0)

@@ -3,15 +3,12 @@
 import base64
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from deeplo.core.events import Event, Listing
+from deeplo.core.events import Listing
 from deeplo.core.examples import Example
 from deeplo.core.model import Model
-from deeplo.core.task import Task
-from deeplo.datasets.dataset import Dataset
-from deeplo.datasets.icon_sets import load_icons
 from deeplo.resources.icons import is_icon
 from deeplo.tasks.language_modelling.forecast import as_forecast
 from deeplo.tasks.language_modelling.icons import PLAIN_WORDS, IconModelling
@@ -20,17 +17,6 @@ _SAMPLES, _SUGGESTED, _COMMONEST = 8, 5, 10
 _LONGEST_PREFIX = 6
 _IMAGE_TYPES = {".svg": "svg+xml", ".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif", ".webp": "webp"}
 _LARGEST_PICTURE = 500_000  # bytes
-
-
-def about_icons(
-    dataset: Dataset, task: Task, train: Sequence[Example], model: Model, scored: Mapping[str, Sequence[Example]]
-) -> Iterator[Event]:
-    if dataset.icons is not None and isinstance(task, IconModelling):
-        icon_set = load_icons(dataset.icons, dataset.encoding)
-        yield from icon_set.notices
-        yield from icon_coverage(task, train)
-        if examples := scored.get("dev") or scored.get("test"):
-            yield _samples(task, model, examples, icon_set.pictures)
 
 
 def icon_coverage(task: IconModelling, train: Sequence[Example]) -> list[Listing]:
@@ -57,7 +43,9 @@ def icon_coverage(task: IconModelling, train: Sequence[Example]) -> list[Listing
     ]
 
 
-def _samples(task: IconModelling, model: Model, scored: Sequence[Example], files: Mapping[str, Path | str]) -> Listing:
+def sample_predictions(
+    task: IconModelling, model: Model, scored: Sequence[Example], files: Mapping[str, Path | str]
+) -> Listing:
     """Evenly spaced texts, each cut before the last icon among its first few items."""
     texts = [each.input[: _LONGEST_PREFIX + 1] for each in scored[:: len(scored) // _SAMPLES + 1]]
     cuts = [(text, places[-1]) for text in texts if (places := [n for n, item in enumerate(text) if is_icon(item)])]

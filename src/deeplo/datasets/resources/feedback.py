@@ -1,15 +1,19 @@
-"""Feedback that is simulated from gold labels, and the flaws of the real kind."""
+"""Feedback: an unreliable signal of each text's class, from a column or simulated from the labels."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
-from deeplo.core.errors import Notice, quoted
+from deeplo.core.errors import Notice, quoted, require
 from deeplo.core.examples import Corpus, Example
-from deeplo.core.learner import seeded
+from deeplo.core.learner import Offers, seeded
+from deeplo.core.needs import NOISY
+from deeplo.core.task import Task
 from deeplo.datasets.dataset import Dataset
+from deeplo.datasets.resource import Corpora, Resource
 from deeplo.formats.tables.row import is_number_or_date
 from deeplo.resources.feedback import feedback_of, with_feedback
 
@@ -17,8 +21,40 @@ _CONFUSED_WITH = 3
 _NOTABLE_STRANGE_SHARE = 0.1
 
 
-def prepared_feedback(dataset: Dataset, corpora: Mapping[str, Corpus], seed: int) -> Mapping[str, Corpus]:
-    return _spelt_alike(corpora) if dataset.feedback else with_simulated_feedback(dataset, corpora, seed)
+@dataclass(frozen=True, kw_only=True)
+class Feedback(Resource):
+    """`dataset.feedback` is one of the `ReadOptions`, since the task reads its columns with the rest of each row."""
+
+    name = "feedback"
+    kinds = ("classification",)
+    is_read = False
+
+    feedback_noise: float | None = None
+    feedback_errors: Literal["uniform", "confusable"] = "uniform"
+
+    def __post_init__(self) -> None:
+        if (noise := self.feedback_noise) is not None:
+            require(0 <= noise <= 1, f"feedback_noise must be from 0 to 1, not {noise}.", key="feedback_noise")
+
+    def is_given(self, dataset: Dataset) -> bool:
+        return bool(dataset.feedback) or self.feedback_noise is not None
+
+    def require_fit_for(self, dataset: Dataset, task: Task) -> None:
+        super().require_fit_for(dataset, task)
+        message = "dataset.feedback_noise simulates feedback from the labels. Drop dataset.feedback and .unlabelled."
+        require(self.feedback_noise is None or not (dataset.feedback or dataset.unlabelled), message)
+        message = "dataset.transductive would leak the scored texts' feedback. Drop one."
+        require(not dataset.transductive, message, key="dataset.transductive")
+
+    def provides(self, dataset: Dataset, has_pool: bool) -> Iterable[str]:
+        return (NOISY,) if has_pool else ()
+
+    def usage(self, dataset: Dataset, offers: Offers, has_vectors: bool) -> Mapping[str, bool]:
+        return {self.name: offers.uses_noisy or offers.uses_feedback} if dataset.feedback else {}
+
+    def prepare(self, dataset: Dataset, corpora: Corpora, seed: int) -> tuple[Corpora, Iterable[Notice]]:
+        corpora = _spelt_alike(corpora) if dataset.feedback else with_simulated_feedback(dataset, corpora, seed)
+        return corpora, _problems(dataset, corpora)
 
 
 def _spelt_alike(corpora: Mapping[str, Corpus]) -> dict[str, Corpus]:
@@ -38,16 +74,17 @@ def _spelt_alike(corpora: Mapping[str, Corpus]) -> dict[str, Corpus]:
 
 def with_simulated_feedback(dataset: Dataset, corpora: Mapping[str, Corpus], seed: int) -> Mapping[str, Corpus]:
     """Train and dev get their own labels as feedback, but a share `feedback_noise` of them get a wrong one."""
-    if dataset.feedback_noise is None:
+    settings = dataset.resource(Feedback)
+    if settings.feedback_noise is None:
         return corpora
     train = corpora["train"].examples
     classes = sorted({str(example.label) for example in train})
-    nearest = confusable_classes(train) if dataset.feedback_errors == "confusable" else {}
+    nearest = confusable_classes(train) if settings.feedback_errors == "confusable" else {}
     simulated = dict(corpora)
     for split in corpora.keys() & {"train", "dev"}:
         rng, examples = seeded(seed, f"feedback {split}"), corpora[split].examples
         cells = [str(example.label) for example in examples]
-        for row in rng.sample(range(len(cells)), round(dataset.feedback_noise * len(cells))):
+        for row in rng.sample(range(len(cells)), round(settings.feedback_noise * len(cells))):
             wrong = nearest.get(cells[row]) or [label for label in classes if label != cells[row]]
             cells[row] = rng.choice(wrong or classes)
         simulated[split] = replace(corpora[split], examples=tuple(map(with_feedback, examples, zip(cells))))
@@ -71,7 +108,7 @@ def confusable_classes(examples: Sequence[Example]) -> dict[str, list[str]]:
     return nearest
 
 
-def feedback_problems(dataset: Dataset, corpora: Mapping[str, Corpus]) -> Iterator[Notice]:
+def _problems(dataset: Dataset, corpora: Mapping[str, Corpus]) -> Iterator[Notice]:
     for role in ("train", "unlabelled"):
         examples = corpora[role].examples if role in corpora else ()
         for column, name in enumerate(dataset.feedback_columns):

@@ -2,16 +2,94 @@
 
 from bisect import bisect_right
 from collections import defaultdict, deque
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Self
 
-from deeplo.core.errors import InputError
-from deeplo.core.examples import Corpus, Example, Text
-from deeplo.core.learner import Target
+from deeplo.core.errors import InputError, amount, require, require_at_least
+from deeplo.core.examples import MAIN, Corpus, Example, Text
+from deeplo.core.learner import Data, Offers, Target
+from deeplo.core.needs import AUXILIARY, auxiliary_target
 from deeplo.core.sampling import take_budget
 from deeplo.core.task import Task
-from deeplo.datasets.dataset import Auxiliary, Dataset
+from deeplo.datasets.dataset import Dataset
+from deeplo.datasets.downloads import Pin
+from deeplo.datasets.resource import Corpora, Loaded, Regroup, Resource
 from deeplo.tasks import task_named
+
+
+@dataclass(frozen=True, kw_only=True)
+class Auxiliary:
+    """Labels for another target: from its own files or a named `dataset`, or else from a `column` of the main file.
+
+    `task` is the main task unless given. `size` limits it to its first tokens or examples.
+    """
+
+    task: str | None = None
+    train: Path | None = None
+    dev: Path | None = None
+    column: int | str | None = None
+    dataset: Dataset | None = None
+    size: int | None = None
+
+    def __post_init__(self) -> None:
+        require(self.train or self.dataset or self.column, "Give it a file as train, or a column of the main file.")
+        require_at_least(1, size=self.size)
+
+
+@dataclass(frozen=True, kw_only=True)
+class AuxiliaryTargets(Resource):
+    """They become `Data.targets`. A named dataset gives its own as a mapping from names to `Auxiliary`."""
+
+    name = AUXILIARY
+
+    auxiliary: Path | Mapping[str, Auxiliary] | None = field(default=None, hash=False)
+
+    def __post_init__(self) -> None:
+        require(MAIN not in self.targets(), f"auxiliary cannot hold a target named {MAIN}. Rename it.", key=AUXILIARY)
+
+    def targets(self, dataset: Dataset | None = None) -> Mapping[str, Auxiliary]:
+        """The user's targets, after those that `dataset` has built in."""
+        given = {AUXILIARY: Auxiliary(train=self.auxiliary)} if isinstance(self.auxiliary, Path) else self.auxiliary
+        return {**(dataset.built_in_resources() if dataset else {}).get(AUXILIARY, {}), **(given or {})}
+
+    def provides(self, dataset: Dataset, has_pool: bool) -> Iterable[str]:
+        return [auxiliary_target(name, each.task) for name, each in self.targets(dataset).items()]
+
+    def usage(self, dataset: Dataset, offers: Offers, has_vectors: bool) -> Mapping[str, bool]:
+        return {AUXILIARY: offers.uses_auxiliary} if self.auxiliary else {}
+
+    def files(self) -> list[Path]:
+        return [each.train for each in self.targets().values() if each.train]
+
+    def pins(self, dataset: Dataset) -> Iterable[Pin]:
+        return [pin for each in self.targets(dataset).values() if each.dataset for pin in each.dataset.pins()]
+
+    def load(self, dataset: Dataset, task: Task) -> Loaded:
+        return _LoadedTargets(targets=load_auxiliaries(dataset, task))
+
+
+@dataclass(frozen=True, kw_only=True)
+class _LoadedTargets(Loaded):
+    targets: Mapping[str, "AuxiliaryExamples"]
+
+    def summary(self, task: Task, corpora: Corpora) -> Sequence[str]:
+        return [
+            f"Read the auxiliary target {name} ({each.task.name}): "
+            f"{'a column of train' if each.is_column else amount(each.task.counts(each.train))}."
+            for name, each in self.targets.items()
+        ]
+
+    def extend(self, corpora: Corpora) -> Corpora:
+        return with_columns(corpora, self.targets)
+
+    def regrouped(self, regroup: Regroup) -> Self:
+        return replace(self, targets={name: replace(t, train=regroup(t.train)) for name, t in self.targets.items()})
+
+    def add_to(self, data: Data, held_out: frozenset[str]) -> Data:
+        targets = {name: each.target(data.main, held_out) for name, each in self.targets.items()}
+        return replace(data, targets={**data.targets, **targets})
 
 
 @dataclass(frozen=True)
@@ -75,7 +153,8 @@ def _place(example: Example) -> tuple[str, int]:
 
 
 def load_auxiliaries(dataset: Dataset, main_task: Task) -> dict[str, AuxiliaryExamples]:
-    return {name: _load(name, each, dataset, main_task) for name, each in dataset.auxiliaries().items()}
+    targets = dataset.resource(AuxiliaryTargets).targets(dataset)
+    return {name: _load(name, each, dataset, main_task) for name, each in targets.items()}
 
 
 def _load(name: str, auxiliary: Auxiliary, main: Dataset, main_task: Task) -> AuxiliaryExamples:
