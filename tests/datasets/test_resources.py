@@ -1,5 +1,6 @@
 import re
 import sys
+from abc import ABC
 from dataclasses import fields, replace
 from pathlib import Path
 
@@ -55,6 +56,13 @@ def test_every_key_of_a_resource_is_documented_and_has_one_owner():
     keys = [each.name for kind in (Dataset, *registry().values()) for each in fields(kind)]
     documented = re.findall(r"^([a-z]\w+):", (ROOT / "conf/dataset/files.yaml").read_text(), re.MULTILINE)
     assert sorted(keys) == sorted([*documented, "resources", "train_is_accepted"])
+
+
+def test_a_named_dataset_may_have_an_abstract_base():
+    class Abstract(Dataset, ABC):
+        pass
+
+    assert Abstract(icons="toy").have() == {"icons"}
 
 
 def test_a_resource_may_be_given_by_its_keys_or_as_a_value():

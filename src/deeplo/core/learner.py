@@ -51,7 +51,7 @@ class Data:
 
     def have(self) -> frozenset[str]:
         """What it holds, in the words of `Learner.check`."""
-        given = {POOL: self.pool, VECTORS: self.vectors, ANNOTATOR: self.annotator}
+        given: dict[str, object] = {POOL: self.pool, VECTORS: self.vectors, ANNOTATOR: self.annotator}
         given[IMAGES] = any(map(image_of, chain(self.main.train, self.resources.get(TARGET_SENTENCES, ()))))
         auxiliary = (auxiliary_target(name, each.task.name) for name, each in self.targets.items() if name != MAIN)
         return frozenset([*(name for name, value in given.items() if value), *self.resources, *auxiliary])

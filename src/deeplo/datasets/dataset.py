@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+from abc import ABCMeta
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
@@ -31,7 +32,7 @@ OWN_ROLES = (*SPLITS, "unlabelled")
 R = TypeVar("R", bound=Resource)
 
 
-class _TakesResourceKeys(type):
+class _TakesResourceKeys(ABCMeta):
     """Lets a dataset's constructor take the keys of each registered resource, as in `Dataset(noisy=path)`."""
 
     def __call__(cls, *, resources: Mapping[str, Resource] | None = None, **keys: Any) -> Any:

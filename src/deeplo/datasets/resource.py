@@ -139,4 +139,5 @@ def registry() -> Mapping[str, type[Resource]]:
     """Find deeplo's own resources, by name."""
     names = (each.name for each in pkgutil.iter_modules(importlib.import_module(_PACKAGE).__path__, f"{_PACKAGE}."))
     members = (member for name in names for member in vars(importlib.import_module(name)).values())
-    return {each.name: each for each in members if isinstance(each, type) and Resource in each.__mro__[1:]}
+    kinds = (each for each in members if isinstance(each, type) and issubclass(each, Resource))
+    return {kind.name: kind for kind in kinds if kind is not Resource}
