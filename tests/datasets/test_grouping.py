@@ -70,6 +70,17 @@ def test_a_templated_file_is_still_split_and_that_is_said(write):
     assert "20 of 20 texts" in said(result)
 
 
+@pytest.mark.parametrize("copies", [(9, 8, 7, 6), (20, 9, 8, 7, 6, 5)])
+def test_a_few_templates_with_a_label_each_stay_whole(write, copies):
+    rows = [(f"{TEXTS[n]} {number}", "ab"[n % 2]) for n, count in enumerate(copies) for number in range(count)]
+    dataset = Dataset(train=write("train.csv", table(rows)))
+    for trial in (drawn(dataset).whole, *drawn(replace(dataset, folds=4)).folds):
+        train, dev = (
+            {each.input.rpartition(" ")[0] for each in part} for part in (trial.labelled, trial.scored["dev"])
+        )
+        assert not train & dev
+
+
 def test_named_groups_stay_whole_and_their_shared_texts_are_not_learnt(write):
     rows = [(f"d{number // 5}", *row) for number, row in enumerate(LABELLED)]
     rows += [(f"d{number}", "yours sincerely", "a") for number in range(12)]

@@ -11,8 +11,10 @@ from deeplo.core.sampling import named_group
 from deeplo.core.task import Task
 from deeplo.core.text.near_duplicates import NearDuplicates
 from deeplo.datasets.dataset import SPLITS, Dataset
+from deeplo.datasets.documents import LARGEST_SHARE
 
 # A family of similar texts is a template if it would not fit into one of five folds, or if it is most of a class.
+# One with a single label would give that label away, so it stays whole if its class can be learnt from other texts.
 TEMPLATE_SHARE_OF_TEXTS = 0.2
 TEMPLATE_SHARE_OF_CLASS = 0.5
 _SMALLEST_TEMPLATE = 3
@@ -61,9 +63,12 @@ def _grouping(texts: tuple[str, ...], groups: tuple[str, ...], strata: tuple[str
     sizes = Counter(strata)
 
     def is_template(members: list[int]) -> bool:
+        counts = Counter(strata[position] for position in members)
+        if len(counts) == 1 < len(sizes) and len(members) <= LARGEST_SHARE * sizes[strata[members[0]]]:
+            return False
         return (len(members) >= _SMALLEST_TEMPLATE and len(members) > TEMPLATE_SHARE_OF_TEXTS * len(texts)) or any(
             count >= _SMALLEST_TEMPLATE_OF_CLASS and count > TEMPLATE_SHARE_OF_CLASS * sizes[stratum]
-            for stratum, count in Counter(strata[position] for position in members).items()
+            for stratum, count in counts.items()
         )
 
     families, notices = NearDuplicates(texts, is_template), []
