@@ -4,7 +4,7 @@ import zipfile
 
 import openpyxl
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from deeplo.core import limits
@@ -161,6 +161,7 @@ CELLS = (TEXTS.map(str.strip) | st.sampled_from(["=1+1", "'=1", "_x000A_", "01",
 
 @pytest.mark.parametrize("extension", TABLE_EXTENSIONS)
 @given(rows=st.lists(st.lists(CELLS, min_size=2, max_size=2), min_size=1, max_size=4))
+@example(rows=[["a", "=1+1"], ['"', "'"]])
 def test_writing_then_reading_is_the_identity(tmp_path, extension, rows):
     with table_output(path := tmp_path / f"a{extension}", ["text", "label"]) as write_row:
         for row in rows:

@@ -12,6 +12,7 @@ from deeplo.core.examples import MAIN, Corpus
 from deeplo.core.needs import NOISY
 
 _ENOUGH_TO_RECUR = 30
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 _BETWEEN_LABELS = re.compile(r"([;#|,/+&]| and )")
 
 
@@ -56,8 +57,12 @@ def require_recurring(labels: int, examples: int, path: Path) -> None:
 
 
 def class_key(label: str) -> str:
-    """What the spellings of one class share. Case, width, spacing and a final stop do not tell classes apart."""
-    visible = unicodedata.normalize("NFKC", label).replace("\u200b", "").replace("\ufeff", "")
+    """What the spellings of one class share. Case, width, spacing and a final stop do not tell classes apart.
+
+    Nor do invisible marks, or the `.0` that pandas adds to whole numbers in a column with a gap.
+    """
+    visible = _INVISIBLE.sub("", unicodedata.normalize("NFKC", label))
+    visible = re.sub(r"^(-?[0-9]+)\.0$", r"\1", visible)
     return re.sub(r"(?<=\w) ?[.,;:!。।]+$", "", " ".join(visible.casefold().split()))
 
 
@@ -69,7 +74,7 @@ def several_labels(labels: Sequence[str], path: Path, line: int, advice: str = "
 
 def require_single_labels(first_lines: Mapping[str, int], path: Path) -> None:
     """Refuse a label that lists classes, such as `anger; sadness`. `Sci/Tech` lists none unless both are classes."""
-    pieces = {label: _BETWEEN_LABELS.split(class_key(label)) for label in first_lines}
+    pieces = {label: _BETWEEN_LABELS.split(class_key(label.replace("\n", "/"))) for label in first_lines}
     listed = {label: tuple(filter(None, map(str.strip, found[::2]))) for label, found in pieces.items()}
     distinct = set(listed.values())
     uses = Counter(part for parts in distinct for part in set(parts))

@@ -12,6 +12,7 @@ from deeplo.core.errors import InputError
 from deeplo.core.examples import Prediction
 from deeplo.core.read_options import ReadOptions
 from deeplo.tasks.classification.task import Classification
+from deeplo.tasks.labels import class_key
 
 TASK = Classification()
 PAIRS = [("cheap, good café", "pos"), ("far too slow", "neg"), ("a lovely day", "pos"), ("never again", "neg")]
@@ -195,7 +196,7 @@ def test_the_sheet_with_the_labels_is_read_and_two_such_sheets_are_an_error(tmp_
     ("name", "blank"),
     [
         *(("a.jsonl", value) for value in ("NaN", "null", '""', "[]", '"#N/A"')),
-        *(("a.csv", value) for value in ("", " ", "#N/A", "#REF!")),
+        *(("a.csv", value) for value in ("", " ", "#N/A", "#REF!", "#WERT!", "#¡VALOR!", "#N/D", "#ЗНАЧ!", "Err:502")),
         *(("a.xlsx", value) for value in (None, "#N/A", "=VLOOKUP(A6,C:D,2,0)")),
     ],
 )
@@ -321,3 +322,15 @@ def test_sentences_with_commas_are_not_cut_into_columns(write, text):
     assert [
         each.input for each in TASK.read_unlabelled(path, ReadOptions(format="text"), "").examples
     ] == text.splitlines()
+
+
+@pytest.mark.parametrize(("first", "second"), [("1", "1.0"), ("-1", "-1.0"), ("neg", "\u200fneg")])
+def test_spellings_that_programs_add_are_one_class(first, second):
+    assert class_key(first) == class_key(second)
+    assert len({class_key(label) for label in ("1", "01", "1.1", "1.10", "10", "1.0.0")}) == 6
+
+
+def test_classes_on_several_lines_of_a_cell_are_several_labels(write):
+    with pytest.raises(InputError) as error:
+        read(write("a.csv", 'text,label\nso good,pos\nso bad,neg\nso so,"pos\nneg"\n'))
+    assert (error.value.key, error.value.line) == ("dataset.exact_labels", 4)

@@ -256,3 +256,10 @@ def test_a_word_without_its_tag_in_tagged_text(write):
 def test_a_table_without_sentence_breaks_is_refused(write):
     with pytest.raises(InputError, match="where the sentences end"):
         read(POS, write("a.tsv", "a\tX\n" * 200))
+
+
+@pytest.mark.parametrize("task", [POS, NER])
+def test_a_spreadsheets_error_value_is_no_tag(write, task):
+    path = write("a.csv", "token;tag\nOslo;B-LOC\nfell;O\n;\nBergen;#N/A\nrose;O\n")
+    corpus = task.read(path, ReadOptions(), "train")
+    assert [[each.input[0] for each in part] for part in (corpus.examples, corpus.unlabelled)] == [["Oslo"], ["Bergen"]]

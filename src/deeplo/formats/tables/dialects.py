@@ -97,13 +97,15 @@ def _best_quoting(file: TextFile, delimiter: str, quote: str | None, marks: set[
     written = [parse for parse in written if parse.misfits == min(other.misfits for other in written)]
     if not written:
         return usual
+    if len(written) == 2 and _guards_formulas(file, written[0].dialect):
+        return written[0]
     if len(written) == 1 and not usual.error and usual.misfits == written[0].misfits and usual.rows != written[0].rows:
         mark = written[0].dialect.quote
         marked = [cell for _, cells in usual.dialect.split(file) for cell in cells if mark in cell]
         if mark in marked and all(cell == mark for cell in marked):
             return usual  # each mark is a token
-        if any(original_text(cell) != cell for cell in marked) and mark == "'":
-            return usual  # the apostrophe guards a formula
+        if mark == "'" and _guards_formulas(file, usual.dialect):
+            return usual
         if all(cell.count(mark) == 1 for cell in marked):
             written.append(usual)  # each mark could be a stray one
     if len(written) == 1:
@@ -111,6 +113,11 @@ def _best_quoting(file: TextFile, delimiter: str, quote: str | None, marks: set[
     choices = " or ".join(f"dataset.quote={QUOTES[parse.dialect.quote]}" for parse in written)
     message = f"The quotation marks here could be text, or could enclose cells. Choose with {choices}."
     return replace(written[0], error=InputError(message, file.path, key="dataset.quote"))
+
+
+def _guards_formulas(file: TextFile, dialect: Dialect) -> bool:
+    """Whether an apostrophe stands before a formula, as in `'=1+1`, and so is no quotation mark."""
+    return any(original_text(cell) != cell for _, cells in dialect.split(file) for cell in cells)
 
 
 def _usual_quoting(file: TextFile, delimiter: str, has_quotes: bool) -> _Parse:

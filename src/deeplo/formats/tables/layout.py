@@ -20,13 +20,12 @@ from deeplo.formats.tables.row import (
     plain,
     usual_width,
 )
-from deeplo.formats.tables.spreadsheet import NoResult
+from deeplo.formats.tables.spreadsheet import has_no_value
 from deeplo.formats.tables.table import Table
 from deeplo.formats.text_file import TextFile
 
 _TOTAL_ROWS = 4
 _UNLABELLED_ROWS = 50_000  # a file to predict is never held in memory whole
-_SPREADSHEET_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#NV")
 
 
 class Pair(NamedTuple):
@@ -81,7 +80,7 @@ class Layout:
 
     def label_of(self, row: Row) -> str:
         label = "" if self.label is None else row.cell(self.label)
-        return "" if isinstance(label, NoResult) or label.strip() in _SPREADSHEET_ERRORS else label
+        return "" if has_no_value(label) else label
 
     def group_of(self, row: Row) -> str:
         return "" if self.group is None else row.cell(self.group).strip()

@@ -9,6 +9,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import regex
+
 from deeplo.core import limits
 from deeplo.core.errors import InputError, Notice, nearest_choices, quoted
 from deeplo.core.system.files import require_file
@@ -18,6 +20,10 @@ from deeplo.formats.tables.row import Row, row_of
 _ESCAPED = re.compile("_x([0-9A-Fa-f]{4})_")  # how the format spells characters that XML cannot hold
 _NOTE_ROWS = 5
 _SMALL_BYTES = 10_000_000
+# Error values are translated: #VALUE! is #WERT! in German and #¡VALOR! in Spanish. Those for #N/A have no final mark.
+_ERROR_VALUE = regex.compile(
+    r"#[¡¿]?\p{Lu}[\p{Lu}/0]+[!?]|#(?:N/[ABD]|N\.[A-Z]\.?|NV|Н/Д|SAKNAS|PUUTTUU|YOK)|Err:5\d\d"
+)
 
 
 class NoResult(str):
@@ -28,6 +34,11 @@ class Sheet(NamedTuple):
     name: str
     rows: list[Row]
     notices: list[Notice]
+
+
+def has_no_value(cell: str) -> bool:
+    """Whether the cell is a formula without a result, or an error value as Excel or LibreOffice saves it to CSV."""
+    return isinstance(cell, NoResult) or _ERROR_VALUE.fullmatch(cell.strip()) is not None
 
 
 def is_spreadsheet(path: Path) -> bool:

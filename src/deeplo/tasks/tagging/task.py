@@ -20,6 +20,7 @@ from deeplo.formats.output import output_extension
 from deeplo.formats.sentences.conllu import Field, field_named
 from deeplo.formats.sentences.sentence import Sentence, require_sentence_length
 from deeplo.formats.tables.row import Column
+from deeplo.formats.tables.spreadsheet import has_no_value
 from deeplo.formats.text_file import TextFile
 from deeplo.tasks.labels import case_clashes, require_few_labels
 from deeplo.tasks.tagging.reading import COLUMN_EXTENSIONS, LabelPlace, SentenceFile, open_sentences
@@ -94,6 +95,9 @@ class Tagging(Task):
         sentences = [sentence for sentence in file.sentences if sentence.words]
         if not sentences:
             raise nothing_in(path, "sentence")
+        if errors := {tag for tag in {tag for sentence in sentences for tag in sentence.tags} if has_no_value(tag)}:
+            for sentence in sentences:
+                sentence.tags = ["" if tag in errors else tag for tag in sentence.tags]
         notices = [*file.notices, *self.respell_tags(sentences, path, file.field)]
         labelled, unlabelled, about_unlabelled = split_off_unlabelled(sentences, path)
         first_lines: dict[str, int] = {}
