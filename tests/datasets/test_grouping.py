@@ -99,6 +99,13 @@ def test_too_few_named_groups_for_the_folds_is_an_error(write):
     assert len({example.document for example in drawn(Dataset(train=train)).whole.scored["dev"]}) == 1
 
 
+@pytest.mark.parametrize("name", ["doc_id", "Dokument", "Doc Nr.", "document_number"])
+def test_a_document_that_is_named_only_in_its_first_row_stays_whole(write, name):
+    rows = [("" if n % 6 else f"d{n}", *row) for n, row in enumerate(LABELLED)]
+    dataset = Dataset(train=write("train.csv", table(rows, f"{name},text,label")))
+    assert not sides_share(dataset, lambda example: TEXTS.index(example.input) // 6)
+
+
 def documents(count):
     sentences = ["".join(f"{word}\t{word[0].upper()}\n" for word in text.split()) + "\n" for text in TEXTS]
     return "".join("-DOCSTART-\tX\n\n" * (n % (60 // count) == 0) + each for n, each in enumerate(sentences))
@@ -106,6 +113,9 @@ def documents(count):
 
 def test_marked_documents_stay_whole_or_it_is_said_that_they_are_too_few(write):
     assert not sides_share(Dataset(train=write("ten.tsv", documents(10))), lambda example: example.document, POS)
+    with pytest.raises(InputError, match="there are 4") as error:
+        drawn(Dataset(train=write("four.tsv", documents(4)), folds=5), POS)
+    assert error.value.key == "dataset.folds"
     assert "The 2 documents" in said(drawn(Dataset(train=write("two.tsv", documents(2)), folds=5), POS))
 
 

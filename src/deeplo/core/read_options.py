@@ -9,7 +9,11 @@ from deeplo.core.errors import InputError, nearest_choices
 
 Tokenize = Literal["auto", "spaces", "punctuation"]
 
-GROUP_HEADERS = ("documentid", "docid", "document", "doc", "documentname", "docname", "documentno", "docno")
+GROUP_HEADERS = tuple(
+    document + ending
+    for ending in ("id", "", "name", "no", "nr", "num", "number", "nummer", "title")
+    for document in ("document", "doc", "dokument", "documento", "sourcedocument", "sourcedoc")
+)
 """A column with such a header is the group column, unless `dataset.group_column` names another or is false."""
 
 

@@ -25,9 +25,8 @@ def with_whole_documents(examples: Sequence[Example], dataset: Dataset, notices:
         return examples
     if not dataset.train or dataset.images or len(sizes) == 1 or dataset.group_column is False:
         return examples
-    if len(sizes) < (dataset.folds or FEWEST_DOCUMENTS_TO_HOLD_OUT) or max(sizes.values()) > LARGEST_SHARE * len(
-        examples
-    ):
+    fewest = 2 if dataset.folds == 2 else FEWEST_DOCUMENTS_TO_HOLD_OUT
+    if len(sizes) < fewest or max(sizes.values()) > LARGEST_SHARE * len(examples):
         message = f"The {len(sizes):,} documents are too few or too uneven to keep whole, so they are split."
         advice = "The score holds for more text of these documents. For new ones, give one as dataset.test."
         notices.append(Notice(f"{message} {advice}"))

@@ -175,7 +175,10 @@ def folds_of(labelled: Sequence[Example], task: Task, count: int, seed: int, rep
             "Lower it. Near-duplicates count as one; see dataset.near_duplicates.",
         )
         if len({named_group(example) for example in labelled} - {None}) > 1:
-            units, advice = "groups", "Lower it, or set dataset.group_column to another column or to false."
+            units, advice = (
+                "groups or documents",
+                "Lower it, or set dataset.group_column to another column or to false.",
+            )
         message = f"dataset.folds={count} needs as many {units}, and there are {most}. {advice}"
         raise InputError(message, key="dataset.folds")
     rng = seeded(seed, f"folds {repeat}" if repeat else "folds")

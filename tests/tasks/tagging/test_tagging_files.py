@@ -263,3 +263,8 @@ def test_a_spreadsheets_error_value_is_no_tag(write, task):
     path = write("a.csv", "token;tag\nOslo;B-LOC\nfell;O\n;\nBergen;#N/A\nrose;O\n")
     corpus = task.read(path, ReadOptions(), "train")
     assert [[each.input[0] for each in part] for part in (corpus.examples, corpus.unlabelled)] == [["Oslo"], ["Bergen"]]
+
+
+def test_lists_as_numpy_prints_them_keep_their_items_apart(write):
+    path = write("a.csv", """tokens,pos\n"['it' ""'s""\n 'so']",['PRON' 'AUX' 'ADV']\n"['a', 'b']","['X', 'X']"\n""")
+    assert read(POS, path) == [(("it", "'s", "so"), ("PRON", "AUX", "ADV")), (("a", "b"), ("X", "X"))]

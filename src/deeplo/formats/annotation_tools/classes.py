@@ -1,6 +1,5 @@
 """Classes as doccano, fastText, Label Studio and Prodigy export them, seen as an ordinary table."""
 
-import ast
 import json
 import re
 from collections import Counter
@@ -12,7 +11,7 @@ from typing import Any
 
 from deeplo.core.read_options import ReadOptions
 from deeplo.formats.annotation_tools.label_studio import is_task, submitted_results
-from deeplo.formats.tables.json_lines import Nested, as_text, json_rows
+from deeplo.formats.tables.json_lines import Nested, as_text, json_rows, python_value
 from deeplo.formats.tables.row import Row, row_of
 from deeplo.formats.tables.spreadsheet import is_spreadsheet
 from deeplo.formats.tables.table import Table
@@ -30,7 +29,7 @@ def labels_in(cell: str) -> list[str]:
         value = json.loads(cell)
     elif _LIST_IN_A_CELL.fullmatch(cell.strip()):
         try:
-            value = ast.literal_eval(cell.strip())
+            value = python_value(cell.strip())
         except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
             value = cell
     if isinstance(value, dict) and "choices" in value:

@@ -1,6 +1,5 @@
 """Tables with a whole sentence in each row: its words and its tags are lists, or have spaces between them."""
 
-import ast
 import json
 import warnings
 from collections.abc import Iterator, Sequence
@@ -20,6 +19,7 @@ from deeplo.formats.sentences.token_headers import (
     find_header,
 )
 from deeplo.formats.sentences.token_table import ChooseLabels, only_candidate
+from deeplo.formats.tables.json_lines import python_value
 from deeplo.formats.tables.row import TITLE_ROWS, Column, Row, named_column, plain, require_one_answer
 
 _SAMPLE_ROWS = 500
@@ -154,7 +154,7 @@ def _list_in(cell: str) -> list[str] | None:
     """Parse the list in a cell, written as JSON or as Python prints it. Return None if there is none."""
     if not (cell.startswith(('["', "['", "[]")) and cell.endswith("]")):
         return None
-    for parse in (json.loads, ast.literal_eval):
+    for parse in (json.loads, python_value):
         try:
             with warnings.catch_warnings(action="ignore"):
                 items = parse(cell)

@@ -1,5 +1,6 @@
 """JSON Lines, and JSON files that hold a list of objects."""
 
+import ast
 import json
 import re
 from collections.abc import Callable, Iterator
@@ -17,6 +18,7 @@ _EXTENSIONS = (".jsonl", ".ndjson", ".json")
 _SAMPLE_LINES = 50
 _START = re.compile(r'\s*(?:\[\s*)?\{\s*"(?:[^"\\]|\\.)*+"\s*:')
 _BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
+_PYTHON_STRING = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")(\s+(?=['"]))?""")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
@@ -107,6 +109,11 @@ def json_text(value: Any) -> str:
     if isinstance(value, list):
         return "[" + ", ".join(map(json_text, value)) + "]"
     return str(value) if isinstance(value, Number) else json_line(value).removesuffix("\n")
+
+
+def python_value(cell: str) -> Any:
+    """Parse a value as Python prints it. NumPy prints a list without commas, and Python would join its strings."""
+    return ast.literal_eval(_PYTHON_STRING.sub(lambda found: found[1] + "," * bool(found[2]), cell))
 
 
 def as_text(value: Any) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import accumulate, islice
 from typing import NamedTuple
 
 from deeplo.core.errors import InputError, Notice, quoted
@@ -52,6 +52,7 @@ class Layout:
     extras: dict[str, int] = field(default_factory=dict)
     group: int | None = None
     total: int | None = None  # the line from which the rows are totals, not examples
+    merged_groups: dict[int, str] = field(default_factory=dict)  # by line, where only a group's first row names it
 
     def rows(self) -> Iterator[Row]:
         """Yield the rows below the header, empty ones too. An extra cell is an error, since it shifts the others."""
@@ -83,7 +84,7 @@ class Layout:
         return "" if has_no_value(label) else label
 
     def group_of(self, row: Row) -> str:
-        return "" if self.group is None else row.cell(self.group).strip()
+        return "" if self.group is None else self.merged_groups.get(row.line, row.cell(self.group).strip())
 
     def require_separators(self, row: Row) -> None:
         """Refuse a CSV or TSV row that ends before its input or label, since it has lost a separator."""
@@ -135,7 +136,18 @@ def find_layout(
     if group is not None and labelled and options.group_column is None:
         notices.append(group_notice(facts["group_column"], table.path))
     group_number = None if group is None else group.number
-    return Layout(table, header, len(columns), text.number, label_number, facts, notices, found, group_number, total)
+    merged = _merged_groups(body, group) if group else {}
+    return Layout(
+        table, header, len(columns), text.number, label_number, facts, notices, found, group_number, total, merged
+    )
+
+
+def _merged_groups(body: Sequence[Row], group: Column) -> dict[int, str]:
+    """Merged cells give a name once, with blanks below it. Where names recur, a blank means no group."""
+    if len(set(group.cells)) < len(group.cells):
+        return {}
+    names = accumulate((row.cell(group.number).strip() for row in body), lambda above, name: name or above)
+    return {row.line: name for row, name in zip(body, names, strict=True)}
 
 
 def _line_of_totals(rows: Sequence[Row]) -> int | None:
