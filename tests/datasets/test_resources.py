@@ -1,18 +1,21 @@
 import re
 import sys
 from abc import ABC
-from dataclasses import fields, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
 import pytest
 
+from deeplo import Offers, Resource
 from deeplo.config.compose import Configs
 from deeplo.core.needs import IMAGES, auxiliary_tasks
 from deeplo.datasets.dataset import Dataset
 from deeplo.datasets.resource import registry
 from deeplo.datasets.resources.noisy import NoisyLabels
 from deeplo.datasets.splits import SimulatedAnnotator
+from deeplo.runner.job import Components
 from deeplo.runner.plan import make_plan
+from deeplo.runner.planner import _optional_inputs
 from deeplo.runner.run import Run
 
 ROOT = Path(__file__).parents[2]
@@ -50,6 +53,22 @@ def test_a_plug_ins_resource_is_inspected_and_refused_for_other_tasks(deeplo):
     assert "Read 1 stop words." in deeplo("inspect", *MINE, STOP_WORDS).out
     wrong = deeplo(*(each.replace("classification", "pos") for each in MINE), STOP_WORDS, "--json")
     assert wrong.json["error"]["key"] == "dataset.stop_words"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hints(Resource):
+    name = "hints"
+
+    hints: str | None = None
+
+    def usage(self, dataset, offers, has_vectors):
+        return {self.name: self.name in offers.uses_resources}
+
+
+def test_a_resource_says_whether_a_run_uses_it():
+    components = Components(None, Dataset(resources={"hints": Hints(hints="a")}), None, None)
+    assert _optional_inputs(components, Offers()) == {"dataset.hints": False}
+    assert _optional_inputs(components, Offers(uses_resources=("hints",))) == {"dataset.hints": True}
 
 
 def test_every_key_of_a_resource_is_documented_and_has_one_owner():

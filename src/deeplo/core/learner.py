@@ -19,9 +19,13 @@ from deeplo.core.vectors.table import Vectors
 
 @dataclass(frozen=True)
 class Target:
-    """A task with its labelled examples. Those in `stop` are for choosing an epoch or a round, not for training.
+    """A task with its labelled examples.
 
-    If they came out of the label budget, a learner `may_train_on_stop` once it has chosen.
+    Args:
+        task: What the labels mean, and how they are scored.
+        train: The examples to learn from.
+        stop: Examples for choosing an epoch or a round, not for training.
+        may_train_on_stop: Whether `stop` came out of the label budget, so that it may be trained on after the choice.
     """
 
     task: Task
@@ -37,7 +41,21 @@ class Annotator(Protocol):
 
 @dataclass(frozen=True)
 class Data:
-    """All that a learner may see; never the test set. `pool` is unlabelled."""
+    """Everything that a learner may see. It never includes the test set.
+
+    Args:
+        targets: The labelled data by name: `main`, and any auxiliary targets.
+        pool: Unlabelled examples.
+        resources: Plain values by name, such as a list of examples under `noisy`.
+        vectors: A table of word vectors.
+        annotator: A source of labels for examples of the pool.
+
+    >>> from deeplo.tasks import task_named
+    >>> task = task_named("classification")
+    >>> labelled, raw = [task.example("1", "sweet tea", "good")], [task.example("2", "sour milk")]
+    >>> sorted(Data({"main": Target(task, labelled)}, pool=raw, resources={"stop_words": {"the"}}).have())
+    ['pool', 'stop_words']
+    """
 
     targets: Mapping[str, Target]
     pool: Sequence[Example] = ()
@@ -50,7 +68,7 @@ class Data:
         return self.targets[MAIN]
 
     def have(self) -> frozenset[str]:
-        """What it holds, in the words of `Learner.check`."""
+        """Return the names of what it holds besides the main labels, as `Learner.check` takes them."""
         given: dict[str, object] = {POOL: self.pool, VECTORS: self.vectors, ANNOTATOR: self.annotator}
         given[IMAGES] = any(map(image_of, chain(self.main.train, self.resources.get(TARGET_SENTENCES, ()))))
         auxiliary = (auxiliary_target(name, each.task.name) for name, each in self.targets.items() if name != MAIN)
@@ -63,7 +81,16 @@ class Data:
 
 @dataclass(frozen=True)
 class Context:
-    """`seed` is a fit's only source of randomness; `cache` is a folder for what is slow to compute again."""
+    """What a fit needs besides data.
+
+    Args:
+        seed: The fit's only source of randomness.
+        emit: A function that receives progress, findings and warnings.
+        cache: A folder for results that are slow to compute again.
+
+    >>> Context(seed=1).rng("shuffle").random() == Context(seed=1).rng("shuffle").random()
+    True
+    """
 
     seed: int = 0
     emit: Callable[[Event], None] = lambda event: None
@@ -74,13 +101,19 @@ class Context:
 
 
 def seeded(seed: int, purpose: str) -> random.Random:
-    """A random stream for one purpose, so that drawing more for another does not move it."""
+    """Return a random generator for one purpose. Generators for different purposes do not affect each other."""
     return random.Random(f"{seed}/{purpose}")
 
 
 @dataclass(frozen=True)
 class Fit:
-    """A model, the `state` that its learner needs to continue from it, and by-products such as vector tables."""
+    """The result of `Learner.fit`.
+
+    Args:
+        model: The trained model.
+        state: Whatever the learner needs to continue training from this model.
+        artifacts: By-products by name, such as vector tables or an `Export`.
+    """
 
     model: Model
     state: Any = None
@@ -89,35 +122,44 @@ class Fit:
 
 @dataclass(frozen=True)
 class Export:
-    """An artifact for the user. Its name in `Fit.artifacts` is that of the file, which is kept with the model."""
+    """A file for the user, saved beside the model under its name in `Fit.artifacts`. `write` is given its path.
+
+    >>> artifacts = {"words.txt": Export(lambda path: path.write_text("tea"))}
+    """
 
     write: Callable[[Path], None]
 
 
 @dataclass(frozen=True)
 class Offers:
-    """What a learner does for a task, as far as the runner or a strategy around it needs to know."""
+    """The answer of a learner that accepts a task: what it does, for the runner and any strategy around it.
+
+    >>> Offers(probabilities=True).stops_early
+    False
+    """
 
     probabilities: bool = False
     """Its predictions carry a probability for every class."""
     continues: bool = False
-    """It goes on from `start`, where others fit afresh."""
+    """It can continue training from `start`."""
     stops_early: bool = False
     """It chooses something on `Target.stop`. Without a dev file, those examples come out of the label budget."""
     uses_vectors: bool = False
     uses_auxiliary: bool = False
     uses_noisy: bool = False
-    """It draws on noisy labels or gazetteers, which are read only then."""
+    """It uses noisy labels or gazetteers. They are not read for other learners."""
     uses_feedback: bool = False
     uses_images: bool = False
     uses_synthetic: bool = False
     """It trains on pairs whose inputs are made up, by itself or elsewhere."""
+    uses_resources: tuple[str, ...] = ()
+    """The names of any other resources that it uses."""
     reads_cues: bool = False
     """It learns from the `CUES` among an example's features."""
     is_slow: bool = False
-    """Each example costs it so much that a strategy should not hand it a whole pool."""
+    """It is too slow for a strategy to give it a whole pool."""
     is_trivial: bool = False
-    """It is only there to be beaten: a baseline that learns next to nothing, or a control."""
+    """It is a control, or a baseline that learns almost nothing."""
     is_test_bed: bool = False
     """It is there to study one of its layers, so a comparison tries it only if it is named or the task's default."""
     parts: tuple[str, ...] = ()
@@ -127,15 +169,24 @@ class Offers:
 
 @dataclass(frozen=True)
 class Refusal:
-    """Why a learner cannot work, in words that follow its name, and what it `needs` if having that would help."""
+    """The answer of a learner that cannot work with a task or with the data.
+
+    Args:
+        reason: Why not, in words that follow the learner's name.
+        needs: The name of what it lacks, if giving that would help.
+
+    >>> refusal = Refusal("needs unlabelled text: give dataset.unlabelled", needs="pool")
+    """
 
     reason: str
     needs: str | None = None
 
 
 class Learner(Protocol):
+    """A model or a strategy. Any class with these two methods is one; docs/extending.md builds an example."""
+
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
-        """Whether fitting can work. `have` names what `Data` will hold, in the words of `needs`."""
+        """Say whether fitting can work. `have` names what `Data` will hold, such as `pool` or `noisy`."""
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
         """Train a model, leaving `data` and `start` as they were."""
@@ -144,7 +195,7 @@ class Learner(Protocol):
 def check_granting(
     learner: Learner, task: Task, have: frozenset[str] = frozenset()
 ) -> tuple[Offers | Refusal, frozenset[str]]:
-    """A learner's answer once it is granted all that it `needs` beyond `have`, and what was granted."""
+    """Check a learner, adding to `have` whatever it says it needs. Return its last answer and the added names."""
     granted = have
     while isinstance(answer := learner.check(task, granted), Refusal) and answer.needs and answer.needs not in granted:
         granted |= {answer.needs}
@@ -152,7 +203,7 @@ def check_granting(
 
 
 def wrong_kind(task: Task, *kinds: str, sees_focus: bool = False) -> Refusal | None:
-    """The refusal of a learner that is made for other kinds of task, or that is blind to what this one asks about."""
+    """Refuse a task that is of none of `kinds`, or that has a focus word unless the learner `sees_focus`."""
     if task.kind not in kinds:
         return Refusal(f"is made for {' and '.join(kinds)}, and {task.name} is {task.kind}")
     if task.has_focus and not sees_focus:

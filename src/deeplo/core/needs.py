@@ -1,4 +1,4 @@
-"""The names of what a dataset has and a learner needs: the words of `have`, and the keys of `Data.resources`."""
+"""The names that deeplo's own learners look for in `have` and in `Data.resources`. A new resource needs no entry."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""What one seed trains on, stops on and is scored on. It is the same for every technique, so differences are paired."""
+"""Splitting a dataset for one seed. Every technique gets the same splits, so that their scores can be paired."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -22,7 +22,7 @@ DevSource = Literal["file", "held_out", "folds"]
 
 @dataclass(frozen=True)
 class Partition:
-    """One fit: the labels that it may spend, and the examples that it is scored on, by split."""
+    """The examples of one fit: those that it may learn from, and those that it is scored on, by split."""
 
     labelled: Sequence[Example]
     scored: Mapping[str, Sequence[Example]]
@@ -30,7 +30,7 @@ class Partition:
 
 @dataclass(frozen=True)
 class Splits:
-    """`whole` spends the whole budget; `folds` cross-validate within it.
+    """One seed's splits. `whole` uses the whole label budget, and `folds` cross-validate within it.
 
     `pool` still has its labels where it is the rest of train; a learner gets them only through an annotator.
     `held_out` has the groups of all that is scored, which no other data may hold. `resources` are the further
@@ -152,7 +152,7 @@ def _to_train_on(examples: Sequence[Example], scored: Sequence[Example]) -> list
 def _unscored(
     examples: Sequence[Example], key: str, hidden: Sequence[Example], task: Task, notices: list[Notice]
 ) -> list[Example]:
-    """The examples of `dataset.KEY` without what is scored. A sentence counts by either side; words recur."""
+    """The examples of `dataset.KEY` without what is scored. In translation, sharing either side is enough."""
     groups = {example.group for example in hidden}
     references = {example.label for example in hidden if task.kind == "translation"}
     kept = [
@@ -198,7 +198,7 @@ def most_folds(labelled: Sequence[Example]) -> int:
 
 
 class SimulatedAnnotator:
-    """Hands out the labels that a pool was stripped of, and remembers which."""
+    """Gives the hidden labels of pool examples on request, and records which were asked for."""
 
     def __init__(self, pool: Sequence[Example]) -> None:
         self._gold = {example.id: example for example in pool}

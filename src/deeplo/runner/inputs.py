@@ -10,7 +10,7 @@ from deeplo.runner.job import Components, Job
 
 
 def sources(jobs: Sequence[Job]) -> list[tuple[Task, Dataset]]:
-    """Each distinct thing that the jobs read."""
+    """List the distinct pairs of a task and a dataset that the jobs read."""
     setups = dict.fromkeys(job.setup for job in jobs)
     components = (Components.of(setup.config) for setup in setups)
     return list(dict.fromkeys((each.task, each.dataset.source()) for each in components))

@@ -48,7 +48,7 @@ class Components:
 
 @dataclass(frozen=True, eq=False)
 class Setup:
-    """All of a run but its seed. `config` is typed, and has only what affects the result; `data` has files' hashes.
+    """A run without its seed. `config` has the checked settings that affect the result, and `data` the files' hashes.
 
     `device` is the kind that it trains on, and `encoders` has the name, commit and usage of each one from the hub.
     """

@@ -94,7 +94,7 @@ class _LoadedTargets(Loaded):
 
 @dataclass(frozen=True)
 class AuxiliaryExamples:
-    """Their labels stand under the target's name. Those of a column belong to the main examples."""
+    """The examples of one auxiliary target, labelled under its `name`. A column labels the main examples."""
 
     name: str
     task: Task
@@ -103,7 +103,7 @@ class AuxiliaryExamples:
     is_column: bool
 
     def target(self, main: Target, held_out: frozenset[str]) -> Target:
-        """A column has labels only for what the main target trains on, so it stays within the same draw."""
+        """Return the target for one fit. A column gives labels only for the examples that `main` trains on."""
         train: Sequence[Example]
         if not self.is_column:
             train = [example for example in self.train if example.group not in held_out]
