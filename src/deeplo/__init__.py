@@ -1,13 +1,19 @@
 """NLP with few labels. docs/public.md lists the names that are promised; they are imported on first use."""
 
 import importlib
+import sys
+from types import ModuleType
 from typing import Any
 
 __version__ = "0.1.0"
 
 _PUBLIC = {
     "deeplo.api.checks": ("check_learner",),
-    "deeplo.cli.notebook": ("build_learner", "compare"),
+    "deeplo.api.arguments": ("build_learner",),
+    "deeplo.api.comparing": ("compare",),
+    "deeplo.api.estimators": ("Tagger", "TextClassifier", "Transducer"),
+    "deeplo.api.inspecting": ("inspect",),
+    "deeplo.api.sweeping": ("sweep",),
     "deeplo.core.errors": ("InputError", "Notice"),
     "deeplo.core.events": ("Listing", "Matrix", "Measure", "Point", "Progress", "Round"),
     "deeplo.core.examples": ("Example", "Prediction"),
@@ -34,3 +40,13 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return [*__all__, "__version__"]
+
+
+class _Package(ModuleType):
+    def __setattr__(self, name: str, value: Any) -> None:
+        """Importing the subpackage `compare` would otherwise put it in the place of the function `compare`."""
+        if not (name in _MODULES and isinstance(value, ModuleType)):
+            super().__setattr__(name, value)
+
+
+sys.modules[__name__].__class__ = _Package

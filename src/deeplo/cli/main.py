@@ -12,8 +12,8 @@ from contextlib import nullcontext, redirect_stdout
 from types import FrameType
 
 import deeplo
-from deeplo.cli.command import Command, Interrupted, Outcome, help_text, parse_command
-from deeplo.core.errors import InputError
+from deeplo.cli.command import Command, Outcome, help_text, parse_command
+from deeplo.core.errors import InputError, Interrupted
 
 _STATUS_OF_SIGPIPE = 141
 

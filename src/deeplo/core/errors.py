@@ -111,3 +111,11 @@ def amount(counts: Mapping[str, int]) -> str:
     nouns = {"examples": "sentence" if "tokens" in counts else "example", "predicates": "predicate", "tokens": "token"}
     shown = {unit: count for unit, count in counts.items() if unit != "examples" or "predicates" not in counts}
     return ", ".join(f"{count:,} {nouns[unit]}{'' if count == 1 else 's'}" for unit, count in shown.items())
+
+
+class Interrupted(BaseException):
+    """SIGINT or SIGTERM arrived."""
+
+    def __init__(self, status: int) -> None:
+        super().__init__(status)
+        self.status = status

@@ -19,7 +19,7 @@ _OTHER_FILES = (".*", "Thumbs.db", "desktop.ini", "*.txt", "*.md", "*.csv", "*.t
 
 def save_model(model: Model, folder: Path, **facts: Any) -> None:
     """Save into a new folder, with `facts` in its manifest. A model that holds others saves them with this too."""
-    folder.mkdir()
+    folder.mkdir(parents=True, exist_ok=True)
     model.save(folder)
     files = sorted(path for path in folder.rglob("*") if path.is_file())
     hashes = {path.relative_to(folder).as_posix(): content_hash(path) for path in files}
