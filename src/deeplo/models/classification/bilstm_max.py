@@ -13,6 +13,7 @@ from deeplo.core.task import Task
 from deeplo.models.classification.mean_vectors import NO_VECTORS
 from deeplo.models.nn.learner import NetworkLearner, labeller_offers, labeller_spec
 from deeplo.models.nn.recurrence import Recurrence, recurrence_spec
+from deeplo.training.settings import Schedule
 
 if TYPE_CHECKING:
     from deeplo.models.nn.stored import StoredNetwork
@@ -28,6 +29,7 @@ class BilstmMax(NetworkLearner):
     dropout: float = 0.3
     max_words: int = 400
     recurrence: Recurrence | None = None
+    schedule: Schedule = Schedule(batch_size=32, learning_rate=0.005, min_epochs=5, max_epochs=50, patience=5)
 
     def __post_init__(self) -> None:
         require_at_least(1, hidden_size=self.hidden_size, max_words=self.max_words)

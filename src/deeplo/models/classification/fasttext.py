@@ -36,6 +36,7 @@ class FastText(NetworkLearner):
     char_ngrams: int = 4
     buckets: int = 2_000_000
     stop_early: bool = False
+    schedule: Schedule = Schedule(batch_size=64, learning_rate=0.03, max_epochs=15, patience=3)
 
     def __post_init__(self) -> None:
         require_at_least(1, embedding_size=self.embedding_size, buckets=self.buckets)

@@ -14,6 +14,7 @@ from deeplo.datasets.resources.icons import Icons
 from deeplo.models.language.lstm import Lstm
 from deeplo.models.language.neural import OFFERS, item_vectors
 from deeplo.tasks.language_modelling.icons import IconModelling
+from deeplo.training.settings import Schedule
 
 if TYPE_CHECKING:
     from deeplo.models.nn.stored import StoredNetwork
@@ -27,6 +28,7 @@ class IconLstm(Lstm):
     layers: int = 2
     dropout: float = 0.1
     unseen_weight: float = 2.0
+    schedule: Schedule = Schedule(batch_size=32, learning_rate=0.01, max_epochs=30, patience=2)
 
     def __post_init__(self) -> None:
         super().__post_init__()

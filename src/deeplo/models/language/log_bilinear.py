@@ -11,6 +11,7 @@ from deeplo.core.learner import Context, Data, Offers, Refusal, wrong_kind
 from deeplo.core.task import Task
 from deeplo.models.language.neural import OFFERS, item_list, item_vectors
 from deeplo.models.nn.learner import NetworkLearner
+from deeplo.training.settings import Schedule
 
 if TYPE_CHECKING:
     from deeplo.models.nn.stored import StoredNetwork
@@ -22,6 +23,7 @@ class LogBilinear(NetworkLearner):
 
     embedding_size: int = 100
     window: int = 4
+    schedule: Schedule = Schedule(batch_size=16, learning_rate=0.003, max_epochs=40, patience=2)
 
     def __post_init__(self) -> None:
         require_at_least(1, embedding_size=self.embedding_size, window=self.window)

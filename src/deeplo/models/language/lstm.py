@@ -12,6 +12,7 @@ from deeplo.core.task import Task
 from deeplo.models.language.neural import OFFERS, item_list, item_vectors
 from deeplo.models.nn.learner import NetworkLearner
 from deeplo.models.nn.recurrence import Recurrence, recurrence_spec
+from deeplo.training.settings import Schedule
 
 if TYPE_CHECKING:
     from deeplo.models.nn.stored import StoredNetwork
@@ -26,6 +27,7 @@ class Lstm(NetworkLearner):
     layers: int = 1
     dropout: float = 0.3
     recurrence: Recurrence | None = None
+    schedule: Schedule = Schedule(batch_size=16, learning_rate=0.005, max_epochs=40, patience=2)
 
     def __post_init__(self) -> None:
         require_at_least(1, embedding_size=self.embedding_size, hidden_size=self.hidden_size, layers=self.layers)

@@ -12,6 +12,7 @@ from deeplo.core.task import Task
 from deeplo.models.nn.learner import NetworkLearner, labeller_offers, labeller_spec
 from deeplo.models.nn.recurrence import Recurrence, recurrence_spec
 from deeplo.models.vocabulary import extended
+from deeplo.training.settings import Schedule
 
 if TYPE_CHECKING:
     from deeplo.models.nn.stored import StoredNetwork
@@ -33,6 +34,7 @@ class CharBilstm(NetworkLearner):
     noise: float = 0.2
     head: Literal["softmax", "crf"] = "softmax"
     recurrence: Recurrence | None = None
+    schedule: Schedule = Schedule(min_epochs=75, max_epochs=300)
 
     def __post_init__(self) -> None:
         require_at_least(1, char_size=self.char_size, word_size=self.word_size, hidden_size=self.hidden_size)

@@ -13,6 +13,7 @@ from deeplo.core.task import Task
 from deeplo.models.nn.learner import NetworkLearner, labeller_offers, labeller_spec
 from deeplo.models.nn.recurrence import Recurrence, recurrence_spec
 from deeplo.models.vocabulary import extended
+from deeplo.training.settings import Schedule
 
 if TYPE_CHECKING:
     from deeplo.models.nn.stored import StoredNetwork
@@ -33,6 +34,7 @@ class HighwayLstm(NetworkLearner):
     word_dropout: float = 0.1
     head: Literal["softmax", "crf"] = "crf"
     recurrence: Recurrence | None = None
+    schedule: Schedule = Schedule(optimizer="adadelta", learning_rate=1.0, min_epochs=10, max_epochs=50, patience=3)
 
     def __post_init__(self) -> None:
         require_at_least(1, **{name: getattr(self, name) for name in _SIZES})

@@ -15,6 +15,7 @@ from deeplo.models.nn.learner import NetworkLearner, labeller_spec
 from deeplo.models.nn.recurrence import Recurrence, recurrence_spec
 from deeplo.models.tagging.rnn_inputs import numbers_of, steps_of
 from deeplo.models.vocabulary import extended
+from deeplo.training.settings import Schedule
 
 if TYPE_CHECKING:
     from deeplo.models.nn.stored import StoredNetwork
@@ -28,6 +29,7 @@ class Rnn(NetworkLearner):
 
     hidden_size: int = 128
     recurrence: Recurrence | None = None
+    schedule: Schedule = Schedule(batch_size=20, optimizer="rmsprop", max_epochs=20, patience=5)
 
     def __post_init__(self) -> None:
         require_at_least(1, hidden_size=self.hidden_size)

@@ -14,6 +14,7 @@ from deeplo.core.task import Task
 from deeplo.models.classification.mean_vectors import NO_VECTORS
 from deeplo.models.nn.learner import NetworkLearner, labeller_offers, labeller_spec
 from deeplo.models.nn.recurrence import Recurrence, recurrence_spec
+from deeplo.training.settings import Schedule
 
 if TYPE_CHECKING:
     from deeplo.models.nn.stored import StoredNetwork
@@ -35,6 +36,7 @@ class WindowBilstm(NetworkLearner):
     casing: bool = True
     scheme: Literal["io", "bio"] = "io"
     recurrence: Recurrence | None = None
+    schedule: Schedule = Schedule(batch_size=4, min_epochs=40, max_epochs=40)
 
     def __post_init__(self) -> None:
         require_at_least(0, window=self.window)

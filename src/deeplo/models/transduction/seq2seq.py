@@ -12,6 +12,7 @@ from deeplo.core.task import Task
 from deeplo.models.nn.learner import NetworkLearner
 from deeplo.models.nn.recurrence import Recurrence, recurrence_spec
 from deeplo.models.vocabulary import extended
+from deeplo.training.settings import Schedule
 
 if TYPE_CHECKING:
     from deeplo.models.nn.stored import StoredNetwork
@@ -50,6 +51,7 @@ class Seq2Seq(SequenceLearner):
     unknown_rate: float = 0.05
     beam: int = 5
     recurrence: Recurrence | None = None
+    schedule: Schedule = Schedule(batch_size=50, learning_rate=0.002, min_epochs=10, patience=5)
 
     def __post_init__(self) -> None:
         super().__post_init__()

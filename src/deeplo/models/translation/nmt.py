@@ -16,6 +16,7 @@ from deeplo.datasets.resources.images import Images
 from deeplo.encoders.vision import ImageFeatures
 from deeplo.models.transduction.seq2seq import SequenceLearner
 from deeplo.models.translation.subwords import SubwordSplitter, learn_subwords
+from deeplo.training.settings import Schedule
 
 if TYPE_CHECKING:
     from deeplo.models.nn.stored import StoredNetwork
@@ -39,6 +40,7 @@ class Nmt(SequenceLearner):
     image: Literal["encoder", "decoder"] | None = None
     vision_model: str | Path = "microsoft/resnet-50"
     revision: str | None = None
+    schedule: Schedule = Schedule(batch_size=64, learning_rate=0.003, patience=3)
 
     def __post_init__(self) -> None:
         super().__post_init__()

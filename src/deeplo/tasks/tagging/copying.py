@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -13,6 +15,7 @@ BLANK, RUN = "-", "!"
 _LEAST_PROBABILITY = 1e-12
 
 
+@dataclass(frozen=True)
 class Copying(PartsOfSpeech):
     """Tagging, scored by cross-entropy in nats a step. Most tags are `BLANK`, so `copied_accuracy` leaves those out."""
 
@@ -20,6 +23,8 @@ class Copying(PartsOfSpeech):
     primary = "cross_entropy"
     higher_is_better = False
     score_range = (0.0, math.inf)
+
+    unit: Literal["tokens", "examples"] = "examples"
 
     def records(
         self,
