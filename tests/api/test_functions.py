@@ -22,7 +22,7 @@ def in_a_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("name", ["arguments", "comparing", "inspecting", "sweeping"])
+@pytest.mark.parametrize("name", ["arguments", "comparing", "inspecting", "predictor", "sweeping"])
 def test_the_docstrings_examples_run(name):
     failed, tried = doctest.testmod(importlib.import_module(f"deeplo.api.{name}"))
     assert tried

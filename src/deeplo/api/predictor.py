@@ -12,16 +12,17 @@ from pathlib import Path
 from deeplo.api.more_icons import icon_task
 from deeplo.api.tool_predictions import annotate_for_tool
 from deeplo.core.errors import InputError, Notice, require
-from deeplo.core.examples import Prediction
+from deeplo.core.examples import Example, Prediction
 from deeplo.core.model import Model
 from deeplo.core.read_options import ReadOptions, Tokenize
-from deeplo.core.system.files import content_hash, require_exists
+from deeplo.core.system.files import content_hash, read_json, require_exists
 from deeplo.core.system.overwriting import holds_no_work, note_prediction, require_writable, work_in_the_way
 from deeplo.core.task import Annotated, Task
 from deeplo.formats.sentences.conllu import COLUMNS
 from deeplo.formats.sentences.running_text import split_words
 from deeplo.formats.tables.row import NoSuchColumnError
-from deeplo.models.saving import MANIFEST, load_model, read_manifest
+from deeplo.models.calibration import Calibrated, Calibration
+from deeplo.models.saving import CALIBRATION, MANIFEST, load_model, read_manifest
 from deeplo.tasks import task_named
 from deeplo.tasks.prediction_inputs import other_text_column, require_column, texts_of
 
@@ -31,9 +32,9 @@ _FACTS = ("text_column", "label_column", "train_format", "tokenize", "data")
 
 @dataclass(frozen=True)
 class Predictor:
-    """A model with its task. The columns, `train_format` and `tokenize` are how its training file was read.
+    """A model with its task. The columns, `train_format` and `tokenize` say how its training file was read.
 
-    `data` has the hashes of the files that its run read, and `notices` what looked wrong in loading it.
+    `data` has the hashes of the files that its run read. `notices` are the warnings from loading it.
     """
 
     task: Task
@@ -44,6 +45,7 @@ class Predictor:
     data: Sequence[str] = ()
     notices: Sequence[Notice] = ()
     train_format: str | None = None
+    calibration: Calibration | None = None
 
     def predict(self, inputs: Iterable[str | Sequence[str]]) -> list[Prediction]:
         """A prediction for each input. To a tagger, give each sentence as a list of words, or as a string to split.
@@ -56,7 +58,11 @@ class Predictor:
         if self.tokenize != "auto":
             texts = [split_words(text, self.tokenize) if isinstance(text, str) else text for text in texts]
         examples = [self.task.example(str(number), text) for number, text in enumerate(texts, 1)]
-        return list(self.task.labelled_by(self.model.predict, examples))
+        return list(self.task.labelled_by(self._predict, examples))
+
+    def _predict(self, examples: Iterable[Example]) -> Iterable[Prediction]:
+        predictions = self.model.predict(examples)
+        return predictions if self.calibration is None else map(self.calibration, predictions)
 
     def annotate(
         self, source: Path, output: Path | None, options: ReadOptions, tool: str | None = None, overwrite: bool = False
@@ -83,7 +89,7 @@ class Predictor:
 
     def _annotate(self, source: Path, output: Path | None, options: ReadOptions, tool: str | None) -> Annotated:
         write = self.task.annotate if tool is None else partial(annotate_for_tool, tool, self.task)
-        annotate = partial(write, self.model.predict, source, output)
+        annotate = partial(write, self._predict, source, output)
         if options.text_column is not None or not isinstance(self.text_column, str):
             return annotate(options)
         with suppress(NoSuchColumnError):
@@ -111,8 +117,16 @@ def load(
 ) -> Predictor:
     """Open a run's folder, or the `model` folder from one.
 
-    `plugins` are Python files or module names to import first, so that they can `register` their kinds of model.
-    A model of icons suggests `k` of them, and takes further ones from the file `icons`.
+    Args:
+        path: The folder of a run that kept its model, or one that an estimator's `save` wrote.
+        plugins: Python files or module names to import first, so that they can `register` their kinds of model.
+        k: How many icons a model of icons suggests.
+        icons: A file of further icons for such a model.
+
+    >>> import deeplo
+    >>> deeplo.Tagger().fit(["dogs bark"], ["NOUN VERB"]).save("my-tagger")
+    >>> deeplo.load("my-tagger").predict(["dogs bark"])[0].label
+    ('NOUN', 'VERB')
     """
     for plugin in [plugins] if isinstance(plugins, str | os.PathLike) else plugins:
         _import_plugin(os.fspath(plugin))
@@ -120,14 +134,19 @@ def load(
     manifest = read_manifest(folder)
     facts = {name: manifest[name] for name in _FACTS if name in manifest}
     settings, model = manifest.get("task_settings", {}), load_model(folder)
-    if "icons" not in settings:
-        require(k is None and icons is None, "k and dataset.icons are for a model that was trained with dataset.icons.")
-        try:
-            return Predictor(task_named(str(manifest.get("task"))).with_settings(settings), model, **facts)
-        except (KeyError, TypeError, ValueError):
-            raise InputError("The task's settings here are damaged. Copy the model again.", folder / MANIFEST) from None
-    task, notices = icon_task(settings, model, k, None if icons is None else Path(icons).expanduser())
-    return Predictor(task, model, notices=notices, **facts)
+    if "icons" in settings:
+        icon_modelling, notices = icon_task(settings, model, k, None if icons is None else Path(icons).expanduser())
+        return Predictor(icon_modelling, model, notices=notices, **facts)
+    require(k is None and icons is None, "k and dataset.icons are for a model that was trained with dataset.icons.")
+    try:
+        task = task_named(str(manifest.get("task"))).with_settings(settings)
+    except (KeyError, TypeError, ValueError):
+        raise InputError("The task's settings here are damaged. Copy the model again.", folder / MANIFEST) from None
+    if isinstance(model, Calibrated):  # as a comparison keeps it
+        model, facts["calibration"] = model.model, model.calibration
+    elif CALIBRATION in manifest["files"]:
+        facts["calibration"] = Calibration(task.label_type, read_json(folder / CALIBRATION))
+    return Predictor(task, model, **facts)
 
 
 def _model_folder(path: Path) -> Path:

@@ -12,6 +12,7 @@ from deeplo.tasks import task_named
 
 FORMAT = 1
 MANIFEST = "model.json"
+CALIBRATION = "dev_calibration.json"  # what a run fitted on its dev predictions, for `deeplo.load` to apply
 _LABEL_TYPE = "label_type.json"
 # What people and their file managers leave in a folder, and no model is stored as.
 _OTHER_FILES = (".*", "Thumbs.db", "desktop.ini", "*.txt", "*.md", "*.csv", "*.tsv", "*.xlsx", "*.conllu", "*.jsonl")

@@ -18,7 +18,7 @@ from deeplo.core.system.files import write_json
 from deeplo.datasets.grouping import keeps_overlap
 from deeplo.datasets.problems import problems
 from deeplo.datasets.splits import Partition, SimulatedAnnotator, draw
-from deeplo.models.saving import save_model
+from deeplo.models.saving import CALIBRATION, save_model
 from deeplo.runner import fitting
 from deeplo.runner.fingerprint import versions
 from deeplo.runner.job import Components, Job
@@ -60,6 +60,7 @@ class Run:
                 Notice("With dataset.folds, dataset.dev serves only to stop on, which this learner does not.")
             )
         self.scored: dict[str, Scored] = {}
+        self.dev_predictions: list[Prediction] = []
         self.asked: dict[str, Example] = {}
         self.diagnostics: list[dict[str, Any]] = []
         self.auxiliary_counts: dict[str, dict[str, int]] = {}
@@ -94,6 +95,10 @@ class Run:
             self._fit_and_score(partition, number)
 
     def _keep(self, fit: Fit, folder: Path) -> None:
+        if self.dev_predictions and self.task.kind not in ("language_modelling", "regression"):
+            gold = [example.label for example in self.scored["dev"].gold]
+            (folder / MODEL).mkdir()
+            write_json(folder / MODEL / CALIBRATION, self.task.label_type.fit_calibration(self.dev_predictions, gold))
         save_model(
             fit.model,
             folder / MODEL,
@@ -141,6 +146,7 @@ class Run:
             predicted = self._predict(fit.model, gold)
             records = self.task.records(gold, predicted, spent())
             self.scored.setdefault(split, Scored(self.task.label_type)).add(gold, predicted, records, fold)
+            self.dev_predictions += predicted if split == "dev" else []
         for resource in self.resources:
             for finding in resource.findings(partition.labelled, fit.model, partition.scored):
                 receive(finding)
