@@ -1,5 +1,8 @@
 """Every network and strategy trains on a GPU. Where there is none, one that pretends finds stray tensors."""
 
+import tempfile
+from pathlib import Path
+
 import pytest
 import pytorch_lightning as pl
 import torch
@@ -11,6 +14,7 @@ from deeplo.config.compose import Configs
 from deeplo.runner.plan import make_plan
 from deeplo.runner.run import Run
 from deeplo.training.module import TrainingModule
+from deeplo.training.network import Network
 from tiny_encoder import save_encoder
 
 CONFIGS = Configs()
@@ -59,12 +63,15 @@ def trains(tmp_path):
 
     def trains(keys, *more):
         if "ENCODER" in keys:
-            keys = keys.replace("ENCODER", str(save_encoder(tmp_path / "encoder")))
+            encoder = tmp_path / "encoder"
+            keys = keys.replace("ENCODER", str(encoder if encoder.exists() else save_encoder(encoder)))
         run = Run(job_of(" ".join([keys, "trainer.max_epochs=1", *more])), lambda progress: None)
-        result = run.execute(tmp_path, saves_model=True)
+        folder = Path(tempfile.mkdtemp(dir=tmp_path))
+        result = run.execute(folder, saves_model=True)
         assert result["metrics"]["test"][result["primary"]] is not None
         example = run.corpora["test"].examples[0].unlabelled()
-        assert len(list(load_model(tmp_path / "model").predict([example]))) == 1
+        assert len(list(load_model(folder / "model").predict([example]))) == 1
+        return result, run.diagnostics
 
     return trains
 
@@ -135,3 +142,21 @@ def test_it_trains_on_the_gpu_and_loads_on_the_cpu(trains, keys, precision):
     before = torch.cuda.memory_allocated()
     trains(keys, f"trainer.precision={precision}")
     assert torch.cuda.max_memory_allocated() > before
+
+
+@pytest.mark.gpu
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
+@every_case
+def test_on_the_gpu_a_seed_repeats_and_scoring_stays_there(trains, keys, monkeypatch):
+    predict, devices = Network._decode_chunk, []
+
+    def watched(network, examples):
+        devices.append(next(network.parameters()).device.type)
+        return predict(network, examples)
+
+    monkeypatch.setattr(Network, "_decode_chunk", watched)
+    first, first_losses = trains(keys, "trainer.max_epochs=3")
+    assert "cuda" in devices
+    assert devices.count("cpu") == 1  # the prediction of the model that was loaded
+    second, second_losses = trains(keys, "trainer.max_epochs=3")
+    assert (first["metrics"], first_losses) == (second["metrics"], second_losses)

@@ -30,6 +30,8 @@ class Network(nn.Module, ABC):
     head: nn.Module
     inference_batch_size: ClassVar[int] = 2048
     """The size of a prediction batch, counted in padded positions of `Example.input`."""
+    gpu: torch.device | None = None
+    """The GPU that it was trained on. Its weights are kept on the CPU, and go there for as long as it predicts."""
 
     @abstractmethod
     def collate(self, examples: Sequence[Example], target: str | None = None) -> Batch:
@@ -55,8 +57,16 @@ class Network(nn.Module, ABC):
         """Decode for `predict`, which can afford a wider search than early stopping can."""
         return self.decode(batch)
 
-    @torch.no_grad()
     def _predict_chunk(self, examples: Sequence[Example]) -> list[Prediction]:
+        if self.gpu is None:
+            return self._decode_chunk(examples)
+        try:
+            return self.to(self.gpu)._decode_chunk(examples)
+        finally:
+            self.cpu()
+
+    @torch.no_grad()
+    def _decode_chunk(self, examples: Sequence[Example]) -> list[Prediction]:
         self.eval()
         device = next(self.parameters()).device
         predictions: dict[int, Prediction] = {}

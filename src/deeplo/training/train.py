@@ -2,6 +2,7 @@
 
 import copy
 import logging
+import os
 import signal
 import threading
 import warnings
@@ -60,7 +61,10 @@ def train(
         start.restore_weights(module.registered)
     module.train()  # Lightning leaves a network in whichever mode it comes in
     with _quiet_lightning(), _usual_signals(), _portable_kernels(settings):
-        _new_trainer(schedule, settings, validates=bool(module.watched)).fit(module)
+        trainer = _new_trainer(schedule, settings, validates=bool(module.watched))
+        device = trainer.strategy.root_device
+        with _deterministic_kernels(device):
+            trainer.fit(module)
     last = module.snapshot()
     snapshots = {name: best.snapshot for name, best in module.best.items() if best.snapshot is not None}
     module.zero_grad()
@@ -68,6 +72,7 @@ def train(
     for name, network in networks.items():
         snapshots.get(name, snapshots.get(MAIN, last)).restore_weights(module.registered)
         trained[name] = (copy.deepcopy(network) if len(networks) > 1 else network).eval()
+        trained[name].gpu = None if device.type == "cpu" else device
     return Trained(trained, snapshots.get(MAIN, last))
 
 
@@ -113,6 +118,23 @@ def _portable_kernels(settings: TrainerSettings) -> Iterator[None]:
         yield
     finally:
         backend.enabled = was_enabled
+
+
+@contextmanager
+def _deterministic_kernels(device: torch.device) -> Iterator[None]:
+    """By default a GPU sums some gradients in whichever order its threads finish, so a seed would not repeat."""
+    if device.type != "cuda" or torch.are_deterministic_algorithms_enabled():
+        yield
+        return
+    os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+    settings: Any = torch.utils.deterministic
+    fills, settings.fill_uninitialized_memory = settings.fill_uninitialized_memory, False  # a call for each new tensor
+    torch.use_deterministic_algorithms(True, warn_only=True)
+    try:
+        yield
+    finally:
+        torch.use_deterministic_algorithms(False)
+        settings.fill_uninitialized_memory = fills
 
 
 @contextmanager

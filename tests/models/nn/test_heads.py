@@ -42,3 +42,16 @@ def test_a_head_equals_enumeration(head_class, seed):
     found = torch.autograd.grad(head.loss(states, gold, mask), list(head.parameters()))
     wanted = torch.autograd.grad(-sum(expected) / sum(LENGTHS), list(head.parameters()))
     assert all(torch.allclose(a, b) for a, b in zip(found, wanted, strict=True))
+
+
+@pytest.mark.parametrize("longest", [1, 2, 5, 8])
+def test_halving_gives_the_forward_algorithm_s_sums_and_gradients(longest):
+    torch.manual_seed(longest)
+    head = LinearChainHead(5, LABELS).double()
+    for weight in head.parameters():
+        torch.nn.init.normal_(weight)
+    emissions = (30 * torch.randn(longest, longest, LABELS, dtype=torch.double)).requires_grad_()
+    mask = length_mask(torch.arange(1, longest + 1), longest)
+    found, wanted = head._last_alphas_by_halving(emissions, mask), head._alphas(emissions, mask)[-1]
+    assert torch.allclose(found, wanted)
+    assert torch.allclose(*(torch.autograd.grad(each.logsumexp(1).sum(), emissions)[0] for each in (found, wanted)))

@@ -5,6 +5,9 @@ from abc import ABC, abstractmethod
 import torch
 from torch import Tensor, nn
 
+_IMPOSSIBLE = -1e9  # the logarithm of 0, but with a finite gradient
+_MOST_LABELS_FOR_HALVING = 32  # it holds T × K³ numbers for each sentence
+
 
 class Head(nn.Module, ABC):
     """Scores labels. Each method takes states [B, T, D] and a mask [B, T] of the real positions, which come first."""
@@ -66,7 +69,9 @@ class LinearChainHead(Head):
             + (self.transitions[labels[:, :-1], labels[:, 1:]] * mask[:, 1:]).sum(1)
             + self.end[last]
         )
-        return score - (self._alphas(emissions, mask)[-1] + self.end).logsumexp(1)
+        halves = emissions.device.type != "cpu" and len(self.start) <= _MOST_LABELS_FOR_HALVING
+        last_alphas = self._last_alphas_by_halving(emissions, mask) if halves else self._alphas(emissions, mask)[-1]
+        return score - (last_alphas + self.end).logsumexp(1)
 
     def decode(self, states: Tensor, mask: Tensor) -> Tensor:
         """Find the most probable labels with the Viterbi algorithm."""
@@ -102,6 +107,23 @@ class LinearChainHead(Head):
             advanced = _log_product(alphas[-1], factors) + emission
             alphas.append(torch.where(mask[:, step, None], advanced, alphas[-1]))
         return alphas
+
+    def _last_alphas_by_halving(self, emissions: Tensor, mask: Tensor) -> Tensor:
+        """Return the last of `_alphas` from log T rounds of products of neighbouring steps' matrices, [B, T, K, K].
+
+        That is far more arithmetic, but a GPU's time goes into the number of calls. Padding is the identity.
+        """
+        batch, length, labels = emissions.shape
+        first = (self.start + emissions[:, :1])[:, :, None].expand(-1, -1, labels, -1)
+        steps = torch.cat([first, self.transitions + emissions[:, 1:, None]], dim=1)
+        extra = 2 ** (length - 1).bit_length() - length
+        steps = torch.cat([steps, steps.new_zeros(batch, extra, labels, labels)], dim=1)
+        identity = (1 - torch.eye(labels, device=steps.device)) * _IMPOSSIBLE
+        steps = torch.where(nn.functional.pad(mask, (0, extra))[:, :, None, None], steps, identity)
+        while steps.shape[1] > 1:
+            earlier, later = steps.unflatten(1, (-1, 2)).unbind(2)
+            steps = (earlier[..., None] + later[:, :, None]).logsumexp(3)
+        return steps[:, 0, 0]
 
 
 def _log_product(scores: Tensor, factors: Tensor) -> Tensor:
