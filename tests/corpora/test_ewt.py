@@ -1,7 +1,7 @@
 import pytest
 
 from deeplo import InputError
-from deeplo.corpora.tagging.ewt import Ewt
+from deeplo.corpora.tagging.ewt import Ewt, _with_pronoun
 from deeplo.datasets.downloads import Pin
 from deeplo.datasets.resources.auxiliary import load_auxiliaries, with_columns
 from deeplo.tasks import task_named
@@ -51,6 +51,7 @@ def test_no_document_is_in_two_splits_and_the_folds_test_on_all_but_dev():
     assert [len(train), len(dev), len(test), len(train | dev | test)] == [24, 3, 3, DOCUMENTS]
     folds = [documents(Ewt(test_fold=fold)) for fold in range(1, 6)]
     assert all(fold[1] == dev and fold[0] == (train | test) - fold[2] for fold in folds)
+    assert documents(Ewt(test_fold=7)) == folds[1]
     assert sorted(name for fold in folds for name in fold[2]) == sorted(train | test)
 
 
@@ -58,3 +59,17 @@ def test_roles_can_be_picked_and_renamed():
     assert SRL.label_counts(Ewt(roles={"ARG0": "AGENT"}).built_in(SRL)["dev"].examples) == {"AGENT": 6}
     with pytest.raises(InputError, match="ARG00, which is no role"):
         Ewt(roles={"ARG00": "AGENT"}).built_in(SRL)
+
+
+@pytest.mark.parametrize(
+    ("row", "tag"),
+    [
+        ("O You PRP", "B-PER"),
+        ("O it PRP", "O"),
+        ("O there RB", "B-LOC"),
+        ("O there EX", "O"),
+        ("I-ORG Us PRP", "I-ORG"),
+    ],
+)
+def test_pronouns_outside_names_can_be_entities(row, tag):
+    assert _with_pronoun(*row.split()) == tag

@@ -15,6 +15,15 @@ def packed_twin(lstm):
     return lambda inputs, lengths: twin(pack_padded_sequence(inputs, lengths, batch_first=True, enforce_sorted=False))
 
 
+def test_dropout_by_count_hides_rare_symbols_most_and_can_be_left_off():
+    torch.manual_seed(0)
+    embedding, ids = SymbolEmbedding(3, 2, dropout=0.25), torch.tensor([1, 2]).repeat(20_000, 1)
+    embedding.drop_by_count([1, 9])
+    assert (embedding.drop(ids) == 0).double().mean(0).tolist() == pytest.approx([0.25 / 1.25, 0.25 / 9.25], rel=0.1)
+    assert torch.equal(embedding.drop(ids, at_random=False), ids)
+    assert "rates" not in embedding.state_dict()
+
+
 def test_the_padded_bilstm_equals_a_packed_one():
     torch.manual_seed(0)
     lstm, inputs, lengths = BiLSTM(3, 4).double(), torch.randn(3, 5, 3).double(), torch.tensor([2, 5, 1])

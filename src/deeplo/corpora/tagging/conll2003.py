@@ -1,6 +1,7 @@
 """English CoNLL-2003 (Tjong Kim Sang and De Meulder 2003), from the user's own copy, with open gazetteers."""
 
 import functools
+import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,9 +35,17 @@ _DAYS_AND_MONTHS = (
 
 @dataclass(frozen=True, kw_only=True)
 class Conll2003(Dataset):
-    """Its text is not openly licensed, so `folder` is the user's own copy. The lists were made without it."""
+    """Its text is not openly licensed, so `folder` is the user's own copy. The lists were made without it.
+
+    `places` is the share of the list of places that is kept. The same entries are kept in every run.
+    """
 
     folder: Path | None = None
+    places: float = 1.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(0 <= self.places <= 1, f"places must be from 0 to 1, not {self.places}.", key="places")
 
     def tasks(self) -> Sequence[str]:
         return ("ner",)
@@ -52,7 +61,7 @@ class Conll2003(Dataset):
         return {split: task.read(self._file(names), ReadOptions(), split) for split, names in _FILE_NAMES.items()}
 
     def built_in_resources(self) -> Mapping[str, Any]:
-        return {GAZETTEER: _english_names}
+        return {GAZETTEER: functools.partial(_english_names, self.places)}
 
     def _file(self, names: Sequence[str]) -> Path:
         assert self.folder is not None
@@ -63,7 +72,8 @@ class Conll2003(Dataset):
 
 
 @functools.cache
-def _english_names() -> NameLists:
+def _english_names(places: float) -> NameLists:
     read = {Path(pin.path).name: read_entries(pin.fetch(), "latin-1", []) for pin in catalogue("english_names")}
     entries = {label: [entry for name in names.split() for entry in read[name]] for label, names in _LISTS.items()}
+    entries["LOC"] = [entry for entry in entries["LOC"] if zlib.crc32(entry.casefold().encode()) < places * 2**32]
     return NameLists(entries, [*read["english.stop"], *_DAYS_AND_MONTHS.split()])

@@ -12,7 +12,7 @@ from deeplo.core.examples import Corpus
 from deeplo.core.learner import seeded
 from deeplo.core.needs import AUXILIARY
 from deeplo.core.sampling import assign_folds
-from deeplo.core.spans import spans_of
+from deeplo.core.spans import OUTSIDE, spans_of
 from deeplo.core.task import Task
 from deeplo.datasets.dataset import SPLITS, Dataset
 from deeplo.datasets.downloads import Pin, catalogue
@@ -25,7 +25,9 @@ from deeplo.tasks.srl.task import frame_examples
 
 _ENTITIES = "entities"
 _SENTENCE_ID = "# sent_id = "
-_ROLESET, _FIRST_ROLES = 7, 8
+_PART_OF_SPEECH = 4
+_ROLESET = 7
+_FIRST_ROLES = 8
 _TEST_FOLDS = 5
 
 
@@ -33,21 +35,20 @@ _TEST_FOLDS = 5
 class Ewt(Dataset):
     """Split by document, 80/10/10. With `test_fold`, dev stays and that fifth of the rest is the test set.
 
-    `roles` keeps only the roles that it names, under new names. `longest` leaves out sentences of more tokens.
+    Fold 6 is fold 1 again, and so on, so that any seed can name a fold. `roles` keeps only the roles that it names,
+    under new names. `longest` leaves out sentences of more tokens. With `pronouns`, the entities include personal
+    pronouns and the adverbs "here" and "there", as those of Ikhwantri et al. 2018 do.
     """
 
     roles: Mapping[str, str] | None = field(default=None, hash=False)
     longest: int | None = None
     test_fold: int | None = None
+    pronouns: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
         require_at_least(3, longest=self.longest)
-        require(
-            self.test_fold in (None, *range(1, _TEST_FOLDS + 1)),
-            f"test_fold must be from 1 to {_TEST_FOLDS}.",
-            key="test_fold",
-        )
+        require_at_least(1, test_fold=self.test_fold)
 
     def tasks(self) -> Sequence[str]:
         return ("srl",)
@@ -59,7 +60,7 @@ class Ewt(Dataset):
         return {} if self.train else {AUXILIARY: {_ENTITIES: Auxiliary(task="ner", column=_ENTITIES)}}
 
     def built_in(self, task: Task) -> Mapping[str, Corpus]:
-        sentences = _joined(tuple(pin.fetch() for pin in self.pins()))
+        sentences = _joined(tuple(pin.fetch() for pin in self.pins()), self.pronouns)
         known = {span.type for sentence in sentences for spans in sentence.roles for span in spans}
         for role in self.roles or ():
             require(role in known, f"dataset.roles has {role}, which is no role here. {nearest_choices(role, known)}")
@@ -70,7 +71,7 @@ class Ewt(Dataset):
         if self.test_fold is not None:
             rest = [example for example, tenth in tenths if tenth]
             for example, fold in zip(rest, assign_folds(rest, task, _TEST_FOLDS, seeded(0, "ewt folds")), strict=True):
-                split_of[example.id] = "test" if fold + 1 == self.test_fold else "train"
+                split_of[example.id] = "test" if fold == (self.test_fold - 1) % _TEST_FOLDS else "train"
         return {split: Corpus(tuple(each for each in examples if split_of[each.id] == split)) for split in SPLITS}
 
     def _renamed(self, sentence: Frames) -> Frames:
@@ -81,7 +82,7 @@ class Ewt(Dataset):
 
 
 @functools.lru_cache(maxsize=1)
-def _joined(paths: tuple[Path, ...]) -> list[Frames]:
+def _joined(paths: tuple[Path, ...], pronouns: bool) -> list[Frames]:
     """Sentence GENRE-DOCUMENT-N is number N of that document's skeleton, which has no words of its own.
 
     A sentence is left out if it has no skeleton, or one of another length.
@@ -100,9 +101,21 @@ def _joined(paths: tuple[Path, ...]) -> list[Frames]:
             # The roleset says where the predicate is; the V span does not always start there.
             predicates = marked(block.column(_ROLESET))
             roles = [column_spans(block, _FIRST_ROLES + index, path) for index in range(len(predicates))]
-            lines, layers = [row.line for row in tokens.rows], {_ENTITIES: spans_of(tokens.column(2))}
+            tags = tokens.column(2)
+            if pronouns:
+                tags = list(map(_with_pronoun, tags, tokens.column(1), block.column(_PART_OF_SPEECH)))
+            lines, layers = [row.line for row in tokens.rows], {_ENTITIES: spans_of(tags)}
             sentences.append(Frames(tokens.column(1), lines, predicates, roles, layers, document))
     return sentences
+
+
+def _with_pronoun(tag: str, word: str, part_of_speech: str) -> str:
+    """Return a word's entity tag, where a pronoun outside any name is a person, and "here" and "there" are places."""
+    if tag != OUTSIDE:
+        return tag
+    if part_of_speech in ("PRP", "PRP$") and word.lower() not in ("it", "its", "itself"):
+        return "B-PER"
+    return "B-LOC" if part_of_speech == "RB" and word.lower() in ("here", "there") else tag
 
 
 def _skeleton(path: Path) -> Iterator[tuple[int, Block]]:

@@ -34,8 +34,8 @@ class Spelling:
         ]
         return {"characters": padded(rows), "word_lengths": torch.tensor([len(row) for row in rows])}
 
-    def encode(self, encoder: nn.Module, batch: Batch) -> Tensor:
-        return encoder(batch["characters"], batch["word_lengths"], is_marked=bool(self._start))
+    def encode(self, encoder: nn.Module, batch: Batch, drops: bool = True) -> Tensor:
+        return encoder(batch["characters"], batch["word_lengths"], is_marked=bool(self._start), drops=drops)
 
 
 def both_ends(word: Sequence[str], count: int) -> Sequence[str]:

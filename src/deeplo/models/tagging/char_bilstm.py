@@ -22,7 +22,10 @@ _ARCHITECTURE = ("char_size", "word_size", "hidden_size", "char_dropout", "word_
 
 @dataclass(frozen=True, kw_only=True)
 class CharBilstm(NetworkLearner):
-    """A BiLSTM over each word's characters, under one over the sentence. The paper gives no value for `noise`."""
+    """A BiLSTM over each word's characters, under one over the sentence. The paper gives no value for `noise`.
+
+    With `dropout_by_count`, a dropout of α hides a word or character seen n times with probability α / (α + n).
+    """
 
     optional_libraries: ClassVar[tuple[str, ...]] = ("numba",)
 
@@ -31,6 +34,8 @@ class CharBilstm(NetworkLearner):
     hidden_size: int = 100
     char_dropout: float = 0.25
     word_dropout: float = 0.25
+    dropout_by_count: bool = False
+    short_embeddings: bool = False
     noise: float = 0.2
     head: Literal["softmax", "crf"] = "softmax"
     recurrence: Recurrence | None = None
@@ -68,4 +73,9 @@ class CharBilstm(NetworkLearner):
             outputs = (character for example in data.targets[target].train for character in example.labels[target])
             return CharacterDecoder(spec | {"outputs": extended(earlier.get("outputs", []), outputs)})
         spec |= labeller_spec(data, target, self.head, earlier) | {"words": extended(earlier.get("words", []), words)}
-        return CharBilstmNetwork(spec, data.vectors)
+        tagger = CharBilstmNetwork(spec, data.vectors)
+        if self.dropout_by_count:
+            tagger.drop_by_count([word for example in data.targets[target].train for word in example.input])
+        if self.short_embeddings:
+            tagger.shorten_embeddings()
+        return tagger

@@ -55,7 +55,8 @@ class CharacterDecoder(StoredNetwork):
         return batch
 
     def encode(self, batch: Batch) -> Tensor:
-        return self.spelling.encode(self.parts["chars"], batch)[:, None]
+        """No character is hidden, since the decoder could not copy it."""
+        return self.spelling.encode(self.parts["chars"], batch, drops=False)[:, None]
 
     def loss(self, batch: Batch) -> Tensor:
         words, previous, following = self.encode(batch), batch["target"][:, :-1], batch["target"][:, 1:]

@@ -1,5 +1,6 @@
 """The network of `char_bilstm`."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import cast
 
@@ -39,6 +40,24 @@ class CharBilstmNetwork(Labeller):
         self.parts = nn.ModuleDict({"chars": chars, "words": words, "context": context})
         self.add_head(context.output_size)
 
+    def drop_by_count(self, tokens: Sequence[str]) -> None:
+        """Make the dropout of each word and character fall with its count in `tokens`."""
+        words, characters = self._embeddings()
+        for embedding, symbols, counts in (
+            (words, self.spec["words"], Counter(tokens)),
+            (characters, self.spec["characters"], Counter("".join(tokens))),
+        ):
+            embedding.drop_by_count([counts[symbol] for symbol in symbols])
+
+    @torch.no_grad()
+    def shorten_embeddings(self) -> None:
+        """Scale the initial embeddings, which are standard normal, to a length near 1."""
+        for embedding in self._embeddings():
+            embedding.weight /= embedding.embedding_dim**0.5
+
+    def _embeddings(self) -> tuple[SymbolEmbedding, SymbolEmbedding]:
+        return cast(SymbolEmbedding, self.parts["words"]), cast(CharacterEncoder, self.parts["chars"]).embedding
+
     def inputs(self, examples: Sequence[Example]) -> Batch:
         types = sorted(dict.fromkeys(word for example in examples for word in example.input), key=len)
         numbers = {word: number for number, word in enumerate(types)}
@@ -62,7 +81,7 @@ class CharBilstmNetwork(Labeller):
 
     def measures(self) -> dict[str, float]:
         """Return cosine distances between the trained character embeddings, as in the paper's Tables 3 and 4."""
-        embedding = cast(CharacterEncoder, self.parts["chars"]).embedding
+        _, embedding = self._embeddings()
         rows = nn.functional.normalize(embedding.weight.detach()[1:][embedding.is_trained[1:]])
         distances = torch.pdist(rows).square() / 2
         if not len(distances):

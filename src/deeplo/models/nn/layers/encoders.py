@@ -1,5 +1,6 @@
 """Word embeddings, and an encoder that reads a word's characters."""
 
+from collections.abc import Sequence
 from typing import cast
 
 import torch
@@ -27,23 +28,32 @@ def read_symbols(lstm: nn.Module, table: Tensor, ids: Tensor, lengths: Tensor, s
 
 
 class SymbolEmbedding(nn.Embedding):
-    """An embedding that replaces random symbols by the unknown one in training (Kiperwasser and Goldberg 2016).
+    """An embedding that replaces random symbols by the unknown one in training.
 
     In prediction, a symbol that training never saw is also read as unknown, such as a word of another task.
     """
 
     is_trained: Tensor
+    rates: Tensor | None
 
     def __init__(self, symbols: int, size: int, dropout: float = 0.0) -> None:
         super().__init__(symbols, size)
         self.dropout = dropout
         self.register_buffer("is_trained", torch.zeros(symbols, dtype=torch.bool))
+        self.register_buffer("rates", None, persistent=False)
 
-    def drop(self, ids: Tensor) -> Tensor:
+    def drop_by_count(self, counts: Sequence[int]) -> None:
+        """Hide a symbol of count n with probability α / (α + n), for α = `dropout` (Kiperwasser and Goldberg 2016)."""
+        self.rates = self.dropout / (self.dropout + torch.tensor([1, *counts]).clamp(min=1))
+
+    def drop(self, ids: Tensor, at_random: bool = True) -> Tensor:
         if not self.training:
             return ids.masked_fill(~self.is_trained[ids], UNKNOWN)
         self.is_trained[ids] = True
-        return ids.masked_fill(torch.rand(ids.shape, device=ids.device) < self.dropout, UNKNOWN)
+        if not at_random:
+            return ids
+        rates = self.dropout if self.rates is None else self.rates[ids]
+        return ids.masked_fill(torch.rand(ids.shape, device=ids.device) < rates, UNKNOWN)
 
     def forward(self, input: Tensor) -> Tensor:
         return super().forward(self.drop(input))
@@ -96,9 +106,9 @@ class CharacterEncoder(nn.Module):
         self.lstm = BiLSTM(embedding_size, hidden_size, recurrence)
         self.output_size = self.lstm.output_size
 
-    def forward(self, characters: Tensor, lengths: Tensor, is_marked: bool = False) -> Tensor:
+    def forward(self, characters: Tensor, lengths: Tensor, is_marked: bool = False, drops: bool = True) -> Tensor:
         """Encode words, fastest if they are sorted by length. If `is_marked`, dropout spares the first symbol."""
-        dropped = self.embedding.drop(characters)
+        dropped = self.embedding.drop(characters, at_random=drops)
         characters = torch.cat([characters[:, :1], dropped[:, 1:]], dim=1) if is_marked else dropped
         if runs_as_forest(self.lstm.forwards):
             return self.lstm.over_symbols(*used_rows(self.embedding.weight, characters), lengths, last_only=True)
