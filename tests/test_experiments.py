@@ -42,6 +42,7 @@ def test_a_scale_plans_distinct_runs_for_every_claim_and_table(name, scale):
     needed = {bundle["needs"] for each in experiment.bundles.values() for bundle in each.values() if "needs" in bundle}
     planned = jobs(f"experiment={name}", f"scale={scale}", "seed=1", *(f"{key}=absent-{key}" for key in sorted(needed)))
     assert len({job.key for job in planned}) == len(planned)
+    assert experiment.claims[0].source
     selections = [each for claim in experiment.claims for each in (claim.runs, claim.against or {})]
     for selection in (*selections, *(table.where for table in experiment.tables), experiment.baseline):
         assert any(fits(job.axes, selection) for job in planned), selection
@@ -60,7 +61,7 @@ def test_the_page_shows_the_recorded_verdict_of_each_claim(name):
 def test_the_readme_counts_the_recorded_verdicts():
     readme = (Path(__file__).parents[1] / "README.md").read_text("utf-8")
     assert with_table(readme) == readme
-    assert all(f"| `{name}` |" in readme for name in NAMES)
+    assert all(f"(experiments/{name}/README.md)" in readme for name in NAMES)
 
 
 def test_recording_another_scale_leaves_the_page_as_it_is(deeplo, tmp_path):

@@ -1,5 +1,8 @@
+# Bounds are in accuracy. The paper's figures are means over its targets: Table 3 for the first, Figure 1 for the second.
 claims:
   - name: Multi-task learning helps sparse targets
+    source: Table 3
+    paper: 0.04
     runs:
       amount: sparse
       system: multitask
@@ -9,9 +12,15 @@ claims:
     choose: partner
     above: 0
   - name: Multi-task learning hurts large targets
+    source: Figure 1
+    paper: -0.007
     runs:
       amount: full
       system: multitask
       corpus: [german_anselm, english, spanish, hungarian, portuguese, slovene_gaj]
     against: {amount: full, system: single}
     below: 0
+  - name: On a large target, the network beats look-up
+    runs: {amount: full, system: single}
+    against: {amount: full, system: lookup}
+    above: 0

@@ -2,6 +2,7 @@ title: Structural correspondences from synchronous language models (Gouws et al.
 dimensions: [texts, system]
 paired_by: [texts]
 baseline: {system: zero}
+page_scale: paper
 
 settings:
   task: language_modelling
@@ -62,11 +63,11 @@ scales:
     note: The paper's 20,000 words and 200 pivots, or 20 with few_pivots, on all the text that the stand-in has.
     settings:
       task.vocabulary_size: 20000
-      seed: [1, 2, 3, 4, 5]
+      seed: [1, 2, 3]
     grids:
       - {+texts: twins, +system: *all, task.min_count: 1}
       - {+texts: few_pivots, +system: [zero, strong], task.min_count: 1, dataset.overlap: 0.001}
-      - {+texts: english_french, +system: *all, trainer.max_epochs: 10}
+      - {+texts: english_french, +system: *bilingual, trainer.max_epochs: 10}
 
 tables:
   - title: "Figure 2: distance between twins, by per cent of an epoch"

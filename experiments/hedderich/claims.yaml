@@ -1,31 +1,45 @@
-# Bounds are in F1. "Scarce" is 407 and 2,036 clean tokens.
+# Bounds are in F1. "Scarce" is 407 and 2,036 clean tokens. The paper gives most of its scores only as plots.
 claims:
   - name: With scarce clean data, the noise layer beats clean-only by ten points
+    source: Section 6.1
+    paper: 0.1
     runs: &scarce {corpus: conll, clean: [407, 2036], system: noise_layer, factor: 1}
     against: {system: clean_only}
     above: 0.1
   - name: With scarce clean data, the noise layer beats mixing by ten points
+    source: Section 6.1
+    paper: 0.1
     runs: *scarce
     against: {system: mixing}
     above: 0.1
   - name: With scarce clean data, the noise layer beats the cleaning network
+    source: Section 6.1
     runs: *scarce
     against: {system: cleaning}
     above: 0
   - name: The start from the confusion matters
+    source: Section 6.1
     runs: *scarce
     against: {system: identity_start}
     above: 0
+  - name: At 407 clean tokens, mixing is worse than clean-only
+    source: Section 6.1
+    runs: {corpus: conll, clean: 407, system: mixing}
+    against: {system: clean_only}
+    below: 0
   - name: The gain over clean-only shrinks from 407 to 20,362 clean tokens
+    source: Section 6.1
     runs: {corpus: conll, clean: 407, system: noise_layer, factor: 1}
     against: {corpus: conll, clean: 407, system: clean_only}
     less_at: {clean: 20362}
     above: 0
   - name: At 20,362 clean tokens, the noise layer still beats clean-only
+    source: Section 6.1
     runs: {corpus: conll, clean: 20362, system: noise_layer, factor: 1}
     against: {system: clean_only}
     above: 0
   - name: "Too much noisy data hurts: a factor of 30 or more against 5"
+    source: Section 6.2
     runs: {corpus: conll, clean: 2036, system: noise_layer, factor: [30, 50]}
     against: {system: noise_layer, factor: 5}
     below: 0

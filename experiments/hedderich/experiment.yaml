@@ -11,7 +11,13 @@ settings:
 
 bundles:
   corpus:
-    conll: {needs: conll, dataset: conll2003, dataset.folder: "${conll}", model.casing: false}
+    conll:
+      needs: conll
+      dataset: conll2003
+      dataset.folder: ${conll}
+      dataset.places: 0.65  # brings the labeller's F1 on train down to the paper's
+      model.casing: false
+      trainer.batch_size: 7  # about 100 words
     hausa: {dataset: hausa, embeddings: svd}
     yoruba: {dataset: yoruba, embeddings: svd}
     wikigold: {dataset: wikigold, embeddings: svd}
@@ -20,6 +26,7 @@ bundles:
       needs: spacy
       embeddings: spacy
       embeddings.path: ${spacy}
+      model.casing: true  # unlike GloVe's, its vectors are the same for "Bush" and "bush"
       otherwise: {embeddings: glove, embeddings.corpus: 840B, embeddings.dimension: 300}
   system:
     clean_only: {model: window_bilstm}
@@ -58,36 +65,27 @@ scales:
 
   quick:
     note: >-
-      LSTMs of 48 where the paper has 300, a learning rate of 0.005, fewer epochs on the larger sizes, and the first
-      4,000 tokens of dev. Five seeds at 407 and 2,036 tokens of CoNLL-2003 and at 1,000 tokens, and three elsewhere.
+      On CoNLL-2003, the paper's network and 40 epochs, with the epoch chosen on the first 4,000 tokens of dev. On the open
+      corpora, LSTMs of 48 units for 20 epochs at a learning rate of 0.005.
     settings:
       seed: [1, 2, 3]
       +factor: 1
       dataset.dev_size: 4000
-      model.hidden_size: 48
-      trainer.learning_rate: 0.005
-      trainer.check_val_every_n_epoch: 2
     grids:
-      - {+corpus: conll, +english: vectors, +clean: 407, +system: *five, seed: [1, 2, 3, 4, 5]}
-      - &middle
-        +corpus: conll
-        +english: vectors
-        +clean: 2036
-        +system: *five
-        trainer.batch_size: 8
-        trainer.max_epochs: 20
-        seed: [1, 2, 3, 4, 5]
-      - <<: *middle
-        +clean: 20362
+      - &scarce {+corpus: conll, +english: vectors, +clean: [407, 2036], +system: *five, seed: [1, 2, 3, 4, 5]}
+      - {<<: *scarce, +clean: 1018, +system: clean_only}
+      - {<<: *scarce, +clean: 20362, +system: [clean_only, noise_layer], seed: [1, 2, 3]}
+      - {<<: *scarce, +clean: 2036, +system: noise_layer, +factor: [5, 30], seed: [1, 2, 3]}
+      - {<<: *scarce, +clean: 2036, +system: with_dev, seed: [1, 2, 3]}
+      - {+corpus: conll, +clean: [407, 1018, 2036, 20362], +system: crf}
+      - +corpus: &open [hausa, yoruba, wikigold]
+        +clean: 1018
         +system: [clean_only, mixing, noise_layer]
-        trainer.batch_size: 16
-        trainer.max_epochs: 10
-        seed: [1, 2, 3]
-      - {<<: *middle, +system: noise_layer, +factor: [5, 30], seed: [1, 2, 3]}
-      - {<<: *middle, +system: [adaptation, noisy_first], strategy.noisy_size: 10000, trainer.max_epochs: 10, seed: [1, 2, 3]}
-      - {<<: *middle, +system: with_dev, seed: [1, 2, 3]}
-      - {+corpus: conll, +clean: [407, 2036, 20362], +system: crf}
-      - {+corpus: &open [hausa, yoruba, wikigold], +clean: 1018, +system: *five, trainer.batch_size: 2, trainer.max_epochs: 20}
+        model.hidden_size: 48
+        trainer.learning_rate: 0.005
+        trainer.check_val_every_n_epoch: 2
+        trainer.batch_size: 2
+        trainer.max_epochs: 20
       - {+corpus: *open, +clean: 1018, +system: crf}
       - &cheap
         +corpus: [hausa, yoruba]
@@ -95,7 +93,6 @@ scales:
         +system: *recipes
         strategy.noisy_size: 70000
         model.max_iterations: 50
-        seed: [1, 2, 3, 4, 5]
       - &labeller {+corpus: conll, +clean: all, +system: labeller, seed: 1}
 
   paper:

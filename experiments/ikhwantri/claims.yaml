@@ -1,28 +1,45 @@
-# Bounds are in F1. Each seed tests on another fifth of the corpus, so paired_t is the paper's five-fold t-test.
+# Bounds are in F1. The seeds take the five folds in turn, so with five of them paired_t is the paper's t-test.
 # Queries are compared from the 50% start, where they choose 29% of the labels; from 85% they choose under 3%.
 # Two points is the margin for "matches": about what a t-test over five folds of this size can resolve.
 claims:
   - name: The entity task helps
+    source: Section 5
+    paper: 0.0037
     runs: {system: multitask}
     against: {system: single}
     above: 0
     test: paired_t
+  - name: Multi-task active learning beats single-task active learning
+    source: Abstract, Section 5
+    paper: 0.0024
+    runs: {system: ranking, start: 85}
+    against: {system: uncertain, start: 85}
+    above: 0
+    test: paired_t
   - name: Uncertainty beats random
+    source: Table 2
+    paper: 0.0057
     runs: {system: uncertain, start: 50}
     against: {system: random, start: 50}
     above: 0
     test: paired_t
   - name: Rank combination beats random task
+    source: Table 2
+    paper: 0.0107
     runs: {system: ranking, start: 50}
     against: {system: random_task, start: 50}
     above: 0
     test: paired_t
   - name: Active learning matches full training with 71% of the sentences
+    source: Sections 5 and 6
+    paper: -0.002
     runs: {system: [uncertain, ranking], start: 50}
     against: {system: [single, multitask]}
     above: -0.02
     test: paired_t
   - name: Active learning matches full training with 87% of the sentences
+    source: Section 5
+    paper: 0.014
     runs: {system: [uncertain, ranking], start: 85}
     against: {system: [single, multitask]}
     above: -0.02

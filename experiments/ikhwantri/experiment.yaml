@@ -2,6 +2,7 @@ title: Multi-task active learning for semantic roles (Ikhwantri et al. 2018)
 dimensions: [system, start]
 paired_by: []
 baseline: {system: single}
+page_scale: paper
 
 settings:
   task: srl
@@ -12,7 +13,7 @@ settings:
 bundles:
   system:
     crf: {model: crf}
-    single: &ten_epochs {trainer.min_epochs: 1, trainer.max_epochs: 10}
+    single: &ten_epochs {trainer.min_epochs: 10, trainer.max_epochs: 10}  # as many as the active systems have
     multitask: {<<: *ten_epochs, strategy: multitask, strategy.mixing: same}
     uncertain: &active
       strategy: active
@@ -44,7 +45,7 @@ scales:
       model.hidden_size: 4
       seed: [1, 2]
     grids:
-      - {+system: &passive [crf, single, multitask], +start: 100, trainer.max_epochs: 1}
+      - {+system: &passive [crf, single, multitask], +start: 100, trainer.min_epochs: 1, trainer.max_epochs: 1}
       - +system: &querying [random, uncertain, random_task, ranking]
         +start: [50, 85]
         dataset.size: 8
@@ -59,7 +60,8 @@ scales:
       <<: &five_folds
         dataset: ewt
         dataset.roles: {ARG0: AGENT, ARG1: PATIENT, ARG2: BENEFACTOR, ARGM-GOL: BENEFACTOR, ARGM-LOC: LOCATION, ARGM-TMP: TIME}
-        dataset.test_fold: ${seed}
+        dataset.pronouns: true
+        dataset.test_fold: ${seed}  # seed 6 has the first fold again
         trainer.batch_size: 24
         seed: [1, 2, 3, 4, 5]
       dataset.longest: 15

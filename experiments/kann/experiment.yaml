@@ -13,11 +13,12 @@ bundles:
   system:
     hmm: {model: hmm}
     crf: {model: crf}
-    single: {model: char_bilstm}
-    single_no_dev: {model: char_bilstm, dataset.dev_size: 0}
-    log_frequency: {model: char_bilstm, strategy: multitask, strategy.from_text: log_frequency, strategy.mixing: equal}
+    single: &tagger {model: char_bilstm, model.dropout_by_count: true, model.short_embeddings: true}
+    single_no_dev: {<<: *tagger, dataset.dev_size: 0}
+    single_default: {model: char_bilstm}
+    log_frequency: {<<: *tagger, strategy: multitask, strategy.from_text: log_frequency, strategy.mixing: equal}
     lemmatization: &with_lemmas
-      model: char_bilstm
+      <<: *tagger
       strategy: multitask
       dataset.auxiliary.lemmas.task: normalization
       dataset.auxiliary.lemmas.dataset: {_target_: deeplo.corpora.normalization.sigmorphon.Sigmorphon, language: "${dataset.language}", examples: "${examples}"}
@@ -37,7 +38,7 @@ scales:
       trainer.max_epochs: 1
       seed: [1, 2]
     grids:
-      - +system: &baselines [hmm, crf, single, single_no_dev, log_frequency]
+      - +system: &baselines [hmm, crf, single, single_no_dev, single_default, log_frequency]
       - +system: &supervised [lemmatization, autoencoding, random_strings]
         +examples: [100, 10000]
         dataset.auxiliary.lemmas.dataset: {_target_: deeplo.corpora.generated.toy.Toy, sentences: 4}
@@ -45,29 +46,25 @@ scales:
   quick:
     note: >-
       The eight languages whose train files are small, with dev capped at 1,000 tokens. With 1,000 and 10,000
-      auxiliary examples: two languages, two seeds (one for 10,000 real words), and larger auxiliary batches.
+      auxiliary examples: two languages, and larger auxiliary batches.
     settings:
       dataset.language: [estonian, hungarian, irish, latin, latvian, lithuanian, turkish, ukrainian]
       dataset.dev_size: 1000
-      seed: [1, 2, 3]
+      seed: [1, 2]
     grids:
       - +system: *baselines
       - +system: *supervised
         +examples: 100
       - &two_languages
         dataset.language: [irish, hungarian]
-        seed: [1, 2]
         +system: *supervised
         +examples: 1000
         trainer.min_epochs: 30
         strategy.auxiliary_batch_size: 32
-      - &most_examples
-        <<: *two_languages
-        seed: 1
+      - <<: *two_languages
         +examples: 10000
         trainer.min_epochs: 20
         strategy.auxiliary_batch_size: 100
-      - {<<: *most_examples, seed: 2, +system: random_strings}
 
   languages:
     note: >-

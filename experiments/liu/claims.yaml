@@ -1,42 +1,62 @@
 # Bounds are in accuracy. Where a claim names no kind of feedback, it is Table 1's: 20% wrong, uniformly.
 claims:
-  - name: Main/Eval beats self-training
-    runs: {main: fasttext, system: main_eval}
-    against: {main: fasttext, system: self_training}
+  - name: Algorithm 1 beats self-training and co-training
+    source: Table 1
+    paper: 0.0219
+    runs: &printed {main: fasttext, system: as_printed}
+    against: {main: fasttext, system: [self_training, co_training]}
     above: 0
-  - name: Main/Eval beats co-training
-    runs: {main: fasttext, system: main_eval}
-    against: {main: fasttext, system: co_training}
+  - name: Algorithm 1 beats the labels alone
+    source: Table 1
+    paper: 0.0459
+    runs: *printed
+    against: {main: fasttext, system: labelled}
     above: 0
-  - name: Feedback adds to Main/Eval
-    runs: &with_feedback {main: fasttext, system: main_eval_feedback, noise: 0.2}
-    against: {main: fasttext, system: main_eval}
+  - name: Under 8% of the labels that it accepts are wrong
+    source: Section 5.1.2
+    runs: *printed
+    quantity: error of accepted labels
+    below: 0.08
+  - name: Feedback adds to Algorithm 1
+    source: Table 1
+    paper: 0.0084
+    runs: &printed_feedback {main: fasttext, system: as_printed_feedback, noise: 0.2}
+    against: *printed
     above: 0
   - name: Feedback that is half wrong still adds
-    runs: {main: fasttext, system: main_eval_feedback, noise: 0.5}
-    against: {main: fasttext, system: main_eval}
+    source: Section 5.1.2
+    paper: 0.0084
+    runs: {main: fasttext, system: as_printed_feedback, noise: 0.5}
+    against: *printed
     above: 0
-  - name: Main/Eval beats training on the feedback
-    runs: *with_feedback
-    against: {main: fasttext, system: noisy_labels, noise: 0.2}
+  - name: With feedback, Algorithm 1 beats training on the feedback
+    source: Table 1
+    paper: 0.1353
+    runs: *printed_feedback
+    against: &on_feedback {main: fasttext, system: noisy_labels, noise: 0.2}
     above: 0
-  - name: It also does so when classes are confused
-    runs: {main: fasttext, system: main_eval_feedback, errors: confusable}
-    against: {main: fasttext, system: noisy_labels, errors: confusable}
+  - name: With feedback that confuses classes, it beats co-training
+    source: Table 2
+    runs: {main: fasttext, system: as_printed_feedback, errors: confusable}
+    against: {main: fasttext, system: co_training}
     above: 0
-  - name: It also does so with tfidf as Main
-    runs: {main: tfidf, system: main_eval_feedback}
-    against: {main: tfidf, system: noisy_labels}
+  - name: With feedback, our cross-fitted variant beats Algorithm 1
+    runs: &ours {main: fasttext, system: cross_fitted_feedback, noise: 0.2}
+    against: *printed_feedback
     above: 0
-  - name: Cross-fitting beats the algorithm as printed
-    runs: *with_feedback
-    against: {main: fasttext, system: as_printed_feedback}
+  - name: Our variant beats training on the feedback
+    runs: *ours
+    against: *on_feedback
+    above: 0
+  - name: Without feedback, our variant beats self-training
+    runs: {main: fasttext, system: cross_fitted}
+    against: {main: fasttext, system: self_training}
     above: 0
   - name: Self-training helps tfidf
     runs: {main: tfidf, system: self_training}
     against: {main: tfidf, system: labelled}
     above: 0
-  - name: Asked for 5% errors, Eval accepts under 8%
-    runs: {main: tfidf, system: main_eval_feedback}
+  - name: Asked for 5% errors, our variant accepts under 8%
+    runs: {main: tfidf, system: cross_fitted_feedback}
     quantity: error of accepted labels
     below: 0.08

@@ -40,10 +40,10 @@ bundles:
     active_1x: &active {strategy: active, strategy.query: breaking_ties, strategy.query_size: "${labels}", strategy.rounds: "${extra}"}
     active_2x: *active
     active_4x: *active
-    main_eval: &main_eval {strategy: main_eval, strategy.error_rate: 0.2, strategy.rounds: "${rounds}"}
-    as_printed: &as_printed {<<: *main_eval, strategy.variant: paper, strategy.error_rate: 0.08}
+    cross_fitted: &cross_fitted {strategy: main_eval, strategy.error_rate: 0.2, strategy.rounds: "${rounds}"}
+    as_printed: &as_printed {<<: *cross_fitted, strategy.variant: paper, strategy.error_rate: 0.08}
     noisy_labels: {<<: &feedback {dataset.feedback_noise: "${noise}", dataset.feedback_errors: "${errors}"}, strategy: mixing}
-    main_eval_feedback: {<<: [*feedback, *main_eval], strategy.error_rate: 0.08}
+    cross_fitted_feedback: {<<: [*feedback, *cross_fitted], strategy.error_rate: 0.08}
     as_printed_feedback: {<<: [*feedback, *as_printed]}
     all_gold: {dataset.size: null}
 
@@ -58,38 +58,39 @@ scales:
       model.buckets: 1000
       seed: 1
     grids:
-      - {+system: [labelled, self_training, co_training, main_eval, as_printed, all_gold]}
+      - {+system: [labelled, self_training, co_training, cross_fitted, as_printed, all_gold]}
       - {+system: active_1x, +extra: 1}
       - {+system: active_2x, +extra: 2}
       - {+system: active_4x, +extra: 4}
-      - {+system: [noisy_labels, main_eval_feedback, as_printed_feedback], +errors: uniform, +noise: 0.2}
-      - {+system: main_eval_feedback, +errors: uniform, +noise: 0.5}
-      - {+system: [noisy_labels, main_eval_feedback], +errors: confusable, +noise: 0.3}
+      - {+system: [noisy_labels, cross_fitted_feedback, as_printed_feedback], +errors: uniform, +noise: 0.2}
+      - {+system: as_printed_feedback, +errors: uniform, +noise: 0.5}
+      - {+system: [noisy_labels, as_printed_feedback], +errors: confusable, +noise: 0.3}
       - {+main: tfidf, +system: [labelled, self_training]}
-      - {+main: tfidf, +system: [noisy_labels, main_eval_feedback], +errors: uniform, +noise: 0.3, strategy.error_rate: 0.4}
+      - {+main: tfidf, +system: [noisy_labels, cross_fitted_feedback], +errors: uniform, +noise: 0.3, strategy.error_rate: 0.4}
 
   quick:
     note: >-
-      The grocery products, 3,000 labelled and 39,880 not, in at most two rounds. Three seeds, but one for active
-      learning, the algorithm as printed, 50% noise, and fasttext on all gold labels.
+      The grocery products, 3,000 labelled and 39,880 not, in at most two rounds, but up to 20 for the algorithm as
+      printed. Three seeds; five for that algorithm and the labels alone, and one for active learning and all gold labels.
     settings:
       +corpus: grocery
       +rounds: 2
       seed: [1, 2, 3]
     grids:
-      - &tfidf {+main: tfidf, +system: [self_training, all_gold]}
+      - &tfidf {+main: tfidf, +system: self_training}
+      - {<<: *tfidf, +system: all_gold, seed: 1}
       - &tfidf_labelled {+main: tfidf, +system: labelled, model.regularization: 0.001}
       - &tfidf_noisy {+main: tfidf, +system: noisy_labels, +errors: uniform, +noise: 0.3, model.regularization: 0.3}
-      - &tfidf_feedback {+main: tfidf, +system: main_eval_feedback, +errors: uniform, +noise: 0.3, strategy.error_rate: 0.05}
-      - {+system: [labelled, self_training, co_training, main_eval]}
+      - &tfidf_feedback {+main: tfidf, +system: cross_fitted_feedback, +errors: uniform, +noise: 0.3, strategy.error_rate: 0.05}
+      - {+system: labelled, seed: &five [1, 2, 3, 4, 5]}
+      - {+system: [self_training, co_training, cross_fitted]}
       - &noisy {+system: noisy_labels, +errors: uniform, +noise: 0.2, trainer.learning_rate: 0.01, trainer.max_epochs: 3}
-      - &judged {+system: main_eval_feedback, +errors: uniform, +noise: 0.2, trainer.learning_rate: 0.015}
+      - &judged {+system: cross_fitted_feedback, +errors: uniform, +noise: 0.2, trainer.learning_rate: 0.015}
       - {<<: *noisy, +errors: confusable, +noise: 0.3}
-      - {<<: *judged, +errors: confusable, +noise: 0.3}
       - {<<: *noisy, +noise: 0.5, seed: 1}
-      - {<<: *judged, +noise: 0.5, seed: 1}
-      - {<<: *judged, +system: as_printed_feedback, seed: 1}
-      - {+system: as_printed, seed: 1}
+      - {+system: as_printed, +rounds: 20, seed: *five}
+      - &printed {+system: as_printed_feedback, +errors: uniform, +noise: [0.2, 0.5], +rounds: 20, seed: *five}
+      - {<<: *printed, +errors: confusable, +noise: 0.3, seed: [1, 2, 3]}
       - {+system: active_1x, +extra: 1, seed: 1}
       - {+system: active_4x, +extra: 4, seed: 1}
       - {+system: all_gold, trainer.learning_rate: 0.02, trainer.max_epochs: 3, seed: 1}
@@ -101,16 +102,17 @@ scales:
       +rounds: 20
       seed: [1, 2, 3, 4, 5]
     grids:
-      - {<<: *tfidf, +corpus: grocery}
+      - {<<: *tfidf, +system: [self_training, all_gold], +corpus: grocery}
       - {<<: *tfidf_labelled, +corpus: grocery}
       - {<<: *tfidf_noisy, +corpus: grocery}
       - {<<: *tfidf_feedback, +corpus: grocery}
-      - {+system: [labelled, self_training, co_training, main_eval, as_printed, all_gold]}
+      - {+system: [labelled, self_training, co_training, cross_fitted, as_printed, all_gold]}
       - {+system: active_1x, +extra: 1}
       - {+system: active_2x, +extra: 2}
       - {+system: active_4x, +extra: 4}
-      - {<<: *judged, +system: as_printed_feedback}
-      - {<<: *judged, +noise: &levels [0.1, 0.2, 0.3, 0.5, 0.8]}
+      - {<<: *printed, +noise: &levels [0.1, 0.2, 0.3, 0.5, 0.8]}
+      - {<<: *printed, +errors: confusable, +noise: 0.3}
+      - {<<: *judged, +noise: *levels}
       - {<<: *judged, +errors: confusable, +noise: 0.3}
       - &stopped {<<: *noisy, +noise: *levels, model.stop_early: true, trainer.max_epochs: 20}
       - {<<: *stopped, +errors: confusable, +noise: 0.3}
@@ -129,7 +131,7 @@ tables:
     quantity: error change
     rows: system
     columns: [corpus]
-    where: {main: fasttext, system: [noisy_labels, co_training, main_eval_feedback], errors: [none, confusable]}
+    where: {main: fasttext, system: [noisy_labels, co_training, as_printed_feedback, cross_fitted_feedback], errors: [none, confusable]}
     minus: *labelled
   - title: "Figure 1: accuracy of active learning, by further labels in multiples of the first"
     rows: extra
@@ -139,7 +141,7 @@ tables:
   - title: "Figure 2: accuracy by the share of wrong feedback"
     rows: noise
     columns: [corpus, system]
-    where: {main: fasttext, system: [main_eval_feedback, noisy_labels], errors: uniform}
+    where: {main: fasttext, system: [as_printed_feedback, cross_fitted_feedback, noisy_labels], errors: uniform}
     plot: linear
   - title: Accuracy with tfidf as Main, and feedback that is 30% wrong
     rows: system

@@ -57,15 +57,15 @@ bundles:
     kcca_variance: {<<: *kcca, strategy.alpha: variance}
     kcca_chosen:
       <<: *kcca
-      strategy.alpha: [[0.1, 0.25, 0.5]]
-      strategy.dimension: [[50, 100, 300, 600]]
+      strategy.alpha: &weights [[0.1, 0.25, 0.5]]
+      strategy.dimension: &dimensions [[50, 100, 300, 600]]
       strategy.regularization: [[0.01, 1.0]]
     kcca_inductive: {<<: *kcca, dataset.transductive: false}
     kcca_w2v: {<<: *kcca, strategy.domain: word2vec}
     cca: &cca {strategy: cca, strategy.kernel: linear}
     cca_w2v: {<<: *cca, strategy.domain: word2vec}
-    concat: {strategy: concatenate}
-    concsvd: &svd {strategy: concatenate, strategy.dimension: [[25, 50, 100, 200, 300]]}
+    concsvd: &svd {strategy: concatenate, strategy.alpha: 0.5, strategy.dimension: [[25, 50, 100, 200, 300]]}
+    concsvd_chosen: {strategy: concatenate, strategy.alpha: *weights, strategy.dimension: *dimensions}
     # One table alone, with its dimension chosen as the others' is.
     generic: {<<: *svd, strategy.alpha: 0}
     lsa: {<<: *svd, strategy.alpha: 1}
@@ -80,8 +80,8 @@ scales:
       +landmarks: 20
       dataset.folds: null
     grids:
-      - +system: [kcca, kcca_variance, kcca_chosen, kcca_inductive, kcca_w2v, cca, cca_w2v, concat, concsvd, generic,
-                  lsa, w2v]
+      - +system: [kcca, kcca_variance, kcca_chosen, kcca_inductive, kcca_w2v, cca, cca_w2v, concsvd, concsvd_chosen,
+                  generic, lsa, w2v]
       - {+classifier: bilstm, +system: [kcca, generic], model.hidden_size: 4, trainer.max_epochs: 1}
 
   quick:
@@ -95,7 +95,7 @@ scales:
     grids:
       - &table1
         +table: [glove, word2vec, glove_cc]
-        +system: [kcca, kcca_variance, cca, concsvd, concat, generic]
+        +system: [kcca, kcca_variance, cca, concsvd, concsvd_chosen, generic]
       - &domain_word2vec {+table: word2vec, +system: [kcca_w2v, cca_w2v]}
       - &domain_alone {+table: glove_cc, +system: [lsa, w2v]}
       - {+corpus: yelp, +table: glove_cc, +system: kcca_inductive}
@@ -133,8 +133,8 @@ tables:
     where:
       classifier: sum
       table: *best
-      system: &table1_systems [kcca, kcca_chosen, kcca_inductive, kcca_w2v, cca, cca_w2v, concat, concsvd, generic,
-                               lsa, w2v]
+      system: &table1_systems [kcca, kcca_chosen, kcca_inductive, kcca_w2v, cca, cca_w2v, concsvd, concsvd_chosen,
+                               generic, lsa, w2v]
   - {<<: *f1, title: "Table 1: F1 with glove", where: {classifier: sum, table: glove, system: *table1_systems}}
   - {<<: *f1, title: "Table 1: F1 with word2vec", where: {classifier: sum, table: word2vec, system: *table1_systems}}
   - {<<: *f1, title: "Table 1: average precision with the largest generic table", quantity: average_precision}
