@@ -62,9 +62,8 @@ class InputError(Exception):
         if isinstance(error, PermissionError) and sys.platform == "win32":
             advice = "If it is open in Excel or another program, close it there. Otherwise check its permissions."
         if error.errno in FULL_DISK:
-            advice = (
-                "The disk is full. Free some space or write elsewhere, and repeat the command; finished runs are kept."
-            )
+            advice = "The disk is full. Free some space or write elsewhere, and repeat the command; "
+            advice += "finished runs are kept."
         return cls(f"{error.strerror or error}. {advice}", error.filename or place)
 
 

@@ -105,9 +105,8 @@ def _confusions(examples: Sequence[dict[str, Any]]) -> Table:
         [None, *((1 if gold == guess else -1) * pairs[gold, guess] / totals[gold] for guess in labels)]
         for gold in labels
     ]
-    caption = "Rows are gold labels, and columns predictions." + " Only the commonest are shown." * (
-        len(totals) > len(labels)
-    )
+    caption = "Rows are gold labels, and columns predictions."
+    caption += " Only the commonest are shown." * (len(totals) > len(labels))
     return Table(["", *labels], rows, caption=caption, title="Confusions", shades=shades)
 
 

@@ -70,7 +70,7 @@ def out_of_fold(
     `folds` if there are fewer groups, and a fold's `classes` may lack a rare one. `settings` go to `fit`.
     """
     grouped = _grouping(task, examples).apply
-    examples, predictions = grouped(examples), {}
+    examples, predictions = grouped(examples), dict[int, Prediction]()
     for trial in folds_of(examples, task, max(2, min(folds, most_folds(examples))), seed):
         scored = trial.scored["dev"]
         others = {

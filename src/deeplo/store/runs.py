@@ -46,9 +46,8 @@ class Store:
         except OSError as error:
             if error.errno in FULL_DISK:
                 raise InputError.from_system(error) from None
-            raise InputError(
-                f"Cannot write here: {error.strerror}. Set out= to a folder of yours.", self.root
-            ) from None
+            message = f"Cannot write here: {error.strerror}. Set out= to a folder of yours."
+            raise InputError(message, self.root) from None
 
     def new_study(self, topic: str) -> Path:
         folder = self.root / "studies" / f"{time.strftime('%Y%m%d-%H%M%S')}-{topic}-{secrets.token_hex(3)}"

@@ -52,9 +52,8 @@ def read_sheet(path: Path, name: str | None, fits: Callable[[Sequence[Row]], boo
     with _workbook(path, results=False) as workbook:
         names = [sheet.title for sheet in workbook.worksheets]
         if name is not None and name not in names:
-            raise InputError(
-                f"There is no sheet {quoted(name)}. {nearest_choices(name, names)}", path, key="dataset.format"
-            )
+            message = f"There is no sheet {quoted(name)}. {nearest_choices(name, names)}"
+            raise InputError(message, path, key="dataset.format")
         visible = [sheet.title for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
         reader = _Reader(path)
         sheets = {title: reader.rows(workbook[title]) for title in ([name] if name else visible or names)}
