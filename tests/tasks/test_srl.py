@@ -242,7 +242,7 @@ def test_a_cut_keeps_the_predicate_and_whole_spans():
     example = SRL.example("", "Old Ana [left] to sell figs", EXPECTED[0][2])
     assert SRL.cut(example, 2) is None
     start = SRL.cut(example, 5)
-    assert (start.input, start.focus, len(list(start.features["cues"]))) == (WORDS[:3], 2, 3)
+    assert (start.input, start.focus, len(list(start.features["token_features"]))) == (WORDS[:3], 2, 3)
 
 
 def test_each_kind_of_error_is_a_share_of_all():

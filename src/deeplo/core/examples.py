@@ -16,8 +16,8 @@ from deeplo.core.segmentation import Segmented
 MAIN = "main"
 """The name of the target that a run is scored on."""
 
-CUES = "cues"
-"""The feature that has, for each token, a mapping from the names of further evidence to its strength."""
+TOKEN_FEATURES = "token_features"
+"""The key in `Example.features` of a mapping for each token, from the names of extra features to their values."""
 
 NAMED_GROUP = "group:"
 """How the `document` of an example starts if it comes from the group column."""

@@ -154,8 +154,8 @@ class Offers:
     """It trains on pairs whose inputs are made up, by itself or elsewhere."""
     uses_resources: tuple[str, ...] = ()
     """The names of any other resources that it uses."""
-    reads_cues: bool = False
-    """It learns from the `CUES` among an example's features."""
+    reads_token_features: bool = False
+    """It learns from the `TOKEN_FEATURES` among an example's features."""
     is_slow: bool = False
     """It is too slow for a strategy to give it a whole pool."""
     is_trivial: bool = False

@@ -1,4 +1,4 @@
-"""The model protocol: what fitting gives, and what a run saves."""
+"""The model protocol: what a learner returns and a run saves."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,15 +8,29 @@ from deeplo.core.examples import MAIN, Example, Prediction
 
 
 class Model(Protocol):
-    """What fitting gives. `kind` is the name under which its class is registered for loading."""
+    """A trained model. A saved one is loaded by `kind`, under which `register` makes its class known.
+
+    >>> class Shouting:
+    ...     kind = "shouting"
+    ...
+    ...     def predict(self, examples, target="main"):
+    ...         return [Prediction(example.input.upper(), 1.0) for example in examples]
+    >>> Shouting().predict([Example("1", "1", "hey")])[0].label
+    'HEY'
+    """
 
     kind: ClassVar[str]
 
     def predict(self, examples: Iterable[Example], target: str = MAIN) -> Iterable[Prediction]:
-        """A prediction for each example, in order, whatever others come with it. `examples` can be read only once."""
+        """Return a prediction for each example, in order. It must not depend on the other examples.
+
+        Args:
+            examples: Unlabelled examples, which can be iterated only once.
+            target: Which target to predict, for a model that learnt several.
+        """
 
     def save(self, folder: Path) -> None:
-        """Write all that `load` needs into an existing folder: no pickle, and no path outside the folder."""
+        """Write everything that `load` needs into an existing folder, with no pickle and no path outside it."""
 
     @classmethod
     def load(cls, folder: Path) -> Self: ...

@@ -21,7 +21,7 @@ Predict = Callable[[Iterable[Example]], Iterable[Prediction]]
 
 
 class Annotated(NamedTuple):
-    """How much of a file was labelled, in the form of `Task.counts`, and what looked wrong in it."""
+    """The result of `Task.annotate`: how much was labelled, as in `Task.counts`, and warnings about the file."""
 
     counts: dict[str, int]
     notices: Sequence[Notice]
@@ -84,12 +84,12 @@ class Task(ABC):
         train: Sequence[Example] = (),
         target: str = MAIN,
     ) -> list[Record]:
-        """A record for each example. `train` says which words count as seen."""
+        """Return the counts that `score` needs, a record for each example. Words in `train` count as seen."""
         pairs = zip(gold, predicted, strict=True)
         return [self.label_type.record(prediction.label, example.labels[target]) for example, prediction in pairs]
 
     def score(self, records: Records, weights: Weights = None) -> Scores:
-        """Every metric, `primary` first. One that is undefined is None."""
+        """Return every metric, `primary` first. An undefined metric is None."""
         scores = self.label_type.score(records, weights)
         return {self.primary: scores[self.primary]} | scores
 
@@ -98,7 +98,7 @@ class Task(ABC):
         return Counter(name for example in examples for name in self.label_type.names(example.label))
 
     def trained_on(self, train: Corpus) -> Self:
-        """The task with what it learns from the training file itself, such as how that file's text was split."""
+        """Return the task with the settings that it learns from the training file, such as how to split text."""
         return self
 
     def settings(self) -> dict[str, Any]:
@@ -110,15 +110,11 @@ class Task(ABC):
         return replace(self, **settings)
 
     def corpus(self, name: str, pairs: Iterable[Sequence[Text]]) -> Corpus:
-        """An `example` for each input with its label, numbered as `read` would."""
+        """Make a corpus from (input, label) pairs, with the ids that `read` would give."""
         return Corpus(tuple(self.example(f"{name}:{n}", text, label) for n, (text, label) in enumerate(pairs, 1)))
 
-    def read_aligned(self, paths: Sequence[Path], options: ReadOptions, name: str) -> Corpus:
-        """The labelled examples of files whose lines belong together."""
-        raise InputError(f"task={self.name} reads inputs and labels from one file. Give dataset.{name} a single path.")
-
     def harmonised(self, corpora: Mapping[str, Corpus]) -> Mapping[str, Corpus]:
-        """A dataset's corpora, by role, with whatever has to agree among them settled, such as a class's spelling."""
+        """Make a dataset's corpora, given by role, agree with each other, for example in how a class is spelt."""
         return corpora
 
     def write(self, examples: Sequence[Example], path: Path) -> None:
@@ -130,7 +126,7 @@ class Task(ABC):
         return sorted(set(names))
 
     def without_model(self, example: Example) -> Prediction | None:
-        """The answer for a user's input that no model should be asked about, such as an empty one."""
+        """Return the prediction for an input that no model should see, such as an empty one, and otherwise None."""
         return None if example.input else Prediction(example.input, 1.0, (), np.zeros((0, 0)))
 
     def labelled_by(self, predict: Predict, examples: Iterable[Example]) -> Iterator[Prediction]:
@@ -140,11 +136,11 @@ class Task(ABC):
             yield self.without_model(example) or next(predictions)
 
     def primary_score(self, records: Records, weights: Weights) -> float | None:
-        """What the bootstrap repeats. Override it where the other metrics are slow."""
+        """Return the primary metric alone. The bootstrap calls this often, so override it if `score` is slow."""
         return self.score(records, weights)[self.primary]
 
     def signatures(self) -> dict[str, str]:
-        """For each metric that has variants, what to cite with it so that others can compare."""
+        """Name the exact variant of each metric that has several, so that scores can be compared with others'."""
         return {}
 
     def score_labels(self, records: Records) -> dict[str, Scores]:
@@ -154,7 +150,7 @@ class Task(ABC):
         return {"examples": len(examples), self.unit: sum(map(self.cost, examples))}
 
     def cost(self, example: Example) -> int:
-        """What labelling the example takes out of a budget, in `unit`."""
+        """Return how much of a label budget the example uses, in `unit`."""
         return 1
 
     def cut(self, example: Example, budget: int) -> Example | None:
@@ -162,5 +158,5 @@ class Task(ABC):
         return None
 
     def stratum(self, example: Example) -> str:
-        """Splits give each side its share of every stratum."""
+        """Name the example's stratum. Each side of a split gets its share of every stratum."""
         return ""

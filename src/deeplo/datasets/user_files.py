@@ -12,6 +12,7 @@ from deeplo.core.read_options import ReadOptions
 from deeplo.core.system.files import content_hash
 from deeplo.core.task import Task
 from deeplo.tasks.classification.reading import is_plain_text
+from deeplo.tasks.translation.task import Translation
 
 RAW_ROLES = ("unlabelled", TARGET_SENTENCES)
 """The roles whose examples have no labels."""
@@ -29,7 +30,7 @@ def _read_role(task: Task, paths: tuple[Path, ...], options: ReadOptions, role: 
     read = task.read_unlabelled if role in RAW_ROLES else task.read
     if len(paths) == 1:
         return read(paths[0], options, role)
-    if task.kind == "translation" and role not in RAW_ROLES and _are_sides(paths, options):
+    if isinstance(task, Translation) and role not in RAW_ROLES and _are_sides(paths, options):
         return task.read_aligned(paths, options, role)
     if options.images and (not options.images.is_dir() or any(options.images.glob("*.npy"))):
         message = f"An array of features serves one file, and dataset.{role} has several. Join them into one."

@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from deeplo.core.read_options import ReadOptions
 from deeplo.core.system.files import content_hash, replacing
 from deeplo.core.system.overwriting import holds_no_work, require_writable
 from deeplo.core.task import Task
-from deeplo.formats.batches.batch import Batch, key_of
+from deeplo.formats.batches.batch import Batch, joined, key_of
 from deeplo.formats.documents.view import Entry, Extras
 from deeplo.labelling.batch_answers import answered
 from deeplo.labelling.labelled_copy import LabelledFile, content_of, place, write_copy
@@ -84,11 +85,11 @@ def _accept(batch: Batch, request: Request, ledger: Ledger) -> Accepted:
     known = place(train.corpus, list(entries.values()))[1]
 
     labels = [*task.label_counts(known), *request.new_labels]
-    choices = task.label_choices(labels) if task.kind != "transduction" else ()
+    choices = task.label_choices(labels) if task.label_type.is_closed else ()
     answers = answered(batch, task, choices, {key_of(example.input) for example in known})
     _add_answers(entries, answers.examples, batch, ledger.extras(task.name))
     examples = place(train.corpus, list(entries.values()))[1]
-    corrections = _corrections(known, answers.examples, batch.path)
+    corrections = _corrections(task, known, answers.examples, batch.path)
     notices = [*answers.notices, *corrections, *ledger.left_behind(source, examples)]
     keys = _keys(train.options)
     if earlier or not _is_done_already(task, request, examples, train.options):
@@ -144,13 +145,14 @@ def _add_answers(
         entries[answer.input] = Entry(answer, extras, Extras(rows, batch.conllu.get(answer.id, ())))
 
 
-def _corrections(known: Sequence[Example], answers: Sequence[Example], path: Path) -> list[Notice]:
+def _corrections(task: Task, known: Sequence[Example], answers: Sequence[Example], path: Path) -> list[Notice]:
     """A notice for each answer that replaces an earlier label."""
     same, labels = content_of(known), {example.input: example.label for example in known}
     notices = []
     for answer in answers:
         if answer.input in labels and (answer.input, answer.label) not in same:
-            rows = zip(parts(answer.input), parts(labels[answer.input]), parts(answer.label), strict=True)
+            cells = (map(joined, task.label_type.to_rows(label)) for label in (labels[answer.input], answer.label))
+            rows = zip_longest(parts(answer.input), *cells, fillvalue="")
             changes = "; ".join(f"{quoted(text)} was {old}, and is now {new}" for text, old, new in rows if old != new)
             notices.append(Notice(f"{changes}.", path, answer.line))
     return notices

@@ -26,7 +26,7 @@ class Answered:
 
 
 def answered(batch: Batch, task: Task, choices: Sequence[str], known: Container[str] = ()) -> Answered:
-    """An example is finished once all its rows are checked. A changed label is not enough: a slip changes many.
+    """An example is finished once all its rows are checked. A changed label alone may be an accident.
 
     Labels must be among `choices`, if there are any. All wrong rows are named in one error. `known` has the keys of
     the examples that are labelled already.
@@ -35,18 +35,20 @@ def answered(batch: Batch, task: Task, choices: Sequence[str], known: Container[
     problems: list[tuple[int, str]] = []
     for answer in batch.answers:
         if answer.id is not None:
-            tidy = answer._replace(label=nfc(answer.label.strip() or answer.label.strip(" \t\n")))
+            tidy = answer._replace(cells=tuple(nfc(cell.strip() or cell.strip(" \t\n")) for cell in answer.cells))
             by_example.setdefault(answer.id.key, []).append((answer.id, tidy._replace(checked=answer.checked.strip())))
         elif answer.text and (answer.label or answer.checked):
             problems.append((answer.line, "This row has no id. Nothing can be added to a batch, so delete the row."))
-    problems += [problem for rows in by_example.values() for problem in _problems(rows, choices)]
+    menu = choices if task.label_type.has_menu else ()
+    problems += [problem for rows in by_example.values() for problem in _problems(rows, menu)]
     examples, notices, unfinished, staying = [], list(batch.notices), 0, []
     for key, rows in by_example.items():
         if done := _finished(rows):
-            words, labels = zip(*((each.text, each.label) for each in done), strict=True)
-            text, label = (words, labels) if task.kind == "tagging" else (words[0], labels[0])
-            examples.append(replace(task.example(key, text, label), line=min(each.line for each in done)))
-            if not problems and task.kind == "tagging":
+            try:
+                examples.append(_example(key, done, task, () if menu else choices))
+            except InputError as error:
+                problems.append((done[0].line, error.message))
+            if not problems and task.has_spans:
                 problems += _ill_formed(done, examples[-1])
         elif key in known:
             staying.append(rows[0][1].line)
@@ -58,6 +60,15 @@ def answered(batch: Batch, task: Task, choices: Sequence[str], known: Container[
         message = f"Examples that are not checked here, but were accepted before, stay as they were: {len(staying):,}."
         notices.append(Notice(message, batch.path, staying[0]))
     return Answered(examples, unfinished, notices)
+
+
+def _example(key: str, done: Sequence[Answer], task: Task, inventory: Sequence[str]) -> Example:
+    """Parse the rows of one example. The names in its label must be in `inventory`, unless that is empty."""
+    label = task.label_type.from_rows([answer.cells for answer in done])
+    if inventory and (unknown := sorted(set(task.label_type.names(label)) - set(inventory))):
+        raise InputError(_mistyped(unknown[0], inventory))
+    text = tuple(answer.text for answer in done) if task.label_type.per_token else done[0].text
+    return replace(task.example(key, text, label), line=min(answer.line for answer in done))
 
 
 def _is_checked(answer: Answer) -> bool:
@@ -97,7 +108,7 @@ def _problems(rows: Rows, choices: Sequence[str]) -> Iterator[tuple[int, str]]:
 
 
 def _ill_formed(done: Sequence[Answer], example: Example) -> Iterator[tuple[int, str]]:
-    """A tag that the task would read as another, such as I-LOC after B-PER, is a half-made correction."""
+    """Report tags that the task would read as others, such as I-LOC after B-PER: they are unfinished corrections."""
     for answer, tag in zip(done, parts(example.label), strict=True):
         if tag != answer.label:
             yield answer.line, f"{answer.label} does not go on from the row before. Write {tag}, or correct that row."

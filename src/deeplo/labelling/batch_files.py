@@ -18,13 +18,13 @@ from deeplo.tasks.tagging.task import Tagging
 
 
 def has_batches(task: Task) -> bool:
-    return not task.has_focus and task.kind in ("tagging", "classification", "transduction")
+    return not task.has_focus and task.kind not in ("regression", "translation", "language_modelling")
 
 
 def require_batches(task: Task, path: Path) -> None:
     if not has_batches(task):
         raise InputError(f"There are no batches for task={task.name}. Use `deeplo predict`, and correct its output.")
-    output_extension(path, (".xlsx", ".csv", *[".conllu"] * (task.kind != "classification")), default="")
+    output_extension(path, (".xlsx", ".csv", *[".conllu"] * (task.kind in ("tagging", "transduction"))), default="")
 
 
 def write_batch(

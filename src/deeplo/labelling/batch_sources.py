@@ -47,7 +47,8 @@ def conllu_field(run: Run) -> int | str | None:
     if _format(run) != "conllu" or dataset.train_is_accepted:
         return None
     view = labelled_view(run.task, _train(run), dataset.read_options(), "conllu")
-    assert isinstance(view, ConlluView)
+    if not isinstance(view, ConlluView):
+        return None
     return f"{COLUMNS[view.field.column]}:{view.field.attribute}" if view.field.is_item else view.field.column + 1
 
 

@@ -37,6 +37,8 @@ def labelled_view(task: Task, path: Path, options: ReadOptions, file_format: obj
         return _sentence_view(file, list(file.sentences), path)
     if task.kind == "classification":
         return _row_view(labelled_texts(path, options)[0], "text") if file_format in TABLE_FORMATS else None
+    if task.kind != "transduction":
+        return None
     if is_conllu(path, options):
         return ConlluView(TextFile(path, options.encoding), Field(options.label_column or "lemma"), of_words=True)
     return _row_view(find_layout(word_table(path, options, labelled=True), options, HEADERS), "word")
@@ -60,6 +62,8 @@ def pool_extras(task: Task, path: Path, options: ReadOptions, keys: Container[st
             new = conllu_block(sentence, [EMPTY] * len(sentence.words), Field("upos")).split("\n")[:-2]
             own = replace(extras.get(sentence.lines[0], Extras()), conllu=sentence.conllu or new)
             found.setdefault(key_of(tuple(sentence.words)), own)
+        return found
+    if task.kind not in ("classification", "transduction"):
         return found
     layout = (
         open_passages(path, options, task.marks)[0] if isinstance(task, Normalization) else open_texts(path, options)

@@ -51,7 +51,7 @@ class Suggested:
 
 
 def suggest(run: Run, request: Request, ledger: Ledger) -> Suggested:
-    """Fit the run's learner on all of train, and write what it most wants labelled of what no batch has had."""
+    """Fit the run's learner on all of train, and write a batch of the most useful examples not suggested before."""
     with ledger.lock("suggest"):  # so that two commands at once suggest different examples
         return _suggest(run, request, ledger)
 
@@ -79,11 +79,17 @@ def _suggest(run: Run, request: Request, ledger: Ledger) -> Suggested:
     options = {name: value for name in READ_OPTIONS if (value := getattr(dataset, name)) != getattr(ReadOptions, name)}
     file = ledger.describe(path, task.name)
     origin = Origin(
-        task.name, _paths(path, request), file.sha256, options, _paths(ledger.out, request), conllu_field(run)
+        task.name,
+        _paths(path, request),
+        file.sha256,
+        options,
+        _paths(ledger.out, request),
+        conllu_field(run),
+        task.label_type.columns,
     )
     style = CsvStyle.of(path, run.corpora["train"].facts)
     _require_nothing_to_lose(request, run)  # once more, since fitting takes a while
-    write_batch(request.output, suggestions, origin, choices, style.delimiter)
+    write_batch(request.output, suggestions, origin, choices if task.label_type.has_menu else (), style.delimiter)
     ledger.note_batch(request.output, task.name, keys, extras)
     doubtful = sum(sum(each.doubtful) for each in suggestions)
     goes_to = path if ledger.written(path) else Path(f"{path.stem}-more{own_extension(run)}")
@@ -102,22 +108,20 @@ def _suggestions(
     contexts = _contexts(chosen, run.pool) if run.task.kind == "transduction" else {}
     given, suggestions = tags_so_far(run), []
     for example, guess in zip(chosen, guesses, strict=True):
-        key, label, doubtful = (
-            key_of(example.input),
-            guess.label,
-            (run.task.label_type.uncertainty(guess) > _DOUBTFUL).tolist(),
-        )
+        key, label = key_of(example.input), guess.label
+        doubtful = (run.task.label_type.uncertainty(guess) > _DOUBTFUL).tolist()
         if tags := given.get(key):
             label = tuple(tag if tag in choices else guessed for tag, guessed in zip(tags, label, strict=True))
             doubtful = [is_doubtful and tag not in choices for tag, is_doubtful in zip(tags, doubtful, strict=True)]
         label = run.task.example(example.id, example.input, label).label  # with its spans well formed
+        rows = run.task.label_type.to_rows(label)
         lines = extras.get(key, Extras()).conllu
-        suggestions.append(Suggestion(example.input, label, doubtful, contexts.get(example.id, ""), lines))
+        suggestions.append(Suggestion(example.input, rows, doubtful, contexts.get(example.id, ""), lines))
     return suggestions
 
 
 def _require_nothing_to_lose(request: Request, run: Run) -> None:
-    """Besides a file without work, a batch may be replaced once train has all that it holds."""
+    """Refuse to replace the output, unless it holds no work or is a batch whose answers are all in train."""
     output, dataset = request.output, run.components.dataset
     require_writable(output, [path for paths in dataset.paths().values() for path in paths])
     if request.overwrite or holds_no_work(output):

@@ -2,12 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from deeplo.core.examples import as_string
+from deeplo.core.labels.base import LabelType
+from deeplo.core.labels.layers import Layers
+from deeplo.core.labels.tokens import Spans
 from deeplo.core.spans import is_span_tag, to_bio
 from deeplo.report.tables import Table, number
 from deeplo.store.finished import FinishedRun, mean_of
+from deeplo.tasks import task_named
 
 _MOST_LABELS = 18
 _MISTAKES = 8
@@ -39,10 +44,13 @@ def details(name: str, runs: Sequence[FinishedRun]) -> Details:
     """Describe the first seed's run. Use dev if there is one, since people tune after reading the errors."""
     run = runs[0]
     split = "dev" if "dev" in run.result["metrics"] else "test"
-    examples = list(map(_as_scored, run.scored_examples(split)))
     tables = [*_measures(runs), *map(_matrix, _first_fold(run, "matrix")), *listings(run)]
-    if run.result["labels"][split]:
-        tables.append(_confusions(examples))
+    label_type, examples = task_named(run.result["choices"]["task"]).label_type, []
+    for layer, own in (label_type.types if isinstance(label_type, Layers) else {"": label_type}).items():
+        shown = list(_shown(run.scored_examples(split), layer, own))
+        examples += shown
+        if own.has_menu and run.result["labels"][split] and shown:
+            tables.append(replace(_confusions(shown), title=f"Confusions in {layer}" if layer else "Confusions"))
     mistakes = sorted(
         (error for example in examples for error in _mistakes(example)), key=lambda error: -error.confidence
     )
@@ -52,11 +60,15 @@ def details(name: str, runs: Sequence[FinishedRun]) -> Details:
     return Details(name, f"{source}, seed {run.seed}", tables, surest)
 
 
-def _as_scored(example: dict[str, Any]) -> dict[str, Any]:
-    """Rewrite predicted spans as BIO. A span that starts with I- is scored as if with B-, so it is no mistake."""
-    tags = example["prediction"]
-    has_spans = isinstance(tags, list) and all(isinstance(tag, str) and is_span_tag(tag) for tag in tags)
-    return example | {"prediction": list(to_bio(tags))} if has_spans else example
+def _shown(examples: Sequence[dict[str, Any]], layer: str, label_type: LabelType) -> Iterator[dict[str, Any]]:
+    """Yield the examples that have `layer`, if one is named, with its labels as text. Spans are rewritten as BIO."""
+    for example in (example for example in examples if not layer or layer in example["gold"]):
+        shown = example | (example["layers"][layer] if layer else {})
+        for side in ("gold", "prediction"):
+            cells = label_type.show(label_type.from_json(example[side][layer] if layer else example[side]))
+            cells = to_bio(cells) if isinstance(label_type, Spans) else cells
+            shown[side] = cells if label_type.per_token else cells[0]
+        yield shown if label_type.per_token else shown | {"input": as_string(example["input"])}
 
 
 def _measures(runs: Sequence[FinishedRun]) -> Iterator[Table]:
@@ -107,7 +119,7 @@ def _confusions(examples: Sequence[dict[str, Any]]) -> Table:
     ]
     caption = "Rows are gold labels, and columns predictions."
     caption += " Only the commonest are shown." * (len(totals) > len(labels))
-    return Table(["", *labels], rows, caption=caption, title="Confusions", shades=shades)
+    return Table(["", *labels], rows, caption=caption, shades=shades)
 
 
 def _mistakes(example: dict[str, Any]) -> Iterator[Mistake]:

@@ -24,13 +24,20 @@ class LabelType:
 
     A label is hashable, and has one part for each token if `per_token`, or else a single part. The methods here
     assume that a prediction's `probabilities`, if it has any, give each part a distribution over its `classes`.
-    A type for which that is untrue, such as a set, overrides `combine` and `distributions`.
+    A type for which that is untrue, such as a set, overrides `combine` and `distributions`. See docs/own-task.md.
     """
 
     name: ClassVar[str]
     per_token: ClassVar[bool] = False
     is_closed: ClassVar[bool] = True
     """Whether the parts come from a fixed inventory, as classes do and spellings do not."""
+    has_menu: ClassVar[bool] = False
+    """Whether each cell of a sheet holds exactly one of the task's `label_choices`."""
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The headers of a sheet's label columns."""
+        return ("label",)
 
     def parts(self, label: Label) -> tuple[Any, ...]:
         return tuple(label) if self.per_token else (label,)
@@ -52,6 +59,13 @@ class LabelType:
         """Undo `show`. Raise an `InputError` for cells that cannot be read."""
         return self.join(cells)
 
+    def to_rows(self, label: Label) -> list[tuple[str, ...]]:
+        """Return a sheet's row for each part, with a cell for each of `columns`."""
+        return [(cell,) for cell in self.show(label)]
+
+    def from_rows(self, rows: Sequence[Sequence[str]]) -> Label:
+        return self.parse([row[0] for row in rows])
+
     def names(self, label: Label) -> Iterable[str]:
         """List the items of the inventory that the label uses, with repeats."""
         return self.parts(label) if self.is_closed else ()
@@ -67,9 +81,11 @@ class LabelType:
 
     def label_record(self, label: Label, gold: Label) -> Counter[str]:
         """Count `gold:NAME`, `predicted:NAME` and `matched:NAME` for the names in one example."""
-        matched = (name for name, right in zip(self.names(gold), self.matches(label, gold), strict=False) if right)
-        sides = {"gold": self.names(gold), "predicted": self.names(label), "matched": matched}
+        sides = {"gold": self.names(gold), "predicted": self.names(label), "matched": self.matched_names(label, gold)}
         return Counter(f"{side}:{name}" for side, names in sides.items() for name in names)
+
+    def matched_names(self, label: Label, gold: Label) -> Iterable[str]:
+        return set(self.names(label)) & set(self.names(gold))
 
     def score(self, records: Records, weights: Weights = None) -> Scores:
         return {"accuracy": ratio(records.total("right", weights), records.total("parts", weights))}

@@ -4,10 +4,12 @@ import math
 import random
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from typing import Any, Self
 
 import numpy as np
 
+from deeplo.core.errors import InputError
 from deeplo.core.examples import MAIN, Example, Label, Prediction
 from deeplo.core.labels.base import LabelType, UncertaintyMeasure, restored_type
 from deeplo.core.labels.scaling import Array
@@ -44,6 +46,14 @@ class Layers(LabelType):
 
     types: Mapping[str, LabelType]
 
+    @property
+    def per_token(self) -> bool:  # type: ignore[override]
+        return any(own.per_token for own in self.types.values())
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(f"label: {name}" for name in self.types)
+
     def _each(self, label: Mapping[str, Any]) -> Iterator[tuple[str, LabelType]]:
         return ((name, own) for name, own in self.types.items() if name in label)
 
@@ -52,6 +62,22 @@ class Layers(LabelType):
 
     def from_json(self, value: Any) -> Label:
         return LayeredLabel({name: own.from_json(value[name]) for name, own in self._each(value)})
+
+    def to_rows(self, label: Label) -> list[tuple[str, ...]]:
+        """A missing layer has empty cells. Among token rows, a layer of the whole input stands in the first."""
+        columns = (own.show(label[name]) if name in label else () for name, own in self.types.items())
+        return list(zip_longest(*columns, fillvalue=""))
+
+    def from_rows(self, rows: Sequence[Sequence[str]]) -> Label:
+        label = LayeredLabel()
+        for (name, own), cells in zip(self.types.items(), zip(*rows, strict=True), strict=True):
+            if own.per_token and any(cells) and not all(cells):
+                raise InputError(f"The layer {name} is filled in for only some tokens. Fill in all of them, or none.")
+            if not own.per_token and any(cells[1:]):
+                raise InputError(f"The layer {name} is about the whole sentence. Write it in the first row only.")
+            if any(cells):
+                label[name] = own.parse(cells if own.per_token else cells[:1])
+        return label
 
     def names(self, label: Label) -> Iterable[str]:
         return (f"{name}/{item}" for name, own in self._each(label) for item in own.names(label[name]))

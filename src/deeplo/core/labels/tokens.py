@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import compress
 
 from deeplo.core.examples import Label
 from deeplo.core.labels.base import LabelType
@@ -14,6 +15,10 @@ class Tags(LabelType):
 
     name = "tags"
     per_token = True
+    has_menu = True
+
+    def matched_names(self, label: Label, gold: Label) -> Iterable[str]:
+        return compress(self.names(gold), self.matches(label, gold))
 
 
 class Strings(Tags):
@@ -21,6 +26,7 @@ class Strings(Tags):
 
     name = "strings"
     is_closed = False
+    has_menu = False
 
 
 class Spans(Tags):

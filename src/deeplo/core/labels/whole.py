@@ -12,6 +12,7 @@ class Class(LabelType):
     """One name from a fixed inventory."""
 
     name = "class"
+    has_menu = True
 
 
 class String(LabelType):

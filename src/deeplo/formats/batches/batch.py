@@ -38,7 +38,7 @@ class Origin:
     """The labelled file that a batch adds to: the paths to try, its hash then, and how it is read.
 
     `out` has the paths to try for the store that remembers the batch. `field` is the place of the labels in a batch
-    that is CoNLL-U, if it is not the task's usual one.
+    that is CoNLL-U, if it is not the task's usual one. `columns` are the headers of the label columns.
     """
 
     task: str
@@ -47,6 +47,7 @@ class Origin:
     options: Mapping[str, Any]
     out: Sequence[str]
     field: int | str | None = None
+    columns: Sequence[str] = ("label",)
 
     def __str__(self) -> str:
         return f"{MARK} = {json.dumps({'format': FORMAT} | asdict(self))}"
@@ -62,7 +63,8 @@ class Origin:
             options = {key: value for key in READ_OPTIONS if isinstance(value := given["options"].get(key), int | str)}
             train, out = ([*map(str, paths)] for paths in (given["train"], given.get("out", ())))
             field = given["field"] if isinstance(given.get("field"), int | str) else None
-            return cls(str(given["task"]), train, str(given["sha256"]), options, out, field)
+            columns = tuple(map(str, given.get("columns", cls.columns)))
+            return cls(str(given["task"]), train, str(given["sha256"]), options, out, field, columns)
         except (ValueError, KeyError, TypeError, AttributeError):
             raise InputError(f"The text after {MARK} was changed. Copy it from a fresh batch.", path, line) from None
 
@@ -75,9 +77,14 @@ def no_origin(path: Path) -> InputError:
 
 
 def checksum(text: str, length: int = 6) -> str:
-    """Blind to what programs do to spaces and line ends."""
+    """Hash a text, ignoring the changes that spreadsheet programs make to spaces and line ends."""
     plain = re.sub(r"[ \t\r\n]+", " ", nfc(text)).strip(" ")
     return hashlib.sha256(plain.encode(errors="surrogatepass")).hexdigest()[:length]
+
+
+def joined(cells: Sequence[str]) -> str:
+    """Return the label cells of one row as one text, which is empty if they all are."""
+    return " | ".join(cells) if any(cells) else ""
 
 
 def key_of(text: Text) -> str:
@@ -106,21 +113,21 @@ class RowId(NamedTuple):
 
 @dataclass(frozen=True)
 class Suggestion:
-    """An example to label: a guess and whether that is doubtful, for each row. `context` is the text around it.
+    """An example to label. For each row, `guess` has the label cells and `doubtful` says whether to mark them.
 
-    `conllu` has the sentence's own lines, if it is from a treebank or from running text.
+    `context` is the text around it. `conllu` has the sentence's own lines, if it is from a treebank or running text.
     """
 
     input: Text
-    guess: Text
+    guess: Sequence[tuple[str, ...]]
     doubtful: Sequence[bool]
     context: str = ""
     conllu: Sequence[str] = ()
 
-    def rows(self) -> list[tuple[RowId, str, str, bool]]:
+    def rows(self) -> list[tuple[RowId, str, tuple[str, ...], bool]]:
         key, texts = key_of(self.input), parts(self.input)
-        rows = enumerate(zip(texts, parts(self.guess), self.doubtful, strict=True), 1)
-        return [(RowId(key, n, len(texts), checksum(row[0]), checksum(row[1])), *row) for n, row in rows]
+        rows = enumerate(zip(texts, self.guess, self.doubtful, strict=True), 1)
+        return [(RowId(key, n, len(texts), checksum(row[0]), checksum(joined(row[1]))), *row) for n, row in rows]
 
 
 class Answer(NamedTuple):
@@ -129,9 +136,13 @@ class Answer(NamedTuple):
     line: int
     id: RowId | None
     text: str
-    label: str
+    cells: tuple[str, ...]
     checked: str
     others: Mapping[str, str]
+
+    @property
+    def label(self) -> str:
+        return joined(self.cells)
 
 
 class Batch(NamedTuple):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from deeplo.formats.batches.batch import MARK, Answer, Batch, Origin, RowId, Suggestion, no_origin
+from deeplo.formats.batches.batch import MARK, Answer, Batch, Origin, RowId, Suggestion, joined, no_origin
 from deeplo.formats.output import one_line, text_output
 from deeplo.formats.sentences.conllu import EMPTY, Field, conllu_block, read_conllu
 from deeplo.formats.sentences.conllu_lines import SENT_ID
@@ -23,7 +23,7 @@ def write_conllu_batch(path: Path, suggestions: Sequence[Suggestion], origin: Or
             ids, words, guesses, doubtful = zip(*suggestion.rows(), strict=True)
             sentence = Sentence(list(words), conllu=list(suggestion.conllu) or None)
             marks = ["Yes" if each else EMPTY for each in doubtful]
-            for place, values in ((field, guesses), (_DOUBTFUL, marks), (_ID, [*map(str, ids)])):
+            for place, values in ((field, [*map(joined, guesses)]), (_DOUBTFUL, marks), (_ID, [*map(str, ids)])):
                 sentence.conllu = lines = conllu_block(sentence, values, place).removesuffix("\n\n").split("\n")
             first = next(n for n, line in enumerate(lines) if not line.startswith("#"))
             name = [] if any(map(SENT_ID.match, lines)) else [f"# sent_id = {ids[0].key}"]
@@ -45,7 +45,8 @@ def read_conllu_batch(file: TextFile, origin: Origin, field: Field) -> Batch:
         marks = [found[1] for line in sentence.conllu or () if (found := _CHECKED.match(line))]
         row_ids = [RowId.parse(tag) for tag in with_ids.tags]
         for line, row_id, word, label in zip(sentence.lines, row_ids, sentence.words, sentence.tags, strict=True):
-            answers.append(Answer(line, row_id, word, "" if label == EMPTY != word else label, ["no", *marks][-1], {}))
+            cells = ("" if label == EMPTY != word else label,)
+            answers.append(Answer(line, row_id, word, cells, ["no", *marks][-1], {}))
         if (first := next(filter(None, row_ids), None)) and marks:
             blocks[first.key] = _own_lines(sentence)
     return Batch(file.path, origin, answers, (), blocks)

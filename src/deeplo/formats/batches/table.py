@@ -18,20 +18,22 @@ from deeplo.formats.tables.table import read_table
 _HOW = "Correct the label if it is wrong. Then type x under “checked”. Rows without an x are not used."
 _HOW_IN_SENTENCES = " A sentence is used once all its rows have one."
 _ID_HEADER = "id (do not edit)"
-_WIDTHS = {"sentence": 11, "token": 24, "text": 70, "word": 24, "label": 26, "checked": 11, "doubtful": 11}
-_DOUBTFUL, _STRIPE, _GREY = "FFE699", "EDEDED", "A6A6A6"
+_WIDTHS = {"sentence": 11, "token": 24, "text": 70, "word": 24, "checked": 11, "doubtful": 11}
+_DOUBTFUL = "FFE699"
+_STRIPE = "EDEDED"
+_GREY = "A6A6A6"
 # In CSV, a spreadsheet turns 007, 1-2, Mar 5 and true into values of its own.
 _CONVERTIBLE = re.compile(r"'*(?:(?=.*\d).{1,30}|true|false|[=#].*)", re.IGNORECASE)
 _MISREAD_MARK = codecs.BOM_UTF8.decode("cp1252")
 
 
 def _rows(suggestions: Sequence[Suggestion], origin: Origin) -> Iterator[list[Any]]:
-    """The header first. The column under the instructions holds the context."""
+    """Yield the header and then the rows. The column headed by the instructions holds the context."""
     are_sentences = not isinstance(suggestions[0].input, str)
     first = ["sentence", "token"] if are_sentences else ["word" if any(s.context for s in suggestions) else "text"]
     yield [
         *first,
-        "label",
+        *origin.columns,
         "checked",
         "doubtful",
         _HOW + _HOW_IN_SENTENCES * are_sentences,
@@ -39,7 +41,7 @@ def _rows(suggestions: Sequence[Suggestion], origin: Origin) -> Iterator[list[An
     ]
     for number, suggestion in enumerate(suggestions, 1):
         for row_id, text, guess, is_doubtful in suggestion.rows():
-            yield [*[number] * are_sentences, text, guess, "", "?" * is_doubtful, suggestion.context, str(row_id)]
+            yield [*[number] * are_sentences, text, *guess, "", "?" * is_doubtful, suggestion.context, str(row_id)]
 
 
 def write_csv_batch(path: Path, suggestions: Sequence[Suggestion], origin: Origin, delimiter: str) -> None:
@@ -57,15 +59,17 @@ def _guarded(cell: Any) -> Any:
 
 
 def write_sheet_batch(path: Path, suggestions: Sequence[Suggestion], origin: Origin, choices: Sequence[str]) -> None:
+    from openpyxl.utils import get_column_letter
     from openpyxl.worksheet.datavalidation import DataValidation
 
     header, *rows = _rows(suggestions, origin)
-    letters = dict(zip(header, "ABCDEFG", strict=False))
+    letters = {name: get_column_letter(number) for number, name in enumerate(header, 1)}
+    widths = _WIDTHS | dict.fromkeys(origin.columns, 26) | {header[-1]: 12}
     with new_workbook(path) as workbook:
         sheet = new_sheet(workbook, "batch")
         sheet.freeze_panes = "A2"
         for name, letter in letters.items():
-            sheet.column_dimensions[letter].width = _WIDTHS.get(name, 12 if name == header[-1] else 56)
+            sheet.column_dimensions[letter].width = widths.get(name, 56)
         sheet.row_dimensions[1].height = 48
         sheet.auto_filter.ref = f"A1:{letters[header[-1]]}{len(rows) + 1}"  # so that sorting moves whole rows
         for line, row in enumerate([header, *rows], 1):
@@ -91,7 +95,7 @@ def _style(cells: dict[str, Any], is_header: bool, is_striped: bool) -> None:
         is_id = name.startswith(_ID_HEADER)
         cell.alignment = Alignment("left", "top", wrap_text=not is_id)
         cell.font = Font("Calibri", 11, bold=is_header and not is_id, color=_GREY if is_id else None)
-        if not is_header and name in ("label", "doubtful") and cells["doubtful"].value:
+        if not is_header and name.startswith(("label", "doubtful")) and cells["doubtful"].value:
             cell.fill = PatternFill("solid", fgColor=_DOUBTFUL)
         elif is_striped:
             cell.fill = PatternFill("solid", fgColor=_STRIPE)
@@ -110,19 +114,20 @@ def read_table_batch(path: Path, encoding: str | None) -> Batch:
     names = [plain(cell) for cell in header.cells]
 
     def column(*wanted: str) -> int:
-        if (name := next(filter(names.__contains__, wanted), None)) is None:
+        if (name := next(filter(names.__contains__, map(plain, wanted)), None)) is None:
             raise InputError(f"No column is headed {' or '.join(wanted)}. Put that back.", path, header.line)
         return names.index(name)
 
-    text, label, checked = column("token", "word", "text"), column("label"), column("checked")
-    own = {text, label, checked, id_column, *(n for n, name in enumerate(names) if name in ("sentence", "doubtful"))}
+    text, labels, checked = column("token", "word", "text"), [*map(column, origin.columns)], column("checked")
+    own = {text, *labels, checked, id_column, *(n for n, name in enumerate(names) if name in ("sentence", "doubtful"))}
     added = {n: name for n, name in enumerate(header.cells) if n not in own and name and _HOW[:20] not in name}
     answers = []
     for row in (row for row in rows if row.cells != header.cells):
         row_id = RowId.parse(row.cell(id_column))
-        texts = _unguarded(row.cell(text), row_id and row_id.text), _unguarded(row.cell(label), row_id and row_id.guess)
+        own_text = _unguarded(row.cell(text), row_id and row_id.text)
+        cells = tuple(_unguarded(row.cell(label), row_id and row_id.guess) for label in labels)
         others = {name: row.cell(n) for n, name in added.items() if row.cell(n).strip()}
-        answers.append(Answer(row.line, row_id, *texts, row.cell(checked), others))
+        answers.append(Answer(row.line, row_id, own_text, cells, row.cell(checked), others))
     return Batch(path, origin, answers, table.notices, {})
 
 

@@ -39,7 +39,7 @@ class Crf:
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
         return wrong_kind(task, "tagging", sees_focus=True) or Offers(
-            probabilities=True, uses_vectors=True, reads_cues=True
+            probabilities=True, uses_vectors=True, reads_token_features=True
         )
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:

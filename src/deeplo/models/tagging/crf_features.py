@@ -4,7 +4,7 @@ import functools
 import unicodedata
 from itertools import groupby
 
-from deeplo.core.examples import CUES, Example
+from deeplo.core.examples import TOKEN_FEATURES, Example
 from deeplo.core.vectors.table import Vectors
 
 _SHAPES = {"Lu": "X", "Lt": "X", "Ll": "x", "Lo": "o", "Lm": "o", "Nd": "9", "Mn": "", "Mc": ""}
@@ -23,8 +23,8 @@ def sentence_features(example: Example, vectors: Vectors | None) -> list[dict[st
             inside = 0 <= position + offset < len(words)
             names += _as_neighbour(words[position + offset], offset) if inside else [f"{offset}:edge"]
         features.append(dict.fromkeys(names, 1.0))
-    for own, cues in zip(features, example.features.get(CUES, ()), strict=False):
-        own.update((f"cue:{name}", strength) for name, strength in cues.items())
+    for own, given in zip(features, example.features.get(TOKEN_FEATURES, ()), strict=False):
+        own.update((f"cue:{name}", strength) for name, strength in given.items())
     if vectors is not None:
         dimensions = [f"vector{dimension}" for dimension in range(vectors.dimension)]
         scaled = vectors.lookup(words) * (_VECTOR_LENGTH / vectors.typical_length)

@@ -6,7 +6,7 @@ from itertools import tee
 from pathlib import Path
 from typing import ClassVar, Self
 
-from deeplo.core.examples import CUES, MAIN, Example, Prediction
+from deeplo.core.examples import MAIN, TOKEN_FEATURES, Example, Prediction
 from deeplo.core.model import Model
 from deeplo.core.system.files import read_json, write_json
 from deeplo.models.saving import load_model, save_model
@@ -31,21 +31,21 @@ class FirstStage:
     def of(cls, model: Model, examples: Iterable[Example]) -> Self:
         return cls(model, frozenset(word for example in examples for word in example.input if word.islower()))
 
-    def with_cues(self, examples: Iterable[Example]) -> Iterator[Example]:
+    def with_token_features(self, examples: Iterable[Example]) -> Iterator[Example]:
         kept, asked = tee(examples)
         for example, prediction in zip(kept, self.model.predict(each.unlabelled() for each in asked), strict=True):
-            cues = [self._cues(word, position, prediction) for position, word in enumerate(example.input)]
-            for own, earlier in zip(cues, example.features.get(CUES, ()), strict=False):
+            features = [self._features(word, position, prediction) for position, word in enumerate(example.input)]
+            for own, earlier in zip(features, example.features.get(TOKEN_FEATURES, ()), strict=False):
                 own.update(earlier)
-            yield replace(example, features={**example.features, CUES: cues})
+            yield replace(example, features={**example.features, TOKEN_FEATURES: features})
 
-    def _cues(self, word: str, position: int, prediction: Prediction) -> dict[str, float]:
+    def _features(self, word: str, position: int, prediction: Prediction) -> dict[str, float]:
         case = f"shape={shape(word)}, first={position == 0}, small={word.lower() in self.small_words}"
-        cues = {f"tag={prediction.label[position]}": _TAG_STRENGTH, case: _CASE_STRENGTH}
+        features = {f"tag={prediction.label[position]}": _TAG_STRENGTH, case: _CASE_STRENGTH}
         if prediction.probabilities is not None:
             likely = zip(prediction.classes, prediction.probabilities[position].tolist(), strict=True)
-            cues.update((f"p({tag})", _TAG_STRENGTH * p) for tag, p in likely if p >= _LEAST_PROBABILITY)
-        return cues
+            features.update((f"p({tag})", _TAG_STRENGTH * p) for tag, p in likely if p >= _LEAST_PROBABILITY)
+        return features
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Stacked:
     model: Model
 
     def predict(self, examples: Iterable[Example], target: str = MAIN) -> Iterable[Prediction]:
-        return self.model.predict(self.first_stage.with_cues(examples), target)
+        return self.model.predict(self.first_stage.with_token_features(examples), target)
 
     def save(self, folder: Path) -> None:
         save_model(self.first_stage.model, folder / "first")

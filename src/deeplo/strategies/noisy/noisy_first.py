@@ -29,20 +29,20 @@ class NoisyFirst:
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
         if isinstance(offers := check_noisy(self.inner, task, have), Refusal):
             return offers
-        return replace(offers, continues=_remembers(offers), reads_cues=False)
+        return replace(offers, continues=_remembers(offers), reads_token_features=False)
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
         offers, clean = offers_in(self.inner, data), data.main.train
         noisy = noisy_data(data, context, self.noisy_size, self.inner).only
         if _remembers(offers):
             return self.inner.fit(data, context, self.inner.fit(data.with_train(noisy), context, start))
-        if offers.reads_cues:
+        if offers.reads_token_features:
             # With so many labels, vectors double the first model's time and add nothing.
             can_do_without = isinstance(self.inner.check(data.main.task, data.have() - {VECTORS}), Offers)
             vectors = None if can_do_without else data.vectors
             first = self.inner.fit(replace(data.with_train(noisy), vectors=vectors), context).model
             first_stage = FirstStage.of(first, noisy)
-            second = self.inner.fit(data.with_train(first_stage.with_cues(clean)), context)
+            second = self.inner.fit(data.with_train(first_stage.with_token_features(clean)), context)
             return replace(second, model=Stacked(first_stage, second.model))
         repeats = max(len(noisy) // len(clean), 1)
         return self.inner.fit(data.with_train([*list(clean) * repeats, *noisy]), context)

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from deeplo.core.errors import InputError, Notice, quoted
-from deeplo.core.examples import CUES, MAIN, Corpus, Example, Prediction, Text, duplicate_group, nfc
+from deeplo.core.examples import MAIN, TOKEN_FEATURES, Corpus, Example, Prediction, Text, duplicate_group, nfc
 from deeplo.core.read_options import ReadOptions
 from deeplo.core.records import Records, Scores, Weights, ratio
 from deeplo.core.spans import Span, bio_tags, spans_of
@@ -16,8 +16,8 @@ from deeplo.formats.tables.csv_style import CsvStyle
 from deeplo.tasks.labels import case_clashes
 from deeplo.tasks.srl.cells import VERB, VERB_SPANS
 from deeplo.tasks.srl.columns import Frames
-from deeplo.tasks.srl.cues import PredicateCues
 from deeplo.tasks.srl.reading import MARKED, FrameFile, marked_sentences, read_frames
+from deeplo.tasks.srl.token_features import PredicateFeatures
 from deeplo.tasks.srl.writing import write_roles
 from deeplo.tasks.tagging.ner import NamedEntities
 
@@ -141,7 +141,7 @@ def _role_tags(spans: Iterable[Span], length: int) -> tuple[str, ...]:
 
 
 def _focused(example: Example, position: int) -> Example:
-    return replace(example, focus=position, features={CUES: PredicateCues(example.input, position)})
+    return replace(example, focus=position, features={TOKEN_FEATURES: PredicateFeatures(example.input, position)})
 
 
 def _corpus(file: FrameFile, path: Path, name: str) -> Corpus:

@@ -8,7 +8,7 @@ _DISTANCES = (1, 2, 3, 4, 6, 9, 14)
 
 
 @dataclass(frozen=True)
-class PredicateCues:
+class PredicateFeatures:
     """They are made when read, since a corpus has millions and networks need none."""
 
     words: Sequence[str]
