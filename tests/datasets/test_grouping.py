@@ -79,6 +79,7 @@ def test_a_few_templates_with_a_label_each_stay_whole(write, copies):
             {each.input.rpartition(" ")[0] for each in part} for part in (trial.labelled, trial.scored["dev"])
         )
         assert not train & dev
+    assert drawn(dataset).meaningless is None
 
 
 def test_named_groups_stay_whole_and_their_shared_texts_are_not_learnt(write):

@@ -90,6 +90,10 @@ def hold_out(
     if not held and len(set(groups)) > 1:
         largest = max(strata, key=len)
         held.add(min(largest, key=largest.__getitem__))
+    # A few large groups can fill the share from one stratum, on which a score would mean nothing.
+    others = [stratum for stratum in strata if held.isdisjoint(stratum)]
+    if len(others) == len(strata) - 1 and len(held) < FEWEST_NAMED_GROUPS <= sum(map(held.__contains__, groups)):
+        held.update([min(stratum, key=stratum.__getitem__) for stratum in others if len(stratum) > 1][:1])
     return (
         [example for example, group in zip(examples, groups, strict=True) if group not in held],
         [example for example, group in zip(examples, groups, strict=True) if group in held],
