@@ -16,14 +16,14 @@ from deeplo.strategies.transfer import text_tasks
 from deeplo.strategies.transfer.multitask import MultiTask
 from deeplo.tasks import task_named
 from deeplo.training.objectives import JointLikelihood, Stream
-from deeplo.training.settings import TrainerSettings
+from deeplo.training.settings import Schedule, TrainerSettings
 
 BRIEF = TrainerSettings(max_epochs=2)
 TAGGER = CharBilstm(char_size=40, word_size=4, hidden_size=8, trainer=BRIEF)
 MODELS = {
     "pos": TAGGER,
-    "normalization": Seq2Seq(hidden_size=8, trainer=BRIEF),
-    "classification": FastText(trainer=BRIEF),
+    "normalization": Seq2Seq(hidden_size=8, schedule=Schedule(), trainer=BRIEF),
+    "classification": FastText(schedule=Schedule(), trainer=BRIEF),
 }
 
 

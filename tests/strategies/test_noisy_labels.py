@@ -34,8 +34,8 @@ from deeplo.training.alternation import Alternation, Turn
 from deeplo.training.settings import Schedule, TrainerSettings
 
 BRIEF = TrainerSettings(max_epochs=2)
-WINDOW = WindowBilstm(hidden_size=4, dense_size=4, trainer=BRIEF)
-BAG = FastText(buckets=1000, char_ngrams=0, trainer=BRIEF)
+WINDOW = WindowBilstm(hidden_size=4, dense_size=4, schedule=Schedule(), trainer=BRIEF)
+BAG = FastText(buckets=1000, char_ngrams=0, schedule=Schedule(), trainer=BRIEF)
 TEXTS = task_named("classification")
 # Most of class a is labelled b, so that taking the labels at face value learns the wrong class.
 PLANTED = np.array([[0.35, 0.65, 0.0], [0.1, 0.9, 0.0], [0.2, 0.1, 0.7]])

@@ -19,11 +19,13 @@ from deeplo.strategies.vectors.correspondence import Correspondence
 from deeplo.strategies.vectors.synchronous import Synchronous
 from deeplo.strategies.vectors.synchronous_objective import SynchronousLikelihood, easiest_first
 from deeplo.tasks.language_modelling.task import LanguageModelling
-from deeplo.training.settings import TrainerSettings
+from deeplo.training.settings import Schedule, TrainerSettings
 from deeplo.vectors.analysis.twins import rotated_onto, twin_measures
 
 TASK = LanguageModelling()
-MODEL = LogBilinear(embedding_size=6, window=2, trainer=TrainerSettings(max_epochs=3, learning_rate=0.03))
+MODEL = LogBilinear(
+    embedding_size=6, window=2, schedule=Schedule(), trainer=TrainerSettings(max_epochs=3, learning_rate=0.03)
+)
 TWINS = Twins(text=Toy(sentences=400), words=60, overlap=0.1)
 MAIN = Target(TASK, TWINS.load(TASK)["train"].examples)
 SECOND = load_auxiliaries(TWINS, TASK)["second"].target(MAIN, frozenset())

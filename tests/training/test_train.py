@@ -25,7 +25,9 @@ DATA = Data({"main": Target(POS, TRAIN, DEV)})
 
 
 def tagger(head="softmax", **trainer):
-    return CharBilstm(char_size=8, word_size=4, hidden_size=8, head=head, trainer=TrainerSettings(**trainer))
+    return CharBilstm(
+        char_size=8, word_size=4, hidden_size=8, head=head, schedule=Schedule(), trainer=TrainerSettings(**trainer)
+    )
 
 
 def fit_with_curve(learner, data=DATA, curve="stop"):

@@ -143,8 +143,8 @@ def load(
     except (KeyError, TypeError, ValueError):
         raise InputError("The task's settings here are damaged. Copy the model again.", folder / MANIFEST) from None
     if isinstance(model, Calibrated):  # as a comparison keeps it
-        model, facts["calibration"] = model.model, model.calibration
-    elif CALIBRATION in manifest["files"]:
+        return Predictor(task, model.model, calibration=model.calibration, **facts)
+    if CALIBRATION in manifest["files"]:
         facts["calibration"] = Calibration(task.label_type, read_json(folder / CALIBRATION))
     return Predictor(task, model, **facts)
 

@@ -16,7 +16,7 @@ from deeplo.models.language.ngram import Ngram
 from deeplo.strategies.transfer.multitask import MultiTask
 from deeplo.tasks.language_modelling.forecast import END
 from deeplo.tasks.language_modelling.task import LanguageModelling
-from deeplo.training.settings import TrainerSettings
+from deeplo.training.settings import Schedule, TrainerSettings
 
 TASK = LanguageModelling()
 CORPORA = Toy(sentences=120).load(TASK)
@@ -27,8 +27,8 @@ VECTORS = Vectors([*ITEMS[1::2], "rare"], np.random.default_rng(0).normal(size=(
 BRIEFLY = TrainerSettings(max_epochs=4, learning_rate=0.02)
 LEARNERS = {
     "ngram": Ngram(),
-    "lstm": Lstm(embedding_size=8, hidden_size=16, layers=2, dropout=0.1, trainer=BRIEFLY),
-    "log_bilinear": LogBilinear(embedding_size=8, window=2, trainer=BRIEFLY),
+    "lstm": Lstm(embedding_size=8, hidden_size=16, layers=2, dropout=0.1, schedule=Schedule(), trainer=BRIEFLY),
+    "log_bilinear": LogBilinear(embedding_size=8, window=2, schedule=Schedule(), trainer=BRIEFLY),
 }
 each_learner = pytest.mark.parametrize("name", LEARNERS)
 each_model = pytest.mark.parametrize("name", [*LEARNERS, "lstm on vectors"])

@@ -24,7 +24,7 @@ class Copying(PartsOfSpeech):
     higher_is_better = False
     score_range = (0.0, math.inf)
 
-    unit: Literal["tokens", "examples"] = "examples"
+    unit: Literal["tokens", "examples"] = "examples"  # type: ignore[misc]
 
     def records(
         self,
