@@ -49,6 +49,7 @@ COVERING = """
     language_modelling log_bilinear synchronous
     language_modelling lstm supervised
     language_modelling ngram supervised
+    ner crf transfer
     ner gazetteer supervised
     ner window_bilstm multitask
     normalization identity self_training

@@ -22,6 +22,8 @@ feedback: null  # a column of train and unlabelled, or a list of them, with unre
 feedback_noise: null  # simulate feedback from the labels, with this share of it wrong
 feedback_errors: uniform  # or confusable: a wrong class is one of the three most alike
 auxiliary: null  # a file for the same task, or a map of names to {task, train, dev, column, size}
+related: null  # labels of the same kind from other languages or domains, for strategy=transfer: a file, a list of files, or ud for a sample of 33 treebanks
+related_without: []  # languages to leave out of related=ud
 language: null  # picks one, where a named dataset has several
 
 near_duplicates: true  # texts that differ only in case, punctuation, digits or a few words stay on one side of every split; false for exact copies alone

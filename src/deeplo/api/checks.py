@@ -15,7 +15,7 @@ import numpy as np
 from deeplo.core.examples import MAIN, Corpus, Example, Prediction, as_string
 from deeplo.core.learner import Context, Data, Fit, Learner, Offers, Refusal, Target, check_granting
 from deeplo.core.model import Model
-from deeplo.core.needs import AUXILIARY, NOISY, TARGET_TEXT, VECTORS
+from deeplo.core.needs import AUXILIARY, NOISY, RELATED, TARGET_TEXT, VECTORS
 from deeplo.core.records import Records
 from deeplo.core.task import Task
 from deeplo.core.vectors.table import Vectors
@@ -51,8 +51,8 @@ def check_learner(learner: Learner, task: str | Task, resources: Mapping[str, An
     One seed must give one model, whatever the global random state; fitting must leave its inputs unchanged; a
     prediction must be well formed, and not depend on its batch; and a saved model, moved and loaded, must predict
     the same. The data has a pool, an annotator, noisy labels, any `resources`, and if the learner needs them vectors,
-    target text and a second target. In translation it has images. As in a run, there are examples to stop on only
-    if the learner offers `stops_early`.
+    target text, related data and a second target. In translation it has images. As in a run, there are examples to
+    stop on only if the learner offers `stops_early`.
     """
     _expect(hasattr(learner, "check"), f"{learner!r} is no learner; deeplo.build_learner makes one from its keys")
     task = task_named(task) if isinstance(task, str) else task
@@ -117,6 +117,8 @@ def _data_for(learner: Learner, task: Task, resources: Mapping[str, Any]) -> tup
         data = replace(data, vectors=_random_vectors(train))
     if TARGET_TEXT in needs:
         data = replace(data, resources={**data.resources, TARGET_TEXT: [as_string(example.label) for example in rest]})
+    if RELATED in needs:
+        data = replace(data, resources={**data.resources, RELATED: {"first": rest[::2], "second": rest[1::2]}})
     if AUXILIARY in needs:
         second = Target(task, [replace(example, labels={AUXILIARY: example.label}) for example in rest])
         data = replace(data, targets={**data.targets, AUXILIARY: second})

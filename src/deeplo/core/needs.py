@@ -39,6 +39,12 @@ DICTIONARY = "dictionary"
 TEST_DICTIONARY = "test_dictionary"
 """The resource that holds more such pairs, only to measure on."""
 
+RELATED = "related"
+"""The resource that maps the name of each related language or domain to its labelled examples."""
+
+BORROWING = "borrowing"
+"""`strategy=transfer` asks the model to use the `RELATED` resource itself. One that can names it in its offers."""
+
 AUXILIARY = "auxiliary"
 """The name of an auxiliary target that the user has not named, and what a learner needs if any would do."""
 

@@ -113,6 +113,11 @@ class Dataset(SplitOptions, ReadOptions, metaclass=_TakesResourceKeys):
         """Whether it has no training examples from its own domain, so that a resource may stand in for them."""
         return self.train is None and self.tasks() is None
 
+    def has_no_labels(self) -> bool:
+        """Whether train is empty, because a resource such as related data is all there is to learn from."""
+        is_missing = self.lacks_train() and "train" not in self.files()
+        return is_missing and any(each.stands_in_for_train for each in self.given())
+
     def paths(self, task: Task | None = None) -> dict[str, tuple[Path, ...]]:
         """The user's files of examples, by role. Some resources have a role only for some tasks."""
         given = {role: getattr(self, role) for role in OWN_ROLES}
@@ -129,7 +134,7 @@ class Dataset(SplitOptions, ReadOptions, metaclass=_TakesResourceKeys):
             resource.require_fit_for(self, task)
         if (tasks := self.tasks()) is None:
             message = "Give your labelled file as dataset.train=FILE, or pick a dataset from `deeplo list`."
-            require("train" in self.files(), message)
+            require("train" in self.files() or self.has_no_labels(), message)
         else:
             require(task.name in tasks, f"This dataset has labels for {' and '.join(tasks)}, not for task={task.name}.")
 
@@ -190,7 +195,7 @@ class Dataset(SplitOptions, ReadOptions, metaclass=_TakesResourceKeys):
 
 @functools.lru_cache(maxsize=4)
 def _load(dataset: Dataset, task: Task, contents: tuple[str, ...]) -> Mapping[str, Corpus]:
-    corpora = dict(dataset.built_in(task))
+    corpora = {"train": Corpus(()), **dataset.built_in(task)}
     for role in dataset.paths(task):
         corpora[role] = dataset.read(task.trained_on(corpora["train"]) if role == "unlabelled" else task, role)
     corpora = with_pool(corpora)

@@ -78,6 +78,7 @@ class Resource:
         has_details: Whether `inspect --json` always has an entry of this name.
         is_read: False if its settings change nothing that is read, so that runs which differ in them share a reading.
         is_large: Whether a named dataset's own copy is too slow to read just for the summary.
+        stands_in_for_train: Whether a learner that uses it can be fitted without any labels of the user's own.
     """
 
     name: ClassVar[str]
@@ -86,6 +87,7 @@ class Resource:
     has_details: ClassVar[bool] = False
     is_read: ClassVar[bool] = True
     is_large: ClassVar[bool] = False
+    stands_in_for_train: ClassVar[bool] = False
 
     @classmethod
     def refusal(cls) -> Refusal:

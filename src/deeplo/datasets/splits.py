@@ -53,7 +53,7 @@ class Splits:
 
     def target(self, partition: Partition, stops_early: bool) -> Target:
         """Dev labels are labels: without a dev file, the examples to stop on come out of the budget."""
-        if not stops_early:
+        if not stops_early or not partition.labelled:
             return Target(self.task, partition.labelled)
         if self.dev_file:
             return Target(self.task, partition.labelled, self.dev_file)
@@ -83,8 +83,15 @@ def draw(dataset: Dataset, corpora: Mapping[str, Corpus], task: Task, seed: int)
         available = _unscored(train, "parallel", [*dev_file, *test], task, notices)
         require(available, "Every pair of dataset.parallel stands in dev or test. Give other pairs to train on.")
     scored_files = {"dev": () if dataset.train_on_dev else dev_file[: len(dev)], "test": test}
-    available = without_scored(available, "train", scored_files, dataset, task, notices)
-    if dev_source is None and not test:
+    if dataset.has_no_labels():
+        for key in ("size", "folds"):
+            message = f"dataset.{key} needs labels of your own. Give dataset.train, or drop it."
+            require(getattr(dataset, key) is None, message, key=f"dataset.{key}")
+    else:
+        available = without_scored(available, "train", scored_files, dataset, task, notices)
+    if dev_source is None and not test and dataset.has_no_labels():
+        notices.append(Notice("This model has no score. Label a few of your own texts, and give them as dataset.test."))
+    elif dev_source is None and not test:
         train = with_whole_documents(train, dataset, notices)
         others, held_out = hold_out(train, task, DEV_SHARE, seeded(seed, "dev") if is_random else None, fewest_named=2)
         available = _to_train_on(others, held_out)

@@ -109,6 +109,10 @@ def _offers(components: Components, model: Learner, choices: Mapping[str, str]) 
         if replace(components, learner=model).check() != answer:
             learner = f"strategy={choices['strategy']} with {learner}"
         raise RefusedError(f"{learner} {answer.reason}.")
+    stand_ins = {each.name for each in components.dataset.given() if each.stands_in_for_train}
+    if components.dataset.has_no_labels() and stand_ins.isdisjoint(answer.uses_resources):
+        message = "Give your labelled file as dataset.train=FILE, or add strategy=transfer to do without one."
+        raise RefusedError(message)
     return answer
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from deeplo.core.errors import InputError, Notice, quoted
 from deeplo.core.examples import MAIN, Corpus
-from deeplo.core.needs import NOISY
+from deeplo.core.needs import NOISY, RELATED
 
 _ENOUGH_TO_RECUR = 30
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
@@ -88,12 +88,12 @@ def require_single_labels(first_lines: Mapping[str, int], path: Path) -> None:
 
 
 def merged_classes(corpora: Mapping[str, Corpus]) -> dict[str, Corpus]:
-    """Give each class its commonest spelling in all the corpora, or on a tie its first. Noisy labels only follow."""
+    """Give each class its commonest spelling in the corpora, or on a tie its first. Noisy and related labels follow."""
     counts: Counter[str] = Counter()
     for role, corpus in corpora.items():
         for example in corpus.examples:
             if MAIN in example.labels:
-                counts[str(example.label)] += role != NOISY
+                counts[str(example.label)] += role not in (NOISY, RELATED)
     usual: dict[str, str] = {}
     spelling = {label: usual.setdefault(class_key(label), label) for label, _ in counts.most_common()}
     return {role: _respelt(corpus, spelling, role) for role, corpus in corpora.items()}

@@ -1,0 +1,158 @@
+"""Labels of the same kind from other languages or domains."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal, Self
+
+from deeplo.core.errors import InputError, Notice, amount, nearest_choices, require
+from deeplo.core.events import Listing
+from deeplo.core.examples import Corpus, Example, as_string
+from deeplo.core.learner import Data, Offers
+from deeplo.core.needs import RELATED
+from deeplo.core.read_options import ReadOptions
+from deeplo.core.task import Task
+from deeplo.core.vectors.table import Vectors
+from deeplo.datasets import ud_sample
+from deeplo.datasets.dataset import SPLITS, Dataset
+from deeplo.datasets.downloads import Pin
+from deeplo.datasets.resource import Corpora, Details, Loaded, Regroup, Resource
+from deeplo.datasets.user_files import read_role
+
+UD_TASKS = ("pos", "treebank")
+_KEY = f"dataset.{RELATED}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Related(Resource):
+    """Its value maps the name of each source, a file or a treebank, to its examples. They are never scored."""
+
+    name = RELATED
+    advice = "labels from other languages or domains: give dataset.related"
+    stands_in_for_train = True
+
+    related: Literal["ud"] | Path | tuple[Path, ...] | None = None
+    related_without: str | tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        require(self.related != (), "related is an empty list. Give files, or ud.", key=RELATED)
+        languages = {ud_sample.language_of(name) for name in ud_sample.LICENCES}
+        for language in sorted(self._without - languages):
+            message = f"related_without has {language}, which the sample lacks. {nearest_choices(language, languages)}"
+            raise InputError(message, key="related_without")
+
+    @property
+    def is_ud(self) -> bool:
+        """A folder that happens to be called ud arrives as a path, and does not hide the sample."""
+        return self.related == "ud" or (self.related == Path("ud") and Path("ud").is_dir())
+
+    @property
+    def _without(self) -> set[str]:
+        names = [self.related_without] if isinstance(self.related_without, str) else self.related_without
+        return set(map(ud_sample.language_of, names))
+
+    def require_fit_for(self, dataset: Dataset, task: Task) -> None:
+        message = f"{_KEY}=ud has labels for {' and '.join(UD_TASKS)}, not for task={task.name}. Give files instead."
+        require(not self.is_ud or task.name in UD_TASKS, message, key=_KEY)
+
+    def usage(self, dataset: Dataset, offers: Offers, has_vectors: bool) -> Mapping[str, bool]:
+        return {RELATED: RELATED in offers.uses_resources}
+
+    def files(self) -> list[Path]:
+        given = self.related if isinstance(self.related, tuple) else [self.related]
+        return [] if self.is_ud else [path for path in dict.fromkeys(given) if isinstance(path, Path)]
+
+    def pins(self, dataset: Dataset) -> Iterable[Pin]:
+        return map(ud_sample.pin_of, self._treebanks(dataset))
+
+    def _treebanks(self, dataset: Dataset) -> list[str]:
+        """A named dataset's own language is left out, so that its scores show what other languages give."""
+        without = self._without | {ud_sample.language_of(pin.repository) for pin in dataset.pins()}
+        return [name for name in ud_sample.LICENCES if self.is_ud and ud_sample.language_of(name) not in without]
+
+    def load_for(self, dataset: Dataset, task: Task, offers: Offers, has_vectors: bool) -> Loaded:
+        return self.load(dataset, task) if RELATED in offers.uses_resources else Loaded()
+
+    def load(self, dataset: Dataset, task: Task) -> Loaded:
+        corpora, read = dataset.load(task), self._read(dataset, task)
+        if not dataset.exact_labels:  # so that a class which a source spells otherwise is still the user's class
+            read = {name: task.harmonised({**corpora, RELATED: each})[RELATED] for name, each in read.items()}
+        own = [example for role in corpora if role in SPLITS or self.is_ud for example in corpora[role].examples]
+        taken = {text for example in own for text in _texts(example, task)}
+        sources = {
+            name: [_of_source(example, name) for example in corpus.examples if taken.isdisjoint(_texts(example, task))]
+            for name, corpus in read.items()
+        }
+        notices = [] if self.is_ud else [notice for corpus in read.values() for notice in corpus.notices]
+        if copies := sum(len(read[name].examples) - len(sources[name]) for name in read):
+            notices.append(Notice(f"{copies:,} examples of {_KEY} are also in your own files, and are left out."))
+        return _Sources(sources=_not_empty(sources), is_ud=self.is_ud, notices=notices)
+
+    def _read(self, dataset: Dataset, task: Task) -> dict[str, Corpus]:
+        if self.is_ud:
+            return {
+                name: task.read(ud_sample.sample_file(name), ReadOptions(), name) for name in self._treebanks(dataset)
+            }
+        options = replace(dataset.read_options(), images=None)
+        return {name: read_role(task, (path,), options, RELATED) for name, path in _named(self.files()).items()}
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Sources(Loaded):
+    sources: Mapping[str, Sequence[Example]]
+    is_ud: bool
+
+    def summary(self, task: Task, corpora: Corpora) -> Sequence[str]:
+        size = amount(task.counts([example for source in self.sources.values() for example in source]))
+        if not self.is_ud:
+            return [f"Read related data: {size} ({', '.join(self.sources)})."]
+        by_licence = defaultdict(list)
+        for name in self.sources:
+            by_licence[ud_sample.LICENCES[name]].append(name)
+        return [
+            f"Read related data: {size} of {len(self.sources)} treebanks. {ud_sample.CREDIT} Their licences:",
+            *(f"  {licence}: {', '.join(names)}" for licence, names in sorted(by_licence.items())),
+        ]
+
+    def details(self, task: Task, corpora: Corpora, vectors: Vectors | None) -> Details:
+        own = task.label_counts(corpora["train"].examples).keys()
+        rows = [
+            (name, amount(task.counts(source)), ", ".join(sorted(task.label_counts(source).keys() - own)))
+            for name, source in self.sources.items()
+        ]
+        return Details(tables=[Listing("Related data", ("source", "size", "labels that train lacks"), rows)])
+
+    def regrouped(self, regroup: Regroup) -> Self:
+        """Near-duplicates of any labelled text are dropped, so that all folds have the same sources."""
+        distinct = {
+            name: [old for old, new in zip(source, regroup(source), strict=True) if old.group == new.group]
+            for name, source in self.sources.items()
+        }
+        return replace(self, sources=_not_empty(distinct))
+
+    def add_to(self, data: Data, held_out: frozenset[str]) -> Data:
+        return replace(data, resources={**data.resources, RELATED: self.sources})
+
+
+def _not_empty(sources: Mapping[str, Sequence[Example]]) -> dict[str, Sequence[Example]]:
+    require(any(sources.values()), f"Every example of {_KEY} is also in your own files. Give other text.", key=_KEY)
+    return {name: source for name, source in sources.items() if source}
+
+
+def _texts(example: Example, task: Task) -> list[str]:
+    """Return what makes an example a copy, whatever its case and spacing. In translation, either side does."""
+    sides = [example.input, *(example.labels.values() if task.kind == "translation" else ())]
+    return ["".join(as_string(side).casefold().split()) for side in sides]
+
+
+def _of_source(example: Example, name: str) -> Example:
+    return replace(example, id=f"{RELATED}:{name}:{example.id}", document=None)
+
+
+def _named(paths: Sequence[Path]) -> dict[str, Path]:
+    """Name each file by the shortest end of its path that tells the files apart, such as `hau/train.txt`."""
+    for depth in range(1, max(len(path.parts) for path in paths) + 1):
+        if len(named := {Path(*path.parts[-depth:]).as_posix(): path for path in paths}) == len(paths):
+            break
+    return named

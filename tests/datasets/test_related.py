@@ -1,0 +1,89 @@
+import hashlib
+
+import pytest
+
+from deeplo import load
+from deeplo.core.errors import InputError
+from deeplo.corpora.generated.toy import Toy
+from deeplo.corpora.tagging.ud import Treebank
+from deeplo.datasets import ud_sample
+from deeplo.datasets.dataset import Dataset
+from deeplo.datasets.downloads import Pin
+from deeplo.datasets.resources.related import Related
+from deeplo.tasks import task_named
+
+POS = task_named("pos")
+
+
+@pytest.fixture
+def files(tmp_path):
+    """Write toy sentences to files, each given as its name and a slice of one corpus."""
+    examples = list({each.input: each for each in Toy(sentences=60).load(POS)["train"].examples}.values())
+
+    def make(name, start, stop):
+        (path := tmp_path / name).parent.mkdir(exist_ok=True)
+        POS.write(examples[start:stop], path)
+        return path
+
+    return make
+
+
+def loaded(dataset, task=POS):
+    return dataset.resource(Related).load(dataset, task)
+
+
+def test_sources_get_names_that_tell_them_apart_and_lose_the_users_sentences(files):
+    related = (files("hau/train.conllu", 5, 20), files("ibo/train.conllu", 20, 35))
+    dataset = Dataset(train=files("mine.conllu", 0, 10), test=files("test.conllu", 30, 40), related=related)
+    assert {name: len(each) for name, each in loaded(dataset).sources.items()} == {
+        "hau/train.conllu": 10,
+        "ibo/train.conllu": 10,
+    }
+
+
+def test_a_source_spells_its_classes_as_the_user_does(write):
+    mine = write("mine.csv", "text,label\nsweet tea,Good\nsour milk,Bad\n")
+    other = write("other.csv", "text,label\n" + "".join(f"cake {n},good\n" for n in "abcde"))
+    sources = loaded(Dataset(train=mine, related=other), task_named("classification")).sources
+    assert {each.label for each in sources["other.csv"]} == {"Good"}
+
+
+def test_wrong_settings_name_their_key(files):
+    mine = files("mine.conllu", 0, 10)
+    for key, attempt in {
+        "dataset.related": lambda: loaded(Dataset(train=mine, related=mine)),
+        "related_without": lambda: Dataset(train=mine, related="ud", related_without=("Tamill",)),
+    }.items():
+        with pytest.raises(InputError) as raised:
+            attempt()
+        assert raised.value.key == key
+    with pytest.raises(InputError, match="not for task=ner"):
+        Dataset(train=mine, related="ud").require_fit_for(task_named("ner"))
+
+
+def test_the_ud_sample_leaves_out_a_named_datasets_language_and_those_asked_for():
+    dataset = Treebank(language="nn", related="ud", related_without=("tamil", "Irish-IDT"))
+    pinned = {pin.repository.partition("UD_")[2] for pin in dataset.resource(Related).pins(dataset)}
+    assert ud_sample.LICENCES.keys() - pinned == {"Norwegian-Bokmaal", "Tamil-TTB", "Irish-IDT"}
+
+
+def test_the_ud_sample_is_whole_sentences_shown_with_their_licence(files, tmp_path, monkeypatch):
+    whole = files("mirror/dev.conllu", 10, 50)
+    pin = Pin("mirror", "0", "dev.conllu", f"sha256:{hashlib.sha256(whole.read_bytes()).hexdigest()}")
+    monkeypatch.setenv("DEEPLO_MIRROR", str(tmp_path))
+    monkeypatch.setattr(ud_sample, "pin_of", lambda name: pin)
+    monkeypatch.setattr(ud_sample, "LICENCES", {"Toy-TB": "CC0"})
+    monkeypatch.setattr(ud_sample, "WORDS", 50)
+    sample = loaded(Dataset(train=files("mine.conllu", 0, 10), related="ud"))
+    lengths = [len(each.input) for each in sample.sources["Toy-TB"]]
+    assert sum(lengths[:-1]) < 50 <= sum(lengths)
+    assert sample.summary(POS, {})[-1].strip() == "CC0: Toy-TB"
+
+
+def test_without_labels_it_predicts_and_has_no_score(files, deeplo):
+    arguments = "task=pos", f"dataset.related={files('other.conllu', 0, 40)}"
+    run = deeplo(*arguments, "strategy=transfer", "--json").json["runs"][0]
+    assert run["metrics"] == {}
+    assert any("no score" in warning for warning in run["warnings"])
+    assert len(load(run["path"]).predict([["ko", "su"]])[0].label) == 2
+    assert "dataset.train=FILE" in deeplo(*arguments, "--json").json["error"]["message"]
