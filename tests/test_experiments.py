@@ -43,6 +43,7 @@ def test_a_scale_plans_distinct_runs_for_every_claim_and_table(name, scale):
     planned = jobs(f"experiment={name}", f"scale={scale}", "seed=1", *(f"{key}=absent-{key}" for key in sorted(needed)))
     assert len({job.key for job in planned}) == len(planned)
     assert experiment.claims[0].source
+    assert experiment.scales[scale].run_seconds
     selections = [each for claim in experiment.claims for each in (claim.runs, claim.against or {})]
     for selection in (*selections, *(table.where for table in experiment.tables), experiment.baseline):
         assert any(fits(job.axes, selection) for job in planned), selection

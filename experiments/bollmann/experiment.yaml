@@ -56,6 +56,7 @@ scales:
         dataset.auxiliary.partner.dataset: {_target_: deeplo.corpora.generated.toy.Toy, language: "${partner}", sentences: 8}
 
   quick:
+    run_seconds: 1000
     note: >-
       Three sparse targets and the smallest of the large ones, with one partner each. The network and the epoch of 50,000
       pairs are the paper's. Dev is capped at 2,000 pairs, and training ends after two checks without a gain.
@@ -78,6 +79,7 @@ scales:
       - {<<: *sparse_paired, +corpus: early_modern, +partner: [tweets, learners], seed: 1}
 
   paper:
+    run_seconds: 6000
     note: The paper's whole grid. English needs icamet=FOLDER.
     settings:
       +partner_dev_size: 1000000

@@ -56,6 +56,7 @@ scales:
       - {<<: *vectors, +corpus: held_out, +system: glove_open}
 
   quick:
+    run_seconds: 250
     note: >-
       The first 20,000 everyday sentences. The networks have 64 units and no dropout, and get 3 epochs on those and 4 on
       AAC + SMS. The runs with held-out icons learn from 10,000 sentences, five times, with other icons each time.
@@ -79,6 +80,7 @@ scales:
       - {<<: *open, dataset.hold_out_every: 23, seed: 5}
 
   paper:
+    run_seconds: 2500
     note: All sentences, and networks of 200 units that train until they stop gaining.
     settings:
       +sentences: null

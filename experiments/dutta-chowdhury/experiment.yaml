@@ -50,6 +50,7 @@ scales:
       - +system: &all [pbsmt_out, pbsmt_in, nmt_text, img_d, img_e, img_d_shuffled, pbsmt_real, nmt_real]
 
   quick:
+    run_seconds: 200
     note: Networks of 96 units with 2,500 words for each language, trained for 3 epochs, and three seeds.
     settings:
       +embedding_size: 96
@@ -65,6 +66,7 @@ scales:
       - {+corpus: flickr30k, +system: [pbsmt_out, pbsmt_in, nmt_text, img_d, img_e, img_d_shuffled]}
 
   paper:
+    run_seconds: 25000
     note: The paper's sizes and schedule.
     settings:
       +embedding_size: 620

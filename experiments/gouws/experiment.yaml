@@ -44,6 +44,7 @@ scales:
       - {+texts: english_french, +system: &bilingual [zero, weak, procrustes], dataset: twins}
 
   quick:
+    run_seconds: 40
     note: >-
       Vectors of 32 dimensions, and three seeds. Twins: 100,000 tokens a side and 1,000 words, of which 100 are pivots,
       or 10 with few_pivots. English and French: about 200,000 tokens and 2,000 words a side.
@@ -60,6 +61,7 @@ scales:
       - {+texts: english_french, +system: *bilingual, dataset.size: 7500, task.vocabulary_size: 2000}
 
   paper:
+    run_seconds: 450
     note: The paper's 20,000 words and 200 pivots, or 20 with few_pivots, on all the text that the stand-in has.
     settings:
       task.vocabulary_size: 20000

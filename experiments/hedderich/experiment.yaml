@@ -64,6 +64,7 @@ scales:
       - {<<: *toy, +corpus: [hausa, yoruba], +clean: 1000, +system: &recipes [crf, crf_mixing, crf_stacked]}
 
   quick:
+    run_seconds: 200
     note: >-
       On CoNLL-2003, the paper's network and 40 epochs, with the epoch chosen on the first 4,000 tokens of dev. On the open
       corpora, LSTMs of 48 units for 20 epochs at a learning rate of 0.005.
@@ -96,6 +97,7 @@ scales:
       - &labeller {+corpus: conll, +clean: all, +system: labeller, seed: 1}
 
   paper:
+    run_seconds: 900
     note: The paper's whole grid, on CoNLL-2003 if its folder is given, and on the three open corpora.
     settings: {seed: [1, 2, 3, 4, 5], +factor: 1}
     grids:

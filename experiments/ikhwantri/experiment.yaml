@@ -53,6 +53,7 @@ scales:
         strategy.rounds: 1
 
   quick:
+    run_seconds: 60
     note: >-
       Sentences of at most 15 tokens: about 2,850 predicates to train on and 720 to test on in each of five folds.
       Inputs of 32, 16 and 16 dimensions, and 64 hidden units.
@@ -75,6 +76,7 @@ scales:
       - {+system: *querying, +start: 85, dataset.size: 2420, strategy.query_size: 7}
 
   paper:
+    run_seconds: 600
     note: All sentences, about 7,000 predicates to train on in each of five folds, and the paper's network.
     settings:
       <<: *five_folds

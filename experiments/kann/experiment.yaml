@@ -44,6 +44,7 @@ scales:
         dataset.auxiliary.lemmas.dataset: {_target_: deeplo.corpora.generated.toy.Toy, sentences: 4}
 
   quick:
+    run_seconds: 50
     note: >-
       The eight languages whose train files are small, with dev capped at 1,000 tokens. With 1,000 and 10,000
       auxiliary examples: two languages, and larger auxiliary batches.
@@ -67,6 +68,7 @@ scales:
         strategy.auxiliary_batch_size: 100
 
   languages:
+    run_seconds: 25
     note: >-
       All 34 languages with one seed, 100 auxiliary examples, and dev capped at 1,000 tokens. For the 26 that quick lacks,
       the 478 tokens are stand-ins from outside the train file.
@@ -82,6 +84,7 @@ scales:
       - {+system: *supervised, +examples: 100}
 
   paper:
+    run_seconds: 170
     note: The paper's whole grid. With dataset.stand_in=true it needs no large downloads.
     settings:
       dataset.language: *all

@@ -44,6 +44,7 @@ scales:
       - {+domain: news, +system: [standard, window_8, epochs_20, batch_20, batch_100, twice_the_text, thrice_the_text]}
 
   quick:
+    run_seconds: 100
     note: >-
       1,800 sentences to train on and 1,800 to 5,400 to tune on; a vocabulary of 1,500 words, vectors of 100 dimensions,
       an LSTM of 80 units for 4 epochs, and three seeds.
@@ -66,6 +67,7 @@ scales:
     grids: *grids
 
   paper:
+    run_seconds: 1400
     note: The paper's sizes of vectors and its epochs, on as much text as the stand-ins have.
     settings:
       <<: *japanese

@@ -69,6 +69,7 @@ scales:
       - {+main: tfidf, +system: [noisy_labels, cross_fitted_feedback], +errors: uniform, +noise: 0.3, strategy.error_rate: 0.4}
 
   quick:
+    run_seconds: 80
     note: >-
       The grocery products, 3,000 labelled and 39,880 not, in at most two rounds, but up to 20 for the algorithm as
       printed. Three seeds; five for that algorithm and the labels alone, and one for active learning and all gold labels.
@@ -96,6 +97,7 @@ scales:
       - {+system: all_gold, trainer.learning_rate: 0.02, trainer.max_epochs: 3, seed: 1}
 
   paper:
+    run_seconds: 300
     note: Every corpus, with up to 20 rounds. Yahoo! Answers needs yahoo=FOLDER.
     settings:
       +corpus: [yahoo, grocery, banking77, clinc150, stack_overflow, ag_news]

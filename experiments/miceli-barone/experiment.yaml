@@ -65,6 +65,7 @@ scales:
       - {+problem: pos, +system: [lstm, lrd_lstm], dataset: toy, dataset.size: 20}
 
   quick:
+    run_seconds: 100
     note: >-
       Three runs have the paper's size. All others have shorter sequences, smaller states, far fewer updates and a
       higher learning rate, and MNIST and the Penn Treebank are stand-ins.
@@ -149,6 +150,7 @@ scales:
       - {<<: *tagger, +system: lrd_lstm, +rank: 8}
 
   paper:
+    run_seconds: 30000
     note: The paper's sizes. Every system gets 40,000 updates in copying; MNIST and the Treebank stop on dev.
     settings:
       +length: paper

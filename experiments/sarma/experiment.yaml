@@ -85,6 +85,7 @@ scales:
       - {+classifier: bilstm, +system: [kcca, generic], model.hidden_size: 4, trainer.max_epochs: 1}
 
   quick:
+    run_seconds: 30
     note: >-
       One split into 10 folds, labels for 1,000 of the tweets, and kernels of rank 1,000. The BiLSTM has 5 folds,
       32 units each way and at most 4 epochs at a learning rate of 0.01.
@@ -109,6 +110,7 @@ scales:
       - &chosen {+table: [glove, word2vec, glove_cc], +system: kcca_chosen}
 
   paper:
+    run_seconds: 120
     note: Three splits into 10 folds, 2,500 tweets, and kernels that are exact on the three sets of reviews.
     settings:
       +corpus: *corpora
