@@ -102,7 +102,8 @@ def test_a_study_moves_with_its_store(store, tmp_path):
 @pytest.mark.parametrize("pattern", ["runs/*/result.json", "studies/*/study.json", "batches/written.jsonl"])
 def test_a_later_deeplo_may_add_fields_but_its_new_format_is_refused(store, write, pattern):
     study, ledger, labelled = saved_study(store), Ledger(store.root), write("few.tsv", "a\tX\n")
-    ledger.note_written(ledger.describe(labelled, "pos"))
+    ledger.folder.mkdir()
+    write_json(ledger.folder / "written.jsonl", {"format": 1} | vars(ledger.describe(labelled, "pos")))
     (path,) = store.root.glob(pattern)
 
     def read_with(**fields):

@@ -20,6 +20,7 @@ from deeplo.formats.documents.view import Entry, Extras
 from deeplo.labelling.batch_answers import answered
 from deeplo.labelling.labelled_copy import LabelledFile, content_of, place, write_copy
 from deeplo.labelling.ledger import Labelled, Ledger
+from deeplo.labelling.project import Event
 from deeplo.tasks import task_named
 
 
@@ -97,9 +98,21 @@ def _accept(batch: Batch, request: Request, ledger: Ledger) -> Accepted:
         record = replace(source, path=str(output.resolve()), accepted=sorted(accepted))
         keys, about_layout = _write(train, list(entries.values()), record, ledger, output, before, written)
         notices += about_layout
+    ledger.project.append(*_decisions(task, answers.examples, train, batch, ledger.corpus_number(source)))
     inputs = {example.input for example in known}
     added = task.counts([example for example in answers.examples if example.input not in inputs])
     return Accepted(added, task.counts(examples), len(corrections), answers.unfinished, notices, keys)
+
+
+def _decisions(task: Task, answers: Sequence[Example], train: LabelledFile, batch: Batch, corpus: int) -> list[Event]:
+    """Return the batch's answers as events of the project, which is how the labelling page learns of them."""
+    as_json, events = task.label_type.to_json, []
+    in_file = {example.input: as_json(example.label) for example in reversed(train.corpus.examples)}
+    for each in answers:
+        labels = {"label": as_json(each.label), "was": in_file.get(each.input)}
+        body = {"key": key_of(each.input), "input": each.input} | labels
+        events.append(Event("decision", body, corpus, batch.path.name))
+    return events
 
 
 def _earlier_record(request: Request, source: Labelled, ledger: Ledger) -> Labelled | None:

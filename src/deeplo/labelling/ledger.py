@@ -1,4 +1,4 @@
-"""What `suggest` and `accept` remember between commands, under `OUT/batches`."""
+"""What `suggest`, `accept` and `label` remember between commands about batches and labelled files."""
 
 import json
 import os
@@ -11,9 +11,10 @@ from filelock import BaseFileLock, FileLock
 
 from deeplo.core.errors import InputError, Notice
 from deeplo.core.examples import Example
-from deeplo.core.system.files import content_hash, hash_of, read_json, replacing, write_json
+from deeplo.core.system.files import content_hash, hash_of, read_json, replacing
 from deeplo.formats.batches.batch import key_of
 from deeplo.formats.documents.view import Extras
+from deeplo.labelling.project import Event, Project
 from deeplo.store.formats import LEDGER_FORMAT, require_readable, restored
 
 _PATHS = ("path", "original")
@@ -24,6 +25,7 @@ class Labelled:
     """A labelled file: the user's `original` that it grew from, and the keys of the examples `accepted` since.
 
     `options` are the `dataset.*` keys that read it. They are None if it has the task's usual layout, not the user's.
+    `through` is the id of the last event of the labelling page that the file includes.
     """
 
     task: str
@@ -33,6 +35,7 @@ class Labelled:
     original_sha256: str
     accepted: Sequence[str] = ()
     options: Mapping[str, Any] | None = None
+    through: int = 0
 
     def is_related_to(self, other: "Labelled") -> bool:
         """The original may have been edited, or moved."""
@@ -41,46 +44,72 @@ class Labelled:
 
 
 class Ledger:
-    """A text file for each batch, with its examples' keys; and a line of JSON for each file that was written.
+    """Reads and writes what the project `OUT/project.sqlite` knows of batches and of labelled files.
 
-    `extras/` keeps what else the pool had for each batch's examples, so that `accept` does not need the pool.
-    Paths are absolute here, and stored relative to `out`, so that a project can be moved whole.
+    A text file under `batches/` holds each batch's examples back from later ones, until the user deletes it. Release
+    0.1 kept its other records there too, and they are still read. Paths are absolute here, and stored relative to
+    `out`, so that a project can be moved whole.
     """
 
     def __init__(self, out: Path) -> None:
         self.out = out
+        self.project = Project(out / "project.sqlite")
         self.folder = out / "batches"
-        self._written = self.folder / "written.jsonl"
+
+    def in_batches(self, task: str) -> set[str]:
+        return {key for path in self.folder.glob(f"*.{task}.txt") for key in path.read_text("utf-8").split()}
 
     def suggested(self, task: str) -> set[str]:
-        return {key for path in self.folder.glob(f"*.{task}.txt") for key in path.read_text("utf-8").split()}
+        """Return the keys of the examples that are in a batch, or that were answered on the labelling page."""
+        return self.in_batches(task) | self._answered(task).keys()
+
+    def drawn_at_random(self, task: str) -> set[str]:
+        """Return the keys of the examples that chance alone put in a batch or on the page."""
+        drawn = {key for batch in self._batches(task) for key in batch["at_random"]}
+        return drawn | {key for key, is_random in self._answered(task).items() if is_random}
+
+    def chosen(self, task: str) -> set[str]:
+        """Return the keys of the examples that were suggested, and not drawn at random."""
+        every = self.suggested(task).union(*(batch["keys"] for batch in self._batches(task)))
+        return every - self.drawn_at_random(task)
 
     def lock(self, command: str) -> BaseFileLock:
         self.folder.mkdir(parents=True, exist_ok=True)
         return FileLock(self.folder / f".{command}.lock")
 
     def extras(self, task: str) -> dict[str, Extras]:
+        """Return what else the pool had for each suggested example, so that `accept` does not need the pool."""
         found: dict[str, Extras] = {}
         for path in sorted(self.folder.glob(f"extras/*.{task}.json"), key=lambda path: path.stat().st_mtime_ns):
             try:
                 found |= {key: Extras.from_json(stored) for key, stored in read_json(path).items()}
             except (ValueError, KeyError, TypeError, AttributeError):
                 raise InputError("This record of a batch's other columns is damaged. Delete it.", path) from None
+        for batch in self._batches(task):
+            found |= {key: Extras.from_json(stored) for key, stored in batch["extras"].items()}
         return found
 
-    def note_batch(self, batch: Path, task: str, keys: list[str], extras: Mapping[str, Extras]) -> None:
-        name = f"{batch.name[:50]}-{hash_of(keys)[:8]}.{task}"
-        if extras:
-            with replacing(self.folder / "extras" / f"{name}.json") as scratch:
-                write_json(scratch, {key: each.as_json() for key, each in extras.items()})
-        with replacing(self.folder / f"{name}.txt") as scratch:
+    def note_batch(
+        self, batch: Path, task: str, keys: list[str], extras: Mapping[str, Extras], at_random: Iterable[str] = ()
+    ) -> None:
+        stored = {key: each.as_json() for key, each in extras.items()}
+        body = {"task": task, "name": batch.name, "keys": keys, "at_random": sorted(at_random), "extras": stored}
+        self.project.append(Event("batch", body))
+        with replacing(self.folder / f"{batch.name[:50]}-{hash_of(keys)[:8]}.{task}.txt") as scratch:
             scratch.write_text("".join(f"{key}\n" for key in keys), "utf-8")
 
     def note_written(self, file: Labelled) -> None:
-        paths = {name: relative_path(Path(getattr(file, name)), self.out.resolve()) for name in _PATHS}
-        line = json.dumps({"format": LEDGER_FORMAT} | asdict(file) | paths)
-        with replacing(self._written) as scratch:
-            scratch.write_text("".join(f"{each}\n" for each in (*self._lines(), line)), "utf-8")
+        self.project.append(Event("written", self._stored(file)))
+
+    def corpus_number(self, file: Labelled) -> int:
+        """Return the number under which the answers about a file, and about all that grew from it, are stored."""
+        original = Labelled(file.task, file.original, file.original_sha256, file.original, file.original_sha256)
+        known = {event.id: (event.corpus, self._labelled(event.body)) for event in self.project.events(["corpus"])}
+        related = [(number or own, each) for own, (number, each) in known.items() if each.is_related_to(original)]
+        if any(self._stored(each) == self._stored(original) for _, each in related):
+            return related[0][0]
+        self.project.append(Event("corpus", self._stored(original), related[0][0] if related else None))
+        return self.corpus_number(file)
 
     def written(self, path: Path) -> Labelled | None:
         """Only if the file is still as `accept` left it, so that writing it again loses nothing of the user's."""
@@ -103,19 +132,38 @@ class Ledger:
         message = f"This has examples from earlier batches ({len(missing):,}) that {train.path} lacks."
         return [Notice(f"{message} To build on them, give it as dataset.train.", last.path)]
 
-    def _lines(self) -> list[str]:
-        return self._written.read_text("utf-8").splitlines() if self._written.exists() else []
+    def _batches(self, task: str) -> list[Mapping[str, Any]]:
+        return [event.body for event in self.project.events(["batch"]) if event.body["task"] == task]
+
+    def _answered(self, task: str) -> dict[str, bool]:
+        """Say, of each unlabelled example that was answered on the page, whether it was drawn at random."""
+        events = self.project.events(["corpus", "answer", "undo"])
+        corpora = {event.id for event in events if event.kind == "corpus" and event.body["task"] == task}
+        undone = {event.body["event"] for event in events if event.kind == "undo"}
+        answers = (each for each in events if each.kind == "answer" and each.corpus in corpora)
+        return {each.body["key"]: each.body["at_random"] for each in answers if each.id not in undone}
 
     def _newest_first(self) -> list[Labelled]:
-        try:
-            return [self._labelled(json.loads(line)) for line in reversed(self._lines())]
-        except (ValueError, KeyError, TypeError):
-            raise InputError("This record of accepted batches is damaged. Delete it.", self._written) from None
+        files = [self._labelled(event.body) for event in self.project.events(["written"])]
+        return [*self._of_first_release(), *files][::-1]
 
-    def _labelled(self, record: dict[str, Any]) -> Labelled:
-        require_readable(record, LEDGER_FORMAT, self._written)
-        record |= {name: os.path.normpath(self.out.resolve() / record[name]) for name in _PATHS}
-        return restored(Labelled, record)
+    def _of_first_release(self) -> list[Labelled]:
+        path = self.folder / "written.jsonl"
+        try:
+            records = list(map(json.loads, path.read_text("utf-8").splitlines())) if path.exists() else []
+            for record in records:
+                require_readable(record, LEDGER_FORMAT, path)
+            return list(map(self._labelled, records))
+        except (ValueError, KeyError, TypeError):
+            raise InputError("This record of accepted batches is damaged. Delete it.", path) from None
+
+    def _stored(self, file: Labelled) -> dict[str, Any]:
+        paths = {name: relative_path(Path(getattr(file, name)), self.out.resolve()) for name in _PATHS}
+        return asdict(file) | paths | {"accepted": list(file.accepted)}
+
+    def _labelled(self, record: Mapping[str, Any]) -> Labelled:
+        paths = {name: os.path.normpath(self.out.resolve() / record[name]) for name in _PATHS}
+        return restored(Labelled, {**record, **paths})
 
 
 def relative_path(path: Path, start: Path) -> str:

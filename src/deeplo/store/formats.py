@@ -9,7 +9,8 @@ from deeplo.core.errors import InputError
 
 RUN_FORMAT = 1  # written in `result.json`; it covers every file of the run's folder except `model/`
 STUDY_FORMAT = 1
-LEDGER_FORMAT = 1
+LEDGER_FORMAT = 1  # of `batches/written.jsonl`, which release 0.1 wrote
+PROJECT_FORMAT = 1  # the `user_version` of `project.sqlite`
 
 T = TypeVar("T")
 
