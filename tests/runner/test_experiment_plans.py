@@ -107,3 +107,7 @@ def test_a_claim_cannot_be_untestable_at_a_scale_that_does_not_exist(own, write)
     with pytest.raises(InputError) as raised:
         plan(folder)
     assert raised.value.key == "untestable"
+
+
+def test_a_grid_may_set_a_variable_without_declaring_it_again(own, tagged):
+    assert len(plan(own(grid={"letters": str(tagged())})).jobs) == 2

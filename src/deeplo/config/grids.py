@@ -45,9 +45,9 @@ def experiment_combinations(
     The command line replaces an axis. Only where it picks among the bundles that this scale has does it filter,
     since each of those belongs in its own grid. What cannot run without the user's own data is added to `left_out`.
     """
-    common = _overrides(experiment.settings) | _overrides(experiment.scales[scale].settings)
+    common = _layered(_overrides(experiment.settings), _overrides(experiment.scales[scale].settings))
     common = {key: override for key, override in common.items() if not is_for_launcher(key)}
-    grids = [common | _overrides(grid) for grid in experiment.scales[scale].grids]
+    grids = [_layered(common, _overrides(grid)) for grid in experiment.scales[scale].grids]
     for override in given:
         grids = _with_override(grids, override, experiment)
     for grid in grids:
@@ -58,6 +58,12 @@ def experiment_combinations(
                     message = f"{key} is the same for all runs. Move it from the grid or bundle to settings."
                     raise InputError(message, experiment.folder / "experiment.yaml", key=key)
                 yield expanded
+
+
+def _layered(weaker: dict[str, Override], stronger: dict[str, Override]) -> dict[str, Override]:
+    """Merge two layers of settings. A variable that the weaker declares stays one when the stronger gives its value."""
+    variables = {key for key, override in weaker.items() if override.adds}
+    return weaker | {key: Override(key, each.values, each.adds or key in variables) for key, each in stronger.items()}
 
 
 def _with_override(
