@@ -7,7 +7,8 @@ from pathlib import Path
 
 import openpyxl
 
-from deeplo.datasets.toy_language import ToyLanguage, old_spelling
+from deeplo.datasets.toy_language import ToyLanguage, glossed, old_spelling
+from deeplo.formats.glossing.files import write_records
 
 SENTENCES = 40
 
@@ -30,6 +31,8 @@ def write_missing(name, task):
         _write_lines(path, [" ".join([word, *(f"{rng.gauss():.2f}" for _ in range(8))]) for word in words])
     elif name == "icons.csv":
         write_table(path, [["id", "name"], *enumerate(sorted({word for each in pool for word in _words(each)[:-1]}))])
+    elif task == "glossing":
+        _write_interlinear(path, list(map(glossed, utterances)))
     elif task == "srl" and name == "new.txt":
         _write_lines(path, [" ".join(_bracketed(token) for token in each.tokens) for each in utterances])
     elif path.suffix in (".txt", ".hi", ".en"):
@@ -41,6 +44,17 @@ def write_missing(name, task):
     else:
         lines = _conllu if path.suffix == ".conllu" else _TAB_SEPARATED[task]
         _write_lines(path, [line for each in utterances for line in lines(each)])
+
+
+def _write_interlinear(path, records):
+    """A lexicon, or a collection of which the last third is still to be glossed."""
+    if path.suffix == ".lift":
+        entry = "<entry><lexical-unit><form lang='x'><text>{}</text></form></lexical-unit><sense>{}</sense></entry>"
+        entries = entry.format("kolom", "<gloss lang='en'><text>canoe</text></gloss>")
+        _write_lines(path, [f"<?xml version='1.0'?><lift version='0.13'>{entries}</lift>"])
+        return
+    raw = [each._replace(morphemes=("",) * len(each.words), glosses=("",) * len(each.words)) for each in records]
+    write_records([*records[:12], *raw[12:18]], path)
 
 
 def _words(utterance):

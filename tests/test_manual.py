@@ -26,7 +26,7 @@ REFERENCE = runpy.run_path(str(ROOT / "docs/reference.py"))
 DOWNLOADS = re.compile(
     r"dataset=(?!toy|addition|greetings)|experiment=|embeddings=glove|model=(\w+,)*pretrained(?!.*model\.encoder)"
 )
-FILE = re.compile(r"[\w.]+\.(?:tsv|csv|xlsx|conllu|txt|gz|hi|en)\b|(?<=gazetteers=)\w+")
+FILE = re.compile(r"[\w.]+\.(?:flextext|lift|tsv|csv|xlsx|conllu|txt|gz|hi|en)\b|(?<=gazetteers=)\w+")
 LESS_WORK = {"seed": "1", "dataset.folds": "2", "dataset.sequences": "40", "size": "50"}
 NARROW_COMPARISON = {"model": "majority", "embeddings": "none", "strategy": "supervised", "pretrained": "false"}
 

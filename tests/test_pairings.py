@@ -44,6 +44,8 @@ COVERING = """
     classification tfidf_characters active
     classification tfidf_words co_training
     copying hmm self_training
+    glossing glosser supervised
+    glossing word_glosses self_training
     language_modelling icon_lstm fine_tuning
     language_modelling icon_lstm multitask
     language_modelling log_bilinear synchronous

@@ -10,6 +10,7 @@ images: null  # a folder of the pictures that rows name, an array of their featu
 target_text: null  # text or a word list in the language of the labels, such as modern spelling
 dictionary: null  # pairs of a word of train and its match in the auxiliary text
 test_dictionary: null  # more such pairs, only to measure on
+lexicon: null  # morphemes and their glosses, for glossing: a LIFT file, a Toolbox dictionary or a table
 noisy: null  # a file like train, whose labels are unreliable
 gazetteers: null  # a folder with a list of names or keywords for each label; they label the unlabelled text
 gazetteer_rules:

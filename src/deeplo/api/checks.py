@@ -138,7 +138,7 @@ def _check_well_formed(
 ) -> None:
     _expect(len(predictions) == len(inputs), "predict must give one prediction for each example")
     for example, prediction in zip(inputs, predictions, strict=True):
-        positions = (len(example.input),) if task.kind == "tagging" else ()
+        positions = (len(example.input),) if task.kind in ("tagging", "glossing") else ()
         _expect(np.shape(prediction.label) == positions, "a label is a tag for each word in tagging, else a string")
         _expect(0 <= prediction.confidence <= 1, "a confidence is not a probability")
         if offers.probabilities:

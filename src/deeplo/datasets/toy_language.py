@@ -3,10 +3,13 @@
 import random
 from typing import NamedTuple
 
+from deeplo.formats.glossing.record import Record
+
 _CONSONANTS, _VOWELS = "ptkmnslrv", "aeiou"
 _ENDINGS = {"NOUN": ("a", "at", "an"), "VERB": ("ish", "em", "an"), "ADJ": ("ul", "ol")}
 _CLOSED_CLASSES = {"DET": ("ko", "ne", "su"), "ADP": ("vi", "ta", "ne")}
 _NAME_ENDINGS = {"PER": "son", "LOC": "grad"}
+_CATEGORIES = {"NOUN": ("SG", "PL", "ACC"), "VERB": ("PST", "FUT", "PRS"), "ADJ": ("POS", "CMPR")}
 TOPICS = ("farming", "sailing", "trade")
 _OLD_SPELLINGS = (("sh", "x"), ("k", "c"), ("v", "u"), ("i", "y"))
 _STEMS = 60
@@ -61,6 +64,22 @@ class ToyLanguage:
     def _stem(self) -> str:
         syllables = (self._rng.choice(_CONSONANTS) + self._rng.choice(_VOWELS) for _ in range(self._rng.randint(1, 2)))
         return "".join(syllables) + self._rng.choice(_CONSONANTS)
+
+
+def glossed(utterance: Utterance) -> Record:
+    """The utterance as interlinear text. A stem's gloss is the stem spelt backwards, and the translation lists those."""
+    words = []
+    for word, pos, _ in utterance.tokens:
+        endings = dict(zip(_ENDINGS.get(pos, ()), _CATEGORIES.get(pos, ()), strict=True))
+        if ending := next(filter(word.endswith, endings), None):
+            stem = word.removesuffix(ending)
+            words.append((word, f"{stem}-{ending}", f"{stem[::-1]}-{endings[ending]}", stem[::-1]))
+        else:
+            words.append(
+                (word, word, pos if pos in _CLOSED_CLASSES else word, "of" if pos in _CLOSED_CLASSES else word)
+            )
+    texts, morphemes, glosses, translated = zip(*words, strict=True)
+    return Record(0, texts, morphemes, glosses, " ".join(translated))
 
 
 def old_spelling(word: str) -> str:

@@ -101,7 +101,7 @@ def _problems(rows: Rows, choices: Sequence[str]) -> Iterator[tuple[int, str]]:
             yield answer.line, f"{problem} Undo the edit or the sorting, or delete the row."
         elif not answer.label:
             yield answer.line, f"{quoted(answer.text)} is checked, but has no label. Fill it in."
-        elif not choices and "?" in answer.label and "?" not in answer.text:
+        elif not choices and "?" in answer.label and "?" not in answer.text and _is_changed(row_id, answer):
             yield answer.line, f"{quoted(answer.label)} has a ?. If letters were lost in saving, save it as .xlsx."
         elif (other := earlier.setdefault(row_id.position, answer)).label != answer.label:
             yield answer.line, f"This is a copy of row {other.line}, with another label. Delete one of them."

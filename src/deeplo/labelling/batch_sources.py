@@ -54,6 +54,8 @@ def conllu_field(run: Run) -> int | str | None:
 
 def own_extension(run: Run) -> str:
     """The extension under which `accept` keeps all of train."""
+    if _format(run) in ("toolbox", "backslash", "flextext"):
+        return _train(run).suffix
     if _format(run) == "columns" and _train(run).suffix.lower() in COLUMN_EXTENSIONS:
         return _train(run).suffix
     return f".{_format(run)}" if _format(run) in (*TABLE_FORMATS, "conllu") else ".tsv"

@@ -10,7 +10,7 @@ from deeplo.formats.batches.batch import key_of
 from deeplo.formats.documents import table_document
 from deeplo.formats.documents.conllu_view import ConlluView
 from deeplo.formats.documents.table_view import TableView, Unit
-from deeplo.formats.documents.view import Extras, View
+from deeplo.formats.documents.view import Extras, FileView
 from deeplo.formats.sentences.conllu import EMPTY, Field, conllu_block
 from deeplo.formats.sentences.sentence import Sentence
 from deeplo.formats.sentences.sentence_table import SentenceTable
@@ -20,6 +20,8 @@ from deeplo.formats.tables.row import Row
 from deeplo.formats.tables.table import TABLE_FORMATS
 from deeplo.formats.text_file import TextFile
 from deeplo.tasks.classification.reading import labelled_texts, open_texts
+from deeplo.tasks.glossing.task import Glossing
+from deeplo.tasks.glossing.writing import InterlinearView
 from deeplo.tasks.normalization.running_text import open_passages
 from deeplo.tasks.normalization.task import Normalization
 from deeplo.tasks.normalization.word_pairs import HEADERS, is_conllu, word_table
@@ -28,7 +30,7 @@ from deeplo.tasks.tagging.rows import document_of
 from deeplo.tasks.tagging.task import Tagging
 
 
-def labelled_view(task: Task, path: Path, options: ReadOptions, file_format: object) -> View | None:
+def labelled_view(task: Task, path: Path, options: ReadOptions, file_format: object) -> FileView | None:
     """The view of a file that the task read as `file_format`, or None if labels cannot be written into it."""
     if isinstance(task, Tagging):
         file = labelled_sentences(task, path, options)
@@ -37,6 +39,8 @@ def labelled_view(task: Task, path: Path, options: ReadOptions, file_format: obj
         return _sentence_view(file, list(file.sentences), path)
     if task.kind == "classification":
         return _row_view(labelled_texts(path, options)[0], "text") if file_format in TABLE_FORMATS else None
+    if isinstance(task, Glossing):
+        return InterlinearView(task.open(path, options, labelled=True))
     if task.kind != "transduction":
         return None
     if is_conllu(path, options):
@@ -63,6 +67,10 @@ def pool_extras(task: Task, path: Path, options: ReadOptions, keys: Container[st
             own = replace(extras.get(sentence.lines[0], Extras()), conllu=sentence.conllu or new)
             found.setdefault(key_of(tuple(sentence.words)), own)
         return found
+    if isinstance(task, Glossing):
+        texts = task.open(path, options, labelled=False)
+        extras = InterlinearView(texts).extras()
+        return {key: extras[each.line] for each in reversed(texts.records) if (key := key_of(each.words)) in keys}
     if task.kind not in ("classification", "transduction"):
         return found
     layout = (

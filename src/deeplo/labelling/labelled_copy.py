@@ -11,7 +11,7 @@ from deeplo.core.examples import NAMED_GROUP, Corpus, Example, Text, as_string
 from deeplo.core.read_options import ReadOptions
 from deeplo.core.task import Task
 from deeplo.formats.documents.table_view import TableView
-from deeplo.formats.documents.view import Entry, View
+from deeplo.formats.documents.view import Entry, FileView
 from deeplo.formats.tables.csv_style import PLAIN, CsvStyle
 from deeplo.labelling.batch_views import labelled_view
 
@@ -31,7 +31,7 @@ class LabelledFile:
     def read(cls, task: Task, path: Path, options: ReadOptions) -> "LabelledFile":
         return cls(task, path, options, task.read(path, options, "train"))
 
-    def view(self) -> View | None:
+    def view(self) -> FileView | None:
         return labelled_view(self.task, self.path, self.options, self.corpus.facts.get("format"))
 
 
@@ -89,14 +89,14 @@ def _has_documents(corpus: Corpus) -> bool:
 
 
 def _write_into(
-    file: LabelledFile, view: View, entries: Sequence[Entry], examples: Sequence[Example], output: Path
+    file: LabelledFile, view: FileView, entries: Sequence[Entry], examples: Sequence[Example], output: Path
 ) -> ReadOptions:
     if file.corpus.facts.get("scheme", "BIO") != "BIO":  # the answers are BIO, and one file has one scheme
         answered = {entry.example.id for entry in entries}
         entries = [*(Entry(each) for each in file.corpus.examples if each.id not in answered), *entries]
-    view.write(output, view.edits(entries, _has_documents(file.corpus)))
+    view.write_entries(output, entries, _has_documents(file.corpus))
     options = replace(file.options, encoding=None)
-    if not view.document.can_keep(output):
+    if not view.can_keep(output):
         options = replace(options, format=None, delimiter=None, quote=None, header=None)
     if file.options.encoding and output.suffix.lower() != ".xlsx":
         content = output.read_bytes()  # a mark keeps it UTF-8 beside a pool that still needs dataset.encoding

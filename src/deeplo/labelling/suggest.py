@@ -7,6 +7,7 @@ from pathlib import Path
 
 from deeplo.core.errors import InputError, Notice, require, require_at_least
 from deeplo.core.examples import Example, Prediction
+from deeplo.core.labels.glosses import TRANSLATION
 from deeplo.core.learner import seeded
 from deeplo.core.read_options import ReadOptions
 from deeplo.core.system.overwriting import holds_no_work, require_writable, work_in_the_way
@@ -115,8 +116,9 @@ def _suggestions(
             doubtful = [is_doubtful and tag not in choices for tag, is_doubtful in zip(tags, doubtful, strict=True)]
         label = run.task.example(example.id, example.input, label).label  # with its spans well formed
         rows = run.task.label_type.to_rows(label)
+        context = contexts.get(example.id, example.features.get(TRANSLATION, ""))
         lines = extras.get(key, Extras()).conllu
-        suggestions.append(Suggestion(example.input, rows, doubtful, contexts.get(example.id, ""), lines))
+        suggestions.append(Suggestion(example.input, rows, doubtful, context, lines))
     return suggestions
 
 

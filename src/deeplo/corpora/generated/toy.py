@@ -15,7 +15,8 @@ from deeplo.core.needs import NOISY
 from deeplo.core.spans import Span, spans_of
 from deeplo.core.task import Task
 from deeplo.datasets.dataset import Dataset
-from deeplo.datasets.toy_language import TOPICS, Token, ToyLanguage, Utterance, old_spelling
+from deeplo.datasets.toy_language import TOPICS, Token, ToyLanguage, Utterance, glossed, old_spelling
+from deeplo.tasks.glossing.task import Glossing
 from deeplo.tasks.srl.columns import Frames
 from deeplo.tasks.srl.task import frame_examples
 
@@ -73,7 +74,7 @@ class Toy(Dataset):
         return None
 
     def tasks(self) -> Sequence[str]:
-        return (*_INPUTS_AND_LABELS, "srl", "translation")
+        return (*_INPUTS_AND_LABELS, "srl", "translation", "glossing")
 
     def built_in(self, task: Task) -> Mapping[str, Corpus]:
         language = ToyLanguage(seeded(0, self.language or "toy"))
@@ -87,6 +88,10 @@ class Toy(Dataset):
             if task.kind == "translation":
                 examples = (_translated(task, f"{split}:{n}", language.utterance()) for n in range(1, size + 1))
                 corpora[split] = Corpus(tuple(examples))
+                continue
+            if isinstance(task, Glossing):
+                records = (glossed(language.utterance()) for _ in range(size))
+                corpora[split] = Corpus(tuple(task.glossed(each, split, n) for n, each in enumerate(records, 1)))
                 continue
             pairs = [pair for _ in range(size) for pair in _INPUTS_AND_LABELS[task.name](language.utterance())]
             corpora[split] = task.corpus(split, pairs)

@@ -41,22 +41,39 @@ class Entry(NamedTuple):
     typed: Extras = Extras()
 
 
-class View(ABC):
-    """A document, as one task reads it."""
-
-    document: Document
+class FileView(ABC):
+    """A file that labelled examples can be written into."""
 
     @abstractmethod
     def extras(self) -> dict[int, Extras]:
         """Return the other cells of each example, by the line on which it starts."""
 
     @abstractmethod
+    def can_write(self, output: Path) -> bool:
+        """Whether the format of `output` has room for the document's rows."""
+
+    @abstractmethod
+    def can_keep(self, output: Path) -> bool:
+        """Whether `output` names the file's own format, so that the options which read the file read the copy."""
+
+    @abstractmethod
+    def write_entries(self, output: Path, entries: Sequence[Entry], starts_documents: bool) -> None: ...
+
+
+class View(FileView):
+    """A document of rows, as one task reads it."""
+
+    document: Document
+
+    @abstractmethod
     def edits(self, entries: Sequence[Entry], starts_documents: bool) -> list[Edit]:
         """List the edits that write the entries. With `starts_documents`, each added sentence is its own document."""
 
-    @abstractmethod
-    def can_write(self, output: Path) -> bool:
-        """Whether the format of `output` has room for the document's rows."""
+    def can_keep(self, output: Path) -> bool:
+        return self.document.can_keep(output)
+
+    def write_entries(self, output: Path, entries: Sequence[Entry], starts_documents: bool) -> None:
+        self.write(output, self.edits(entries, starts_documents))
 
     def write(self, output: Path, edits: Sequence[Edit]) -> None:
         self.document.write(output, edits)

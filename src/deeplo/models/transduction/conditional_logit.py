@@ -10,12 +10,18 @@ Array = NDArray[np.float64]
 
 
 def fit_conditional_logit(
-    features: Any, sizes: Sequence[int], chosen: Sequence[int], prior: Array, l2: float, iterations: int = 200
+    features: Any,
+    sizes: Sequence[int],
+    chosen: Sequence[int],
+    prior: Array,
+    l2: float,
+    iterations: int = 200,
+    parts: Any = None,
 ) -> Array:
     """The weights w that minimise -Σ log softmax(features · w)[chosen] + l2 ‖w - prior‖² / 2 (McFadden 1974).
 
     `features`, dense or sparse, has a row for each option: choice i has the next `sizes[i]` rows, of which the one
-    at `chosen[i]` is right.
+    at `chosen[i]` is right. With a matrix `parts`, the options' rows are `parts @ features`, which is never formed.
     """
     from scipy.optimize import minimize
 
@@ -30,12 +36,14 @@ def fit_conditional_logit(
     def loss_and_gradient(scaled: Array) -> tuple[float, Array]:
         change = scaled * scale
         scores = features @ (prior + change)
+        scores = scores if parts is None else parts @ scores
         scores -= np.maximum.reduceat(scores, starts)[choice_of]
         shares = np.exp(scores)
         totals = np.add.reduceat(shares, starts)
         shares /= totals[choice_of]
         shares[right] -= 1
         loss = np.log(totals).sum() - scores[right].sum() + l2 * change @ change / 2
+        shares = shares if parts is None else parts.T @ shares
         return loss, (features.T @ shares + l2 * change) * scale
 
     options = {"maxiter": iterations, "maxcor": 6}

@@ -41,7 +41,9 @@ class Active:
         require_at_least(1, rounds=self.rounds, query_size=self.query_size)
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
-        refusal = wrong_kind(task, "tagging", "classification", "transduction", "translation", sees_focus=True)
+        refusal = wrong_kind(
+            task, "tagging", "classification", "transduction", "translation", "glossing", sees_focus=True
+        )
         offers = refusal or self.inner.check(task, have)
         if isinstance(offers, Refusal):
             return offers

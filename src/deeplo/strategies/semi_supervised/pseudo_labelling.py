@@ -62,7 +62,9 @@ class PseudoLabelling(ABC):
         return offers_in(self.inner, data).stops_early
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
-        refusal = wrong_kind(task, "classification", "tagging", "transduction", "translation", sees_focus=True)
+        refusal = wrong_kind(
+            task, "classification", "tagging", "transduction", "translation", "glossing", sees_focus=True
+        )
         offers = refusal or self.inner.check(task, have)
         if isinstance(offers, Refusal):
             return offers

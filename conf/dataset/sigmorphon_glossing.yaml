@@ -1,0 +1,7 @@
+# Interlinear texts in five languages, from the SIGMORPHON 2023 shared task (CC BY-NC 4.0)
+defaults:
+  - files
+
+_target_: deeplo.corpora.glossing.sigmorphon_glossing.SigmorphonGlossing
+language: lez  # git (Gitksan), lez (Lezgi), ntu (Natügu), nyb (Nyangbo) or ddo (Tsez)
+track: open  # with morphemes; closed has only words and translations

@@ -1,0 +1,1 @@
+"""Interlinear texts as linguists keep them: backslash and Toolbox files, FLEx's .flextext, sheets, and lexicons."""

@@ -1,0 +1,223 @@
+"""Files of backslash fields: Toolbox and Shoebox texts, and those of the SIGMORPHON 2023 shared task."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from deeplo.core import leipzig
+from deeplo.core.errors import InputError, quoted
+from deeplo.core.examples import nfc
+from deeplo.core.system.files import replacing
+from deeplo.formats.glossing.record import InterlinearFile, Record, Tiers, marked, misaligned, with_boundaries_of
+from deeplo.formats.glossing.spaced_lines import Item, by_word, in_columns, items_of, text_of, under_morphemes
+from deeplo.formats.output import text_output
+from deeplo.formats.text_file import TextFile
+
+EXTENSIONS = (".txt", ".db", ".sfm", ".tbt", ".igt", "")
+SHARED_TASK_MARKERS = {"words": "t", "morphemes": "m", "glosses": "g", "translation": "l"}
+TOOLBOX_MARKERS = {"words": "tx", "morphemes": "mb", "glosses": "ge", "translation": "ft"}
+
+_FIELD = re.compile(r"\\(\S+)[ \t]?(.*)")
+_SPACED_AFFIX = re.compile(r"\S  +\S|\w[-=] +\w|\w +[-=]\w")
+
+
+class Field(NamedTuple):
+    """A field from `line` to `last_line`. Lines without a marker continue the field above them."""
+
+    marker: str
+    text: str
+    line: int
+    last_line: int
+
+
+Block = dict[str, Field]
+"""A line of words with the morphemes and glosses beneath it, by tier. Toolbox wraps a long sentence into several."""
+
+
+@dataclass
+class _Sentence:
+    document: str | None
+    blocks: list[Block] = field(default_factory=list)
+    translation: str = ""
+
+
+def is_backslash_file(file: TextFile) -> bool:
+    start = [line for _, line in islice(file.lines(), 100) if line.strip()]
+    return 3 * sum(bool(_FIELD.match(line)) for line in start) > len(start)
+
+
+def fields_of(file: TextFile) -> list[Field]:
+    fields: list[Field] = []
+    for number, line in file.lines():
+        if found := _FIELD.match(line):
+            fields.append(Field(found[1], found[2], number, number))
+        elif line.strip() and fields:
+            fields[-1] = fields[-1]._replace(text=f"{fields[-1].text} {line}", last_line=number)
+    return fields
+
+
+class BackslashFile(InterlinearFile):
+    def __init__(self, file: TextFile, tiers: Tiers) -> None:
+        self.path, self.notices, fields = file.path, [], fields_of(file)
+        names = list(dict.fromkeys(each.marker for each in fields))
+        self._markers = {tier: names[position] for tier, position in tiers.find(names, file.path).items()}
+        lower = [
+            each.text
+            for each in fields
+            if each.marker in (self._markers.get("morphemes"), self._markers.get("glosses"))
+        ]
+        self._has_columns = "_sh" in names or 4 * sum(bool(_SPACED_AFFIX.search(text)) for text in lower) > len(lower)
+        self._numbered_by = next((name for name in ("ref", "rf") if name in names), None)
+        self._references = {each.text.strip() for each in fields if each.marker == self._numbered_by}
+        self._sentences = {each.blocks[0]["words"].line: each for each in self._split(fields, names)}
+        self.records = [self._record(line, sentence) for line, sentence in self._sentences.items()]
+        shown = ", ".join(f"{tier} in \\{marker}" for tier, marker in self._markers.items())
+        self.facts = {
+            "format": "toolbox" if self._has_columns else "backslash",
+            "encoding": file.encoding,
+            "tiers": shown,
+        }
+
+    def _split(self, fields: Sequence[Field], names: list[str]) -> Iterator[_Sentence]:
+        """A line of words is a sentence. In a numbered record, all those before a translation are one."""
+        markers, sentences, document = self._markers, [_Sentence(None)], None
+        translation = markers.get("translation")
+        translation_leads = translation is not None and names.index(translation) < names.index(markers["words"])
+        for each in fields:
+            last = sentences[-1]
+            if each.marker == "id" and self._numbered_by:
+                document = str(each.line)
+            if translation_leads:
+                is_next = each.marker == translation or (each.marker == markers["words"] and not self._numbered_by)
+            else:
+                is_next = each.marker == markers["words"] and bool(last.translation or not self._numbered_by)
+            if each.marker in (self._numbered_by, "id") or (is_next and last.blocks):
+                sentences.append(last := _Sentence(document))
+            if each.marker == markers["words"]:
+                last.blocks.append({})
+            if each.marker == translation:
+                last.translation = f"{last.translation} {each.text}"
+            for tier in [tier for tier in ("words", "morphemes", "glosses") if markers.get(tier) == each.marker]:
+                if last.blocks and tier not in last.blocks[-1]:
+                    last.blocks[-1][tier] = each
+                elif each.text.strip():  # it has no words of its own, which `_record` reports
+                    last.blocks.append({"words": each._replace(text=""), tier: each})
+        return (each for each in sentences if any(own.text.strip() for block in each.blocks for own in block.values()))
+
+    def _groups(self, block: Block, tier: str) -> list[list[Item]] | None:
+        words, items = (items_of(block[each].text) if each in block else [] for each in ("words", tier))
+        morphemes = self._groups(block, "morphemes") if tier == "glosses" and self._has_columns else None
+        return under_morphemes(morphemes or (), items) or by_word(words, items, self._has_columns and bool(words))
+
+    def _record(self, line: int, sentence: _Sentence) -> Record:
+        words = tuple(item.text for block in sentence.blocks for item in items_of(block["words"].text))
+        translation, empty = nfc(" ".join(sentence.translation.split())), ("",) * len(words)
+        groups: dict[str, list[list[Item]]] = {"morphemes": [], "glosses": []}
+        for block in sentence.blocks:
+            for tier in groups:
+                if (found := self._groups(block, tier)) is None:
+                    counts = (len(block[each].text.split()) for each in (tier, "words"))
+                    self.notices.append(misaligned(self.path, block[tier].line, f"\\{block[tier].marker}", *counts))
+                    return Record(line, words, empty, empty, translation, sentence.document, is_aligned=False)
+                groups[tier] += found
+        # Glosses side by side are those of a compound if its morphemes are, and otherwise one gloss of several words.
+        pairs = zip(groups["morphemes"], groups["glosses"], strict=True)
+        glosses = tuple(text_of(own, "-" if len(own) == len(forms) else ".") for forms, own in pairs)
+        return Record(line, words, tuple(map(text_of, groups["morphemes"])), glosses, translation, sentence.document)
+
+    def can_keep(self, output: Path | None) -> bool:
+        return output is None or output.suffix.lower() in (*EXTENSIONS, self.path.suffix.lower())
+
+    def write(self, output: Path | None, changed: Mapping[int, Record], added: Sequence[Record] = ()) -> None:
+        """Lines that gain no answer keep every character. Guesses are written in the file's own encoding.
+
+        A copy with a person's answers is UTF-8, like all that `accept` writes, since they may need other letters.
+        """
+        encoding = str(self.facts["encoding"])
+        with self.path.open(encoding=encoding, newline="") as file:
+            lines = ["", *file]
+        ending = re.search(r"\r\n|\r|\n|$", lines[1])[0] or "\n"  # type: ignore[index]
+        is_open = not lines[-1].endswith(("\r", "\n"))
+        lines[-1] += ending * is_open
+        for old in (record for record in self.records if record.line in changed):
+            start = 0
+            for block in self._sentences[old.line].blocks:
+                span = slice(start, start := start + len(block["words"].text.split()))
+                self._edit(lines, block, old, changed[old.line], span, ending)
+        markers = (TOOLBOX_MARKERS if len(self._markers["words"]) > 1 else SHARED_TASK_MARKERS) | self._markers
+        references = (name for n in range(1, 10**9) if (name := f"added.{n:03}") not in self._references)
+        for record in added:
+            heading = [f"\\{self._numbered_by} {next(references)}"] if self._numbered_by else []
+            lines += [line + ending for line in ("", *heading, *record_lines(record, markers, self._has_columns))]
+        text = "".join(lines).removesuffix(ending * is_open)
+        if output is None:
+            with text_output(None) as stream:
+                stream.write(text.removeprefix("\ufeff"))
+            return
+        if any(not record.confidences for record in (*changed.values(), *added)):
+            encoding = "utf-8"
+        try:
+            content = text.encode(encoding)
+        except UnicodeEncodeError as error:
+            message = f"{quoted(error.object[error.start])} cannot be written in {encoding}. Save this file as UTF-8."
+            raise InputError(message, self.path, key="dataset.encoding") from None
+        with replacing(output) as scratch:
+            scratch.write_bytes(content)
+
+    def _edit(self, lines: list[str], block: Block, old: Record, new: Record, span: slice, ending: str) -> None:
+        values = {"morphemes": new.morphemes[span], "glosses": new.glosses[span]}
+        tiers = [tier for tier, own in values.items() if own != getattr(old, tier)[span]]
+        if new.confidences and "morphemes" not in self._markers and "glosses" in self._markers:
+            tiers = [tier for tier in tiers if tier != "morphemes"]  # the file is glossed without a morpheme line
+        anchors, forms, glosses = [], [], []
+        groups = zip(
+            items_of(block["words"].text), self._groups(block, "morphemes") or (), *values.values(), strict=True
+        )
+        for word, given, morphemes, gloss in groups:
+            morphemes, gloss = (each or _filler(word.text) for each in (morphemes, gloss))
+            parts = marked(morphemes, gloss) if self._has_columns else [("", morphemes, gloss, "")]
+            own = [before + form + after for before, form, _, after in parts]
+            is_given = len(given) == len(parts) and text_of(given) == morphemes  # then its places and hyphens stay
+            own = [item.text for item in given] if is_given else own
+            anchors += [item.column for item in given] if is_given else [word.column] * len(parts)
+            forms += own
+            glosses += (
+                [with_boundaries_of(form, part[2]) for form, part in zip(own, parts, strict=True)]
+                if parts[1:]
+                else [gloss]
+            )
+        cells = [{"morphemes": forms, "glosses": glosses}[tier] for tier in tiers]
+        texts = in_columns(anchors, cells) if self._has_columns and cells else list(map(" ".join, cells))
+        markers = (TOOLBOX_MARKERS if len(self._markers["words"]) > 1 else SHARED_TASK_MARKERS) | self._markers
+        for tier, text in zip(tiers, texts, strict=True):
+            line = f"\\{markers[tier]} {text}{ending}"
+            if own := block.get(tier):
+                after = lines[own.last_line].partition(ending)[2]  # a line that was just added beneath it
+                lines[own.line : own.last_line + 1] = [line + after, *[""] * (own.last_line - own.line)]
+            else:
+                lines[block.get("morphemes", block["words"]).last_line] += line
+
+
+def _filler(word: str) -> str:
+    """What holds the place of a missing item in a line that is split at spaces."""
+    return word if leipzig.is_punctuation(word) else leipzig.UNKNOWN
+
+
+def record_lines(
+    record: Record, markers: Mapping[str, str] = SHARED_TASK_MARKERS, has_columns: bool = False
+) -> list[str]:
+    """The fields of a new record."""
+    tiers = {"words": record.words} | {
+        tier: own for tier in ("morphemes", "glosses") if any(own := getattr(record, tier))
+    }
+    cells = [
+        ["_".join((cell or _filler(word)).split()) for word, cell in zip(record.words, own, strict=True)]
+        for own in tiers.values()
+    ]
+    texts = in_columns([0] * len(record.words), cells) if has_columns else map(" ".join, cells)
+    lines = {markers[tier]: text for tier, text in zip(tiers, texts, strict=True)}
+    lines |= {markers["translation"]: record.translation} if record.translation else {}
+    return [f"\\{marker} {text}" for marker, text in lines.items()]
