@@ -67,7 +67,7 @@ class Reader:
         if command in ("train", "compare"):
             keys |= {"dry_run": "true"} if downloads else {"workers": "1", "trainer.max_epochs": "1"}
         if command == "compare":
-            keys = NARROW_COMPARISON | keys
+            keys = NARROW_COMPARISON | ({"model": "word_glosses"} if self.task == "glossing" else {}) | keys
         if command == "inspect" and downloads:
             keys["embeddings"] = "svd"
         if command == "predict":

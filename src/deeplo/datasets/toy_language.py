@@ -67,7 +67,7 @@ class ToyLanguage:
 
 
 def glossed(utterance: Utterance) -> Record:
-    """The utterance as interlinear text. A stem's gloss is the stem spelt backwards, and the translation lists those."""
+    """The utterance as interlinear text. A stem is glossed and translated by spelling it backwards."""
     words = []
     for word, pos, _ in utterance.tokens:
         endings = dict(zip(_ENDINGS.get(pos, ()), _CATEGORIES.get(pos, ()), strict=True))

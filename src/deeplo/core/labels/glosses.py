@@ -8,11 +8,11 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from deeplo.core import leipzig
 from deeplo.core.errors import InputError
 from deeplo.core.examples import Label, Prediction
 from deeplo.core.labels.tokens import Strings
 from deeplo.core.records import Record, Records, Scores, Weights, ratio
+from deeplo.core.text import leipzig
 
 MORPHEMES = "morphemes"
 """The key in `Example.features` of the morphemes that are given as input: a string for each word, perhaps empty."""

@@ -23,4 +23,4 @@ class Lexicon(Resource):
         assert self.lexicon is not None
         language = dataset.label_column if isinstance(dataset.label_column, str) else None
         entries = read_lexicon(self.lexicon, dataset.encoding, language)
-        return Loaded({self.name: entries}, [f"lexicon: {len(entries):,} glosses of morphemes, from {self.lexicon}"])
+        return Loaded({self.name: entries}, [f"Entries in the lexicon: {len(entries):,}."])

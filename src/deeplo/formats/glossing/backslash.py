@@ -7,10 +7,10 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from deeplo.core import leipzig
 from deeplo.core.errors import InputError, quoted
 from deeplo.core.examples import nfc
 from deeplo.core.system.files import replacing
+from deeplo.core.text import leipzig
 from deeplo.formats.glossing.record import InterlinearFile, Record, Tiers, marked, misaligned, with_boundaries_of
 from deeplo.formats.glossing.spaced_lines import Item, by_word, in_columns, items_of, text_of, under_morphemes
 from deeplo.formats.output import text_output

@@ -13,10 +13,10 @@ from pathlib import Path
 
 from lxml import etree
 
-from deeplo.core import leipzig
 from deeplo.core.errors import InputError, nearest_choices
 from deeplo.core.examples import nfc
 from deeplo.core.system.files import replacing
+from deeplo.core.text import leipzig
 from deeplo.formats.glossing.record import InterlinearFile, Record, Tiers, marked, with_boundaries_of
 from deeplo.formats.glossing.spaced_lines import Item, text_of
 from deeplo.formats.glossing.xml_file import Element, XmlFile, insert, remove, text_in

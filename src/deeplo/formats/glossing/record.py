@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from deeplo.core import leipzig
 from deeplo.core.errors import InputError, Notice, nearest_choices
+from deeplo.core.text import leipzig
 from deeplo.formats.tables.row import NoSuchColumnError, plain
 
 # Toolbox's markers, the shared task's, the names in FLEx's exports, and CLDF's columns, in the order of preference.

@@ -8,8 +8,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from deeplo.core import leipzig
 from deeplo.core.examples import nfc
+from deeplo.core.text import leipzig
 from deeplo.formats.glossing.record import with_boundaries_of
 
 

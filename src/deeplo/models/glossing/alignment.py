@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cpdist
 
-from deeplo.core import leipzig
+from deeplo.core.text import leipzig
 from deeplo.models.glossing.analysis import Analysis, Morph, given_analysis, spelling_of
 
 LONGEST_WORD = 60

@@ -7,7 +7,7 @@ from heapq import nlargest
 from itertools import accumulate
 from operator import itemgetter
 
-from deeplo.core import leipzig
+from deeplo.core.text import leipzig
 from deeplo.models.glossing.alignment import LONGEST_WORD
 from deeplo.models.glossing.analysis import Analysis, Infix, Morph, spellings_of
 from deeplo.models.glossing.morphotactics import EDGE, NEW_STEM, Morphotactics

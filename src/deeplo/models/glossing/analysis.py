@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from deeplo.core import leipzig
+from deeplo.core.text import leipzig
 
 
 class Sentence(NamedTuple):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from deeplo.core import leipzig
+from deeplo.core.text import leipzig
 from deeplo.models.glossing.analyser import Analyser
 from deeplo.models.glossing.analysis import Analysis, Morph, Sentence, spelling_of
 from deeplo.models.glossing.morphotactics import OPEN_CLASS

@@ -13,7 +13,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
-from deeplo.core import leipzig
+from deeplo.core.text import leipzig
 from deeplo.models.glossing.analysis import Analysis, Morph
 
 COMMON_GLOSS = 12
@@ -72,7 +72,7 @@ class Morphotactics:
         return (ending,) if before.gloss == leipzig.UNKNOWN else (ending, before.gloss, before)
 
     def log_probability(self, before: Morph, after: Morph) -> float:
-        """log p(after | before). For `NEW_STEM`, this leaves out the spelling, and only the class of `before` counts."""
+        """log p(after | before). `NEW_STEM` has no spelling yet, and depends only on the class of `before`."""
         if (known := self._cache.get((before, after))) is None:
             kind = self.class_of(after)
             share = self._classes[kind] / self._total

@@ -12,7 +12,7 @@ import numpy as np
 from rapidfuzz.distance import Indel
 from rapidfuzz.process import extract
 
-from deeplo.core import leipzig
+from deeplo.core.text import leipzig
 from deeplo.models.glossing.analysis import Analysis
 from deeplo.models.glossing.choice import Choice, Option
 from deeplo.models.glossing.draft import Draft, bucket

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
-from deeplo.core import leipzig
+from deeplo.core.text import leipzig
 from deeplo.models.glossing.analysis import Analysis
 from deeplo.models.glossing.choice import Choice, Option
 from deeplo.models.glossing.draft import Draft, bucket

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple, Self
 
-from deeplo.core import leipzig
+from deeplo.core.text import leipzig
 from deeplo.models.glossing import new_stems, reranking
 from deeplo.models.glossing.alignment import surface_analyses
 from deeplo.models.glossing.analysis import Analysis, Morph, Sentence, given_analysis

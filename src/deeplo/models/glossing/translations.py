@@ -10,7 +10,7 @@ import regex
 from numpy.typing import NDArray
 from rapidfuzz.distance import Prefix
 
-from deeplo.core import leipzig
+from deeplo.core.text import leipzig
 
 MOST_WORDS = 200
 """Of a longer translation, only the start is read."""

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Self
 
-from deeplo.core import leipzig
 from deeplo.core.examples import MAIN, Example, Prediction
 from deeplo.core.labels.glosses import MORPHEMES, Candidate, gloss_prediction, morphemes_of
 from deeplo.core.learner import Context, Data, Fit, Offers, Refusal, wrong_kind
 from deeplo.core.system.files import read_json, write_json
 from deeplo.core.task import Task
+from deeplo.core.text import leipzig
 from deeplo.models.glossing.analysis import spelling_of
 
 

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar
 
-from deeplo.core import leipzig, limits
+from deeplo.core import limits
 from deeplo.core.errors import InputError, Notice, nothing_in, quoted
 from deeplo.core.examples import MAIN, NAMED_GROUP, Corpus, Example, Label, Prediction, duplicate_group, nfc
 from deeplo.core.labels.glosses import MORPHEMES, TRANSLATION, Gloss, Glosses, morphemes_of
 from deeplo.core.read_options import ReadOptions
 from deeplo.core.task import Annotated, Predict, Task
+from deeplo.core.text import leipzig
 from deeplo.formats.glossing.files import open_interlinear, write_records
 from deeplo.formats.glossing.record import InterlinearFile, Record, Tiers
 from deeplo.formats.sentences.sentence import require_sentence_length

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from deeplo.core import leipzig
 from deeplo.core.errors import Notice
 from deeplo.core.examples import Example, Prediction
 from deeplo.core.labels.glosses import TRANSLATION, Candidate, candidates_of, morphemes_of
+from deeplo.core.text import leipzig
 from deeplo.formats.documents.view import Entry, Extras, FileView
 from deeplo.formats.glossing.files import EXTENSIONS, write_records
 from deeplo.formats.glossing.record import InterlinearFile, Record
