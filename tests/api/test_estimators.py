@@ -85,6 +85,30 @@ def test_the_score_is_accuracy_over_the_labelled_inputs():
     assert fitted.score(TEXTS[:5], pd.Series([1, 0, 0, 1, None])) == accuracy_score([1, 0, 0, 1], [1] * 4)
 
 
+def test_true_and_1_are_one_class_in_a_score():
+    assert TextClassifier("majority").fit(TEXTS[:4], [True, True, True, False]).score(TEXTS[:2], [1, 0]) == 0.5
+
+
+@pytest.mark.parametrize("missing", [None, np.nan, pd.NA])
+def test_a_missing_text_is_empty_and_a_number_among_texts_is_text(missing):
+    texts = pd.Series(["so good", missing, 1984, "so good indeed"], index=[9, 3, 7, 0], dtype=object)
+    fitted = TextClassifier().fit(texts, ["a", "c", "b", "a"], unlabelled=texts)
+    assert list(fitted.classes_) == ["a", "b"]
+    assert list(fitted.predict(texts)) == ["a", "a", "b", "a"]
+
+
+@pytest.mark.parametrize("inputs", [np.c_[TEXTS, MOODS], np.eye(60), pd.Series(range(60)), "one text", None])
+def test_inputs_that_are_not_one_column_of_texts_are_refused(inputs):
+    with pytest.raises(InputError):
+        TextClassifier().fit(inputs, MOODS)
+
+
+def test_a_second_fit_forgets_the_column_of_the_first():
+    frame = pd.DataFrame({"body": "nothing", "text": TEXTS})
+    assert TextClassifier().fit(frame["body"], MOODS).fit(frame, MOODS).score(frame, MOODS) == 1
+    assert TextClassifier().fit(frame["body"], MOODS).fit(frame, MOODS).predictor_.text_column == "text"
+
+
 def test_a_tagger_gives_numbers_back_and_passes_over_sentences_with_missing_tags():
     fitted = Tagger().fit(["a b", ["b", "a"], "c d", "e"], [[0, 1], np.array([1, 0]), [2, None], None])
     assert fitted.predict([["a", "b"], []]) == [[0, 1], []]
@@ -109,6 +133,7 @@ def test_the_command_predicts_with_a_saved_estimator_from_the_column_it_learnt_f
         ({"dataset__size": 5}, "dataset__size"),
         ({"strategy": "self_training"}, "pool"),
         ({"task": "pos"}, "task"),
+        ({"seed": None}, "seed"),
     ],
 )
 def test_a_wrong_parameter_is_named(settings, key):

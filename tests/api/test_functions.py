@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import deeplo
-from deeplo.api.arguments import words_of
+from deeplo.api.arguments import command_words
 
 FRAME = pd.DataFrame(
     {
@@ -61,6 +61,31 @@ def test_runs_on_a_frame_are_cached_by_its_content():
 
 def test_frames_stand_for_files_in_nested_keys_and_lists():
     keys = {"auxiliary": {"topic": {"train": FRAME}}, "train": [FRAME, FRAME[:2]], "target_text": pd.Series(["a", "b"])}
-    topic, train, text = (word.partition("=")[2] for word in words_of({"dataset": keys}))
-    assert [len(pd.read_json(path, lines=True)) for path in (topic, *train[1:-1].split(","))] == [8, 8, 2]
-    assert Path(text).read_text().split() == ["a", "b"]
+    with command_words([], {"dataset": keys}) as words:
+        topic, train, text = (word.partition("=")[2] for word in words)
+        assert [len(pd.read_json(path, lines=True)) for path in (topic, *train[1:-1].split(","))] == [8, 8, 2]
+        assert Path(text).read_text().split() == ["a", "b"]
+
+
+def test_no_copy_of_a_frame_outlives_the_call(tmp_path, monkeypatch):
+    monkeypatch.setenv("DEEPLO_CACHE", str(tmp_path))
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    deeplo.inspect(task="classification", dataset__train=FRAME)
+    with pytest.raises(deeplo.InputError):
+        deeplo.inspect(task="classification", dataset__train=FRAME, dataset__text_column="none")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_columns_name_may_hold_commas_and_apostrophes():
+    frame = FRAME.rename(columns={"label": "Ann's code, final"}).assign(label="other")
+    found = deeplo.inspect(task="classification", dataset={"train": frame, "label_column": "Ann's code, final"})
+    assert found["labels"] == {"1": 4, "0": 3}
+
+
+def test_arrays_are_swept_like_lists_and_a_matrix_is_refused():
+    keys = {"seed": pd.Series([3, 4]), "model__c2": pd.Series([0.5, 1]).to_numpy()}
+    with command_words([], keys, sweeps=True) as words:
+        assert words == ["seed=3,4", "model.c2=0.5,1.0"]
+    with pytest.raises(deeplo.InputError) as raised:
+        deeplo.inspect(task="classification", dataset__train=FRAME.to_numpy())
+    assert raised.value.key == "dataset.train"

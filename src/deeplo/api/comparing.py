@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from deeplo.api.arguments import Folders, folders_of, words_of
+from deeplo.api.arguments import Folders, command_words, folders_of
 from deeplo.compare.clock import Clock
 from deeplo.compare.conclusion import Conclusion
 from deeplo.compare.folds import on_folds
@@ -52,11 +52,12 @@ def compare(*arguments: str, config_dirs: Folders = (), **keys: Any) -> "pd.Data
     """
     import pandas as pd
 
-    words, folders = [*arguments, *words_of(keys)], folders_of(config_dirs)
-    space, clock = prepare_comparison(words, folders)
-    require(not space.command_options.dry_run, "dry_run is for the command line. Leave it out.", key="dry_run")
-    command = ["deeplo", "compare", *words, *(f"--config-dir={folder}" for folder in folders)]
-    study, _ = run_comparison(space, clock, command)
+    folders = folders_of(config_dirs)
+    with command_words(arguments, keys) as words:
+        space, clock = prepare_comparison(words, folders)
+        require(not space.command_options.dry_run, "dry_run is for the command line. Leave it out.", key="dry_run")
+        command = ["deeplo", "compare", *words, *(f"--config-dir={folder}" for folder in folders)]
+        study, _ = run_comparison(space, clock, command)
     files = write_comparison(report := ComparisonReport(study))
     Messages().say("\n".join(report.summary()))
     frame = pd.DataFrame(report.candidate_rows())

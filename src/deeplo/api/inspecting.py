@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from deeplo.api.arguments import Folders, compose_one, folders_of, words_of
+from deeplo.api.arguments import Folders, command_words, compose_one, folders_of
 from deeplo.config.build import instantiate, targets_of, typed
 from deeplo.core.errors import InputError, Notice
 from deeplo.core.events import Event
@@ -33,7 +33,8 @@ def inspect(*arguments: str, config_dirs: Folders = (), **keys: Any) -> dict[str
     >>> deeplo.inspect(task="classification", dataset={"train": frame})["labels"]
     {'pos': 2, 'neg': 1}
     """
-    return inspection_of([*arguments, *words_of(keys)], folders_of(config_dirs)).as_json()
+    with command_words(arguments, keys) as words:
+        return inspection_of(words, folders_of(config_dirs)).as_json()
 
 
 def inspection_of(words: Sequence[str], config_dirs: Sequence[Path]) -> Inspection:

@@ -4,7 +4,7 @@ import signal
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from deeplo.api.arguments import Folders, folders_of, words_of
+from deeplo.api.arguments import Folders, command_words, folders_of
 from deeplo.config.compose import Configs
 from deeplo.core.errors import InputError, Interrupted, require
 from deeplo.report.analysis import Analysis
@@ -42,11 +42,12 @@ def sweep(*arguments: str, config_dirs: Folders = (), **keys: Any) -> "pd.DataFr
     """
     import pandas as pd
 
-    words, folders = [*arguments, *words_of(keys, sweeps=True)], folders_of(config_dirs)
-    plan = make_plan(words, True, Configs(folders))
-    for key in ("dry_run", "record"):
-        require(not getattr(plan.options, key), f"{key} is for the command line. Leave it out.", key=key)
-    study, _ = run_sweep(Sweep(plan), ["deeplo", "-m", *words, *(f"--config-dir={folder}" for folder in folders)])
+    folders = folders_of(config_dirs)
+    with command_words(arguments, keys, sweeps=True) as words:
+        plan = make_plan(words, True, Configs(folders))
+        for key in ("dry_run", "record"):
+            require(not getattr(plan.options, key), f"{key} is for the command line. Leave it out.", key=key)
+        study, _ = run_sweep(Sweep(plan), ["deeplo", "-m", *words, *(f"--config-dir={folder}" for folder in folders)])
     files = write_study(analysis := Analysis(study))
     frame = pd.DataFrame(map(result_row, study.results))
     frame.attrs.update(table=str(files.table), report=str(files.report))

@@ -42,7 +42,7 @@ def fit(
     if not isinstance(examples, Target):
         offers = learner.check(task, data.have() if vectors is None else data.have() | {VECTORS})
         if isinstance(offers, Refusal):
-            raise InputError(f"{type(learner).__name__} {offers.reason}.", key=offers.needs)
+            raise InputError(f"This model or strategy {offers.reason}.", key=offers.needs)
         grouped = _grouping(task, examples).apply
         main = stopping_target(task, grouped(examples), seed) if offers.stops_early else Target(task, grouped(examples))
         pool = [example.unlabelled() for example in grouped(pool)]

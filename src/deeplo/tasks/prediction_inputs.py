@@ -20,21 +20,24 @@ _TOP_ROWS = 50
 
 
 def texts_of(inputs: Any, remembered: int | str | None) -> list[str | Sequence[str]]:
-    """The inputs as strings or lists of words. Of a DataFrame, they are the column that the model learnt from."""
+    """List the inputs as strings or lists of words. Of a DataFrame, they are the column that the model learnt from."""
     if hasattr(inputs, "columns"):
-        names = list(inputs.columns)
-        wanted = [plain(remembered)] if isinstance(remembered, str) else []
-        found = [name for header in (*wanted, *_TEXT_HEADERS) for name in names if plain(str(name)) == header]
-        if not (found := found or names * (len(names) == 1)) or names.count(found[0]) > 1:
-            listed = ", ".join(quoted(str(name)) for name in names)
-            message = (
-                f"It is unclear which of the columns {listed} holds the texts. Pass that one: predict(frame[NAME])."
-            )
-            raise InputError(message, key="dataset.text_column")
-        inputs = inputs[found[0]]
+        inputs = inputs[text_column_of(inputs, remembered)]
     elif isinstance(inputs, Mapping):
         raise InputError("predict takes a list of inputs, not a dictionary. Pass its values.")
     return [_text(value, number) for number, value in enumerate(inputs, 1)]
+
+
+def text_column_of(frame: Any, remembered: int | str | None) -> Any:
+    """Name a DataFrame's column of texts: the remembered one, one with a familiar name, or the only one."""
+    names = list(frame.columns)
+    wanted = [plain(remembered)] if isinstance(remembered, str) else []
+    found = [name for header in (*wanted, *_TEXT_HEADERS) for name in names if plain(str(name)) == header]
+    if not (found := found or names * (len(names) == 1)) or names.count(found[0]) > 1:
+        listed = ", ".join(quoted(str(name)) for name in names)
+        message = f"It is unclear which of the columns {listed} holds the texts. Pass only that one, as frame[NAME]."
+        raise InputError(message, key="dataset.text_column")
+    return found[0]
 
 
 def _text(value: Any, number: int) -> str | Sequence[str]:
