@@ -67,6 +67,7 @@ COVERING = """
     translation img_e shuffled_images
     translation nmt supervised
     translation phrase_based self_training
+    treebank parser supervised
 """
 
 

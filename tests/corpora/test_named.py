@@ -3,12 +3,12 @@ import pytest
 from deeplo import InputError
 from deeplo.config.build import build
 from deeplo.config.compose import Configs
+from deeplo.core.universal import UNIVERSAL_TAGS
 from deeplo.corpora.generated.toy import Toy
 from deeplo.corpora.tagging.cantonese import Cantonese
 from deeplo.corpora.tagging.ud import TREEBANKS, Treebank
 from deeplo.datasets.downloads import Pin
 from deeplo.tasks import task_named
-from deeplo.tasks.tagging.pos import UNIVERSAL_TAGS
 
 POS = task_named("pos")
 CONFIGS = Configs()
@@ -60,7 +60,7 @@ def test_the_toy_language_is_seeded():
 
 def test_the_demo_corpus_has_universal_tags():
     corpora = Cantonese().load(POS)
-    assert {"NOUN", "VERB", "PUNCT"} <= set(POS.label_counts(corpora["train"].examples)) <= UNIVERSAL_TAGS
+    assert {"NOUN", "VERB", "PUNCT"} <= set(POS.label_counts(corpora["train"].examples)) <= {*UNIVERSAL_TAGS, "CONJ"}
     assert POS.counts(corpora["test"].examples)["tokens"] > 2000
 
 

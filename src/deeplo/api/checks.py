@@ -138,13 +138,14 @@ def _check_well_formed(
 ) -> None:
     _expect(len(predictions) == len(inputs), "predict must give one prediction for each example")
     for example, prediction in zip(inputs, predictions, strict=True):
-        positions = (len(example.input),) if task.kind in ("tagging", "glossing") else ()
-        _expect(np.shape(prediction.label) == positions, "a label is a tag for each word in tagging, else a string")
-        _expect(0 <= prediction.confidence <= 1, "a confidence is not a probability")
-        if offers.probabilities:
-            table = np.asarray(prediction.probabilities)
-            _expect(table.shape == (*positions, len(prediction.classes)), "probabilities need a column for each class")
-            _expect(np.allclose(table.sum(-1), 1, atol=_TOLERANCE), "probabilities do not sum to 1")
+        positions = (len(example.input),) if task.kind in ("tagging", "glossing", "treebank") else ()
+        for own in prediction.layers.values() or [prediction]:
+            _expect(np.shape(own.label) == positions, "a label is a tag for each word in tagging, else a string")
+            _expect(0 <= own.confidence <= 1, "a confidence is not a probability")
+            if offers.probabilities:
+                table = np.asarray(own.probabilities)
+                _expect(table.shape == (*positions, len(own.classes)), "probabilities need a column for each class")
+                _expect(np.allclose(table.sum(-1), 1, atol=_TOLERANCE), "probabilities do not sum to 1")
     scores = task.score(Records(task.records(gold, predictions[: len(gold)])))
     _expect(scores[task.primary] is not None, "the predictions cannot be scored")
 

@@ -21,7 +21,7 @@ def run(command: Command) -> Outcome:
     given = plain_keys(command, (*_PATH_KEYS, "new_labels", "overwrite", *READ_KEYS))
     require(given.keys() >= {"input", "output"}, "Name both files: deeplo accept input=batch.xlsx output=more.tsv.")
     paths = {key: typed(given[key], key, Path) for key in _PATH_KEYS if key in given}
-    batch = read_batch(paths["input"], read_options(given).encoding)
+    batch = read_batch(paths["input"], read_options(given).encoding, may_be_treebank="dataset.train" in paths)
     train = paths.get("dataset.train") or labelled_file(batch)
     new_labels = [nfc(label) for label in listed(given.get("new_labels", ""))]
 

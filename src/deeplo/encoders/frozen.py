@@ -78,7 +78,7 @@ class FrozenEncoder:
 
     def __call__(self, texts: Sequence[Text]) -> list[NDArray[np.float32]]:
         if self._bytes > _BYTES_IN_MEMORY:
-            self._memory, self._bytes = {}, 0
+            self.forget()
         if wanted := self._not_in_memory(texts):
             self.prepare(wanted)
             found = {} if self._disk is None else self._disk.read(wanted)
@@ -87,6 +87,10 @@ class FrozenEncoder:
             self._memory |= found
             self._bytes += sum(matrix.nbytes for matrix in found.values())
         return [self._memory[text] for text in texts]
+
+    def forget(self) -> None:
+        """Free the features that are held in memory."""
+        self._memory, self._bytes = {}, 0
 
     def _not_in_memory(self, texts: Iterable[Text]) -> list[Text]:
         return [text for text in dict.fromkeys(texts) if text not in self._memory]

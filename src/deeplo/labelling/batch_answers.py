@@ -6,6 +6,7 @@ from difflib import get_close_matches
 
 from deeplo.core.errors import InputError, Notice, quoted
 from deeplo.core.examples import Example, nfc, parts
+from deeplo.core.labels.treebank import WordError
 from deeplo.core.task import Task
 from deeplo.formats.batches.batch import Answer, Batch, RowId, checksum
 
@@ -47,7 +48,7 @@ def answered(batch: Batch, task: Task, choices: Sequence[str], known: Container[
             try:
                 examples.append(_example(key, done, task, () if menu else choices))
             except InputError as error:
-                problems.append((done[0].line, error.message))
+                problems.append((done[error.position if isinstance(error, WordError) else 0].line, error.message))
             if not problems and task.has_spans:
                 problems += _ill_formed(done, examples[-1])
         elif key in known:

@@ -6,15 +6,17 @@ from pathlib import Path
 from deeplo.core.errors import InputError
 from deeplo.core.read_options import ReadOptions
 from deeplo.core.task import Task
-from deeplo.formats.batches.batch import Batch, Origin, Suggestion
+from deeplo.formats.batches.batch import MARK, Batch, Origin, Suggestion
 from deeplo.formats.batches.conllu import conllu_origin, read_conllu_batch, write_conllu_batch
 from deeplo.formats.batches.table import read_table_batch, write_csv_batch, write_sheet_batch
+from deeplo.formats.batches.treebank import has_check_marks, read_treebank_batch, write_treebank_batch
 from deeplo.formats.output import output_extension
 from deeplo.formats.sentences.conllu import Field
 from deeplo.formats.text_file import TextFile
 from deeplo.tasks import task_named
 from deeplo.tasks.normalization.word_pairs import is_conllu
 from deeplo.tasks.tagging.task import Tagging
+from deeplo.tasks.treebank.task import Treebank
 
 
 def has_batches(task: Task) -> bool:
@@ -24,7 +26,8 @@ def has_batches(task: Task) -> bool:
 def require_batches(task: Task, path: Path) -> None:
     if not has_batches(task):
         raise InputError(f"There are no batches for task={task.name}. Use `deeplo predict`, and correct its output.")
-    output_extension(path, (".xlsx", ".csv", *[".conllu"] * (task.kind in ("tagging", "transduction"))), default="")
+    has_conllu = task.kind in ("tagging", "transduction", "treebank")
+    output_extension(path, (".xlsx", ".csv", *[".conllu"] * has_conllu), default="")
 
 
 def write_batch(
@@ -36,15 +39,21 @@ def write_batch(
         write_sheet_batch(path, suggestions, origin, choices)
     elif extension == ".csv":
         write_csv_batch(path, suggestions, origin, delimiter)
+    elif origin.task == Treebank.name:
+        write_treebank_batch(path, suggestions, origin)
     else:
         write_conllu_batch(path, suggestions, origin, _field(origin))
 
 
-def read_batch(path: Path, encoding: str | None = None) -> Batch:
+def read_batch(path: Path, encoding: str | None = None, may_be_treebank: bool = False) -> Batch:
+    """With `may_be_treebank`, CoNLL-U that is no batch is taken for a corrected treebank, all of it checked."""
     if not is_conllu(path, ReadOptions(encoding=encoding)):
         return read_table_batch(path, encoding)
     file = TextFile(path, encoding)
-    origin = conllu_origin(file)
+    if may_be_treebank and not any(MARK in line or "Id=k" in line for _, line in file.lines()):
+        return read_treebank_batch(file, Origin(Treebank.name, (), "", {}, ()), not has_check_marks(file))
+    if (origin := conllu_origin(file)).task == Treebank.name:
+        return read_treebank_batch(file, origin)
     return read_conllu_batch(file, origin, _field(origin))
 
 

@@ -10,6 +10,7 @@ from deeplo.formats.batches.batch import key_of
 from deeplo.formats.documents import table_document
 from deeplo.formats.documents.conllu_view import ConlluView
 from deeplo.formats.documents.table_view import TableView, Unit
+from deeplo.formats.documents.treebank_view import TreebankView
 from deeplo.formats.documents.view import Extras, FileView
 from deeplo.formats.sentences.conllu import EMPTY, Field, conllu_block
 from deeplo.formats.sentences.sentence import Sentence
@@ -28,10 +29,13 @@ from deeplo.tasks.normalization.word_pairs import HEADERS, is_conllu, word_table
 from deeplo.tasks.tagging.reading import LabelPlace, SentenceFile, open_sentences
 from deeplo.tasks.tagging.rows import document_of
 from deeplo.tasks.tagging.task import Tagging
+from deeplo.tasks.treebank.task import Treebank
 
 
 def labelled_view(task: Task, path: Path, options: ReadOptions, file_format: object) -> FileView | None:
     """The view of a file that the task read as `file_format`, or None if labels cannot be written into it."""
+    if isinstance(task, Treebank):
+        return TreebankView(TextFile(path, options.encoding))
     if isinstance(task, Tagging):
         file = labelled_sentences(task, path, options)
         if file.field is not None:
@@ -55,7 +59,7 @@ def labelled_sentences(task: Tagging, path: Path, options: ReadOptions) -> Sente
 def pool_extras(task: Task, path: Path, options: ReadOptions, keys: Container[str]) -> dict[str, Extras]:
     """The rest of the examples with these keys, in a file that is read without labels. Of copies, the first counts."""
     found: dict[str, Extras] = {}
-    if isinstance(task, Tagging):
+    if isinstance(task, Tagging | Treebank):
         file = open_sentences(path, options, None, task.segmenter)
         sentences = [
             sentence for sentence in file.sentences if sentence.words and key_of(tuple(sentence.words)) in keys

@@ -62,7 +62,9 @@ def details(name: str, runs: Sequence[FinishedRun]) -> Details:
 
 def _shown(examples: Sequence[dict[str, Any]], layer: str, label_type: LabelType) -> Iterator[dict[str, Any]]:
     """Yield the examples that have `layer`, if one is named, with its labels as text. Spans are rewritten as BIO."""
-    for example in (example for example in examples if not layer or layer in example["gold"]):
+    for example in (
+        example for example in examples if not layer or layer in example["gold"].keys() & example["layers"]
+    ):
         shown = example | (example["layers"][layer] if layer else {})
         for side in ("gold", "prediction"):
             cells = label_type.show(label_type.from_json(example[side][layer] if layer else example[side]))

@@ -38,8 +38,8 @@ def layer_examples(examples: Iterable[Example], layer: str) -> list[Example]:
 class Layers(LabelType):
     """Passes each layer of a `LayeredLabel` to that layer's type. Predictions come from `layered`.
 
-    A layer that the gold label lacks is not scored; a model must predict all the others. Metrics are named
-    `LAYER_METRIC`, and the rows of the label table `LAYER/NAME`.
+    A layer that the gold label or the prediction lacks is not scored. Metrics are named `LAYER_METRIC`, and the rows
+    of the label table `LAYER/NAME`.
     """
 
     name = "layers"
@@ -54,8 +54,8 @@ class Layers(LabelType):
     def columns(self) -> tuple[str, ...]:
         return tuple(f"label: {name}" for name in self.types)
 
-    def _each(self, label: Mapping[str, Any]) -> Iterator[tuple[str, LabelType]]:
-        return ((name, own) for name, own in self.types.items() if name in label)
+    def _each(self, *labels: Mapping[str, Any]) -> Iterator[tuple[str, LabelType]]:
+        return ((name, own) for name, own in self.types.items() if all(name in label for label in labels))
 
     def to_json(self, label: Label) -> Any:
         return {name: own.to_json(label[name]) for name, own in self._each(label)}
@@ -83,10 +83,10 @@ class Layers(LabelType):
         return (f"{name}/{item}" for name, own in self._each(label) for item in own.names(label[name]))
 
     def matches(self, label: Label, gold: Label) -> list[bool]:
-        return [right for name, own in self._each(gold) for right in own.matches(label[name], gold[name])]
+        return [right for name, own in self._each(label, gold) for right in own.matches(label[name], gold[name])]
 
     def record(self, label: Label, gold: Label) -> Record:
-        records = {name: own.record(label[name], gold[name]) for name, own in self._each(gold)}
+        records = {name: own.record(label[name], gold[name]) for name, own in self._each(label, gold)}
         return {f"{name}/{key}": value for name, record in records.items() for key, value in record.items()}
 
     def score(self, records: Records, weights: Weights = None) -> Scores:
@@ -116,7 +116,7 @@ class Layers(LabelType):
     def fit_calibration(self, predictions: Sequence[Prediction], gold: Sequence[Label]) -> dict[str, Any]:
         parameters = {}
         for name, own in self.types.items():
-            if known := [number for number, label in enumerate(gold) if name in label]:
+            if known := [n for n, label in enumerate(gold) if name in label and name in predictions[n].layers]:
                 layer = [predictions[number].layers[name] for number in known]
                 parameters[name] = own.fit_calibration(layer, [gold[number][name] for number in known])
         return parameters

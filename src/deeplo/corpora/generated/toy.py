@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from deeplo.core.errors import require_at_least
-from deeplo.core.examples import MAIN, Corpus, Example, Text
+from deeplo.core.examples import MAIN, Corpus, Example, Label, Text
 from deeplo.core.images import IMAGE, Image
 from deeplo.core.learner import seeded
 from deeplo.core.needs import NOISY
 from deeplo.core.spans import Span, spans_of
 from deeplo.core.task import Task
+from deeplo.corpora.generated.toy_treebank import toy_layers
 from deeplo.datasets.dataset import Dataset
 from deeplo.datasets.toy_language import TOPICS, Token, ToyLanguage, Utterance, glossed, old_spelling
 from deeplo.tasks.glossing.task import Glossing
@@ -27,7 +28,8 @@ def _words(utterance: Utterance) -> tuple[str, ...]:
     return tuple(token.word for token in utterance.tokens)
 
 
-_INPUTS_AND_LABELS: dict[str, Callable[[Utterance], list[tuple[Text, Text]]]] = {
+_INPUTS_AND_LABELS: dict[str, Callable[[Utterance], list[tuple[Text, Label]]]] = {
+    "treebank": lambda utterance: [(_words(utterance), toy_layers(utterance))],
     "pos": lambda utterance: [(_words(utterance), tuple(token.pos for token in utterance.tokens))],
     "ner": lambda utterance: [(_words(utterance), tuple(token.entity for token in utterance.tokens))],
     "classification": lambda utterance: [(" ".join(_words(utterance)), utterance.topic)],
@@ -104,9 +106,11 @@ class Toy(Dataset):
         """Train, with a fifth of its labels, or of its tags, replaced by those of a random example."""
         train, rng = self.built_in(task)["train"].examples, seeded(0, "noise")
 
-        def noisy(label: Text) -> Text:
+        def noisy(label: Label) -> Label:
             if isinstance(label, str):
                 return rng.choice(train).label if rng.random() < _NOISE else label
+            if task.kind == "treebank":  # whose labels fit only their own sentences
+                return label
             return tuple(rng.choice(rng.choice(train).label) if rng.random() < _NOISE else tag for tag in label)
 
         return Corpus(tuple(replace(example, labels={MAIN: noisy(example.label)}) for example in train))

@@ -70,7 +70,7 @@ class Treebank(Dataset):
         return None
 
     def tasks(self) -> Sequence[str]:
-        return ("pos",)
+        return ("pos", "treebank")
 
     def pins(self) -> Sequence[Pin]:
         treebank = self._treebank()

@@ -42,7 +42,7 @@ class Active:
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
         refusal = wrong_kind(
-            task, "tagging", "classification", "transduction", "translation", "glossing", sees_focus=True
+            task, "tagging", "classification", "transduction", "translation", "glossing", "treebank", sees_focus=True
         )
         offers = refusal or self.inner.check(task, have)
         if isinstance(offers, Refusal):

@@ -5,14 +5,13 @@ from pathlib import Path
 
 from deeplo.core.errors import Notice
 from deeplo.core.spans import is_span_tag
+from deeplo.core.universal import UNIVERSAL_TAGS
 from deeplo.formats.sentences.conllu import COLUMNS, EMPTY, Field, word_rows
 from deeplo.formats.sentences.sentence import Sentence
 from deeplo.formats.tables.row import Column
 from deeplo.tasks.tagging.task import Tagging
 
-UNIVERSAL_TAGS = frozenset(
-    "ADJ ADP ADV AUX CCONJ CONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()  # noqa: SIM905
-)
+_UNIVERSAL = frozenset([*UNIVERSAL_TAGS, "CONJ"])  # version 1 had CONJ for CCONJ
 _HEADERS = (
     *("upos", "pos", "postag", "postags", "partofspeech", "wordclass"),
     *("tag", "tags", "label", "labels", "xpos", "prediction"),
@@ -30,7 +29,7 @@ class PartsOfSpeech(Tagging):
 
     def choose_columns(self, columns: Sequence[Column], words: Column | None) -> Sequence[Column]:
         named = [column for header in _HEADERS for column in columns if column.header == header]
-        universal = [column for column in columns if (tags := {*column.cells} - {"", EMPTY}) and tags <= UNIVERSAL_TAGS]
+        universal = [column for column in columns if (tags := {*column.cells} - {"", EMPTY}) and tags <= _UNIVERSAL]
         if named or universal or words is None:
             return (named or universal)[:1]
         if len(columns) == 1:
@@ -46,7 +45,7 @@ class PartsOfSpeech(Tagging):
                 is_missing = tags == {EMPTY} or all(cells[_UPOS] == EMPTY for cells in word_rows(sentence))
                 is_missing &= set(sentence.tags) == {EMPTY}
             else:
-                is_missing = field is not None or set(sentence.tags) == {EMPTY} or tags - {EMPTY, ""} <= UNIVERSAL_TAGS
+                is_missing = field is not None or set(sentence.tags) == {EMPTY} or tags - {EMPTY, ""} <= _UNIVERSAL
             if is_missing:
                 sentence.tags = ["" if tag == EMPTY else tag for tag in sentence.tags]
         return []

@@ -1,0 +1,6 @@
+# Five small treebanks of Universal Dependencies 2.5, by dataset.language
+defaults:
+  - files
+
+_target_: deeplo.corpora.tagging.small_treebanks.SmallTreebanks
+language: kazakh  # or buryat, kurmanji, lithuanian or tamil

@@ -1,0 +1,1 @@
+"""Treebanks: lemmas, tags, features and dependency trees, learnt together."""
