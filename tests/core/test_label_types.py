@@ -1,7 +1,9 @@
+import ast
 import doctest
 import importlib
 import json
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -92,6 +94,20 @@ def test_built_in_classes_are_found_under_their_own_names_and_cannot_be_replaced
         assert getattr(registry[name], registry.attribute) == name
         with pytest.raises(ValueError, match="built-in"):
             registry.add(registry[name])
+
+
+@pytest.mark.parametrize("registry", [LABEL_TYPES, TASKS, MODELS], ids=lambda registry: registry.package)
+def test_the_search_of_the_source_finds_each_name_that_pythons_parser_does_and_finds_it_once(registry):
+    files = Path(importlib.import_module(registry.package).__file__).parent.rglob("*.py")
+    classes = (node for file in files for node in ast.parse(file.read_bytes()).body if isinstance(node, ast.ClassDef))
+    assigned = [
+        line.value
+        for node in classes
+        for line in node.body
+        if isinstance(line, ast.Assign | ast.AnnAssign) and line.value
+        if ast.unparse(line).split()[0].rstrip(":") == registry.attribute
+    ]
+    assert sorted(map(ast.literal_eval, assigned)) == sorted(registry.built_in)
 
 
 @pytest.mark.parametrize("module", ["core.examples", "core.task", "core.model", "models.kinds"])

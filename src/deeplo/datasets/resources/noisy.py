@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from deeplo.core.errors import InputError, Notice, amount, quoted
-from deeplo.core.examples import MAIN, Corpus, Example, Text
+from deeplo.core.examples import MAIN, Corpus, Example, Label, Text
 from deeplo.core.learner import Data, Offers, Target
 from deeplo.core.needs import GAZETTEER, NOISY
 from deeplo.core.spans import OUTSIDE
@@ -128,7 +128,7 @@ def load_noisy(dataset: Dataset, task: Task) -> NoisySource:
             message = f"None of its labels ({', '.join(sorted(counts)[:8])}) is in train. Use those of train."
             raise InputError(message, settings.noisy)
         if any(label != name for label, name in names.items()):
-            ready = _renamed(ready, names, task.has_spans)
+            ready = _renamed(ready, names, task)
         notices += [
             *corpus.notices,
             *_uncovered(known.difference(names.values()), "No noisy example has", settings.noisy),
@@ -167,14 +167,12 @@ def _named(name: str, known: Collection[str]) -> str | None:
     return name if name in known else next((each for each in sorted(known) if each.casefold() == name.casefold()), None)
 
 
-def _renamed(examples: Sequence[Example], names: Mapping[str, str | None], has_spans: bool) -> list[Example]:
-    def renamed(label: Text) -> Text | None:
-        if isinstance(label, str):
-            return names[label]
-        if has_spans:
+def _renamed(examples: Sequence[Example], names: Mapping[str, str | None], task: Task) -> list[Example]:
+    def renamed(label: Label) -> Label:
+        if task.has_spans:
             return tuple(tag[:2] + name if (name := names.get(tag[2:])) else OUTSIDE for tag in label)
-        tags = tuple(name for tag in label if (name := names[tag]))
-        return tags if len(tags) == len(label) else None
+        parts = [names[part] for part in task.label_type.parts(label)]
+        return task.label_type.join(parts) if all(parts) else None
 
     return [replace(each, labels={MAIN: label}) for each in examples if (label := renamed(each.label)) is not None]
 

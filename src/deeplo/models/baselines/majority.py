@@ -25,13 +25,12 @@ class Majority:
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
         overall: Counter[str] = Counter()
         by_word: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        label_type = data.main.task.label_type
         for example in data.main.train:
-            if isinstance(example.label, str):
-                overall[example.label] += 1
-                continue
-            overall.update(example.label)
-            for word, tag in zip(example.input, example.label, strict=True):
-                by_word[word][tag] += 1
+            overall.update(label_type.parts(example.label))
+            if label_type.per_token:
+                for word, tag in zip(example.input, example.label, strict=True):
+                    by_word[word][tag] += 1
         return Fit(MajorityModel(overall, by_word))
 
 

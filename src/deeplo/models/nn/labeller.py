@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from deeplo.core.examples import Example, Prediction, Text
+from deeplo.core.examples import Example, Label, Prediction
 from deeplo.core.spans import as_inside
 from deeplo.models.nn.layers.heads import HEADS, Head
 from deeplo.models.nn.layers.padding import length_mask, padded
@@ -39,10 +39,10 @@ class Labeller(StoredNetwork):
     def label_numbers(self, examples: Sequence[Example], target: str) -> Tensor:
         return padded([self.numbers_of(example.labels[target]) for example in examples])
 
-    def numbers_of(self, label: Text) -> list[int]:
+    def numbers_of(self, label: Label) -> list[int]:
         """Return a label's class numbers. If the network has no class for a B- tag, the I- tag's is used."""
         numbers = self._label_numbers
-        tags = [label] if isinstance(label, str) else label
+        tags = label if self.spec["per_token"] else [label]
         return [numbers[tag] if tag in numbers else numbers[as_inside(tag)] for tag in tags]
 
     def penalty(self) -> Tensor | float:

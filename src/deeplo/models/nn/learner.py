@@ -116,7 +116,6 @@ def labeller_offers(*parts: str, head: str = "softmax") -> Offers:
 
 def labeller_spec(data: Data, target: str, head: str, earlier: Mapping[str, Any]) -> dict[str, Any]:
     """Return the entries that every `Labeller` has in its spec."""
-    per_token = data.targets[target].task.kind == "tagging"
-    labels = [example.labels[target] for example in data.targets[target].train]
-    flat = (each for label in labels for each in ([label] if isinstance(label, str) else label))
-    return {"head": head, "per_token": per_token, "labels": extended(earlier.get("labels", []), flat)}
+    label_type, train = data.targets[target].task.label_type, data.targets[target].train
+    names = (part for example in train for part in label_type.parts(example.labels[target]))
+    return {"head": head, "per_token": label_type.per_token, "labels": extended(earlier.get("labels", []), names)}
