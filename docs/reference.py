@@ -8,6 +8,10 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+import yaml
+
+from deeplo.config.config_files import DEFAULT, with_defaults
+
 CONF = Path(__file__).parents[1] / "conf"
 GENERATED = "<!-- All that follows is generated from conf/ by reference.py. -->"
 _SETTING = re.compile(r"(?P<indent> *)(?P<key>\w+):(?P<default>.*?)(?:  # (?P<meaning>.*))?")
@@ -32,14 +36,18 @@ def with_tables(page: str) -> str:
 
 def settings(path: Path) -> Iterator[tuple[str, str, str]]:
     """The key, default and meaning of each setting that has a comment, and of each nested choice."""
-    block = ""
-    for line in path.read_text("utf-8").splitlines():
+    block, text = "", path.read_text("utf-8")
+    values = with_defaults(yaml.safe_load(text))
+    for line in text.splitlines():
         if choice := _NESTED_CHOICE.fullmatch(line):
             yield choice["key"], f"`{choice['default']}`", _NESTED_MEANINGS[choice["group"]]
         elif setting := _SETTING.fullmatch(line):
             key, default = setting["key"], setting["default"].strip()
             if not setting["indent"]:
                 block = "" if default or key == "task" else f"{key}."
+            if default == DEFAULT:
+                value = values[block[:-1] or "task"][key] if setting["indent"] else values[key]
+                default = yaml.safe_dump([value], default_flow_style=True)[1:-2]
             if setting["meaning"] and default:
                 yield block + key, "Needed" if default == "???" else f"`{default}`", _linked(setting["meaning"])
 

@@ -5,6 +5,6 @@ defaults:
 
 _target_: deeplo.corpora.tagging.conll2003.Conll2003
 folder: null  # your copy
-places: 1.0  # the share of the list of places that is kept
+places: ${default:}  # the share of the list of places that is kept
 gazetteer_rules:
   priority: [LOC, PER, ORG]

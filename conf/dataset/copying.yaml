@@ -3,7 +3,7 @@ defaults:
   - files
 
 _target_: deeplo.corpora.generated.long_memory.CopyingSequences
-sequences: 100000  # and a tenth as many each for dev and test
-lag: 100  # steps between the symbols and their repetition
-symbols: 10  # how many are to be repeated
+sequences: ${default:}  # and a tenth as many each for dev and test
+lag: ${default:}  # steps between the symbols and their repetition
+symbols: ${default:}  # how many are to be repeated
 variable: null  # length or lag: drawn for each sequence, from 1 up to its setting

@@ -3,4 +3,4 @@ defaults:
   - files
 
 _target_: deeplo.corpora.normalization.english_spelling.EnglishSpelling
-variety: early_modern  # or tweets, or learners
+variety: ${default:}  # or tweets, or learners

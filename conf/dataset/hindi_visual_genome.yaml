@@ -3,4 +3,4 @@ defaults:
   - files
 
 _target_: deeplo.corpora.translation.hindi_captions.HindiVisualGenome
-training: real  # or general: pairs from other domains; or monolingual: those, and the captions' English alone
+training: ${default:}  # or general: pairs from other domains; or monolingual: those, and the captions' English alone

@@ -3,4 +3,4 @@ defaults:
   - files
 
 _target_: deeplo.corpora.language_modelling.japanese.Japanese
-domain: news  # or web; other_news and not_news are separate text, for learning vectors
+domain: ${default:}  # or web; other_news and not_news are separate text, for learning vectors

@@ -3,5 +3,5 @@ defaults:
   - files
 
 _target_: deeplo.corpora.classification.mnist.PermutedMnist
-side: 28  # or 14 or 7, for shorter sequences
-stand_in: true  # splits the 10,000 test digits; false downloads the 60,000 others too
+side: ${default:}  # or 14 or 7, for shorter sequences
+stand_in: ${default:}  # splits the 10,000 test digits; false downloads the 60,000 others too

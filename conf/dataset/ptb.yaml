@@ -3,4 +3,4 @@ defaults:
   - files
 
 _target_: deeplo.corpora.language_modelling.penn_treebank.PennTreebank
-stand_in: true  # trains on the validation file; false downloads the train file too
+stand_in: ${default:}  # trains on the validation file; false downloads the train file too

@@ -3,4 +3,4 @@ defaults:
   - files
 
 _target_: deeplo.corpora.normalization.sigmorphon.Sigmorphon
-examples: 1000  # or 100, or 10000
+examples: ${default:}  # or 100, or 10000

@@ -3,5 +3,5 @@ defaults:
   - files
 
 _target_: deeplo.corpora.glossing.sigmorphon_glossing.SigmorphonGlossing
-language: lez  # git (Gitksan), lez (Lezgi), ntu (Natügu), nyb (Nyangbo) or ddo (Tsez)
-track: open  # with morphemes; closed has only words and translations
+language: ${default:}  # git (Gitksan), lez (Lezgi), ntu (Natügu), nyb (Nyangbo) or ddo (Tsez)
+track: ${default:}  # with morphemes; closed has only words and translations

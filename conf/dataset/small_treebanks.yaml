@@ -3,4 +3,4 @@ defaults:
   - files
 
 _target_: deeplo.corpora.tagging.small_treebanks.SmallTreebanks
-language: kazakh  # or buryat, kurmanji, lithuanian or tamil
+language: ${default:}  # or buryat, kurmanji, lithuanian or tamil

@@ -3,4 +3,4 @@ defaults:
   - files
 
 _target_: deeplo.corpora.generated.toy.Toy
-sentences: 200  # for training, and a quarter as many each for dev and test
+sentences: ${default:}  # for training, and a quarter as many each for dev and test

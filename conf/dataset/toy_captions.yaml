@@ -3,5 +3,5 @@ defaults:
   - files
 
 _target_: deeplo.corpora.generated.toy_captions.ToyCaptions
-sentences: 200  # for training
-training: real  # or general, or monolingual
+sentences: ${default:}  # for training
+training: ${default:}  # or general, or monolingual

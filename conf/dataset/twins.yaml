@@ -4,5 +4,5 @@ defaults:
 
 _target_: deeplo.corpora.language_modelling.twins.Twins
 text: {_target_: deeplo.corpora.language_modelling.wmt_news.WmtNews}
-words: 20000  # rarer ones are unknown
-overlap: 0.01  # the share of them that both halves keep
+words: ${default:}  # rarer ones are unknown
+overlap: ${default:}  # the share of them that both halves keep

@@ -3,4 +3,4 @@ defaults:
   - files
 
 _target_: deeplo.corpora.tagging.ud.Treebank
-stand_in: true  # false downloads the large train files too
+stand_in: ${default:}  # false downloads the large train files too

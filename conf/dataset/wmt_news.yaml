@@ -3,4 +3,4 @@ defaults:
   - files
 
 _target_: deeplo.corpora.language_modelling.wmt_news.WmtNews
-language: english  # or french
+language: ${default:}  # or french

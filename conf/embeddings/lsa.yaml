@@ -1,3 +1,3 @@
 # Latent semantic analysis of your unlabelled text and training inputs
 _target_: deeplo.vectors.learnt.lsa.Lsa
-dimension: 300  # of each vector
+dimension: ${default:}  # of each vector

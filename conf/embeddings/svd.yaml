@@ -1,4 +1,4 @@
 # Learnt in seconds from your unlabelled text and training inputs
 _target_: deeplo.vectors.learnt.svd.Svd
-dimension: 50  # of each vector
-window: 5  # words on each side, in classification; tagging uses the two neighbours
+dimension: ${default:}  # of each vector
+window: ${default:}  # words on each side, in classification; tagging uses the two neighbours

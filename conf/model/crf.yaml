@@ -1,5 +1,5 @@
 # A conditional random field over words, affixes and shapes
 _target_: deeplo.models.tagging.crf.Crf
-c1: 0.0  # the weight of the L1 penalty
-c2: 0.1  # the weight of the L2 penalty
-max_iterations: 100  # of L-BFGS
+c1: ${default:}  # the weight of the L1 penalty
+c2: ${default:}  # the weight of the L2 penalty
+max_iterations: ${default:}  # of L-BFGS

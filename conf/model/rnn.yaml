@@ -1,11 +1,11 @@
 # One recurrent layer over symbols or numbers, for comparing layers as in Miceli Barone 2018
 _target_: deeplo.models.tagging.rnn.Rnn
-hidden_size: 128  # units of each recurrent layer
+hidden_size: ${default:}  # units of each recurrent layer
 recurrence: null  # GRUs or low-rank matrices; see docs/low-rank.md
 schedule:
-  batch_size: 20
-  optimizer: rmsprop
-  learning_rate: 0.001
-  max_epochs: 20
-  patience: 5
+  batch_size: ${default:}
+  optimizer: ${default:}
+  learning_rate: ${default:}
+  max_epochs: ${default:}
+  patience: ${default:}
 trainer: ${trainer}

@@ -4,10 +4,10 @@ defaults:
   - _self_
 
 _target_: deeplo.strategies.active.active.Active
-rounds: 10  # how often labels are asked for
-query_size: 100  # labels a round, in the unit of dataset.size
-query: diverse  # or least_confidence, breaking_ties, entropy, viterbi, random
-length_normalized: true  # false sums a sentence's doubts, and so favours long ones
-retrain: true  # false continues the last round's weights
+rounds: ${default:}  # how often labels are asked for
+query_size: ${default:}  # labels a round, in the unit of dataset.size
+query: ${default:}  # or least_confidence, breaking_ties, entropy, viterbi, random
+length_normalized: ${default:}  # false sums a sentence's doubts, and so favours long ones
+retrain: ${default:}  # false continues the last round's weights
 auxiliary_query: null  # with strategy/inner=multitask, a query for the other columns
-combine: ranks  # or random_task
+combine: ${default:}  # or random_task

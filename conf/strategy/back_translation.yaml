@@ -5,5 +5,5 @@ defaults:
   - _self_
 
 _target_: deeplo.strategies.semi_supervised.back_translation.BackTranslation
-real: true  # also train on the real pairs: train, and dataset.parallel
+real: ${default:}  # also train on the real pairs: train, and dataset.parallel
 size: null  # use only this many sentences, or distinct words, of dataset.target_text

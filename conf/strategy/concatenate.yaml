@@ -6,4 +6,4 @@ defaults:
 
 _target_: deeplo.strategies.vectors.concatenate.Concatenate
 dimension: null  # reduce to this many by SVD
-alpha: [0.1, 0.25, 0.5]  # the weight of the domain vectors; from a list, one value is chosen on the training labels
+alpha: ${default:}  # the weight of the domain vectors; from a list, one value is chosen on the training labels

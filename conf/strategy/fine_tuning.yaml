@@ -4,8 +4,8 @@ defaults:
   - _self_
 
 _target_: deeplo.strategies.vectors.fine_tuning.FineTuning
-window: 5  # words on each side
-batch_size: 100  # in words, each with its contexts
-epochs: 10  # passes over the text
-learning_rate: 0.001  # of skip-gram's updates
+window: ${default:}  # words on each side
+batch_size: ${default:}  # in words, each with its contexts
+epochs: ${default:}  # passes over the text
+learning_rate: ${default:}  # of skip-gram's updates
 texts: null  # tune on only this many unlabelled texts, drawn at random

@@ -4,8 +4,8 @@ defaults:
   - _self_
 
 _target_: deeplo.strategies.semi_supervised.main_eval.MainEval
-rounds: 5  # at most
-patience: 2  # rounds without a gain on dev
+rounds: ${default:}  # at most
+patience: ${default:}  # rounds without a gain on dev
 pool_size: null  # use a random part of the pool, in the unit of dataset.size
-error_rate: 0.05  # the share of accepted labels that may be wrong
-variant: cross_fitted  # or paper: Algorithms 1 and 2 as printed
+error_rate: ${default:}  # the share of accepted labels that may be wrong
+variant: ${default:}  # or paper: Algorithms 1 and 2 as printed

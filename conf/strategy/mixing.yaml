@@ -4,5 +4,5 @@ defaults:
   - _self_
 
 _target_: deeplo.strategies.noisy.mixing.Mixing
-clean: true  # false trains on the noisy labels alone
+clean: ${default:}  # false trains on the noisy labels alone
 noisy_size: null  # in the unit of dataset.size; by default all, unless the model is slow

@@ -6,4 +6,4 @@ defaults:
 task:
   _target_: deeplo.tasks.classification.task.Classification
   positive: null  # the class of positive_f1, auc and average_precision; guessed where there are two
-  primary: macro_f1  # or accuracy: what verdicts and stopping go by
+  primary: ${default:}  # or accuracy: what verdicts and stopping go by

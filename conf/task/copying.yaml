@@ -5,4 +5,4 @@ defaults:
 
 task:
   _target_: deeplo.tasks.tagging.copying.Copying
-  unit: examples  # or tokens: what dataset.size counts
+  unit: ${default:}  # or tokens: what dataset.size counts

@@ -5,4 +5,4 @@ defaults:
 
 task:
   _target_: deeplo.tasks.tagging.pos.PartsOfSpeech
-  unit: tokens  # or examples: what dataset.size and strategy.query_size count
+  unit: ${default:}  # or examples: what dataset.size and strategy.query_size count

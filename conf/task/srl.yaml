@@ -5,4 +5,4 @@ defaults:
 
 task:
   _target_: deeplo.tasks.srl.task.SemanticRoles
-  unit: tokens  # or examples: budgets then count predicates
+  unit: ${default:}  # or examples: budgets then count predicates

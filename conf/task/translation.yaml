@@ -5,5 +5,5 @@ defaults:
 
 task:
   _target_: deeplo.tasks.translation.task.Translation
-  lowercase: false  # both sides, for training and for scoring
-  bleu_tokenizer: auto  # 13a, zh or char, by the script of train's translations; or any of those, none, or intl, which splits off all punctuation
+  lowercase: ${default:}  # both sides, for training and for scoring
+  bleu_tokenizer: ${default:}  # 13a, zh or char, by the script of train's translations; or any of those, none, or intl, which splits off all punctuation

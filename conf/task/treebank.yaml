@@ -5,4 +5,4 @@ defaults:
 
 task:
   _target_: deeplo.tasks.treebank.task.Treebank
-  unit: tokens  # or examples: what dataset.size and the size of a batch count
+  unit: ${default:}  # or examples: what dataset.size and the size of a batch count

@@ -6,12 +6,12 @@ learning_rate: null  # of the optimizer
 min_epochs: null  # before training may stop early
 max_epochs: null  # passes over the training examples, at most
 patience: null  # checks on the stopping examples without a gain
-check_val_every_n_epoch: 1  # how often the stopping examples are scored
+check_val_every_n_epoch: ${default:}  # how often the stopping examples are scored
 limit_train_batches: null  # end each epoch after this many updates
 gradient_clip_val: null  # the largest gradient
-gradient_clip_algorithm: norm  # or value, for each component alone
-rmsprop_epsilon: 1.0e-8  # added to the root mean square of a gradient
-skip_nan_steps: false  # leave out an update whose gradient is not finite, and go on
-accelerator: auto  # a CUDA GPU if there is one, else the CPU
-precision: 32-true  # or, for updates on a GPU, bf16-mixed or 16-mixed
-threads: 1  # fixed, so that a run gives the same result alone and in a sweep
+gradient_clip_algorithm: ${default:}  # or value, for each component alone
+rmsprop_epsilon: ${default:}  # added to the root mean square of a gradient
+skip_nan_steps: ${default:}  # leave out an update whose gradient is not finite, and go on
+accelerator: ${default:}  # a CUDA GPU if there is one, else the CPU
+precision: ${default:}  # or, for updates on a GPU, bf16-mixed or 16-mixed
+threads: ${default:}  # fixed, so that a run gives the same result alone and in a sweep

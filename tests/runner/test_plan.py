@@ -1,3 +1,4 @@
+import inspect
 import shutil
 from pathlib import Path
 
@@ -5,6 +6,7 @@ import pytest
 from omegaconf import OmegaConf
 
 from deeplo import InputError
+from deeplo.config.build import locate
 from deeplo.config.compose import Configs
 from deeplo.runner.plan import compose_all, make_plan, split_overrides
 
@@ -20,6 +22,15 @@ def composed(*arguments):
     return [each.config for _, each in compose_all(split_overrides(arguments, True, CONFIGS)[0], CONFIGS)]
 
 
+def class_default(_node_):
+    block = _node_._get_parent()
+    if "_target_" in block:
+        value = inspect.signature(locate(block._target_)).parameters[_node_._key()].default
+    else:
+        value = getattr(class_default(block), _node_._key())
+    return list(value) if isinstance(value, tuple) else value
+
+
 @pytest.mark.parametrize(
     "arguments",
     [
@@ -30,6 +41,7 @@ def composed(*arguments):
     ],
 )
 def test_configs_equal_hydras_own(arguments):
+    OmegaConf.register_new_resolver("default", class_default, replace=True)
     expected = OmegaConf.masked_copy(
         config := CONFIGS.load("config", arguments.split()), [k for k in config if k != "hydra"]
     )

@@ -1,13 +1,14 @@
-"""The YAML files that a choice of groups selects, merged.
+"""Merges the YAML files that a choice of groups selects.
 
 Hydra says which files and in what order. Its own merging, with its own config, takes a tenth of a second each time.
 """
 
 import copy
 import functools
+import inspect
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, cast
+from typing import Any
 
 import yaml
 from hydra._internal.config_repository import CachingConfigRepository, IConfigRepository
@@ -17,9 +18,11 @@ from hydra.errors import HydraException
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
+from deeplo.config.build import TARGET, locate
 from deeplo.core.errors import InputError
 
 Tree = dict[str, Any]
+DEFAULT = "${default:}"
 
 
 class ConfigFiles:
@@ -30,7 +33,7 @@ class ConfigFiles:
         self._override = functools.cache(OverridesParser.create().parse_override)
 
     def merged(self, selected: Sequence[tuple[str, str]]) -> tuple[Tree, dict[str, str]]:
-        """The config, unresolved, and the option that it has in each group."""
+        """Return the config, with its references unresolved, and the option that it has in each group."""
         tree: Tree = {}
         with hydra_errors():
             overrides = [self._override(f"{group}='{option}'") for group, option in selected]
@@ -49,7 +52,24 @@ class ConfigFiles:
         assert loaded is not None
         if not isinstance(content := OmegaConf.to_container(loaded.config), dict):
             raise ValueError(f"{path} holds a list, and must hold keys.")
-        return cast(Tree, {key: value for key, value in content.items() if key != "defaults"})
+        return with_defaults({key: value for key, value in content.items() if key != "defaults"})
+
+
+def with_defaults(node: Any, target: str | None = None, names: tuple[str, ...] = ()) -> Any:
+    """Replace each `DEFAULT` in one file's content by the default in the constructor of the nearest `_target_`.
+
+    `names` are the keys that lead from that target's block to the node.
+    """
+    if isinstance(node, dict):
+        target, names = (node[TARGET], ()) if TARGET in node else (target, names)
+        return {key: with_defaults(child, target, (*names, key)) for key, child in node.items()}
+    if node != DEFAULT:
+        return node
+    parameter = inspect.signature(locate(target)).parameters.get(names[0]) if target else None
+    if parameter is None or parameter.default is parameter.empty:
+        raise InputError(f"{'.'.join(names)} is {DEFAULT}, but its file names no {TARGET} with a default for it.")
+    value = functools.reduce(getattr, names[1:], parameter.default)
+    return list(value) if isinstance(value, tuple) else value
 
 
 def _merge(tree: Tree, other: Tree) -> None:

@@ -38,7 +38,7 @@ class NoisyLabels(Resource):
 
     noisy: Path | None = None
     gazetteers: Path | None = None
-    gazetteer_rules: MatchRules = field(default_factory=MatchRules)
+    gazetteer_rules: MatchRules = field(default=MatchRules())
 
     def _has_labels(self, dataset: Dataset) -> bool:
         return bool(self.noisy) or NOISY in dataset.built_in_resources()
