@@ -51,6 +51,8 @@ COVERING = """
     language_modelling log_bilinear synchronous
     language_modelling lstm supervised
     language_modelling ngram supervised
+    multilabel pretrained supervised
+    multilabel tfidf active
     ner crf transfer
     ner gazetteer supervised
     ner window_bilstm multitask

@@ -21,6 +21,7 @@ _PUBLIC = {
     "deeplo.core.labels.base": ("LabelType",),
     "deeplo.core.labels.layers": ("LayeredLabel", "Layers", "layer_examples", "layered"),
     "deeplo.core.labels.tokens": ("Spans", "Strings", "Tags"),
+    "deeplo.core.labels.sets": ("LabelSet",),
     "deeplo.core.labels.whole": ("Class", "Number", "String"),
     "deeplo.core.model": ("Model",),
     "deeplo.core.task": ("Annotated", "Task"),

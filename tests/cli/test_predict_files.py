@@ -1,5 +1,6 @@
 """`predict` keeps the user's file, and never replaces their work."""
 
+import csv
 import datetime
 import json
 import os
@@ -94,7 +95,7 @@ def test_a_csv_keeps_its_title_blank_rows_mark_and_line_ends(predict, write):
     write("in.csv", '\ufeffSurvey\r\n\r\nid;body;sum\r\n007;"good";-1,5\r\n\r\n8;=1+1;2\r\n')
     assert predict().json["counts"] == {"examples": 2}
     lines = Path("out.csv").read_bytes().decode().split("\r\n")
-    assert [line.rpartition(";0,")[0] or line for line in lines] == [
+    assert [line.partition(";0,")[0].partition(";probability_")[0] for line in lines] == [
         *("\ufeffSurvey", "", "id;body;sum;prediction;confidence", '007;"good";-1,5;pos', "", "8;'=1+1;2;pos", "")
     ]
 
@@ -129,7 +130,8 @@ def test_a_workbook_comes_back_with_columns_added(deeplo, request, model, rows, 
     assert ran.status == 0, ran.err
     book = openpyxl.load_workbook("out.xlsx")
     title, _, header, row = book.active.values
-    assert (title[0], header[-2:], list(row[:-1])) == ("A title", ("prediction", "confidence"), [*rows[1], *added])
+    end = header.index("confidence")
+    assert (title[0], header[end - 1], list(row[:end])) == ("A title", "prediction", [*rows[1], *added])
     assert book["Notes"]["A1"].value == "=1+1"
 
 
@@ -207,3 +209,20 @@ def test_a_dataframe_gives_its_text_column_and_a_missing_value_is_named(classifi
         with pytest.raises(package.InputError) as raised:
             model.predict(pd.Series(["good", missing], dtype=object))
         assert raised.value.line == 2
+
+
+def test_the_sheet_comes_back_with_probabilities_and_the_source_of_each_label(deeplo, predict, write):
+    write("in.csv", "body,mine,reply\ngood soup,NEG,1\ngood bread,,0\n")
+    predict()
+    own, guessed = csv.DictReader(Path("out.csv").read_text().splitlines())
+    assert [own[name] for name in ("mine", "prediction", "final_label", "label_source")] == [
+        "NEG",
+        "pos",
+        "neg",
+        "user",
+    ]
+    assert (guessed["mine"], guessed["final_label"], guessed["label_source"]) == ("", "pos", "model")
+    assert own["probability_pos"] == own["confidence"]
+    assert float(own["probability_neg"]) == pytest.approx(1 - float(own["confidence"]), abs=1e-5)
+    # The model's answers must never pass for the user's labels.
+    assert deeplo("inspect", "task=classification", "dataset.train=out.csv", "--json").status == 2

@@ -139,13 +139,15 @@ def _check_well_formed(
     _expect(len(predictions) == len(inputs), "predict must give one prediction for each example")
     for example, prediction in zip(inputs, predictions, strict=True):
         positions = (len(example.input),) if task.kind in ("tagging", "glossing", "treebank") else ()
+        is_set = task.kind == "multilabel"
         for own in prediction.layers.values() or [prediction]:
-            _expect(np.shape(own.label) == positions, "a label is a tag for each word in tagging, else a string")
+            is_shaped = isinstance(own.label, tuple) if is_set else np.shape(own.label) == positions
+            _expect(is_shaped, "a label is a tag for each word in tagging, a tuple in multilabel, else a string")
             _expect(0 <= own.confidence <= 1, "a confidence is not a probability")
             if offers.probabilities:
                 table = np.asarray(own.probabilities)
                 _expect(table.shape == (*positions, len(own.classes)), "probabilities need a column for each class")
-                _expect(np.allclose(table.sum(-1), 1, atol=_TOLERANCE), "probabilities do not sum to 1")
+                _expect(is_set or np.allclose(table.sum(-1), 1, atol=_TOLERANCE), "probabilities do not sum to 1")
     scores = task.score(Records(task.records(gold, predictions[: len(gold)])))
     _expect(scores[task.primary] is not None, "the predictions cannot be scored")
 

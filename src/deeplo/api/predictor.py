@@ -77,8 +77,9 @@ class Predictor:
         if options.text_column not in (None, self.text_column):
             require_column(source, options, "text_column")
         if options.label_column in (None, self.label_column):
-            options = replace(options, label_column=self._conllu_field(options.label_column) if writes_conllu else None)
-        elif not writes_conllu:
+            own = self.label_column if self.task.kind in ("classification", "multilabel") else None
+            options = replace(options, label_column=self._conllu_field(options.label_column) if writes_conllu else own)
+        elif not writes_conllu and self.task.kind != "multilabel":  # whose key may name several columns
             require_column(source, options, "label_column")
         if options.tokenize == "auto":
             options = replace(options, tokenize=self.tokenize)

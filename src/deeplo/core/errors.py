@@ -67,6 +67,10 @@ class InputError(Exception):
         return cls(f"{error.strerror or error}. {advice}", error.filename or place)
 
 
+class NoLabelsError(InputError):
+    """A labelled file has no label yet. That stops training, but not labelling."""
+
+
 def require(condition: object, message: str, key: str | None = None) -> None:
     if not condition:
         raise InputError(message, key=key)

@@ -27,6 +27,15 @@ class Annotated(NamedTuple):
     notices: Sequence[Notice]
 
 
+class Suspect(NamedTuple):
+    """A labelled example, and how likely each part of its label is to be wrong. `reason` is shown to the user."""
+
+    example: Example
+    prediction: Prediction
+    suspicion: Sequence[float]
+    reason: str = ""
+
+
 @dataclass(frozen=True)
 class Task(ABC):
     """What the examples and labels of a problem are, how its files are read and written, and how it is scored.
@@ -92,6 +101,11 @@ class Task(ABC):
         """Return every metric, `primary` first. An undefined metric is None."""
         scores = self.label_type.score(records, weights)
         return {self.primary: scores[self.primary]} | scores
+
+    def suspects(self, examples: Sequence[Example], predictions: Sequence[Prediction]) -> Iterable[Suspect]:
+        """Judge each example's label for `review`, given a prediction from a model that did not see the example."""
+        for example, prediction in zip(examples, predictions, strict=True):
+            yield Suspect(example, prediction, self.label_type.suspicion(prediction, example.label).tolist())
 
     def label_counts(self, examples: Iterable[Example]) -> Counter[str]:
         """How often each label occurs. Empty where labels are not a closed set."""

@@ -9,7 +9,7 @@ from deeplo.core.task import Task
 from deeplo.formats.batches.batch import key_of
 from deeplo.formats.documents import table_document
 from deeplo.formats.documents.conllu_view import ConlluView
-from deeplo.formats.documents.table_view import TableView, Unit
+from deeplo.formats.documents.table_view import LabelCells, TableView, Unit
 from deeplo.formats.documents.treebank_view import TreebankView
 from deeplo.formats.documents.view import Extras, FileView
 from deeplo.formats.sentences.conllu import EMPTY, Field, conllu_block
@@ -21,6 +21,7 @@ from deeplo.formats.tables.row import Row
 from deeplo.formats.tables.table import TABLE_FORMATS
 from deeplo.formats.text_file import TextFile
 from deeplo.tasks.classification.reading import labelled_texts, open_texts
+from deeplo.tasks.classification.set_cells import set_cells
 from deeplo.tasks.glossing.task import Glossing
 from deeplo.tasks.glossing.writing import InterlinearView
 from deeplo.tasks.normalization.running_text import open_passages
@@ -43,6 +44,9 @@ def labelled_view(task: Task, path: Path, options: ReadOptions, file_format: obj
         return _sentence_view(file, list(file.sentences), path)
     if task.kind == "classification":
         return _row_view(labelled_texts(path, options)[0], "text") if file_format in TABLE_FORMATS else None
+    if task.kind == "multilabel" and file_format in TABLE_FORMATS:
+        cells = set_cells(path, options)
+        return _row_view(cells.layout, "text", cells.write)
     if isinstance(task, Glossing):
         return InterlinearView(task.open(path, options, labelled=True))
     if task.kind != "transduction":
@@ -75,7 +79,7 @@ def pool_extras(task: Task, path: Path, options: ReadOptions, keys: Container[st
         texts = task.open(path, options, labelled=False)
         extras = InterlinearView(texts).extras()
         return {key: extras[each.line] for each in reversed(texts.records) if (key := key_of(each.words)) in keys}
-    if task.kind not in ("classification", "transduction"):
+    if task.kind not in ("classification", "multilabel", "transduction"):
         return found
     layout = (
         open_passages(path, options, task.marks)[0] if isinstance(task, Normalization) else open_texts(path, options)
@@ -87,9 +91,10 @@ def pool_extras(task: Task, path: Path, options: ReadOptions, keys: Container[st
     return found
 
 
-def _row_view(layout: Layout, unit: Unit) -> TableView:
+def _row_view(layout: Layout, unit: Unit, label_cells: LabelCells | None = None) -> TableView:
     lines = {row.line: [row.line] for row in layout.rows() if row.cells}
-    return TableView(table_document(layout.table), layout.header, (layout.input, layout.label), lines, unit)
+    columns = layout.input, layout.label
+    return TableView(table_document(layout.table), layout.header, columns, lines, unit, label_cells)
 
 
 def _sentence_view(file: SentenceFile, sentences: list[Sentence], path: Path) -> TableView | None:

@@ -69,7 +69,7 @@ def class_key(label: str) -> str:
 def several_labels(labels: Sequence[str], path: Path, line: int, advice: str = "") -> InputError:
     message = f"This text has several labels ({', '.join(map(quoted, labels[:4]))}), and this task takes one a text."
     key = "dataset.exact_labels" if advice else None
-    return InputError(f"{message} Keep one, or give each label a yes/no column of its own.{advice}", path, line, key)
+    return InputError(f"{message} Keep one, or use task=multilabel.{advice}", path, line, key)
 
 
 def require_single_labels(first_lines: Mapping[str, int], path: Path) -> None:

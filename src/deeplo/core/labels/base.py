@@ -142,6 +142,25 @@ class LabelType:
         ranked = np.sort(np.pad(table, ((0, 0), (1, 0))))
         return 1 - (ranked[:, -1] - ranked[:, -2])
 
+    def chances(self, prediction: Prediction, names: Sequence[str]) -> Array:
+        """Return the probability that a whole input has each name, shape [names]. It is 0 for an unknown name."""
+        if prediction.probabilities is None:
+            return np.array([prediction.confidence * (name == prediction.label) for name in names])
+        known = dict(zip(prediction.classes, prediction.probabilities.tolist(), strict=True))
+        return np.array([known.get(name, 0.0) for name in names])
+
+    def suspicion(self, prediction: Prediction, label: Label) -> Array:
+        """Return how likely each part of a given label is to be wrong, shape [parts].
+
+        This is 1 - p(given part), the complement of self-confidence (Northcutt et al. 2021). Without
+        `distributions`, it is the confidence of a prediction that disagrees.
+        """
+        if (found := self.distributions(prediction)) is None:
+            return prediction.confidence * ~np.array(self.matches(prediction.label, label), bool)
+        columns = {name: column for column, name in enumerate(prediction.classes)}
+        rows = zip(found[0], self.parts(label), strict=True)
+        return np.array([1 - row[columns[part]] if part in columns else 1.0 for row, part in rows])
+
     def fit_calibration(self, predictions: Sequence[Prediction], gold: Sequence[Label]) -> dict[str, Any]:
         """Return the parameters of `calibrated`, as JSON, fitted on examples that the model had not seen."""
         parameters = {"temperature": 1.0, "slope": 1.0, "bias": 0.0}

@@ -113,6 +113,12 @@ class Layers(LabelType):
         layers = [own.uncertainty(prediction.layers[name], measure) for name, own in self._each(prediction.layers)]
         return np.max(np.broadcast_arrays(*layers), axis=0)
 
+    def suspicion(self, prediction: Prediction, label: Label) -> Array:
+        """A token is as suspect as its most suspect layer."""
+        both = {name: label[name] for name in prediction.layers if name in label}
+        layers = [own.suspicion(prediction.layers[name], label[name]) for name, own in self._each(both)]
+        return np.max(np.broadcast_arrays(np.zeros(len(self.to_rows(label))), *layers), axis=0)
+
     def fit_calibration(self, predictions: Sequence[Prediction], gold: Sequence[Label]) -> dict[str, Any]:
         parameters = {}
         for name, own in self.types.items():

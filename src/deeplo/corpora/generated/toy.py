@@ -28,11 +28,18 @@ def _words(utterance: Utterance) -> tuple[str, ...]:
     return tuple(token.word for token in utterance.tokens)
 
 
+def _themes(utterance: Utterance) -> tuple[str, ...]:
+    """Its topic, unless that is the first one, and `place` if it has a preposition. So some have no label."""
+    has_place = any(token.pos == "ADP" for token in utterance.tokens)
+    return (*[utterance.topic] * (utterance.topic != TOPICS[0]), *["place"] * has_place)
+
+
 _INPUTS_AND_LABELS: dict[str, Callable[[Utterance], list[tuple[Text, Label]]]] = {
     "treebank": lambda utterance: [(_words(utterance), toy_layers(utterance))],
     "pos": lambda utterance: [(_words(utterance), tuple(token.pos for token in utterance.tokens))],
     "ner": lambda utterance: [(_words(utterance), tuple(token.entity for token in utterance.tokens))],
     "classification": lambda utterance: [(" ".join(_words(utterance)), utterance.topic)],
+    "multilabel": lambda utterance: [(" ".join(_words(utterance)), _themes(utterance))],
     "language_modelling": lambda utterance: [(_words(utterance), _words(utterance))],
     "normalization": lambda utterance: [(old_spelling(word), word) for word in _words(utterance)],
 }
@@ -107,7 +114,7 @@ class Toy(Dataset):
         train, rng = self.built_in(task)["train"].examples, seeded(0, "noise")
 
         def noisy(label: Label) -> Label:
-            if isinstance(label, str):
+            if isinstance(label, str) or task.kind == "multilabel":
                 return rng.choice(train).label if rng.random() < _NOISE else label
             if task.kind == "treebank":  # whose labels fit only their own sentences
                 return label

@@ -1,15 +1,16 @@
 """The examples of a table, which have one row each or a row for each word."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from deeplo.core.examples import Text, parts
 from deeplo.formats.documents.document import Document, Edit, JsonValue, Value, as_text, in_one_cell
 from deeplo.formats.documents.numbering import Numbering
 from deeplo.formats.documents.view import Entry, Extras, View
 from deeplo.formats.sentences.columns import DOCUMENT_START
+from deeplo.formats.tables.column_roles import is_answer
 from deeplo.formats.tables.json_lines import json_text
 from deeplo.formats.tables.row import Row, plain
 from deeplo.formats.tables.table import TABLE_EXTENSIONS
@@ -17,7 +18,8 @@ from deeplo.formats.tables.table_output import write_tabbed
 
 Unit = Literal["text", "word", "token", "sentence"]
 
-_OF_A_MODEL = ("prediction", "confidence", "tokenconfidences")
+LabelCells = Callable[[Any], Mapping[int, Value]]
+"""Turns a label into cells by column, where a label is not written as one cell's text."""
 
 
 class TableView(View):
@@ -33,7 +35,9 @@ class TableView(View):
         columns: tuple[int, int | None],
         lines: Mapping[int, Sequence[int]],
         unit: Unit,
+        label_cells: LabelCells | None = None,
     ) -> None:
+        self._label_cells = label_cells or self._one_cell
         self.document, self.header, self.lines, self.unit = document, header, lines, unit
         self.text, self.label = columns
         self._names = [] if header is None else header.cells
@@ -53,8 +57,8 @@ class TableView(View):
             self.document.write(output, edits, start, [n for n in (self.text, self.label) if n is not None])
 
     def extras(self) -> dict[int, Extras]:
-        named = enumerate(self._names)
-        others = {n: name for n, name in named if n not in (self.text, self.label) and plain(name) not in _OF_A_MODEL}
+        named = ((n, name) for n, name in enumerate(self._names) if n not in (self.text, self.label))
+        others = {n: name for n, name in named if not (is_answer(plain(name)) or plain(name) == "tokenconfidences")}
 
         def cells(line: int) -> dict[str, Value]:
             return {
@@ -116,7 +120,6 @@ class TableView(View):
 
     def _cells(self, entry: Entry, columns: Mapping[str, int]) -> Iterator[dict[int, Value]]:
         """Yield the cells to write in each row of an entry. A new row is as wide as the others."""
-        assert self.label is not None
         example, first = entry.example, min(self.lines)
         pairs: list[tuple[Text, Text]] = [(example.input, example.label)]
         if self.unit == "token":
@@ -134,12 +137,14 @@ class TableView(View):
                     column = columns.get(plain(name) or name, self.text)
                     is_free = line is None or source is entry.typed or self._at(line, column) in ("", None)
                     cells |= {column: value} if is_free and column != self.text else {}
-            cells[self.label] = (
-                self._labels.get(label, label) if isinstance(label, str) else self._list(label, self.label)
-            )
+            cells |= self._label_cells(label)
             if line is None:
                 cells[self.text] = text if isinstance(text, str) else self._list(text, self.text)
             yield cells
+
+    def _one_cell(self, label: Text) -> dict[int, Value]:
+        assert self.label is not None
+        return {self.label: self._labels.get(label, label) if isinstance(label, str) else self._list(label, self.label)}
 
     @cached_property
     def _labels(self) -> dict[str, Value]:

@@ -1,6 +1,7 @@
 """Finds the columns of the inputs and the labels, by ruling columns out. If two are left, that is an error."""
 
 import difflib
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -14,9 +15,14 @@ from deeplo.formats.tables.row import Column, NoSuchColumnError, is_number, is_n
 _STOCK_NAMES = ("text", "input", "label")
 _PREDICTIONS = ("prediction", "newprediction")
 _BOOKKEEPING = (
-    *("id", "confidence", "newconfidence", "annotator", "annotationid", "createdat", "updatedat", "leadtime"),
+    *("id", "annotator", "annotationid", "createdat", "updatedat", "leadtime"),
     *GROUP_HEADERS,
 )
+
+
+def is_answer(header: str) -> bool:
+    """Whether `predict` adds a column with this header, which is in lower-case letters and digits."""
+    return re.fullmatch("(new)*(prediction|confidence|finallabel|labelsource|probability.+)", header) is not None
 
 
 def find_roles(
@@ -34,7 +40,7 @@ def find_roles(
         label = _familiar(others, headers.labels, headers, "label", path)
         label = _or_predictions(label, text, columns, headers, path)
     free = [column for column in columns if column.cells and column is not text and column is not label]
-    free = [column for column in free if column.header not in _BOOKKEEPING]
+    free = [column for column in free if not _is_bookkeeping(column)]
     if not labelled:
         free = _without(free, lambda column: column.header in (*headers.labels, *_PREDICTIONS))
     wanted = (text is None) + (labelled and label is None)
@@ -98,11 +104,13 @@ def _or_predictions(
     if not predictions:
         return label
     predicted = set(predictions[-1].cells)
-    others = [c for c in columns if c.cells and c is not text and c.header not in (*_PREDICTIONS, *_BOOKKEEPING)]
+    others = [c for c in columns if c.cells and c is not text and c.header not in _PREDICTIONS]
+    others = [column for column in others if not _is_bookkeeping(column)]
     alike = [c for c in others if not (_holds_ids(c) or predicted.isdisjoint(c.cells))]
     if text is None and not headers.classes and len(alike) == 1:
         alike = []  # words that the model left as they were
-    return _only([*(c for c in others if c is label or c in alike), *predictions], "label", path)
+    final = [column for column in columns if column.header == "finallabel" and column.cells]
+    return _only([*(c for c in others if c is label or c in alike), *final, *predictions], "label", path)
 
 
 def _texts(columns: Sequence[Column], needs_label: bool) -> Sequence[Column]:
@@ -130,6 +138,10 @@ def _without(columns: Sequence[Column], is_unfit: Callable[[Column], bool], keep
     """Rule out the unfit columns, unless fewer than `keep` would be left."""
     left = [column for column in columns if not is_unfit(column)]
     return left if len(left) >= keep else list(columns)
+
+
+def _is_bookkeeping(column: Column) -> bool:
+    return column.header in _BOOKKEEPING or (is_answer(column.header) and column.header not in _PREDICTIONS)
 
 
 def _recurs(column: Column) -> bool:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from deeplo.core.examples import MAIN, Example, Prediction
+from deeplo.core.labels.sets import set_prediction
 from deeplo.core.learner import Context, Data, Fit, Offers, Refusal, wrong_kind
 from deeplo.core.system.files import read_json, write_json
 from deeplo.core.task import Task
@@ -20,9 +21,13 @@ class Majority:
     """Predicts the most frequent label. In tagging, a word seen in training gets its own most frequent tag."""
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
-        return wrong_kind(task, "tagging", "classification") or Offers(probabilities=True, is_trivial=True)
+        return wrong_kind(task, "tagging", "classification", "multilabel") or Offers(
+            probabilities=True, is_trivial=True
+        )
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
+        if data.main.task.kind == "multilabel":
+            return Fit(FrequentLabels(data.main.task.label_counts(data.main.train), len(data.main.train)))
         overall: Counter[str] = Counter()
         by_word: defaultdict[str, Counter[str]] = defaultdict(Counter)
         label_type = data.main.task.label_type
@@ -63,6 +68,30 @@ class MajorityModel:
 
     def save(self, folder: Path) -> None:
         write_json(folder / "counts.json", {"overall": self.overall, "by_word": self.by_word})
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls(**read_json(folder / "counts.json"))
+
+
+class FrequentLabels:
+    """Gives every text the same set: the commonest labels, as many as have the best micro F1 in training."""
+
+    kind: ClassVar[str] = "frequent_labels"
+
+    def __init__(self, counts: Mapping[str, int], texts: int) -> None:
+        self.counts, self.texts = counts, texts
+
+    def predict(self, examples: Iterable[Example], target: str = MAIN) -> Iterator[Prediction]:
+        names = tuple(sorted(self.counts))
+        shares = np.array([self.counts[name] for name in names]) / self.texts
+        ranked = np.sort(shares)[::-1]
+        f1 = 2 * ranked.cumsum() / (np.arange(1, len(names) + 1) + shares.sum())
+        prediction = set_prediction(names, shares, shares >= (ranked[f1.argmax()] if names else 1))
+        return (prediction for _ in examples)
+
+    def save(self, folder: Path) -> None:
+        write_json(folder / "counts.json", {"counts": self.counts, "texts": self.texts})
 
     @classmethod
     def load(cls, folder: Path) -> Self:

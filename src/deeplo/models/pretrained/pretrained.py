@@ -10,14 +10,16 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, get_args
 from deeplo.core.countdown import Emit
 from deeplo.core.errors import InputError, require, require_at_least
 from deeplo.core.examples import parts
-from deeplo.core.learner import Context, Data, Offers, Refusal, wrong_kind
+from deeplo.core.learner import Context, Data, Fit, Offers, Refusal, wrong_kind
 from deeplo.core.task import Task
 from deeplo.encoders.checkpoint import Checkpoint, hub_name, local_folder
 from deeplo.encoders.usage import Usage, usage_of
+from deeplo.models.multilabel.linear_sets import LinearSets
 from deeplo.models.nn.learner import NetworkLearner, labeller_spec
 from deeplo.training.settings import Schedule
 
 if TYPE_CHECKING:
+    from deeplo.encoders.text_vectors import TextVectors
     from deeplo.models.nn.stored import StoredNetwork
 
 Pooling = Literal["mean", "cls", "max", "lasttoken"]
@@ -25,6 +27,7 @@ Pooling = Literal["mean", "cls", "max", "lasttoken"]
 DEFAULT_ENCODERS = {
     "tagging": "FacebookAI/xlm-roberta-base",
     "classification": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "multilabel": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
 }
 _DEFAULT_REGULARIZATION = {"tagging": 10.0, "classification": 30.0}
 _TAGGING_DEPTH = 2 / 3  # a masked language model's last layers are given over to its own task
@@ -69,6 +72,9 @@ class Pretrained(NetworkLearner):
             object.__setattr__(self, "schedule", self.fine_tune_schedule)
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
+        if task.kind == "multilabel":
+            refusal = Refusal("needs model.fine_tune=false to learn sets of labels")
+            return refusal if self.fine_tune else Offers(probabilities=True, is_slow=True)
         parts = {"encoder": self.fine_tune, "shared": self.shared_size}
         return wrong_kind(task, *DEFAULT_ENCODERS) or Offers(
             probabilities=True,
@@ -77,6 +83,25 @@ class Pretrained(NetworkLearner):
             is_slow=True,
             parts=tuple(name for name, is_there in parts.items() if is_there),
             softmax_head=self.head == "softmax",
+        )
+
+    def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
+        if data.main.task.kind == "multilabel":
+            return Fit(LinearSets.fitted(data.main, context, self.text_vectors(data.main.task, context)))
+        return super().fit(data, context, start)
+
+    def text_vectors(self, task: Task, context: Context) -> TextVectors:
+        """Return the frozen encoder as a function from whole texts to vectors."""
+        from deeplo.encoders.frozen import FrozenEncoder, cached_shape
+        from deeplo.encoders.text_vectors import TextVectors
+
+        checkpoint = self.fetch(task, context.emit)
+        depth, width = cached_shape(checkpoint, context.cache)
+        layer = depth if self.layer is None else self.layer
+        usage = self._usage(checkpoint, pools_own_way=layer == depth)
+        accelerator = self.trainer.accelerator
+        return TextVectors(
+            FrozenEncoder(checkpoint, layer, width, context.cache, context.emit, accelerator, usage), width
         )
 
     def hub_encoder(self, task: Task, has_pictures: bool) -> str | None:

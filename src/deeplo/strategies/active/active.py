@@ -41,9 +41,8 @@ class Active:
         require_at_least(1, rounds=self.rounds, query_size=self.query_size)
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
-        refusal = wrong_kind(
-            task, "tagging", "classification", "transduction", "translation", "glossing", "treebank", sees_focus=True
-        )
+        kinds = ("tagging", "classification", "multilabel", "transduction", "translation", "glossing", "treebank")
+        refusal = wrong_kind(task, *kinds, sees_focus=True)
         offers = refusal or self.inner.check(task, have)
         if isinstance(offers, Refusal):
             return offers

@@ -5,9 +5,10 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from deeplo.core.errors import InputError, nearest_choices, nothing_in, quoted
-from deeplo.core.examples import Example, in_named_group
+from deeplo.core.errors import InputError, NoLabelsError, nearest_choices, nothing_in, quoted
+from deeplo.core.examples import Corpus, Example, in_named_group
 from deeplo.core.read_options import ReadOptions
+from deeplo.core.task import Task
 from deeplo.formats.annotation_tools.classes import accepted_labels, fasttext_table, flattened_tasks, labels_in
 from deeplo.formats.annotation_tools.records import several
 from deeplo.formats.tables.header import Headers, find_header
@@ -40,12 +41,8 @@ _SAMPLE_LINES = 500
 
 def labelled_texts(path: Path, options: ReadOptions, needs_feedback: bool = False) -> tuple[Layout, list[Pair]]:
     """A pair for each row with a text. Its label is empty if it has none."""
-    table, tags = _class_table(path, options, labelled=True)
-    if tags and options.label_column is None:
-        if len(tags) > 1:
-            raise several(tags, "labels", "dataset.label_column", path)
-        options = replace(options, label_column=tags[0])
-    layout = find_layout(accepted_labels(table), options, HEADERS, extras=options.feedback_columns)
+    table, options = class_table(path, options)
+    layout = find_layout(table, options, HEADERS, extras=options.feedback_columns)
     require_feedback(layout, options, always=needs_feedback)
     pairs = []
     for row in layout.rows():
@@ -66,9 +63,35 @@ def labelled_texts(path: Path, options: ReadOptions, needs_feedback: bool = Fals
     if not pairs:
         raise nothing_in(path, "example")
     if not any(pair.label for pair in pairs):
-        message = f"No row has a label in column {layout.facts['label_column']}. Fill some in, or name another column"
-        raise InputError(f"{message} with dataset.label_column.", path, key="dataset.label_column")
+        raise no_labels_yet(layout)
     return layout, pairs
+
+
+def no_labels_yet(layout: Layout) -> NoLabelsError:
+    message = f"No row has a label in column {layout.facts['label_column']}. Fill some in, or name another column"
+    return NoLabelsError(f"{message} with dataset.label_column.", layout.table.path, key="dataset.label_column")
+
+
+def class_table(path: Path, options: ReadOptions) -> tuple[Table, ReadOptions]:
+    """Open a labelled file as a table. The options that come back name the column of Label Studio's choices."""
+    table, tags = _class_table(path, options, labelled=True)
+    if tags and options.label_column is None:
+        if len(tags) > 1:
+            raise several(tags, "labels", "dataset.label_column", path)
+        options = replace(options, label_column=tags[0])
+    return accepted_labels(table), options
+
+
+def unlabelled_texts(task: Task, path: Path, options: ReadOptions, name: str) -> Corpus:
+    layout = open_texts(path, options)
+    require_feedback(layout, options, always=True)
+    examples = tuple(
+        placed(task.example(f"{name}:{number}", pair.input), pair)
+        for number, pair in enumerate((pair for pair in layout.pairs() if pair.input), 1)
+    )
+    if not examples:
+        raise nothing_in(path, "text")
+    return Corpus(examples, layout.facts, tuple(layout.notices))
 
 
 def _class_table(path: Path, options: ReadOptions, labelled: bool) -> tuple[Table, list[str]]:

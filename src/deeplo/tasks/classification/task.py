@@ -1,15 +1,15 @@
 """Text classification: one label for each text."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import tee
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 
 from deeplo.core import limits
-from deeplo.core.errors import InputError, nearest_choices, nothing_in
+from deeplo.core.errors import InputError, nearest_choices
 from deeplo.core.examples import MAIN, Corpus, Example, Prediction, Text, as_string, duplicate_group, nfc
 from deeplo.core.labels.whole import Class
 from deeplo.core.read_options import ReadOptions
@@ -17,8 +17,9 @@ from deeplo.core.records import Record, Records, Scores, Weights
 from deeplo.core.task import Annotated, Predict, Task
 from deeplo.formats.tables.row import plain
 from deeplo.formats.tables.table_output import table_output
-from deeplo.tasks.classification.reading import HEADERS, labelled_texts, open_texts, placed, require_feedback
+from deeplo.tasks.classification.reading import HEADERS, labelled_texts, open_texts, placed, unlabelled_texts
 from deeplo.tasks.classification.scores import accuracy, class_record, class_scores, macro_f1
+from deeplo.tasks.classification.sheet import own_classes, write_sheet
 from deeplo.tasks.labels import (
     class_key,
     merged_classes,
@@ -27,7 +28,6 @@ from deeplo.tasks.labels import (
     require_single_labels,
     unlabelled_notice,
 )
-from deeplo.tasks.prediction_rows import write_predictions
 
 
 @dataclass(frozen=True)
@@ -76,15 +76,7 @@ class Classification(Task):
         return merged_classes(corpora)
 
     def read_unlabelled(self, path: Path, options: ReadOptions, name: str) -> Corpus:
-        layout = open_texts(path, options)
-        require_feedback(layout, options, always=True)
-        examples = tuple(
-            placed(self.example(f"{name}:{number}", pair.input), pair)
-            for number, pair in enumerate((pair for pair in layout.pairs() if pair.input), 1)
-        )
-        if not examples:
-            raise nothing_in(path, "text")
-        return Corpus(examples, layout.facts, tuple(layout.notices))
+        return unlabelled_texts(self, path, options, name)
 
     def write(self, examples: Sequence[Example], path: Path) -> None:
         with table_output(path, ["text", "label"]) as write_row:
@@ -92,11 +84,8 @@ class Classification(Task):
                 write_row([str(example.input), str(example.label)])
 
     def annotate(self, predict: Predict, source: Path, output: Path | None, options: ReadOptions) -> Annotated:
-        layout = open_texts(source, options)
-        to_write, to_label = tee(layout.rows())
-        predictions = self.labelled_by(predict, (self.example("", row.cell(layout.input)) for row in to_label))
-        written = write_predictions(layout, zip(to_write, predictions, strict=True), output)
-        return Annotated({"examples": written}, layout.notices)
+        layout = open_texts(source, replace(options, label_column=None))
+        return write_sheet(self, predict, layout, partial(own_classes, layout, options), output)
 
     def records(
         self,

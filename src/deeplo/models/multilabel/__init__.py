@@ -1,0 +1,1 @@
+"""Models that give a text any number of labels."""
