@@ -17,7 +17,7 @@ from deeplo.core.sampling import split_groups
 from deeplo.core.system.files import write_json
 from deeplo.datasets.grouping import keeps_overlap
 from deeplo.datasets.problems import problems
-from deeplo.datasets.splits import Partition, SimulatedAnnotator, draw
+from deeplo.datasets.splits import Partition, SimulatedAnnotator, draw, folds_of, most_folds
 from deeplo.models.saving import CALIBRATION, save_model
 from deeplo.runner import fitting
 from deeplo.runner.fingerprint import versions
@@ -89,6 +89,29 @@ class Run:
     def fit_on_all_labels(self) -> Fit:
         """A fit on the whole of train, with nothing held out to score on."""
         return self._fit_and_score(Partition(self.splits.grouping.apply(self.corpora["train"].examples), {}), None)
+
+    def fit_on(self, examples: Sequence[Example], pool: Sequence[Example] = ()) -> Fit:
+        """Fit on some of train. `pool` is further text to learn from, without its labels."""
+        annotator, partition = SimulatedAnnotator(()), Partition(self.splits.grouping.apply(examples), {})
+        data = replace(self._data(partition, annotator), annotator=None)
+        data = replace(data, pool=[*data.pool, *(example.unlabelled() for example in pool)])
+        return self._learn(data, Context(self.job.seed, self._pass_on))
+
+    def out_of_fold(self, folds: int) -> list[Prediction]:
+        """Predict each example of train with a model that learnt from neither its label nor those of its group."""
+        examples, found = self.splits.grouping.apply(self.corpora["train"].examples), dict[str, Prediction]()
+        for number, part in enumerate(folds_of(examples, self.task, min(folds, most_folds(examples)), self.job.seed)):
+            self.show(Progress("fold", number + 1, folds))
+            scored, learnt = part.scored["dev"], {example.id for example in part.labelled}
+            model = self.fit_on(part.labelled, [example for example in examples if example.id not in learnt]).model
+            found |= zip((example.id for example in scored), self._predict(model, scored), strict=True)
+        return [found[example.id] for example in examples]
+
+    def _pass_on(self, event: Event) -> None:
+        if isinstance(event, Progress):
+            self.show(event)
+        elif isinstance(event, Notice):
+            self.notices.append(event)
 
     def _cross_validate(self) -> None:
         for number, partition in enumerate(self.splits.folds, 1):

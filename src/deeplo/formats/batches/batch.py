@@ -116,6 +116,8 @@ class Suggestion:
     """An example to label. For each row, `guess` has the label cells and `doubtful` says whether to mark them.
 
     `context` is the text around it. `conllu` has the sentence's own lines, if it is from a treebank or running text.
+    In a review, `guess` is the user's own label, `second_opinion` has the model's for each row where that differs, and
+    `place` says where the example is in the user's file.
     """
 
     input: Text
@@ -123,6 +125,8 @@ class Suggestion:
     doubtful: Sequence[bool]
     context: str = ""
     conllu: Sequence[str] = ()
+    second_opinion: Sequence[str] = ()
+    place: str = ""
 
     def rows(self) -> list[tuple[RowId, str, tuple[str, ...], bool]]:
         key, texts = key_of(self.input), parts(self.input)

@@ -18,7 +18,9 @@ from deeplo.formats.tables.table import read_table
 _HOW = "Correct the label if it is wrong. Then type x under “checked”. Rows without an x are not used."
 _HOW_IN_SENTENCES = " A sentence is used once all its rows have one."
 _ID_HEADER = "id (do not edit)"
-_WIDTHS = {"sentence": 11, "token": 24, "text": 70, "word": 24, "checked": 11, "doubtful": 11}
+_HOW_IN_SETS = " Put ; between labels, and write none for a text without any."
+_OF_A_REVIEW = {"the model says": 26, "row in your file": 11}
+_WIDTHS = _OF_A_REVIEW | {"sentence": 11, "token": 24, "text": 70, "word": 24, "checked": 11, "doubtful": 11}
 _DOUBTFUL = "FFE699"
 _STRIPE = "EDEDED"
 _GREY = "A6A6A6"
@@ -30,18 +32,23 @@ _MISREAD_MARK = codecs.BOM_UTF8.decode("cp1252")
 def _rows(suggestions: Sequence[Suggestion], origin: Origin) -> Iterator[list[Any]]:
     """Yield the header and then the rows. The column headed by the instructions holds the context."""
     are_sentences = not isinstance(suggestions[0].input, str)
-    first = ["sentence", "token"] if are_sentences else ["word" if any(s.context for s in suggestions) else "text"]
+    is_review = bool(suggestions[0].second_opinion)
+    are_words = not is_review and any(suggestion.context for suggestion in suggestions)
+    first = ["sentence", "token"] if are_sentences else ["word" if are_words else "text"]
     yield [
         *first,
         *origin.columns,
         "checked",
         "doubtful",
-        _HOW + _HOW_IN_SENTENCES * are_sentences,
+        *(_OF_A_REVIEW if is_review else ()),
+        _HOW + _HOW_IN_SENTENCES * are_sentences + _HOW_IN_SETS * (origin.task == "multilabel"),
         f"{_ID_HEADER}; {origin}",
     ]
     for number, suggestion in enumerate(suggestions, 1):
-        for row_id, text, guess, is_doubtful in suggestion.rows():
-            yield [*[number] * are_sentences, text, *guess, "", "?" * is_doubtful, suggestion.context, str(row_id)]
+        for position, (row_id, text, guess, is_doubtful) in enumerate(suggestion.rows()):
+            review = [suggestion.second_opinion[position], suggestion.place] if is_review else []
+            notes = ["?" * is_doubtful, *review, suggestion.context]
+            yield [*[number] * are_sentences, text, *guess, "", *notes, str(row_id)]
 
 
 def write_csv_batch(path: Path, suggestions: Sequence[Suggestion], origin: Origin, delimiter: str) -> None:
@@ -119,7 +126,8 @@ def read_table_batch(path: Path, encoding: str | None) -> Batch:
         return names.index(name)
 
     text, labels, checked = column("token", "word", "text"), [*map(column, origin.columns)], column("checked")
-    own = {text, *labels, checked, id_column, *(n for n, name in enumerate(names) if name in ("sentence", "doubtful"))}
+    notes = ("sentence", "doubtful", *map(plain, _OF_A_REVIEW))
+    own = {text, *labels, checked, id_column, *(n for n, name in enumerate(names) if name in notes)}
     added = {n: name for n, name in enumerate(header.cells) if n not in own and name and _HOW[:20] not in name}
     answers = []
     for row in (row for row in rows if row.cells != header.cells):
