@@ -16,6 +16,7 @@ import pytest
 
 from deeplo.config.compose import Configs
 from deeplo.core.system import plugins
+from labelling_page import Running
 from manual_files import check_every_row, write_missing
 from tiny_encoder import save_encoder
 
@@ -74,6 +75,11 @@ class Reader:
             keys["run"] = self.kept
         if command == "accept":
             check_every_row(keys["input"])
+        if command == "label":  # it would serve until it is stopped
+            running = Running(*(f"{key}={value}" for key, value in keys.items()))
+            assert running.bench.next_key("A", "1")
+            running.stop()
+            return
         ran = self.deeplo(*plain, *(f"{key}={value}" for key, value in keys.items()), "--json")
         assert ran.status == 0, f"deeplo {shlex.join(words)}\n{ran.err}"
         if command == "train" and not downloads and not plain:

@@ -32,7 +32,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with redirect_stdout(sys.stderr) if wants_json else nullcontext():
             outcome = _outcome(argv)
-        if wants_json:
+        if wants_json and outcome.json:  # `label` has printed its object already
             print(json.dumps(outcome.json))
         sys.stdout.flush()
     except OSError as error:

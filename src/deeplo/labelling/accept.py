@@ -82,7 +82,7 @@ def _accept(batch: Batch, request: Request, ledger: Ledger) -> Accepted:
     before = content_hash(output) if output.exists() else None
     earlier = _earlier_record(request, source, ledger) if before else None
     train = LabelledFile.read(task, request.train, _options(batch, request, written))
-    entries = _earlier_entries(task, output, earlier) if earlier else {}
+    entries = earlier_entries(task, output, earlier) if earlier else {}
     known = place(train.corpus, list(entries.values()))[1]
 
     labels = [*task.label_counts(known), *request.new_labels]
@@ -96,7 +96,7 @@ def _accept(batch: Batch, request: Request, ledger: Ledger) -> Accepted:
     if earlier or not _is_done_already(task, request, examples, train.options):
         accepted = {*source.accepted, *(earlier.accepted if earlier else ()), *map(key_of, entries)}
         record = replace(source, path=str(output.resolve()), accepted=sorted(accepted))
-        keys, about_layout = _write(train, list(entries.values()), record, ledger, output, before, written)
+        keys, about_layout = write_output(train, list(entries.values()), record, ledger, output, before, written)
         notices += about_layout
     ledger.project.append(*_decisions(task, answers.examples, train, batch, ledger.corpus_number(source)))
     inputs = {example.input for example in known}
@@ -139,7 +139,8 @@ def _keys(options: ReadOptions) -> dict[str, Any]:
     return {name: value for name, value in changed.items() if isinstance(value, int | str)}
 
 
-def _earlier_entries(task: Task, output: Path, earlier: Labelled) -> dict[Text, Entry]:
+def earlier_entries(task: Task, output: Path, earlier: Labelled) -> dict[Text, Entry]:
+    """Return the examples that were added to a file since its original, with their other cells."""
     file = LabelledFile.read(task, output, ReadOptions(**earlier.options or {}))
     view, keys = file.view(), set(earlier.accepted)
     extras = view.extras() if view else {}
@@ -187,7 +188,7 @@ def _is_done_already(task: Task, request: Request, examples: Sequence[Example], 
     raise InputError(f"{message} {advice}", output, key="overwrite")
 
 
-def _write(
+def write_output(
     train: LabelledFile,
     entries: Sequence[Entry],
     record: Labelled,

@@ -4,10 +4,11 @@ from collections.abc import Container
 from dataclasses import replace
 from pathlib import Path
 
+from deeplo.core.errors import NoLabelsError
 from deeplo.core.read_options import ReadOptions
 from deeplo.core.task import Task
 from deeplo.formats.batches.batch import key_of
-from deeplo.formats.documents import table_document
+from deeplo.formats.documents import Edit, table_document
 from deeplo.formats.documents.conllu_view import ConlluView
 from deeplo.formats.documents.table_view import LabelCells, TableView, Unit
 from deeplo.formats.documents.treebank_view import TreebankView
@@ -17,9 +18,10 @@ from deeplo.formats.sentences.sentence import Sentence
 from deeplo.formats.sentences.sentence_table import SentenceTable
 from deeplo.formats.sentences.token_table import TokenTable
 from deeplo.formats.tables.layout import Layout, find_layout
-from deeplo.formats.tables.row import Row
+from deeplo.formats.tables.row import Row, plain
 from deeplo.formats.tables.table import TABLE_FORMATS
 from deeplo.formats.text_file import TextFile
+from deeplo.tasks.classification.reading import HEADERS as CLASS_HEADERS
 from deeplo.tasks.classification.reading import labelled_texts, open_texts
 from deeplo.tasks.classification.set_cells import set_cells
 from deeplo.tasks.glossing.task import Glossing
@@ -54,6 +56,35 @@ def labelled_view(task: Task, path: Path, options: ReadOptions, file_format: obj
     if is_conllu(path, options):
         return ConlluView(TextFile(path, options.encoding), Field(options.label_column or "lemma"), of_words=True)
     return _row_view(find_layout(word_table(path, options, labelled=True), options, HEADERS), "word")
+
+
+def view_for_first_labels(
+    task: Task, path: Path, options: ReadOptions, file_format: object, scratch: Path
+) -> View | None:
+    """Return the view of a file that has no label yet. A table of texts gets a label column, in a copy in `scratch`.
+
+    It is None if the file has no place for labels, or if it has labels, which the user has chosen to ignore.
+    """
+    if task.kind == "classification" and file_format in TABLE_FORMATS:
+        layout = open_texts(path, options)
+        if layout.header is None:
+            return None
+        names, document = layout.header.cells, table_document(layout.table)
+        wanted = [plain(str(options.label_column))] if options.label_column else CLASS_HEADERS.labels
+        column = next((n for name in wanted for n, own in enumerate(names) if plain(own) == name), None)
+        if column is None:
+            column, copy = document.width(layout.header.line), scratch / path.name
+            blanks = [Edit(row.line, {column: ""}) for row in layout.rows() if row.cells]
+            document.write(copy, [Edit(layout.header.line, {column: str(options.label_column or "label")}), *blanks])
+            layout = open_texts(copy, replace(options, encoding=None))
+        return (
+            None if any(row.cell(column) for row in layout.rows()) else _row_view(replace(layout, label=column), "text")
+        )
+    try:
+        task.read(path, options, "train")
+    except NoLabelsError:
+        return labelled_view(task, path, options, file_format)
+    return None
 
 
 def labelled_sentences(task: Tagging, path: Path, options: ReadOptions) -> SentenceFile:

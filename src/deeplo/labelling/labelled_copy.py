@@ -65,7 +65,8 @@ def write_copy(train: LabelledFile, entries: Sequence[Entry], output: Path) -> t
 def place(corpus: Corpus, entries: Sequence[Entry]) -> tuple[list[Entry], list[Example]]:
     """Each entry with the line of the row that has its input, or None; and all labelled examples afterwards.
 
-    Of several such rows, it takes one with the same label, then the last with another, then the first without one.
+    Of several such rows, it takes that with its id, then one with the same label, then the last with another, and
+    then the first without one.
     """
     rows: dict[Text, list[Example]] = {}
     for example in (*reversed(corpus.examples), *corpus.unlabelled):
@@ -73,6 +74,7 @@ def place(corpus: Corpus, entries: Sequence[Entry]) -> tuple[list[Entry], list[E
     examples, placed = {example.id: example for example in corpus.examples}, []
     for number, entry in enumerate(entries):
         own = rows.get(entry.example.input, [])
+        own = [each for each in own if each.id == entry.example.id] or own
         row = next((each for each in own if each.labels == entry.example.labels), own[0] if own else None)
         example = replace(
             row or replace(entry.example, id=f"accepted:{number}", line=None), labels=entry.example.labels

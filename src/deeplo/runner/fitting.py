@@ -1,5 +1,6 @@
 """Fitting a learner to examples in memory. Runs, estimators and the labelling commands all train through `fit`."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -60,6 +61,7 @@ def out_of_fold(
     resources: Mapping[str, Any] | None = None,
     *,
     folds: int = 5,
+    share: float = 1,
     pool: Sequence[Example] = (),
     seed: int = 1,
     **settings: Any,
@@ -67,7 +69,8 @@ def out_of_fold(
     """Predict each example, in order, with a model that saw neither it nor anything else of its group.
 
     A fold's texts are also taken out of the pool, and out of each resource that is a list of examples. There are fewer
-    `folds` if there are fewer groups, and a fold's `classes` may lack a rare one. `settings` go to `fit`.
+    `folds` if there are fewer groups, and a fold's `classes` may lack a rare one. For a learning curve, each fold
+    learns from only the first `share` of its examples. `settings` go to `fit`.
     """
     grouped = _grouping(task, examples).apply
     examples, predictions = grouped(examples), dict[int, Prediction]()
@@ -78,7 +81,8 @@ def out_of_fold(
             for name, value in (resources or {}).items()
         }
         unscored = without_copies_of(scored, grouped(pool))
-        model = fit(task, learner, trial.labelled, others, pool=unscored, seed=seed, **settings).model
+        labelled = trial.labelled[: math.ceil(share * len(trial.labelled))]
+        model = fit(task, learner, labelled, others, pool=unscored, seed=seed, **settings).model
         predictions |= zip(map(id, scored), model.predict([each.unlabelled() for each in scored]), strict=True)
     return [predictions[id(example)] for example in examples]
 

@@ -70,6 +70,10 @@ class LabelType:
         """List the items of the inventory that the label uses, with repeats."""
         return self.parts(label) if self.is_closed else ()
 
+    def renamed(self, label: Label, old: str, new: str) -> Label:
+        """Return the label with one of its `names` replaced."""
+        return self.join(new if part == old else part for part in self.parts(label))
+
     def matches(self, label: Label, gold: Label) -> list[bool]:
         """Say for each part whether it is right."""
         return [own == true for own, true in zip(self.parts(label), self.parts(gold), strict=True)]

@@ -37,6 +37,9 @@ class Spans(Tags):
     def names(self, label: Label) -> Iterable[str]:
         return (span.type for span in spans_of(label))
 
+    def renamed(self, label: Label, old: str, new: str) -> Label:
+        return tuple(f"{tag[:2]}{new}" if tag[2:] == old else tag for tag in label)
+
     def matches(self, label: Label, gold: Label) -> list[bool]:
         return super().matches(to_bio(label), gold)
 

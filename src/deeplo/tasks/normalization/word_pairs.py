@@ -7,7 +7,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from deeplo.core.errors import InputError, Notice, quoted
+from deeplo.core.errors import InputError, NoLabelsError, Notice, quoted
 from deeplo.core.examples import Example
 from deeplo.core.limits import WORD_CHARACTERS
 from deeplo.core.read_options import ReadOptions
@@ -76,7 +76,7 @@ def read_pairs(path: Path, options: ReadOptions) -> PairFile:
     if not any(pair.input and pair.label for pair in every):
         message = "There is no word with a label in this file. Check it, or name the labels' column with"
         line = every[0].line if every else None
-        raise InputError(f"{message} dataset.label_column.", path, line, key="dataset.label_column")
+        raise NoLabelsError(f"{message} dataset.label_column.", path, line, key="dataset.label_column")
     sentences = [[_checked(pair, path) for pair in pairs if pair.input] for pairs in file.sentences]
     notices = [*file.notices, *unlabelled_notice([pair.line for pair in every if pair.input and not pair.label], path)]
     if skipped := [pair.line for pair in every if pair.label and not pair.input]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from deeplo.core.errors import InputError, Notice, quoted
+from deeplo.core.errors import InputError, NoLabelsError, Notice, quoted
 from deeplo.core.examples import Example, Prediction, in_named_group
 from deeplo.core.segmentation import Segmented
 from deeplo.formats.sentences.conllu import written_text
@@ -29,7 +29,7 @@ def split_off_unlabelled(
     if not labelled:
         message = f"{quoted(first.words[gap])} has no tag, and no sentence is tagged in full. Tag some, or if the tags"
         advice = "are in another column, name that with dataset.label_column."
-        raise InputError(f"{message} {advice}", path, first.lines[gap], key="dataset.label_column")
+        raise NoLabelsError(f"{message} {advice}", path, first.lines[gap], key="dataset.label_column")
     message = f"Sentences without tags, which are read as unlabelled text: {len(unlabelled):,}."
     if partly:
         message += f" Of those, partly tagged: {len(partly):,}; here {quoted(first.words[gap])} has no tag."

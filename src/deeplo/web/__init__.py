@@ -1,0 +1,1 @@
+"""The labelling page: its server, and in `static/` the page itself."""
