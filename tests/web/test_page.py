@@ -9,7 +9,16 @@ from playwright.sync_api import expect, sync_playwright
 from deeplo.core.errors import InputError
 from deeplo.core.read_options import ReadOptions
 from deeplo.tasks import task_named
-from labelling_page import CLASSES, read_table, write_sentences, write_spellings, write_table, write_texts, write_trees, write_glosses
+from labelling_page import (
+    CLASSES,
+    read_table,
+    write_glosses,
+    write_sentences,
+    write_spellings,
+    write_table,
+    write_texts,
+    write_trees,
+)
 
 FLAGS = ("--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update")
 TWO_FILES = ("dataset.train=few.tsv", "dataset.unlabelled=raw.txt")
@@ -79,6 +88,14 @@ def edit_class(page, words, turn):
     return ("sailing", "trade")[turn]
 
 
+def edit_set(page, words, turn):
+    """The second turn gives no label at all."""
+    for digit, box in enumerate(page.get_by_role("checkbox").all(), 1):
+        if box.is_checked() != (digit > 1 and not turn):
+            press(page, str(digit))
+    return (("sailing", "trade"), ())[turn]
+
+
 def edit_tags(page, words, turn):
     page.locator(".stack input").first.focus()
     page.keyboard.type(" ".join("nv"[turn] * len(words)))
@@ -125,6 +142,7 @@ def edit_glosses(page, words, turn):
 
 EDITORS = {
     "classification": (write_texts, CLASSES[1:], edit_class),
+    "multilabel": (write_texts, CLASSES[1:], edit_set),
     "pos": (lambda: write_sentences("pos"), TWO_FILES, edit_tags),
     "ner": (lambda: write_sentences("entity"), TWO_FILES, edit_spans),
     "normalization": (write_spellings, TWO_FILES, edit_word),

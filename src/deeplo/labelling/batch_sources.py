@@ -4,6 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from deeplo.core.errors import InputError
+from deeplo.core.task import Task
 from deeplo.datasets.user_files import options_for
 from deeplo.formats.batches.batch import key_of
 from deeplo.formats.documents.conllu_view import ConlluView
@@ -54,11 +55,17 @@ def conllu_field(run: Run) -> int | str | None:
 
 def own_extension(run: Run) -> str:
     """The extension under which `accept` keeps all of train."""
-    if _format(run) in ("toolbox", "backslash", "flextext"):
-        return _train(run).suffix
-    if _format(run) == "columns" and _train(run).suffix.lower() in COLUMN_EXTENSIONS:
-        return _train(run).suffix
-    return f".{_format(run)}" if _format(run) in (*TABLE_FORMATS, "conllu") else ".tsv"
+    return labelled_extension(run.task, _train(run), _format(run))
+
+
+def labelled_extension(task: Task, path: Path, file_format: object) -> str:
+    if task.kind == "treebank":
+        return ".conllu"
+    if file_format in ("toolbox", "backslash", "flextext"):
+        return path.suffix
+    if file_format == "columns" and path.suffix.lower() in COLUMN_EXTENSIONS:
+        return path.suffix
+    return f".{file_format}" if file_format in (*TABLE_FORMATS, "conllu") else ".tsv"
 
 
 def _train(run: Run) -> Path:

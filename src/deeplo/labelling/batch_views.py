@@ -23,7 +23,7 @@ from deeplo.formats.tables.table import TABLE_FORMATS
 from deeplo.formats.text_file import TextFile
 from deeplo.tasks.classification.reading import HEADERS as CLASS_HEADERS
 from deeplo.tasks.classification.reading import labelled_texts, open_texts
-from deeplo.tasks.classification.set_cells import set_cells
+from deeplo.tasks.classification.set_cells import ListCells, set_cells
 from deeplo.tasks.glossing.task import Glossing
 from deeplo.tasks.glossing.writing import InterlinearView
 from deeplo.tasks.normalization.running_text import open_passages
@@ -60,12 +60,12 @@ def labelled_view(task: Task, path: Path, options: ReadOptions, file_format: obj
 
 def view_for_first_labels(
     task: Task, path: Path, options: ReadOptions, file_format: object, scratch: Path
-) -> View | None:
+) -> FileView | None:
     """Return the view of a file that has no label yet. A table of texts gets a label column, in a copy in `scratch`.
 
     It is None if the file has no place for labels, or if it has labels, which the user has chosen to ignore.
     """
-    if task.kind == "classification" and file_format in TABLE_FORMATS:
+    if task.kind in ("classification", "multilabel") and file_format in TABLE_FORMATS:
         layout = open_texts(path, options)
         if layout.header is None:
             return None
@@ -77,9 +77,10 @@ def view_for_first_labels(
             blanks = [Edit(row.line, {column: ""}) for row in layout.rows() if row.cells]
             document.write(copy, [Edit(layout.header.line, {column: str(options.label_column or "label")}), *blanks])
             layout = open_texts(copy, replace(options, encoding=None))
-        return (
-            None if any(row.cell(column) for row in layout.rows()) else _row_view(replace(layout, label=column), "text")
-        )
+        if any(row.cell(column) for row in layout.rows()):
+            return None
+        layout = replace(layout, label=column)
+        return _row_view(layout, "text", ListCells.of(layout).write if task.kind == "multilabel" else None)
     try:
         task.read(path, options, "train")
     except NoLabelsError:

@@ -24,11 +24,12 @@ def project(bench: Workbench) -> Json:
 
 def status(bench: Workbench, annotator: str) -> Json:
     journal, ranking = bench.journal, bench.ranker.result
-    own = journal.undoable[annotator]
+    own, task = journal.undoable[annotator], bench.sources.task
+    is_editable = describe(task.label_type)["has_inventory"]
     model = {"size": ranking and ranking.size, "busy": bench.ranker.is_busy, "problem": bench.ranker.problem}
     left = len(bench.sources.places) - sum(key in bench.sources.places for key in journal.labels)
     return {
-        "labels": list(journal.inventory),
+        "labels": list(journal.inventory) if is_editable else task.label_choices(journal.inventory),
         "labelled": len(journal.labels),
         "left": left,
         "yours": len(own) - len(journal.skips[annotator]),
@@ -60,11 +61,12 @@ def card(bench: Workbench, key: str, guess: Guess | None = None) -> Json:
 def labelled_card(bench: Workbench, key: str, guess: Guess | None = None) -> Json:
     journal, label_type = bench.journal, bench.sources.task.label_type
     answers = [{"by": each.event.annotator, "rows": to_page(label_type, each.label)} for each in journal.standing(key)]
+    notes = [{"by": each.annotator, "text": each.body["text"]} for each in journal.notes.get(key, ())]
     return card(bench, key, guess) | {
         "rows": to_page(label_type, journal.labels[key]) if key in journal.labels else None,
         "answers": answers,
         "disputed": key in journal.disputed,
-        "notes": [{"by": each.annotator, "text": each.body["text"]} for each in journal.notes.get(key, ())],
+        "notes": notes + ([{"by": "The model", "text": guess.reason}] if guess and guess.reason else []),
     }
 
 

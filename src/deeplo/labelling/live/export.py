@@ -13,9 +13,9 @@ from deeplo.core.system.files import content_hash
 from deeplo.core.system.overwriting import holds_no_work
 from deeplo.datasets.user_files import options_for
 from deeplo.formats.batches.batch import key_of
-from deeplo.formats.documents.view import Entry, Extras, View
-from deeplo.formats.tables.table import TABLE_FORMATS
+from deeplo.formats.documents.view import Entry, Extras, FileView
 from deeplo.labelling.accept import earlier_entries, write_output
+from deeplo.labelling.batch_sources import labelled_extension
 from deeplo.labelling.batch_views import pool_extras, view_for_first_labels
 from deeplo.labelling.labelled_copy import LabelledFile
 from deeplo.labelling.ledger import Labelled, Ledger
@@ -34,9 +34,11 @@ class Changes(NamedTuple):
     @classmethod
     def of(cls, journal: Journal) -> "Changes":
         """Collect each label that the user's file does not have, unless annotators still disagree about it."""
-        rows, entries = journal.sources.labelled, []
+        rows, entries, to_json = journal.sources.labelled, [], journal.sources.task.label_type.to_json
         for key, label in journal.labels.items():
-            is_new = key not in rows or rows[key].label != label
+            is_new = key not in rows or to_json(rows[key].label) != to_json(
+                label
+            )  # glosses equal whatever their morphemes
             if is_new and key not in journal.disputed and (example := journal.example(key)):
                 entries.append(Entry(replace(example, id=rows[key].id if key in rows else key)))
         return cls(entries, frozenset(journal.answers), len(journal.disputed), journal.last)
@@ -54,9 +56,9 @@ class Exported(NamedTuple):
 class _WithoutLabels(LabelledFile):
     """A file that gets its first labels."""
 
-    first_view: View | None
+    first_view: FileView | None
 
-    def view(self) -> View | None:
+    def view(self) -> FileView | None:
         return self.first_view
 
 
@@ -90,9 +92,8 @@ def export(sources: Sources, changes: Changes, ledger: Ledger, output: Path | No
 def _names(sources: Sources, source: Labelled, output: Path | None) -> Iterator[Path]:
     """Yield names to try. A number goes after a name that is taken."""
     if output is None:
-        file_format, suffix = sources.train.facts.get("format"), sources.path.suffix
-        is_kept = file_format in (*TABLE_FORMATS, "conllu") or (sources.train.examples and file_format != "fasttext")
-        output = sources.path.with_name(f"{Path(source.original).stem}-labelled{suffix if is_kept else '.tsv'}")
+        suffix = labelled_extension(sources.task, sources.path, sources.train.facts.get("format"))
+        output = sources.path.with_name(f"{Path(source.original).stem}-labelled{suffix}")
     return chain([output], (output.with_stem(f"{output.stem}-{number}") for number in count(2)))
 
 

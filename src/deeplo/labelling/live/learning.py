@@ -11,6 +11,7 @@ from deeplo.core.examples import MAIN, Example, Label, Prediction
 from deeplo.core.learner import Data, Learner, Offers, Target, seeded
 from deeplo.core.records import Records
 from deeplo.core.task import Task
+from deeplo.labelling.review import suspects
 from deeplo.runner.fitting import fit, out_of_fold
 from deeplo.runner.job import Components
 from deeplo.stats.bootstrap import group_weights
@@ -22,16 +23,18 @@ MORE_LABELS = 100
 
 _QUEUE = 100  # examples that a refit ranks, to last until the next
 _DOUBTFUL = 0.4  # the chance that a guess is wrong
+_SUSPECT = 0.5  # the chance that a given label is wrong
 _FOLDS = 5
 _SHARES = (0.25, 0.5)  # of the labels, for the learning curve
 _MOST_SUSPECTS = 200
 
 
 class Guess(NamedTuple):
-    """A model's label, and for each of its parts whether that is doubtful."""
+    """A model's label, and for each of its parts whether that is doubtful. A suspect may have a `reason`."""
 
     label: Label
     doubtful: Sequence[bool]
+    reason: str = ""
 
 
 class Ranking(NamedTuple):
@@ -78,14 +81,15 @@ class Snapshot:
         def predict(share: float) -> list[Prediction]:
             return out_of_fold(self.task, learner, self.labelled, resources, folds=_FOLDS, share=share, **settings)
 
-        predictions, score = predict(1), None
+        predictions, score, matches = predict(1), None, self.task.label_type.matches
         if len(sample) >= FEWEST_TO_SCORE:
             score = self._score([*map(predict, _SHARES), predictions], sample)
-        pairs = zip(self.labelled, predictions, strict=True)
-        differing = [(each, guess) for each, guess in pairs if self._guess(each, guess).label != each.label]
-        differing.sort(key=lambda pair: -pair[1].confidence)
-        suspects = {each.id: self._guess(each, guess) for each, guess in differing[:_MOST_SUSPECTS]}
-        return Assessment(suspects, score, self.renames)
+        found = {}
+        for example, prediction, suspicion, reason in suspects(self.task, self.labelled, predictions):
+            if len(found) < _MOST_SUSPECTS and (reason or not all(matches(prediction.label, example.label))):
+                doubtful = [value > _SUSPECT for value in suspicion]
+                found[example.id] = Guess(self._guess(example, prediction).label, doubtful, reason)
+        return Assessment(found, score, self.renames)
 
     def _score(self, by_share: Sequence[Sequence[Prediction]], sample: Mapping[str, float]) -> dict[str, Any] | None:
         """Score the sample alone, with a percentile bootstrap, and extend the learning curve as a power law."""

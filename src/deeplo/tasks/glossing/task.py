@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from deeplo.core import limits
-from deeplo.core.errors import InputError, Notice, nothing_in, quoted
+from deeplo.core.errors import InputError, NoLabelsError, Notice, nothing_in, quoted
 from deeplo.core.examples import MAIN, NAMED_GROUP, Corpus, Example, Label, Prediction, duplicate_group, nfc
 from deeplo.core.labels.glosses import MORPHEMES, TRANSLATION, Gloss, Glosses, morphemes_of
 from deeplo.core.read_options import ReadOptions
@@ -72,7 +72,7 @@ class Glossing(Task):
             if file.notices and file.notices[0].line:
                 raise InputError(f"No record can be learnt from. {file.notices[0].message}", path, file.notices[0].line)
             message = "No word of this file has a gloss. If it has, name their tier with dataset.label_column."
-            raise InputError(message, path, key="dataset.label_column")
+            raise NoLabelsError(message, path, key="dataset.label_column")
         return Corpus(tuple(examples), file.facts, tuple(notices), tuple(unlabelled))
 
     def read_unlabelled(self, path: Path, options: ReadOptions, name: str) -> Corpus:

@@ -9,7 +9,7 @@ from statistics import fmean
 from typing import Any, ClassVar, Literal, Self
 
 from deeplo.core import limits
-from deeplo.core.errors import InputError, Notice, nothing_in, require
+from deeplo.core.errors import InputError, NoLabelsError, Notice, nothing_in, require
 from deeplo.core.examples import MAIN, Corpus, Example, Label, Prediction, duplicate_group, nfc
 from deeplo.core.labels.layers import layered
 from deeplo.core.read_options import ReadOptions
@@ -76,7 +76,7 @@ class Treebank(Task):
             example = self._example_of(f"{prefix}:{len(own) + 1}", sentence, path, label or None)
             own.append(located(example, sentence, name))
         if not labelled:
-            raise InputError("No word has a lemma, a tag, features or a head. Annotate some sentences.", path)
+            raise NoLabelsError("No word has a lemma, a tag, features or a head. Annotate some sentences.", path)
         message = f"Sentences without annotation, which are read as unlabelled text: {len(unlabelled):,}."
         notices = tuple(Notice(message, path, example.line) for example in unlabelled[:1])
         counts = Counter(layer for example in labelled for layer in example.label)
