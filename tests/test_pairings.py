@@ -63,7 +63,7 @@ COVERING = """
     pos char_bilstm noise_layer
     pos crf cca
     pos majority noisy_first
-    pos pretrained supervised
+    pos pretrained adapt_encoder
     srl highway_lstm supervised
     translation img_d mixing
     translation img_e shuffled_images

@@ -25,6 +25,7 @@ feedback_errors: uniform  # or confusable: a wrong class is one of the three mos
 auxiliary: null  # a file for the same task, or a map of names to {task, train, dev, column, size}
 related: null  # labels of the same kind from other languages or domains, for strategy=transfer: a file, a list of files, or ud for a sample of 33 treebanks
 related_without: []  # languages to leave out of related=ud
+label_descriptions: null  # a table of classes and what each means, which model=pretrained learns from
 language: null  # picks one, where a named dataset has several
 
 near_duplicates: true  # texts that differ only in case, punctuation, digits or a few words stay on one side of every split; false for exact copies alone

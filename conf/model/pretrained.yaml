@@ -8,6 +8,9 @@ prefix: null  # put before each input; by default what the encoder's files say
 shared_size: ${default:}  # above 0, a layer of this size under the head, which tasks can share
 head: ${default:}  # or crf
 regularization: null  # 1 / C of logistic regression; by default, one that suits the task
+surface_weight: null  # how much spelling or TF-IDF counts beside the encoder's vectors; 0 for not at all; by default, what suits the task
+label_names: ${default:}  # in classification, each class's name is a further example of it
+contrastive_steps: ${default:}  # in classification, first fine-tune the encoder on this many batches of pairs, as SetFit does
 fine_tune: ${default:}  # train the encoder too
 schedule:
   batch_size: ${default:}

@@ -44,6 +44,8 @@ def probabilities(model, examples):
     ("task", "settings"),
     [
         ("pos", {}),
+        ("ner", {}),
+        ("classification", {"contrastive_steps": 2, "layer": 1}),
         ("ner", {"head": "crf", "shared_size": 8}),
         ("classification", {"layer": 0}),
         ("pos", {"fine_tune": True, "layer": 1}),
@@ -56,15 +58,14 @@ def test_it_keeps_the_contract(folder, task, settings):
 
 def test_the_frozen_head_is_logistic_regression(folder):
     data = toy("classification", 60)
-    model = Pretrained(encoder=folder, trainer=TrainerSettings(max_epochs=200)).fit(data, Context()).model
-    states = model.encode(model.collate(data.main.train))[:, 0].numpy()
-    reference = LogisticRegression(**sklearn_penalty(model.spec["regularization"])).fit(
-        states, [each.label for each in data.main.train]
-    )
-    assert np.allclose(probabilities(model, data.main.train), reference.predict_proba(states), atol=0.02)
+    model = Pretrained(encoder=folder, surface_weight=0, label_names=False).fit(data, Context()).model
+    vectors = np.concatenate(model.encoder([each.input for each in data.main.train]))
+    states = (vectors - vectors.mean(0)) / vectors.std(0).mean()
+    reference = LogisticRegression(**sklearn_penalty(30)).fit(states, [each.label for each in data.main.train])
+    assert np.allclose(probabilities(model, data.main.train), reference.predict_proba(states), atol=0.01)
 
 
-@pytest.mark.parametrize("settings", [{}, {"shared_size": 4}, {"shared_size": 4, "fine_tune": True}])
+@pytest.mark.parametrize("settings", [{"shared_size": 4}, {"shared_size": 4, "fine_tune": True}])
 def test_it_has_the_parts_that_it_offers_and_trains_them_all(folder, settings):
     data, learner = toy("pos"), Pretrained(encoder=folder, trainer=BRIEFLY, **settings)
     model = learner.fit(data, Context()).model

@@ -107,5 +107,5 @@ def test_a_method_that_does_not_suit_the_model_is_refused():
 
 def test_a_network_starts_from_the_sources_and_keeps_the_contract():
     network = CharBilstm(char_size=4, word_size=4, hidden_size=4, trainer=TrainerSettings(max_epochs=1))
-    source = Toy(sentences=40).load(POS)["train"].examples[32:]
+    source = Toy(sentences=80).load(POS)["train"].examples[-8:]
     check_learner(Transfer(inner=network, method="source_first"), "pos", {"related": {"a": source}})

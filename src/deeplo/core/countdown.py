@@ -1,10 +1,11 @@
 """Progress through a long stage, with the time that is left."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 
-from deeplo.core.events import Event, Progress
+from deeplo.core.events import ONE_OFF_SECONDS, Event, Measure, Progress
 
 Emit = Callable[[Event], None]
 
@@ -26,3 +27,11 @@ class Countdown:
             left = f", about {timedelta(seconds=round(seconds))} left"
         total = -(-self._total // self._per_unit) if self._total else None
         self._emit(Progress(f"{self._stage}{left}: {self._unit}", self._done // self._per_unit, total))
+
+
+@contextmanager
+def one_off(emit: Emit) -> Iterator[None]:
+    """Report the time of a block whose result is cached, so that it does not count as the cost of every fit."""
+    began = time.monotonic()
+    yield
+    emit(Measure(ONE_OFF_SECONDS, time.monotonic() - began))

@@ -9,6 +9,9 @@ from deeplo.core.errors import Notice
 from deeplo.core.examples import Example
 from deeplo.core.model import Model
 
+ONE_OFF_SECONDS = "one-off seconds"
+"""The name of a `Measure` of time spent on cached work, such as encoding, which later fits will not repeat."""
+
 
 @dataclass(frozen=True)
 class Progress:

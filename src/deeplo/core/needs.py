@@ -45,6 +45,12 @@ RELATED = "related"
 BORROWING = "borrowing"
 """`strategy=transfer` asks the model to use the `RELATED` resource itself. One that can names it in its offers."""
 
+ADAPTATION = "adaptation"
+"""The resource by which `strategy=adapt_encoder` asks the model to adapt its encoder. It holds an `Adaptation`."""
+
+LABEL_DESCRIPTIONS = "label_descriptions"
+"""The resource that holds pairs of a class and a text that describes it."""
+
 AUXILIARY = "auxiliary"
 """The name of an auxiliary target that the user has not named, and what a learner needs if any would do."""
 

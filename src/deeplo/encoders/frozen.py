@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from deeplo.core.countdown import Countdown, Emit
+from deeplo.core.countdown import Countdown, Emit, one_off
 from deeplo.core.examples import Text
 from deeplo.core.system.files import hash_of, read_json, replacing, write_json
 from deeplo.encoders.checkpoint import Checkpoint
@@ -34,6 +34,10 @@ def cached_shape(checkpoint: Checkpoint, cache: Path) -> Shape:
     return Shape(*read_json(path))
 
 
+def device_of(accelerator: str) -> str:
+    return "cuda" if accelerator in ("auto", "gpu", "cuda") and torch.cuda.is_available() else "cpu"
+
+
 class FrozenEncoder:
     """Encodes a sentence as [words, width] and a string as [1, width]. Features go to disk only with a `cache`."""
 
@@ -48,9 +52,9 @@ class FrozenEncoder:
         usage: Usage = PLAIN,
     ) -> None:
         self.checkpoint, self.layer, self.emit, self.usage = checkpoint, layer, emit, usage
-        has_cuda = accelerator in ("auto", "gpu", "cuda") and torch.cuda.is_available()
-        self._device = "cuda" if has_cuda else "cpu"
+        self.width, self.device = width, device_of(accelerator)
         name = hash_of([_FORMAT, checkpoint.revision, layer, *([] if usage == PLAIN else [asdict(usage)])])[:32]
+        self.identity = name
         self._disk = None if cache is None else FeatureCache(cache / "features" / f"{name}.sqlite", width)
         self._letters = None if cache is None else FeatureCache(cache / "features" / f"{name}-letters.sqlite", 2)
         self._memory: Features = {}
@@ -58,13 +62,15 @@ class FrozenEncoder:
 
     @property
     def transformer(self) -> Transformer:
-        return _loaded(self.checkpoint, self.layer, self._device, self.usage)
+        return _loaded(self.checkpoint, self.layer, self.device, self.usage)
 
     def unknown_share(self, texts: Sequence[Text]) -> float:
         """Return the share of the texts' letters that fall into the encoder's unknown piece."""
         counts = {} if self._letters is None else self._letters.read(texts)
         if absent := [text for text in texts if text not in counts]:
-            counts |= {text: np.array([self.transformer.splitter.unknown_letters(text)], np.float32) for text in absent}
+            with one_off(self.emit):
+                splitter = self.transformer.splitter
+            counts |= {text: np.array([splitter.unknown_letters(text)], np.float32) for text in absent}
             if self._letters is not None:
                 self._letters.write(counts)
         unknown, letters = sum(counts.values(), np.zeros((1, 2)))[0]
@@ -72,9 +78,10 @@ class FrozenEncoder:
 
     def prepare(self, texts: Iterable[Text]) -> None:
         """Encode all these texts into the disk cache at once, which fills batches and lets us estimate the time."""
-        if self._disk is not None:
-            for features in self._computed(self._disk.absent(self._not_in_memory(texts))):
-                self._disk.write(features)
+        if self._disk is not None and (absent := self._disk.absent(self._not_in_memory(texts))):
+            with one_off(self.emit):
+                for features in self._computed(absent):
+                    self._disk.write(features)
 
     def __call__(self, texts: Sequence[Text]) -> list[NDArray[np.float32]]:
         if self._bytes > _BYTES_IN_MEMORY:
@@ -114,12 +121,41 @@ class FrozenEncoder:
     def _encode(self, transformer: Transformer, texts: Sequence[Text]) -> Features:
         words = [1 if isinstance(text, str) else len(text) for text in texts]
         batch = transformer.collate([transformer.splitter.windows(text) for text in texts], max(words))
-        moved = {name: tensor.to(self._device) for name, tensor in batch.items()}
+        moved = {name: tensor.to(self.device) for name, tensor in batch.items()}
         states = transformer(moved, len(texts), max(words)).cpu().numpy()
         return {text: matrix[:count].copy() for text, matrix, count in zip(texts, states, words, strict=True)}
 
+    def save(self, folder: Path) -> None:
+        """An unchanged encoder from the hub is stored by name. Any other is copied."""
+        source = {"encoder": self.checkpoint.name, "revision": self.checkpoint.revision, "usage": asdict(self.usage)}
+        write_json(folder / "encoder.json", source | {"layer": self.layer, "width": self.width})
+        if self.checkpoint.name is None:
+            self.transformer.save(folder / "encoder")
+
+    @staticmethod
+    def load(folder: Path) -> "FrozenEncoder":
+        spec = read_json(folder / "encoder.json")
+        if spec["encoder"] is None:
+            checkpoint = Checkpoint.of_folder(folder / "encoder")
+        else:
+            checkpoint = Checkpoint.on_hub(spec["encoder"], spec["revision"], None)
+        return FrozenEncoder(checkpoint, spec["layer"], spec["width"], usage=Usage(**spec["usage"]))
+
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self
+
+
+class TunedEncoder(FrozenEncoder):
+    """An encoder that was trained in memory and is now frozen. Its features are never written to disk."""
+
+    def __init__(self, base: FrozenEncoder, transformer: Transformer) -> None:
+        unnamed = replace(base.checkpoint, name=None, revision="tuned")
+        super().__init__(unnamed, base.layer, base.width, None, base.emit, base.device, base.usage)
+        self._transformer = transformer.eval()
+
+    @property
+    def transformer(self) -> Transformer:
+        return self._transformer
 
 
 @functools.lru_cache(maxsize=1)

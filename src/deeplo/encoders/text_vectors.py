@@ -1,20 +1,17 @@
 """One vector for each whole text from a frozen encoder, for models and queries that are not networks."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from deeplo.core.system.files import read_json, write_json
 from deeplo.core.system.libraries import require_library
-from deeplo.encoders.usage import Usage
 
 require_library("transformers")  # before the imports that need it: a saved model may come from another machine
 
-from deeplo.encoders.checkpoint import Checkpoint  # noqa: E402
 from deeplo.encoders.frozen import FrozenEncoder  # noqa: E402
 
 
@@ -32,18 +29,9 @@ class TextVectors:
         return vectors
 
     def save(self, folder: Path) -> None:
-        """An encoder from the hub is stored by name, and one from a folder is copied."""
-        checkpoint = self.frozen.checkpoint
-        source = {"encoder": checkpoint.name, "revision": checkpoint.revision, "usage": asdict(self.frozen.usage)}
-        write_json(folder / "encoder.json", source | {"layer": self.frozen.layer, "width": self.width})
-        if checkpoint.name is None:
-            self.frozen.transformer.save(folder / "encoder")
+        self.frozen.save(folder)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        spec = read_json(folder / "encoder.json")
-        if spec["encoder"] is None:
-            checkpoint = Checkpoint.of_folder(folder / "encoder")
-        else:
-            checkpoint = Checkpoint.on_hub(spec["encoder"], spec["revision"], None)
-        return cls(FrozenEncoder(checkpoint, spec["layer"], spec["width"], usage=Usage(**spec["usage"])), spec["width"])
+        frozen = FrozenEncoder.load(folder)
+        return cls(frozen, frozen.width)

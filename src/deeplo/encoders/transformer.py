@@ -88,7 +88,7 @@ class Transformer(nn.Module):
         return (sums / counts.clamp(min=1)[:, None])[:-1].view(texts, words, self.width)
 
     def save(self, folder: Path) -> None:
-        with _quietly():
+        with quietly():
             self.model.save_pretrained(folder)
             self.tokenizer.save_pretrained(folder)
 
@@ -121,7 +121,7 @@ def _padded(rows: Sequence[Sequence[int]], padding: int) -> Tensor:
 @contextmanager
 def loading(name: object, what: str = "text encoder") -> Iterator[None]:
     try:
-        with _quietly():
+        with quietly():
             yield
     except (InputError, MemoryError):
         raise
@@ -131,7 +131,7 @@ def loading(name: object, what: str = "text encoder") -> Iterator[None]:
 
 
 @contextmanager
-def _quietly() -> Iterator[None]:
+def quietly() -> Iterator[None]:
     """Silence transformers, which would list every layer that was left out and draw its own progress bar."""
     logging = transformers.utils.logging
     level, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from deeplo.core.errors import InputError, Notice
-from deeplo.core.events import Event, Listing, Matrix, Measure, Point, Progress, Round
+from deeplo.core.events import ONE_OFF_SECONDS, Event, Listing, Matrix, Measure, Point, Progress, Round
 from deeplo.core.examples import MAIN, Example, Prediction
 from deeplo.core.learner import Context, Data, Export, Fit, Offers, Refusal
 from deeplo.core.model import Model
@@ -64,6 +64,7 @@ class Run:
         self.asked: dict[str, Example] = {}
         self.diagnostics: list[dict[str, Any]] = []
         self.auxiliary_counts: dict[str, dict[str, int]] = {}
+        self.one_off_seconds = 0.0
         self.rounds: list[dict[str, Any]] = []
 
     def execute(self, folder: Path, saves_model: bool) -> Result:
@@ -147,6 +148,8 @@ class Run:
         def receive(event: Event) -> None:
             if isinstance(event, Progress):
                 self.show(event if fold is None else replace(event, stage=f"fold {fold}, {event.stage}"))
+            elif isinstance(event, Measure) and event.name == ONE_OFF_SECONDS:
+                self.one_off_seconds += event.value
             elif isinstance(event, Point | Measure | Matrix | Listing):
                 self.diagnostics.append({"type": type(event).__name__.lower(), "fold": fold} | asdict(event))
             elif isinstance(event, Round):
@@ -254,6 +257,8 @@ class Run:
             result["folds"] = self.scored["dev"].fold_scores(self.task, len(self.splits.folds))
         if self.auxiliary_counts:
             result["auxiliary"] = self.auxiliary_counts
+        if self.one_off_seconds:
+            result["one_off_seconds"] = round(self.one_off_seconds, 3)
         if self.rounds:
             result["rounds"] = self.rounds
         if signatures := self.task.signatures():

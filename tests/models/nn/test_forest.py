@@ -10,7 +10,7 @@ from deeplo.models.nn.kernels import forest
 from deeplo.models.nn.layers.encoders import CharacterEncoder, read_symbols
 from deeplo.models.nn.layers.padding import length_mask, padded
 from deeplo.models.nn.layers.recurrent import BiLSTM
-from deeplo.training.train import reproducibly
+from deeplo.training.seeding import reproducibly
 
 SIZE = 37  # the tiles of the matrix product do not divide it
 words = st.lists(st.lists(st.integers(0, 2), min_size=1, max_size=7), min_size=1, max_size=80)

@@ -76,7 +76,8 @@ class NetworkLearner(ABC):
         return isinstance(self.check(task, have), Offers)
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
-        from deeplo.training.train import reproducibly, train
+        from deeplo.training.seeding import reproducibly
+        from deeplo.training.train import train
 
         schedule = self.trainer.over(self.schedule)
         earlier = {} if start is None else start.state.specs

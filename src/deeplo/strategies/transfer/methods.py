@@ -1,14 +1,15 @@
 """Three ways to fit any learner with the help of related sources."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import Literal, NamedTuple
 
 from deeplo.core.errors import require
 from deeplo.core.examples import MAIN, Example
 from deeplo.core.learner import Context, Data, Fit, Learner, Target, seeded
-from deeplo.core.sampling import hold_out, take_budget, without_copies_of
+from deeplo.core.sampling import hold_out, without_copies_of
 from deeplo.core.spans import bio_tags, spans_of
 from deeplo.core.task import Task
 from deeplo.models.tagging.stacked import FirstStage, Stacked
@@ -55,8 +56,7 @@ class Borrower:
         return [example for name in names for example in self._share(name, len(names))]
 
     def _share(self, name: str, among: int) -> Sequence[Example]:
-        source = self.sources[name]
-        return take_budget(source, self.data.main.task, self.size // among, seeded(0, name))[0] or source[:1]
+        return sample_of(self.sources[name], self.data.main.task, self.size // among)
 
     def screening_fit(self, name: str) -> Fit:
         """Fit on the share that one source has among all, so that ranking them costs about one fit."""
@@ -88,6 +88,12 @@ class Borrower:
         if plan.method == "mixing":
             train = [*list(train) * round(1 / (plan.weight or 1)), *self.examples(plan.sources)]
         return self.learner.fit(self.data.with_train(train), context)
+
+
+def sample_of(source: Sequence[Example], task: Task, size: int) -> Sequence[Example]:
+    """Draw whole examples until they reach `size`. Every seed and fold gets the same, so that caches serve them all."""
+    order = seeded(0, "source").sample(source, len(source))
+    return order[: bisect_left(list(accumulate(map(task.cost, order))), size) + 1]
 
 
 def with_known_labels(example: Example, task: Task, known: set[str]) -> Iterator[Example]:

@@ -14,7 +14,7 @@ from deeplo.core.records import Records
 from deeplo.core.sampling import assign_folds, without_copies_of
 from deeplo.core.task import Task
 from deeplo.strategies.inner import offers_in, staged
-from deeplo.strategies.transfer.methods import Borrower, Method, Plan
+from deeplo.strategies.transfer.methods import Borrower, Method, Plan, sample_of, with_known_labels
 
 _SOURCE_SIZES = {"tokens": 20_000, "examples": 5_000}
 _SHORTLISTS = (1, 3)
@@ -62,7 +62,8 @@ class Transfer:
         if not data.main.train:
             context.emit(Notice("You gave no labels of your own, so the model is learnt from the related data alone."))
         if self._hands_over(task, data.have()):
-            return self.inner.fit(replace(data, resources={**data.resources, BORROWING: True}), context, start)
+            resources = {**data.resources, RELATED: self._handed_over(data), BORROWING: True}
+            return self.inner.fit(replace(data, resources=resources), context, start)
         own = replace(data, resources={name: each for name, each in data.resources.items() if name != RELATED})
         borrower = Borrower(self.inner, own, sources, self.source_size or _SOURCE_SIZES[task.unit], context)
         if not data.main.train:
@@ -72,6 +73,18 @@ class Transfer:
     def _hands_over(self, task: Task, have: frozenset[str]) -> bool:
         offers = self.inner.check(task, have | {BORROWING})
         return self.method in ("auto", "prior") and isinstance(offers, Offers) and RELATED in offers.uses_resources
+
+    def _handed_over(self, data: Data) -> dict[str, Sequence[Example]]:
+        """Such a model learns from the sources only once, so by default it gets twice as much of them."""
+        task, sources = data.main.task, data.resources[RELATED]
+        share = (self.source_size or 2 * _SOURCE_SIZES[task.unit]) // len(sources)
+        known = set(task.label_counts(data.main.train)) if task.has_spans else set()
+        return {
+            name: [
+                part for example in sample_of(source, task, share) for part in with_known_labels(example, task, known)
+            ]
+            for name, source in sources.items()
+        }
 
     def _methods(self, offers: Offers) -> list[Method]:
         suits: dict[Method, bool] = {

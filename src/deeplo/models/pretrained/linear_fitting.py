@@ -1,0 +1,61 @@
+"""Fitting the linear head of a frozen encoder."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from deeplo.core.examples import Example, parts
+from deeplo.core.learner import Context, Data
+from deeplo.core.needs import RELATED
+from deeplo.core.sampling import take_budget
+from deeplo.encoders.frozen import FrozenEncoder
+from deeplo.models.pretrained.linear_head import LinearHead
+from deeplo.models.pretrained.softmax_regression import Array, Scaling, Weights, fit_softmax
+from deeplo.models.pretrained.source_prior import SourceModels
+from deeplo.models.pretrained.surface import surface_of
+
+_PRIOR_SCALE = 0.7
+_CENTRING_SIZES = {"tokens": 1000, "examples": 200}
+
+
+def fit_head(
+    data: Data, encoder: FrozenEncoder, penalty: float, surface_weight: float, borrows: bool, context: Context
+) -> LinearHead:
+    """Minimise -Σ log softmax(z W + `surface_weight` s V + b)[y] + penalty (‖W - W₀‖² + ‖V‖²) / 2.
+
+    z is the encoder's vector, centred and scaled, and s the surface features. W₀ is 0, or if the head `borrows` the
+    weights that the related sources suggest (Chelba and Acero 2004).
+    """
+    task, train = data.main.task, data.main.train
+    sources = SourceModels.of(data.resources[RELATED], encoder, penalty, context) if borrows else None
+    if sources and not train:
+        return _from_sources_alone(sources, data, encoder)
+    vectors = _vectors(train, encoder)
+    scaling = Scaling.of(vectors)
+    vectors = scaling.apply(vectors)
+    labels = [part for example in train for part in parts(example.label)]
+    classes = {label: number for number, label in enumerate(sorted(set(labels)))}
+    answers = np.array([classes[label] for label in labels])
+    prior = np.zeros((encoder.width, len(classes)), np.float32)
+    if sources:
+        prior, listing = sources.prior(vectors, answers, list(classes))
+        prior *= _PRIOR_SCALE
+        context.emit(listing)
+    surface = surface_of(train if surface_weight else (), per_token=task.kind == "tagging")
+    found = fit_softmax(vectors, surface.matrix(train) * surface_weight, answers, vectors @ prior, penalty)
+    weights = scaling.absorbed(Weights(found.dense + prior, found.sparse * surface_weight, found.bias))
+    return LinearHead(encoder, surface, tuple(classes), weights, task.has_spans)
+
+
+def _from_sources_alone(sources: SourceModels, data: Data, encoder: FrozenEncoder) -> LinearHead:
+    """Use the classifier of all sources. Unlabelled text, if there is any, shows how to centre the user's vectors."""
+    task = data.main.task
+    sample = take_budget(data.pool, task, _CENTRING_SIZES[task.unit], None)[0]
+    scaling = Scaling.of(_vectors(sample, encoder)) if len(sample) > 1 else sources.scaling
+    surface = surface_of((), per_token=task.kind == "tagging")
+    weights = Weights(sources.weights[0], np.zeros((0, len(sources.classes)), np.float32), sources.biases[0])
+    return LinearHead(encoder, surface, sources.classes, scaling.absorbed(weights), task.has_spans)
+
+
+def _vectors(examples: Sequence[Example], encoder: FrozenEncoder) -> Array:
+    return np.concatenate(encoder([example.input for example in examples]))
