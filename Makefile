@@ -7,7 +7,7 @@ PIP := $(BIN)/python -m pip
 SCALE ?= quick
 EXPERIMENTS := $(notdir $(patsubst %/,%,$(dir $(wildcard experiments/*/experiment.yaml))))
 
-.PHONY: help demo test test-gpu lint bench reproduce
+.PHONY: help demo test test-quick test-gpu lint bench reproduce
 
 help: ## List these targets
 	@grep -hE '^[a-z%-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | expand -t 14
@@ -17,6 +17,9 @@ demo: $(VENV)/.demo ## Find out what helps a tagger that has 500 labelled words 
 
 test: $(VENV)/.dev ## Run the tests
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 $(ARGS)
+
+test-quick: ## Run the tests of reading, splitting, scoring and stored formats, in under a minute
+	$(MAKE) test ARGS="$(addprefix tests/,core formats resources datasets corpora released) $(ARGS)"
 
 test-gpu: $(VENV)/.dev ## Train every network and strategy on a CUDA GPU
 	$(BIN)/python -c 'import sys, torch; sys.exit(not torch.cuda.is_available() and "torch sees no CUDA GPU.")'

@@ -5,12 +5,16 @@ import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from types import SimpleNamespace
 
+import loky.backend.resource_tracker
 import pytest
 from hypothesis import HealthCheck, settings
 
 from deeplo.cli.main import main
 from deeplo.datasets.toy_language import ToyLanguage
+from deeplo.runner.workers import process
+from forked_workers import ForkingContext
 
 settings.register_profile(
     "quick", max_examples=60, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck)
@@ -23,6 +27,15 @@ def private_cache(tmp_path_factory):
     """No test reads or fills the user's cache or mirror."""
     os.environ["DEEPLO_CACHE"] = str(tmp_path_factory.mktemp("cache"))
     os.environ.pop("DEEPLO_MIRROR", None)
+
+
+@pytest.fixture(autouse=True)
+def quick_workers(request, monkeypatch):
+    if sys.platform == "linux" and not request.node.get_closest_marker("real_workers"):
+        backend = SimpleNamespace(
+            get_context=lambda _: ForkingContext(), resource_tracker=loky.backend.resource_tracker
+        )
+        monkeypatch.setattr(process, "loky", SimpleNamespace(backend=backend))
 
 
 @pytest.fixture
@@ -117,5 +130,5 @@ def command(tmp_path):
         return started[-1]
 
     yield start
-    for process in started:
-        process.kill()
+    for child in started:
+        child.kill()

@@ -13,6 +13,8 @@ from deeplo.runner.workers.devices import use_one_gpu
 needs_slurm = pytest.mark.skipif("IN_NAMESPACE" not in os.environ, reason="needs tests/cluster/with-slurm")
 SLURM = ("hydra/launcher=submitit_slurm", "hydra.launcher.cpus_per_task=1")
 
+pytestmark = pytest.mark.real_workers
+
 
 @pytest.fixture
 def sweep(plugins, tagged):

@@ -75,7 +75,7 @@ def test_a_file_that_is_open_is_replaced_once_it_is_closed(on_windows, monkeypat
 def test_no_printed_command_is_quoted_for_a_posix_shell_alone():
     """MeCab's arguments are split by `shlex` on every system."""
     sources = Path(deeplo.__file__).parent.rglob("*.py")
-    assert {path.name for path in sources if "import shlex" in path.read_text("utf-8")} == {"system.py", "japanese.py"}
+    assert {path.name for path in sources if "import shlex" in path.read_text("utf-8")} == {"windows.py", "japanese.py"}
 
 
 def test_a_download_deep_in_the_cache_is_marked(on_windows, monkeypatch):

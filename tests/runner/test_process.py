@@ -11,6 +11,8 @@ import pytest
 from deeplo import InputError
 from deeplo.runner.workers.process import Died, Returned, WorkerProcess
 
+pytestmark = pytest.mark.real_workers
+
 CALLS = """
 import os, subprocess, sys
 
