@@ -19,7 +19,7 @@ MORPHEMES = "morphemes"
 TRANSLATION = "translation"
 """The key in `Example.features` of the free translation."""
 
-LEAST_GUESS = 0.1
+LEAST_GUESS = 0.2
 """A gloss is preferred to the unknown mark if it has at least this probability."""
 CANDIDATES = 5
 _OTHER = ""  # the class that has the probability of all glosses but the candidates

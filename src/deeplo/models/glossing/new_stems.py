@@ -19,7 +19,6 @@ from deeplo.models.glossing.draft import Draft, bucket
 from deeplo.models.glossing.translations import echoes
 
 TRANSLATION_WORDS = 12
-USUAL_CHANGE = 0.3
 SIMILAR_STEMS = 5
 LEAST_SIMILARITY = 0.6
 
@@ -80,10 +79,8 @@ def _add_translation(
         for (ending, replacement), share in () if is_capital else known.changes.items():
             if word.endswith(ending) and len(word) - len(ending) >= 3:
                 lemma = word.removesuffix(ending) + replacement
-                is_word = lemma in known.lemmas or lemma in known.counts
-                # A word that no training sentence has is proposed only by a change that nearly always applies.
-                if is_word or share > USUAL_CHANGE:
-                    forms[lemma] = {"changed": 1, "change applies": 2 * share, "changed to a word": is_word}
+                if lemma in known.lemmas or lemma in known.counts:  # so that no word is made up
+                    forms[lemma] = {"changed": 1, "change applies": 2 * share}
                     forms[gloss]["could change"] = max(forms[gloss].get("could change", 0), 2 * share)
         previous = draft.lowered[place - 1] if place else ""
         for form, own in forms.items():
