@@ -83,3 +83,15 @@ def test_accept_writes_corrections_into_the_file_and_adds_the_pools_sentences(de
     assert (ran.status, ran.json.get("warnings")) == (0, []), ran.err
     written = TASK.open(output, ReadOptions(), labelled=True).records
     assert [each[1:5] for each in written] == [each[1:5] for each in records]
+
+
+def test_review_ranks_a_morphemes_odd_gloss_above_new_stems_and_says_where_the_usual_one_is(deeplo, tmp_path):
+    records = toy_records(20)
+    odd = max(n for n, record in enumerate(records) if "-PST" in " ".join(record.glosses))
+    records[odd] = records[odd]._replace(glosses=tuple(each.replace("-PST", "-PAST") for each in records[odd].glosses))
+    write_records(records, tmp_path / "a.txt")
+    ran = deeplo("review", "task=glossing", "model=word_glosses", "dataset.train=a.txt", "size=30", "output=a.jsonl")
+    assert ran.status == 0, ran.err
+    first = json.loads((tmp_path / "a.jsonl").read_text().splitlines()[0])
+    assert (first["line"], first["label"]) == (5 * odd + 1, list(records[odd].glosses))
+    assert re.match(r"'-ish' is glossed PAST here .* but PST elsewhere .* line \d+", first["reason"])

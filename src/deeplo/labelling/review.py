@@ -24,7 +24,7 @@ def suspects(task: Task, examples: Sequence[Example], predictions: Sequence[Pred
 
 def as_fields(task: Task, suspect: Suspect) -> dict[str, Any]:
     example, prediction, suspicion, reason = suspect
-    as_json = task.label_type.to_json
+    as_json = task.label_type.to_output
     fields = {"input": example.input, "label": as_json(example.label), "prediction": as_json(prediction.label)}
     figures = {"confidence": rounded(prediction.confidence), "suspicion": rounded(max(suspicion, default=0))}
     return fields | figures | {"line": example.line} | ({"reason": reason} if reason else {})

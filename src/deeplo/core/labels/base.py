@@ -48,6 +48,10 @@ class LabelType:
     def to_json(self, label: Label) -> Any:
         return label
 
+    def to_output(self, label: Label) -> Any:
+        """Return the label for a user's `.jsonl` file. Unlike `to_json`, this may leave details out."""
+        return self.to_json(label)
+
     def from_json(self, value: Any) -> Label:
         return tuple(value) if self.per_token else value
 

@@ -101,6 +101,9 @@ class Glosses(Strings):
     def to_json(self, label: Label) -> Any:
         return [{"gloss": gloss, "morphemes": forms} if forms else gloss for forms, gloss in self.to_rows(label)]
 
+    def to_output(self, label: Label) -> Any:
+        return list(label)
+
     def from_json(self, value: Any) -> Label:
         return tuple(
             Gloss(word) if isinstance(word, str) else Gloss(word["gloss"], word["morphemes"]) for word in value

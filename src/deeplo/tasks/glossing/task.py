@@ -1,6 +1,6 @@
 """`task=glossing`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar
@@ -10,11 +10,12 @@ from deeplo.core.errors import InputError, NoLabelsError, Notice, nothing_in, qu
 from deeplo.core.examples import MAIN, NAMED_GROUP, Corpus, Example, Label, Prediction, duplicate_group, nfc
 from deeplo.core.labels.glosses import MORPHEMES, TRANSLATION, Gloss, Glosses, morphemes_of
 from deeplo.core.read_options import ReadOptions
-from deeplo.core.task import Annotated, Predict, Task
+from deeplo.core.task import Annotated, Predict, Suspect, Task
 from deeplo.core.text import leipzig
 from deeplo.formats.glossing.files import open_interlinear, write_records
 from deeplo.formats.glossing.record import InterlinearFile, Record, Tiers
 from deeplo.formats.sentences.sentence import require_sentence_length
+from deeplo.tasks.glossing.consistency import inconsistencies
 from deeplo.tasks.glossing.writing import record_of, write_predictions
 
 
@@ -134,6 +135,9 @@ class Glossing(Task):
         examples = [self.unglossed(record, "input", number) for number, record in enumerate(file.records, 1)]
         notices = write_predictions(file, self.labelled_by(predict, examples), output)
         return Annotated(self.counts(examples), [*file.notices, *notices])
+
+    def suspects(self, examples: Sequence[Example], predictions: Sequence[Prediction]) -> Iterable[Suspect]:
+        return inconsistencies(examples, predictions)
 
     def without_model(self, example: Example) -> Prediction | None:
         return None if example.input else Prediction((), 1.0)
