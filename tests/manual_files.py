@@ -7,8 +7,10 @@ from pathlib import Path
 
 import openpyxl
 
+from deeplo.corpora.generated.toy_treebank import toy_layers
 from deeplo.datasets.toy_language import ToyLanguage, glossed, old_spelling
 from deeplo.formats.glossing.files import write_records
+from deeplo.tasks import task_named
 
 SENTENCES = 40
 
@@ -33,6 +35,9 @@ def write_missing(name, task):
         write_table(path, [["id", "name"], *enumerate(sorted({word for each in pool for word in _words(each)[:-1]}))])
     elif task == "glossing":
         _write_interlinear(path, list(map(glossed, utterances)))
+    elif task == "treebank" and path.suffix == ".conllu":
+        treebank = task_named(task)
+        treebank.write(treebank.corpus("", [(_words(each), toy_layers(each)) for each in utterances]).examples, path)
     elif task == "srl" and name == "new.txt":
         _write_lines(path, [" ".join(_bracketed(token) for token in each.tokens) for each in utterances])
     elif path.suffix in (".txt", ".hi", ".en"):
@@ -112,6 +117,9 @@ def read_table(path):
 
 def check_every_row(batch):
     """Do what an annotator does who agrees with every guess."""
+    if (path := Path(batch)).suffix == ".conllu":
+        path.write_bytes(path.read_bytes().replace(b"# checked = no", b"# checked = yes"))
+        return
     header, *rows = read_table(Path(batch))
     for row in filter(any, rows):
         row[header.index("checked")] = "x"

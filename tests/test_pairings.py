@@ -70,6 +70,7 @@ COVERING = """
     translation nmt supervised
     translation phrase_based self_training
     treebank parser supervised
+    treebank pretrained supervised
 """
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from deeplo.compare.results import LOSING_CHANCE, CandidateResults, Eligible, Fold, FoldScorer
 from deeplo.compare.runs import trial_of
 from deeplo.core.examples import Prediction
+from deeplo.core.labels.base import LabelType
 from deeplo.core.learner import seeded
 from deeplo.core.records import Record
 from deeplo.core.sampling import split_groups
@@ -36,15 +37,23 @@ def may_combine(members: Sequence[CandidateResults], scorer: FoldScorer) -> bool
     return not is_a_vote or all(scorer.chance_of_lead(member, members[0]) >= LOSING_CHANCE for member in members[1:])
 
 
-def ensemble(members: Sequence[CandidateResults], draw: Splits) -> CandidateResults:
+def ensemble(members: Sequence[CandidateResults], draw: Splits, by_layer: LabelType | None = None) -> CandidateResults:
     """Return an ensemble's results, combined from its members' predictions. Its reference is the first member."""
-    folds = {}
+    folds, combine = {}, (by_layer or draw.task.label_type).combine
     for number in sorted(set.intersection(*(set(member.folds) for member in members))):
         own, trial = [member.folds[number] for member in members], trial_of(draw, number)
-        predictions = list(map(draw.task.label_type.combine, zip(*(fold.predictions for fold in own), strict=True)))
+        predictions = list(map(combine, zip(*(fold.predictions for fold in own), strict=True)))
         records = draw.task.records(trial.scored["dev"], predictions, trial.labelled)
         folds[number] = Fold(predictions, records, sum(member.seconds for member in members))
-    return CandidateResults(f"ensemble of {len(members)}", [member.spec for member in members], members[0], folds)
+    name = f"best of {len(members)} by layer" if by_layer else f"ensemble of {len(members)}"
+    return CandidateResults(name, [member.spec for member in members], members[0], folds, by_layer=by_layer)
+
+
+def best_by_layer(members: Sequence[CandidateResults], scorer: FoldScorer, draw: Splits) -> list[CandidateResults]:
+    """Return the ensemble that takes each layer from the member that is best at it, if no one member is at all."""
+    shared = sorted(set.intersection(*(set(member.folds) for member in members)))
+    by_layer = draw.task.best_by_layer([draw.task.score(scorer.records(member, shared)) for member in members])
+    return [ensemble(members, draw, by_layer)] if by_layer else []
 
 
 def guessing(candidate: CandidateResults, draw: Splits) -> CandidateResults:

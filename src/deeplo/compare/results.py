@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from deeplo.compare.search_space import CandidateSpec
 from deeplo.core.examples import Prediction
+from deeplo.core.labels.base import LabelType
 from deeplo.core.records import Record, Records
 from deeplo.core.task import Task
 from deeplo.stats.intervals import Estimate, Sample, estimate
@@ -58,6 +59,7 @@ class CandidateResults:
     folds: dict[int, Fold] = field(default_factory=dict)
     stopped: str | None = None
     gave_up_after: float = 0.0
+    by_layer: LabelType | None = None  # what combines an ensemble that takes each layer from one member
 
     @property
     def spec(self) -> CandidateSpec:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from deeplo.core.events import Progress, Round
 from deeplo.core.examples import Example, Prediction
+from deeplo.core.labels.base import LabelType
 from deeplo.core.learner import Context, Data, Fit, seeded
 from deeplo.core.model import Model
 from deeplo.core.records import Records
@@ -59,12 +60,17 @@ class RefitRequest:
     members: Sequence[Job]
     calibration: Calibration | None
     dev: Scored
+    by_layer: LabelType | None = None
     saves_model = True
 
     @property
     def job(self) -> Job:
         first = self.members[0]
-        identity = hash_of([[job.id for job in self.members], self.calibration and self.calibration.parameters])[:16]
+        choice = [
+            self.calibration and self.calibration.parameters,
+            *([self.by_layer.settings()] if self.by_layer else []),
+        ]
+        identity = hash_of([[job.id for job in self.members], *choice])[:16]
         if len(self.members) == 1:
             return replace(first, id=identity)
         choices = {key: first.setup.choices[key] for key in ("task", "dataset")}
@@ -119,11 +125,8 @@ class _Refit(_LastRoundOnly):
         fit = super()._learn(data, context)
         if others := [_LastRoundOnly(job, self.show) for job in self.request.members[1:]]:
             unscored = Partition(self.splits.whole.labelled, {})
-            fit = Fit(
-                Ensemble(
-                    [fit.model, *(run._fit_and_score(unscored, None).model for run in others)], self.task.label_type
-                )
-            )
+            members = [fit.model, *(run._fit_and_score(unscored, None).model for run in others)]
+            fit = Fit(Ensemble(members, self.request.by_layer or self.task.label_type))
         calibration = self.request.calibration
         return fit if calibration is None else replace(fit, model=Calibrated(fit.model, calibration))
 

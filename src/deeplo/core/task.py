@@ -107,6 +107,13 @@ class Task(ABC):
         for example, prediction in zip(examples, predictions, strict=True):
             yield Suspect(example, prediction, self.label_type.suspicion(prediction, example.label).tolist())
 
+    def best_by_layer(self, scores: Sequence[Scores]) -> LabelType | None:
+        """Given several models' scores, return a label type whose `combine` takes each layer from its best model.
+
+        Return None if one model is best in all layers, or if the labels have no layers.
+        """
+        return None
+
     def label_counts(self, examples: Iterable[Example]) -> Counter[str]:
         """How often each label occurs. Empty where labels are not a closed set."""
         return Counter(name for example in examples for name in self.label_type.names(example.label))

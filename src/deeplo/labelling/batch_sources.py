@@ -1,20 +1,25 @@
 """What a batch takes from the user's files besides the inputs that it suggests."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from deeplo.core.errors import InputError
+from deeplo.core.examples import Example
 from deeplo.core.task import Task
 from deeplo.datasets.user_files import options_for
 from deeplo.formats.batches.batch import key_of
 from deeplo.formats.documents.conllu_view import ConlluView
 from deeplo.formats.documents.view import Extras
 from deeplo.formats.sentences.conllu import COLUMNS
+from deeplo.formats.sentences.conllu_layers import layers_of
+from deeplo.formats.sentences.sentence import Sentence
 from deeplo.formats.tables.table import TABLE_FORMATS
 from deeplo.labelling.batch_views import labelled_sentences, labelled_view, pool_extras
 from deeplo.runner.run import Run
 from deeplo.tasks.tagging.reading import COLUMN_EXTENSIONS
 from deeplo.tasks.tagging.task import Tagging
+from deeplo.tasks.treebank.layers import with_given
 
 
 def extras_in_pool(run: Run, keys: set[str]) -> dict[str, Extras]:
@@ -32,6 +37,17 @@ def extras_in_train(run: Run, keys: set[str]) -> dict[str, Extras]:
     if not (run.corpora["train"].unlabelled and _format(run) == "conllu"):
         return {}
     return pool_extras(run.task, _train(run), run.components.dataset.read_options(), keys)
+
+
+def with_known_layers(run: Run, examples: Sequence[Example], extras: Mapping[str, Extras]) -> Iterator[Example]:
+    """Give a treebank's sentences what the pool has annotated already, so that the guesses keep it and build on it."""
+    for example in examples:
+        if run.task.kind == "treebank" and (lines := extras.get(key_of(example.input), Extras()).conllu):
+            sentence = Sentence(list(example.input), [example.line or 0] * len(example.input), conllu=list(lines))
+            path = example.file or run.components.dataset.paths()["unlabelled"][0]
+            yield with_given(example, layers_of(sentence, path))
+        else:
+            yield example
 
 
 def tags_so_far(run: Run) -> dict[str, list[str]]:

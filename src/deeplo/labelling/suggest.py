@@ -16,7 +16,14 @@ from deeplo.formats.documents.view import Extras
 from deeplo.formats.tables.csv_style import CsvStyle
 from deeplo.labelling.batch_answers import answered
 from deeplo.labelling.batch_files import read_batch, write_batch
-from deeplo.labelling.batch_sources import conllu_field, extras_in_pool, extras_in_train, own_extension, tags_so_far
+from deeplo.labelling.batch_sources import (
+    conllu_field,
+    extras_in_pool,
+    extras_in_train,
+    own_extension,
+    tags_so_far,
+    with_known_layers,
+)
 from deeplo.labelling.ledger import Ledger, relative_path
 from deeplo.runner.run import Run
 from deeplo.strategies.active.queries import Query, QueryName
@@ -75,7 +82,8 @@ def _suggest(run: Run, request: Request, ledger: Ledger) -> Suggested:
     chosen = within_budget((candidates[number] for number in order), request.size)
     dataset, keys = run.components.dataset, [key_of(example.input) for example in chosen]
     extras, choices = extras_in_pool(run, set(keys)), task.label_choices(task.label_counts(train))
-    suggestions = _suggestions(run, chosen, model.predict(chosen), extras | extras_in_train(run, set(keys)), choices)
+    guesses = model.predict(with_known_layers(run, chosen, extras))
+    suggestions = _suggestions(run, chosen, guesses, extras | extras_in_train(run, set(keys)), choices)
     path = dataset.files()["train"]
     options = {name: value for name in READ_OPTIONS if (value := getattr(dataset, name)) != getattr(ReadOptions, name)}
     file = ledger.describe(path, task.name)

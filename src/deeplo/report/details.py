@@ -11,6 +11,7 @@ from deeplo.core.labels.layers import Layers
 from deeplo.core.labels.tokens import Spans
 from deeplo.core.spans import is_span_tag, to_bio
 from deeplo.report.tables import Table, number
+from deeplo.report.trees import Drawing, drawings
 from deeplo.store.finished import FinishedRun, mean_of
 from deeplo.tasks import task_named
 
@@ -38,6 +39,7 @@ class Details:
     source: str
     tables: Sequence[Table]
     mistakes: Sequence[Mistake]
+    trees: Sequence[Drawing]
 
 
 def details(name: str, runs: Sequence[FinishedRun]) -> Details:
@@ -57,7 +59,7 @@ def details(name: str, runs: Sequence[FinishedRun]) -> Details:
     distinct = {(error.text, error.gold, error.prediction): error for error in reversed(mistakes)}
     surest = sorted(distinct.values(), key=lambda error: -error.confidence)[:_MISTAKES]
     source = "cross-validated" if split == "dev" and run.result.get("dev_source") == "folds" else split
-    return Details(name, f"{source}, seed {run.seed}", tables, surest)
+    return Details(name, f"{source}, seed {run.seed}", tables, surest, drawings(run.scored_examples(split)))
 
 
 def _shown(examples: Sequence[dict[str, Any]], layer: str, label_type: LabelType) -> Iterator[dict[str, Any]]:

@@ -48,7 +48,7 @@ class Parser:
         from deeplo.models.parsing.tagger import Refiner, refining_features
         from deeplo.models.parsing.tree_training import TrainingTree, train_network
         from deeplo.models.parsing.trees import TreeParser
-        from deeplo.training.train import reproducibly
+        from deeplo.training.seeding import reproducibly
 
         examples, schedule = data.main.train, self.trainer.over(self.schedule)
         inputs, treebanks = Inputs(encoder, data.vectors), data.resources.get(RELATED, {})

@@ -22,8 +22,8 @@ from deeplo.models.parsing.sentences import Sentence, column
 from deeplo.models.parsing.tree_training import TrainingTree, train_network
 from deeplo.models.parsing.trees import TreeParser
 from deeplo.models.saving import MANIFEST, load_model, save_model
+from deeplo.training.seeding import reproducibly
 from deeplo.training.settings import Schedule, TrainerSettings
-from deeplo.training.train import reproducibly
 
 _VERSIONS = 4
 _WRONG_TAGS = 0.12

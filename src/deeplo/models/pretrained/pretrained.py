@@ -18,6 +18,7 @@ from deeplo.encoders.checkpoint import Checkpoint, hub_name, local_folder
 from deeplo.encoders.usage import Usage, usage_of
 from deeplo.models.multilabel.linear_sets import LinearSets
 from deeplo.models.nn.learner import NetworkLearner, SingleTask, labeller_spec
+from deeplo.models.parsing.parser import Parser
 from deeplo.models.pretrained.label_texts import label_examples
 from deeplo.training.settings import Schedule
 
@@ -30,6 +31,7 @@ Pooling = Literal["mean", "cls", "max", "lasttoken"]
 
 DEFAULT_ENCODERS = {
     "tagging": "FacebookAI/xlm-roberta-base",
+    "treebank": "FacebookAI/xlm-roberta-base",
     "classification": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "multilabel": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
 }
@@ -93,6 +95,10 @@ class Pretrained(NetworkLearner):
         if task.kind == "multilabel":
             refusal = Refusal("needs model.fine_tune=false to learn sets of labels")
             return refusal if self.fine_tune else Offers(probabilities=True, is_slow=True)
+        if task.kind == "treebank":
+            if not self._is_linear or isinstance(offers := Parser().check(task, have), Refusal):
+                return Refusal("needs a frozen encoder and the default head to learn a treebank")
+            return replace(offers, is_slow=True, uses_resources=(*offers.uses_resources, *have & {ADAPTATION}))
         parts = {"encoder": self.fine_tune, "shared": self.shared_size}
         uses = {ADAPTATION: True, LABEL_DESCRIPTIONS: self._is_linear, RELATED: self._borrows(have)}
         return wrong_kind(task, *DEFAULT_ENCODERS) or Offers(
@@ -112,6 +118,8 @@ class Pretrained(NetworkLearner):
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
         if data.main.task.kind == "multilabel":
             return Fit(LinearSets.fitted(data.main, context, self.text_vectors(data.main.task, context)))
+        if data.main.task.kind == "treebank":
+            return Parser(trainer=self.trainer).fit_with(self.frozen_encoder(data, context), data, context)
         if self._is_linear:  # the problem is convex, so where it starts makes no difference
             return self._fit_linear(data, context)
         message = "This strategy trains a network of its own, which cannot take a prior. Set strategy.method=mixing."

@@ -6,11 +6,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from deeplo.core.examples import Example
-from deeplo.core.labels.layers import LayeredLabel, Layers
+from deeplo.core.labels.layers import LayeredLabel
 from deeplo.core.labels.tokens import Strings
 from deeplo.core.labels.treebank import BLANK, Features, Lemmas, PartialTags, Tree
+from deeplo.core.labels.treebank_layers import TreebankLayers
 
-LAYERS = Layers({"lemma": Lemmas(), "upos": PartialTags(), "xpos": Strings(), "feats": Features(), "tree": Tree()})
+LAYERS = TreebankLayers(
+    {"lemma": Lemmas(), "upos": PartialTags(), "xpos": Strings(), "feats": Features(), "tree": Tree()}
+)
 
 GIVEN = "given"
 """The key in `Example.features` of the layers that a sentence has already. A model keeps them, and builds on them.

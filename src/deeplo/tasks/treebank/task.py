@@ -6,11 +6,12 @@ from dataclasses import dataclass, field, replace
 from itertools import tee
 from pathlib import Path
 from statistics import fmean
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, Literal, Self
 
 from deeplo.core import limits
 from deeplo.core.errors import InputError, NoLabelsError, Notice, nothing_in, require
 from deeplo.core.examples import MAIN, Corpus, Example, Label, Prediction, duplicate_group, nfc
+from deeplo.core.labels.base import LabelType
 from deeplo.core.labels.layers import layered
 from deeplo.core.read_options import ReadOptions
 from deeplo.core.records import Record, Records, Scores, Weights
@@ -23,6 +24,8 @@ from deeplo.formats.sentences.sentence import Sentence
 from deeplo.tasks.tagging.reading import open_sentences
 from deeplo.tasks.tagging.sentences import as_written, located
 from deeplo.tasks.treebank.layers import LAYERS, with_empty_features, with_given
+
+_CHOSEN_TOGETHER = {("upos", "xpos", "feats"): ("upos", "feats"), ("lemma",): ("lemmas",), ("tree",): ("las",)}
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,6 @@ class Treebank(Task):
     kind = "treebank"
     label_type = LAYERS
     primary = "overall"
-    layer_metrics: ClassVar = {"upos": "upos", "feats": "feats", "xpos": "xpos", "lemma": "lemmas", "tree": "las"}
 
     unit: Literal["tokens", "examples"] = "tokens"  # type: ignore[misc]
     segmenter: Segmenter = field(default=Segmenter(), repr=False)
@@ -139,6 +141,14 @@ class Treebank(Task):
         others = {"uas": own["tree_uas"], "xpos": own["xpos_accuracy"]}
         known = list(_known(scores)) or list(_known(others))
         return {"overall": fmean(known) if known else None} | scores | others
+
+    def best_by_layer(self, scores: Sequence[Scores]) -> LabelType | None:
+        """Tags and features come from one model, so that they agree."""
+        sources = {}
+        for layers, metrics in _CHOSEN_TOGETHER.items():
+            totals = [sum(own[metric] or 0 for metric in metrics) for own in scores]
+            sources |= dict.fromkeys(layers, totals.index(max(totals))) if any(totals) else {}
+        return replace(LAYERS, sources=sources) if len(set(sources.values())) > 1 else None
 
     def label_choices(self, names: Iterable[str]) -> list[str]:
         """A few sentences show only some of the universal tags and relations, so all of them are allowed."""

@@ -1,0 +1,53 @@
+"""A treebank's layers as one label, which stays consistent when several models' answers are combined."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+
+from deeplo.core.examples import Prediction
+from deeplo.core.labels.layers import Layers, layered
+
+_FOLLOW_THE_TAG = ("xpos", "feats")
+
+
+@dataclass(frozen=True)
+class TreebankLayers(Layers):
+    """In an ensemble, a layer that `sources` names comes from the member with that number, and any other from all."""
+
+    name = "treebank"
+
+    sources: Mapping[str, int] = field(default_factory=dict)
+
+    def combine(self, predictions: Sequence[Prediction]) -> Prediction:
+        """A word gets a tag that some member chose. Its XPOS and features come only from the members that did."""
+        layers = dict(super().combine(predictions).layers)
+        layers |= {name: predictions[n].layers[name] for name, n in self.sources.items() if name in layers}
+        if "upos" in layers.keys() - self.sources.keys():
+            members = [each for each in predictions if "upos" in each.layers]
+            layers["upos"] = _best_of(layers["upos"], [each.layers["upos"].label for each in members])
+            agrees = np.array([each.layers["upos"].label for each in members]) == layers["upos"].label
+            for name in (name for name in _FOLLOW_THE_TAG if name in layers):
+                answers = [each.layers[name].label for each in members]
+                layers[name] = _best_of(layers[name], np.where(agrees, answers, None).tolist())
+        return layered(layers)
+
+    def settings(self) -> dict[str, Any]:
+        return super().settings() | {"sources": dict(self.sources)}
+
+    @classmethod
+    def from_settings(cls, settings: Mapping[str, Any]) -> Self:
+        return replace(super().from_settings(settings), sources=settings["sources"])
+
+
+def _best_of(mean: Prediction, answers: Sequence[Sequence[str | None]]) -> Prediction:
+    """For each word, choose the likeliest of the members' answers. None is no answer."""
+    if mean.probabilities is None:
+        return mean
+    label, confidence = [], 1.0
+    for row, options in zip(mean.probabilities, zip(*answers, strict=True), strict=True):
+        share, part = max((row[mean.classes.index(option)], option) for option in options if option is not None)
+        label.append(part)
+        confidence *= float(share)
+    return replace(mean, label=tuple(label), confidence=min(confidence, 1.0))
