@@ -56,6 +56,26 @@ scales:
         dataset.auxiliary.partner.dataset: {_target_: deeplo.corpora.generated.toy.Toy, language: "${partner}", sentences: 8}
 
   quick:
+    run_seconds: 150
+    note: >-
+      Two seeds, and one for the English stand-in. Three sparse targets with two partners each, and the smallest of
+      the large targets with one, for three epochs. LSTMs of 100 units, a learning rate of 0.005, dev capped at 1,000 pairs, and an epoch is one pass.
+    settings:
+      +partner_dev_size: 0
+      +amount: sparse
+      dataset.dev_size: 1000
+      model.hidden_size: 100
+      trainer.learning_rate: 0.005
+      seed: [1, 2]
+    grids:
+      - {+corpus: &three [icelandic, slovene_bohoric, german_ridges], +system: *alone}
+      - {+corpus: *three, +system: multitask, +partner: [swedish, slovene_gaj]}
+      - &large {+corpus: spanish, +amount: full, +system: [lookup, single], trainer.max_epochs: 3}
+      - {<<: *large, +system: multitask, +partner: swedish}
+      - {+corpus: early_modern, +system: *alone, seed: 1}
+      - {+corpus: early_modern, +system: multitask, +partner: [tweets, learners], seed: 1}
+
+  medium:
     run_seconds: 1000
     note: >-
       Three sparse targets and the smallest of the large ones, with one partner each. The network and the epoch of 50,000
@@ -68,12 +88,12 @@ scales:
       trainer.patience: 2
       seed: [1, 2, 3]
     grids:
-      - {+corpus: &three [icelandic, slovene_bohoric, german_ridges], +system: [lookup, rewrite]}
+      - {+corpus: *three, +system: [lookup, rewrite]}
       - &sparse_alone  # 50,000 pairs between checks, as in multi-task training
         {+corpus: *three, +system: single, trainer.check_val_every_n_epoch: 10, trainer.max_epochs: 80}
       - &sparse_paired {+corpus: *three, +system: multitask, +partner: swedish, trainer.min_epochs: 1, trainer.max_epochs: 8}
-      - &large {+corpus: spanish, +amount: full, +system: [lookup, single], trainer.min_epochs: 1, trainer.max_epochs: 10}
-      - {<<: *large, +system: multitask, +partner: icelandic, strategy.epoch_size: null}
+      - &ten_epochs {+corpus: spanish, +amount: full, +system: [lookup, single], trainer.min_epochs: 1, trainer.max_epochs: 10}
+      - {<<: *ten_epochs, +system: multitask, +partner: icelandic, strategy.epoch_size: null}
       - {+corpus: early_modern, +system: [lookup, rewrite], seed: 1}
       - {<<: *sparse_alone, +corpus: early_modern, seed: 1}
       - {<<: *sparse_paired, +corpus: early_modern, +partner: [tweets, learners], seed: 1}

@@ -2,7 +2,6 @@ title: Structural correspondences from synchronous language models (Gouws et al.
 dimensions: [texts, system]
 paired_by: [texts]
 baseline: {system: zero}
-page_scale: paper
 
 settings:
   task: language_modelling

@@ -2,7 +2,6 @@ title: Multi-task active learning for semantic roles (Ikhwantri et al. 2018)
 dimensions: [system, start]
 paired_by: []
 baseline: {system: single}
-page_scale: paper
 
 settings:
   task: srl

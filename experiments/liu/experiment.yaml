@@ -96,6 +96,15 @@ scales:
       - {+system: active_4x, +extra: 4, seed: 1}
       - {+system: all_gold, trainer.learning_rate: 0.02, trainer.max_epochs: 3, seed: 1}
 
+  core:
+    run_seconds: 30
+    note: The algorithm as printed and its nearest baselines on the grocery products, with three seeds and at most two rounds.
+    settings: {+corpus: grocery, +rounds: 2, seed: [1, 2, 3]}
+    grids:
+      - {+system: [labelled, as_printed]}
+      - {+system: as_printed_feedback, +errors: uniform, +noise: 0.2}
+      - *noisy
+
   paper:
     run_seconds: 300
     note: Every corpus, with up to 20 rounds. Yahoo! Answers needs yahoo=FOLDER.

@@ -109,6 +109,13 @@ scales:
         trainer.max_epochs: 4
       - &chosen {+table: [glove, word2vec, glove_cc], +system: kcca_chosen}
 
+  core:
+    run_seconds: 10
+    note: The part of quick that has the largest generic table and logistic regression.
+    settings: {+corpus: *corpora, +tweets: 1000, +landmarks: 1000, +table: glove_cc}
+    grids:
+      - +system: [kcca, kcca_variance, cca, concsvd, generic, lsa, kcca_chosen, concsvd_chosen]
+
   paper:
     run_seconds: 120
     note: Three splits into 10 folds, 2,500 tweets, and kernels that are exact on the three sets of reviews.
