@@ -230,7 +230,7 @@ def test_from_no_labels_with_a_skip_a_note_and_a_new_name(label, visit):
     page.get_by_role("link", name="Look back").click()
     page.get_by_label("Search").fill("NOT SURE")
     expect(page.locator(".results li")).to_have_count(1)
-    page.get_by_role("button", name="Correct").click()
+    page.get_by_role("button", name="Edit").click()
     press(page, "1", "Enter")
     expect(page.locator(".results .chip")).to_have_text("fine")
     page.get_by_label("Search").fill("")

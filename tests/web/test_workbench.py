@@ -55,8 +55,24 @@ def test_the_score_and_the_shares_come_from_the_random_examples_alone(label):
         )
     score = progress["score"]
     assert score["size"] == 25
+    suspected = {card["key"] for card in running.listed(show="suspects")["cards"]}
+    assert suspected
+    assert suspected.isdisjoint(running.bench.dealer.sample)
     assert score["low"] < score["value"] < score["high"]
     assert [size for size, _ in (*score["curve"], *score["forecast"])] == [22, 44, 88, 110, 210]
+
+
+def test_a_perfect_score_on_a_small_sample_is_not_certain(label):
+    truth = {f"{name} {name} {n * 7919}": name for n in range(20) for name in ("apple", "stone")}
+    write_table(
+        "texts.csv", [("text", "label"), *((text, own * (n < 20)) for n, (text, own) in enumerate(truth.items()))]
+    )
+    running = label(*CLASSES, "random=1")
+    running.label(truth, 20)
+    running.ask("progress")
+    running.settle()
+    score = running.ask("progress")["score"]
+    assert (score["value"], score["low"]) == pytest.approx((1, binomtest(20, 20).proportion_ci(method="wilson").low))
 
 
 def test_the_sample_stands_for_the_rows_even_if_texts_repeat(label):

@@ -58,7 +58,7 @@ def run(command: Command) -> Outcome:
                 print(json.dumps({"url": server.url}), file=sys.__stdout__, flush=True)
             if keys.open:
                 threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
-            server.run()
+            server.wait()
         except Interrupted as interruption:
             print("Stopped. To go on, or to export, repeat the command.")
             return Outcome({}, interruption.status)

@@ -4,6 +4,8 @@ import ipaddress
 import logging
 import secrets
 import socket
+import threading
+import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
@@ -11,6 +13,7 @@ from urllib.parse import urlsplit
 
 from flask import Flask, Response, abort, request
 from waitress.server import create_server
+from waitress.wasyncore import close_all
 
 from deeplo.core.errors import InputError
 from deeplo.labelling.live.workbench import Workbench
@@ -59,7 +62,7 @@ def application(workbench: Workbench, token: str, host: str = LOOPBACK) -> Flask
 
 
 class Server:
-    """Listens from the moment it is made. Without a `port`, it takes the usual one if that is free."""
+    """Serves from the moment it is made. Without a `port`, it takes the usual one if that is free."""
 
     def __init__(self, workbench: Workbench, host: str = LOOPBACK, port: int | None = None) -> None:
         token, listener = secrets.token_urlsafe(24), _listen(host, port)
@@ -69,15 +72,21 @@ class Server:
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever two requests come at once
         app: Callable[..., Iterable[bytes]] = application(workbench, token, host)
         options: dict[str, Any] = {"threads": 8, "max_request_body_size": _LARGEST_REQUEST, "ident": "deeplo"}
-        self._server = create_server(app, sockets=[listener], **options)
+        self._channels: dict[int, Any] = {}
+        self._server: Any = create_server(app, self._channels, sockets=[listener], **options)
+        self._thread = threading.Thread(target=self._server.run, daemon=True)
+        self._thread.start()
 
-    def run(self) -> None:
-        """Serve until an exception, such as that of Ctrl-C, ends it."""
-        self._server.run()
+    def wait(self) -> None:
+        """Sleep until a signal raises an exception. In the serving thread, waitress could swallow that."""
+        while self._thread.is_alive():
+            time.sleep(0.5)
 
     def close(self) -> None:
+        """Finish the requests that are under way, and stop listening."""
         self._server.task_dispatcher.shutdown()
-        self._server.close()
+        self._server.trigger.pull_trigger(lambda: close_all(self._channels))
+        self._thread.join(5)
 
 
 def _listen(host: str, port: int | None) -> socket.socket:

@@ -11,6 +11,7 @@ from deeplo.core.examples import MAIN, Example, Label, Prediction
 from deeplo.core.learner import Data, Learner, Offers, Target, seeded
 from deeplo.core.records import Records
 from deeplo.core.task import Task
+from deeplo.labelling.live.tallies import wilson
 from deeplo.labelling.review import suspects
 from deeplo.runner.fitting import fit, out_of_fold
 from deeplo.runner.job import Components
@@ -86,13 +87,18 @@ class Snapshot:
             score = self._score([*map(predict, _SHARES), predictions], sample)
         found = {}
         for example, prediction, suspicion, reason in suspects(self.task, self.labelled, predictions):
-            if len(found) < _MOST_SUSPECTS and (reason or not all(matches(prediction.label, example.label))):
+            is_suspect = reason or not all(matches(prediction.label, example.label))
+            # Correcting the sample where the model objects, and nowhere else, would flatter the model's score.
+            if is_suspect and example.id not in sample and len(found) < _MOST_SUSPECTS:
                 doubtful = [value > _SUSPECT for value in suspicion]
                 found[example.id] = Guess(self._guess(example, prediction).label, doubtful, reason)
         return Assessment(found, score, self.renames)
 
     def _score(self, by_share: Sequence[Sequence[Prediction]], sample: Mapping[str, float]) -> dict[str, Any] | None:
-        """Score the sample alone, with a percentile bootstrap, and extend the learning curve as a power law."""
+        """Score the sample alone, and extend the learning curve as a power law.
+
+        The interval is a percentile bootstrap's. That has no width when all is right, so it is widened to Wilson's.
+        """
         task = self.task
         places = [place for place, example in enumerate(self.labelled) if example.id in sample]
         gold = [self.labelled[place] for place in places]
@@ -104,6 +110,8 @@ class Snapshot:
         resampled = group_weights([example.id for example in gold]) * weights
         replicates = [score for each in resampled if (score := task.primary_score(records[-1], each)) is not None]
         low, high = np.percentile(replicates, [2.5, 97.5])
+        least = wilson(scores[-1], sum(len(task.label_type.to_rows(example.label)) for example in gold))
+        low, high = min(low, least["low"]), max(high, least["high"])
         count, ideal = len(self.labelled), task.score_range[task.higher_is_better]
         sizes = [share * count * (_FOLDS - 1) / _FOLDS for share in (*_SHARES, 1)]
         errors, sign = [abs(ideal - score) for score in scores], 1 if task.higher_is_better else -1

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from deeplo.core.errors import NoLabelsError, Notice
+from deeplo.core.errors import InputError, NoLabelsError, Notice
 from deeplo.core.examples import Corpus, Example
 from deeplo.core.task import Task
 from deeplo.datasets.dataset import Dataset
@@ -91,4 +91,9 @@ def _labelled(task: Task, dataset: Dataset) -> Corpus | None:
         train = dataset.read(task, "train")
     except NoLabelsError:
         return None
+    except InputError as error:
+        if error.key != "dataset.label_column":
+            raise
+        advice = "If the file has no labels yet, give it as dataset.unlabelled instead."
+        raise InputError(f"{error.message} {advice}", error.file, error.line, error.key) from None
     return train if dataset.exact_labels else task.harmonised({"train": train})["train"]

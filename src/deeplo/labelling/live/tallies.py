@@ -48,10 +48,11 @@ def shares(journal: Journal, weights: Mapping[str, float]) -> list[dict[str, Any
     total = sum(weights.values())
     size = total**2 / sum(weight**2 for weight in weights.values())
     names = sorted(journal.inventory, key=lambda name: -counts[name])
-    return [{"label": name} | _wilson(min(counts[name] / total, 1), size) for name in names]
+    return [{"label": name} | wilson(min(counts[name] / total, 1), size) for name in names]
 
 
-def _wilson(share: float, size: float) -> dict[str, Any]:
+def wilson(share: float, size: float) -> dict[str, Any]:
+    """Return a share of `size` draws as `value`, with the `low` and `high` ends of its 95% interval (Wilson 1927)."""
     centre, half = share + _Z**2 / (2 * size), _Z * math.sqrt(share * (1 - share) / size + _Z**2 / (4 * size**2))
     scale = 1 + _Z**2 / size
     return {"value": share, "low": max((centre - half) / scale, 0), "high": min((centre + half) / scale, 1)}

@@ -72,7 +72,7 @@ export async function historyView(place, leaving) {
 
   function item(card, position) {
     const notes = card.notes.map(({ by, text }) => h("p", { class: "note" }, h("bdi", {}, by), ": ", h("bdi", {}, text)));
-    const open = button(card.disputed ? "Settle" : card.rows ? "Correct" : "Label", () => edit(position));
+    const open = button(card.disputed ? "Settle" : card.rows ? "Edit" : "Label", () => edit(position));
     return h("li", { "data-key": card.key }, h("div", {}, versions(card), notes), open);
   }
 

@@ -49,7 +49,7 @@ function scorePanel({ score, sample, busy, problem }) {
   const gain = score.forecast[1][1] - score.forecast[0][1];
   return panel(
     "Score",
-    figure(score.value.toFixed(2), `${score.metric.replace("_", " ")}, 95% interval ${score.low.toFixed(2)} to ${score.high.toFixed(2)}`),
+    figure(score.value.toFixed(2), `${score.metric.replace("_", " ").replace("f1", "F1")}, 95% interval ${score.low.toFixed(2)} to ${score.high.toFixed(2)}`),
     muted(`Measured on ${number(score.size)} examples drawn at random, each by a model that had not seen it.`, busy && " Updating…"),
     chart(score),
     h("p", {}, `Another ${more} labels would add about `, h("strong", {}, gain.toFixed(2)), ", if the curve goes on as it has."),
