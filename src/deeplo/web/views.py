@@ -43,17 +43,19 @@ def status(bench: Workbench, annotator: str) -> Json:
 def card(bench: Workbench, key: str, guess: Guess | None = None) -> Json:
     """Describe an example without its labels, so that a second annotator is not led by the first."""
     example, label_type = bench.example(key), bench.sources.task.label_type
+    choices = set(bench.sources.task.label_choices(bench.journal.inventory))
     return {
         "key": key,
         "texts": parts(example.input),
         "context": bench.sources.context(key),
         "translation": example.features.get("translation"),
         "morphemes": example.features.get("morphemes"),
-        "tags_so_far": bench.sources.tags_so_far.get(key),
+        "tags_so_far": [tag if tag in choices else "" for tag in bench.sources.tags_so_far.get(key, ())],
         "line": example.line,
         "at_random": key in bench.dealer.sample,
         "guess": guess and to_page(label_type, guess.label),
         "doubtful": guess.doubtful if guess else [],
+        "doubtful_by_layer": guess.by_layer if guess else {},
         "notes": [],
     }
 

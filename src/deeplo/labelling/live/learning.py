@@ -8,6 +8,8 @@ import numpy as np
 
 from deeplo.compare.curve import extrapolated
 from deeplo.core.examples import MAIN, Example, Label, Prediction
+from deeplo.core.labels.base import LabelType
+from deeplo.core.labels.layers import Layers
 from deeplo.core.learner import Data, Learner, Offers, Target, seeded
 from deeplo.core.records import Records
 from deeplo.core.task import Task
@@ -31,10 +33,14 @@ _MOST_SUSPECTS = 200
 
 
 class Guess(NamedTuple):
-    """A model's label, and for each of its parts whether that is doubtful. A suspect may have a `reason`."""
+    """A model's label, and for each of its parts whether that is doubtful, also `by_layer` if it has layers.
+
+    A suspect may have a `reason`.
+    """
 
     label: Label
     doubtful: Sequence[bool]
+    by_layer: Mapping[str, Sequence[bool]]
     reason: str = ""
 
 
@@ -91,7 +97,7 @@ class Snapshot:
             # Correcting the sample where the model objects, and nowhere else, would flatter the model's score.
             if is_suspect and example.id not in sample and len(found) < _MOST_SUSPECTS:
                 doubtful = [value > _SUSPECT for value in suspicion]
-                found[example.id] = Guess(self._guess(example, prediction).label, doubtful, reason)
+                found[example.id] = Guess(self._guess(example, prediction).label, doubtful, {}, reason)
         return Assessment(found, score, self.renames)
 
     def _score(self, by_share: Sequence[Sequence[Prediction]], sample: Mapping[str, float]) -> dict[str, Any] | None:
@@ -121,7 +127,10 @@ class Snapshot:
 
     def _guess(self, example: Example, prediction: Prediction) -> Guess:
         label = self.task.example(example.id, example.input, prediction.label).label  # with its spans well formed
-        return Guess(label, (self.task.label_type.uncertainty(prediction) > _DOUBTFUL).tolist())
+        label_type = self.task.label_type
+        types = label_type.types if isinstance(label_type, Layers) else {}
+        by_layer = {name: _doubts(types[name], layer) for name, layer in prediction.layers.items()}
+        return Guess(label, _doubts(label_type, prediction), by_layer)
 
     def _setup(self) -> tuple[Learner, Mapping[str, Any], dict[str, Any]]:
         """Return the learner, its resources, and the other arguments of `fit`."""
@@ -134,3 +143,7 @@ class Snapshot:
         auxiliary = {name: target for name, target in data.targets.items() if name != MAIN}
         settings = {"pool": data.pool, "vectors": components.embeddings, "auxiliary": auxiliary, "seed": self.seed}
         return components.learner, data.resources, settings
+
+
+def _doubts(label_type: LabelType, prediction: Prediction) -> list[bool]:
+    return (label_type.uncertainty(prediction) > _DOUBTFUL).tolist()

@@ -9,7 +9,7 @@ export function interlinear({ card, rows, labels, onChange, onAddLabel }) {
   const nameOf = (column) => (column.name !== "label" ? column.name : type === "glosses" ? "gloss" : "tag");
   const words = card.texts.map((text, place) =>
     columns.map((column, line) => {
-      const own = column.name === "morphemes" ? card.morphemes?.[place] : card.tags_so_far?.[place];
+      const own = column.name === "morphemes" ? card.morphemes?.[place] : card.tags_so_far[place];
       const isAsGuessed = !rows || rows === card.guess;
       const value = (isAsGuessed && own) || (rows?.[place][line] ?? "");
       const isDoubtful = card.doubtful[place] && line === columns.length - 1 && value === card.guess[place][line];

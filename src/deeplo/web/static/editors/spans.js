@@ -7,7 +7,8 @@ export function spans({ card, rows, labels, onChange, onAddLabel }) {
   const { texts } = card;
   const dir = direction(texts);
   const given = rows?.flat() ?? texts.map(() => "O");
-  let found = spansOf(given.map((tag, place) => (!card.rows && card.tags_so_far?.[place]) || tag));
+  const isAsGuessed = !rows || rows === card.guess;
+  let found = spansOf(given.map((tag, place) => (isAsGuessed && card.tags_so_far[place]) || tag));
   const doubtful = [...card.doubtful];
   let cursor = Math.max(doubtful.indexOf(true), 0);
   let anchor = cursor;

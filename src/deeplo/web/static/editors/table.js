@@ -20,14 +20,16 @@ export function table({ card, rows, labels, onChange }) {
   }
 
   /** An arc such as 2:nsubj gets two fields. Every other cell gets one. */
-  function fields(column, text, value) {
+  function fields(column, place, value) {
+    const [text, isDoubtful] = [texts[place], card.doubtful_by_layer[column.name]?.[place]];
     const choices = labels.filter((name) => name.startsWith(column.prefix)).map((name) => name.slice(column.prefix.length));
-    if (column.type !== "tree") return [cell(`${column.name} of ${text}`, value, { choices, onChange })];
+    if (column.type !== "tree") return [cell(`${column.name} of ${text}`, value, { choices, isDoubtful, onChange })];
     const [, head, relation] = /^([^:]*):?(.*)$/.exec(value);
-    return [cell(`head of ${text}`, head, { onChange: changed }), cell(`relation of ${text}`, relation, { choices, onChange: changed })];
+    const settings = { isDoubtful, onChange: changed };
+    return [cell(`head of ${text}`, head, settings), cell(`relation of ${text}`, relation, { ...settings, choices })];
   }
 
-  const grid = texts.map((text, place) => columns.map((column, n) => fields(column, text, rows?.[place]?.[n] ?? "")));
+  const grid = texts.map((_, place) => columns.map((column, n) => fields(column, place, rows?.[place]?.[n] ?? "")));
   const lines = grid.map((row) => row.flat());
 
   /** The first word that is picked in the drawing gets the second as its head. Picked twice, it becomes the root. */
@@ -47,7 +49,8 @@ export function table({ card, rows, labels, onChange }) {
   function draw() {
     if (treeAt < 0) return;
     const arcs = grid.map((row) => row[treeAt].map((input) => input.value.trim()));
-    fill(drawing, drawTree(texts, arcs, { picked: dependent, doubtful: card.doubtful, onPick: pick }));
+    const doubtful = grid.map((row) => row[treeAt].every((input) => input.matches(".doubtful")));
+    fill(drawing, drawTree(texts, arcs, { picked: dependent, doubtful, onPick: pick }));
   }
 
   function values() {
@@ -67,7 +70,8 @@ export function table({ card, rows, labels, onChange }) {
   draw();
   const headers = ["", "word", ...columns.flatMap(({ name, type }) => (type === "tree" ? ["head", "relation"] : name))];
   const body = lines.map((line, place) => {
-    const word = h("bdi", { class: card.doubtful[place] ? "doubtful" : null }, texts[place]);
+    const isMarked = card.doubtful[place] && !line.some((input) => input.matches(".doubtful"));
+    const word = h("bdi", { class: isMarked ? "doubtful" : null }, texts[place]);
     return h("tr", {}, h("td", { class: "muted" }, place + 1), h("th", { scope: "row" }, word), line.map((input) => h("td", {}, input)));
   });
   const head = h("thead", {}, h("tr", {}, headers.map((name) => h("th", { scope: "col" }, name))));
@@ -75,7 +79,7 @@ export function table({ card, rows, labels, onChange }) {
     element: [drawing, h("div", { class: "rows" }, h("table", {}, head, h("tbody", {}, body)))],
     help: [key("Tab"), key("↑"), key("↓"), " move · ", treeAt >= 0 && "tap a word in the tree, then its head · ", key("Esc"), " leaves the fields, for the letter keys"],
     rows: values,
-    focus: () => lines[Math.max(card.doubtful.indexOf(true), 0)][0].focus({ preventScroll: true }),
+    focus: () => (lines.flat().find((input) => input.matches(".doubtful")) ?? lines[0][0]).focus({ preventScroll: true }),
     onKey,
   };
 }
