@@ -224,9 +224,13 @@ def test_json_lines_have_a_line_for_each_predicate(write, tmp_path):
     assert lines[2]["prediction"] == ["B-ARG0", "O"]
 
 
-def test_labelled_examples_are_written_as_they_are_read(write, tmp_path):
-    SRL.write(SRL.read(write("a.txt", TAGS), ReadOptions(), "train").examples, tmp_path / "b.tsv")
-    assert read(tmp_path / "b.tsv") == EXPECTED
+def test_a_group_column_keeps_sentences_together(write):
+    rows = "doc\tword\troles\n" + "".join(
+        f"{doc}\tw{n}\tB-ARG0\n{doc}\truns\tB-V\n\n" for n, doc in enumerate(["a", "", "b"])
+    )
+    corpus = SRL.read(write("a.tsv", rows), ReadOptions(), "train")
+    assert [example.document for example in corpus.examples] == ["group:a", "group:a", "group:b"]
+    assert corpus.facts["group_column"] == "doc"
 
 
 def test_in_python_the_predicate_is_in_brackets_or_tagged():

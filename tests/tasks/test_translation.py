@@ -247,3 +247,9 @@ def test_scores_are_against_the_references_as_given():
     assert scores["bleu"] < 90
     assert scores["unseen_bleu"] is None
     assert not example.unlabelled().features
+
+
+def test_a_group_column_keeps_pairs_together(write):
+    path = write("a.csv", "doc_id,source,target\nx,one,eins\nx,two,zwei\ny,three,drei\n")
+    examples = Translation().read(path, ReadOptions(), "train").examples
+    assert [example.document for example in examples] == ["group:x", "group:x", "group:y"]

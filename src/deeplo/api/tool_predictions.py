@@ -18,6 +18,7 @@ from deeplo.formats.annotation_tools.label_studio import label_studio_names, lab
 from deeplo.formats.annotation_tools.records import Record, records_of
 from deeplo.formats.annotation_tools.settling import outermost
 from deeplo.formats.output import json_line, rounded, text_output
+from deeplo.formats.sentences.running_text import offsets_of
 from deeplo.formats.sentences.sentence import Sentence
 from deeplo.formats.sentences.sentence_table import SentenceTable
 from deeplo.formats.text_file import TextFile
@@ -122,22 +123,12 @@ def _from_words(sentence: Sentence) -> Source:
     forms = [form for form, _, _ in written]
     try:
         text = sentence.text or ""
-        offsets = _offsets(forms, text)
+        offsets = offsets_of(forms, text)
     except ValueError:
         text = " ".join(forms)
-        offsets = _offsets(forms, text)
+        offsets = offsets_of(forms, text)
     places = zip(offsets, written, strict=True)
     return Source(text, {}, [[Token(*place, tuple(sentence.words[first:last])) for place, (_, first, last) in places]])
-
-
-def _offsets(words: Sequence[str], text: str) -> list[tuple[int, int]]:
-    """Return the offsets of words that stand in the text in this order."""
-    offsets, end = [], 0
-    for word in words:
-        start = text.index(word, end)
-        end = start + len(word)
-        offsets.append((start, end))
-    return offsets
 
 
 def _words(tokens: Sequence[Token]) -> list[str]:

@@ -34,6 +34,12 @@ def unlabelled_notice(lines: Sequence[int], path: Path) -> list[Notice]:
     return [Notice(f"{count} read as unlabelled text.", path, lines[0])]
 
 
+def skipped_notice(fault: str, lines: Sequence[int | None], path: Path) -> list[Notice]:
+    """Say that the rows on these lines are skipped. `fault` describes the first of them."""
+    others = f", as are {len(lines) - 1:,} more like it" if len(lines) > 1 else ""
+    return [Notice(f"{fault}, and is skipped{others}.", path, line) for line in lines[:1]]
+
+
 def case_clashes(first_lines: Mapping[str, int], path: Path) -> list[Notice]:
     """A notice for each label that differs from an earlier one only in case. `first_lines` is in file order."""
     earlier: dict[str, str] = {}

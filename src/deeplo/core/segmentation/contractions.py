@@ -5,10 +5,10 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Self
 
 from deeplo.core.limits import WORD_CHARACTERS
-from deeplo.core.segmentation.units import characters, checked, checked_strings, fold
+from deeplo.core.segmentation.units import characters, fold
 
 Words = tuple[str, ...]
 
@@ -71,20 +71,12 @@ class Contractions:
                 return (*words[:-1], words[-1] + form[size:])
         return (form,)
 
-    def as_json(self) -> dict[str, Any]:
-        tables = {"forms": self.forms, "suffixes": self.suffixes, "prefixes": self.prefixes}
-        return {name: {form: list(words) for form, words in table.items()} for name, table in tables.items()}
-
-    @classmethod
-    def from_json(cls, stored: Any) -> Self:
-        tables = (checked(checked(stored, dict)[name], dict) for name in ("forms", "suffixes", "prefixes"))
-        restored = [{form: tuple(checked_strings(words)) for form, words in table.items()} for table in tables]
-        forms, suffixes, prefixes = (table.values() for table in restored)
+    def require_writable(self) -> None:
+        """Raise ValueError if a stored word would damage the file that it is written to."""
         # A rule's word beside the stem may be empty, since the stem is added to it.
-        completed = [*forms, *(_with_stem(words) for words in [*suffixes, *map(_mirror, prefixes)])]
-        if not all(map(_are_words, completed)):
+        rules = [*self.suffixes.values(), *map(_mirror, self.prefixes.values())]
+        if not all(map(_are_words, [*self.forms.values(), *map(_with_stem, rules)])):
             raise ValueError("A contraction in a stored segmenter has words that are empty, too long or unwritable.")
-        return cls(*restored)
 
 
 def _are_words(words: Words) -> bool:

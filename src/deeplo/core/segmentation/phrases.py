@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, Self
+from typing import Self
 
-from deeplo.core.segmentation.units import Span, checked, checked_strings, fold
+from deeplo.core.segmentation.units import Span, fold
 from deeplo.core.segmentation.writing import Written
 
 _NO_BREAK = re.compile(r"(?<=[^\s!-/:-@«»])[\u00a0\u202f\u2007](?=\w)")
@@ -62,13 +62,6 @@ class Phrases:
                 for last in range(first + 1, min(first + _LONGEST, len(spans))):
                     if (key := _key(text[start : spans[last][1]])) in self.known:
                         yield first, last, key
-
-    def as_json(self) -> dict[str, Any]:
-        return {"known": sorted(self.known), "no_break_joins": self.no_break_joins}
-
-    @classmethod
-    def from_json(cls, stored: Any) -> Self:
-        return cls(frozenset(checked_strings(checked(stored, dict)["known"])), checked(stored["no_break_joins"], bool))
 
 
 def _key(text: str) -> str:

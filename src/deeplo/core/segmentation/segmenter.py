@@ -9,8 +9,9 @@ from typing import Any, Self
 from deeplo.core.segmentation.contractions import Contractions
 from deeplo.core.segmentation.phrases import Phrases
 from deeplo.core.segmentation.sentence_ends import SentenceEnds
+from deeplo.core.segmentation.stored import from_json, to_json
 from deeplo.core.segmentation.tokenizer import Tokenizer
-from deeplo.core.segmentation.units import Segmented, Token, checked
+from deeplo.core.segmentation.units import Segmented, Token
 from deeplo.core.segmentation.writing import write_out
 
 _TRAINING_TOKENS = 100_000
@@ -23,7 +24,7 @@ class Segmenter:
     tokenizer: Tokenizer = field(default_factory=Tokenizer)
     phrases: Phrases = field(default_factory=Phrases)
     contractions: Contractions = field(default_factory=Contractions)
-    ends: SentenceEnds = field(default_factory=SentenceEnds)
+    sentence_ends: SentenceEnds = field(default_factory=SentenceEnds)
 
     @classmethod
     def learn(cls, sentences: Iterable[Segmented]) -> Self:
@@ -46,23 +47,16 @@ class Segmenter:
     def sentences(self, text: str) -> list[list[Token]]:
         """Return the tokens of each sentence."""
         tokens = self.tokens(text)
-        cuts = self.ends.cuts(text, [(token.start, token.end) for token in tokens])
+        cuts = self.sentence_ends.cuts(text, [(token.start, token.end) for token in tokens])
         return [tokens[first:last] for first, last in pairwise([0, *cuts, len(tokens)])] if tokens else []
 
     def as_json(self) -> dict[str, Any]:
-        return {
-            "tokenizer": self.tokenizer.as_json(),
-            "phrases": self.phrases.as_json(),
-            "contractions": self.contractions.as_json(),
-            "sentence_ends": self.ends.as_json(),
-        }
+        return to_json(self)
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
         """Restore what `as_json` gave. Damaged input raises KeyError, TypeError or ValueError."""
-        return cls(
-            Tokenizer.from_json(checked(stored, dict)["tokenizer"]),
-            Phrases.from_json(stored["phrases"]),
-            Contractions.from_json(stored["contractions"]),
-            SentenceEnds.from_json(stored["sentence_ends"]),
-        )
+        segmenter = from_json(cls, stored)
+        segmenter.contractions.require_writable()
+        segmenter.tokenizer.fused.require_writable()
+        return segmenter

@@ -4,13 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Self
 
 import regex
 
 from deeplo.core.segmentation.decision_list import Question, decide, learn_rules
 from deeplo.core.segmentation.marks import word_shape
-from deeplo.core.segmentation.units import Span, checked, checked_strings, checked_table, fold, is_word
+from deeplo.core.segmentation.units import Span, fold, is_word
 from deeplo.core.segmentation.writing import Written
 
 _TERMINAL = regex.compile(r"[\p{Sentence_Terminal}\u037e།༎]")
@@ -115,23 +115,6 @@ class SentenceEnds:
                 (f"{place} after {fold(word)}" if mark == "." else "", 1 if default and shape != "word" else 2),
                 (f"{place} between {fold(word)} {fold(following)}", 2),
             ),
-        )
-
-    def as_json(self) -> dict[str, Any]:
-        return {
-            "rules": dict(self.rules),
-            "common_words": sorted(self.common_words),
-            "capitals": self.capitals,
-            "line_breaks": self.line_breaks,
-        }
-
-    @classmethod
-    def from_json(cls, stored: Any) -> Self:
-        return cls(
-            checked_table(checked(stored, dict)["rules"], bool),
-            frozenset(checked_strings(stored["common_words"])),
-            checked(stored["capitals"], bool),
-            checked(stored["line_breaks"], bool),
         )
 
 

@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
-from typing import Any, Self
+from typing import Self
 
 import regex
 
 from deeplo.core.segmentation.contractions import Contractions, Words
 from deeplo.core.segmentation.decision_list import Question, decide, learn_rules
 from deeplo.core.segmentation.marks import atoms, questions
-from deeplo.core.segmentation.units import UNSPACED, Span, checked, checked_table, is_word
+from deeplo.core.segmentation.units import UNSPACED, Span, is_word
 from deeplo.core.segmentation.unspaced import UnspacedWords
 from deeplo.core.segmentation.writing import Written
 
@@ -79,17 +79,6 @@ class Tokenizer:
     def _unfuse(self, piece: str) -> Words:
         tokens = self.fused.words(piece)
         return tokens if "".join(tokens) == piece and all(tokens) else (piece,)
-
-    def as_json(self) -> dict[str, Any]:
-        return {"rules": dict(self.rules), "fused": self.fused.as_json(), "unspaced": self.unspaced.as_json()}
-
-    @classmethod
-    def from_json(cls, stored: Any) -> Self:
-        return cls(
-            checked_table(checked(stored, dict)["rules"], bool),
-            Contractions.from_json(stored["fused"]),
-            UnspacedWords.from_json(stored["unspaced"]),
-        )
 
 
 def _training_chunks(sentence: Written) -> Iterator[tuple[str, tuple[int, ...]]]:

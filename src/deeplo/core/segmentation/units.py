@@ -3,13 +3,12 @@
 import unicodedata
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import regex
 
 from deeplo.core.limits import WORD_CHARACTERS
 
-T = TypeVar("T")
 Span = tuple[int, int]
 
 # Letters of the scripts that are written without spaces, for a set in a `regex.V1` pattern.
@@ -51,18 +50,3 @@ def characters(text: str) -> list[str]:
 
 def is_word(text: str) -> bool:
     return any(map(str.isalnum, text))
-
-
-def checked(value: Any, kind: type[T]) -> T:
-    """Return a value from JSON, or raise TypeError if it is not of this type."""
-    if type(value) is not kind:
-        raise TypeError(f"Expected {kind.__name__} in a stored segmenter, but found {type(value).__name__}.")
-    return value
-
-
-def checked_strings(value: Any) -> list[str]:
-    return [checked(item, str) for item in checked(value, list)]
-
-
-def checked_table(value: Any, kind: type[T]) -> dict[str, T]:
-    return {checked(key, str): checked(item, kind) for key, item in checked(value, dict).items()}

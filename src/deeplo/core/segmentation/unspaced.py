@@ -7,9 +7,9 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
-from typing import Any, Self
+from typing import Self
 
-from deeplo.core.segmentation.units import characters, checked, checked_strings, checked_table, fold
+from deeplo.core.segmentation.units import characters, fold
 
 _LONGEST_WORD = 10
 _LONGEST_NAME = 4
@@ -70,13 +70,6 @@ class UnspacedWords:
             for at, features, default in _places(run, self.lexicon)
             if default * _SCALE + sum([weight(feature, 0) for feature in features]) > 0
         ]
-
-    def as_json(self) -> dict[str, Any]:
-        return {"lexicon": sorted(self.lexicon), "weights": dict(self.weights)}
-
-    @classmethod
-    def from_json(cls, stored: Any) -> Self:
-        return cls(frozenset(checked_strings(checked(stored, dict)["lexicon"])), checked_table(stored["weights"], int))
 
 
 def _places(run: str, lexicon: Collection[str]) -> Iterator[tuple[int, list[str], int]]:

@@ -9,6 +9,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
+from deeplo.formats.output import one_line, text_output
 from deeplo.formats.tables.csv_style import CsvStyle
 from deeplo.formats.tables.json_lines import json_text
 from deeplo.formats.tables.row import Row
@@ -59,6 +60,15 @@ class Document:
         with table_output(output, header, CsvStyle.of(self.table.path, self.table.facts)) as write_row:
             for row in rows:
                 write_row([*row, *[None] * (len(header) - len(row))])
+
+    def write_tagged(self, output: Path, edits: Iterable[Edit], start: int = 0, texts: Container[int] = ()) -> None:
+        """Write a table of tags like `write`, except that a new .tsv file is a column file, which has no quoting."""
+        if output.suffix.lower() == ".tsv" and not self.can_keep(output):
+            with text_output(output) as stream:
+                for row in self.edited_rows(edits, start):
+                    stream.write("\t".join("" if cell is None else one_line(str(cell)) for cell in row) + "\n")
+        else:
+            self.write(output, edits, start, texts)
 
     def values(self) -> Iterator[tuple[int, Sequence[Value]]]:
         """Yield the line and the typed cells of each row, for copying into another document."""

@@ -14,7 +14,6 @@ from deeplo.formats.tables.column_roles import is_answer
 from deeplo.formats.tables.json_lines import json_text
 from deeplo.formats.tables.row import Row, plain
 from deeplo.formats.tables.table import TABLE_EXTENSIONS
-from deeplo.formats.tables.table_output import write_tabbed
 
 Unit = Literal["text", "word", "token", "sentence"]
 
@@ -49,12 +48,8 @@ class TableView(View):
         return can_convert or self.document.can_keep(output)
 
     def write(self, output: Path, edits: Sequence[Edit]) -> None:
-        start = self.header.line if self.header else 0
-        is_tagging = self.unit in ("token", "sentence")
-        if is_tagging and output.suffix.lower() == ".tsv" and not self.document.can_keep(output):
-            write_tabbed(self.document.edited_rows(edits, start), output)
-        else:
-            self.document.write(output, edits, start, [n for n in (self.text, self.label) if n is not None])
+        write = self.document.write_tagged if self.unit in ("token", "sentence") else self.document.write
+        write(output, edits, self.header.line if self.header else 0, {self.text, self.label})
 
     def extras(self) -> dict[int, Extras]:
         named = ((n, name) for n, name in enumerate(self._names) if n not in (self.text, self.label))

@@ -41,11 +41,19 @@ def token_offsets(text: str, splitting: Tokenize | Segmenter) -> list[list[Token
     """List the tokens of each sentence, with their places in the text."""
     if isinstance(splitting, Segmenter):
         return splitting.sentences(text)
-    tokens, end = [], 0
-    for word in split_words(text, splitting):
+    words = split_words(text, splitting)
+    return (
+        [[Token(*place, (word,)) for place, word in zip(offsets_of(words, text), words, strict=True)]] if words else []
+    )
+
+
+def offsets_of(words: Iterable[str], text: str) -> list[tuple[int, int]]:
+    """Return where each word starts and ends. Raise ValueError unless they stand in the text in this order."""
+    offsets, end = [], 0
+    for word in words:
         start = text.index(word, end)
-        tokens.append(Token(start, end := start + len(word), (word,)))
-    return [tokens] if tokens else []
+        offsets.append((start, end := start + len(word)))
+    return offsets
 
 
 def sentence_of(text: str, tokens: Sequence[Token]) -> Sentence:

@@ -1,6 +1,6 @@
 """From rows with a token in each to sentences: which column is which, and where sentences end."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, filterfalse, islice
 from pathlib import Path
 
@@ -201,19 +201,14 @@ def _holds_ids(column: Column) -> bool:
 
 
 def only_candidate(candidates: Sequence[Column], path: Path, line: int) -> Column:
-    if len(candidates) != 1:
-        raise InputError(_no_label_column(candidates), path, line, key="dataset.label_column")
-    return candidates[0]
-
-
-def _no_label_column(candidates: Iterable[Column]) -> str:
+    if len(candidates) == 1:
+        return candidates[0]
     choices = "; ".join(
         f"dataset.label_column={column.header or column.number + 1} for {quoted(' '.join(column.cells[:5]).strip())}"
         for column in candidates
     )
-    if choices:
-        return f"Several columns could hold the labels. Choose one: {choices}. {IF_INTERLINEAR}"
-    return (
-        "No column holds labels for this task. Each row needs a word and its label, in two columns; "
-        f"if the labels are there, name their column with dataset.label_column. {IF_INTERLINEAR}"
-    )
+    message = f"Several columns could hold the labels. Choose one: {choices}."
+    if not candidates:
+        message = "No column holds labels for this task. Each row needs a word and its label, in two columns;"
+        message += " if the labels are there, name their column with dataset.label_column."
+    raise InputError(f"{message} {IF_INTERLINEAR}", path, line, key="dataset.label_column")

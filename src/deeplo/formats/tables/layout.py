@@ -9,6 +9,7 @@ from deeplo.core.errors import InputError, Notice, quoted
 from deeplo.core.read_options import ReadOptions
 from deeplo.formats.tables.column_roles import find_roles
 from deeplo.formats.tables.header import Headers, find_header
+from deeplo.formats.tables.json_lines import Nested
 from deeplo.formats.tables.row import (
     Column,
     Row,
@@ -29,7 +30,7 @@ _UNLABELLED_ROWS = 50_000  # a file to predict is never held in memory whole
 
 
 class Pair(NamedTuple):
-    """An input and its label, without the spaces around them. One that is missing is empty."""
+    """An input and its label. One that is missing is empty."""
 
     line: int
     input: str
@@ -74,10 +75,21 @@ class Layout:
             yield row
 
     def pairs(self) -> Iterator[Pair]:
+        """Yield each filled row's input and label, without the spaces around them."""
         for row in self.rows():
             if row.cells:
                 sides = row.cell(self.input).strip(), self.label_of(row).strip()
                 yield Pair(row.line, *sides, self.extras_of(row), self.group_of(row))
+
+    def pair_of(self, row: Row) -> Pair:
+        """Return the row's cells with their spaces. Refuse a row that has lost a separator, or holds a list."""
+        if self.label is not None:
+            self.require_separators(row)
+        sides = row.cell(self.input), self.label_of(row)
+        if nested := next((side for side in sides if isinstance(side, Nested)), None):
+            message = f"{quoted(nested)} is a list or an object. Give each input and each label as one string."
+            raise InputError(message, self.table.path, row.line)
+        return Pair(row.line, *sides, self.extras_of(row), self.group_of(row))
 
     def label_of(self, row: Row) -> str:
         label = "" if self.label is None else row.cell(self.label)

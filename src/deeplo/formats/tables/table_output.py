@@ -1,12 +1,12 @@
 """Writing rows as CSV, TSV, JSON Lines or xlsx, one at a time, so that text stays text in a spreadsheet."""
 
 import csv
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
-from deeplo.formats.output import json_line, one_line, output_extension, spreadsheet_text, text_output
+from deeplo.formats.output import json_line, output_extension, spreadsheet_text, text_output
 from deeplo.formats.tables.csv_style import PLAIN, CsvStyle
 from deeplo.formats.tables.sheet_output import new_sheet, new_workbook, require_row_in_sheet, sheet_cell
 from deeplo.formats.tables.table import TABLE_EXTENSIONS
@@ -38,13 +38,6 @@ def table_output(output: Path | None, header: Sequence[str], style: CsvStyle = P
         if header:
             writer.writerow([_delimited(name, style) for name in header])
         yield lambda row: writer.writerow([_delimited(cell, style) for cell in row])
-
-
-def write_tabbed(rows: Iterable[Sequence[Cell]], output: Path) -> None:
-    """Write a table of words as a column file, in which quotation marks and apostrophes are tokens like any other."""
-    with text_output(output) as stream:
-        for row in rows:
-            stream.write("\t".join("" if cell is None else one_line(str(cell)) for cell in row) + "\n")
 
 
 def _delimited(cell: Cell, style: CsvStyle) -> Cell:

@@ -26,7 +26,7 @@ from deeplo.core.limits import WORD_CHARACTERS
 from deeplo.core.read_options import ReadOptions
 from deeplo.core.records import Record, Records, Scores, Weights, accuracies, ratio
 from deeplo.core.sampling import LARGEST_DOCUMENT_SHARE
-from deeplo.core.segmentation.units import checked, checked_strings
+from deeplo.core.segmentation.stored import from_json, to_json
 from deeplo.core.task import Annotated, Predict, Task
 from deeplo.formats.tables.layout import Pair
 from deeplo.tasks.normalization.marks import WordMarks
@@ -53,11 +53,10 @@ class Normalization(Task):
         return replace(self, marks=WordMarks.learn(str(example.input) for example in train.examples))
 
     def settings(self) -> dict[str, Any]:
-        return {"letters": self.marks.letters, "words": sorted(self.marks.words)}
+        return to_json(self.marks)
 
     def with_settings(self, settings: Mapping[str, Any]) -> Self:
-        letters, words = checked(settings.get("letters", ""), str), checked_strings(settings.get("words", []))
-        return replace(self, marks=WordMarks(letters, frozenset(words)))
+        return replace(self, marks=from_json(WordMarks, {**to_json(WordMarks()), **settings}))
 
     def example(self, name: str, text: str | Sequence[str], label: Text | None = None) -> Example:
         return Example(name, name, _one_string(text), {} if label is None else {MAIN: _one_string(label)})

@@ -15,14 +15,13 @@ from deeplo.formats.output import output_extension, text_output
 from deeplo.formats.sentences.conllu import EMPTY, Field, conllu_block, looks_like_conllu, read_conllu
 from deeplo.formats.sentences.sentence import Sentence
 from deeplo.formats.tables.header import Headers
-from deeplo.formats.tables.json_lines import Nested
 from deeplo.formats.tables.layout import Layout, Pair, find_layout
 from deeplo.formats.tables.row import Row, row_of
 from deeplo.formats.tables.spreadsheet import is_spreadsheet
 from deeplo.formats.tables.table import TABLE_EXTENSIONS, TABLE_FORMATS, Table, read_table
 from deeplo.formats.tables.table_output import table_output
 from deeplo.formats.text_file import TextFile
-from deeplo.tasks.labels import unlabelled_notice
+from deeplo.tasks.labels import skipped_notice, unlabelled_notice
 
 _OLD = (
     "historical",
@@ -79,9 +78,9 @@ def read_pairs(path: Path, options: ReadOptions) -> PairFile:
         raise NoLabelsError(f"{message} dataset.label_column.", path, line, key="dataset.label_column")
     sentences = [[_checked(pair, path) for pair in pairs if pair.input] for pairs in file.sentences]
     notices = [*file.notices, *unlabelled_notice([pair.line for pair in every if pair.input and not pair.label], path)]
-    if skipped := [pair.line for pair in every if pair.label and not pair.input]:
-        others = f", as are {len(skipped) - 1:,} more like it" if len(skipped) > 1 else ""
-        notices.append(Notice(f"This label has no word, and is skipped{others}.", path, skipped[0]))
+    notices += skipped_notice(
+        "This label has no word", [pair.line for pair in every if pair.label and not pair.input], path
+    )
     return PairFile([pairs for pairs in sentences if pairs], file.facts, notices)
 
 
@@ -155,12 +154,9 @@ def _pair(row: Row, layout: Layout) -> Pair:
             path,
             row.line,
         )
-    layout.require_separators(row)
-    sides = row.cell(layout.input), layout.label_of(row)
-    if nested := next((side for side in sides if isinstance(side, Nested)), None):
-        raise InputError(f"{quoted(nested)} is not one word. Give each word an object of its own.", path, row.line)
-    word, label = (side.strip() or side.strip(" \t\n") for side in sides)
-    return Pair(row.line, word, label, group=layout.group_of(row))
+    pair = layout.pair_of(row)
+    word, label = (side.strip() or side.strip(" \t\n") for side in (pair.input, pair.label))
+    return pair._replace(input=word, label=label)
 
 
 def word_table(path: Path, options: ReadOptions, labelled: bool) -> Table:

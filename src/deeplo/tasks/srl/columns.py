@@ -9,7 +9,7 @@ from deeplo.core.errors import InputError
 from deeplo.core.read_options import ReadOptions
 from deeplo.core.spans import Span
 from deeplo.formats.sentences.sentence import require_sentence_length
-from deeplo.formats.sentences.token_headers import WORD_HEADERS
+from deeplo.formats.sentences.token_headers import WORD_HEADERS, find_groups
 from deeplo.formats.tables.row import Column, columns_of, named_column
 from deeplo.tasks.srl.cells import (
     HOW_TO_MARK,
@@ -36,6 +36,7 @@ class Frames:
     roles: Sequence[Sequence[Span]] = ()
     layers: dict[str, list[Span]] = field(default_factory=dict)
     document: int | str | None = None
+    group: str = ""
 
 
 class RoleColumns:
@@ -44,13 +45,16 @@ class RoleColumns:
     With both, the marks count only if they stand right before the roles, as `predict` writes them.
     """
 
-    def __init__(self, blocks: Sequence[Block], header: Sequence[str], path: Path, options: ReadOptions) -> None:
+    def __init__(
+        self, blocks: Sequence[Block], header: list[str], path: Path, options: ReadOptions, labelled: bool
+    ) -> None:
         self.path = path
         sample = blocks[:_SAMPLE_SENTENCES]
         rows = [row for block in sample for row in block.rows]
         columns = columns_of(rows, max(len(header), *(block.width for block in sample)), header)
         self.words = (named_column(columns, "text_column", options.text_column, path) or _words(columns, path)).number
-        others = [column for column in columns if column.number != self.words]
+        self.group, self.notices = find_groups(columns, header, options, path, labelled)
+        others = [column for column in columns if column.number not in (self.words, self.group)]
         verbs = Counter(next((c.number for c in others if _has_verb(block.column(c.number))), None) for block in sample)
         first = next((number for number, _ in verbs.most_common() if number is not None), None)
         self.has_verbs = first is not None

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,9 +56,13 @@ def read_frames(path: Path, options: ReadOptions, labelled: bool, segmenter: Seg
     header, rows = _split_header(rows)
     if not (blocks := list(_blocks(rows, header))):
         raise nothing_in(path, "sentence")
-    columns = RoleColumns(blocks, header, path, options)
+    columns = RoleColumns(blocks, header, path, options, labelled)
     sentences = [columns.labelled(block) if labelled else columns.unlabelled(block) for block in blocks]
-    return FrameFile(sentences, facts | columns.facts(), notices)
+    if (column := columns.group) is not None:  # a sheet may name a document only where it starts
+        names = accumulate((block.rows[0].cell(column) for block in blocks), lambda above, name: name or above)
+        sentences = [replace(sentence, group=name) for sentence, name in zip(sentences, names, strict=True)]
+        facts = facts | {"group_column": Row(0, header).cell(column) or column + 1}
+    return FrameFile(sentences, facts | columns.facts(), [*notices, *columns.notices])
 
 
 def marked_sentences(text: str, splitting: Tokenize | Segmenter) -> list[tuple[list[str], list[int]]]:

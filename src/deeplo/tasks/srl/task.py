@@ -7,7 +7,17 @@ from itertools import islice
 from pathlib import Path
 
 from deeplo.core.errors import InputError, Notice, quoted
-from deeplo.core.examples import MAIN, TOKEN_FEATURES, Corpus, Example, Prediction, Text, duplicate_group, nfc
+from deeplo.core.examples import (
+    MAIN,
+    TOKEN_FEATURES,
+    Corpus,
+    Example,
+    Prediction,
+    Text,
+    duplicate_group,
+    in_named_group,
+    nfc,
+)
 from deeplo.core.read_options import ReadOptions
 from deeplo.core.records import Records, Scores, Weights, ratio
 from deeplo.core.spans import Span, bio_tags, spans_of
@@ -72,10 +82,6 @@ class SemanticRoles(NamedEntities):
         corpus = _corpus(read_frames(path, options, False, self.segmenter), path, name)
         return replace(corpus, examples=tuple(example.unlabelled() for example in corpus.examples))
 
-    def write(self, examples: Sequence[Example], path: Path) -> None:
-        sentences = (Frames(each.input, (), [each.focus or 0]) for each in examples)
-        write_roles(zip(sentences, ([Prediction(each.label, 1.0)] for each in examples), strict=True), path)
-
     def annotate(self, predict: Predict, source: Path, output: Path | None, options: ReadOptions) -> Annotated:
         file = read_frames(source, options, False, self.segmenter)
         examples = [example.unlabelled() for example in frame_examples(file.sentences, "")]
@@ -133,7 +139,7 @@ def frame_examples(sentences: Iterable[Frames], name: str) -> Iterator[Example]:
         for index, at in enumerate(sentence.predicates):
             labels = layers | {MAIN: _role_tags(sentence.roles[index], len(words))} if sentence.roles else {}
             example = Example(f"{name}:{number}.{at + 1}", group, words, labels, {}, document, sentence.lines[at])
-            yield _focused(example, at)
+            yield _focused(in_named_group(example, sentence.group), at)
 
 
 def _role_tags(spans: Iterable[Span], length: int) -> tuple[str, ...]:

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from deeplo.core.examples import Prediction
 from deeplo.core.spans import to_bio
-from deeplo.formats.output import json_line, one_line, output_extension, rounded, text_output
-from deeplo.formats.tables.csv_style import PLAIN, CsvStyle
+from deeplo.formats.output import json_line, one_line, output_extension, text_output
+from deeplo.formats.tables.csv_style import CsvStyle
 from deeplo.formats.tables.table_output import table_output
 from deeplo.tasks.srl.cells import NO_PREDICATE, VERB
 from deeplo.tasks.srl.columns import Frames
 from deeplo.tasks.tagging.reading import COLUMN_EXTENSIONS
-from deeplo.tasks.tagging.rows import rounded_token_confidences
+from deeplo.tasks.tagging.writing import tagged_fields
 
 _EXTENSIONS = (".jsonl", ".csv", ".xlsx", ".txt", *COLUMN_EXTENSIONS)
 
@@ -19,7 +19,7 @@ Labelled = tuple[Frames, Sequence[Prediction]]
 """A sentence, and a prediction for each of its predicates."""
 
 
-def write_roles(sentences: Iterable[Labelled], output: Path | None, style: CsvStyle = PLAIN) -> None:
+def write_roles(sentences: Iterable[Labelled], output: Path | None, style: CsvStyle) -> None:
     extension = output_extension(output, _EXTENSIONS, default=".tsv")
     if extension in (".csv", ".xlsx"):
         with table_output(output, ["word", "predicate", "roles"], style) as write_row:
@@ -49,12 +49,5 @@ def _rows(sentences: Iterable[Labelled]) -> Iterator[list[str]]:
 def _json_lines(sentences: Iterable[Labelled]) -> Iterator[str]:
     for sentence, predictions in sentences:
         for position, prediction in zip(sentence.predicates, predictions, strict=True):
-            yield json_line(
-                {
-                    "input": sentence.words,
-                    "predicate": position,
-                    "prediction": to_bio(prediction.label),
-                    "confidence": rounded(prediction.confidence),
-                    "token_confidences": rounded_token_confidences(prediction),
-                }
-            )
+            fields = tagged_fields(sentence.words, to_bio(prediction.label), prediction)
+            yield json_line(fields | {"predicate": position})

@@ -2,10 +2,8 @@
 
 import heapq
 import sys
-from collections.abc import Container, Iterable, Iterator, Sequence
-from itertools import repeat
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from deeplo.core.examples import Prediction
 from deeplo.formats.documents import Document, Edit, column_document, table_document
@@ -23,15 +21,6 @@ from deeplo.tasks.prediction_rows import ANSWER_COLUMNS, header_edits, unused
 from deeplo.tasks.tagging.reading import SentenceFile
 
 Tagged = Iterable[tuple[Sentence, Sequence[str], Prediction]]
-
-
-class EditedTable(NamedTuple):
-    """The user's table, and the other arguments of its `write`."""
-
-    document: Document
-    edits: Iterable[Edit]
-    start: int
-    texts: Container[int]
 
 
 def is_sheet(file: SentenceFile) -> bool:
@@ -55,14 +44,15 @@ def document_of(file: SentenceFile, path: Path) -> Document:
     return Document(Table(path, file.rows, file.facts, []))
 
 
-def edited_table(file: SentenceFile, tagged: Tagged, source: Path, output: Path) -> EditedTable | None:
-    """The input with the tags beside or below its words, or None if it has no place for them."""
+def write_into_table(file: SentenceFile, tagged: Tagged, source: Path, output: Path) -> bool:
+    """Write the input with the tags beside or below its words. Return False if it has no place for them."""
     if (table := file.table) is None:
-        return None
+        return False
     if not (is_kept := (document := document_of(file, source)).can_keep(output)):
         document = Document(Table(source, file.rows, file.facts, []))
     if isinstance(table, Interlinear):
-        return EditedTable(document, _tiers(table, tagged), 0, range(table.grid.start, sys.maxsize))
+        document.write_tagged(output, _tiers(table, tagged), 0, range(table.grid.start, sys.maxsize))
+        return True
     start = next((row.line for row in file.rows() if table.header and row.cells == table.header), 0)
     width, words = max(document.width(start), len(table.header)), table.word_column or 0
     added: Sequence[str] = ANSWER_COLUMNS
@@ -71,9 +61,10 @@ def edited_table(file: SentenceFile, tagged: Tagged, source: Path, output: Path)
     elif is_kept and file.facts["format"] == "xlsx":
         edits, name, added = _beside_sentences(tagged, width), "text", ("tokens", *added)
     else:
-        return None
+        return False
     titles = header_edits(document, table.header, width, added, {words: name})
-    return EditedTable(document, heapq.merge(titles, edits, key=lambda edit: edit.line), start, [words])
+    document.write_tagged(output, heapq.merge(titles, edits, key=lambda edit: edit.line), start, [words])
+    return True
 
 
 def token_rows(file: SentenceFile, tagged: Tagged) -> Iterator[Sequence[Cell]]:
@@ -100,7 +91,7 @@ def rounded_token_confidences(prediction: Prediction) -> list[float] | None:
 
 
 def _confidences(prediction: Prediction) -> Sequence[float | None]:
-    return rounded_token_confidences(prediction) or list(repeat(None, len(prediction.label)))
+    return rounded_token_confidences(prediction) or [None] * len(prediction.label)
 
 
 def _beside_words(tagged: Tagged, column: int) -> Iterator[Edit]:

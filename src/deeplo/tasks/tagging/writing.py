@@ -10,10 +10,10 @@ from deeplo.formats.sentences.conllu import Field, conllu_block
 from deeplo.formats.sentences.sentence import Sentence
 from deeplo.formats.sentences.sentence_table import SentenceTable
 from deeplo.formats.tables.csv_style import CsvStyle
-from deeplo.formats.tables.table_output import table_output, write_tabbed
+from deeplo.formats.tables.table_output import table_output
 from deeplo.tasks.prediction_rows import JsonObjects
 from deeplo.tasks.tagging.reading import COLUMN_EXTENSIONS, SentenceFile
-from deeplo.tasks.tagging.rows import EditedTable, Tagged, edited_table, is_sheet, rounded_token_confidences, token_rows
+from deeplo.tasks.tagging.rows import Tagged, is_sheet, rounded_token_confidences, token_rows, write_into_table
 
 OUTPUT_EXTENSIONS = (".conllu", ".jsonl", ".txt", ".csv", ".xlsx", *COLUMN_EXTENSIONS)
 
@@ -21,9 +21,9 @@ OUTPUT_EXTENSIONS = (".conllu", ".jsonl", ".txt", ".csv", ".xlsx", *COLUMN_EXTEN
 def write_tagged(file: SentenceFile, tagged: Tagged, source: Path, output: Path | None, field: Field) -> None:
     extension = output_extension(output, OUTPUT_EXTENSIONS, default=".tsv")
     is_table = extension in (".csv", ".xlsx") or (extension == ".tsv" and is_sheet(file))
-    if output is not None and is_table and (table := edited_table(file, tagged, source, output)):
-        _write_table(table, output)
-    elif extension in (".csv", ".xlsx"):
+    if output is not None and is_table and write_into_table(file, tagged, source, output):
+        return
+    if extension in (".csv", ".xlsx"):
         with table_output(output, (), CsvStyle.of(source, file.facts)) as write_row:
             for row in token_rows(file, tagged):
                 write_row(row)
@@ -36,26 +36,18 @@ def write_tagged(file: SentenceFile, tagged: Tagged, source: Path, output: Path 
                 elif not sentence.words and sentence.text is None:  # an empty line of running text still gets its line
                     continue
                 elif extension == ".jsonl":
-                    stream.write(objects.line_with(None, _fields(sentence, tags, prediction)))
+                    line = {"line": sentence.lines[0] if sentence.lines else None}
+                    stream.write(objects.line_with(None, tagged_fields(sentence.words, tags, prediction) | line))
                 else:
                     stream.write(_tagged_words(sentence.words, tags, extension))
 
 
-def _write_table(table: EditedTable, output: Path) -> None:
-    document = table.document
-    if output.suffix.lower() != ".tsv" or document.can_keep(output):
-        document.write(output, table.edits, table.start, table.texts)
-    else:
-        write_tabbed(document.edited_rows(table.edits, table.start), output)
-
-
-def _fields(sentence: Sentence, tags: Sequence[str], prediction: Prediction) -> dict[str, Any]:
+def tagged_fields(words: Sequence[str], tags: Sequence[str], prediction: Prediction) -> dict[str, Any]:
     return {
-        "input": sentence.words,
+        "input": words,
         "prediction": list(tags),
         "confidence": rounded(prediction.confidence),
         "token_confidences": rounded_token_confidences(prediction),
-        "line": sentence.lines[0] if sentence.lines else None,
     }
 
 

@@ -6,13 +6,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
-from deeplo.core.errors import InputError, Notice, quoted
+from deeplo.core.errors import InputError, Notice
 from deeplo.core.read_options import ReadOptions
 from deeplo.formats.tables.header import Headers, find_header
 from deeplo.formats.tables.json_lines import Nested
-from deeplo.formats.tables.layout import Layout, find_layout
+from deeplo.formats.tables.layout import Layout, Pair, find_layout
 from deeplo.formats.tables.row import Row, plain, row_of
 from deeplo.formats.tables.table import Table, read_table
 from deeplo.formats.text_file import TextFile
@@ -32,20 +31,12 @@ HEADERS = Headers(
 )
 
 
-class Segment(NamedTuple):
-    """A sentence, its translation and the name of its picture. What is missing is empty."""
-
-    line: int
-    source: str
-    target: str = ""
-    picture: str = ""
-    group: str = ""
-
-
 @dataclass(frozen=True)
 class Segments:
+    """The pairs of a file. The first of a pair's `extras`, if it has any, names its picture."""
+
     path: Path
-    rows: Sequence[Segment]
+    rows: Sequence[Pair]
     facts: dict[str, str | int]
     notices: Sequence[Notice]
 
@@ -62,14 +53,14 @@ def read_aligned(paths: Sequence[Path], options: ReadOptions) -> Segments:
         if len(side) != len(sides[0]):
             message = f"This has {len(side):,} lines, and {paths[0]} has {len(sides[0]):,}."
             raise InputError(f"{message} Make each line the translation of the same line there.", path)
-    rows = [Segment(number, *cells) for number, cells in enumerate(zip(*sides, strict=True), 1)]
+    rows = [Pair(n, cells[0], cells[1], cells[2:]) for n, cells in enumerate(zip(*sides, strict=True), 1)]
     facts: dict[str, str | int] = {"format": "aligned", "encoding": files[0].encoding}
     return Segments(paths[0], rows, facts, [])
 
 
 def read_segments(path: Path, options: ReadOptions, labelled: bool) -> Segments:
     layout = open_segments(path, options, labelled)
-    rows = [segment_of(row, layout) for row in layout.rows() if row.cells]
+    rows = [layout.pair_of(row) for row in layout.rows() if row.cells]
     return Segments(path, rows, layout.facts, layout.notices)
 
 
@@ -109,12 +100,3 @@ def _flattened(table: Table) -> Table:
         return row_of(row.line, [str(found.get(each) or "") for each in languages] if row.line else languages)
 
     return replace(table, rows=lambda: map(sides, table.rows()))
-
-
-def segment_of(row: Row, layout: Layout) -> Segment:
-    if layout.label is not None:
-        layout.require_separators(row)
-    sides = row.cell(layout.input), layout.label_of(row)
-    if nested := next((side for side in sides if isinstance(side, Nested)), None):
-        raise InputError(f"{quoted(nested)} is not one text. Give each side as a string.", layout.table.path, row.line)
-    return Segment(row.line, *sides, next(iter(layout.extras_of(row)), ""), layout.group_of(row))

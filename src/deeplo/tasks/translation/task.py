@@ -7,22 +7,22 @@ from typing import Literal
 
 import numpy as np
 
-from deeplo.core.errors import InputError, Notice, nothing_in
-from deeplo.core.examples import MAIN, Corpus, Example, Prediction, Text, as_string, duplicate_group
-from deeplo.core.images import IMAGE, image_of
+from deeplo.core.errors import InputError, nothing_in
+from deeplo.core.examples import MAIN, Corpus, Example, Prediction, Text, as_string, duplicate_group, in_named_group
+from deeplo.core.images import IMAGE
 from deeplo.core.labels.whole import String
 from deeplo.core.read_options import ReadOptions
 from deeplo.core.records import Record, Records, Scores, Weights, ratio
 from deeplo.core.task import Annotated, Predict, Task
 from deeplo.core.text.tokens import normalized, tokenized
-from deeplo.formats.tables.table_output import table_output
 from deeplo.resources.parallel import SEEN
+from deeplo.tasks.labels import skipped_notice
 from deeplo.tasks.prediction_rows import write_predictions
 from deeplo.tasks.translation.images import images_for
-from deeplo.tasks.translation.reading import Segments, open_segments, read_aligned, read_segments, segment_of
+from deeplo.tasks.translation.reading import Segments, open_segments, read_aligned, read_segments
 from deeplo.tasks.translation.scores import SacreMetric, bleu, chrf, meteor
 
-_LONGEST_SENTENCE = 1000  # tokens
+_MOST_TOKENS = 1000
 _AS_GIVEN = "reference as given"
 """The label that holds the reference as the file has it, where normalising changes it."""
 
@@ -69,46 +69,34 @@ class Translation(Task):
     def _corpus(self, file: Segments, options: ReadOptions, name: str, labelled: bool) -> Corpus:
         """Pairs with an empty side are skipped and reported: aligned files have them."""
         every = self._examples(file, options, name, labelled)
-        skipped = [example for example in every if not (example.input and all(example.labels.values()))]
+        skipped = [example.line for example in every if not (example.input and all(example.labels.values()))]
         examples = tuple(example for example in every if example.input and all(example.labels.values()))
         if not examples:
             raise nothing_in(file.path, "sentence with a translation" if labelled else "text")
-        notices = list(file.notices)
-        if skipped and labelled:
-            others = f", as are {len(skipped) - 1:,} more like it" if len(skipped) > 1 else ""
-            notices.append(Notice(f"This pair lacks a side, and is skipped{others}.", file.path, skipped[0].line))
-        return Corpus(examples, file.facts, tuple(notices))
+        notices = skipped_notice("This pair lacks a side", skipped, file.path) if labelled else []
+        return Corpus(examples, file.facts, (*file.notices, *notices))
 
     def _examples(self, file: Segments, options: ReadOptions, name: str, labelled: bool) -> list[Example]:
         examples = []
-        for number, (line, source, target, *_) in enumerate(file.rows, 1):
-            if any(
-                len(side) > _LONGEST_SENTENCE and len(tokenized(side)) > _LONGEST_SENTENCE for side in (source, target)
-            ):
-                message = (
-                    f"This is over the limit of {_LONGEST_SENTENCE:,} tokens. Give each sentence a line of its own."
-                )
+        for number, (line, source, target, _, group) in enumerate(file.rows, 1):
+            if any(len(side) > _MOST_TOKENS and len(tokenized(side)) > _MOST_TOKENS for side in (source, target)):
+                message = f"This is over the limit of {_MOST_TOKENS:,} tokens. Give each sentence a line of its own."
                 raise InputError(message, file.path, line)
-            examples.append(replace(self.example(f"{name}:{number}", source, target if labelled else None), line=line))
+            example = self.example(f"{name}:{number}", source, target if labelled else None)
+            examples.append(in_named_group(replace(example, line=line), group))
         if options.images is None:
             return examples
-        images = images_for(options.images, [(row.line, row.picture) for row in file.rows], file.path, name)
+        pictures = [(row.line, next(iter(row.extras), "")) for row in file.rows]
+        images = images_for(options.images, pictures, file.path, name)
         return [
-            replace(example, features={IMAGE: image}, document=row.picture or None)
-            for example, image, row in zip(examples, images, file.rows, strict=True)
+            replace(example, features={IMAGE: image}, document=example.document or picture or None)
+            for example, image, (_, picture) in zip(examples, images, pictures, strict=True)
         ]
-
-    def write(self, examples: Sequence[Example], path: Path) -> None:
-        names = [image.name if (image := image_of(example)) else None for example in examples]
-        width = 3 if any(names) else 2
-        with table_output(path, ["source", "target", "image"][:width]) as write_row:
-            for example, name in zip(examples, names, strict=True):
-                write_row([str(example.input), str(example.label), name][:width])
 
     def annotate(self, predict: Predict, source: Path, output: Path | None, options: ReadOptions) -> Annotated:
         layout = open_segments(source, options, labelled=False)
         rows = list(layout.rows())
-        filled = [segment_of(row, layout) for row in rows if row.cells]
+        filled = [layout.pair_of(row) for row in rows if row.cells]
         examples = self._examples(Segments(source, filled, {}, ()), options, "input", labelled=False)
         predictions = self.labelled_by(predict, examples)
         labelled = ((row, next(predictions) if row.cells else Prediction("", 1.0)) for row in rows)
