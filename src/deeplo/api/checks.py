@@ -36,7 +36,7 @@ _TESTS_OF_MEMORY = {
 
 
 class _Generated(Toy):
-    """The toy language, and short sequences for the tasks that are not about language."""
+    """This adds short sequences to the toy language, for the tasks that are not about language."""
 
     def tasks(self) -> Sequence[str]:
         return (*super().tasks(), *_TESTS_OF_MEMORY)
@@ -101,7 +101,7 @@ def _examples_of(data: Data) -> object:
 
 
 def _data_for(learner: Learner, task: Task, resources: Mapping[str, Any]) -> tuple[Data, Sequence[Example]]:
-    """Data with what the learner needs, as far as that can be made, and examples to test on."""
+    """Generate the data that the learner needs, as far as that is possible, and examples to test on."""
     toy = _Generated(sentences=32)
     corpora = toy.load(task)
     train, dev, test = (corpora[split].examples for split in SPLITS)
@@ -169,8 +169,8 @@ def _random_vectors(examples: Sequence[Example]) -> Vectors:
 
 
 def _expect_same(expected: Sequence[Prediction], found: Sequence[Prediction], problem: str) -> None:
-    _expect([each.label for each in expected] == [each.label for each in found], problem)
-    confidences = [[each.confidence for each in side] for side in (expected, found)]
+    _expect([prediction.label for prediction in expected] == [prediction.label for prediction in found], problem)
+    confidences = [[prediction.confidence for prediction in side] for side in (expected, found)]
     _expect(np.allclose(confidences[0], confidences[1], rtol=1e-3, atol=1e-12), problem)
 
 

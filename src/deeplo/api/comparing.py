@@ -98,7 +98,7 @@ def run_comparison(space: SearchSpace, clock: Clock, command: Sequence[str]) -> 
 
 
 def _conclude(race: Race, live: LiveRanking, messages: Messages) -> tuple[Conclusion, int]:
-    """A first Ctrl-C, whenever it comes, still ends with a model. A second, or SIGTERM, ends with the answer alone."""
+    """Finish the race. After one Ctrl-C the winner is still refitted; after a second, or SIGTERM, it is not."""
     show, conclusion = partial(live.show, race), None
     try:
         race.run(show)

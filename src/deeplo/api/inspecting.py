@@ -61,7 +61,7 @@ def _vectors(
             messages.warn(event)
 
     pool = corpora["unlabelled"].examples if "unlabelled" in corpora else ()
-    loaded = (each.load(dataset, task) for each in dataset.given() if not each.is_large)
-    resources = {name: value for each in loaded for name, value in each.values.items()}
+    loaded = (resource.load(dataset, task) for resource in dataset.given() if not resource.is_large)
+    resources = {name: value for resource in loaded for name, value in resource.values.items()}
     data = Data({MAIN: Target(task, corpora["train"].examples)}, pool, resources)
     return source.vectors(data, Context(emit=receive))

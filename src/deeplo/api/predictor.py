@@ -48,7 +48,7 @@ class Predictor:
     calibration: Calibration | None = None
 
     def predict(self, inputs: Iterable[str | Sequence[str]]) -> list[Prediction]:
-        """A prediction for each input. To a tagger, give each sentence as a list of words, or as a string to split.
+        """Return a prediction for each input. A tagger takes a sentence as a list of words, or as a string.
 
         Of a DataFrame, the column of texts is used.
         """
@@ -106,7 +106,7 @@ class Predictor:
             raise work_in_the_way(output)
 
     def _conllu_field(self, given: int | str | None) -> int | str | None:
-        """Where labels go in CoNLL-U: where they were learnt from, unless that was the column of a table."""
+        """Name the CoNLL-U field for the labels: the one that they were learnt from, unless that was in a table."""
         if self.train_format == "conllu":
             return self.label_column
         name = given if self.train_format else self.label_column  # an earlier release did not store the format

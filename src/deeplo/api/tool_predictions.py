@@ -48,17 +48,17 @@ def annotate_for_tool(
     """Label the texts of `source`, and write them for `tool` to import. Empty texts are left out."""
     _require_suitable(tool, task, output)
     sources, notices = _read(task, source, options)
-    sources = [each._replace(record=_without_answer(each.record)) for each in sources if each.text.strip()]
+    sources = [item._replace(record=_without_answer(item.record)) for item in sources if item.text.strip()]
     counts = {"examples": len(sources)}
     answers: Iterator[Answer]
     if isinstance(task, Tagging):
-        split = [each.sentences or split_text(each.text, options, task.segmenter) for each in sources]
+        split = [item.sentences or split_text(item.text, options, task.segmenter) for item in sources]
         answers = _spans(task, predict, split)
         counts = {"examples": sum(map(len, split)), "tokens": sum(len(_words(s)) for s in chain.from_iterable(split))}
     else:
-        predictions = task.labelled_by(predict, (task.example("", each.text) for each in sources))
+        predictions = task.labelled_by(predict, (task.example("", item.text) for item in sources))
         answers = ((str(prediction.label), prediction.confidence) for prediction in predictions)
-    names = label_studio_names((each.record for each in sources), spans=isinstance(task, Tagging))
+    names = label_studio_names((item.record for item in sources), spans=isinstance(task, Tagging))
     with text_output(output) as stream:
         stream.write("[\n" if tool == "label_studio" else "")
         for number, ((text, record, _), (answer, confidence)) in enumerate(zip(sources, answers, strict=True)):

@@ -8,7 +8,7 @@ _ARGUMENT = re.compile(r"(\+\+|\+|)([\w./@-]+)=(.*)", re.DOTALL | re.ASCII)
 
 
 def split_argument(argument: str) -> tuple[str, str, str]:
-    """The `+` prefix, the key and the value."""
+    """Return the argument's `+` prefix, its key and its value."""
     if (parts := _ARGUMENT.fullmatch(argument)) is None:
         raise InputError(
             f"{quoted(argument)} is not key=value. Put double quotes around a whole argument that holds spaces."

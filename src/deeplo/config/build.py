@@ -22,12 +22,12 @@ _NAMES = {int: "a whole number", float: "a number", bool: "true or false", str: 
 
 
 def build(node: Any, key: str, hint: Any = Any) -> Any:
-    """The objects that a node describes. `key` is its place in the config, and empty for the top."""
+    """Build the objects that a node describes. `key` is its place in the config, and is empty for the top."""
     return instantiate(typed(node, key, hint), key)
 
 
 def typed(node: Any, key: str, hint: Any = Any) -> Any:
-    """The node, checked and in one form: `1` for a float is 1.0, a path is a `Path`, and a dataclass has a target."""
+    """Check a node against its type hint. Numbers and paths get their types, and a dataclass gets its target."""
     if node == _MISSING:
         raise InputError(f"{key} is needed. Add {key}=… to the command.", key=key)
     options = typing.get_args(hint) if typing.get_origin(hint) in (typing.Union, types.UnionType) else (hint,)
@@ -55,7 +55,7 @@ def typed(node: Any, key: str, hint: Any = Any) -> Any:
 
 
 def instantiate(node: Any, key: str) -> Any:
-    """The objects of a typed node."""
+    """Call the constructors that a node from `typed` names, from the innermost outwards."""
     if isinstance(node, list):
         return tuple(instantiate(item, key) for item in node)
     if not isinstance(node, dict):
@@ -77,7 +77,7 @@ def _placed(error: InputError, block: str, settings: Collection[str]) -> InputEr
 
 
 def with_paths(node: Any, convert: Callable[[Path], str]) -> Any:
-    """A typed node as JSON values, with each path converted."""
+    """Convert each path in a typed node, so that the node holds only JSON values."""
     if isinstance(node, dict):
         return {name: with_paths(child, convert) for name, child in node.items()}
     if isinstance(node, list):
@@ -130,7 +130,7 @@ def _typed_mapping(node: dict[str, Any], key: str, options: tuple[Any, ...]) -> 
 
 @functools.cache
 def _parameters(target: str) -> tuple[dict[str, Any], list[str], bool]:
-    """A constructor's annotations by parameter, the parameters without a default, and whether it takes `**`."""
+    """Return a constructor's annotations, the parameters that have no default, and whether it takes `**`."""
     constructor = locate(target)
     is_plain_class = isinstance(constructor, type) and not dataclasses.is_dataclass(constructor)
     try:
@@ -138,16 +138,18 @@ def _parameters(target: str) -> tuple[dict[str, Any], list[str], bool]:
     except NameError:
         hints = {}
     every = inspect.signature(constructor).parameters.values()
-    named = [each for each in every if each.kind not in (each.VAR_KEYWORD, each.VAR_POSITIONAL)]
+    named = [
+        parameter for parameter in every if parameter.kind not in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL)
+    ]
     return (
-        {each.name: hints.get(each.name, _annotation(each)) for each in named},
-        [each.name for each in named if each.default is each.empty],
-        any(each.kind is each.VAR_KEYWORD for each in every),
+        {parameter.name: hints.get(parameter.name, _annotation(parameter)) for parameter in named},
+        [parameter.name for parameter in named if parameter.default is parameter.empty],
+        any(parameter.kind is parameter.VAR_KEYWORD for parameter in every),
     )
 
 
 def _annotation(parameter: inspect.Parameter) -> Any:
-    """The type of a parameter that only the signature has, such as a resource's key in a dataset."""
+    """Return the type of a parameter that only the signature has, such as a resource's key in a dataset."""
     is_unknown = parameter.annotation is parameter.empty or isinstance(parameter.annotation, str)
     return Any if is_unknown else parameter.annotation
 

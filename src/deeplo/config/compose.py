@@ -32,7 +32,7 @@ _REFERENCE = re.compile(r"\$\{(\w+(?:\.\w+)*)\}")
 
 @dataclass(frozen=True)
 class Composed:
-    """One run's config, resolved; the option chosen in each group; and the keys that this config does not have."""
+    """This holds one run's resolved config, each group's chosen option, and the given keys that it lacks."""
 
     config: Tree
     choices: Mapping[str, str]
@@ -40,7 +40,7 @@ class Composed:
 
 
 class Configs:
-    """The config groups of deeplo, of each `--config-dir` (which may hold Python modules too) and of the plug-ins."""
+    """Composes configs from deeplo's own folder, each `--config-dir` and the plug-ins."""
 
     def __init__(self, config_dirs: Sequence[Path] = ()) -> None:
         self.config_dirs = [folder.expanduser().absolute() for folder in config_dirs]
@@ -73,7 +73,7 @@ class Configs:
             raise InputError(f"Say what to learn, as in task=pos. The tasks are {', '.join(self.options('task'))}.")
 
     def description(self, group: str, option: str) -> str:
-        """The comment at the top of an option's file."""
+        """Return the comment at the top of an option's file."""
         for folder in self.folders:
             if (path := folder / group / f"{option}.yaml").is_file():
                 comments = takewhile(lambda line: line.startswith("#"), path.read_text(encoding="utf-8").splitlines())
@@ -81,7 +81,7 @@ class Configs:
         return ""
 
     def load(self, name: str, overrides: Sequence[str]) -> DictConfig:
-        """Hydra's own composition."""
+        """Compose a config with Hydra alone, which is slow."""
         with hydra_errors():
             return self.loader.load_configuration(name, list(overrides), RunMode.RUN)
 
@@ -101,7 +101,7 @@ class Configs:
         return Composed(_resolved(tree), {key: choices[group] for key, group in groups.items()}, unknown)
 
     def block(self, key: str, choices: Mapping[str, str]) -> Any:
-        """The config under `key`, with each choice composed alone, so that many pairings cost no more than their parts.
+        """Return the config under `key`. Each choice is composed alone, so trying many combinations is cheap.
 
         This holds for groups whose options set nothing outside their own block, unlike `task`.
         """

@@ -55,7 +55,7 @@ class Claim:
 
 @dataclass(frozen=True, kw_only=True)
 class TableSpec:
-    """A table of one `quantity`: `score`, another metric, a measure, or with `rows: label`, `label f1` and its like.
+    """A table shows one `quantity`: `score`, another metric, a measure or, with `rows: label`, `label f1` etc.
 
     With `minus`, each cell is a difference from those runs; `error change` is that as a share of their errors. Where
     the rows are numbers, `plot` also draws each column as a line over them, on a `linear` or `log` axis. With
@@ -94,7 +94,7 @@ class Scale:
 
 @dataclass(frozen=True, kw_only=True)
 class Experiment:
-    """`dimensions` are the keys that tell its runs apart; runs that agree on `paired_by` and the seed share a draw.
+    """An experiment's `dimensions` tell its runs apart. Runs that agree on `paired_by` and the seed are paired.
 
     A value of a key in `bundles` stands for further settings. Runs in which two `distinct` keys agree are left out.
     The results of `page_scale` stand on the experiment's own page.
@@ -118,7 +118,7 @@ class Experiment:
         return self.folder if scale == self.page_scale else self.folder / scale
 
     def paper_figures(self) -> list[dict[str, str]]:
-        """Rows of `quantity`, `value`, and whichever dimensions the figure is specific to."""
+        """Read the paper's figures. Each has a `quantity`, a `value`, and the dimensions that it applies to."""
         if not (path := self.folder / "paper.csv").exists():
             return []
         with path.open(encoding="utf-8", newline="") as file:
@@ -128,7 +128,7 @@ class Experiment:
 def experiment_folders(config_dirs: Sequence[Path]) -> dict[str, Path]:
     roots = [
         Path(str(importlib.resources.files("deeplo.experiments"))),
-        *(each / "experiments" for each in (*config_dirs, *plugin_config_folders())),
+        *(folder / "experiments" for folder in (*config_dirs, *plugin_config_folders())),
     ]
     return {file.parent.name: file.parent for root in roots for file in sorted(root.glob("*/experiment.yaml"))}
 

@@ -40,7 +40,7 @@ def combinations(overrides: Sequence[Override]) -> Iterator[list[Setting]]:
 def experiment_combinations(
     experiment: Experiment, scale: str, given: Sequence[Override], left_out: LeftOut
 ) -> Iterator[list[Setting]]:
-    """From weakest to strongest: the experiment's settings, the scale's, bundles, the grid, the command line.
+    """Yield each run's settings. Each overrides the last: experiment, scale, bundles, grid, command line.
 
     The command line replaces an axis. Only where it picks among the bundles that this scale has does it filter,
     since each of those belongs in its own grid. What cannot run without the user's own data is added to `left_out`.
@@ -63,7 +63,9 @@ def experiment_combinations(
 def _layered(weaker: dict[str, Override], stronger: dict[str, Override]) -> dict[str, Override]:
     """Merge two layers of settings. A variable that the weaker declares stays one when the stronger gives its value."""
     variables = {key for key, override in weaker.items() if override.adds}
-    return weaker | {key: Override(key, each.values, each.adds or key in variables) for key, each in stronger.items()}
+    return weaker | {
+        key: Override(key, override.values, override.adds or key in variables) for key, override in stronger.items()
+    }
 
 
 def _with_override(
@@ -84,7 +86,7 @@ def _with_override(
 def _with_bundles(
     settings: list[Setting], experiment: Experiment, fixed: set[str], left_out: LeftOut
 ) -> list[Setting] | None:
-    """The settings with what their bundles add; None if the run is to be left out."""
+    """Add what the settings' bundles stand for. Return None if the run is to be left out."""
     merged = {override.key: (override, value) for override, value in settings}
     distinct = [merged[key][1].text for key in experiment.distinct if key in merged]
     if len(set(distinct)) < len(distinct):
@@ -108,10 +110,10 @@ def _with_bundles(
 
 
 def _overrides(settings: Mapping[str, Any]) -> dict[str, Override]:
-    """A list is an axis, so a list that is one value goes inside another. `+name` declares a variable."""
+    """Turn settings into overrides. A list is swept, unless it is inside another. `+name` declares a variable."""
     overrides = (
         Override(
-            key.lstrip("+"), [_value(each) for each in (node if isinstance(node, list) else [node])], key[0] == "+"
+            key.lstrip("+"), [_value(item) for item in (node if isinstance(node, list) else [node])], key[0] == "+"
         )
         for key, node in settings.items()
     )

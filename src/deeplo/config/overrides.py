@@ -26,7 +26,7 @@ _SIMPLE_VALUE = re.compile(r"[\w.+-]*", re.ASCII)
 
 @dataclass(frozen=True)
 class Value:
-    """A value, and how the user spelt it: to a key that holds text, `007` and `1e3` are no numbers."""
+    """A value keeps the user's spelling too, since `007` and `1e3` are text to a key that holds text."""
 
     parsed: Any
     text: str
@@ -34,7 +34,7 @@ class Value:
 
 @dataclass(frozen=True)
 class Override:
-    """A key with its values; more than one make it an axis of a sweep. `adds` allows a key that the config lacks."""
+    """A key with several values is an axis of a sweep. With `adds`, the config need not have the key yet."""
 
     key: str
     values: Sequence[Value]
@@ -42,7 +42,7 @@ class Override:
 
 
 def parse_overrides(arguments: Sequence[str], multirun: bool, loader: ConfigLoader) -> list[Override]:
-    """Of two arguments with one key, the later one counts."""
+    """Parse the arguments. If two have the same key, the later one counts."""
     parser = OverridesParser.create(loader)
     overrides = {}
     for argument in arguments:
@@ -59,11 +59,11 @@ def parse_overrides(arguments: Sequence[str], multirun: bool, loader: ConfigLoad
 
 
 def _values(parser: OverridesParser, key: str, text: str) -> list[Value]:
-    """Hydra's grammar where it applies. Paths and text that it rejects or would alter are taken as they stand."""
+    """Parse a value by Hydra's grammar. A path or text that Hydra would reject or alter is taken as it stands."""
     if not _SIMPLE_VALUE.fullmatch(text) and os.path.exists(os.path.expanduser(text)):  # noqa: PTH110, PTH111
         return [_literal(text)]
     if _LIST_OF_PATHS.fullmatch(text):
-        return [Value([each.parsed for each in _values(parser, key, text[1:-1].strip())], text)]
+        return [Value([item.parsed for item in _values(parser, key, text[1:-1].strip())], text)]
     if _HYDRA_SYNTAX.match(text):
         try:
             return _expand(parser.parse_override(f"{key}={text}"), text)

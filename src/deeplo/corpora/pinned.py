@@ -12,7 +12,7 @@ from deeplo.datasets.downloads import Pin, find_pin
 
 @dataclass(frozen=True, kw_only=True)
 class Origin:
-    """The paths of a corpus's splits in a repository. They are pinned in `pins/TASK.tsv`."""
+    """These are the paths of a corpus's splits in a repository. They are pinned in `pins/TASK.tsv`."""
 
     task: str
     repository: str

@@ -38,7 +38,7 @@ class _TakesResourceKeys(ABCMeta):
     def __call__(cls, *, resources: Mapping[str, Resource] | None = None, **keys: Any) -> Any:
         given = dict(resources or {})
         for name, kind in registry().items():
-            own = {each.name: keys.pop(each.name) for each in fields(kind) if each.name in keys}
+            own = {key.name: keys.pop(key.name) for key in fields(kind) if key.name in keys}
             if (resource := replace(given.pop(name, kind()), **own)) != kind():
                 given[name] = resource
         return super().__call__(resources=given, **keys)
@@ -46,13 +46,15 @@ class _TakesResourceKeys(ABCMeta):
     @property
     def __signature__(cls) -> inspect.Signature:
         constructors = (cast(Any, cls).__init__, *registry().values())
-        every = (each for one in constructors for each in inspect.signature(one).parameters.values())
-        return inspect.Signature([each.replace(kind=each.KEYWORD_ONLY) for each in every if each.name != "self"])
+        every = (parameter for one in constructors for parameter in inspect.signature(one).parameters.values())
+        return inspect.Signature(
+            [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in every if parameter.name != "self"]
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
 class Dataset(SplitOptions, ReadOptions, metaclass=_TakesResourceKeys):
-    """Where examples come from, and how many of them a run may use.
+    """A dataset says where examples come from, and how many of them a run may use.
 
     A named dataset defines `tasks` and `built_in`, and perhaps `pins` and `built_in_resources`. A file that the user
     gives takes the place of its split. `resources` holds the settings of all that it has besides labels.
@@ -78,36 +80,36 @@ class Dataset(SplitOptions, ReadOptions, metaclass=_TakesResourceKeys):
             )
 
     def languages(self) -> Sequence[str] | None:
-        """The values that `language` may have; None if the dataset makes sense of it by itself."""
+        """List the values that `language` may have, or return None if the dataset checks it by itself."""
         return ()
 
     def tasks(self) -> Sequence[str] | None:
-        """The names of the tasks that it has labels for; None if that depends on the user's files."""
+        """Name the tasks that it has labels for, or return None if that depends on the user's files."""
         return None
 
     def pins(self) -> Sequence[Pin]:
-        """The public files that `built_in` reads."""
+        """List the public files that `built_in` reads."""
         return ()
 
     def built_in(self, task: Task) -> Mapping[str, Corpus]:
-        """Its own examples, by split."""
+        """Return the dataset's own examples, by split."""
         return {}
 
     def built_in_resources(self) -> Mapping[str, Any]:
-        """Its own resources, by name. Each resource says what it expects; anything slow to read is a function."""
+        """Return the dataset's own resources, by name. One that is slow to read is given as a function."""
         return {}
 
     def resource(self, kind: type[R]) -> R:
-        """The settings of one of deeplo's own resources."""
+        """Return the settings of one of deeplo's own resources."""
         return cast(R, self.resources.get(kind.name) or kind())
 
     def given(self) -> list[Resource]:
-        """The resources that the user or the named dataset gives."""
+        """Return the resources that the user or the named dataset gives."""
         every = {name: kind() for name, kind in registry().items()} | dict(self.resources)
-        return [each for each in every.values() if each.is_given(self)]
+        return [resource for resource in every.values() if resource.is_given(self)]
 
     def all_pins(self) -> list[Pin]:
-        return [*self.pins(), *(pin for each in self.given() for pin in each.pins(self))]
+        return [*self.pins(), *(pin for resource in self.given() for pin in resource.pins(self))]
 
     def lacks_train(self) -> bool:
         """Whether it has no training examples from its own domain, so that a resource may stand in for them."""
@@ -116,17 +118,17 @@ class Dataset(SplitOptions, ReadOptions, metaclass=_TakesResourceKeys):
     def has_no_labels(self) -> bool:
         """Whether train is empty, because a resource such as related data is all there is to learn from."""
         is_missing = self.lacks_train() and "train" not in self.files()
-        return is_missing and any(each.stands_in_for_train for each in self.given())
+        return is_missing and any(resource.stands_in_for_train for resource in self.given())
 
     def paths(self, task: Task | None = None) -> dict[str, tuple[Path, ...]]:
-        """The user's files of examples, by role. Some resources have a role only for some tasks."""
+        """Return the user's files of examples, by role. Some resources have a role only for some tasks."""
         given = {role: getattr(self, role) for role in OWN_ROLES}
         for resource in self.resources.values():
             given |= resource.roles(self, task)
-        return {role: each if isinstance(each, tuple) else (each,) for role, each in given.items() if each}
+        return {role: files if isinstance(files, tuple) else (files,) for role, files in given.items() if files}
 
     def files(self) -> dict[str, Path]:
-        """For each role, the file that holds its inputs."""
+        """Return the file that holds the inputs of each role."""
         return {role: paths[0] for role, paths in self.paths().items()}
 
     def require_fit_for(self, task: Task) -> None:
@@ -139,11 +141,11 @@ class Dataset(SplitOptions, ReadOptions, metaclass=_TakesResourceKeys):
             require(task.name in tasks, f"This dataset has labels for {' and '.join(tasks)}, not for task={task.name}.")
 
     def have(self, task: Task | None = None) -> frozenset[str]:
-        """What it gives a learner besides labels. Given the task, it reads train to look for rows without a label."""
+        """Name what it gives a learner besides labels. With a task, it reads train to find unlabelled rows."""
         has_rest = self.size is not None and self.unlabelled is None
         has_pool = has_rest or self.unlabelled or self.transductive or (task and self._has_unlabelled_rows(task))
         own = {POOL: has_pool, ANNOTATOR: has_rest and not self.transductive}
-        provided = (name for each in self.given() for name in each.provides(self, bool(has_pool)))
+        provided = (name for resource in self.given() for name in resource.provides(self, bool(has_pool)))
         return frozenset([*(name for name, is_there in own.items() if is_there), *provided])
 
     def _has_unlabelled_rows(self, task: Task) -> bool:
@@ -155,12 +157,12 @@ class Dataset(SplitOptions, ReadOptions, metaclass=_TakesResourceKeys):
             return True  # so that the file's own error, which `load` raises, is not hidden behind the lack of a pool
 
     def source(self) -> "Dataset":
-        """The dataset without the settings that only concern splitting. Runs with equal sources read the same."""
-        resources = {name: each for name, each in self.resources.items() if each.is_read}
+        """Return the dataset without the settings for splitting. Runs with equal sources share one reading."""
+        resources = {name: resource for name, resource in self.resources.items() if resource.is_read}
         return replace(self, resources=resources, **asdict(SplitOptions()))
 
     def task_for(self, task: Task) -> Task:
-        """The task as this data poses it. A resource may change it, and BLEU's tokenizer suits the translations."""
+        """Adapt the task to this data. A resource may change it, and BLEU's tokenizer is chosen for the script."""
         for resource in self.given():
             task = resource.task_for(self, task)
         if isinstance(task, Translation) and task.bleu_tokenizer == "auto":
@@ -170,15 +172,15 @@ class Dataset(SplitOptions, ReadOptions, metaclass=_TakesResourceKeys):
         return task
 
     def load(self, task: Task) -> Mapping[str, Corpus]:
-        """The corpora by role: `train`, and any of the others. Recent ones are kept in memory."""
+        """Read the corpora by role. There is always one for `train`. Recent ones are kept in memory."""
         self.require_fit_for(task)
         task = self.task_for(task)
         read = [path for paths in (*self.paths(task).values(), [self.images]) for path in paths if path]
-        with_roles = {name: each for name, each in self.resources.items() if each.roles(self, task)}
+        with_roles = {name: resource for name, resource in self.resources.items() if resource.roles(self, task)}
         return _load(replace(self.source(), resources=with_roles), task, tuple(map(content_hash, read)))
 
     def read(self, task: Task, role: str) -> Corpus:
-        """The user's files for one role."""
+        """Read the user's files for one role."""
         options = self.read_options()
         if isinstance(task, Translation):  # so that one reading serves before and after `task_for`
             task = replace(task, bleu_tokenizer="auto")
@@ -190,7 +192,7 @@ class Dataset(SplitOptions, ReadOptions, metaclass=_TakesResourceKeys):
         return read_role(task, self.paths(task)[role], options, role)
 
     def read_options(self) -> ReadOptions:
-        return ReadOptions(**{each.name: getattr(self, each.name) for each in fields(ReadOptions)})
+        return ReadOptions(**{key.name: getattr(self, key.name) for key in fields(ReadOptions)})
 
 
 @functools.lru_cache(maxsize=4)

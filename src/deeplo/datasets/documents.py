@@ -14,7 +14,7 @@ LARGEST_SHARE = 0.8
 
 
 def with_whole_documents(examples: Sequence[Example], dataset: Dataset, notices: list[Notice]) -> Sequence[Example]:
-    """The examples, with each document that the file marks (`# newdoc`, `-DOCSTART-`) as a named group.
+    """Make each document that the file marks (`# newdoc`, `-DOCSTART-`) a named group of the examples.
 
     Where documents are too few to split by, the examples stay as they are, and a notice says so.
     """

@@ -23,7 +23,7 @@ _SCRATCH_NAME_LENGTH = 20
 
 @dataclass(frozen=True)
 class Pin:
-    """A file in a GitHub repository. `hash` is `sha256:HEX`, or `git:HEX` for the hash that git gives the file."""
+    """A pin names a file on GitHub. `hash` is `sha256:HEX`, or `git:HEX` for the hash that git gives it."""
 
     repository: str
     commit: str
@@ -46,7 +46,7 @@ class Pin:
         return self.hash == "git:" + hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest()
 
     def sources(self) -> list[str | Path]:
-        """`DEEPLO_MIRROR`, a folder or URL laid out as OWNER/REPOSITORY/PATH, and then GitHub."""
+        """List the places to try: `DEEPLO_MIRROR`, which is laid out as OWNER/REPOSITORY/PATH, then GitHub."""
         origin = f"{ORIGIN}/{self.repository}/{self.commit}/{urllib.parse.quote(self.path)}"
         mirror = os.environ.get("DEEPLO_MIRROR", "")
         if mirror.startswith(("http://", "https://")):
@@ -60,7 +60,7 @@ class Pin:
         return any(isinstance(place, Path) and self.matches(place) for place in (self.cached, *self.sources()))
 
     def fetch(self) -> Path:
-        """The file in the cache. A copy is put there only whole and verified, and a damaged one is replaced."""
+        """Return the cached file, downloading it if it is missing or damaged. Only a verified copy is kept."""
         if self.matches(self.cached):
             return self.cached
         failures = {}
@@ -109,7 +109,7 @@ def _copy(source: str | Path, destination: Path) -> None:
 
 @functools.cache
 def catalogue(name: str) -> tuple[Pin, ...]:
-    """The pins in `corpora/pins/NAME.tsv`."""
+    """Read the pins in `corpora/pins/NAME.tsv`."""
     with (Path(__file__).parents[1] / "corpora" / "pins" / f"{name}.tsv").open(encoding="utf-8", newline="") as file:
         return tuple(Pin(**row) for row in csv.DictReader(file, delimiter="\t"))
 

@@ -23,14 +23,14 @@ _SMALLEST_TEMPLATE_OF_CLASS = 6
 
 @dataclass(frozen=True)
 class Grouping:
-    """The families of the labelled texts. `groups` has the group that each of those texts had when it was read."""
+    """This holds the families of similar labelled texts. `groups` has each text's group as it was read."""
 
     families: NearDuplicates | None = None
     groups: Sequence[str] = ()
     notices: Sequence[Notice] = ()
 
     def apply(self, examples: Sequence[Example]) -> Sequence[Example]:
-        """The examples, each in the group of the labelled texts that it is a near-duplicate of, if there are any."""
+        """Put each example into the group of the labelled texts that it is a near-duplicate of, if any."""
         if self.families is None:
             return examples
         families = self.families.families_of([as_string(example.input) for example in examples])
@@ -42,12 +42,14 @@ class Grouping:
 
 
 def grouping_of(dataset: Dataset, corpora: Mapping[str, Corpus], task: Task) -> Grouping:
-    """Word pairs are not grouped, and nor is a named dataset that is scored on its own split."""
+    """Find the near-duplicates, except among word pairs and in a named dataset that uses its own split."""
     has_own_split = not dataset.folds and ("dev" in corpora or "test" in corpora)
     is_published = has_own_split and not any(split in dataset.paths() for split in SPLITS)
     if is_published or not dataset.near_duplicates or task.kind == "transduction":
         return Grouping()
-    return grouping_among([each for split in SPLITS if split in corpora for each in corpora[split].examples], task)
+    return grouping_among(
+        [example for split in SPLITS if split in corpora for example in corpora[split].examples], task
+    )
 
 
 def grouping_among(examples: Sequence[Example], task: Task) -> Grouping:
@@ -55,7 +57,7 @@ def grouping_among(examples: Sequence[Example], task: Task) -> Grouping:
     for example in examples:
         first.setdefault(as_string(example.input), example)
     distinct = first.values()
-    return _grouping(tuple(first), tuple(each.group for each in distinct), tuple(map(task.stratum, distinct)))
+    return _grouping(tuple(first), tuple(example.group for example in distinct), tuple(map(task.stratum, distinct)))
 
 
 @functools.lru_cache(maxsize=2)
@@ -79,7 +81,7 @@ def _grouping(texts: tuple[str, ...], groups: tuple[str, ...], strata: tuple[str
 
 
 def keeps_overlap(dataset: Dataset, task: Task) -> list[str]:
-    """The scored splits whose texts may stand in train too: published splits, word pairs, and captions of pictures."""
+    """Name the splits whose texts may stand in train too: published ones, word pairs, and captions."""
     is_whole_input = task.kind != "transduction" and not dataset.images
     return [split for split in ("dev", "test") if not (is_whole_input and (dataset.train or getattr(dataset, split)))]
 
@@ -92,7 +94,7 @@ def without_scored(
     task: Task,
     notices: list[Notice],
 ) -> Sequence[Example]:
-    """The examples of `role` that share neither a text nor a named group with a scored split."""
+    """Return the examples of `role` that share neither a text nor a named group with a scored split."""
     for split, hidden in scored.items():
         unshared = examples if split in keeps_overlap(dataset, task) else _not_near(hidden, examples)
         names = {named_group(example) for example in hidden} - {None}
@@ -110,9 +112,9 @@ def without_scored(
 
 
 def _not_near(hidden: Sequence[Example], examples: Sequence[Example]) -> list[Example]:
-    """A text that is only linked to a scored one by a chain of others is no copy of it, and stays."""
+    """Drop the near-duplicates of hidden texts. A text that is only linked to one by a chain of others stays."""
     shared = {example.group for example in hidden} & {example.group for example in examples}
-    scored, suspects = ([each for each in part if each.group in shared] for part in (hidden, examples))
+    scored, suspects = ([example for example in part if example.group in shared] for part in (hidden, examples))
     index = NearDuplicates(list(dict.fromkeys(as_string(example.input) for example in scored)))
     found = index.families_of([as_string(example.input) for example in suspects])
     copies = {example.input for example, family in zip(suspects, found, strict=True) if family is not None}

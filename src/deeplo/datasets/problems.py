@@ -15,7 +15,7 @@ _ENOUGH_TO_VARY = 5  # fewer scored examples than this may have one label by cha
 
 
 def problems(corpora: Mapping[str, Corpus], keeps_overlap: Collection[str]) -> list[Notice]:
-    """The readers' notices, and much overlap with train in those splits whose copies stay in it."""
+    """Collect the readers' notices, and warn of much overlap with train in the splits that keep their copies."""
     notices = [notice for corpus in corpora.values() for notice in corpus.notices]
     in_train = {example.group for example in corpora["train"].examples}
     for split in [split for split in keeps_overlap if split in corpora]:
@@ -28,7 +28,7 @@ def problems(corpora: Mapping[str, Corpus], keeps_overlap: Collection[str]) -> l
 
 
 def nothing_to_learn(dataset: Dataset, task: Task, corpora: Mapping[str, Corpus]) -> InputError | None:
-    """The error for a user's train file with only one label, on which any model would get a perfect score."""
+    """Return an error if the user's train file has only one label, since any model would score perfectly."""
     if dataset.train and (fault := _one_label(task, corpora["train"].examples)):
         advice = "Add examples of another label, or check dataset.label_column."
         return InputError(
@@ -40,7 +40,7 @@ def nothing_to_learn(dataset: Dataset, task: Task, corpora: Mapping[str, Corpus]
 def meaningless_score(
     dataset: Dataset, task: Task, scored: Mapping[str, Sequence[Example]], dev_source: str | None
 ) -> InputError | None:
-    """The error for a scored part of the user's files on which a model that never varies would be perfect."""
+    """Return an error if a scored part of the user's files has only one label."""
     for split, examples in scored.items():
         role = "train" if split == "dev" and dev_source != "file" else split
         if getattr(dataset, role) and len(examples) >= _ENOUGH_TO_VARY and (fault := _one_label(task, examples)):
@@ -73,7 +73,7 @@ def _length(examples: Sequence[Example]) -> int:
 
 
 def duplicates(corpus: Corpus) -> list[tuple[Example, Example]]:
-    """Each example whose input and focus have stood earlier in the file, with the first that had them."""
+    """Pair each example whose input and focus occur earlier in the file with the first that has them."""
     first: dict[tuple[Text, int | None], Example] = {}
     pairs = ((example, first.setdefault((example.input, example.focus), example)) for example in corpus.examples)
     return [(example, earlier) for example, earlier in pairs if example is not earlier]
@@ -84,7 +84,7 @@ def conflicts(corpus: Corpus) -> list[tuple[Example, Example]]:
 
 
 def places_to_check(task: Task, corpora: Mapping[str, Corpus], paths: Mapping[str, Path]) -> list[Notice]:
-    """Examples worth a look, beyond `problems`: conflicting duplicates, rare and unseen labels, and overlap."""
+    """Point out conflicting duplicates, rare and unseen labels, and scored texts that are also in train."""
     train = corpora["train"]
     in_train = {example.input: example for example in reversed(train.examples)}
     labels = task.label_counts(train.examples)
@@ -108,7 +108,7 @@ def places_to_check(task: Task, corpora: Mapping[str, Corpus], paths: Mapping[st
                     found.append((example, f"The label {quoted(label)} occurs only once. Is it a slip?"))
             if labels and split != "train" and example.input in in_train:
                 found.append((example, f"{_shown(example)} is also in train, in {_place(in_train[example.input])}."))
-        found.sort(key=lambda each: (each[0].line or 0, each[1]))
+        found.sort(key=lambda pair: (pair[0].line or 0, pair[1]))
         notices += [
             Notice(message, example.file or paths.get(split, split), example.line) for example, message in found
         ]

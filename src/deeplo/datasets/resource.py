@@ -25,7 +25,7 @@ _PACKAGE = "deeplo.datasets.resources"
 
 @dataclass(frozen=True)
 class Details:
-    """What `inspect` adds for a resource. `vectors` replaces the table whose coverage it measures."""
+    """This is what `inspect` adds for a resource. `vectors` replaces the table whose coverage it measures."""
 
     json: Any = None
     tables: Sequence[Listing] = ()
@@ -35,7 +35,7 @@ class Details:
 
 @dataclass(frozen=True)
 class Loaded:
-    """A resource after reading: plain `values` for `Data.resources`, `lines` that say what was read, and warnings.
+    """A resource is read into plain `values` for `Data.resources`, `lines` that describe it, and warnings.
 
     A resource that holds examples overrides `regrouped` and `add_to`, to keep scored texts away from the learner.
     """
@@ -139,7 +139,7 @@ class Resource:
 @functools.cache
 def registry() -> Mapping[str, type[Resource]]:
     """Find deeplo's own resources, by name."""
-    names = (each.name for each in pkgutil.iter_modules(importlib.import_module(_PACKAGE).__path__, f"{_PACKAGE}."))
+    names = (module.name for module in pkgutil.iter_modules(importlib.import_module(_PACKAGE).__path__, f"{_PACKAGE}."))
     members = (member for name in names for member in vars(importlib.import_module(name)).values())
-    kinds = (each for each in members if isinstance(each, type) and issubclass(each, Resource))
+    kinds = (member for member in members if isinstance(member, type) and issubclass(member, Resource))
     return {kind.name: kind for kind in kinds if kind is not Resource}

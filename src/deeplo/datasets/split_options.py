@@ -8,7 +8,7 @@ from deeplo.core.errors import require_at_least
 
 @dataclass(frozen=True, kw_only=True)
 class SplitOptions:
-    """The `dataset.*` keys of the same names. None of them changes what is read, so runs can share that."""
+    """These are the `dataset.*` keys for splitting. None changes what is read, so runs can share a reading."""
 
     size: int | None = None
     sample: Literal["random", "first"] = "random"

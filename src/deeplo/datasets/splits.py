@@ -22,7 +22,7 @@ DevSource = Literal["file", "held_out", "folds"]
 
 @dataclass(frozen=True)
 class Partition:
-    """The examples of one fit: those that it may learn from, and those that it is scored on, by split."""
+    """A partition has the examples that one fit may learn from, and those that it is scored on, by split."""
 
     labelled: Sequence[Example]
     scored: Mapping[str, Sequence[Example]]
@@ -30,7 +30,7 @@ class Partition:
 
 @dataclass(frozen=True)
 class Splits:
-    """One seed's splits. `whole` uses the whole label budget, and `folds` cross-validate within it.
+    """These are one seed's splits. `whole` uses the whole label budget, and `folds` cross-validate within it.
 
     `pool` still has its labels where it is the rest of train; a learner gets them only through an annotator.
     `held_out` has the groups of all that is scored, which no other data may hold. `resources` are the further
@@ -52,7 +52,7 @@ class Splits:
     meaningless: InputError | None
 
     def target(self, partition: Partition, stops_early: bool) -> Target:
-        """Dev labels are labels: without a dev file, the examples to stop on come out of the budget."""
+        """Return what a learner trains and stops on. Without a dev file, both come out of the label budget."""
         if not stops_early or not partition.labelled:
             return Target(self.task, partition.labelled)
         if self.dev_file:
@@ -149,7 +149,7 @@ def draw(dataset: Dataset, corpora: Mapping[str, Corpus], task: Task, seed: int)
 
 
 def _to_train_on(examples: Sequence[Example], scored: Sequence[Example]) -> list[Example]:
-    """Named groups stay whole, so one that is trained on may hold a copy of a scored text. That copy is left out."""
+    """Leave out the copies of scored texts. They can occur in train because named groups stay whole."""
     if not (kept := without_copies_of(scored, examples)):
         message = "The groups hold copies of the same texts, so none is left to train on once one is scored."
         raise InputError(f"{message} Set dataset.group_column=false to split by text.", key="dataset.group_column")
@@ -159,11 +159,13 @@ def _to_train_on(examples: Sequence[Example], scored: Sequence[Example]) -> list
 def _unscored(
     examples: Sequence[Example], key: str, hidden: Sequence[Example], task: Task, notices: list[Notice]
 ) -> list[Example]:
-    """The examples of `dataset.KEY` without what is scored. In translation, sharing either side is enough."""
+    """Leave out the examples of `dataset.KEY` that are scored. In translation, sharing either side is enough."""
     groups = {example.group for example in hidden}
     references = {example.label for example in hidden if task.kind == "translation"}
     kept = [
-        each for each in examples if each.group not in groups and each.labels.get(MAIN, each.input) not in references
+        example
+        for example in examples
+        if example.group not in groups and example.labels.get(MAIN, example.input) not in references
     ]
     if len(kept) < len(examples):
         notices.append(Notice(f"{len(examples) - len(kept):,} examples of dataset.{key} are scored on, and left out."))
@@ -175,7 +177,7 @@ def _capped(examples: Sequence[Example], task: Task, size: int | None) -> Sequen
 
 
 def folds_of(labelled: Sequence[Example], task: Task, count: int, seed: int, repeat: int = 0) -> list[Partition]:
-    """Each `repeat` splits the same examples in another way."""
+    """Split the examples into folds for cross-validation. Each `repeat` splits them in another way."""
     if (most := most_folds(labelled)) < count:
         units, advice = (
             "distinct examples",

@@ -19,7 +19,7 @@ RAW_ROLES = ("unlabelled", TARGET_SENTENCES)
 
 
 def read_role(task: Task, paths: tuple[Path, ...], options: ReadOptions, role: str) -> Corpus:
-    """The examples of all the files. In translation, a list of plain-text files holds the aligned sides of pairs."""
+    """Read all the files as one corpus. In translation, plain-text files are the aligned sides of pairs."""
     contents = tuple(content_hash(path) for path in (*paths, options.images) if path)
     return _read_role(task, paths, options, role, contents)
 
@@ -39,7 +39,7 @@ def _read_role(task: Task, paths: tuple[Path, ...], options: ReadOptions, role: 
 
 
 def options_for(role: str, options: ReadOptions, path: Path) -> ReadOptions:
-    """Raw text seldom has the format or the columns of the labelled files."""
+    """Return the options for reading a role. Raw text seldom has the layout of the labelled files."""
     if role not in RAW_ROLES:
         return options
     column = None if role == TARGET_SENTENCES else options.text_column
@@ -54,7 +54,7 @@ def _are_sides(paths: Sequence[Path], options: ReadOptions) -> bool:
 
 
 def _joined(corpora: Sequence[Corpus], paths: Sequence[Path], role: str) -> Corpus:
-    """Its facts are those that all the files share."""
+    """Join the corpora of several files. Only the facts that all of them share are kept."""
     examples: list[Example] = []
     unlabelled: list[Example] = []
     for number, (corpus, path) in enumerate(zip(corpora, paths, strict=True), 1):
@@ -83,7 +83,7 @@ def _of_file(example: Example, path: Path, role: str, number: int) -> Example:
 
 
 def with_pool(corpora: dict[str, Corpus]) -> dict[str, Corpus]:
-    """The corpora, with the rows of train that have no label added to the role `unlabelled`."""
+    """Add the rows of train that have no label to the role `unlabelled`."""
     own = tuple(replace(example, id=f"unlabelled:{example.id}") for example in corpora["train"].unlabelled)
     if not own:
         return corpora

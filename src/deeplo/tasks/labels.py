@@ -27,7 +27,7 @@ def require_few_labels(count: int, limit: int, noun: str, path: Path) -> None:
 
 
 def unlabelled_notice(lines: Sequence[int], path: Path) -> list[Notice]:
-    """How many rows of a labelled file have no label, given their lines."""
+    """Say how many rows of a labelled file have no label, given their lines."""
     if not lines:
         return []
     count = "1 row has no label, and is" if len(lines) == 1 else f"{len(lines):,} rows have no label, and are"
@@ -41,7 +41,7 @@ def skipped_notice(fault: str, lines: Sequence[int | None], path: Path) -> list[
 
 
 def case_clashes(first_lines: Mapping[str, int], path: Path) -> list[Notice]:
-    """A notice for each label that differs from an earlier one only in case. `first_lines` is in file order."""
+    """Warn of each label that differs from an earlier one only in case. `first_lines` is in file order."""
     earlier: dict[str, str] = {}
     return [
         Notice(
@@ -56,16 +56,16 @@ def case_clashes(first_lines: Mapping[str, int], path: Path) -> list[Notice]:
 
 
 def require_recurring(labels: int, examples: int, path: Path) -> None:
-    """Hardly any label recurs where they were taken from the wrong column."""
+    """Refuse labels that hardly ever recur, since they probably come from the wrong column."""
     if examples >= _ENOUGH_TO_RECUR and 2 * labels > examples:
         message = f"{examples:,} examples have {labels:,} different labels, so this may be the wrong column."
         raise InputError(f"{message} Name the labels' with dataset.label_column.", path, key="dataset.label_column")
 
 
 def class_key(label: str) -> str:
-    """What the spellings of one class share. Case, width, spacing and a final stop do not tell classes apart.
+    """Return a key that all spellings of one class share. It ignores case, width, spacing and a final stop.
 
-    Nor do invisible marks, or the `.0` that pandas adds to whole numbers in a column with a gap.
+    It also ignores invisible marks, and the `.0` that pandas adds to whole numbers in a column with a gap.
     """
     visible = _INVISIBLE.sub("", unicodedata.normalize("NFKC", label))
     visible = re.sub(r"^(-?[0-9]+)\.0$", r"\1", visible)

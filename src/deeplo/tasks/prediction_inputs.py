@@ -71,7 +71,7 @@ def require_column(source: Path, options: ReadOptions, key: str) -> None:
 
 
 def other_text_column(source: Path, options: ReadOptions, remembered: str) -> str | None:
-    """The text column of a table that lacks the one that the model learnt from. None stands for its only column."""
+    """Find the text column of a table that lacks the one that the model learnt from. None means its only one."""
     rows = _top_rows(source, options)
     if all(len(row) == 1 for row in rows):
         return None
@@ -83,7 +83,7 @@ def other_text_column(source: Path, options: ReadOptions, remembered: str) -> st
 
 
 def _top_rows(source: Path, options: ReadOptions) -> list[list[str]]:
-    """The cells among which a header or the name of a tier stands. A file that is no table is split at spaces."""
+    """Return the first rows, in which a header or a tier's name may stand. Plain text is split at spaces."""
     sheet = (options.format or "").partition(":")[2]
     try:
         table = read_table(source, replace(options, format=f"xlsx:{sheet}" if sheet else None))

@@ -67,13 +67,13 @@ def unused(name: str, taken: Sequence[str]) -> str:
 
 
 class JsonObjects:
-    """The objects of a table that is JSON, taken in the order of their lines. Any other table has none."""
+    """Gives the objects of a JSON table in the order of their lines. Any other table has none."""
 
     def __init__(self, table: Table | None) -> None:
         self._objects = iter(()) if table is None or table.objects is None else table.objects()
 
     def line_with(self, line: int | None, answers: Mapping[str, Any]) -> str:
-        """The next object from `line`, or just the next, with the answers. A field in their way becomes `old_NAME`."""
+        """Add the answers to the object from `line`, or to the next. A field in their way becomes `old_NAME`."""
         own = next((fields for number, fields in self._objects if line in (number, None)), {})
         for name in answers.keys() & own.keys():
             if own[name] != answers[name]:

@@ -44,7 +44,9 @@ class PermutedMnist(Dataset):
             for n, (image, digit) in enumerate(zip(images, digits, strict=True), 1)
         ]
         if self.stand_in:  # dealt out in turn, since the two halves of the test digits have different writers
-            parts = [[each for n, each in enumerate(examples) if n % 10 in own] for own in (range(7), [7], [8, 9])]
+            parts = [
+                [example for n, example in enumerate(examples) if n % 10 in own] for own in (range(7), [7], [8, 9])
+            ]
         else:
             parts = [examples[:50_000], examples[50_000:60_000], examples[60_000:]]
         return {split: Corpus(tuple(part)) for split, part in zip(SPLITS, parts, strict=True)}

@@ -13,7 +13,7 @@ _OPTIMISM = "2"
 
 @dataclass(frozen=True, kw_only=True)
 class Optimism(Dataset):
-    """Texts and labels stand in two parallel files."""
+    """The texts and their labels are read from two parallel files."""
 
     def tasks(self) -> Sequence[str]:
         return ("classification",)

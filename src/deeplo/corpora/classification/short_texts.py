@@ -32,7 +32,7 @@ class ShortTexts(Dataset):
 
 @dataclass(frozen=True, kw_only=True)
 class Grocery(ShortTexts):
-    """Instacart's product names, by aisle. The aisles `missing` and `other` are left out."""
+    """Instacart's product names are labelled by aisle. The aisles `missing` and `other` are left out."""
 
     repository = "Harsha2409/MySQL-and-RedShift-Query-Web-Application-on-AWS"
 
@@ -44,7 +44,7 @@ class Grocery(ShortTexts):
 
 @dataclass(frozen=True, kw_only=True)
 class Clinc(ShortTexts):
-    """CLINC150 (Larson et al. 2019), without its out-of-scope queries."""
+    """This is CLINC150 (Larson et al. 2019), without its out-of-scope queries."""
 
     repository = "clinc/oos-eval"
 
@@ -56,7 +56,7 @@ class Clinc(ShortTexts):
 
 @dataclass(frozen=True, kw_only=True)
 class StackOverflow(ShortTexts):
-    """Question titles with 20 tags, which are given as numbers (Xu et al. 2015)."""
+    """Each question title has one of 20 tags, which are given as numbers (Xu et al. 2015)."""
 
     repository = "jacoxu/StackOverflow"
 
@@ -67,7 +67,7 @@ class StackOverflow(ShortTexts):
 
 @dataclass(frozen=True, kw_only=True)
 class AgNews(ShortTexts):
-    """Only the test file of AG News (Zhang et al. 2015), split again."""
+    """The test file of AG News (Zhang et al. 2015) is split into train and test."""
 
     repository = "mhjabreel/CharCnn_Keras"
 
@@ -77,7 +77,7 @@ class AgNews(ShortTexts):
 
 @dataclass(frozen=True, kw_only=True)
 class Yahoo(ShortTexts):
-    """Yahoo! Answers topics (Zhang et al. 2015). `folder` holds the user's own train.csv and test.csv."""
+    """These are the Yahoo! Answers topics of Zhang et al. 2015, from train.csv and test.csv in `folder`."""
 
     folder: Path | None = None
 
@@ -93,7 +93,7 @@ def _rows(path: Path) -> Iterator[list[str]]:
 
 
 def _class_then_fields(path: Path) -> Pairs:
-    """Zhang et al.'s layout: a class's number, then the parts of a text, in which a backslash marks a line break."""
+    """Read Zhang et al.'s rows: a class's number, then the parts of a text. A backslash marks a line break."""
     for line, row in enumerate(_rows(path), 1):
         if row and not (len(row) > 1 and row[0].isdecimal()):
             raise InputError("A row here is a class's number, then its text. Use the file as published.", path, line)
@@ -102,7 +102,7 @@ def _class_then_fields(path: Path) -> Pairs:
 
 
 def _with_test(task: Task, pairs: Pairs, size: int) -> dict[str, Corpus]:
-    """The same test set under every seed. A text that recurs is kept once, so that it is on one side only."""
+    """Split off a test set that is the same for every seed. A text that recurs is kept only once."""
     shuffled = list({text.strip(): label for text, label in pairs}.items())
     seeded(0, "test").shuffle(shuffled)
     return {"train": task.corpus("train", shuffled[size:]), "test": task.corpus("test", shuffled[:size])}

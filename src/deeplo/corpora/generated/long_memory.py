@@ -20,7 +20,7 @@ _STEPS = np.array([[f"{n / _GRAIN:.3f};{mark} " for n in range(_GRAIN)] for mark
 
 @dataclass(frozen=True, kw_only=True)
 class Generated(Dataset, ABC):
-    """`sequences` for training, and a tenth as many each for dev and test. Every seed gets the same ones."""
+    """Train has `sequences` examples, and dev and test a tenth as many each. Every seed gets the same ones."""
 
     sequences: int = 100_000
 
@@ -30,7 +30,7 @@ class Generated(Dataset, ABC):
 
     @abstractmethod
     def generate(self, rng: np.random.Generator) -> tuple[Text, Text]:
-        """An input and its label."""
+        """Return an input and its label."""
 
     def built_in(self, task: Task) -> Mapping[str, Corpus]:
         corpora = {}
@@ -42,7 +42,7 @@ class Generated(Dataset, ABC):
 
 @dataclass(frozen=True, kw_only=True)
 class CopyingSequences(Generated):
-    """`symbols` of eight kinds, `lag` - 1 blanks, a sign to run, and then blanks while the symbols are to be repeated.
+    """An input has `symbols` of eight kinds, `lag` - 1 blanks, a signal, and then time to repeat the symbols.
 
     The `variable` one is drawn from 1 up to its setting, and blanks fill the rest: the length as in Danihelka et al.
     2016, or the lag as in Henaff et al. 2016.
@@ -70,7 +70,7 @@ class CopyingSequences(Generated):
 
 @dataclass(frozen=True, kw_only=True)
 class AdditionSequences(Generated):
-    """`steps` numbers from 0 to 1, to three decimals. One in each half is marked. Always guessing 1 errs by 1/6."""
+    """An input has `steps` numbers from 0 to 1, with one marked in each half. Guessing 1 has an error of 1/6."""
 
     steps: int = 750
 

@@ -46,7 +46,7 @@ _INPUTS_AND_LABELS: dict[str, Callable[[Utterance], list[tuple[Text, Label]]]] =
 
 
 def _translated(task: Task, name: str, utterance: Utterance) -> Example:
-    """Into a language that spells backwards, puts adjectives last and adds the topic, which the image gives away."""
+    """Translate by spelling backwards, putting adjectives last and adding the topic, which the image shows."""
     tokens = utterance.tokens[:-1]
     order = sorted(range(len(tokens)), key=lambda n: n + 1.5 * (tokens[n].pos == "ADJ"))
     target = [*(tokens[n].word[::-1].lower() for n in order), utterance.topic]
@@ -55,7 +55,7 @@ def _translated(task: Task, name: str, utterance: Utterance) -> Example:
 
 
 def _clauses(language: ToyLanguage, count: int) -> Frames:
-    """Clauses of subject, verb, object and places, so that a word's role depends on the verb that is asked about."""
+    """Generate several clauses, so that a word's role depends on which verb is asked about."""
     tokens: list[Token] = []
     verbs, roles = [], []
     for _ in range(count):
@@ -71,7 +71,7 @@ def _clauses(language: ToyLanguage, count: int) -> Frames:
 
 @dataclass(frozen=True, kw_only=True)
 class Toy(Dataset):
-    """`sentences` for training, and a quarter as many each for dev and test. `language` seeds the generator."""
+    """Train has `sentences` examples, and dev and test a quarter as many. `language` seeds the generator."""
 
     sentences: int = 200
 
@@ -100,7 +100,7 @@ class Toy(Dataset):
                 continue
             if isinstance(task, Glossing):
                 records = (glossed(language.utterance()) for _ in range(size))
-                corpora[split] = Corpus(tuple(task.glossed(each, split, n) for n, each in enumerate(records, 1)))
+                corpora[split] = Corpus(tuple(task.glossed(record, split, n) for n, record in enumerate(records, 1)))
                 continue
             pairs = [pair for _ in range(size) for pair in _INPUTS_AND_LABELS[task.name](language.utterance())]
             corpora[split] = task.corpus(split, pairs)
@@ -110,7 +110,7 @@ class Toy(Dataset):
         return {NOISY: self.built_in_noisy}
 
     def built_in_noisy(self, task: Task) -> Corpus:
-        """Train, with a fifth of its labels, or of its tags, replaced by those of a random example."""
+        """Return train, with a fifth of its labels or tags replaced by those of a random example."""
         train, rng = self.built_in(task)["train"].examples, seeded(0, "noise")
 
         def noisy(label: Label) -> Label:

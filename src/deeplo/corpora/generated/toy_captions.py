@@ -11,7 +11,7 @@ from deeplo.corpora.translation.captions import Captions
 
 @dataclass(frozen=True, kw_only=True)
 class ToyCaptions(Captions):
-    """The toy language's pairs as captions, and another toy language's as the general pairs."""
+    """The toy language's pairs serve as captions, and another toy language's as the general pairs."""
 
     sentences: int = 200
 

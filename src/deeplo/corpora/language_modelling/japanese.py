@@ -87,7 +87,7 @@ def _examples(task: Task, source: str, start: int, end: int) -> Iterator[Example
 
 
 def _documents(source: str) -> list[list[str]]:
-    """Shuffled once, in NFKC, without spaces, and with each sentence only where it first stands."""
+    """List a source's shuffled documents, in NFKC and without spaces. A sentence that recurs is kept once."""
     texts = _SOURCES[source][2](_pin(source).fetch())
     seeded(0, source).shuffle(texts)
     first: dict[str, int] = {}

@@ -15,7 +15,7 @@ from deeplo.tasks.language_modelling.icons import IconModelling
 
 @dataclass(frozen=True, kw_only=True)
 class Everyday(Dataset):
-    """The English side of 51,000 short sentences of the Tanaka Corpus, all in train.
+    """Train is the English side of 51,000 short sentences of the Tanaka Corpus.
 
     With `hold_out_every=20`, the 20th, 40th, … commonest icons (or words) are kept out of train: the texts that have
     one are the test set.
@@ -39,20 +39,20 @@ class Everyday(Dataset):
     def built_in(self, task: Task) -> Mapping[str, Corpus]:
         examples = task.corpus("train", ((text, "") for text in self.texts())).examples
         is_scored = is_icon if isinstance(task, IconModelling) else bool
-        texts = tuple(each for each in examples if any(map(is_scored, each.input)))
+        texts = tuple(example for example in examples if any(map(is_scored, example.input)))
         if (step := self.hold_out_every) is None:
             return {"train": Corpus(texts)}
-        items = [item for item, _ in Counter(item for each in texts for item in each.input).most_common()]
+        items = [item for item, _ in Counter(item for text in texts for item in text.input).most_common()]
         held_out = set(([*filter(is_icon, items)] or items)[step - 1 :: step])
         return {
-            "train": Corpus(tuple(each for each in texts if held_out.isdisjoint(each.input))),
-            "test": Corpus(tuple(each for each in texts if not held_out.isdisjoint(each.input))),
+            "train": Corpus(tuple(text for text in texts if held_out.isdisjoint(text.input))),
+            "test": Corpus(tuple(text for text in texts if not held_out.isdisjoint(text.input))),
         }
 
 
 @dataclass(frozen=True, kw_only=True)
 class AacSms(Everyday):
-    """The 6,142 messages of Vertanen and Kristensson 2011, and 2,000 text messages put into standard English."""
+    """Train has the 6,142 messages of Vertanen and Kristensson 2011, and 2,000 SMS in standard English."""
 
     def pins(self) -> Sequence[Pin]:
         paths = (f"datasets/aac_comm/sent_{split}_aac.txt" for split in SPLITS)

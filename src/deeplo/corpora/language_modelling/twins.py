@@ -62,7 +62,9 @@ class Twins(Dataset):
 
         parts = {role: corpus.examples for role, corpus in self.text.load(LanguageModelling()).items()}
         train = parts["train"]
-        parts["train"] = tuple(each for n, each in enumerate(train) if n * _SECTIONS // len(train) % 2 == self.side - 1)
+        parts["train"] = tuple(
+            example for n, example in enumerate(train) if n * _SECTIONS // len(train) % 2 == self.side - 1
+        )
         return {role: Corpus(tuple(map(renamed, examples))) for role, examples in parts.items()}
 
     def _shared_and_split(self) -> tuple[list[str], list[str]]:

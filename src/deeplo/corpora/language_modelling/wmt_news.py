@@ -25,7 +25,7 @@ _MARKS = (*'.,:;!?()"-%#', "##", "###", "####")
 
 @dataclass(frozen=True, kw_only=True)
 class WmtNews(Dataset):
-    """In lower case, with # for each digit. The last lines are dev and test."""
+    """The news is in lower case, with # for each digit. Its last lines are dev and test."""
 
     language: str = "english"
     years: tuple[int, ...] = _YEARS
@@ -59,7 +59,7 @@ class WmtNews(Dataset):
 
 @dataclass(frozen=True, kw_only=True)
 class EnglishFrench(WmtNews):
-    """English news, with French news of other years as the auxiliary text, so that neither translates the other.
+    """The main text is English news. The auxiliary one is French news of other years, so it is no translation.
 
     Of the dictionary of Glavaš et al. 2019, every fourth pair is for testing, unless its words are spelt alike.
     Punctuation and numbers are added to the rest.
@@ -88,7 +88,7 @@ class EnglishFrench(WmtNews):
         }
 
     def _word_pairs(self) -> tuple[WordPairs, WordPairs]:
-        """The pairs to learn from, and those to measure on."""
+        """Return the pairs to learn from, and those to measure on."""
         pairs = [(en.lower(), fr.lower()) for pin in self._dictionaries() for en, fr in read_word_pairs(pin.fetch())]
         tested = tuple((english, french) for english, french in pairs[::_TESTED_EVERY] if english != french)
         del pairs[::_TESTED_EVERY]

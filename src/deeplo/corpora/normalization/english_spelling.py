@@ -18,7 +18,7 @@ _HELD_OUT_SHARE = 0.1
 
 
 def _early_modern(path: Path) -> Pairs:
-    """Lines `old:new:code`. Code 1 keeps an archaic verb ending that code 2 modernises, and commas join words."""
+    """Read `old:new:code` lines, but not those with several words or code 1, which keeps archaic endings."""
     for line in path.read_text("utf-8").splitlines():
         fields = line.split(":")
         if not line.startswith("#") and len(fields) == 3 and fields[2].strip() != "1" and "," not in line:
@@ -48,7 +48,7 @@ _SOURCES: dict[str, tuple[str, str, Callable[[Path], Pairs]]] = {
 
 @dataclass(frozen=True, kw_only=True)
 class EnglishSpelling(Dataset):
-    """Pairs in lower case, shuffled once; a tenth each is dev and test."""
+    """The pairs are put in lower case and shuffled once. Dev and test each get a tenth."""
 
     variety: Literal["early_modern", "tweets", "learners"] = "early_modern"
 

@@ -31,7 +31,7 @@ Pair = tuple[str, str]
 
 @dataclass(frozen=True, kw_only=True)
 class Historical(Dataset):
-    """Pairs as Bollmann et al. (2018) prepare them. Spanish and Portuguese have a file a century, oldest first."""
+    """The pairs are prepared as in Bollmann et al. 2018. Spanish and Portuguese have a file for each century."""
 
     def languages(self) -> None:
         return None
@@ -61,7 +61,7 @@ class Historical(Dataset):
 
 
 def cleaned_examples(lines: Sequence[str], split: str) -> Iterator[Example]:
-    """A pair's group is its sentence, or where the file marks none, the pair alone."""
+    """Yield the pairs, grouped by sentence. If the file marks no sentences, each pair is its own group."""
     has_breaks = not all(map(str.strip, lines))
     clean = functools.cache(_clean)
     sentence = f"{split}:sentence:0"
@@ -74,7 +74,7 @@ def cleaned_examples(lines: Sequence[str], split: str) -> Iterator[Example]:
 
 
 def _clean(line: str) -> Pair | None:
-    """In lower case, without punctuation, and with 0 for each digit that needs no normalizing."""
+    """Return the pair in lower case, with 0 for each unchanged digit. Return None for punctuation."""
     sides = line.rstrip().split("\t")[:2]
     if len(sides) < 2 or any(map(_is_punctuation, sides)):
         return None

@@ -16,7 +16,7 @@ _FROM_TREEBANK_NAMES = {"nbokmaal": "norwegian-bokmal", "nnynorsk": "norwegian-n
 
 @dataclass(frozen=True, kw_only=True)
 class Sigmorphon(Dataset):
-    """The shared task's training sets, of which there are three sizes."""
+    """`examples` chooses among the shared task's three sizes of training set."""
 
     examples: Literal[100, 1000, 10000] = 1000
 

@@ -13,7 +13,7 @@ _CONVERSATIONS = {"dev": slice(0, 1), "test": slice(1, 4), "train": slice(4, 24)
 
 @dataclass(frozen=True, kw_only=True)
 class Cantonese(Dataset):
-    """The first 24 conversations, each whole in one split, with tags mapped to those of Universal Dependencies."""
+    """The first 24 conversations are used, each in one split. Tags are mapped to Universal Dependencies."""
 
     libraries: ClassVar[tuple[str, ...]] = ("pycantonese",)
 

@@ -64,7 +64,11 @@ class Ewt(Dataset):
         known = {span.type for sentence in sentences for spans in sentence.roles for span in spans}
         for role in self.roles or ():
             require(role in known, f"dataset.roles has {role}, which is no role here. {nearest_choices(role, known)}")
-        kept = (self._renamed(each) for each in sentences if len(each.words) <= (self.longest or len(each.words)))
+        kept = (
+            self._renamed(sentence)
+            for sentence in sentences
+            if len(sentence.words) <= (self.longest or len(sentence.words))
+        )
         examples = list(frame_examples(kept, "ewt"))
         tenths = list(zip(examples, assign_folds(examples, task, 10, seeded(0, "ewt")), strict=True))
         split_of = {example.id: {0: "dev", 1: "test"}.get(tenth, "train") for example, tenth in tenths}
@@ -72,7 +76,9 @@ class Ewt(Dataset):
             rest = [example for example, tenth in tenths if tenth]
             for example, fold in zip(rest, assign_folds(rest, task, _TEST_FOLDS, seeded(0, "ewt folds")), strict=True):
                 split_of[example.id] = "test" if fold == (self.test_fold - 1) % _TEST_FOLDS else "train"
-        return {split: Corpus(tuple(each for each in examples if split_of[each.id] == split)) for split in SPLITS}
+        return {
+            split: Corpus(tuple(example for example in examples if split_of[example.id] == split)) for split in SPLITS
+        }
 
     def _renamed(self, sentence: Frames) -> Frames:
         if (names := self.roles) is None:
@@ -83,7 +89,7 @@ class Ewt(Dataset):
 
 @functools.lru_cache(maxsize=1)
 def _joined(paths: tuple[Path, ...], pronouns: bool) -> list[Frames]:
-    """Sentence GENRE-DOCUMENT-N is number N of that document's skeleton, which has no words of its own.
+    """Join each sentence, whose id is GENRE-DOCUMENT-N, with sentence N of PropBank's wordless skeleton.
 
     A sentence is left out if it has no skeleton, or one of another length.
     """

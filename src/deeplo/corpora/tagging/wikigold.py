@@ -35,7 +35,7 @@ class WikiGold(Dataset):
 
 
 def _read(task: Task, split: str, layer: str) -> Corpus:
-    words, tags = ([tuple(line.split()) for line in _pin(split, each).lines()] for each in ("text", layer))
+    words, tags = ([tuple(line.split()) for line in _pin(split, name).lines()] for name in ("text", layer))
     return task.corpus(split, zip(words, tags, strict=True))
 
 

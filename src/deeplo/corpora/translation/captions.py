@@ -14,14 +14,14 @@ from deeplo.resources.parallel import SEEN
 
 @dataclass(frozen=True, kw_only=True)
 class Captions(Dataset):
-    """What there is for `training`: the `real` pairs of captions, only `general` pairs, or general pairs and the
+    """`training` chooses the data: the `real` pairs of captions, only `general` pairs, or general pairs and the
     training captions as `monolingual` text in the target language. `parallel` replaces the built-in general pairs.
     """
 
     training: Literal["real", "general", "monolingual"] = "real"
 
     def captions(self, task: Task) -> Mapping[str, Corpus]:
-        """By split, each with its picture."""
+        """Return the captions by split, each with its picture."""
         raise NotImplementedError
 
     def general(self, task: Task) -> Corpus:
@@ -34,7 +34,7 @@ class Captions(Dataset):
         return self.train is None and self.training != "real"
 
     def built_in_resources(self) -> Mapping[str, Any]:
-        """Both are part of what `built_in` returns, so they have no values here."""
+        """Name the pictures and the target text. They have no values here, since `built_in` returns them."""
         return dict.fromkeys({"real": [IMAGES], "general": [], "monolingual": [IMAGES, TARGET_TEXT]}[self.training])
 
     def built_in(self, task: Task) -> Mapping[str, Corpus]:
@@ -48,7 +48,9 @@ class Captions(Dataset):
             marked = (_seen(example) if example.label in known else example for example in corpus.examples)
             corpora[split] = replace(corpus, examples=tuple(marked))
         if self.training == "monolingual":
-            hidden = (replace(task.example(each.id, each.label), features=each.features) for each in captions)
+            hidden = (
+                replace(task.example(caption.id, caption.label), features=caption.features) for caption in captions
+            )
             corpora[TARGET_SENTENCES] = Corpus(tuple(hidden))
         return corpora if "train" in self.files() else corpora | {"train": self.general(task)}
 

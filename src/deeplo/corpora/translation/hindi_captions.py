@@ -35,7 +35,7 @@ def _rows(ending: str, delimiter: str) -> list[dict[str, str]]:
 
 
 def _general_pairs() -> Iterator[Sequence[str]]:
-    """Tatoeba, a slice of HindEnCorp, Wikipedia as translated by a crowd, NTREX's news, and PUD."""
+    """Yield pairs from Tatoeba, part of HindEnCorp, crowd-translated Wikipedia, NTREX's news, and PUD."""
     yield from ((row[3], row[1]) for row in (line.split("\t") for line in _lines("2025-02-11.tsv")))
     yield from ((row["hindi_sentence"], row["english_sentence"]) for row in _rows("Corpus.csv", ","))
     for part in ("dev", "devtest", "test"):
@@ -44,7 +44,7 @@ def _general_pairs() -> Iterator[Sequence[str]]:
     mark = "# text = "
     sides = (_lines(f"{code}_pud-ud-test.conllu") for code in ("hi", "en"))
     yield from zip(
-        *([each.removeprefix(mark) for each in side if each.startswith(mark)] for side in sides), strict=True
+        *([line.removeprefix(mark) for line in side if line.startswith(mark)] for side in sides), strict=True
     )
 
 
@@ -57,12 +57,14 @@ class _HindiCaptions(Captions):
     def general(self, task: Task) -> Corpus:
         examples = task.corpus("train", _general_pairs()).examples
         message = "Stand-in: the general pairs are five small public corpora. Give a larger one as dataset.parallel."
-        return Corpus(tuple(each for each in examples if each.input and each.label), notices=(Notice(message),))
+        return Corpus(
+            tuple(example for example in examples if example.input and example.label), notices=(Notice(message),)
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
 class HindiVisualGenome(_HindiCaptions):
-    """Parida et al. 2019. For each photograph stands how often each kind of object is among ten detections in it."""
+    """In place of each photograph of Parida et al. 2019, this counts the objects among ten detections in it."""
 
     def pins(self) -> Sequence[Pin]:
         return [*(pin for pin in catalogue("translation") if pin.repository == _GENOME), *super().pins()]
@@ -73,7 +75,7 @@ class HindiVisualGenome(_HindiCaptions):
         objects = sorted({tag for tags in found["train"] for tag in tags} - {""})
         corpora = {}
         for split in SPLITS:
-            counts = np.array([[tags.count(each) for each in objects] for tags in found[split]], np.float32)
+            counts = np.array([[tags.count(kind) for kind in objects] for tags in found[split]], np.float32)
             examples = []
             for number, (row, vector) in enumerate(zip(rows[split], counts, strict=True), 1):
                 example = task.example(f"{split}:{number}", row["hi"], row["en"].partition(_TAG_MARK)[0])
@@ -84,7 +86,7 @@ class HindiVisualGenome(_HindiCaptions):
 
 @dataclass(frozen=True, kw_only=True)
 class Flickr30k(_HindiCaptions):
-    """The user's copy: `folder` holds `results_20130124.token` and `flickr30k-images`, as its makers ship them.
+    """`folder` is the user's copy, with `results_20130124.token` and `flickr30k-images` as they are shipped.
 
     They ship no Hindi, so it must also hold `dev.tsv` and `test.tsv`, with the columns source, target and image. No
     caption of their pictures is used for training.

@@ -21,7 +21,7 @@ from deeplo.tasks import task_named
 
 @dataclass(frozen=True, kw_only=True)
 class Auxiliary:
-    """Labels for another target: from its own files or a named `dataset`, or else from a `column` of the main file.
+    """Another target's labels come from its own files, a named `dataset`, or a `column` of the main file.
 
     `task` is the main task unless given. `size` limits it to its first tokens or examples.
     """
@@ -40,7 +40,7 @@ class Auxiliary:
 
 @dataclass(frozen=True, kw_only=True)
 class AuxiliaryTargets(Resource):
-    """They become `Data.targets`. A named dataset gives its own as a mapping from names to `Auxiliary`."""
+    """Auxiliary labels become `Data.targets`. A named dataset gives a mapping from names to `Auxiliary`."""
 
     name = AUXILIARY
 
@@ -50,21 +50,21 @@ class AuxiliaryTargets(Resource):
         require(MAIN not in self.targets(), f"auxiliary cannot hold a target named {MAIN}. Rename it.", key=AUXILIARY)
 
     def targets(self, dataset: Dataset | None = None) -> Mapping[str, Auxiliary]:
-        """The user's targets, after those that `dataset` has built in."""
+        """Return the targets that `dataset` has built in, followed by the user's."""
         given = {AUXILIARY: Auxiliary(train=self.auxiliary)} if isinstance(self.auxiliary, Path) else self.auxiliary
         return {**(dataset.built_in_resources() if dataset else {}).get(AUXILIARY, {}), **(given or {})}
 
     def provides(self, dataset: Dataset, has_pool: bool) -> Iterable[str]:
-        return [auxiliary_target(name, each.task) for name, each in self.targets(dataset).items()]
+        return [auxiliary_target(name, target.task) for name, target in self.targets(dataset).items()]
 
     def usage(self, dataset: Dataset, offers: Offers, has_vectors: bool) -> Mapping[str, bool]:
         return {AUXILIARY: offers.uses_auxiliary} if self.auxiliary else {}
 
     def files(self) -> list[Path]:
-        return [each.train for each in self.targets().values() if each.train]
+        return [target.train for target in self.targets().values() if target.train]
 
     def pins(self, dataset: Dataset) -> Iterable[Pin]:
-        return [pin for each in self.targets(dataset).values() if each.dataset for pin in each.dataset.pins()]
+        return [pin for target in self.targets(dataset).values() if target.dataset for pin in target.dataset.pins()]
 
     def load(self, dataset: Dataset, task: Task) -> Loaded:
         return _LoadedTargets(targets=load_auxiliaries(dataset, task))
@@ -76,9 +76,9 @@ class _LoadedTargets(Loaded):
 
     def summary(self, task: Task, corpora: Corpora) -> Sequence[str]:
         return [
-            f"Read the auxiliary target {name} ({each.task.name}): "
-            f"{'a column of train' if each.is_column else amount(each.task.counts(each.train))}."
-            for name, each in self.targets.items()
+            f"Read the auxiliary target {name} ({target.task.name}): "
+            f"{'a column of train' if target.is_column else amount(target.task.counts(target.train))}."
+            for name, target in self.targets.items()
         ]
 
     def extend(self, corpora: Corpora) -> Corpora:
@@ -88,13 +88,13 @@ class _LoadedTargets(Loaded):
         return replace(self, targets={name: replace(t, train=regroup(t.train)) for name, t in self.targets.items()})
 
     def add_to(self, data: Data, held_out: frozenset[str]) -> Data:
-        targets = {name: each.target(data.main, held_out) for name, each in self.targets.items()}
+        targets = {name: target.target(data.main, held_out) for name, target in self.targets.items()}
         return replace(data, targets={**data.targets, **targets})
 
 
 @dataclass(frozen=True)
 class AuxiliaryExamples:
-    """The examples of one auxiliary target, labelled under its `name`. A column labels the main examples."""
+    """The examples of one auxiliary target are labelled under its `name`. A column labels the main examples."""
 
     name: str
     task: Task
@@ -123,7 +123,7 @@ class AuxiliaryExamples:
         return Target(self.task, train, self.dev)
 
     def column(self, main: Corpus) -> list[Text | None]:
-        """Its label for each main example, or None. Of word pairs, such as lemmas, a sentence gets one a word."""
+        """Return its label for each main example, or None. Word pairs, such as lemmas, give one for each word."""
         if isinstance(main.examples[0].input, tuple) and self.task.kind == "transduction":
             return self._word_labels(main)
         own: defaultdict[tuple[object, ...], deque[Text]] = defaultdict(deque)
@@ -154,7 +154,7 @@ def _place(example: Example) -> tuple[str, int]:
 
 def load_auxiliaries(dataset: Dataset, main_task: Task) -> dict[str, AuxiliaryExamples]:
     targets = dataset.resource(AuxiliaryTargets).targets(dataset)
-    return {name: _load(name, each, dataset, main_task) for name, each in targets.items()}
+    return {name: _load(name, target, dataset, main_task) for name, target in targets.items()}
 
 
 def _load(name: str, auxiliary: Auxiliary, main: Dataset, main_task: Task) -> AuxiliaryExamples:
@@ -165,7 +165,7 @@ def _load(name: str, auxiliary: Auxiliary, main: Dataset, main_task: Task) -> Au
     if is_column and (layer := str(auxiliary.column)) in (own := main.load(main_task)["train"].examples)[0].labels:
         # The main task has read this column itself, as it must where a sentence gives several examples.
         return AuxiliaryExamples(
-            name, task, [replace(each, labels={name: each.labels[layer]}) for each in own], (), True
+            name, task, [replace(example, labels={name: example.labels[layer]}) for example in own], (), True
         )
     source = (
         replace(main, test=None, unlabelled=None) if is_column else auxiliary.dataset or Dataset(encoding=main.encoding)
@@ -184,13 +184,13 @@ def _load(name: str, auxiliary: Auxiliary, main: Dataset, main_task: Task) -> Au
     train, dev = (
         [
             replace(
-                each,
-                id=f"{name}:{each.id}",
-                group=f"{name}:{each.group}" if each.group.startswith(positions) else each.group,
-                labels={name: each.label},
+                example,
+                id=f"{name}:{example.id}",
+                group=f"{name}:{example.group}" if example.group.startswith(positions) else example.group,
+                labels={name: example.label},
                 document=None,
             )
-            for each in part
+            for example in part
         ]
         for part in (train, dev)
     )
@@ -198,7 +198,7 @@ def _load(name: str, auxiliary: Auxiliary, main: Dataset, main_task: Task) -> Au
 
 
 def with_columns(corpora: Mapping[str, Corpus], auxiliaries: Mapping[str, AuxiliaryExamples]) -> Mapping[str, Corpus]:
-    """The corpora, with each training example also holding its labels from the other columns."""
+    """Add the labels of the other columns to each training example."""
     examples = corpora["train"].examples
     for name, auxiliary in auxiliaries.items():
         if auxiliary.is_column:

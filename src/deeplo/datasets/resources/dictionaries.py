@@ -17,7 +17,7 @@ WordPairs = tuple[tuple[str, str], ...]
 
 @dataclass(frozen=True, kw_only=True)
 class Dictionary(Resource):
-    """Words of the main text with their matches in the auxiliary one. A named dataset gives a function for them."""
+    """A dictionary matches words of the main text to those of the auxiliary one. A dataset gives a function."""
 
     name = DICTIONARY
 
@@ -29,7 +29,7 @@ class Dictionary(Resource):
 
 @dataclass(frozen=True, kw_only=True)
 class TestDictionary(Resource):
-    """More such pairs, only to measure on."""
+    """A test dictionary has further pairs, which are only measured on."""
 
     name = TEST_DICTIONARY
 

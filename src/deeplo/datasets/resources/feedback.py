@@ -62,7 +62,7 @@ def _spelt_alike(corpora: Mapping[str, Corpus]) -> dict[str, Corpus]:
     train = corpora["train"].examples
     classes = {str(example.label): str(example.label) for example in train}
     spellings = {
-        known.casefold(): known for known in (*(cell for each in train for cell in feedback_of(each)), *classes)
+        known.casefold(): known for known in (*(cell for example in train for cell in feedback_of(example)), *classes)
     }
 
     def respelt(example: Example) -> Example:
@@ -92,7 +92,7 @@ def with_simulated_feedback(dataset: Dataset, corpora: Mapping[str, Corpus], see
 
 
 def confusable_classes(examples: Sequence[Example]) -> dict[str, list[str]]:
-    """For each class, the few others whose texts are most like its own, by the cosine of their TF-IDF vectors."""
+    """For each class, find the few others whose texts have the most similar TF-IDF vectors."""
     from sklearn.feature_extraction.text import TfidfVectorizer
 
     texts: defaultdict[str, list[str]] = defaultdict(list)
@@ -112,7 +112,7 @@ def _problems(dataset: Dataset, corpora: Mapping[str, Corpus]) -> Iterator[Notic
     for role in ("train", "unlabelled"):
         examples = corpora[role].examples if role in corpora else ()
         for column, name in enumerate(dataset.feedback_columns):
-            if lacking := [each for each in examples if not any(feedback_of(each)[column : column + 1])]:
+            if lacking := [example for example in examples if not any(feedback_of(example)[column : column + 1])]:
                 message = f"Column {name} is empty here, and in {len(lacking):,} of {len(examples):,} rows in all."
                 file = lacking[0].file or dataset.files().get(role) or dataset.files().get("train")
                 yield Notice(f"{message} Those texts go without it.", file, lacking[0].line)
@@ -122,7 +122,11 @@ def _problems(dataset: Dataset, corpora: Mapping[str, Corpus]) -> Iterator[Notic
 
 def _strange_values(dataset: Dataset, train: Sequence[Example], pool: Sequence[Example]) -> Iterator[Notice]:
     for column, name in enumerate(dataset.feedback_columns):
-        known = {"", *(each.label for each in train), *(cell for each in train for cell in feedback_of(each))}
+        known = {
+            "",
+            *(example.label for example in train),
+            *(cell for example in train for cell in feedback_of(example)),
+        }
         values = Counter(cell for example in pool for cell in feedback_of(example)[column : column + 1])
         strange = Counter({cell: n for cell, n in values.items() if cell not in known and not is_number_or_date(cell)})
         if strange.total() > _NOTABLE_STRANGE_SHARE * len(pool):

@@ -36,7 +36,7 @@ _PUBLIC = {
 
 @dataclass(frozen=True, kw_only=True)
 class Icons(Resource):
-    """It turns language modelling into `IconModelling`, and its value is the icons."""
+    """An icon set turns language modelling into `IconModelling`. The resource's value is the icons."""
 
     name = ICONS
     advice = "an icon set, such as dataset.icons=bliss"
@@ -82,7 +82,7 @@ class _LoadedIcons(Loaded):
 
 
 def _toy_icons() -> IconSet:
-    """For two in three words of the generated language."""
+    """Make an icon for two in three words of the generated language."""
     language = ToyLanguage(seeded(0, "toy"))
     words = sorted({token.word for _ in range(_TOY_SENTENCES) for token in language.utterance().tokens} - {"."})
     return IconSet(tuple(Icon(str(number), word) for number, word in enumerate(words) if number % 3), {}, ())

@@ -26,7 +26,7 @@ from deeplo.resources.noisy import agreement, with_noisy_labels
 
 @dataclass(frozen=True, kw_only=True)
 class NoisyLabels(Resource):
-    """Its value is a list of examples, whatever labelled them. With lists, `GAZETTEER` holds the `Gazetteer` too.
+    """Noisy labels are a list of examples, whatever made them. With name lists, `GAZETTEER` is set too.
 
     A named dataset gives `NOISY` as a function from the task to a corpus, and `GAZETTEER` as one that returns lists.
     """
@@ -61,7 +61,7 @@ class NoisyLabels(Resource):
         return load_noisy(dataset, task)
 
     def load_for(self, dataset: Dataset, task: Task, offers: Offers, has_vectors: bool) -> Loaded:
-        """Vectors may learn from the noisy data's text, for a baseline as much as for a strategy."""
+        """Load it if the learner uses noisy labels, or has vectors, which may learn from the noisy text."""
         if offers.uses_noisy:
             return self.load(dataset, task)
         return replace(self.load(dataset, task), notices=()) if has_vectors and self._has_labels(dataset) else Loaded()
@@ -98,25 +98,30 @@ class NoisySource(Loaded):
         return replace(data, resources={**data.resources, **self.resources(data.main, data.pool, held_out)})
 
     def examples(self, texts: Iterable[Example]) -> list[Example]:
-        """The ready examples, and those of `texts` that get a label otherwise and that have no ready one."""
+        """Return the ready examples, and those other `texts` that feedback or the lists give a label."""
         done = {example.group for example in self.ready}
-        labels = ((each, self._label(each)) for each in texts if each.group not in done)
-        return [*self.ready, *(replace(each, labels={MAIN: label}) for each, label in labels if label is not None)]
+        labels = ((example, self._label(example)) for example in texts if example.group not in done)
+        return [
+            *self.ready,
+            *(replace(example, labels={MAIN: label}) for example, label in labels if label is not None),
+        ]
 
     def _label(self, example: Example) -> Text | None:
-        """The first cell of its feedback that names a class, or else what the gazetteer says."""
+        """Return the first feedback cell that names a class, or else the gazetteer's label."""
         named = next((cell for cell in feedback_of(example) if cell in self.classes), None)
         return named or (None if self.gazetteer is None else self.gazetteer.label(example.input))
 
     def resources(self, main: Target, pool: Sequence[Example], held_out: frozenset[str]) -> dict[str, Any]:
-        """Nothing that is scored or stopped on is among the noisy examples."""
-        barred = held_out.union(each.group for each in main.stop).difference(each.group for each in main.train)
+        """Return the resources for one fit, without any example that is scored or used for early stopping."""
+        barred = held_out.union(example.group for example in main.stop).difference(
+            example.group for example in main.train
+        )
         noisy = [example for example in self.examples([*main.train, *pool]) if example.group not in barred]
         return {NOISY: noisy} | ({GAZETTEER: self.gazetteer} if self.gazetteer else {})
 
 
 def load_noisy(dataset: Dataset, task: Task) -> NoisySource:
-    """Labels that the train file lacks are left out: a model that predicted them could only be wrong."""
+    """Read the noisy labels and lists. Labels that train lacks are left out, since they could only be wrong."""
     corpora, settings = dataset.load(task), dataset.resource(NoisyLabels)
     known = frozenset(task.label_counts(corpora["train"].examples))
     ready: Sequence[Example] = ()
@@ -143,7 +148,7 @@ def load_noisy(dataset: Dataset, task: Task) -> NoisySource:
             message = f"Lists can label spans and whole texts, but not task={task.name}. Give dataset.noisy instead."
             raise InputError(message, settings.gazetteers)
         gazetteer, about_lists = _gazetteer(lists, known, settings.gazetteer_rules)
-        texts = [each for role in ("train", "unlabelled") if role in corpora for each in corpora[role].examples]
+        texts = [example for role in ("train", "unlabelled") if role in corpora for example in corpora[role].examples]
         notices += [*about_lists, *_unmatched(gazetteer, texts, task, lists.folder)]
     return NoisySource(ready=ready, gazetteer=gazetteer, notices=notices, classes=known)
 
@@ -163,8 +168,10 @@ def _read(dataset: Dataset, task: Task, path: Path | None, contents: str | None)
 
 
 def _named(name: str, known: Collection[str]) -> str | None:
-    """The label of train that a name stands for, in any case: other tools, and some file systems, change that."""
-    return name if name in known else next((each for each in sorted(known) if each.casefold() == name.casefold()), None)
+    """Find the label of train that a name stands for. Case is ignored, since tools and file systems change it."""
+    return (
+        name if name in known else next((label for label in sorted(known) if label.casefold() == name.casefold()), None)
+    )
 
 
 def _renamed(examples: Sequence[Example], names: Mapping[str, str | None], task: Task) -> list[Example]:
@@ -174,7 +181,9 @@ def _renamed(examples: Sequence[Example], names: Mapping[str, str | None], task:
         parts = [names[part] for part in task.label_type.parts(label)]
         return task.label_type.join(parts) if all(parts) else None
 
-    return [replace(each, labels={MAIN: label}) for each in examples if (label := renamed(each.label)) is not None]
+    return [
+        replace(example, labels={MAIN: label}) for example in examples if (label := renamed(example.label)) is not None
+    ]
 
 
 def _unmatched(gazetteer: Gazetteer, texts: Iterable[Example], task: Task, folder: Path | None) -> list[Notice]:

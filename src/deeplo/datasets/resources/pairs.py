@@ -12,7 +12,7 @@ from deeplo.datasets.resource import Resource
 
 @dataclass(frozen=True, kw_only=True)
 class ParallelPairs(Resource):
-    """Real pairs from another domain. If the dataset has no train, they are train."""
+    """These are real pairs from another domain. If the dataset has no train, they take its place."""
 
     name = PARALLEL
     kinds = ("translation", "transduction")
@@ -28,7 +28,7 @@ class ParallelPairs(Resource):
 
 @dataclass(frozen=True, kw_only=True)
 class SyntheticPairs(Resource):
-    """Pairs whose inputs a machine made up."""
+    """These are pairs whose inputs a machine made up."""
 
     name = SYNTHETIC
     kinds = ("translation", "transduction")

@@ -14,7 +14,7 @@ from deeplo.formats.text_file import TextFile
 
 @dataclass(frozen=True, kw_only=True)
 class TargetText(Resource):
-    """Its value is the file's lines. Translation also reads them as examples, under `TARGET_SENTENCES`."""
+    """The resource's value is the file's lines. Translation also reads them as `TARGET_SENTENCES`."""
 
     name = TARGET_TEXT
     advice = "text in the language of the labels: give dataset.target_text"

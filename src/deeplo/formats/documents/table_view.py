@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
-from deeplo.core.examples import Text, parts
+from deeplo.core.examples import Label, parts
 from deeplo.formats.documents.document import Document, Edit, JsonValue, Value, as_text, in_one_cell
 from deeplo.formats.documents.numbering import Numbering
 from deeplo.formats.documents.view import Entry, Extras, View
@@ -116,7 +116,7 @@ class TableView(View):
     def _cells(self, entry: Entry, columns: Mapping[str, int]) -> Iterator[dict[int, Value]]:
         """Yield the cells to write in each row of an entry. A new row is as wide as the others."""
         example, first = entry.example, min(self.lines)
-        pairs: list[tuple[Text, Text]] = [(example.input, example.label)]
+        pairs: list[tuple[Any, Label]] = [(example.input, example.label)]
         if self.unit == "token":
             pairs = list(zip(parts(example.input), parts(example.label), strict=True))
         for position, (text, label) in enumerate(pairs):
@@ -134,12 +134,13 @@ class TableView(View):
                     cells |= {column: value} if is_free and column != self.text else {}
             cells |= self._label_cells(label)
             if line is None:
-                cells[self.text] = text if isinstance(text, str) else self._list(text, self.text)
+                cells[self.text] = self._list(text, self.text) if self.unit == "sentence" else text
             yield cells
 
-    def _one_cell(self, label: Text) -> dict[int, Value]:
+    def _one_cell(self, label: Label) -> dict[int, Value]:
         assert self.label is not None
-        return {self.label: self._labels.get(label, label) if isinstance(label, str) else self._list(label, self.label)}
+        is_sentence = self.unit == "sentence"
+        return {self.label: self._list(label, self.label) if is_sentence else self._labels.get(label, label)}
 
     @cached_property
     def _labels(self) -> dict[str, Value]:

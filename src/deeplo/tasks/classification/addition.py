@@ -18,7 +18,7 @@ _TABLES = Classification()
 
 @dataclass(frozen=True)
 class Addition(Task):
-    """An input is steps such as `0.25;1`, a number and its mark, between spaces. Files are as in classification."""
+    """An input is steps between spaces, each a number and its mark: `0.25;1`. Files are as in classification."""
 
     name = "addition"
     kind = "regression"
@@ -36,7 +36,7 @@ class Addition(Task):
             if not _is_number(pair.label):
                 raise InputError(f"The label {quoted(pair.label)} is no number. Write it as 1.25.", path, pair.line)
         examples = (
-            placed(self.example(f"{name}:{n}", each.input, each.label), each) for n, each in enumerate(pairs, 1)
+            placed(self.example(f"{name}:{n}", pair.input, pair.label), pair) for n, pair in enumerate(pairs, 1)
         )
         return Corpus(tuple(examples), layout.facts, tuple(layout.notices))
 

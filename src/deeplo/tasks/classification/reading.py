@@ -40,7 +40,7 @@ _SAMPLE_LINES = 500
 
 
 def labelled_texts(path: Path, options: ReadOptions, needs_feedback: bool = False) -> tuple[Layout, list[Pair]]:
-    """A pair for each row with a text. Its label is empty if it has none."""
+    """Read a pair from each row that has a text. A missing label is empty."""
     table, options = class_table(path, options)
     layout = find_layout(table, options, HEADERS, extras=options.feedback_columns)
     require_feedback(layout, options, always=needs_feedback)
@@ -95,7 +95,7 @@ def unlabelled_texts(task: Task, path: Path, options: ReadOptions, name: str) ->
 
 
 def _class_table(path: Path, options: ReadOptions, labelled: bool) -> tuple[Table, list[str]]:
-    """The file as a table, and the columns that hold Label Studio's choices, if it has any."""
+    """Open the file as a table, and name the columns that hold Label Studio's choices, if there are any."""
     if options.format in ("doccano", "label_studio", "prodigy"):
         options = replace(options, format=None)
     fits = partial(HEADERS.has_table, options=options, labelled=labelled)
@@ -103,7 +103,7 @@ def _class_table(path: Path, options: ReadOptions, labelled: bool) -> tuple[Tabl
 
 
 def open_texts(path: Path, options: ReadOptions) -> Layout:
-    """Texts without labels: a table, or plain text with one on each line."""
+    """Open texts without labels, from a table or from plain text with one on each line."""
     is_plain = options.format is None and is_plain_text(path, options) and not fasttext_table(path, options)
     if options.format == "text" or is_plain:
         return line_layout(TextFile(path, options.encoding))
@@ -117,7 +117,7 @@ def open_texts(path: Path, options: ReadOptions) -> Layout:
 
 
 def _require_columns(table: Table, options: ReadOptions) -> None:
-    """Without a header, commas part no columns if a space follows each, or if their number varies from row to row."""
+    """Refuse a file without a header that may be prose: its commas vary in number, or each has a space after it."""
     rows = list(islice((row for row in table.rows() if row.cells), _SAMPLE_LINES))
     if find_header(rows, options, HEADERS, False, options.feedback_columns, table.path) is not None:
         return
@@ -128,13 +128,13 @@ def _require_columns(table: Table, options: ReadOptions) -> None:
 
 
 def placed(example: Example, pair: Pair) -> Example:
-    """The example with its row's line, group and feedback."""
+    """Give the example its row's line, group and feedback."""
     example = in_named_group(replace(example, line=pair.line), pair.group)
     return with_feedback(example, pair.extras) if pair.extras else example
 
 
 def require_feedback(layout: Layout, options: ReadOptions, always: bool) -> None:
-    """Unless `always`, a file may have none of the feedback columns."""
+    """Refuse a file that lacks a feedback column. Unless `always`, it may lack all of them."""
     missing = [name for name in options.feedback_columns if name not in layout.extras]
     if missing and layout.width and (always or layout.extras):
         if layout.header is None:

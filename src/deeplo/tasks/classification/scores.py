@@ -67,7 +67,7 @@ def class_scores(records: Records, weights: Weights, positive: str | None) -> Sc
 def _areas(
     is_positive: NDArray[np.floating], probability: NDArray[np.floating], weights: NDArray[np.floating]
 ) -> tuple[float | None, float | None]:
-    """The area under the ROC curve, in which a tie counts half, and AP = Σ_t (R_t − R_{t−1}) P_t over thresholds t."""
+    """Return the ROC AUC, in which a tie counts half, and AP = Σ_t (R_t − R_{t−1}) P_t over thresholds t."""
     _, threshold = np.unique(-probability, return_inverse=True)
     positives = np.bincount(threshold, weights * is_positive)  # [thresholds], from the highest
     negatives = np.bincount(threshold, weights * (1 - is_positive))

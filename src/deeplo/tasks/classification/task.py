@@ -111,7 +111,7 @@ class Classification(Task):
         return str(example.labels.get(MAIN, ""))
 
     def _positive_among(self, labels: Iterable[str]) -> str | None:
-        """The label that `positive` names, in whichever spelling the class has."""
+        """Return the label that `positive` names, in whichever spelling the class has."""
         if self.positive is None:
             return None
         given = nfc(str(self.positive))

@@ -29,7 +29,7 @@ class IconCandidate(NamedTuple):
 
 @dataclass(frozen=True, slots=True, eq=False, kw_only=True)
 class IconForecast(Prediction):
-    """The icons likeliest to come next; `label` is the first one's name. `unknown` has what in the input is no icon."""
+    """This lists the likeliest next icons. `label` names the first, and `unknown` has the input's other words."""
 
     candidates: tuple[IconCandidate, ...]
     unknown: tuple[str, ...]
@@ -71,7 +71,7 @@ class Forecaster:
         self._places[self._columns] = np.arange(len(self._columns))
 
     def __call__(self, following: NDArray[np.integer], table: NDArray[np.floating]) -> Forecast:
-        """`table` is [positions, 1 + vocabulary], and its column 0 is the unknown item's.
+        """Make a forecast from `table` [positions, 1 + vocabulary], whose column 0 is the unknown item's.
 
         `following` [positions] has the column of each item and then of `END`. Of equals, the earlier ranks first.
         """
@@ -93,7 +93,7 @@ class Forecaster:
 
 
 def _highest(row: NDArray[np.floating]) -> NDArray[np.intp]:
-    """The start of a stable sort in falling order, without the cost of the rest."""
+    """Return the positions of the highest values, as a stable sort would, without sorting the rest."""
     count = min(MOST_CANDIDATES, len(row))
     kept = np.flatnonzero(~(row < np.partition(row, -count)[-count]))
     return kept[np.argsort(-row[kept], kind="stable")[:count]]

@@ -20,7 +20,7 @@ _LARGEST_PICTURE = 500_000  # bytes
 
 
 def icon_coverage(task: IconModelling, train: Sequence[Example]) -> list[Listing]:
-    """The counts; and the commonest icons with their terms, where a synonym that misleads will show."""
+    """Tabulate how well the icons cover the text, and list the commonest so that a misleading synonym shows."""
     used = Counter(item for example in train for item in example.input if is_icon(item))
     missing = Counter(word for example in train for word in example.features[PLAIN_WORDS])
     rows: list[list[str | float]] = [
@@ -46,8 +46,8 @@ def icon_coverage(task: IconModelling, train: Sequence[Example]) -> list[Listing
 def sample_predictions(
     task: IconModelling, model: Model, scored: Sequence[Example], files: Mapping[str, Path | str]
 ) -> Listing:
-    """Evenly spaced texts, each cut before the last icon among its first few items."""
-    texts = [each.input[: _LONGEST_PREFIX + 1] for each in scored[:: len(scored) // _SAMPLES + 1]]
+    """Show the predictions for evenly spaced texts, each cut before an icon near its start."""
+    texts = [example.input[: _LONGEST_PREFIX + 1] for example in scored[:: len(scored) // _SAMPLES + 1]]
     cuts = [(text, places[-1]) for text in texts if (places := [n for n, item in enumerate(text) if is_icon(item)])]
     forecasts = model.predict([Example("", "", text[:at]) for text, at in cuts])
     label, rows = task.index.label, []
@@ -58,7 +58,9 @@ def sample_predictions(
         pictures |= {label(item): _embedded(files.get(task.index.by_item[item].id, "")) for item in shown}
     header = ["so far", "came next", *map(str, range(1, _SUGGESTED + 1))][: max(map(len, rows), default=0)]
     caption = "The likeliest icons, from the first."
-    return Listing("Sample predictions", header, rows, caption, {key: each for key, each in pictures.items() if each})
+    return Listing(
+        "Sample predictions", header, rows, caption, {key: picture for key, picture in pictures.items() if picture}
+    )
 
 
 def _embedded(picture: Path | str) -> str:

@@ -37,7 +37,7 @@ _MARKS = re.compile(r"</?s>|<unk>")
 
 @dataclass(frozen=True)
 class IconModelling(LanguageModelling):
-    """What `language_modelling` becomes with `dataset.icons`. An item is an icon or, in mixed sequences, a plain word.
+    """This is `language_modelling` with `dataset.icons`. An item is an icon or, in mixed sequences, a word.
 
     Only icons are scored, and only icons compete with them. Texts with the same icons are one group. So pure and mixed
     sequences share their folds and their targets, and differ only in what a model may read.
@@ -63,12 +63,12 @@ class IconModelling(LanguageModelling):
 
     @classmethod
     def restored(cls, settings: Mapping[str, Any]) -> Self:
-        """From its fields, as JSON gives them back."""
+        """Restore the task from its fields, as JSON gives them back."""
         icons = tuple(Icon(key, name, tuple(synonyms)) for key, name, synonyms in settings["icons"])
         return cls(**{**settings, "icons": icons})
 
     def with_more(self, icons: Sequence[Icon], source: Path) -> Self:
-        """With further icons. Those that it has may stand among them."""
+        """Return the task with further icons. They may include icons that it has already."""
         known = self.index.by_id
         for icon in icons:
             if known.get(icon.id, icon) != icon:
@@ -81,7 +81,7 @@ class IconModelling(LanguageModelling):
         return IconIndex(self.icons)
 
     def vocabulary(self, train: Iterable[Example]) -> list[str]:
-        """`END`, every icon of the training texts, and their commonest plain words; of each, the commonest first."""
+        """List `END`, every icon of the training texts, and their commonest words, in order of frequency."""
         counts = Counter(item for example in train for item in example.input)
         items = sorted(counts, key=lambda item: (-counts[item], item))
         icons = list(filter(is_icon, items))
@@ -90,7 +90,7 @@ class IconModelling(LanguageModelling):
         return [END, *icons, *words[: self.vocabulary_size]]
 
     def example(self, name: str, text: str | Sequence[str], label: Text | None = None) -> Example:
-        """With a label it is a text. Without, it is a prefix: icons by id or by name, in a list or in one string."""
+        """Make an example from a text or, if there is no label, from the ids or names of the icons so far."""
         if label is not None:
             example = self._of_items(name, [*self.index.items(words_of(_MARKS.sub(" ", as_string(text))))])
             return replace(example, labels={MAIN: example.input})
@@ -105,7 +105,7 @@ class IconModelling(LanguageModelling):
         return Example(name, duplicate_group(icons), kept, features={PLAIN_WORDS: tuple(filterfalse(is_icon, items))})
 
     def read(self, path: Path, options: ReadOptions, name: str) -> Corpus:
-        """Texts without any icon are left out, since they have nothing to predict."""
+        """Read a text. Lines without any icon are left out, since they have nothing to predict."""
         corpus = LanguageModelling().read_unlabelled(path, options, name)
         made = (replace(self.example(e.id, e.input, ""), document=e.document, line=e.line) for e in corpus.examples)
         examples = tuple(example for example in made if any(map(is_icon, example.input)))
@@ -128,7 +128,7 @@ class IconModelling(LanguageModelling):
             yield IconForecast(icons[0].name, made.confidence, candidates=icons, unknown=example.features[PLAIN_WORDS])
 
     def annotate(self, predict: Predict, source: Path, output: Path | None, options: ReadOptions) -> Annotated:
-        """Each line has the icons so far."""
+        """Suggest the next icon for each line, which lists the icons so far."""
         if options.format is None and source.suffix.lower() not in _TABLES:
             options = replace(options, format="text")  # commas and tabs part icons here, not columns
         file = open_sentences(source, options, None)
@@ -136,7 +136,9 @@ class IconModelling(LanguageModelling):
 
         def rows() -> Iterator[tuple[str, IconForecast]]:
             to_write, to_read = tee(file.sentences)
-            prefixes = (self.example("", each.words if each.text is None else each.text) for each in to_read)
+            prefixes = (
+                self.example("", sentence.words if sentence.text is None else sentence.text) for sentence in to_read
+            )
             for sentence, made in zip(to_write, self.labelled_by(predict, prefixes), strict=True):
                 if len(set(sentence.lines)) > 1:
                     message = "Put the icons so far into one cell, in a column headed input. Or save this as .txt."

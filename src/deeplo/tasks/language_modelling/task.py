@@ -57,7 +57,7 @@ class LanguageModelling(Task):
         require_at_least(1, min_count=self.min_count, vocabulary_size=self.vocabulary_size)
 
     def vocabulary(self, train: Iterable[Example]) -> list[str]:
-        """`END`, and then the commonest items of the training texts, commonest first."""
+        """List `END`, and then the commonest items of the training texts, in order of frequency."""
         counts = Counter(item for example in train for item in example.input if item != UNKNOWN_ITEM)
         common = sorted((item for item in counts if counts[item] >= self.min_count), key=lambda i: (-counts[i], i))
         if not common:
@@ -74,7 +74,7 @@ class LanguageModelling(Task):
 
     def read(self, path: Path, options: ReadOptions, name: str) -> Corpus:
         corpus = self.read_unlabelled(path, options, name)
-        examples = tuple(replace(each, labels={MAIN: each.input}) for each in corpus.examples)
+        examples = tuple(replace(example, labels={MAIN: example.input}) for example in corpus.examples)
         notices = self._mostly_unknown(examples, path) if name == "train" else ()
         return Corpus(examples, corpus.facts, (*corpus.notices, *notices))
 
@@ -97,7 +97,7 @@ class LanguageModelling(Task):
         facts = dict(file.facts)
         if self.by == "word" and sentences[0].text is not None:
             # A model keeps this, since a few starts of texts are too little to guess it from.
-            is_spaced = all(each.words == split_words(text_of(each), "spaces") for each in sentences)
+            is_spaced = all(sentence.words == split_words(text_of(sentence), "spaces") for sentence in sentences)
             facts["tokenize"] = "spaces" if is_spaced else "punctuation"
         return Corpus(examples, facts, tuple(file.notices))
 
@@ -107,10 +107,10 @@ class LanguageModelling(Task):
         return example
 
     def annotate(self, predict: Predict, source: Path, output: Path | None, options: ReadOptions) -> Annotated:
-        """Each line is the start of a text. By character, a space at its end counts."""
+        """Continue each line, which is the start of a text. By character, a space at its end counts."""
         file = open_sentences(source, options, None)
         to_write, to_continue = tee(file.sentences)
-        forecasts = predict(self._of_sentence("", each, text_of(each), source) for each in to_continue)
+        forecasts = predict(self._of_sentence("", sentence, text_of(sentence), source) for sentence in to_continue)
         rows = zip(map(text_of, to_write), map(as_forecast, forecasts), strict=True)
         written = write_forecasts(rows, output, CsvStyle.of(source, file.facts))
         return Annotated({"examples": written}, file.notices)
@@ -126,7 +126,7 @@ class LanguageModelling(Task):
         train: Sequence[Example] = (),
         target: str = MAIN,
     ) -> list[Record]:
-        return [self._record(each.input, as_forecast(made)) for each, made in zip(gold, predicted, strict=True)]
+        return [self._record(example.input, as_forecast(made)) for example, made in zip(gold, predicted, strict=True)]
 
     def _record(self, items: Sequence[str], made: Forecast) -> Record:
         unknown = list(compress(items, np.isinf(made.ranks)))

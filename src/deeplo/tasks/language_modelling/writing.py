@@ -21,7 +21,10 @@ def write_forecasts(
     if extension in (".txt", ".jsonl"):
         with text_output(output) as stream:
             for text, made in forecasts:
-                candidates = [each._asdict() | {"probability": rounded(each.probability)} for each in made.candidates]
+                candidates = [
+                    candidate._asdict() | {"probability": rounded(candidate.probability)}
+                    for candidate in made.candidates
+                ]
                 fields = dict(zip(_FIELDS, (text, made.label, rounded(made.confidence), candidates), strict=True))
                 stream.write(json_line(fields) if extension == ".jsonl" else one_line(str(made.label)) + "\n")
                 written += 1

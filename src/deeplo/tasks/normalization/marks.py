@@ -29,7 +29,7 @@ class WordMarks:
     @classmethod
     def learn(cls, words: Iterable[str]) -> Self:
         distinct = {fold(word) for word in words if word.strip(_OPENING + _CLOSING)}
-        marks = {word: {each for each in word if unicodedata.category(each)[0] in "PS"} for word in distinct}
+        marks = {word: {mark for mark in word if unicodedata.category(mark)[0] in "PS"} for word in distinct}
         counts = Counter(mark for word, own in marks.items() if any(map(str.isalpha, word)) for mark in own)
         needed = max(_MIN_WORDS, _SHARE_OF_WORDS * len(distinct))
         # Many abbreviations do not make a letter of the full stop that ends a sentence.

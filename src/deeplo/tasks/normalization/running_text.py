@@ -75,7 +75,7 @@ def _conllu_passage(sentence: Sentence) -> Passage:
 
 
 def _is_running_text(path: Path, options: ReadOptions) -> bool:
-    """Anything but a table. Verse and editions have tabs too, but with more than a word or two between them."""
+    """Whether this is prose or verse, not a table. Editions have tabs too, but with more words between them."""
     if is_spreadsheet(path) or path.suffix.lower() in TABLE_EXTENSIONS or options.text_column is not None:
         return False
     file = TextFile(path, options.encoding)
@@ -86,7 +86,7 @@ def _is_running_text(path: Path, options: ReadOptions) -> bool:
 
 
 def tokens_of(text: str, tokenize: Tokenize, marks: WordMarks) -> Iterator[Token]:
-    """With `spaces`, all that stands between spaces is a word, for models that know `&` or `etc.`."""
+    """Split running text. With `spaces`, all between spaces is a word, for models that know `&` or `etc.`."""
     for piece in text.split():
         if tokenize == "spaces" or piece.isalpha():
             yield Token(piece)
@@ -96,13 +96,13 @@ def tokens_of(text: str, tokenize: Tokenize, marks: WordMarks) -> Iterator[Token
             before, _, after = piece.partition(known)
             yield from (Token(part, part == known) for part in (before, known, after) if part)
         else:
-            for _, run in groupby(piece, lambda each: _may_be_in_word(each) or each in marks.letters):
+            for _, run in groupby(piece, lambda letter: _may_be_in_word(letter) or letter in marks.letters):
                 parts = re.split(r"(^-+|--+|-$)", "".join(run))
                 yield from (Token(part, any(map(_is_letter, part))) for part in parts if part)
 
 
 def _is_letter(character: str) -> bool:
-    """Editions of manuscripts keep the letters that Unicode lacks in its private use area."""
+    """Whether this is a letter. Editions of manuscripts put the letters that Unicode lacks in its private area."""
     return character.isalpha() or unicodedata.category(character) == "Co"
 
 
@@ -115,7 +115,7 @@ Labelled = Iterable[tuple[Passage, Sequence[Prediction]]]
 
 
 def write_passages(layout: Layout, labelled: Labelled, output: Path | None, options: ReadOptions) -> None:
-    """Each passage comes with a prediction for every token. Text that goes into a table gets a row for each token."""
+    """Write the passages with a prediction for every token. Text that goes into a table gets a row for each."""
     extension = output_extension(output, OUTPUT_EXTENSIONS, default=".txt")
     if extension == ".conllu":
         field = Field(options.label_column or "lemma")
@@ -123,10 +123,12 @@ def write_passages(layout: Layout, labelled: Labelled, output: Path | None, opti
             for number, (passage, predictions) in enumerate(labelled, 1):
                 text = " ".join(passage.row.cell(layout.input).split())
                 sentence = Sentence([token.text for token in passage.tokens], text=text, conllu=passage.conllu)
-                stream.write(conllu_block(sentence, [str(each.label) for each in predictions], field, number))
+                stream.write(
+                    conllu_block(sentence, [str(prediction.label) for prediction in predictions], field, number)
+                )
     elif extension == ".txt" and layout.table.format == "text":
         with text_output(output) as stream:
-            stream.writelines(f"{_in_place(layout, *each).label}\n" for each in labelled)
+            stream.writelines(f"{_in_place(layout, *pair).label}\n" for pair in labelled)
     elif extension in (".txt", ".jsonl") or layout.table.format not in ("text", "conllu"):
         rows = ((passage.row, _in_place(layout, passage, predictions)) for passage, predictions in labelled)
         write_predictions(layout, rows, output)
@@ -137,17 +139,19 @@ def write_passages(layout: Layout, labelled: Labelled, output: Path | None, opti
 
 
 def _in_place(layout: Layout, passage: Passage, predictions: Sequence[Prediction]) -> Prediction:
-    """The passage's text with each token replaced, and the probability that all of them are right."""
+    """Replace each token in the passage's text. The confidence is the probability that all are right."""
     text, end, parts = passage.row.cell(layout.input), 0, []
     for token, prediction in zip(passage.tokens, predictions, strict=True):
         start = text.index(token.text, end)
         parts += [text[end:start], str(prediction.label)]
         end = start + len(token.text)
-    return Prediction("".join(parts) + text[end:], math.prod((each.confidence for each in predictions), start=1.0))
+    return Prediction(
+        "".join(parts) + text[end:], math.prod((prediction.confidence for prediction in predictions), start=1.0)
+    )
 
 
 def _token_rows(labelled: Labelled) -> Iterator[Sequence[Cell]]:
-    """An empty row ends each line, except in a word list."""
+    """Yield a row for each token. An empty row ends each line, except in a word list."""
     for passage, predictions in labelled:
         for token, prediction in zip(passage.tokens, predictions, strict=True):
             yield token.text, str(prediction.label), rounded(prediction.confidence)

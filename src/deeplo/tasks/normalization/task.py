@@ -88,7 +88,9 @@ class Normalization(Task):
     def annotate(self, predict: Predict, source: Path, output: Path | None, options: ReadOptions) -> Annotated:
         layout, passages = open_passages(source, options, self.marks)
         to_write, to_label = tee(passages)
-        words = (self.example("", token.text) for each in to_label for token in each.tokens if _is_readable(token))
+        words = (
+            self.example("", token.text) for passage in to_label for token in passage.tokens if _is_readable(token)
+        )
         predictions = iter(predict(words))
         counts: Counter[str] = Counter(examples=0)
         too_long: list[int] = []
@@ -102,7 +104,7 @@ class Normalization(Task):
             is_untouched = prediction.label in ("", _one_string(token.text))
             return replace(prediction, label=token.text) if is_untouched else prediction
 
-        labelled = ((each, [label(token, each.row.line) for token in each.tokens]) for each in to_write)
+        labelled = ((passage, [label(token, passage.row.line) for token in passage.tokens]) for passage in to_write)
         write_passages(layout, labelled, output, options)
         message = f"Words of over {WORD_CHARACTERS} characters are left as they are. If they are several, add spaces."
         return Annotated(dict(counts), [*layout.notices, *(Notice(message, source, line) for line in too_long[:1])])
@@ -136,7 +138,7 @@ class Normalization(Task):
 
 
 def _examples(sentences: Sequence[Sequence[Pair]], name: str) -> tuple[Example, ...]:
-    """A few stray empty lines make no sentences: splits by such parts would be far too uneven."""
+    """Group the pairs by sentence, unless the sentences are so few and long that splits would be uneven."""
     sizes = list(map(len, sentences))
     by_sentence = max(sizes) <= LARGEST_DOCUMENT_SHARE * sum(sizes)
     source = duplicate_group(tuple(pair.input for pairs in sentences for pair in pairs))  # the same text, in any role

@@ -69,7 +69,7 @@ class PairFile:
 
 
 def read_pairs(path: Path, options: ReadOptions) -> PairFile:
-    """A word without its label has an empty one. A label without its word, as corpora mark added words, is skipped."""
+    """Read the pairs. A missing label is empty. A label without a word, which marks an added word, is skipped."""
     file = _conllu_pairs(path, options) if is_conllu(path, options) else _table_pairs(path, options)
     every = [pair for sentence in file.sentences for pair in sentence]
     if not any(pair.input and pair.label for pair in every):
@@ -85,7 +85,7 @@ def read_pairs(path: Path, options: ReadOptions) -> PairFile:
 
 
 def write_pairs(sentences: Sequence[Sequence[Example]], path: Path) -> None:
-    """An empty row ends each sentence, except in a word list. In CoNLL-U, the labels are the lemmas."""
+    """Write the pairs, with an empty row after each sentence unless they are a word list. CoNLL-U gets lemmas."""
     extension = output_extension(path, (*TABLE_EXTENSIONS, ".conllu"), default=".tsv")
     pairs = [[(str(example.input), str(example.label)) for example in sentence] for sentence in sentences]
     if extension == ".conllu":
@@ -160,7 +160,7 @@ def _pair(row: Row, layout: Layout) -> Pair:
 
 
 def word_table(path: Path, options: ReadOptions, labelled: bool) -> Table:
-    """A table as `read_table` sees it, or with spaces between its columns if it has no other delimiter."""
+    """Open a table of words. If the file has no other delimiter, spaces separate its columns."""
     is_spaced = options.format in ("columns", "text")
     fits = partial(HEADERS.has_table, options=options, labelled=labelled)
     table = read_table(path, replace(options, format="tsv") if is_spaced else options, fits)

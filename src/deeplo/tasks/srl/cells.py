@@ -37,7 +37,7 @@ def marked(cells: Sequence[str]) -> list[int]:
 
 
 def column_spans(block: Block, number: int, path: Path) -> list[Span]:
-    """The spans of a column of tags in any scheme, or of brackets."""
+    """Read the spans from a column of brackets, or of tags in any scheme."""
     cells = block.column(number)
     has_brackets = 2 * sum("*" in cell or cell.startswith("(") for cell in cells) > len(cells)
     tags: list[str] = []

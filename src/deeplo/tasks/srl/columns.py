@@ -28,7 +28,7 @@ _SAMPLE_SENTENCES = 200
 
 @dataclass(frozen=True)
 class Frames:
-    """A sentence, its predicates' positions, the `roles` of each, and other `layers` of spans by column."""
+    """This holds a sentence, its predicates' positions, the `roles` of each, and other `layers` of spans."""
 
     words: Sequence[str]
     lines: Sequence[int]
@@ -40,7 +40,7 @@ class Frames:
 
 
 class RoleColumns:
-    """Columns count from 0. A file says where its predicates are by V spans, or by a column of `marks`.
+    """Finds the columns, which count from 0. A file shows its predicates by V spans or a column of `marks`.
 
     With both, the marks count only if they stand right before the roles, as `predict` writes them.
     """
@@ -142,19 +142,19 @@ def _has_labels(cells: Sequence[str]) -> bool:
 
 
 def _has_verb(cells: Sequence[str]) -> bool:
-    """A part of speech may be V too, so most of the column must be roles."""
+    """Whether these are roles with a predicate. A part of speech may be V too, so most cells must be roles."""
     return not _VERB_CELLS.isdisjoint(cells) and 2 * sum(map(is_role_cell, cells)) > len(cells)
 
 
 def _holds_marks(column: Column, rows: int) -> bool:
-    """Most rows have no mark, unless sentences are very short."""
+    """Whether the column marks predicates. Most rows have no mark, unless sentences are very short."""
     marks = [column.cells[position] for position in marked(column.cells)]
     is_sparse = 2 * len(marks) <= rows or 4 * column.cells.count("-") >= rows
     return bool(marks) and is_sparse and not any(map(is_role_cell, marks))
 
 
 def _words(columns: Sequence[Column], path: Path) -> Column:
-    """The first column that is not numbers, marks, roles or, like a document's name, the same from row to row."""
+    """Find the first column that is not numbers, marks or roles, and that changes from row to row."""
     for column in [column for column in columns if column.header in WORD_HEADERS] or columns:
         cells = column.cells
         if set(cells) == {"[WORD]"}:

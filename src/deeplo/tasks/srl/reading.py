@@ -66,7 +66,7 @@ def read_frames(path: Path, options: ReadOptions, labelled: bool, segmenter: Seg
 
 
 def marked_sentences(text: str, splitting: Tokenize | Segmenter) -> list[tuple[list[str], list[int]]]:
-    """The words of each sentence of `Andy [gave up]`, and the position of the first in each pair of brackets."""
+    """Split a text such as `Andy [gave up]` into sentences, each with the positions at which brackets open."""
     offsets = [match.start() - 2 * number for number, match in enumerate(MARKED.finditer(text))]
     sentences = []
     for tokens in token_offsets(MARKED.sub(r"\1", text), splitting):
@@ -80,7 +80,7 @@ def marked_sentences(text: str, splitting: Tokenize | Segmenter) -> list[tuple[l
 
 
 def _is_running_text(lines: Sequence[str]) -> bool:
-    """Without tabs, most rows of columns have a role or a placeholder after their word."""
+    """Whether these lines are text. In columns without tabs, most rows have a role or a placeholder."""
     text, rows = "\n".join(map(str.strip, lines)), [cells for line in lines if (cells := line.split())]
     if "\t" in text or "(V*" in text:
         return False
@@ -99,7 +99,7 @@ def _read_text(file: TextFile, splitting: Tokenize | Segmenter) -> list[Frames]:
 
 
 def _split_header(rows: list[Row]) -> tuple[list[str], list[Row]]:
-    """Titles may stand above the header."""
+    """Return the header, if there is one, and the rows below it. Titles may stand above it."""
     for index, row in enumerate(rows[:TITLE_ROWS]):
         names = [plain(cell) for cell in row.cells]
         if set(names) & set(WORD_HEADERS) and set(names) & _ROLE_HEADERS:
@@ -108,7 +108,7 @@ def _split_header(rows: list[Row]) -> tuple[list[str], list[Row]]:
 
 
 def _blocks(rows: Sequence[Row], header: Sequence[str]) -> Iterator[Block]:
-    """A sentence ends at an empty row, or where the number in a column `sentence` changes."""
+    """Yield the sentences. One ends at an empty row, or where the number in a column `sentence` changes."""
     numbers = next((column for column, name in enumerate(header) if plain(name) in SENTENCE_HEADERS), None)
     document: int | None = None
     sentence: list[Row] = []

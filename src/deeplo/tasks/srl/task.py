@@ -41,7 +41,7 @@ class SemanticRoles(NamedEntities):
     has_focus = True
 
     def example(self, name: str, text: str | Sequence[str], label: Text | None = None) -> Example:
-        """The predicate is the word in [brackets], or the one tagged V."""
+        """Make an example whose predicate is the word in [brackets], or the one that is tagged V."""
         if isinstance(text, str):
             words: list[str] = []
             positions: list[int] = []
@@ -86,7 +86,7 @@ class SemanticRoles(NamedEntities):
         file = read_frames(source, options, False, self.segmenter)
         examples = [example.unlabelled() for example in frame_examples(file.sentences, "")]
         predictions = iter(predict(examples))
-        labelled = ((each, list(islice(predictions, len(each.predicates)))) for each in file.sentences)
+        labelled = ((sentence, list(islice(predictions, len(sentence.predicates)))) for sentence in file.sentences)
         write_roles(labelled, output, CsvStyle.of(source, file.facts))
         return Annotated(self.counts(examples), [*file.notices, *_without_predicate(file.sentences, source)])
 
@@ -118,10 +118,10 @@ def span_errors(gold: Sequence[Span], predicted: Sequence[Span]) -> Counter[str]
     wrong = [span for span in predicted if span not in gold]
     errors: Counter[str] = Counter()
     for span in (span for span in gold if span not in predicted):
-        pairs = [("role", each) for each in wrong if (each.start, each.end) == (span.start, span.end)] + [
-            ("boundary", each)
-            for each in wrong
-            if each.type == span.type and each.start < span.end and span.start < each.end
+        pairs = [("role", guess) for guess in wrong if (guess.start, guess.end) == (span.start, span.end)] + [
+            ("boundary", guess)
+            for guess in wrong
+            if guess.type == span.type and guess.start < span.end and span.start < guess.end
         ]
         errors[pairs[0][0] if pairs else "missed"] += 1
         if pairs:
@@ -130,7 +130,7 @@ def span_errors(gold: Sequence[Span], predicted: Sequence[Span]) -> Counter[str]
 
 
 def frame_examples(sentences: Iterable[Frames], name: str) -> Iterator[Example]:
-    """An example for each predicate. Its id ends in the numbers of the sentence and of the predicate's word."""
+    """Yield an example for each predicate. Its id ends in the numbers of the sentence and of that word."""
     for number, sentence in enumerate(sentences, 1):
         words = tuple(map(nfc, sentence.words))
         group = duplicate_group(words)

@@ -9,7 +9,7 @@ _DISTANCES = (1, 2, 3, 4, 6, 9, 14)
 
 @dataclass(frozen=True)
 class PredicateFeatures:
-    """They are made when read, since a corpus has millions and networks need none."""
+    """Makes each token's features when they are read, since a corpus has millions and networks need none."""
 
     words: Sequence[str]
     predicate: int

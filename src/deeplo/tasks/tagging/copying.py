@@ -17,7 +17,7 @@ _LEAST_PROBABILITY = 1e-12
 
 @dataclass(frozen=True)
 class Copying(PartsOfSpeech):
-    """Tagging, scored by cross-entropy in nats a step. Most tags are `BLANK`, so `copied_accuracy` leaves those out."""
+    """Copying is scored by cross-entropy, in nats for each step. `copied_accuracy` leaves out the blanks."""
 
     name = "copying"
     primary = "cross_entropy"
@@ -41,7 +41,7 @@ class Copying(PartsOfSpeech):
 
 
 def _record(tags: Sequence[str], made: Prediction) -> Record:
-    """A model without probabilities is taken to be certain."""
+    """Count one example's nats and right answers. A model without probabilities is taken to be certain."""
     is_right = np.equal(tags, made.label)
     chances = is_right if made.probabilities is None else made.probabilities * np.equal.outer(tags, made.classes)
     nats = -np.log(chances.reshape(len(tags), -1).sum(1, dtype=float).clip(_LEAST_PROBABILITY, 1)).sum()

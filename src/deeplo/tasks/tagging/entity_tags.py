@@ -43,13 +43,13 @@ def respell_as_spans(sentences: Sequence[Sentence], path: Path) -> list[Notice]:
 
 
 def _only_bare_tag(counts: Counter[str]) -> set[str]:
-    """Where all other tags have prefixes, the commonest one is outside, however it is spelt."""
+    """Find the tag for outside, however it is spelt: the commonest one, if all the others have prefixes."""
     bare = [tag for tag in counts if tag not in BLANKS and not is_span_tag(tag)]
     return set(bare) if len(counts) > 1 and bare == [counts.most_common(1)[0][0]] else set()
 
 
 def _respelling(tags: Collection[str], may_lack_prefixes: bool) -> Callable[[str], str]:
-    """One spelling must fit all tags. Without prefixes (IO), neighbouring words of one type are one span."""
+    """Return the respelling that fits all tags. Without prefixes, neighbours of one type are one span."""
     for spelling in _SPELLINGS:
         found = [match for tag in tags if (match := spelling.fullmatch(tag))]
         if len(found) == len(tags) and any(match["prefix"] in "BIbiSU" for match in found):
@@ -69,7 +69,7 @@ def _required(tag: str, path: Path, line: int) -> str:
 
 
 def _end_unfinished_work(sentences: Sequence[Sentence], path: Path) -> list[Notice]:
-    """Where only entities are marked, a sentence without any may have none, or may not have been read yet.
+    """Decide whether sentences without a tag have no entity or are unannotated, in a file that has no O.
 
     It is taken to have none, unless it is in a final run of such sentences that is too long to be chance.
     """
@@ -85,5 +85,5 @@ def _end_unfinished_work(sentences: Sequence[Sentence], path: Path) -> list[Noti
 
 
 def marked_rows(tags: Iterable[str]) -> set[int]:
-    """The positions of the tags that are part of a span."""
+    """Return the positions of the tags that are part of a span."""
     return {position for position, tag in enumerate(tags) if tag not in BLANKS and not is_outside(tag)}

@@ -22,7 +22,7 @@ _STRAY_SHARE = 0.1  # of a nested column's tags, which annotators have left outs
 
 
 class NamedEntities(Tagging):
-    """Typed spans, scored by F1 over exact matches. Any of IO, IOB1, BIO, BIOES and BILOU is read as BIO."""
+    """Spans are scored by F1 over exact matches. Any of IO, IOB1, BIO, BIOES and BILOU is read as BIO."""
 
     name = "ner"
     primary = "f1"
@@ -30,7 +30,7 @@ class NamedEntities(Tagging):
     conllu_field = "misc:NER"
 
     def choose_columns(self, columns: Sequence[Column], words: Column | None) -> Sequence[Column]:
-        """The column of span tags. Chunks are passed over, and so are spans that are nested in another column's."""
+        """Choose the column of span tags, passing over chunks and spans that are nested in another column's."""
         if named := [column for name in _HEADERS for column in columns if column.header == name]:
             return named[:1]
         of_spans = [column for column in columns if _holds_spans(column)]
@@ -43,7 +43,7 @@ class NamedEntities(Tagging):
         return headed[:1] or [column for column in columns if any(map(is_outside, column.cells))] or columns
 
     def find_conllu_field(self, file: TextFile) -> Field | None:
-        """An attribute of the last column, its one item without a name, or a column after the tenth."""
+        """Find the tags in the last column, as an attribute or a bare item, or in a column after the tenth."""
         rows = [cells for sentence in read_conllu(file, None) for cells in word_rows(sentence)]
         items = {item.strip() for cells in rows for item in cells[len(COLUMNS) - 1].split("|")}
         attributes = sorted({item.partition("=")[0] if "=" in item else "" for item in items})
@@ -93,7 +93,7 @@ def _holds_spans(column: Column) -> bool:
 
 
 def _outer(columns: Sequence[Column]) -> list[Column]:
-    """The columns whose spans do not lie within the longer or more numerous spans of another."""
+    """Return the columns whose spans do not lie within the longer or more numerous spans of another."""
     rows = [marked_rows(column.cells) for column in columns]
     return [
         column

@@ -21,7 +21,7 @@ _UPOS = COLUMNS.index("upos")
 
 
 class PartsOfSpeech(Tagging):
-    """One tag for each word, scored by accuracy."""
+    """Each word has one tag, and the score is accuracy."""
 
     name = "pos"
     primary = "accuracy"

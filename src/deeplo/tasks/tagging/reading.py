@@ -37,7 +37,7 @@ Facts = dict[str, str | int]
 
 @dataclass(frozen=True)
 class LabelPlace:
-    """How a task finds its labels: in CoNLL-U, and among columns."""
+    """This says how a task finds its labels in CoNLL-U, and among columns."""
 
     conllu_field: Callable[[TextFile], Field | None]
     choose_columns: ChooseLabels
@@ -46,7 +46,7 @@ class LabelPlace:
 
 @dataclass(frozen=True)
 class SentenceFile:
-    """`field` is where the tags were read from, in CoNLL-U."""
+    """This is a file that is being read. In CoNLL-U, `field` is where its tags stand."""
 
     sentences: Iterator[Sentence]
     facts: Facts
@@ -186,7 +186,7 @@ def _is_delimited(lines: Sequence[str]) -> bool:
 
 
 def _is_spaced_columns(lines: Sequence[str], trusts_width: bool) -> bool:
-    """Equally many fields on each line. Unless the extension promises columns, the last must be a tag in capitals."""
+    """Whether lines have equally many fields. Unless `trusts_width`, the last must be a tag in capitals."""
     rows = [line.split() for line in lines]
     widths = Counter(map(len, rows))
     if trusts_width:

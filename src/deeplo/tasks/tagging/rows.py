@@ -30,7 +30,7 @@ def is_sheet(file: SentenceFile) -> bool:
 
 
 def document_of(file: SentenceFile, path: Path) -> Document:
-    """The document that a table of words or sentences was read from.
+    """Return the document that a table of words or sentences was read from.
 
     Where a column file is padded, or names its columns in a comment, its cells are not where they were read. Then the
     document has only those cells.
@@ -68,7 +68,7 @@ def write_into_table(file: SentenceFile, tagged: Tagged, source: Path, output: P
 
 
 def token_rows(file: SentenceFile, tagged: Tagged) -> Iterator[Sequence[Cell]]:
-    """A header, and a row for each token. The first of a sentence has the other cells of the sentence's own row."""
+    """Yield a header and a row for each token. A sentence's other cells go into its first row."""
     others: dict[int, str] = {}
     if isinstance(file.table, SentenceTable) and file.facts["format"] != "jsonl":
         header, width = Row(0, file.table.header), max((len(row.cells) for row in file.rows()), default=0)
@@ -108,7 +108,7 @@ def _beside_sentences(tagged: Tagged, column: int) -> Iterator[Edit]:
 
 
 def _tiers(sheet: Interlinear, tagged: Tagged) -> Iterator[Edit]:
-    """Each sentence of an interlinear sheet gets a row of tags, and one of confidences if rows have names."""
+    """Add a row of tags to each sentence of an interlinear sheet, and one of confidences if rows have names."""
     grid = sheet.grid
     names = [unused(name, sheet.names) for name in ANSWER_COLUMNS]
     for place, (_, tags, prediction) in zip(sheet.places(), tagged, strict=True):

@@ -20,7 +20,7 @@ _LONG_SENTENCE = 200
 def split_off_unlabelled(
     sentences: Sequence[Sentence], path: Path
 ) -> tuple[list[Sentence], list[Sentence], list[Notice]]:
-    """The sentences that have a tag for every word, the others without their tags, and how many those are."""
+    """Separate the fully tagged sentences from the others, whose tags are dropped and which a notice counts."""
     labelled = [sentence for sentence in sentences if sentence.tags and all(sentence.tags)]
     unlabelled = [sentence for sentence in sentences if not (sentence.tags and all(sentence.tags))]
     partly = [sentence for sentence in unlabelled if any(sentence.tags)]
@@ -39,37 +39,37 @@ def split_off_unlabelled(
 
 
 def located(example: Example, sentence: Sentence, role: str) -> Example:
-    """The example with the line, the document and the group of the sentence that it was read from."""
+    """Give the example the line, the document and the group of the sentence that it was read from."""
     document = None if sentence.document is None else f"{role}:document:{sentence.document}"
     return in_named_group(replace(example, document=document, line=sentence.lines[0]), sentence.group)
 
 
 def require_sentence_breaks(sentences: Sequence[Sentence], path: Path) -> None:
-    """One long run of tokens could be neither split for scoring nor tagged like the sentences to come."""
+    """Refuse one long run of tokens. It cannot be split for scoring, and is unlike the sentences to come."""
     if len(sentences) == 1 and len(sentences[0].words) >= _LONG_SENTENCE:
         message = f"Nothing shows where the sentences end among these {len(sentences[0].words):,} words."
         raise InputError(f"{message} Put an empty row after each, or number them in a column `sentence`.", path)
 
 
 def as_written(sentences: Sequence[Sentence]) -> tuple[Segmented, ...]:
-    """What a segmenter learns from. A text that only has spaces put between its tokens says nothing more."""
+    """Prepare the sentences for a segmenter. Texts that are only tokens with spaces between them are dropped."""
     written = []
     for sentence in sentences:
         tokens = list(sentence.tokens())
         words = {n: tuple(sentence.words[start:end]) for n, (_, start, end) in enumerate(tokens) if end - start > 1}
         written.append(Segmented([form for form, _, _ in tokens], written_text(sentence), words))
-    has_text = any(each.text not in (None, " ".join(each.forms)) for each in written)
-    return tuple(each if has_text else each._replace(text=None) for each in written)
+    has_text = any(segmented.text not in (None, " ".join(segmented.forms)) for segmented in written)
+    return tuple(segmented if has_text else segmented._replace(text=None) for segmented in written)
 
 
 def joined_by_line(tagged: Iterable[TaggedSentence]) -> Iterator[TaggedSentence]:
-    """The sentences of each line or cell as one, for an output that must line up with its input."""
+    """Join the sentences of each line or cell, for an output that must line up with its input."""
     run: list[TaggedSentence] = []
-    for each in tagged:
-        if run and not each[0].continues:
+    for item in tagged:
+        if run and not item[0].continues:
             yield _joined(run)
             run = []
-        run.append(each)
+        run.append(item)
     if run:
         yield _joined(run)
 
@@ -78,13 +78,13 @@ def _joined(run: Sequence[TaggedSentence]) -> TaggedSentence:
     if len(run) == 1:
         return run[0]
     sentences, tags, predictions = zip(*run, strict=True)
-    words, lines = ([item for each in sentences for item in getattr(each, name)] for name in ("words", "lines"))
-    whole = Sentence(words, lines, text=" ".join(each.text for each in sentences), group=sentences[0].group)
-    rows = [each.probabilities for each in predictions]
+    words, lines = ([item for sentence in sentences for item in getattr(sentence, name)] for name in ("words", "lines"))
+    whole = Sentence(words, lines, text=" ".join(sentence.text for sentence in sentences), group=sentences[0].group)
+    rows = [part.probabilities for part in predictions]
     prediction = Prediction(
-        tuple(tag for each in predictions for tag in each.label),
-        math.prod(each.confidence for each in predictions),
+        tuple(tag for part in predictions for tag in part.label),
+        math.prod(part.confidence for part in predictions),
         predictions[0].classes,
         None if rows[0] is None else np.concatenate(rows),
     )
-    return whole, [tag for each in tags for tag in each], prediction
+    return whole, [tag for part in tags for tag in part], prediction

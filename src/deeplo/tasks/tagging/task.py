@@ -50,7 +50,7 @@ class Tagging(Task):
 
     @abstractmethod
     def choose_columns(self, columns: Sequence[Column], words: Column | None) -> Sequence[Column]:
-        """The columns that may hold this task's tags. While `words` is None, only those that surely do."""
+        """List the columns that may hold this task's tags. While `words` is None, list only those that surely do."""
 
     @abstractmethod
     def respell_tags(self, sentences: Sequence[Sentence], path: Path, field: Field | None) -> list[Notice]:
@@ -63,7 +63,7 @@ class Tagging(Task):
         return Field(self.conllu_field)
 
     def canonical(self, tags: Sequence[str]) -> tuple[str, ...]:
-        """Tags as models learn them, and as `annotate` writes them."""
+        """Return the tags as models learn them, and as `annotate` writes them."""
         return tuple(tags)
 
     def describe_tags(self, sentences: Iterable[Sequence[str]]) -> dict[str, str | int]:
@@ -122,7 +122,7 @@ class Tagging(Task):
             if not (is_hint and error.key == "dataset.format"):
                 raise
             file = open_sentences(path, options, None, self.segmenter)
-        if not (examples := self._examples((each for each in file.sentences if each.words), name, name)):
+        if not (examples := self._examples((sentence for sentence in file.sentences if sentence.words), name, name)):
             raise nothing_in(path, "sentence")
         return Corpus(examples, file.facts, tuple(file.notices))
 
@@ -153,7 +153,7 @@ class Tagging(Task):
         return Annotated(dict(counts), file.notices)
 
     def _output_field(self, file: SentenceFile, source: Path, options: ReadOptions) -> Field:
-        """Where tags go in CoNLL-U: the place that is named, or else where the input has such tags already."""
+        """Return the CoNLL-U field for the tags: the named one, or else where the input has such tags already."""
         if file.facts["format"] != "conllu":
             return Field(options.label_column or self.conllu_field)
         text = TextFile(source, options.encoding)

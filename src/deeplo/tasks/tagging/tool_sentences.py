@@ -23,7 +23,9 @@ def tool_sentences(
         split = tokens_of(text) or split_text(text.text, options, segmenter)
         if has_spans and not (text.tokens or segmenter.tokenizer.unspaced.lexicon) and options.tokenize == "auto":
             split = [[piece for token in tokens for piece in _by_character(token, text.text)] for tokens in split]
-        sentences = tagged_sentences(text, [[(token.start, token.end) for token in each] for each in split], has_spans)
+        sentences = tagged_sentences(
+            text, [[(token.start, token.end) for token in tokens] for tokens in split], has_spans
+        )
         if text.spans is None:  # no span needs a contraction to stay whole
             for sentence, tokens in zip(sentences, split, strict=True):
                 parted = sentence_of(text.text, tokens)

@@ -52,7 +52,7 @@ def tagged_fields(words: Sequence[str], tags: Sequence[str], prediction: Predict
 
 
 def write_labelled(examples: Sequence[Example], path: Path, field: Field) -> None:
-    """CoNLL-U and column files also keep the starts of documents."""
+    """Write tagged examples. CoNLL-U and column files also keep the starts of documents."""
     extension = output_extension(path, OUTPUT_EXTENSIONS, default=".tsv")
     if extension in (".csv", ".xlsx"):
         with table_output(path, ["sentence", "token", "label"]) as write_row:

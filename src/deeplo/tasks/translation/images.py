@@ -14,7 +14,7 @@ _SUFFIXES = ("", ".jpg", ".jpeg", ".png", ".webp", ".JPG")
 
 
 def images_for(source: Path, rows: Sequence[tuple[int, str]], path: Path, role: str) -> list[Image]:
-    """`rows` are the lines of `path`, each with the name of its picture, if the file gives one.
+    """Return each row's picture. `rows` are the lines of `path`, each with its picture's name if it has one.
 
     `source` is a folder of pictures, an array with a row for each row, or a folder with such an array for each role.
     """
@@ -35,7 +35,9 @@ def images_for(source: Path, rows: Sequence[tuple[int, str]], path: Path, role: 
 
 def require_one_width(source: Path, corpora: Mapping[str, Corpus]) -> None:
     firsts = (image for corpus in corpora.values() if (image := image_of(corpus.examples[0])))
-    widths = {each.name.rpartition(":")[0]: len(each.content) for each in firsts if not isinstance(each.content, Path)}
+    widths = {
+        image.name.rpartition(":")[0]: len(image.content) for image in firsts if not isinstance(image.content, Path)
+    }
     if len(set(widths.values())) > 1:
         found = ", ".join(f"{name} has {width:,}" for name, width in widths.items())
         raise InputError(f"The arrays differ in their number of features: {found}. Compute them in one way.", source)

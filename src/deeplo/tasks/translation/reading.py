@@ -33,7 +33,7 @@ HEADERS = Headers(
 
 @dataclass(frozen=True)
 class Segments:
-    """The pairs of a file. The first of a pair's `extras`, if it has any, names its picture."""
+    """These are the pairs of a file. The first of a pair's `extras`, if it has any, names its picture."""
 
     path: Path
     rows: Sequence[Pair]
@@ -42,7 +42,7 @@ class Segments:
 
 
 def read_aligned(paths: Sequence[Path], options: ReadOptions) -> Segments:
-    """Line n of the second file translates line n of the first. A third file names each line's picture."""
+    """Read files in which line n of the second translates line n of the first. A third names the pictures."""
     if len(paths) not in (2, 3):
         raise InputError("Give aligned files as [SOURCE,TARGET], or as [SOURCE,TARGET,PICTURE_NAMES].")
     files = [TextFile(path, options.encoding) for path in paths]
@@ -65,7 +65,7 @@ def read_segments(path: Path, options: ReadOptions, labelled: bool) -> Segments:
 
 
 def open_segments(path: Path, options: ReadOptions, labelled: bool) -> Layout:
-    """A table. Without translations, also plain text with a sentence on each line."""
+    """Open a table of sentences. If no translations are needed, plain text with one on each line will do."""
     is_plain = options.format == "text" or (options.format is None and is_plain_text(path, options))
     if is_plain and not labelled:
         return open_texts(path, options)
@@ -88,7 +88,7 @@ def open_segments(path: Path, options: ReadOptions, labelled: bool) -> Layout:
 
 
 def _flattened(table: Table) -> Table:
-    """The Hugging Face hub's corpora have both sides in one object, as in `{"translation": {"hi": …, "en": …}}`."""
+    """Give each language a column, in the Hugging Face hub's form `{"translation": {"hi": …, "en": …}}`."""
     header, first = [*islice((row for row in table.rows() if row.cells), 2), Row(0, []), Row(0, [])][:2]
     column = header.cells.index("translation") if "translation" in header.cells else len(first.cells)
     if not (isinstance(cell := first.cell(column), Nested) and cell.startswith("{")):
@@ -97,6 +97,6 @@ def _flattened(table: Table) -> Table:
 
     def sides(row: Row) -> Row:
         found = json.loads(cell) if isinstance(cell := row.cell(column), Nested) and cell.startswith("{") else {}
-        return row_of(row.line, [str(found.get(each) or "") for each in languages] if row.line else languages)
+        return row_of(row.line, [str(found.get(language) or "") for language in languages] if row.line else languages)
 
     return replace(table, rows=lambda: map(sides, table.rows()))

@@ -16,7 +16,7 @@ _UNSPACED_LETTER = regex.compile(rf"[{UNSPACED}\p{{Tibetan}}\p{{Yi}}\p{{Javanese
 
 
 class SacreMetric:
-    """One of sacrebleu's metrics, split into the two halves that its own significance tests use."""
+    """Splits one of sacrebleu's metrics into counting and scoring, as its own significance tests do."""
 
     def __init__(self, metric: Any) -> None:
         self._metric = metric
@@ -27,7 +27,7 @@ class SacreMetric:
         return self._metric._extract_corpus_statistics(translations, [references]) if translations else []
 
     def against(self, reference: str, translations: Sequence[str]) -> list[list[int]]:
-        """The counts of many translations of one sentence, whose reference is then read only once."""
+        """Return the counts for many translations of one sentence, reading its reference only once."""
         known, prepared = self._metric._cache_references([[reference]])[0], self._metric._preprocess_segment
         return [self._metric._compute_segment_statistics(prepared(text), known) for text in translations]
 
@@ -40,7 +40,7 @@ class SacreMetric:
 
 
 def bleu_tokenizer_for(references: Sequence[str]) -> Literal["13a", "zh", "char"]:
-    """sacrebleu's tokenizer for Chinese, characters where there are too few words for a 4-gram, or else 13a."""
+    """Choose `zh` for Chinese, `char` where there are too few words for a 4-gram, and otherwise `13a`."""
     sample = references[:: len(references) // _SAMPLE_SIZE + 1]
     text = "".join(sample)
     unspaced = len(_UNSPACED_LETTER.findall(text))
@@ -52,7 +52,7 @@ def bleu_tokenizer_for(references: Sequence[str]) -> Literal["13a", "zh", "char"
 
 @functools.cache
 def bleu(tokenizer: str = "auto") -> SacreMetric:
-    """With no references to choose by, `auto` is sacrebleu's default."""
+    """Return BLEU with this tokenizer. Without references to choose by, `auto` is sacrebleu's default."""
     from sacrebleu.metrics import BLEU
 
     return SacreMetric(BLEU(tokenize=None if tokenizer == "auto" else tokenizer, force=True))
@@ -66,7 +66,7 @@ def chrf() -> SacreMetric:
 
 
 class Meteor:
-    """NLTK's METEOR of one sentence (Lavie and Agarwal 2007). Its stems and synonyms are English.
+    """Computes NLTK's METEOR for one sentence (Lavie and Agarwal 2007). Its stems and synonyms are English.
 
     Without WordNet only the first two of its three stages can match words, and its `name` says so.
     """

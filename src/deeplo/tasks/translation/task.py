@@ -67,7 +67,7 @@ class Translation(Task):
         return self._corpus(read_segments(path, options, labelled=False), options, name, labelled=False)
 
     def _corpus(self, file: Segments, options: ReadOptions, name: str, labelled: bool) -> Corpus:
-        """Pairs with an empty side are skipped and reported: aligned files have them."""
+        """Make a corpus. Aligned files often have pairs with an empty side, which are skipped and reported."""
         every = self._examples(file, options, name, labelled)
         skipped = [example.line for example in every if not (example.input and all(example.labels.values()))]
         examples = tuple(example for example in every if example.input and all(example.labels.values()))
@@ -113,7 +113,7 @@ class Translation(Task):
         seen = {example.labels.get(target) for example in train}
         given = _AS_GIVEN if target == MAIN else target
         references = [str(example.labels.get(given, example.labels[target])) for example in gold]
-        pairs = [str(each.label) for each in predicted], references
+        pairs = [str(prediction.label) for prediction in predicted], references
         counts = bleu(self.bleu_tokenizer).counts(*pairs), chrf().counts(*pairs)
         return [
             {"sentences": 1, "unseen": int(example.labels[target] not in seen and SEEN not in example.features)}
@@ -137,7 +137,7 @@ class Translation(Task):
         return _reduced(bleu(self.bleu_tokenizer), "bleu", records, weights)
 
     def signatures(self) -> dict[str, str]:
-        """sacrebleu is handed text that is in lower case already."""
+        """Name each metric's variant. sacrebleu cannot tell that its text was put in lower case, so that is added."""
         case = "case:lc" if self.lowercase else "case:mixed"
         metrics = {"bleu": bleu(self.bleu_tokenizer), "chrf": chrf()}
         return {name: metric.signature.replace("case:mixed", case) for name, metric in metrics.items()}
