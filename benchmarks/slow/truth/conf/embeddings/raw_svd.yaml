@@ -1,0 +1,2 @@
+# svd of the raw text alone
+_target_: raw_vectors.RawSvd
