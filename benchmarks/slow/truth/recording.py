@@ -24,9 +24,11 @@ from deeplo.stats.bootstrap import resample
 # The number of draws from each dataset. The rules were developed on the first part. The others were fixed beforehand,
 # and are only for reporting.
 PARTS = {
-    "development": {"optimism": 4, "irish": 4, "amazon": 4, "lithuanian": 4, "banking77": 2, "hungarian": 2},
-    "report": dict.fromkeys(["stack_overflow", "estonian", "yelp", "latvian", "imdb", "turkish", "ag_news", "ukrainian"], 8),
-    "encoder": {"yelp": 6, "imdb": 6},
+    "development": dict.fromkeys(["optimism", "irish", "amazon", "lithuanian", "banking77", "hungarian"], 2),
+    "report": dict.fromkeys(
+        ["stack_overflow", "estonian", "yelp", "latvian", "imdb", "turkish", "ag_news", "ukrainian"], 8
+    ),
+    "encoder": {"yelp": 5, "imdb": 5},
 }
 TEXTS = {"optimism", "amazon", "banking77", "ag_news", "stack_overflow", "yelp", "imdb"}
 
@@ -90,7 +92,7 @@ def files_of(name: str, out: Path) -> tuple[Path, Path]:
 
 @dataclass
 class RecordedFold:
-    """Has the fields of `compare.results.Fold`, today's and those of the rules that it is measured against."""
+    """Has the fields of `compare.results.Fold`. Version 0.1.0, which is measured too, also reads the two properties."""
 
     predictions: list
     records: list

@@ -7,8 +7,8 @@ from typing import Any, Literal, Self
 from deeplo.compare.choice import Interval
 from deeplo.compare.curve import Curve
 from deeplo.compare.search_space import Combination
-from deeplo.stats.intervals import Estimate
-from deeplo.stats.verdicts import Finding
+from deeplo.stats.intervals import LEVEL, Estimate
+from deeplo.stats.verdicts import CANNOT_TELL, Finding
 from deeplo.store.formats import restored
 
 # A candidate's state is its place in the ranking, or the reason that it was stopped.
@@ -74,9 +74,13 @@ class Answer:
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        # Format 1 at first stored no level. Its intervals get that of its plain Holm correction, to match the verdicts.
+        undecided = sum(record["finding"]["verdict"] == CANNOT_TELL for record in stored["verdicts"])
+        level = {"level": LEVEL / max(undecided, 1)}
+
         def verdict(record: dict[str, Any]) -> Verdict:
             finding, found = record["finding"], record["finding"]["estimate"]
-            estimate = found and restored(Estimate, found | {"degrees_of_freedom": found["freedom"]})
+            estimate = found and restored(Estimate, level | found | {"degrees_of_freedom": found["freedom"]})
             return restored(Verdict, record | {"finding": restored(Finding, finding | {"estimate": estimate})})
 
         curve, expected = stored["curve"], stored["expected"]

@@ -9,7 +9,7 @@ from deeplo.compare.choice import best_by_layer, corrected_score, ensemble, give
 from deeplo.compare.curve import SHARES, joined, learning_curve
 from deeplo.compare.findings import rows_of, verdicts_of, withheld
 from deeplo.compare.proposals import left_out
-from deeplo.compare.race import Race
+from deeplo.compare.race import REPORT_SECONDS, Race
 from deeplo.compare.request import GROUPS
 from deeplo.compare.results import CandidateResults, Fold
 from deeplo.compare.runs import FoldRequest, RefitRequest, trial_of
@@ -21,7 +21,7 @@ from deeplo.models.calibration import Calibration
 from deeplo.store.runs import Result
 from deeplo.store.scored import Scored
 
-_OVERTIME_SHARE = 0.1  # of the budget, for an ensemble's refit or a curve that would otherwise be lost
+_SLIGHT_OVERTIME = 10  # seconds
 
 
 def is_too_few(labelled: Sequence[Example], task: Task) -> bool:
@@ -67,7 +67,7 @@ class Conclusion:
         race = self.race
         members = self._shortlist[: len(self.winner.specs)]
         over = race.refit_seconds(members) + race.test_seconds(members) - race.clock.left
-        return over if over > max(_OVERTIME_SHARE * race.clock.budget, 10) else 0.0
+        return over if over > _SLIGHT_OVERTIME else 0.0
 
     def finish(self, show: Callable[[], None]) -> None:
         """Refit the winner, or the next best if that fails. If every refit fails, report the first winner."""
@@ -96,7 +96,7 @@ class Conclusion:
 
     def _ensembles(self) -> list[CandidateResults]:
         race = self.race
-        seconds = max(race.clock.left, race.test_seconds(self._shortlist[:1])) + _OVERTIME_SHARE * race.clock.budget
+        seconds = race.clock.left
         sizes = range(2, len(self._shortlist) + 1) if gives_labels(race.draw) else ()
         groups = [self._shortlist[:size] for size in sizes if may_combine(self._shortlist[:size], race.scorer)]
         in_time = [members for members in groups if race.refit_seconds(members) + race.test_seconds(members) < seconds]
@@ -145,7 +145,7 @@ class Conclusion:
             while waiting or pool.under_way:
                 while waiting and pool.has_room:
                     request = waiting.pop(0)
-                    seconds = race.clock.left + _OVERTIME_SHARE * race.clock.budget * (request.fold in folds[:2])
+                    seconds = race.clock.left - REPORT_SECONDS
                     if result := race.stored(request):
                         take(request, result)
                     elif subject.seconds * request.share < seconds:

@@ -9,16 +9,16 @@ from deeplo.compare.answer import DROPPED, IN_DOUBT, OUT_OF_TIME, REFIT_FAILED, 
 from deeplo.compare.choice import gives_labels, guessing
 from deeplo.compare.race import Race
 from deeplo.compare.results import FEWEST_FOLDS, LOSING_CHANCE, CandidateResults, Eligible
-from deeplo.stats.intervals import LEVEL, Estimate
-from deeplo.stats.verdicts import CANNOT_TELL, HELPS, HURTS, Finding, corrected
+from deeplo.stats.intervals import LEVEL
+from deeplo.stats.verdicts import CANNOT_TELL, HELPS, HURTS, Finding, decided
 
-_UNKNOWN = Estimate(0.0, math.inf, 1.0, covers_draw=False)
+_MAIN_SHARE = 0.8  # of the 5% level, for the main questions together
 
 
 class _Pairing(NamedTuple):
     candidate: CandidateResults
     against: CandidateResults
-    chosen_from: int
+    chosen_from: int = 1
 
 
 def rows_of(race: Race, candidates: Sequence[CandidateResults], eligible: Eligible) -> list[Row]:
@@ -36,7 +36,7 @@ def rows_of(race: Race, candidates: Sequence[CandidateResults], eligible: Eligib
         score = value if math.isfinite(value := scorer.score(result, folds)) else None
         own, winners = (scorer.signed(scorer.score(one, result.shared(ranked[0]))) for one in (result, ranked[0]))
         leads = result not in eligible and result.stopped != REFIT_FAILED and own > winners
-        return Row(result.name, choices, state, score, len(folds), result.seconds, leads)
+        return Row(result.name, choices, state, score, len(result.folds), result.seconds, leads)
 
     return [row(result) for result in dict.fromkeys([*ranked, *candidates])]
 
@@ -44,28 +44,41 @@ def rows_of(race: Race, candidates: Sequence[CandidateResults], eligible: Eligib
 def verdicts_of(
     race: Race, candidates: Sequence[CandidateResults], winner: CandidateResults
 ) -> tuple[list[Verdict], bool | None]:
-    """Return each candidate's Holm-corrected verdict, and whether anything beats the trivial baseline.
+    """Return each candidate's verdict, main questions first, and whether anything beats the trivial baseline.
 
-    The winner is also tested against that baseline, with its p-value multiplied by the number of candidates.
-    That test always counts in the correction, but is shown only if the default model does not beat the baseline.
+    The main questions are whether the default model beats that baseline, and whether each technique helps that adds
+    knowledge from outside the labels. They share most of Holm's level, however many other candidates there are.
+    The winner is also tested against the baseline, which is shown only if the default model does not beat it.
     """
-    references = race.references() | {group: group.base for group in candidates if len(group.specs) > 1 and group.base}
-    real = [result for result in candidates if result.folds and not result.is_trivial]
+    references = race.references() | ({winner: winner.base} if len(winner.specs) > 1 and winner.base else {})
+    real = [own for own in candidates if own.folds and not own.is_trivial and (len(own.specs) == 1 or own is winner)]
     first = [result for result in real if result not in references or references[result].is_trivial]
     opening = _against_trivial(race, first, 1)
-    middle = [_Pairing(result, references[result], 1) for result in real if result not in first]
+    main = [*opening, *(_Pairing(own, references[own]) for own in real if own not in first and own.adds_knowledge)]
+    minor = [_Pairing(own, references[own]) for own in real if own not in first and not own.adds_knowledge]
     closing = _against_trivial(race, [winner] if winner in real and winner not in first else [], len(real))
-    pairings = [*opening, *middle, *closing]
-    findings = dict(zip(pairings, corrected([_uncorrected(race, pair) for pair in pairings], CANNOT_TELL), strict=True))
+    findings = _corrected(race, main, [*minor, *closing])
     is_settled = any(findings[pair].verdict == HELPS for pair in opening)
-    verdicts = [_verdict(race, pair, findings[pair]) for pair in pairings if not (is_settled and pair in closing)]
+    verdicts = [_verdict(race, pair, found) for pair, found in findings.items() if not (is_settled and pair in closing)]
     if is_settled or any(findings[pair].verdict == HELPS for pair in closing):
         return verdicts, True
     return verdicts, False if _none_beats_guessing(race, [*opening, *closing]) else None
 
 
 def withheld(verdicts: Sequence[Verdict]) -> list[Verdict]:
-    return [replace(row, finding=replace(row.finding, verdict=CANNOT_TELL, p_value=None)) for row in verdicts]
+    return [replace(row, finding=Finding(row.finding.name, CANNOT_TELL, datasets=1)) for row in verdicts]
+
+
+def _corrected(race: Race, main: Sequence[_Pairing], minor: Sequence[_Pairing]) -> dict[_Pairing, Finding]:
+    """Apply Holm's correction, in which each of the two kinds of question divides its share equally."""
+    findings = {pair: _uncorrected(race, pair) for pair in (*main, *minor)}
+    weights = []
+    for pairs, share in ((main, _MAIN_SHARE), (minor, 1 - _MAIN_SHARE)):
+        weights += [share / max(sum(findings[pair].p_value is not None for pair in pairs), 1)] * len(pairs)
+    for pair, finding in zip(findings, decided(list(findings.values()), weights), strict=True):
+        found = finding.estimate
+        findings[pair] = replace(finding, estimate=found and replace(found, level=found.level / pair.chosen_from))
+    return findings
 
 
 def _against_trivial(race: Race, candidates: Sequence[CandidateResults], chosen_from: int) -> list[_Pairing]:
@@ -89,12 +102,12 @@ def _none_beats_guessing(race: Race, pairings: Sequence[_Pairing]) -> bool:
 
 
 def _uncorrected(race: Race, pairing: _Pairing) -> Finding:
-    """Test one pairing. One with too few folds for an interval gets p = 1, and still counts in the correction."""
+    """Test one pairing. One with too few folds gets no p-value, and so costs the others nothing in the correction."""
     candidate, against, chosen_from = pairing
     scorer, name = race.scorer, f"{candidate.name} against {against.name}"
     found = scorer.difference(candidate, against) if len(candidate.shared(against)) >= FEWEST_FOLDS else None
     if found is None:
-        return Finding(name, CANNOT_TELL, _UNKNOWN, 1.0, 1)
+        return Finding(name, CANNOT_TELL, datasets=1)
     p_value = min(1.0, chosen_from * found.p_value())
     return Finding(name, HELPS if scorer.sign * found.value > 0 else HURTS, found, p_value, 1)
 
@@ -107,7 +120,7 @@ def _verdict(race: Race, pairing: _Pairing, finding: Finding) -> Verdict:
         candidate.name,
         against.name,
         difference if math.isfinite(difference) else None,
-        replace(finding, estimate=None) if finding.estimate is _UNKNOWN else finding,
+        finding,
         len(shared),
         candidate.seconds - against.seconds,
     )

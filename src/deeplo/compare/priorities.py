@@ -85,20 +85,18 @@ def by_priority(fits: Iterable[NextFit], folds: int) -> list[NextFit]:
 
 def _untried_priority(untried: CandidateResults) -> float:
     """Return the priority of a first fold. Pretrained parts and extra data rank highest."""
-    spec = untried.spec
-    if spec.downloads and "strategy" not in spec.combination.choices():
-        return _PRIORITY_EXTRA_DATA
-    has_extra_data = spec.offers.uses_noisy or spec.offers.uses_auxiliary or spec.offers.uses_synthetic
-    return _PRIORITY_EXTRA_DATA if has_extra_data else _PRIORITY_UNTRIED
+    is_plain_vectors = list(untried.spec.combination.choices())[-1] == "embeddings" and not untried.spec.downloads
+    return _PRIORITY_EXTRA_DATA if untried.adds_knowledge and not is_plain_vectors else _PRIORITY_UNTRIED
 
 
 def _verdict_priorities(
     scorer: FoldScorer, candidate: CandidateResults, reference: CandidateResults, is_leader: bool
 ) -> tuple[float, float]:
-    """Return the priority of a fold in the first repeat and in a later one. The leader and baselines rank highest."""
+    """Return the priority of a fold in the first repeat and in a later one. Those that change the advice rank highest."""
     found = scorer.difference(candidate, reference)
     p_value = found.p_value() if found and len(candidate.shared(reference)) >= scorer.folds else 1.0
     if p_value < _DECIDED_P_VALUE:
         return 0, 0
-    priority = _PRIORITY_UNTRIED if is_leader or reference.is_trivial else _PRIORITY_VERDICT
-    return priority, _PRIORITY_UNTRIED if p_value < _CLOSE_P_VALUE else priority * _LATER_REPEAT_FACTOR
+    is_main = is_leader or reference.is_trivial or candidate.adds_knowledge
+    priority = _PRIORITY_UNTRIED if is_main else _PRIORITY_VERDICT
+    return priority, priority if p_value < _CLOSE_P_VALUE else priority * _LATER_REPEAT_FACTOR

@@ -18,7 +18,7 @@ from deeplo.runner.workers.pool import WorkerPool
 from deeplo.store.runs import Result
 
 _LARGEST_ENSEMBLE = 3
-_REPORT_SECONDS = 2
+REPORT_SECONDS = 2
 _LEAST_SECONDS = 1
 _IMPORT_SECONDS = 10
 _FULL_BATCH_SPEEDUP = 2  # an encoder is about this much faster on a test set than on a fold, which is mostly padding
@@ -39,7 +39,7 @@ class Race:
         emit: Callable[[Event], None],
     ) -> None:
         self.space, self.draw, self.pool, self.clock, self.emit = space, draw, pool, clock, emit
-        self.scorer = FoldScorer(draw.task, len(draw.folds))
+        self.scorer = FoldScorer(draw, space.default_model)
         self.results: dict[str, Result] = {}
         self.is_settled = False
         self._plain_models = plain_models(space)
@@ -57,7 +57,13 @@ class Race:
         return [candidate for candidate, _ in self._under_way.values()]
 
     def eligible(self) -> Eligible:
-        return self.scorer.eligible(self.candidates)
+        """Return the candidates that may win. One without a whole repeat must leave time for its own refit."""
+        in_time = [
+            own
+            for own in self.candidates
+            if self.scorer.whole_repeats(own) or (own.folds and expected_seconds(own) < self.clock.left)
+        ]
+        return self.scorer.eligible(self.candidates if all(own.is_trivial for own in in_time) else in_time)
 
     def references(self) -> dict[CandidateResults, CandidateResults]:
         """Map each candidate to what it is tested against: its base, the default model, or the trivial baseline."""
@@ -99,7 +105,7 @@ class Race:
         return list(best.values())[:_LARGEST_ENSEMBLE]
 
     def refit_seconds(self, members: Sequence[CandidateResults]) -> float:
-        return 1.5 * sum(map(expected_seconds, members)) + _REPORT_SECONDS
+        return 1.5 * sum(map(expected_seconds, members)) + REPORT_SECONDS
 
     def test_seconds(self, members: Sequence[CandidateResults]) -> float:
         """Estimate the time to predict the test set from the slowest fold, as others may have used cached features."""
@@ -127,7 +133,10 @@ class Race:
             if not has_model and (untried := [fit for fit in fits if not fit.candidate.folds]):
                 self._start(untried[0], math.inf)  # however short the budget, one model is tried
             elif affordable := [fit for fit in fits if fit.seconds < seconds or self._needs_first_fold(fit.candidate)]:
-                self._start(affordable[0], max(self._limit(affordable[0].candidate, seconds), _LEAST_SECONDS))
+                limit = seconds if len(affordable) == 1 else self._limit(affordable[0].candidate, seconds)
+                self._start(affordable[0], max(limit, _LEAST_SECONDS))
+            elif one_fold := [fit for fit in fits if expected_seconds(fit.candidate) < seconds]:
+                self._start(one_fold[0], seconds)  # nothing else wants the time, and one fold can show a large gain
             else:
                 break
         return bool(self._under_way)
@@ -177,7 +186,7 @@ class Race:
             return seconds
         if candidate.gave_up_after:
             return seconds / 2
-        if candidate.base is None and (candidate.spec.downloads or candidate.name == self.space.default_model):
+        if (candidate.spec.downloads and candidate.adds_knowledge) or candidate.name == self.space.default_model:
             return 0.75 * seconds
         return min(seconds / 2, _FIRST_FOLD_SHARE * self.clock.budget + _IMPORT_SECONDS * candidate.spec.is_network)
 

@@ -9,12 +9,16 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from deeplo.compare.runs import trial_of
 from deeplo.compare.search_space import CandidateSpec
 from deeplo.core.examples import Prediction
 from deeplo.core.labels.base import LabelType
 from deeplo.core.records import Record, Records
+from deeplo.core.sampling import split_groups
 from deeplo.core.task import Task
-from deeplo.stats.intervals import Estimate, Sample, estimate
+from deeplo.datasets.splits import Splits
+from deeplo.stats.intervals import Estimate
+from deeplo.stats.jackknife import jackknife, scores_without_each
 from deeplo.store.finished import FinishedRun
 from deeplo.store.runs import Result
 from deeplo.store.scored import stored_predictions
@@ -26,14 +30,12 @@ _LIKELY_CHANCE = 0.8
 
 @dataclass(frozen=True)
 class Fold:
-    """One candidate's predictions for one fold. An ensemble's are not from a run, so they have no `replicates`."""
+    """One candidate's predictions for one fold. `seconds` leaves out work that is done once for all folds."""
 
     predictions: Sequence[Prediction]
     records: Sequence[Record]
     seconds: float = 0.0
     predict_seconds: float = 0.0
-    replicates: NDArray[np.float64] = field(default_factory=lambda: np.empty(0))
-    groups: int = 0
 
     @classmethod
     def of(cls, result: Result, task: Task) -> Self:
@@ -43,7 +45,7 @@ class Fold:
             stored_predictions(run.folder, examples, task.label_type),
             [example["record"] for example in examples],
         )
-        return cls(predictions, records, result["seconds"], result["predict_seconds"], *run.bootstrap)
+        return cls(predictions, records, result["seconds"] - result.get("one_off_seconds", 0), result["predict_seconds"])
 
 
 @dataclass(eq=False)
@@ -70,6 +72,16 @@ class CandidateResults:
         return self.spec.offers.is_trivial
 
     @property
+    def adds_knowledge(self) -> bool:
+        """Whether its last technique draws on more than the labels: pretrained parts, word vectors or other labels."""
+        spec, offers = self.spec, self.spec.offers
+        if len(self.specs) > 1:
+            return False
+        if "strategy" not in spec.combination.choices() and (spec.downloads or self.base):
+            return True
+        return offers.uses_noisy or offers.uses_auxiliary or offers.uses_synthetic or bool(offers.uses_resources)
+
+    @property
     def seconds(self) -> float:
         """The median time of a fit. The first fold is left out if possible, because it fills the caches."""
         times = [fold.seconds for fold in self.folds.values()]
@@ -84,13 +96,21 @@ Eligible = Mapping[CandidateResults, tuple[int, ...]]
 
 
 class FoldScorer:
-    """Scores candidates on the pooled predictions of their folds. `folds` is the number of folds in one repeat."""
+    """Scores candidates on the pooled predictions of their folds. `folds` is the number of folds in one repeat.
 
-    def __init__(self, task: Task, folds: int) -> None:
-        self.task = task
-        self.folds = folds
-        self.sign = 1 if task.higher_is_better else -1
+    `default` names the task's default model, which stays the best unless another is likely better.
+    """
+
+    def __init__(self, draw: Splits, default: str = "") -> None:
+        self.draw, self.task, self.default = draw, draw.task, default
+        self.folds = len(draw.folds)
+        self.sign = 1 if self.task.higher_is_better else -1
+        labelled = draw.whole.labelled
+        numbers = np.unique(split_groups(labelled, self.folds), return_inverse=True)[1].tolist()
+        self._group_of = {example.id: number for example, number in zip(labelled, numbers, strict=True)}
+        self._groups: dict[int, list[int]] = {}
         self._scores: dict[tuple[CandidateResults, tuple[int, ...]], float] = {}
+        self._without_each: dict[tuple[CandidateResults, tuple[int, ...]], NDArray[np.float64]] = {}
 
     def records(self, candidate: CandidateResults, folds: Iterable[int]) -> Records:
         return Records([record for number in folds for record in candidate.folds[number].records])
@@ -111,36 +131,36 @@ class FoldScorer:
         return tuple(number for number in sorted(candidate.folds) if repeats.count(number // self.folds) == self.folds)
 
     def difference(self, candidate: CandidateResults, other: CandidateResults) -> Estimate | None:
-        """Estimate the difference in score on shared folds, allowing for the overlap of their training sets."""
-        shared = candidate.shared(other)
-        if not (values := self._by_fold(candidate, other, shared)) or len(values) < 2:
-            return None
-        pooled = self.score(candidate, shared) - self.score(other, shared)
-        return estimate([Sample(list(values.values()), np.empty(0), 0, self.folds, pooled)])
+        """Estimate the difference in score on shared folds, from the paired out-of-fold results of every example.
 
-    def chance_of_lead(self, candidate: CandidateResults, other: CandidateResults) -> float:
-        """Return the chance that `candidate` is better than `other`, as a one-sided p-value.
-
-        The first folds are judged by resampling their examples (Tsamardinos et al. 2018), so one may be enough.
+        The error is the jackknife's over groups. A group is left out of all repeats at once, so that scoring the same
+        examples again does not pass for more data.
         """
         shared = candidate.shared(other)
-        is_early = len(shared) <= self.folds and len(candidate.specs) == len(other.specs) == 1
-        found = self._resampled(candidate, other) if is_early else self.difference(candidate, other)
-        if found is None:
+        if not math.isfinite(value := self.score(candidate, shared) - self.score(other, shared)):
+            return None
+        return jackknife(value, self.without_each(candidate, shared) - self.without_each(other, shared))
+
+    def without_each(self, candidate: CandidateResults, folds: tuple[int, ...]) -> NDArray[np.float64]:
+        """Return the score on these folds with each group left out in turn."""
+        if (candidate, folds) not in self._without_each:
+            groups: list[int] = []
+            for number in folds:
+                if number not in self._groups:
+                    gold = trial_of(self.draw, number).scored["dev"]
+                    self._groups[number] = [self._group_of[example.id] for example in gold]
+                own = self._groups[number]
+                groups += own * (len(candidate.folds[number].records) // len(own))  # guessing scores each several times
+            records = self.records(candidate, folds)
+            self._without_each[candidate, folds] = scores_without_each(self.task, records, groups)
+        return self._without_each[candidate, folds]
+
+    def chance_of_lead(self, candidate: CandidateResults, other: CandidateResults) -> float:
+        """Return the chance that `candidate` is better than `other`, as a one-sided p-value."""
+        if (found := self.difference(candidate, other)) is None:
             return 0.5
         half = found.p_value() / 2
         return 1 - half if self.sign * found.value > 0 else half
-
-    def _resampled(self, candidate: CandidateResults, other: CandidateResults) -> Estimate | None:
-        samples = [
-            Sample([value], candidate.folds[n].replicates - other.folds[n].replicates, candidate.folds[n].groups)
-            for n, value in self._by_fold(candidate, other, candidate.shared(other)).items()
-        ]
-        return estimate(samples) if samples else None
-
-    def _by_fold(self, candidate: CandidateResults, other: CandidateResults, folds: Iterable[int]) -> dict[int, float]:
-        differences = {number: self.score(candidate, (number,)) - self.score(other, (number,)) for number in folds}
-        return {number: value for number, value in differences.items() if math.isfinite(value)}
 
     def eligible(self, candidates: Iterable[CandidateResults]) -> Eligible:
         """Return the candidates that may win, with the folds on which they are compared.
@@ -168,9 +188,12 @@ class FoldScorer:
         return {result: float(np.nan_to_num(overall - self.score(anchor, folds))) for result, folds in shared.items()}
 
     def best(self, eligible: Eligible) -> CandidateResults:
-        """Return the best candidate. A tie goes to the one that was tried first, which is the cheaper."""
+        """Return the highest scorer that is the default model or likely better. A tie goes to the one tried first."""
         offsets = self.offsets(eligible)
-        return max(eligible, key=lambda result: self.signed(self.score(result, eligible[result]) + offsets[result]))
+        order = sorted(eligible, key=lambda own: -self.signed(self.score(own, eligible[own]) + offsets[own]))
+        if (default := next((own for own in order if own.name == self.default), None)) is None:
+            return order[0]
+        return next(own for own in order if own is default or self.chance_of_lead(own, default) > _LIKELY_CHANCE)
 
     def ranked(self, candidates: Iterable[CandidateResults], eligible: Eligible) -> list[CandidateResults]:
         """List the best candidate, and then the others by their difference from it on shared folds."""

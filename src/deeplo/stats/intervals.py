@@ -37,7 +37,7 @@ class Estimate:
     """A value with its standard error, which is infinite if there are too few values to estimate it.
 
     With one seed the error covers the test set alone, and not the draw. `seed_variance` is the part of the squared
-    error that shrinks as seeds are added.
+    error that shrinks as seeds are added. The interval misses the true value with chance `level`.
     """
 
     value: float
@@ -45,11 +45,12 @@ class Estimate:
     degrees_of_freedom: float
     covers_draw: bool = True
     seed_variance: float = 0.0
+    level: float = LEVEL
 
     def interval(self) -> tuple[float, float]:
         from scipy.special import stdtrit
 
-        half = self.error * float(stdtrit(self.degrees_of_freedom, 1 - LEVEL / 2)) if self.error else 0.0
+        half = self.error * float(stdtrit(self.degrees_of_freedom, 1 - self.level / 2)) if self.error else 0.0
         return self.value - half, self.value + half
 
     def p_value(self, bound: float = 0.0) -> float:
@@ -127,12 +128,38 @@ def size_to_settle(found: Estimate, gap: float, seeds: int, level: float) -> tup
     return counts.start + enough, multiple
 
 
-def holm(p_values: Sequence[float]) -> list[float]:
-    """Return p-values adjusted so that the chance of any false alarm is at most the level (Holm 1979)."""
+def data_to_settle(found: Estimate) -> float:
+    """Return the multiple of the scored data at which a true difference of this size is found with chance `POWER`."""
+    from scipy.special import ndtri
+
+    needed = found.error * float(ndtri(1 - found.level / 2) + ndtri(POWER))
+    return (needed / found.value) ** 2 if found.value else math.inf
+
+
+def holm(p_values: Sequence[float], weights: Sequence[float] | None = None) -> list[float]:
+    """Return p-values adjusted so that the chance of any false alarm is at most the level (Holm 1979).
+
+    The tests share the level in proportion to their `weights`. One that is decided passes its share on to the rest.
+    """
+    weights = weights or [1.0] * len(p_values)
+    order = sorted(range(len(p_values)), key=lambda index: p_values[index] / weights[index])
     adjusted, highest = [1.0] * len(p_values), 0.0
-    for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
-        adjusted[index] = highest = max(highest, min(1.0, (len(p_values) - rank) * p_values[index]))
+    for rank, index in enumerate(order):
+        share = weights[index] / sum(weights[later] for later in order[rank:])
+        adjusted[index] = highest = max(highest, min(1.0, p_values[index] / share))
     return adjusted
+
+
+def holm_levels(adjusted: Sequence[float], weights: Sequence[float]) -> list[float]:
+    """Return for each of Holm's tests the level at which its interval excludes zero exactly if it is decided.
+
+    That is its share of the level among itself and the tests that stay undecided.
+    """
+    undecided = sum(weight for p_value, weight in zip(adjusted, weights, strict=True) if p_value >= LEVEL)
+    return [
+        LEVEL * weight / (undecided + weight * (p_value < LEVEL))
+        for p_value, weight in zip(adjusted, weights, strict=True)
+    ]
 
 
 @dataclass(frozen=True)

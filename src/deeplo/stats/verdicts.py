@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from deeplo.config.experiment import SCORE, Claim, Experiment, Selection
 from deeplo.stats.differences import Pair, pair_up, paired_estimate, paired_quantity, paired_records, subtracting
-from deeplo.stats.intervals import LEVEL, Estimate, holm, randomisation_p_value, size_to_settle
+from deeplo.stats.intervals import LEVEL, Estimate, holm, holm_levels, randomisation_p_value, size_to_settle
 from deeplo.store.finished import FinishedRun, grouped
 from deeplo.store.runs import Result
 
@@ -90,11 +90,28 @@ def sweep_findings(results: Sequence[Result], runs: Sequence[FinishedRun]) -> li
             name = f"{label(dict(zip(technique_keys, technique, strict=True)))} against {label(changed)}{where}"
             if (found := paired_estimate(pair_up(own, techniques.get(reference, []), []))) is None:
                 findings.append(Finding(name, CANNOT_TELL))
+            elif not found.covers_draw:
+                findings.append(Finding(name, CANNOT_TELL, replace(found, error=math.inf), None, 1))
             else:
                 findings.append(
                     Finding(name, HELPS if own[0].sign * found.value > 0 else HURTS, found, found.p_value(), 1)
                 )
-    return corrected(findings, CANNOT_TELL)
+    return decided(findings, [1.0] * len(findings))
+
+
+def decided(findings: Sequence[Finding], weights: Sequence[float]) -> list[Finding]:
+    """Apply Holm's correction to the findings that have a p-value, and widen their intervals to match.
+
+    Afterwards a finding keeps its verdict exactly if its interval excludes zero.
+    """
+    tested = {index: p_value for index, finding in enumerate(findings) if (p_value := finding.p_value) is not None}
+    shares = [weights[index] for index in tested]
+    adjusted, judged = holm(list(tested.values()), shares), list(findings)
+    for index, p_value, level in zip(tested, adjusted, holm_levels(adjusted, shares), strict=True):
+        finding, found = findings[index], findings[index].estimate
+        verdict = finding.verdict if p_value < LEVEL else CANNOT_TELL
+        judged[index] = replace(finding, verdict=verdict, p_value=p_value, estimate=found and replace(found, level=level))
+    return judged
 
 
 def _references(techniques: Iterable[tuple[str, ...]]) -> dict[tuple[str, ...], tuple[str, ...]]:
