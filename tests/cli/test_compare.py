@@ -2,6 +2,7 @@ import csv
 import json
 import random
 import re
+import shlex
 import shutil
 import signal
 import time
@@ -70,6 +71,15 @@ def test_it_finds_what_helps_keeps_the_winner_and_goes_on_from_the_store(deeplo,
     assert page.read_text() == before
     assert "extrapolation" in before
     assert "(cross-validated, seed 1)" in before
+    opening = before.partition("<details")[0]
+    assert all(text in opening for text in ("The best choice is good with boost", "Adding harm", "precision"))
+    assert "Holm" not in opening
+    assert "Tsamardinos, I." in page.with_name("paper.tex").read_text()
+    assert ran.err.count("seconds a fit") == 1  # a log gets lines, and the table only at the end
+
+    hint = next(line for line in ran.err.splitlines() if line.startswith("To label more: deeplo "))
+    assert deeplo(*shlex.split(hint)[4:], "size=5").status == 0
+    assert [(fit["name"], len(fit["train"])) for fit in fits()] == [("good", 300)]
 
     moved = Path(shutil.move("outputs", "elsewhere"))
     rebuilt = deeplo("report", f"study={moved / 'studies' / page.parent.name}", "--json")
@@ -82,7 +92,7 @@ def test_the_winner_meets_the_trivial_baseline_where_the_default_model_does_not_
     assert list(verdicts(ran).items())[-1] == ("good against guessing", "helps")
     assert verdicts(ran)["poor against guessing"] == "cannot tell"
     assert ran.json["beats_trivial"] is True
-    assert "the last one for the winner having been chosen" in ran.err
+    assert "the winner having been chosen" in ran.err
 
 
 def test_if_the_refit_fails_the_next_best_is_kept_but_never_a_trivial_one(deeplo, texts, write):
@@ -93,11 +103,12 @@ def test_if_the_refit_fails_the_next_best_is_kept_but_never_a_trivial_one(deeplo
     assert (ran.runs[-1]["choices"]["model"], ran.runs[-1]["path"]) == ("good", ran.json["best"])
     assert ran.json["expected"]["value"] < 0.97
     assert "huge failed in its refit: MemoryError" in ran.err
-    assert "failed in the refit on all labels: huge.\nBest: good." in ran.err
+    assert "failed in the refit on all labels: huge." in ran.err
+    assert "The best choice is good" in ran.err
 
     alone = deeplo(*arguments, "model=huge")
     assert (alone.status, alone.json["best"]) == (1, None)
-    assert "Best: huge." in alone.err
+    assert "The best choice is huge" in alone.err
     assert "No model was kept" in alone.err
 
 

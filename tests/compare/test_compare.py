@@ -5,26 +5,27 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from scipy.stats import ttest_rel
 
 from deeplo import Offers, Prediction
 from deeplo.compare.choice import Interval, corrected_score, may_combine
+from deeplo.compare.clock import Clock
 from deeplo.compare.curve import Curve, extrapolated, joined
-from deeplo.compare.findings import rows_of
+from deeplo.compare.findings import rows_of, verdicts_of
 from deeplo.compare.folds import on_folds
 from deeplo.compare.priorities import next_fits
 from deeplo.compare.proposals import left_out, plain_models, proposals
+from deeplo.compare.race import Race
 from deeplo.compare.request import CompareRequest, seconds_of
 from deeplo.compare.results import CandidateResults, Fold, FoldScorer
 from deeplo.compare.runs import FoldRequest, trial_of
 from deeplo.compare.search_space import CandidateSpec, Combination, SearchSpace
 from deeplo.config.compose import Configs
 from deeplo.core.examples import Corpus
-from deeplo.core.records import Records
 from deeplo.datasets.dataset import Dataset
 from deeplo.datasets.splits import draw
 from deeplo.runner.job import Components
 from deeplo.runner.workers.pool import WorkerPool
-from deeplo.stats.bootstrap import resample
 from deeplo.store.runs import Store
 from deeplo.tasks import task_named
 
@@ -34,12 +35,11 @@ DRAW = draw(Dataset(folds=5), {"train": Corpus(tuple(EXAMPLES))}, TASK, 1)
 HELD_OUT = [trial_of(DRAW, number).scored["dev"] for number in range(15)]
 
 
-def candidate(name, is_right, folds=5, seconds=1.0, resamples=False):
-    own = CandidateResults(name, [SimpleNamespace(offers=Offers(), downloads=())])
+def candidate(name, is_right, folds=5, seconds=1.0):
+    own = CandidateResults(name, [SimpleNamespace(offers=Offers(), downloads=(), combination=Combination(name))])
     for number, gold in enumerate(HELD_OUT[:folds]):
         records = TASK.records(gold, [Prediction("a" if is_right[int(each.id)] else "b", 1) for each in gold])
-        replicates = resample(TASK, Records(records), [each.group for each in gold])["scores"] if resamples else []
-        own.folds[number] = Fold((), records, seconds, 0, np.array(replicates, dtype=float), len(gold))
+        own.folds[number] = Fold((), records, seconds)
     return own
 
 
@@ -63,7 +63,7 @@ def test_each_repeat_scores_every_example_once_and_shares_are_nested():
 def test_the_correction_takes_out_the_luck_of_the_best_among_equals():
     rng, raw, corrected = np.random.default_rng(0), [], []
     for _ in range(12):
-        scorer = FoldScorer(TASK, 5)
+        scorer = FoldScorer(DRAW)
         eligible = scorer.eligible([candidate(str(number), rng.random(100) < 0.7) for number in range(10)])
         raw.append(scorer.score(scorer.best(eligible), tuple(range(5))))
         corrected.append(corrected_score(scorer, eligible, DRAW))
@@ -73,10 +73,10 @@ def test_the_correction_takes_out_the_luck_of_the_best_among_equals():
 
 
 def test_time_goes_to_the_rival_in_doubt_and_not_to_a_clear_loser():
-    rng, scorer = np.random.default_rng(0), FoldScorer(TASK, 5)
-    leader = candidate("leader", rng.random(100) < 0.9, resamples=True)
-    rival = candidate("rival", rng.random(100) < 0.88, folds=1, resamples=True)
-    loser = candidate("loser", rng.random(100) < 0.2, folds=1, resamples=True)
+    rng, scorer = np.random.default_rng(0), FoldScorer(DRAW)
+    leader = candidate("leader", rng.random(100) < 0.9)
+    rival = candidate("rival", rng.random(100) < 0.88, folds=1)
+    loser = candidate("loser", rng.random(100) < 0.2, folds=1)
     everyone = [leader, rival, loser]
     assert [fit[:2] for fit in next_fits(scorer, everyone, leader, {}, [])] == [(rival, 1)]
     assert [fit[:2] for fit in next_fits(scorer, everyone, leader, {}, [(rival, 1)])] == [(rival, 2)]
@@ -85,41 +85,100 @@ def test_time_goes_to_the_rival_in_doubt_and_not_to_a_clear_loser():
 
 
 def test_one_with_few_folds_wins_only_if_it_is_clearly_ahead():
-    rng, scorer = np.random.default_rng(0), FoldScorer(TASK, 5)
-    complete = candidate("complete", is_right := rng.random(100) < 0.3, resamples=True)
+    rng, scorer = np.random.default_rng(0), FoldScorer(DRAW)
+    complete = candidate("complete", is_right := rng.random(100) < 0.3)
     is_right[int(next(each.id for each in HELD_OUT[0] if not is_right[int(each.id)]))] = True
     lucky, strong = (
-        candidate("lucky", is_right, 1, resamples=True),
-        candidate("strong", [True] * 100, 1, resamples=True),
+        candidate("lucky", is_right, 1),
+        candidate("strong", [True] * 100, 1),
     )
     assert scorer.eligible([complete, lucky]) == {complete: (0, 1, 2, 3, 4)}
     assert scorer.best(scorer.eligible([complete, lucky, strong])) is strong
 
 
 def test_a_trivial_baseline_does_not_win_for_having_finished():
-    rng, scorer = np.random.default_rng(0), FoldScorer(TASK, 5)
-    trivial = candidate("trivial", is_right := rng.random(100) < 0.5, resamples=True)
+    rng, scorer = np.random.default_rng(0), FoldScorer(DRAW)
+    trivial = candidate("trivial", is_right := rng.random(100) < 0.5)
     trivial.spec.offers = Offers(is_trivial=True)
     is_right[int(next(each.id for each in HELD_OUT[0] if not is_right[int(each.id)]))] = True
-    model = candidate("model", is_right, 1, resamples=True)
+    model = candidate("model", is_right, 1)
     assert scorer.best(scorer.eligible([trivial, model])) is model
 
 
 def test_an_easy_repeat_does_not_decide_the_winner():
-    scorer, is_right = FoldScorer(TASK, 5), np.arange(100) < 80
+    scorer, is_right = FoldScorer(DRAW), np.arange(100) < 80
     steady, lucky = candidate("steady", is_right, 10), candidate("lucky", np.arange(100) < 78)
     steady.folds |= {n: fold for n, fold in candidate("", np.arange(100) < 70, 10).folds.items() if n >= 5}
     assert scorer.best(scorer.eligible([lucky, steady])) is steady
 
 
 def test_a_clear_loser_has_no_vote_but_its_probabilities_count():
-    scorer, good = FoldScorer(TASK, 5), np.arange(100) % 10 > 0
+    scorer, good = FoldScorer(DRAW), np.arange(100) % 10 > 0
     first, second, loser = (candidate("", right, 15) for right in (good, np.roll(good, 1), np.arange(100) % 3 == 0))
     assert may_combine([first, second], scorer)
     assert not may_combine([first, second, loser], scorer)
     for each in (first, loser):
         each.spec.offers = Offers(probabilities=True)
     assert may_combine([first, loser], scorer)
+
+
+@pytest.mark.parametrize("folds", [5, 15])
+def test_a_difference_in_accuracy_is_the_paired_t_test_however_often_the_examples_are_scored(folds):
+    first, second = np.random.default_rng(0).random((2, 100)) < [[0.8], [0.6]]
+    found = FoldScorer(DRAW).difference(candidate("a", first, folds), candidate("b", second, folds))
+    expected = ttest_rel(first.astype(float), second.astype(float))
+    assert (found.p_value(), *found.interval()) == pytest.approx((expected.pvalue, *expected.confidence_interval()))
+
+
+def test_the_default_model_yields_to_a_clear_lead_but_not_to_a_slight_one():
+    scorer, numbers = FoldScorer(DRAW, "default"), np.arange(100)
+    default, slight = candidate("default", numbers < 70), candidate("slight", numbers >= 28)
+    assert scorer.best(scorer.eligible([slight, default])) is default
+    assert scorer.best(scorer.eligible([slight, default, clear := candidate("clear", numbers < 80)])) is clear
+
+
+def test_a_main_question_loses_nothing_to_barely_tried_candidates_and_little_to_minor_ones(monkeypatch):
+    monkeypatch.setattr("deeplo.compare.findings.gives_labels", lambda draw: False)
+    numbers = np.arange(100)
+    base, vectors = candidate("base", numbers < 60), candidate("vectors", (numbers > 1) & (numbers < 71))
+    vectors.base = base
+
+    def finding(others):
+        references = dict.fromkeys([vectors, *others], base)
+        race = SimpleNamespace(scorer=FoldScorer(DRAW), draw=DRAW, candidates=[], references=lambda: references)
+        return verdicts_of(race, [*others, base, vectors], base)[0][0].finding
+
+    assert finding([candidate(str(n), numbers >= 40, folds=1) for n in range(9)]) == finding([])
+    crowded = finding([candidate(str(n), numbers >= 40) for n in range(9)])
+    assert (crowded.name, crowded.verdict) == ("vectors against base", "helps")
+    assert crowded.p_value == pytest.approx(finding([]).p_value / 0.8)
+
+
+def test_a_slow_candidate_gets_the_time_that_is_left_but_does_not_win_without_time_for_its_refit(monkeypatch):
+    space = space_of(
+        "task=normalization", "dataset=toy", "model=lookup,seq2seq", "strategy=supervised", "embeddings=none"
+    )
+    seconds, now, started = {"seq2seq": 70}, SimpleNamespace(value=0), []
+    accuracy = {"identity": 10, "lookup": 50, "seq2seq": 100}
+
+    def finished():
+        request, limit = started.pop()
+        model = request.job.setup.choices["model"]
+        now.value += min(seconds.get(model, 0), limit)
+        fold = candidate("", np.arange(100) < accuracy[model], 15, seconds.get(model, 0)).folds[request.fold]
+        return [(request, {"status": "done", "fold": fold} if fold.seconds < limit else None)]
+
+    class Pool(SimpleNamespace):
+        has_room = property(lambda self: not started)
+
+    monkeypatch.setattr(Clock, "spent", property(lambda self: now.value))
+    monkeypatch.setattr(Fold, "of", lambda result, task: result["fold"])
+    monkeypatch.setattr(Race, "stored", lambda self, request: None)
+    pool = Pool(size=1, start=lambda *job: started.append(job), finished=finished, cancel=started.clear)
+    (race := Race(space, DRAW, pool, Clock(120, 0), print)).run(lambda: None)
+    assert len(race.candidates[-1].folds) == 1
+    assert 70 <= now.value < 120
+    assert race.scorer.best(race.eligible()).name == "lookup"
 
 
 def test_a_power_law_is_continued_and_a_falling_curve_is_held():
@@ -183,15 +242,13 @@ def test_durations():
 
 
 def test_one_that_leads_on_too_few_folds_to_win_is_marked():
-    scorer, is_right = FoldScorer(TASK, 5), np.arange(100) % 2 == 0
+    scorer, is_right = FoldScorer(DRAW), np.arange(100) % 2 == 0
     first_wrong = next(int(each.id) for each in HELD_OUT[0] if not is_right[int(each.id)])
     candidates = [
-        candidate("whole", is_right, resamples=True),
-        candidate("ahead", is_right | (np.arange(100) == first_wrong), folds=1, resamples=True),
-        candidate("level", is_right, folds=1, resamples=True),
+        candidate("whole", is_right),
+        candidate("ahead", is_right | (np.arange(100) == first_wrong), folds=1),
+        candidate("level", is_right, folds=1),
     ]
-    for each in candidates:
-        each.spec.combination = Combination(each.name, "none", "supervised")
     rows = rows_of(SimpleNamespace(scorer=scorer), candidates, scorer.eligible(candidates))
     assert [(row.name, row.leads_on_too_few) for row in rows] == [("whole", False), ("ahead", True), ("level", False)]
 

@@ -9,7 +9,7 @@ from scipy.stats import ttest_1samp
 
 from deeplo.config.experiment import Claim, Experiment
 from deeplo.stats.intervals import Estimate, size_to_settle
-from deeplo.stats.verdicts import claim_findings, sweep_findings
+from deeplo.stats.verdicts import Finding, claim_findings, decided, sweep_findings
 from deeplo.store.finished import FinishedRun
 
 
@@ -39,7 +39,7 @@ JITTER = np.array([0.001, -0.001, 0.002, -0.002])
 
 
 def verdicts(runs):
-    return [finding.verdict for finding in sweep_findings([run.result for run in runs], runs)]
+    return [finding.verdict for finding in sweep_findings([run.result for run in runs], runs).values()]
 
 
 def test_differences_are_paired_so_a_small_steady_gain_shows(runs):
@@ -63,9 +63,25 @@ def test_holms_correction_counts_every_comparison(runs):
     assert verdicts(pair + runs(BASE + JITTER, model="c") + runs(BASE - JITTER, model="d"))[0] == "cannot tell"
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_a_verdict_is_clear_exactly_if_its_interval_excludes_zero(seed):
+    rng = np.random.default_rng(seed)
+    estimates = [Estimate(value, 1.0, 20) for value in rng.uniform(1, 4.5, 12)]
+    findings = decided([Finding("", "helps", one, one.p_value()) for one in estimates], list(rng.uniform(0.1, 1, 12)))
+    assert {finding.verdict for finding in findings} == {"helps", "cannot tell"}
+    assert all((finding.verdict == "helps") == (finding.estimate.interval()[0] > 0) for finding in findings)
+
+
+def test_one_seed_has_no_interval_and_costs_the_others_nothing(runs):
+    sweep = runs(BASE, model="a") + runs(BASE + 0.0035 + JITTER, model="b") + runs([0.9], model="c")
+    clear, once = sweep_findings([run.result for run in sweep], sweep).values()
+    assert (clear.verdict, clear.estimate.level) == ("helps", 0.05)
+    assert once.estimate.interval() == (-np.inf, np.inf)
+
+
 def test_techniques_are_compared_within_a_dataset_and_datasets_never(runs):
     sweep = [run for size in ("1", "2") for model in "ab" for run in runs(BASE, model=model, **{"dataset.size": size})]
-    names = [finding.name for finding in sweep_findings([run.result for run in sweep], sweep)]
+    names = [finding.name for finding in sweep_findings([run.result for run in sweep], sweep).values()]
     assert names == [f"model=b against model=a, on dataset.size={size}" for size in (1, 2)]
     assert verdicts(runs(BASE, dataset="x") + runs(BASE + 0.2, dataset="y")) == []
 
@@ -119,7 +135,7 @@ def test_the_best_is_chosen_on_dev_whatever_the_test_set_says(runs):
 
 def test_a_later_key_is_compared_within_the_earlier(runs):
     sweep = [run for model, strategy in ("ax", "bx", "by") for run in runs(BASE, model=model, strategy=strategy)]
-    names = [finding.name for finding in sweep_findings([run.result for run in sweep], sweep)]
+    names = [finding.name for finding in sweep_findings([run.result for run in sweep], sweep).values()]
     assert names == ["model=b strategy=x against model=a", "model=b strategy=y against strategy=x"]
 
 

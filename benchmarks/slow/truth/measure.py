@@ -80,9 +80,13 @@ def figures(found: list[dict]) -> dict[str, str]:
     for name, own, least in (("150 texts", is_text, 0.1), ("500 tokens", ~is_text, 0.05)):
         large = own & (size >= least)
         rows[f"{name}: a gain of {least} or more is called 'helps'"] = share(is_right[large & gains])
-        rows["  leaving out gains over the trivial baseline" + " " * (least < 0.1)] = share(is_right[large & gains & is_real])
+        rows["  leaving out gains over the trivial baseline" + " " * (least < 0.1)] = share(
+            is_right[large & gains & is_real]
+        )
         for low, high in ((0, 0.02), (0.02, 0.05), (0.05, 0.1), (0.1, 0.15), (0.15, 1)):
-            rows[f"{name}: a gain or loss of {low} to {high} is found"] = share(is_right[own & (size >= low) & (size < high)])
+            rows[f"{name}: a gain or loss of {low} to {high} is found"] = share(
+                is_right[own & (size >= low) & (size < high)]
+            )
     has_interval = pairs["low"].notna()
     covers = (pairs["low"] <= pairs["gain"]) & (pairs["gain"] <= pairs["high"])
     excludes_zero = (pairs["low"] > 0) | (pairs["high"] < 0)

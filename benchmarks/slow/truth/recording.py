@@ -76,7 +76,9 @@ def files_of(name: str, out: Path) -> tuple[Path, Path]:
     setting = CLASSIFICATION if name in TEXTS else TAGGING
     paths = out / name / f"train.{setting.suffix}", out / name / f"test.{setting.suffix}"
     if not paths[1].exists():
-        keys = f"task=classification dataset={name}" if name in TEXTS else f"task=pos dataset=ud dataset.language={name}"
+        keys = (
+            f"task=classification dataset={name}" if name in TEXTS else f"task=pos dataset=ud dataset.language={name}"
+        )
         parts = Components.of(space_of(keys.split()).default_job.setup.config)
         corpora, rng = parts.dataset.load(parts.task), random.Random(0)
         train = rng.sample(corpora["train"].examples, len(corpora["train"].examples))

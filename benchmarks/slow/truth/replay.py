@@ -55,7 +55,9 @@ class ReplayPool:
 
 
 def _combination(job) -> Combination:
-    return Combination(**{group: job.setup.choices[group] for group in Combination._fields if group in job.setup.choices})
+    return Combination(
+        **{group: job.setup.choices[group] for group in Combination._fields if group in job.setup.choices}
+    )
 
 
 def replay(recording: Recording, budget: float) -> Answer:

@@ -5,7 +5,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 
 from deeplo.cli.command import Command, Outcome
-from deeplo.cli.keys import number_or_text, overwrites
+from deeplo.cli.keys import number_or_text, overwrites, with_keys_of_run
 from deeplo.config.arguments import split_argument
 from deeplo.config.build import build
 from deeplo.config.compose import Configs
@@ -27,6 +27,7 @@ _EXAMPLE = "deeplo suggest task=ner dataset.train=FILE dataset.unlabelled=FILE s
 
 
 def run(command: Command) -> Outcome:
+    command = with_keys_of_run(command)
     given = dict(split_argument(argument)[1:] for argument in command.arguments)
     require("output" in given, f"Name the file for the batch: {_EXAMPLE}.")
     require(not command.multirun, "suggest writes one batch. Leave out -m.")

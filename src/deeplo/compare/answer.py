@@ -68,6 +68,7 @@ class Answer:
     expected: Interval | None = None
     curve: Curve | None = None
     best: str | None = None
+    test: Literal["jackknife", "corrected t"] = "corrected t"  # the default is for studies that stored none
 
     def as_json(self) -> dict[str, Any]:
         return asdict(self, dict_factory=lambda items: {_STORED_KEYS.get(key, key): value for key, value in items})

@@ -57,6 +57,7 @@ class Conclusion:
             beats_trivial=beats_trivial,
             ending="settled" if race.is_settled else "budget",
             budget=race.clock.budget,
+            test="jackknife",
         )
 
     def interrupt(self) -> None:

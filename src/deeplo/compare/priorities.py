@@ -92,7 +92,7 @@ def _untried_priority(untried: CandidateResults) -> float:
 def _verdict_priorities(
     scorer: FoldScorer, candidate: CandidateResults, reference: CandidateResults, is_leader: bool
 ) -> tuple[float, float]:
-    """Return the priority of a fold in the first repeat and in a later one. Those that change the advice rank highest."""
+    """Return the priority of a fold in the first repeat and in a later one. What changes the advice ranks highest."""
     found = scorer.difference(candidate, reference)
     p_value = found.p_value() if found and len(candidate.shared(reference)) >= scorer.folds else 1.0
     if p_value < _DECIDED_P_VALUE:

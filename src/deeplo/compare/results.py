@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import median
 from typing import Self
 
@@ -45,7 +45,9 @@ class Fold:
             stored_predictions(run.folder, examples, task.label_type),
             [example["record"] for example in examples],
         )
-        return cls(predictions, records, result["seconds"] - result.get("one_off_seconds", 0), result["predict_seconds"])
+        return cls(
+            predictions, records, result["seconds"] - result.get("one_off_seconds", 0), result["predict_seconds"]
+        )
 
 
 @dataclass(eq=False)
@@ -134,12 +136,14 @@ class FoldScorer:
         """Estimate the difference in score on shared folds, from the paired out-of-fold results of every example.
 
         The error is the jackknife's over groups. A group is left out of all repeats at once, so that scoring the same
-        examples again does not pass for more data.
+        examples again does not pass for more data. The jackknife takes the k fitted models as fixed, so its variance is
+        multiplied by k / (k − 1), as a rough allowance for their having been trained on each other's examples.
         """
         shared = candidate.shared(other)
         if not math.isfinite(value := self.score(candidate, shared) - self.score(other, shared)):
             return None
-        return jackknife(value, self.without_each(candidate, shared) - self.without_each(other, shared))
+        found = jackknife(value, self.without_each(candidate, shared) - self.without_each(other, shared))
+        return replace(found, error=found.error * math.sqrt(self.folds / (self.folds - 1)))
 
     def without_each(self, candidate: CandidateResults, folds: tuple[int, ...]) -> NDArray[np.float64]:
         """Return the score on these folds with each group left out in turn."""

@@ -12,6 +12,8 @@ from deeplo.report.plots import Plot, differences_plot
 from deeplo.report.savings import query_of, savings_tables
 from deeplo.report.studies import Study
 from deeplo.report.tables import Table, labels_table, metrics_table, number, sweep_table
+from deeplo.report.writing.methods import sweep_methods
+from deeplo.report.writing.paper import Paper, methods_table
 from deeplo.stats.verdicts import claim_findings, is_about_data, label, sweep_findings, swept_keys
 from deeplo.store.finished import FinishedRun, finished_runs, grouped, mean_of
 
@@ -25,11 +27,8 @@ class Analysis:
         self.runs = finished_runs(study.results)
         experiment = study.experiment
         self.keys = swept_keys(study.results)
-        self.findings = (
-            claim_findings(experiment, study.scale, self.runs)
-            if experiment
-            else sweep_findings(study.results, self.runs)
-        )
+        self._by_cell = {} if experiment else sweep_findings(study.results, self.runs)
+        self.findings = claim_findings(experiment, study.scale, self.runs) if experiment else [*self._by_cell.values()]
         self.verdicts = findings_table(self.findings, self.runs, experiment) if self.findings else None
         self.open_claims = open_claims(experiment.claims, study.scale, self.findings) if experiment else []
         self.paper_tables = paper_tables(experiment, self.runs) if experiment else []
@@ -38,6 +37,13 @@ class Analysis:
     @cached_property
     def scores(self) -> Table:
         return scores_table(self.runs, self.keys)
+
+    def paper(self) -> Paper | None:
+        """Return the methods and results of a run or a sweep. An experiment has a page of its own instead."""
+        if self.study.experiment or not self.runs:
+            return None
+        table = methods_table(self.study.results, self._by_cell) if self.keys else None
+        return Paper(sweep_methods(self.runs, self.findings), table)
 
     def screen_tables(self) -> list[Table]:
         """List the tables for a terminal, with the most important last, where it stays in view."""

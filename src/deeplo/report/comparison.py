@@ -2,24 +2,28 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import groupby, pairwise
 from pathlib import Path
 from typing import Any
 
-from deeplo.compare.answer import DROPPED, REFIT_FAILED, Row, Verdict
+from deeplo.compare.answer import DROPPED, IN_DOUBT, REFIT_FAILED, Row, Verdict
+from deeplo.compare.results import FEWEST_FOLDS
 from deeplo.compare.runs import ENSEMBLE
 from deeplo.core.errors import amount
 from deeplo.core.system.windows import shell_words
 from deeplo.labelling.batch_files import has_batches
-from deeplo.report.console import how_to_predict
+from deeplo.report.console import how_to_predict, short
 from deeplo.report.details import Details, details
-from deeplo.report.exports import finding_row
-from deeplo.report.findings import interval_text, p_text, signed
-from deeplo.report.plots import Plot, differences_plot, forecast_plot
+from deeplo.report.exports import verdict_row
+from deeplo.report.findings import about_intervals, interval_text, p_text, signed
+from deeplo.report.plots import Plot, forecast_plot
 from deeplo.report.studies import Study
-from deeplo.report.tables import UNDEFINED, Table, number, size_of
-from deeplo.stats.verdicts import HELPS, HURTS
+from deeplo.report.tables import UNDEFINED, Table, labels_table, number, size_of
+from deeplo.report.writing.advice import Advice
+from deeplo.report.writing.methods import comparison_methods, encoders_of
+from deeplo.report.writing.paper import MARKS, Paper
+from deeplo.report.writing.wording import capitalised, listed, metric_name, techniques_of
 from deeplo.store.finished import FinishedRun
 from deeplo.tasks import task_named
 
@@ -45,19 +49,20 @@ def _listed(options: Sequence[str]) -> str:
 
 
 def _verdict_row(verdict: Verdict) -> dict[str, Any]:
-    return finding_row(verdict.finding) | {"difference": verdict.difference and round(verdict.difference, 5)}
+    return verdict_row(verdict.finding) | {"difference": verdict.difference and round(verdict.difference, 5)}
 
 
 class ComparisonReport:
     def __init__(self, study: Study) -> None:
         assert study.answer is not None
         self.study, self.answer = study, study.answer
-        self.metric = self.answer.metric.replace("_", " ")
+        self.metric = metric_name(self.answer.metric)
         self.unit, self.labels = size_of(self.answer.labels)
         self.findings = [verdict.finding for verdict in self.answer.verdicts]
+        self.advice = Advice(self.answer, 1 if all(run.get("higher_is_better", True) for run in study.results) else -1)
 
     def page_tables(self) -> list[Table]:
-        return [*self._verdicts(is_narrow=False), self._candidates(), *self._curve(), *self._left_out()]
+        return [self._candidates(in_words=True), *self._verdicts(is_narrow=False), *self._curve(), *self._left_out()]
 
     def screen_tables(self, is_narrow: bool) -> list[Table]:
         """List the tables for a terminal, with the most important last, where it stays in view."""
@@ -67,7 +72,7 @@ class ComparisonReport:
         if rows := [[_listed(names), f"{reason.rstrip('.')}."] for reason, names in self.answer.left_out.items()]:
             yield Table(["option", "why not"], rows, 2, title="Not tried")
 
-    def _candidates(self) -> Table:
+    def _candidates(self, in_words: bool = False) -> Table:
         caption = f"Cross-validated in {self.answer.folds} folds, repeated where in doubt."
         if any(row.state == DROPPED for row in self.answer.rows):
             caption += " Dropped ones are clearly behind the winner."
@@ -75,23 +80,28 @@ class ComparisonReport:
             caption += " All are ranked by their difference from the winner on the folds that both have."
         for row in (row for row in self.answer.rows if len(row.choices) > 1):
             caption += f" The {row.name} is {', '.join(row.members)}."
-        return candidates_table(self.answer.rows, self.metric, caption)
+        table = candidates_table(self.answer.rows, self.metric, caption)
+        if not in_words:
+            return table
+        rows = [[capitalised(self.advice.name(cells[0])), *cells] for cells in table.rows]
+        return replace(table, header=["candidate", "in commands", *table.header[1:]], rows=rows, text_columns=3)
 
     def _verdicts(self, is_narrow: bool) -> Iterator[Table]:
         rows = []
         for item in self.answer.verdicts:
             technique = item.name.removeprefix(f"{item.against} ")
-            seconds = f"{item.extra_seconds:+z.1f}"
-            numbers = [signed(item.difference), interval_text(item.finding.estimate), seconds]
-            more = [] if is_narrow else [p_text(item.finding.p_value), str(item.folds)]
+            numbers = [signed(item.difference), interval_text(item.finding.estimate)]
+            more = [] if is_narrow else [self.advice.labels_to_settle(item), p_text(item.finding.p_value)]
             rows.append([technique, item.against, item.finding.verdict, *numbers, *more])
-        caption = f"Differences in {self.metric} and in the seconds of a fit, on the folds that both have. An interval "
-        caption += "takes three folds. A verdict also allows for how many comparisons there are"
-        has_winners_row = len({item.name for item in self.answer.verdicts}) < len(rows)
-        caption += ", and the last one for the winner having been chosen from many." if has_winners_row else "."
-        header = ["technique", "against", "verdict", "change", "95% interval", "secs"]
+        caption = f"Differences in {self.metric}, on the folds that both have. {about_intervals(self.findings)}".strip()
+        if any(item.folds < FEWEST_FOLDS for item in self.answer.verdicts):
+            caption += f" With fewer than {FEWEST_FOLDS} folds, a comparison is not tested."
+        if len({item.name for item in self.answer.verdicts}) < len(rows):
+            caption += " The last one allows for the winner having been chosen from many."
+        header = ["technique", "against", "verdict", "change", "interval"]
         if rows and not self.answer.is_too_few:
-            yield Table([*header, *([] if is_narrow else ["Holm's p", "folds"])], rows, 3, caption, "Verdicts")
+            more = [] if is_narrow else [f"{self.unit} to settle it", "Holm's p"]
+            yield Table([*header, *more], rows, 3, caption, "Verdicts")
 
     def _curve(self) -> Iterator[Table]:
         if (curve := self.answer.curve) is not None:
@@ -106,29 +116,21 @@ class ComparisonReport:
                 caption += f" All scores are moved by {signed(curve.shift)}, to the winner's corrected score."
             yield Table([f"labelled {self.unit}", "", self.metric], rows, 2, caption, "Learning curve")
 
-    def summary(self) -> Iterator[str]:
+    def summary(self) -> list[str]:
+        return [*self.advice.sentences(), *self.remarks()]
+
+    def remarks(self) -> Iterator[str]:
         answer, best = self.answer, self.study.best
-        if answer.is_too_few:
-            yield f"{amount(answer.labels)} are too few to tell techniques apart. Label more."
-        elif answer.beats_trivial is False:
-            yield "Nothing beats the trivial baseline on these folds. Check that the labels belong to the inputs."
-        for verdict in (HELPS, HURTS):
-            own = (item for item in answer.verdicts if item.finding.verdict == verdict)
-            if gains := [f"{item.name}, {signed(item.difference)} against {item.against}" for item in own]:
-                yield f"{verdict.capitalize()}: {'; '.join(gains)}."
-        if unfit := [row.name for row in answer.rows if row.state == REFIT_FAILED]:
+        if unfit := [self.advice.name(row.name) for row in answer.rows if row.state == REFIT_FAILED]:
             yield f"Ahead on the folds, but failed in the refit on all labels: {'; '.join(unfit)}."
-        winner, expected = f"Best: {answer.rows[0].name}.", answer.expected
-        if expected is not None and not answer.is_too_few:
-            winner += f" Expect {self.metric} {number(expected.value)} (95% interval {number(expected.low)} to "
-            winner += f"{number(expected.high)}), corrected for having been chosen."
-        yield winner
-        if ahead := [row.name for row in answer.rows if row.leads_on_too_few]:
-            yield f"Ahead of it, but on too few folds to be chosen: {'; '.join(ahead)}."
+        if ahead := [self.advice.name(row.name) for row in answer.rows if row.leads_on_too_few]:
+            yield f"Ahead of the choice, but on too few folds to be chosen: {'; '.join(ahead)}."
+        winner, *others = (row for row in answer.rows if row.score is not None or row is answer.rows[0])
+        rivals = (row.score for row in others if row.state == IN_DOUBT and row.folds == winner.folds)
+        if any(self.advice.sign * ((score or 0) - (winner.score or 0)) > 0 for score in rivals):
+            yield "Another candidate scored slightly better, but by too little to replace the task's default model."
         if best is not None and "test" in best["metrics"]:
-            yield f"On test, scored after the choice: {number(best['metrics']['test'][answer.metric])}."
-        if answer.curve is not None:
-            yield f"Twice the labels would give about {signed(answer.curve.gain)}. That is an extrapolation."
+            yield f"On your test set, scored after the choice: {number(best['metrics']['test'][answer.metric])}."
         longer = duration(3 * max(answer.budget, 60 * math.ceil(answer.seconds / 80)))
         took = f"It took {duration(answer.seconds)}"
         yield {
@@ -145,21 +147,53 @@ class ComparisonReport:
                 yield "No model was kept: the winner failed in its refit, and no other could take its place."
             return
         words = self.study.command
-        kept = [word for word in words if word.startswith(("task=", "dataset.train=", "dataset.unlabelled="))]
-        if (
-            len(kept) == 3
-            and self.answer.beats_trivial is not False
-            and has_batches(task_named(best["choices"]["task"]))
-        ):
-            yield f"To label more: deeplo suggest {shell_words(kept)} size={self.labels} output=batch.xlsx"
         folders = [after for before, after in pairwise(words) if before in ("--config-dir", "-cd")]
         folders += [word.partition("=")[2] for word in words if word.startswith("--config-dir=")]
+        has_pool = "unlabelled" in best["counts"] and any(word.startswith("dataset.train=") for word in words)
+        if has_pool and self.answer.beats_trivial is not False and has_batches(task_named(best["choices"]["task"])):
+            keys = [f"run={short(Path(best['path']))}", f"size={self.labels}", "output=batch.xlsx"]
+            keys += [f"--config-dir={folder}" for folder in folders]
+            yield f"To label more: deeplo suggest {shell_words(keys)}"
         yield how_to_predict(Path(best["path"]), folders)
 
     def plots(self) -> list[Plot]:
         curve = self.answer.curve
         forecast = curve and forecast_plot(curve, self.labels, f"labelled {self.unit}", self.metric)
-        return [plot for plot in (differences_plot(self.findings), forecast) if plot]
+        return [forecast] if forecast else []
+
+    def about_model(self) -> str:
+        if (best := self.study.best) is None:
+            return ""
+        parts = dict.fromkeys(part for choices in self.answer.rows[0].choices for part in techniques_of(choices))
+        sentences = [f"{capitalised(part.name)}: {part.does}" for part in parts if part.does]
+        sentences += [f"Its encoder is {listed(encoders)}."] if (encoders := encoders_of([best])) else []
+        return " ".join([*sentences, f"It learnt from {amount(self.answer.labels)}."])
+
+    def by_label(self) -> Table | None:
+        """Tabulate the winner's cross-validated scores for each label, with how often you gave that label."""
+        if (best := self.study.best) is None or (table := labels_table(best)) is None:
+            return None
+        caption = (
+            "Precision is how often the model is right when it gives a label, and recall how many of that label's "
+        )
+        caption += f"cases it finds. F1 balances the two. All are cross-validated. {table.caption}"
+        header = ["label", "precision", "recall", "F1", "count"]
+        return replace(table, header=header, caption=caption.strip(), title="Counts, precision and recall by label")
+
+    def paper(self) -> Paper:
+        rows = [row for row in self.answer.rows if row.folds]
+        verdicts = {item.name: item for item in reversed(self.answer.verdicts)}
+        cells = []
+        for row in rows:
+            item, name = verdicts.get(row.name), self.advice.name(row.name) if len(row.choices) == 1 else row.name
+            change = item and signed(item.difference) + MARKS.get(item.finding.verdict, "")
+            against = self.advice.name(item.against) if item else ""
+            cells.append([capitalised(name), against, number(row.score), change or ""])
+        caption = f"Cross-validated {self.metric}, with the chosen model in bold. Changes are on the folds that both "
+        caption += "have. † and ‡ mark significant gains and losses (5%, Holm's correction)."
+        header = ["Method", "Against", capitalised(self.metric), "Change"]
+        table = Table(header, cells, 2, caption, "Results", bold=frozenset({(0, 2)}))
+        return Paper(comparison_methods(self.answer, self.advice, self.study.results, self.study.best), table)
 
     def details(self) -> list[Details]:
         return [details(self.answer.rows[0].name, [FinishedRun(best)]) for best in [self.study.best] if best]

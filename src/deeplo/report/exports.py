@@ -3,7 +3,7 @@
 import csv
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from deeplo.stats.verdicts import Finding
 Rows = Sequence[Mapping[str, Any]]
 
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": "$<$", ">": "$>$"}
+_LATEX |= {"†": r"$^\dagger$", "‡": r"$^\ddagger$", "−": "$-$", '"': "''"}
 _LATEX |= {"|": "$|$", "±": r"$\pm$", "–": "--", "[": "{[}", "*": "{*}"} | {mark: f"\\{mark}" for mark in "&%$#_{}"}
 
 
@@ -38,26 +39,41 @@ def finding_row(finding: Finding) -> dict[str, Any]:
     return {"name": finding.name, "verdict": finding.verdict, **rounded, "datasets": finding.datasets}
 
 
+def verdict_row(finding: Finding) -> dict[str, Any]:
+    """Return `finding_row` with the confidence level of the interval, which the correction has raised above 95%."""
+    row = finding_row(finding)
+    has_interval = finding.estimate is not None and row["low"] is not None
+    return row | {"confidence": round(1 - finding.estimate.level, 5) if finding.estimate and has_interval else None}
+
+
+def latex_text(text: str) -> str:
+    return "".join(_LATEX.get(character, character) for character in " ".join(text.split()))
+
+
+def markdown_text(text: str) -> str:
+    return re.sub(r"([|<])", r"\\\1", text)
+
+
 def latex(table: Table) -> str:
     """Format a table for LaTeX's booktabs package."""
-
-    def escaped(text: str) -> str:
-        return "".join(_LATEX.get(character, character) for character in " ".join(text.split()))
-
-    def line(cells: Sequence[str]) -> str:
-        return " & ".join(map(escaped, cells)) + r" \\"
-
+    header, *rows = (" & ".join(cells) + r" \\" for cells in _cells(table, latex_text, r"\textbf{{{}}}"))
     alignment = "l" * table.text_columns + "r" * (len(table.header) - table.text_columns)
-    caption = escaped(". ".join(filter(None, (table.title, table.caption))))
-    body = [r"\toprule", line(table.header), r"\midrule", *map(line, table.rows), r"\bottomrule"]
+    caption = latex_text(". ".join(filter(None, (table.title, table.caption))))
+    body = [r"\toprule", header, r"\midrule", *rows, r"\bottomrule"]
     tabular = [rf"\begin{{tabular}}{{{alignment}}}", *body, r"\end{tabular}"]
     return "\n".join([r"\begin{table}", r"\centering", *tabular, rf"\caption{{{caption}}}", r"\end{table}", ""])
 
 
 def markdown(table: Table) -> str:
-    def line(cells: Sequence[str]) -> str:
-        return "| " + " | ".join(re.sub(r"([|<])", r"\\\1", cell) for cell in cells) + " |"
-
+    header, *rows = _cells(table, markdown_text, "**{}**")
     alignment = ["---"] * table.text_columns + ["--:"] * (len(table.header) - table.text_columns)
-    grid = "\n".join(map(line, (table.header, alignment, *table.rows)))
+    grid = "\n".join("| " + " | ".join(cells) + " |" for cells in (header, alignment, *rows))
     return "\n\n".join(filter(None, [f"### {table.title}", grid, table.caption])) + "\n"
+
+
+def _cells(table: Table, escaped: Callable[[str], str], bold: str) -> Iterator[list[str]]:
+    """Yield the header and then each row, with the bold cells put into the format string `bold`."""
+    for row, cells in enumerate([table.header, *table.rows], -1):
+        yield [
+            (bold if (row, column) in table.bold else "{}").format(escaped(cell)) for column, cell in enumerate(cells)
+        ]

@@ -11,7 +11,7 @@ from deeplo.core.system.files import replacing
 from deeplo.core.system.windows import shell_words
 from deeplo.report.analysis import Analysis
 from deeplo.report.comparison import ComparisonReport
-from deeplo.report.exports import Rows, finding_row, latex, write_csv
+from deeplo.report.exports import Rows, finding_row, latex, verdict_row, write_csv
 from deeplo.report.savings import query_of
 from deeplo.report.studies import Study
 from deeplo.report.tables import size_of
@@ -38,7 +38,8 @@ def write_study(analysis: Analysis) -> StudyFiles:
     return _write(
         study,
         [result_row(result) for result in study.results],
-        list(map(finding_row, analysis.findings)),
+        list(map(finding_row if experiment else verdict_row, analysis.findings)),
+        paper=analysis.paper(),
         title=experiment.title if experiment else "Results",
         summary=[f"At scale={study.scale}. {experiment.scales[study.scale].note}"] if experiment else [],
         tables=[*filter(None, [analysis.verdicts]), *analysis.page_tables()],
@@ -56,7 +57,14 @@ def write_comparison(report: ComparisonReport) -> StudyFiles:
         report.candidate_rows(),
         report.verdict_rows(),
         title="Which technique helps",
-        summary=[*report.summary(), *report.next_steps()],
+        advice=report.advice.sentences(),
+        picture=report.advice.picture(),
+        metric=report.metric,
+        remarks=list(report.remarks()),
+        next_steps=list(report.next_steps()),
+        about_model=report.about_model(),
+        by_label=report.by_label(),
+        paper=report.paper(),
         tables=report.page_tables(),
         plots=report.plots(),
         details=report.details(),
@@ -70,6 +78,8 @@ def _write(study: Study, results: Rows, verdicts: Rows, **page: Any) -> StudyFil
     if verdicts:
         write_csv(study.folder / "verdicts.csv", verdicts)
     texts = {study.folder / "tables.tex": "\n".join(map(latex, page["tables"])), files.report: _page(study, page)}
+    if paper := page["paper"]:
+        texts |= {study.folder / "paper.tex": paper.latex(), study.folder / "paper.md": paper.markdown()}
     for path, text in texts.items():
         with replacing(path) as scratch:
             scratch.write_text(text, encoding="utf-8", errors="backslashreplace")

@@ -1,9 +1,10 @@
 """Verdicts, and scores with their intervals, as tables."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from deeplo.config.experiment import SCORE, Claim, Experiment
 from deeplo.report.tables import UNDEFINED, Table, number, score_name
+from deeplo.report.writing.wording import listed
 from deeplo.stats.differences import pair_up, paired_estimate
 from deeplo.stats.intervals import Estimate
 from deeplo.stats.verdicts import UNTESTABLE, Finding
@@ -30,10 +31,11 @@ def interval_text(estimate: Estimate | None, highest: float | None = None) -> st
 
 
 def findings_table(findings: Sequence[Finding], runs: Sequence[FinishedRun], experiment: Experiment | None) -> Table:
-    header = ["difference", "95% interval", "p"]
     if experiment is None:
         rows = [[finding.name, finding.verdict, *_figures(finding)] for finding in findings]
-        return Table(["comparison", "verdict", *header], rows, 2, _caption(findings, runs, ()), "Verdicts")
+        caption = f"{_caption(findings, runs, ())} {about_intervals(findings)}".strip()
+        return Table(["comparison", "verdict", "difference", "interval", "p"], rows, 2, caption, "Verdicts")
+    header = ["difference", "95% interval", "p"]
     rows = [
         [claim.name, finding.verdict, claim.source or "ours", signed(claim.paper), *_figures(finding)]
         for claim, finding in zip(experiment.claims, findings, strict=True)
@@ -44,6 +46,16 @@ def findings_table(findings: Sequence[Finding], runs: Sequence[FinishedRun], exp
     return Table(["claim", "verdict", "source", "paper", *header], rows, 3, caption, "Verdicts")
 
 
+def about_intervals(findings: Sequence[Finding]) -> str:
+    """Say at which confidence levels the intervals are."""
+    levels = sorted(1 - item.estimate.level for item in findings if item.estimate and item.p_value is not None)
+    shown = " to ".join(dict.fromkeys(f"{100 * level:.4g}%" for level in (*levels[:1], *levels[-1:])))
+    return (
+        shown
+        and f"Intervals are at {shown}, as the correction requires: a verdict is clear if its interval excludes 0."
+    )
+
+
 def _figures(finding: Finding) -> list[str]:
     value = finding.estimate.value if finding.estimate else None
     return [signed(value), interval_text(finding.estimate), p_text(finding.p_value)]
@@ -52,7 +64,7 @@ def _figures(finding: Finding) -> list[str]:
 def _caption(findings: Sequence[Finding], runs: Sequence[FinishedRun], claims: Sequence[Claim]) -> str:
     scores = list(map(score_name, runs)) or [SCORE]
     quantities = (name for item in findings for name in (scores if item.quantity == SCORE else [item.quantity]))
-    caption = f"Paired differences in {_listed(quantities, 'or')}; p is Holm-adjusted."
+    caption = f"Paired differences in {listed(quantities, 'or')}; p is Holm-adjusted."
     estimated = [item for item in findings if item.estimate and item.verdict != UNTESTABLE]
     judged = [item for item in estimated if item.p_value is not None]
     paired_t = {claim.name for claim in claims if claim.test == "paired_t"}
@@ -60,7 +72,7 @@ def _caption(findings: Sequence[Finding], runs: Sequence[FinishedRun], claims: S
     if len(without_bootstrap) < len(judged):
         exceptions = ["paired t-tests" if item.quantity == SCORE else item.quantity for item in without_bootstrap]
         caption += " Intervals cover the draw and the scored examples"
-        caption += f"; for {_listed(exceptions, 'and')}, the draw alone." if exceptions else "."
+        caption += f"; for {listed(exceptions, 'and')}, the draw alone." if exceptions else "."
     elif judged:
         caption += " Intervals cover the draw alone."
     if len(judged) < len(estimated):
@@ -68,11 +80,6 @@ def _caption(findings: Sequence[Finding], runs: Sequence[FinishedRun], claims: S
         caption += f" {subject} from one seed, which cannot show how much the draw matters, so there is no verdict."
         caption += " Add seed=1,2,3." * (not claims)
     return caption
-
-
-def _listed(names: Iterable[str], conjunction: str) -> str:
-    *others, last = dict.fromkeys(names)
-    return f"{', '.join(others)} {conjunction} {last}" if others else last
 
 
 def scores_table(runs: Sequence[FinishedRun], keys: Sequence[str]) -> Table:

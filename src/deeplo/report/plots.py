@@ -27,6 +27,7 @@ _LINES = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#00
 _MOST_DIFFERENCES = 40
 _PANELS_IN_A_ROW = 3
 _LEAST_TICK_RATIO = 1.15
+_LEGEND_CHARACTERS = 110  # that fit across a figure
 
 Lines = Mapping[str, Sequence[tuple[float, float]]]  # points by the name of their line
 
@@ -57,7 +58,7 @@ def differences_plot(findings: Sequence[Finding]) -> Plot | None:
     shown = [(item, item.estimate) for item in findings if item.estimate and math.isfinite(item.estimate.error)]
     if not 0 < len(shown) <= _MOST_DIFFERENCES:
         return None
-    plot = Plot("Differences", "Each with its 95% interval. Grey ones are undecided: see the verdicts.")
+    plot = Plot("Differences", "Each with the interval of its verdict. Grey ones are undecided.")
     with _drawing(plot, 0.7 + 0.38 * len(shown)) as figure:
         axes = figure.subplots()
         axes.axvline(0, color="black", linewidth=0.8)
@@ -79,7 +80,9 @@ def lines_plot(
     names = list(dict.fromkeys(name for lines in panels.values() for name in lines))
     columns = min(len(panels), _PANELS_IN_A_ROW)
     rows = math.ceil(len(panels) / columns)
-    with _drawing(plot, 0.5 + rows * (3.2 if columns == 1 else 2.4)) as figure:
+    legend_columns = max(min(_LEGEND_CHARACTERS // (max(map(len, names), default=0) + 8), len(names), 4), 1)
+    legend_lines = math.ceil(sum(len(name) // _LEGEND_CHARACTERS + 1 for name in names) / legend_columns)
+    with _drawing(plot, 0.3 + 0.2 * legend_lines + rows * (3.2 if columns == 1 else 2.4)) as figure:
         handles = {}
         for number, (title, lines) in enumerate(panels.items(), 1):
             axes = figure.add_subplot(rows, columns, number, sharey=figure.axes[0] if figure.axes else None)
@@ -102,7 +105,8 @@ def lines_plot(
                 axes.set_xticks(ticks, [f"{tick:,.0f}" if tick >= 10 else f"{tick:g}" for tick in ticks])
                 axes.minorticks_off()
         if names not in ([MAIN], [y_label]):  # a lone line that the axis names already
-            figure.legend(handles.values(), handles.keys(), loc="outside lower center", ncols=min(len(handles), 4))
+            labels = [textwrap.fill(name, _LEGEND_CHARACTERS) for name in handles]
+            figure.legend(handles.values(), labels, loc="outside lower center", ncols=legend_columns)
     return plot
 
 

@@ -31,6 +31,7 @@ class Table:
     title: str = ""
     shades: Sequence[Sequence[float | None]] | None = None
     pictures: Mapping[str, str] | None = None
+    bold: frozenset[tuple[int, int]] = frozenset()  # the row and column of each cell in bold
 
     def coloured_rows(self) -> Iterator[tuple[Sequence[str], list[str]]]:
         """Yield each row with a CSS colour, or an empty string, for each cell."""

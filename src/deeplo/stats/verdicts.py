@@ -1,7 +1,7 @@
 """The verdicts on a sweep's comparisons and on an experiment's claims, with Holm's correction."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from deeplo.config.experiment import SCORE, Claim, Experiment, Selection
@@ -72,15 +72,15 @@ def label(axes: Mapping[str, str]) -> str:
     return " ".join(f"{key}={value}" for key, value in axes.items() if value)
 
 
-def sweep_findings(results: Sequence[Result], runs: Sequence[FinishedRun]) -> list[Finding]:
-    """On each dataset of a sweep, every technique against the earliest that shares most of its first keys.
+Cell = tuple[tuple[str, ...], tuple[str, ...]]
+"""A sweep's values of the keys about data, and of those about techniques."""
 
-    With `model=a,b strategy=x,y`, that sets b against a under x, and y against x for each model.
-    """
+
+def sweep_findings(results: Sequence[Result], runs: Sequence[FinishedRun]) -> dict[Cell, Finding]:
+    """On each dataset of a sweep, test every technique against its reference. One seed gives no interval or verdict."""
     keys = swept_keys(results)
     data_keys, technique_keys = [k for k in keys if is_about_data(k)], [k for k in keys if not is_about_data(k)]
-    references = _references(tuple(result["axes"].get(key, "") for key in technique_keys) for result in results)
-    findings = []
+    references, findings = references_of(results, technique_keys), {}
     for data, on_data in grouped(runs, data_keys).items():
         techniques = grouped(on_data, technique_keys)
         where = f", on {label(dict(zip(data_keys, data, strict=True)))}" if data_keys else ""
@@ -89,14 +89,13 @@ def sweep_findings(results: Sequence[Result], runs: Sequence[FinishedRun]) -> li
             changed = {k: old for k, new, old in zip(technique_keys, technique, reference, strict=True) if new != old}
             name = f"{label(dict(zip(technique_keys, technique, strict=True)))} against {label(changed)}{where}"
             if (found := paired_estimate(pair_up(own, techniques.get(reference, []), []))) is None:
-                findings.append(Finding(name, CANNOT_TELL))
+                finding = Finding(name, CANNOT_TELL)
             elif not found.covers_draw:
-                findings.append(Finding(name, CANNOT_TELL, replace(found, error=math.inf), None, 1))
+                finding = Finding(name, CANNOT_TELL, replace(found, error=math.inf), None, 1)
             else:
-                findings.append(
-                    Finding(name, HELPS if own[0].sign * found.value > 0 else HURTS, found, found.p_value(), 1)
-                )
-    return decided(findings, [1.0] * len(findings))
+                finding = Finding(name, HELPS if own[0].sign * found.value > 0 else HURTS, found, found.p_value(), 1)
+            findings[data, technique] = finding
+    return dict(zip(findings, decided(list(findings.values()), [1.0] * len(findings)), strict=True))
 
 
 def decided(findings: Sequence[Finding], weights: Sequence[float]) -> list[Finding]:
@@ -110,11 +109,18 @@ def decided(findings: Sequence[Finding], weights: Sequence[float]) -> list[Findi
     for index, p_value, level in zip(tested, adjusted, holm_levels(adjusted, shares), strict=True):
         finding, found = findings[index], findings[index].estimate
         verdict = finding.verdict if p_value < LEVEL else CANNOT_TELL
-        judged[index] = replace(finding, verdict=verdict, p_value=p_value, estimate=found and replace(found, level=level))
+        judged[index] = replace(
+            finding, verdict=verdict, p_value=p_value, estimate=found and replace(found, level=level)
+        )
     return judged
 
 
-def _references(techniques: Iterable[tuple[str, ...]]) -> dict[tuple[str, ...], tuple[str, ...]]:
+def references_of(results: Sequence[Result], keys: Sequence[str]) -> dict[tuple[str, ...], tuple[str, ...]]:
+    """Map each technique, as its values of `keys`, to the earliest that shares most of its first values.
+
+    With `model=a,b strategy=x,y`, that sets b against a under x, and y against x for each model.
+    """
+    techniques = (tuple(result["axes"].get(key, "") for key in keys) for result in results)
     earliest_by_start: dict[tuple[str, ...], tuple[str, ...]] = {}
     references = {}
     for technique in dict.fromkeys(techniques):

@@ -1,6 +1,5 @@
-"""A comparison while it runs: a live table on a terminal, and in a log the same table now and then."""
+"""A comparison while it runs: a live table on a terminal, and in a log a line for each step."""
 
-import math
 from dataclasses import replace
 
 from rich.console import Group
@@ -14,8 +13,8 @@ from deeplo.core.errors import Notice
 from deeplo.core.events import Event, Progress
 from deeplo.report.comparison import candidates_table, duration
 from deeplo.report.console import Messages
-
-_FIRST_IN_A_LOG = 4  # seconds
+from deeplo.report.tables import number
+from deeplo.report.writing.wording import metric_name
 
 
 class LiveRanking:
@@ -23,7 +22,7 @@ class LiveRanking:
         self.messages = messages
         self._live = Live(console=messages.console, transient=True, auto_refresh=False)
         self._is_live = messages.console.is_terminal
-        self._next_in_log: float = _FIRST_IN_A_LOG
+        self._logged: set[tuple[str, bool]] = set()
         self._state: object = None
         self._table: Group = Group()
         self._stage = ""
@@ -38,21 +37,34 @@ class LiveRanking:
             self._live.stop()
 
     def show(self, race: Race) -> None:
-        spent = race.clock.spent
-        if not self._is_live and (spent < self._next_in_log or not any(result.folds for result in race.candidates)):
+        elapsed = f"{duration(race.clock.spent)} of {duration(race.clock.budget)}"
+        if not self._is_live:
+            self._log(race, elapsed)
             return
         if (state := [(len(result.folds), result.stopped) for result in race.candidates]) != self._state:
-            rows = [row for row in rows_of(race, race.candidates, race.eligible()) if row.folds or not self._is_live]
+            rows = [row for row in rows_of(race, race.candidates, race.eligible()) if row.folds]
             rows = [replace(row, state="leads") if row.state == WINNER else row for row in rows]
-            shown = rows[: max(self.messages.console.height - 6, 3)] if self._is_live else rows
+            shown = rows[: max(self.messages.console.height - 6, 3)]
             self._state, self._table = state, Group(candidates_table(shown, race.draw.task.primary).for_terminal())
         running = ", ".join(dict.fromkeys(result.name for result in race.running)) or "the winner, on all labels"
-        status = f"{duration(spent)} of {duration(race.clock.budget)}. Fitting {running}."
-        if self._is_live:
-            self._draw(status + " Ctrl-C gives the answer so far." * bool(race.running))
-        else:
-            self._next_in_log = 3 * spent if race.running else math.inf
-            self.messages.console.print(Group(Text(), self._table, Text(status)))
+        self._draw(f"{elapsed}. Fitting {running}." + " Ctrl-C gives the answer so far." * bool(race.running))
+
+    def _log(self, race: Race, elapsed: str) -> None:
+        """Print a line when a candidate starts, when it has finished its first repeat, and when the race ends."""
+        for candidate in race.candidates:
+            if folds := race.scorer.whole_repeats(candidate):
+                score = number(race.scorer.score(candidate, folds))
+                line = f"{candidate.name} has {metric_name(race.draw.task.primary)} {score} on {len(folds)} folds"
+            else:
+                line = f"Trying {candidate.name}"
+            self._say_once((candidate.name, bool(folds)), f"{elapsed}: {line}.")
+        if not race.running:
+            self._say_once(("", True), f"{elapsed}: Fitting the winner on all labels.")
+
+    def _say_once(self, step: tuple[str, bool], line: str) -> None:
+        if step not in self._logged:
+            self._logged.add(step)
+            self.messages.say(line)
 
     def receive(self, event: Event) -> None:
         """Show the progress of a download."""
