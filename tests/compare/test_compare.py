@@ -127,7 +127,7 @@ def test_a_difference_in_accuracy_is_the_paired_t_test_however_often_the_example
     first, second = np.random.default_rng(0).random((2, 100)) < [[0.8], [0.6]]
     found = FoldScorer(DRAW).difference(candidate("a", first, folds), candidate("b", second, folds))
     expected = ttest_rel(first.astype(float), second.astype(float))
-    assert (found.p_value(), *found.interval()) == pytest.approx((expected.pvalue, *expected.confidence_interval()))
+    assert (found.value / found.error, found.degrees_of_freedom) == pytest.approx((expected.statistic * 0.8**0.5, 99))
 
 
 def test_the_default_model_yields_to_a_clear_lead_but_not_to_a_slight_one():

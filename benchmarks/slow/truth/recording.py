@@ -25,10 +25,9 @@ from deeplo.stats.bootstrap import resample
 # and are only for reporting.
 PARTS = {
     "development": dict.fromkeys(["optimism", "irish", "amazon", "lithuanian", "banking77", "hungarian"], 2),
-    "report": dict.fromkeys(
-        ["stack_overflow", "estonian", "yelp", "latvian", "imdb", "turkish", "ag_news", "ukrainian"], 8
-    ),
-    "encoder": {"yelp": 5, "imdb": 5},
+    "report": {"yelp": 8, "imdb": 8, "stack_overflow": 2, "ag_news": 2}
+    | dict.fromkeys(["estonian", "latvian", "turkish", "ukrainian"], 4),
+    "encoder": {"yelp": 4, "imdb": 4},
 }
 TEXTS = {"optimism", "amazon", "banking77", "ag_news", "stack_overflow", "yelp", "imdb"}
 
@@ -44,24 +43,25 @@ class Setting:
     suffix: str
 
 
+WORD_MODELS = ("tfidf_words", "balanced_words", "few_words", "smooth_words")
 CLASSIFICATION = Setting(
-    "task=classification dataset.size=150 model=tfidf,tfidf_words,balanced_words,mean_vectors embeddings=raw_svd",
-    ("majority", "tfidf", "tfidf_words", "balanced_words", "mean_vectors raw_svd"),
+    f"task=classification dataset.size=150 model=tfidf,{','.join(WORD_MODELS)},mean_vectors embeddings=raw_svd",
+    ("majority", "tfidf", *WORD_MODELS, "mean_vectors raw_svd"),
     600,
     1500,
     "tsv",
 )
 TAGGING = Setting(
-    "task=pos dataset.size=500 model=crf,hmm embeddings=raw_svd",
-    ("majority", "crf", "hmm", "crf raw_svd"),
+    "task=pos dataset.size=500 model=crf,hmm,short_hmm,brief_crf embeddings=raw_svd",
+    ("majority", "crf", "hmm", "short_hmm", "brief_crf", "crf raw_svd"),
     15000,
     4000,
     "conllu",
 )
 ENCODER = replace(
     CLASSIFICATION,
-    keys="task=classification dataset.size=150 model=tfidf,tfidf_words,balanced_words,pretrained embeddings=none",
-    candidates=("majority", "tfidf", "tfidf_words", "balanced_words", "pretrained"),
+    keys=f"task=classification dataset.size=150 model=tfidf,{','.join(WORD_MODELS)},pretrained embeddings=none",
+    candidates=("majority", "tfidf", *WORD_MODELS, "pretrained"),
 )
 CONFIGS = Configs([Path(__file__).parent / "conf"])
 

@@ -76,6 +76,8 @@ class Advice:
         remark = ""
         if needed := self.labels_to_settle(item):
             remark = f"It gains at most {number(largest_gain)}. To settle it: {needed} {self.unit}."
+        if item.finding.estimate and not (item.finding.estimate.error or item.difference):
+            remark = "Both did equally well on each of your examples."
         name = capitalised(self._technique(item))
         return Bar(name, does, against, item.finding.verdict, signed(item.difference), remark, positions)
 

@@ -54,11 +54,12 @@ def sweep_methods(runs: Sequence[FinishedRun], findings: Sequence[Finding]) -> s
     results = [run.result for run in runs]
     sizes = sorted({size_of(result["counts"]["train"]) for result in results})
     budgets = listed(f"{count:,}" for _, count in sizes) if len(sizes) < 7 else f"{sizes[0][1]:,} to {sizes[-1][1]:,}"
+    metrics = listed(metric_name(result["primary"]) for result in results)
     seeds = len({run.seed for run in runs})
     sentences = [
         f"Models were trained with {_program(results)}, on {budgets} labelled {listed(u for u, _ in sizes)}.",
         *_techniques(results),
-        f"We report {listed(metric_name(result['primary']) for result in results)} {listed(map(_scored_on, runs), 'or')}"
+        f"We report {metrics} {listed(map(_scored_on, runs), 'or')}"
         + (f", averaged over {seeds} seeds." if seeds > 1 else ", from one seed."),
     ]
     if any(result["sample"] == "random" for result in results):

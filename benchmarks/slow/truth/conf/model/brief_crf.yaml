@@ -1,0 +1,5 @@
+# crf that stops after ten steps
+defaults:
+  - crf
+
+max_iterations: 10

@@ -1,0 +1,5 @@
+# hmm that guesses unknown words from their last letter alone
+defaults:
+  - hmm
+
+longest_suffix: 1
