@@ -16,6 +16,7 @@ import deeplo as package
 PLUGINS = Path(__file__).parents[1] / "compare_plugins"
 CLASSIFY = ("compare", "task=classification", "--config-dir", PLUGINS, "embeddings=none", "workers=1", "--json")
 PLAIN = (*CLASSIFY, "strategy=supervised")
+QUICK = (*PLAIN, "dataset.folds=3")
 
 
 @pytest.fixture
@@ -88,7 +89,7 @@ def test_it_finds_what_helps_keeps_the_winner_and_goes_on_from_the_store(deeplo,
 
 
 def test_the_winner_meets_the_trivial_baseline_where_the_default_model_does_not_beat_it(deeplo, texts):
-    ran = deeplo(*PLAIN, f"dataset.train={texts()}", "model=poor,good")
+    ran = deeplo(*QUICK, f"dataset.train={texts()}", "model=poor,good")
     assert list(verdicts(ran).items())[-1] == ("good against guessing", "helps")
     assert verdicts(ran)["poor against guessing"] == "cannot tell"
     assert ran.json["beats_trivial"] is True
@@ -97,7 +98,7 @@ def test_the_winner_meets_the_trivial_baseline_where_the_default_model_does_not_
 
 def test_if_the_refit_fails_the_next_best_is_kept_but_never_a_trivial_one(deeplo, texts, write):
     write("mine/model/huge.yaml", "_target_: guessers.Guesser\nname: huge\naccuracy: 1\ntrouble: overflows\n")
-    arguments = (*PLAIN, "--config-dir", "mine", f"dataset.train={texts(count=100)}")
+    arguments = (*QUICK, "--config-dir", "mine", f"dataset.train={texts(count=100)}")
     ran = deeplo(*arguments, "model=huge,good")
     assert ran.status == 1
     assert (ran.runs[-1]["choices"]["model"], ran.runs[-1]["path"]) == ("good", ran.json["best"])
@@ -116,7 +117,7 @@ def test_an_ensemble_wins_where_errors_are_independent_and_python_gets_a_frame(t
     frame = package.compare(
         "embeddings=none",
         task="classification",
-        dataset={"train": texts(), "test": texts("test.tsv")},
+        dataset={"train": texts(), "test": texts("test.tsv"), "folds": 3},
         model=["good", "other", "third"],
         strategy="supervised",
         workers=2,
@@ -133,7 +134,7 @@ def test_an_ensemble_wins_where_errors_are_independent_and_python_gets_a_frame(t
 
 def test_with_shuffled_labels_nothing_beats_the_trivial_baseline(deeplo, texts):
     """In macro F1 any guess that names both classes beats `majority`."""
-    ran = deeplo(*PLAIN, f"dataset.train={texts(shuffles=True)}", "model=good")
+    ran = deeplo(*QUICK, f"dataset.train={texts(shuffles=True)}", "model=good")
     assert "Nothing beats the trivial baseline" in ran.err
     assert set(verdicts(ran).values()) == {"cannot tell"}
     assert ran.json["best"]
@@ -165,7 +166,7 @@ def test_dev_joins_the_labels_unless_a_budget_limits_them(deeplo, texts):
 @pytest.mark.parametrize(("trouble", "error"), [("raises", "a bug"), ("dies", "process died")])
 def test_a_candidate_that_fails_does_not_stop_the_others(deeplo, texts, write, trouble, error):
     write("mine/model/broken.yaml", f"_target_: guessers.Guesser\nname: broken\ntrouble: {trouble}\n")
-    ran = deeplo(*PLAIN, "--config-dir", "mine", f"dataset.train={texts(count=40)}", "model=broken,good")
+    ran = deeplo(*QUICK, "--config-dir", "mine", f"dataset.train={texts(count=40)}", "model=broken,good")
     assert ran.status == 1
     assert error in ran.err
     assert ran.runs[-1]["status"] == "done"

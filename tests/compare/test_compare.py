@@ -8,6 +8,7 @@ import pytest
 from scipy.stats import ttest_rel
 
 from deeplo import Offers, Prediction
+from deeplo.compare import choice
 from deeplo.compare.choice import Interval, corrected_score, may_combine
 from deeplo.compare.clock import Clock
 from deeplo.compare.curve import Curve, extrapolated, joined
@@ -60,7 +61,8 @@ def test_each_repeat_scores_every_example_once_and_shares_are_nested():
     assert whole.isdisjoint(each.id for each in HELD_OUT[7])
 
 
-def test_the_correction_takes_out_the_luck_of_the_best_among_equals():
+def test_the_correction_takes_out_the_luck_of_the_best_among_equals(monkeypatch):
+    monkeypatch.setattr(choice, "_RESAMPLES", 200)
     rng, raw, corrected = np.random.default_rng(0), [], []
     for _ in range(12):
         scorer = FoldScorer(DRAW)
@@ -137,15 +139,16 @@ def test_the_default_model_yields_to_a_clear_lead_but_not_to_a_slight_one():
     assert scorer.best(scorer.eligible([slight, default, clear := candidate("clear", numbers < 80)])) is clear
 
 
-def test_a_main_question_loses_nothing_to_barely_tried_candidates_and_little_to_minor_ones(monkeypatch):
-    monkeypatch.setattr("deeplo.compare.findings.gives_labels", lambda draw: False)
+def test_a_main_question_loses_nothing_to_barely_tried_candidates_and_little_to_minor_ones():
     numbers = np.arange(100)
     base, vectors = candidate("base", numbers < 60), candidate("vectors", (numbers > 1) & (numbers < 71))
     vectors.base = base
 
+    draw = SimpleNamespace(task=SimpleNamespace(kind="language_modelling"))  # which has no guessing baseline
+
     def finding(others):
         references = dict.fromkeys([vectors, *others], base)
-        race = SimpleNamespace(scorer=FoldScorer(DRAW), draw=DRAW, candidates=[], references=lambda: references)
+        race = SimpleNamespace(scorer=FoldScorer(DRAW), draw=draw, candidates=[], references=lambda: references)
         return verdicts_of(race, [*others, base, vectors], base)[0][0].finding
 
     assert finding([candidate(str(n), numbers >= 40, folds=1) for n in range(9)]) == finding([])
