@@ -24,7 +24,8 @@ def texts(write):
     def texts(name="train.tsv", count=300, shuffles=False):
         classes = ["ab"[number % 2] for number in range(count)]
         labels = random.Random(1).sample(classes, count) if shuffles else classes
-        rows = (f"{classes[n]} says {name} {n}\t{labels[n]}\n" for n in range(count))
+        rng = random.Random(name)  # so that no text is a near-duplicate of another
+        rows = (f"{classes[n]} {rng.getrandbits(64):x} {rng.getrandbits(64):x}\t{labels[n]}\n" for n in range(count))
         return write(name, "text\tlabel\n" + "".join(rows))
 
     return texts

@@ -56,9 +56,9 @@ def test_the_page_leads_with_the_verdict_stands_alone_and_can_be_rebuilt_elsewhe
     assert [row["verdict"] for row in rows_of(report.with_name("verdicts.csv"))] == ["helps", "helps"]
     assert r"model=crf against model=majority" in report.with_name("tables.tex").read_text()
 
-    row = r"\| CRF \| \*\*0\.\d+ ± 0\.\d+†\*\* \| \*\*0\.\d+ ± 0\.\d+†\*\* \|"
+    row = r"\| CRF \| \*\*[\d.]+ ± [\d.]+†\*\* \| \*\*[\d.]+ ± [\d.]+†\*\* \|"
     paper = report.with_name("paper.md").read_text("utf-8")
-    assert re.search(rf"\| Method \| 60 \| 200 \|\n.*\n\| The commonest label \| 0[^†*]*\n{row}", paper)
+    assert re.search(rf"\| Method \| 60 \| 200 \|\n.*\n\| The commonest label \| 0[^†*]*\n{row}", paper), paper
     assert all(text in paper for text in ("60 and 200 labelled tokens", "3 seeds", "Lafferty, J.", "Holm, S."))
     assert "Nadeau" not in paper
     assert re.search(

@@ -16,7 +16,6 @@ _GUESSED_SECONDS = {"model": 0.1, "embeddings": 1.0, "strategy": 4.0}
 _NETWORK_SECONDS = 10
 _NEGLIGIBLE_SECONDS = 0.3
 _FITS_IN_A_STRATEGY = 6
-_COLD_CACHE_FACTOR = 5
 
 
 class NextFit(NamedTuple):
@@ -33,8 +32,7 @@ class NextFit(NamedTuple):
 def expected_seconds(candidate: CandidateResults) -> float:
     """Return the measured time of a fit. Before the first fold it is a guess, used to decide what to try first."""
     if candidate.folds:
-        has_filled_a_cache = len(candidate.folds) == 1 and candidate.spec.downloads and candidate.base is None
-        return candidate.seconds / (_COLD_CACHE_FACTOR if has_filled_a_cache else 1) + 0.05
+        return candidate.seconds + 0.05
     if candidate.gave_up_after:
         return 1.5 * candidate.gave_up_after
     spec, base = candidate.spec, candidate.base

@@ -38,7 +38,12 @@ class Advice:
 
     def name(self, candidate: str) -> str:
         members = [in_words(choices) for choices in self._choices.get(candidate, [{"model": candidate}])]
-        return members[0] if len(members) == 1 else f"an ensemble of {len(members)} models ({'; '.join(members)})"
+        if len(members) == 1:
+            return members[0]
+        kind = (
+            f"the best of {len(members)} models for each layer" if "by layer" in candidate else f"an {candidate} models"
+        )
+        return f"{kind} ({'; '.join(members)})"
 
     def sentences(self) -> list[str]:
         return [self._what_to_use(), self._what_helps(), self._what_next()]

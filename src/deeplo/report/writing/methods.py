@@ -18,11 +18,12 @@ def comparison_methods(answer: Answer, advice: Advice, results: Sequence[Result]
     scored = [row for row in answer.rows if row.folds]
     fewest, most = min(row.folds for row in scored), max(row.folds for row in scored)
     counts = str(most) if fewest == most else f"{fewest} to {most}"
+    why = ", with more for those that were still in doubt" * (fewest < most)
     sentences = [
         f"We compared {len(scored)} candidates with {_program(done)}, on {amount(answer.labels)} with labels.",
         *_techniques(done),
         f"All candidates were scored by {metric} on the same {answer.folds}-fold cross-validation splits. Each was "
-        f"fitted on {counts} folds: splits were repeated for close candidates, and clear losers were stopped early.",
+        f"fitted on {counts} folds{why}.",
     ]
     if tested := sum(item.finding.p_value is not None for item in answer.verdicts):
         test = (

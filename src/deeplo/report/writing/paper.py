@@ -72,7 +72,7 @@ def methods_table(results: Sequence[Result], findings: Mapping[Cell, Finding]) -
     caption += ": mean ± standard deviation over seeds." if len({run.seed for run in runs}) > 1 else ", from one seed."
     caption += " The best of each column is in bold." * bool(bold)
     if any(finding.p_value is not None for finding in findings.values()):
-        reference = "the method under Against" if has_against else next(iter(references.values()))
+        reference = "the method under Against" if has_against else "the first row"
         caption += (
             f" † and ‡ mark scores that are significantly better or worse than {reference} (5%, Holm's correction)."
         )
