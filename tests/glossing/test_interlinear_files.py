@@ -139,14 +139,15 @@ def test_flextext_gains_only_guesses_which_are_marked_and_never_read_as_labels(w
     tree = etree.parse(output)
     glosses = tree.xpath("//phrase[@guid='p2']//item[@type='gls']")
     assert [item.text for item in glosses] == ["big house", "maison", "Q", "INT", "dog", "PL"]
-    assert {each.get("analysisStatus") for each in (*glosses, *tree.xpath("//phrase[@guid='p2']//morphemes"))} == {
-        "guess"
-    }
+    assert {item.get("analysisStatus") for item in glosses} == {"guess"}
+    assert tree.xpath("//morphemes/@analysisStatus") == ["guess", "guessByStatisticalAnalysis"]
+    assert read(output).unlabelled[0].features["morphemes"] == ("", "kum-lar")
+    assert predicted(output, "c.flextext").read_bytes() == output.read_bytes()
     text = output.read_bytes().decode()
     text = re.sub(
         r'\s*<morphemes analysisStatus="guess">\s*<morph type="stem".*?</morphemes>\s*', "", text, flags=re.DOTALL
     )
-    text = re.sub(r'\s*<item [^>]*"guess">\w+</item>\s*| analysisStatus="guess"', "", text)
+    text = re.sub(r'\s*<item [^>]*"guess">\w+</item>\s*| analysisStatus="\w+"', "", text)
     assert text == FLEX
 
 

@@ -25,6 +25,8 @@ from deeplo.formats.tables.row import NoSuchColumnError
 EXTENSIONS = (".flextext", ".xml")
 STATUS = "analysisStatus"
 GUESS = "guess"
+PARTLY_GUESSED = "guessByStatisticalAnalysis"
+"""The status of the user's own morphemes once they have a guessed gloss. FLEx itself never writes it."""
 
 _EMPTY = '<?xml version="1.0" encoding="utf-8"?>\n<document version="2">\n  </document>\n'
 _MORPH_TYPES = {("", "-"): "prefix", ("-", ""): "suffix", ("", "="): "proclitic", ("=", ""): "enclitic"}
@@ -123,9 +125,10 @@ class FlexText(InterlinearFile):
         return morphemes, text_of([Item(0, cell) for cell in cells])
 
     def _morphs(self, word: Element) -> list[tuple[str, str]]:
-        """The form, with its boundary symbols, and the gloss of each morph of an approved analysis."""
+        """The form, with its boundary symbols, and the gloss of each morph, unless the morphs are a guess."""
         morphemes = word.find("morphemes")
-        morphs = morphemes.findall("morph") if _is_approved(morphemes) else []
+        is_partial = word.xpath(f"morphemes[@{STATUS}='{PARTLY_GUESSED}']/morph/item[@{STATUS}='{GUESS}']")
+        morphs = morphemes.findall("morph") if is_partial or _is_approved(morphemes) else []
         found = [self._morph(morph) for morph in morphs]
         return [(form or leipzig.UNKNOWN, gloss) for form, gloss in found] if any(map(any, found)) else []
 
@@ -204,8 +207,10 @@ class FlexText(InterlinearFile):
                 insert(word, position, element)
             else:
                 continue
-            if is_guess:
-                element.set(STATUS, GUESS)  # FLEx looks here, and not at each gloss
+            if is_guess:  # FLEx looks here, and not at each gloss
+                element.set(STATUS, PARTLY_GUESSED if given else GUESS)
+            elif not element.xpath(f"morph/item[@type='gls'][@lang=$lang][@{STATUS}='{GUESS}']", lang=self._glosses):
+                element.attrib.pop(STATUS, None)
 
     def _set_gloss(self, parent: Element, gloss: str, is_guess: bool) -> None:
         old, position = _item(parent, "gls", self._glosses), len(parent)
