@@ -7,12 +7,15 @@ import re
 import pytest
 
 from deeplo import Prediction
+from deeplo.api.predictor import Predictor
 from deeplo.core.labels.glosses import Candidate, Gloss, gloss_prediction, morphemes_of
 from deeplo.core.read_options import ReadOptions
 from deeplo.core.records import Records
 from deeplo.datasets.dataset import Dataset
 from deeplo.datasets.toy_language import ToyLanguage, glossed
 from deeplo.formats.glossing.files import write_records
+from deeplo.models.glossing.word_glosses import WordGlosses
+from deeplo.runner.fitting import fit
 from deeplo.tasks.glossing.task import Glossing
 from manual_files import read_table, write_table
 
@@ -95,3 +98,13 @@ def test_review_ranks_a_morphemes_odd_gloss_above_new_stems_and_says_where_the_u
     first = json.loads((tmp_path / "a.jsonl").read_text().splitlines()[0])
     assert (first["line"], first["label"]) == (5 * odd + 1, list(records[odd].glosses))
     assert re.match(r"'-ish' is glossed PAST here .* but PST elsewhere .* line \d+", first["reason"])
+
+
+def test_a_kept_model_writes_into_the_tier_that_it_learnt_from(write):
+    path = write("a.txt", "\\ori kum\n\\ge dog\n\\fra chien\n\n\\ori kum\n\\ge hound\n")
+    train = TASK.read(path, ReadOptions(text_column="ori", label_column="fra"), "train").examples
+    predictor = Predictor(TASK, fit(TASK, WordGlosses(), train).model, "ori", "fra")
+    predictor.annotate(path, output := path.with_name("b.txt"), ReadOptions())
+    assert output.read_text() == path.read_text().replace("\\ge hound", "\\fra chien\n\\ge hound")
+    predictor.annotate(write("raw.txt", "\\t kum\n"), output := path.with_name("c.jsonl"), ReadOptions())
+    assert json.loads(output.read_text())["prediction"] == ["chien"]

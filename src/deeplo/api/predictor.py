@@ -74,9 +74,13 @@ class Predictor:
         if output is not None:
             self._require_replaceable(output, source, overwrite)
         writes_conllu = output is not None and output.suffix.lower() == ".conllu"
-        if options.text_column not in (None, self.text_column):
+        has_tiers = self.task.kind == "glossing"  # which are no columns, and whose reader checks their names
+        if options.text_column not in (None, self.text_column) and not has_tiers:
             require_column(source, options, "text_column")
-        if options.label_column in (None, self.label_column):
+        if has_tiers:
+            remembered = self.label_column if isinstance(self.label_column, str) else None
+            options = replace(options, label_column=options.label_column or remembered)
+        elif options.label_column in (None, self.label_column):
             own = self.label_column if self.task.kind in ("classification", "multilabel") else None
             options = replace(options, label_column=self._conllu_field(options.label_column) if writes_conllu else own)
         elif not writes_conllu and self.task.kind != "multilabel":  # whose key may name several columns
@@ -95,6 +99,8 @@ class Predictor:
             return annotate(options)
         with suppress(NoSuchColumnError):
             return annotate(replace(options, text_column=self.text_column))
+        if self.task.kind == "glossing":
+            return annotate(options)
         return annotate(replace(options, text_column=other_text_column(source, options, self.text_column)))
 
     def _require_replaceable(self, output: Path, source: Path, overwrite: bool) -> None:

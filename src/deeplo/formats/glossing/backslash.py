@@ -3,34 +3,20 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import count
 from pathlib import Path
-from typing import NamedTuple
 
 from deeplo.core.errors import InputError, quoted
 from deeplo.core.examples import nfc
 from deeplo.core.system.files import replacing
-from deeplo.core.text import leipzig
+from deeplo.formats.glossing.fields import SHARED_TASK_MARKERS, TOOLBOX_MARKERS, Field, fields_of, filler, record_lines
 from deeplo.formats.glossing.record import InterlinearFile, Record, Tiers, marked, misaligned, with_boundaries_of
 from deeplo.formats.glossing.spaced_lines import Item, by_word, in_columns, items_of, text_of, under_morphemes
 from deeplo.formats.output import text_output
 from deeplo.formats.text_file import TextFile
 
 EXTENSIONS = (".txt", ".db", ".sfm", ".tbt", ".igt", "")
-SHARED_TASK_MARKERS = {"words": "t", "morphemes": "m", "glosses": "g", "translation": "l"}
-TOOLBOX_MARKERS = {"words": "tx", "morphemes": "mb", "glosses": "ge", "translation": "ft"}
-
-_FIELD = re.compile(r"\\(\S+)[ \t]?(.*)")
 _SPACED_AFFIX = re.compile(r"\S  +\S|\w[-=] +\w|\w +[-=]\w")
-
-
-class Field(NamedTuple):
-    """A field from `line` to `last_line`. Lines without a marker continue the field above them."""
-
-    marker: str
-    text: str
-    line: int
-    last_line: int
 
 
 Block = dict[str, Field]
@@ -44,26 +30,12 @@ class _Sentence:
     translation: str = ""
 
 
-def is_backslash_file(file: TextFile) -> bool:
-    start = [line for _, line in islice(file.lines(), 100) if line.strip()]
-    return 3 * sum(bool(_FIELD.match(line)) for line in start) > len(start)
-
-
-def fields_of(file: TextFile) -> list[Field]:
-    fields: list[Field] = []
-    for number, line in file.lines():
-        if found := _FIELD.match(line):
-            fields.append(Field(found[1], found[2], number, number))
-        elif line.strip() and fields:
-            fields[-1] = fields[-1]._replace(text=f"{fields[-1].text} {line}", last_line=number)
-    return fields
-
-
 class BackslashFile(InterlinearFile):
     def __init__(self, file: TextFile, tiers: Tiers) -> None:
         self.path, self.notices, fields = file.path, [], fields_of(file)
         names = list(dict.fromkeys(each.marker for each in fields))
         self._markers = {tier: names[position] for tier, position in tiers.find(names, file.path).items()}
+        self._written = (TOOLBOX_MARKERS if len(self._markers["words"]) > 1 else SHARED_TASK_MARKERS) | self._markers
         lower = [
             each.text
             for each in fields
@@ -139,7 +111,7 @@ class BackslashFile(InterlinearFile):
         encoding = str(self.facts["encoding"])
         with self.path.open(encoding=encoding, newline="") as file:
             lines = ["", *file]
-        ending = re.search(r"\r\n|\r|\n|$", lines[1])[0] or "\n"  # type: ignore[index]
+        ending = lines[1][len(lines[1].rstrip("\r\n")) :] or "\n"
         is_open = not lines[-1].endswith(("\r", "\n"))
         lines[-1] += ending * is_open
         for old in (record for record in self.records if record.line in changed):
@@ -147,11 +119,10 @@ class BackslashFile(InterlinearFile):
             for block in self._sentences[old.line].blocks:
                 span = slice(start, start := start + len(block["words"].text.split()))
                 self._edit(lines, block, old, changed[old.line], span, ending)
-        markers = (TOOLBOX_MARKERS if len(self._markers["words"]) > 1 else SHARED_TASK_MARKERS) | self._markers
-        references = (name for n in range(1, 10**9) if (name := f"added.{n:03}") not in self._references)
+        references = (name for n in count(1) if (name := f"added.{n:03}") not in self._references)
         for record in added:
             heading = [f"\\{self._numbered_by} {next(references)}"] if self._numbered_by else []
-            lines += [line + ending for line in ("", *heading, *record_lines(record, markers, self._has_columns))]
+            lines += [line + ending for line in ("", *heading, *record_lines(record, self._written, self._has_columns))]
         text = "".join(lines).removesuffix(ending * is_open)
         if output is None:
             with text_output(None) as stream:
@@ -177,7 +148,7 @@ class BackslashFile(InterlinearFile):
             items_of(block["words"].text), self._groups(block, "morphemes") or (), *values.values(), strict=True
         )
         for word, given, morphemes, gloss in groups:
-            morphemes, gloss = (each or _filler(word.text) for each in (morphemes, gloss))
+            morphemes, gloss = (each or filler(word.text) for each in (morphemes, gloss))
             parts = marked(morphemes, gloss) if self._has_columns else [("", morphemes, gloss, "")]
             own = [before + form + after for before, form, _, after in parts]
             is_given = len(given) == len(parts) and text_of(given) == morphemes  # then its places and hyphens stay
@@ -191,33 +162,9 @@ class BackslashFile(InterlinearFile):
             )
         cells = [{"morphemes": forms, "glosses": glosses}[tier] for tier in tiers]
         texts = in_columns(anchors, cells) if self._has_columns and cells else list(map(" ".join, cells))
-        markers = (TOOLBOX_MARKERS if len(self._markers["words"]) > 1 else SHARED_TASK_MARKERS) | self._markers
         for tier, text in zip(tiers, texts, strict=True):
-            line = f"\\{markers[tier]} {text}{ending}"
+            line = f"\\{self._written[tier]} {text}{ending}"
             if own := block.get(tier):
-                after = lines[own.last_line].partition(ending)[2]  # a line that was just added beneath it
-                lines[own.line : own.last_line + 1] = [line + after, *[""] * (own.last_line - own.line)]
+                lines[own.line : own.last_line + 1] = [line, *[""] * (own.last_line - own.line)]
             else:
                 lines[block.get("morphemes", block["words"]).last_line] += line
-
-
-def _filler(word: str) -> str:
-    """What holds the place of a missing item in a line that is split at spaces."""
-    return word if leipzig.is_punctuation(word) else leipzig.UNKNOWN
-
-
-def record_lines(
-    record: Record, markers: Mapping[str, str] = SHARED_TASK_MARKERS, has_columns: bool = False
-) -> list[str]:
-    """The fields of a new record."""
-    tiers = {"words": record.words} | {
-        tier: own for tier in ("morphemes", "glosses") if any(own := getattr(record, tier))
-    }
-    cells = [
-        ["_".join((cell or _filler(word)).split()) for word, cell in zip(record.words, own, strict=True)]
-        for own in tiers.values()
-    ]
-    texts = in_columns([0] * len(record.words), cells) if has_columns else map(" ".join, cells)
-    lines = {markers[tier]: text for tier, text in zip(tiers, texts, strict=True)}
-    lines |= {markers["translation"]: record.translation} if record.translation else {}
-    return [f"\\{marker} {text}" for marker, text in lines.items()]

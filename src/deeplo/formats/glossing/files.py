@@ -6,7 +6,7 @@ from pathlib import Path
 
 from deeplo.core.examples import nfc
 from deeplo.core.read_options import ReadOptions
-from deeplo.formats.glossing import backslash, flextext, typesetting
+from deeplo.formats.glossing import backslash, fields, flextext, typesetting
 from deeplo.formats.glossing.record import InterlinearFile, Record, Tiers
 from deeplo.formats.glossing.sheets import open_sheet
 from deeplo.formats.glossing.xml_file import is_xml
@@ -26,7 +26,7 @@ def open_interlinear(path: Path, options: ReadOptions, tiers: Tiers) -> Interlin
         return flextext.FlexText(path, tiers)
     if not is_spreadsheet(path):
         file = TextFile(path, options.encoding)
-        if backslash.is_backslash_file(file):
+        if fields.is_backslash_file(file):
             return backslash.BackslashFile(file, tiers)
         if given == "text" or (given is None and path.suffix.lower() not in (*TABLE_EXTENSIONS, ".json")):
             return PlainText(file)
@@ -75,6 +75,6 @@ def write_records(records: Sequence[Record], output: Path | None) -> None:
         elif extension in (".tex", ".html"):
             pieces = (piece for piece in (typesetting.latex if extension == ".tex" else typesetting.page)(records))
         else:
-            pieces = ("\n".join([*backslash.record_lines(record), "\n"]) for record in records)
+            pieces = ("\n".join([*fields.record_lines(record), "\n"]) for record in records)
         with text_output(output) as stream:
             stream.writelines(pieces)

@@ -9,7 +9,7 @@ from deeplo.core.errors import InputError
 from deeplo.core.examples import nfc
 from deeplo.core.read_options import ReadOptions
 from deeplo.core.text import leipzig
-from deeplo.formats.glossing.backslash import fields_of, is_backslash_file
+from deeplo.formats.glossing.fields import fields_of, is_backslash_file
 from deeplo.formats.glossing.record import TIER_NAMES
 from deeplo.formats.glossing.xml_file import XmlFile, is_xml, text_in
 from deeplo.formats.tables.row import TITLE_ROWS, plain
