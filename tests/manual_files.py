@@ -31,6 +31,17 @@ def write_missing(name, task):
     elif name.startswith(("glove.", "cc.")):
         words, rng = sorted({token.word for each in pool for token in each.tokens}), random.Random(0)
         _write_lines(path, [" ".join([word, *(f"{rng.gauss():.2f}" for _ in range(8))]) for word in words])
+    elif name == "survey.xlsx":
+        rows = [
+            [f"2024-0{1 + n % 3}-02", ("radio", "paper")[n % 2], " ".join(_words(each)), each.topic * (n % 5 == 0)]
+            for n, each in enumerate(pool[:150])
+        ]
+        write_table(path, [["date", "source", "text", "label"], *rows])
+    elif task == "multilabel":
+        rows = [
+            [" ".join(_words(each)), f"{each.topic}; long" if n % 2 else "none"] for n, each in enumerate(utterances)
+        ]
+        write_table(path, [["text", "themes"], *rows])
     elif name == "icons.csv":
         write_table(path, [["id", "name"], *enumerate(sorted({word for each in pool for word in _words(each)[:-1]}))])
     elif task == "glossing":

@@ -5,4 +5,4 @@ defaults:
 
 task:
   _target_: deeplo.tasks.classification.multilabel.MultiLabel
-  primary: f1  # or macro_f1: what verdicts go by, and what the thresholds are chosen for
+  primary: ${default:}  # or macro_f1: what verdicts go by, and what the thresholds are chosen for

@@ -12,6 +12,7 @@ _PUBLIC = {
     "deeplo.api.arguments": ("build_learner",),
     "deeplo.api.comparing": ("compare",),
     "deeplo.api.estimators": ("Tagger", "TextClassifier", "Transducer"),
+    "deeplo.api.multilabel_estimator": ("MultiLabelClassifier",),
     "deeplo.api.inspecting": ("inspect",),
     "deeplo.api.sweeping": ("sweep",),
     "deeplo.core.errors": ("InputError", "Notice"),

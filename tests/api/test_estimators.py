@@ -11,7 +11,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.metrics import accuracy_score
 from sklearn.model_selection import GridSearchCV, cross_val_score
 
-from deeplo import InputError, Tagger, TextClassifier, Transducer, load
+from deeplo import InputError, MultiLabelClassifier, Tagger, TextClassifier, Transducer, load
 from deeplo.api import estimators
 from deeplo.datasets.toy_language import ToyLanguage
 
@@ -155,3 +155,14 @@ def test_an_unfitted_estimator_says_so():
 
 def test_the_docstrings_examples_run():
     assert doctest.testmod(estimators) == (0, 6)
+
+
+def test_sets_of_labels_come_back_as_lists_or_as_a_matrix():
+    texts = [f"{words} {filler}" for filler in ("now", "again", "today") for words in ("rent", "gas", "rent gas", "hi")]
+    sets = [{"home"}, ["bill"], "home; bill", []] * 3
+    listed = MultiLabelClassifier().fit([*texts, "later"], [*sets, None])
+    assert listed.predict(["gas rent", "hi"]) == [["bill", "home"], []]
+    frame = pd.DataFrame({"home": [1, 0, 1, 0] * 3, "unused": 0, "bill": [0, 1, 1, 0] * 3})
+    matrix = MultiLabelClassifier().fit(texts, frame)
+    assert (matrix.predict(["rent"]).tolist(), matrix.score(texts, frame)) == ([[1, 0, 0]], 1)
+    assert matrix.predict_proba(["gas"])[0, [2, 0]] == pytest.approx(listed.predict_proba(["gas"])[0])

@@ -15,6 +15,7 @@ from deeplo.models.tagging.char_bilstm import CharBilstm
 from deeplo.models.tagging.crf import Crf
 from deeplo.strategies.active import coverage
 from deeplo.strategies.active.active import Active
+from deeplo.strategies.active.centres import doubtful_centres
 from deeplo.strategies.active.queries import Query, combined_ranks
 from deeplo.strategies.active.questions import Question, open_questions, within_budget
 from deeplo.tasks import task_named
@@ -229,3 +230,16 @@ def test_refusals():
     assert "cannot continue" in Active(inner=Crf(), retrain=False).check(POS, ASKS).reason
     assert "multitask" in Active(inner=Crf(), auxiliary_query="entropy").check(POS, ASKS).reason
     assert "deeplo suggest" in Active(inner=Crf()).check(POS, frozenset({"pool"})).reason
+
+
+def test_with_an_encoder_a_batch_takes_one_doubtful_text_of_each_kind():
+    task = task_named("classification")
+    texts = [f"{kind}{number}" for kind in "abcd" for number in range(6)]
+    questions = open_questions([task.example(text, text) for text in texts], [], task)
+    doubt = np.array([{"a": 0.9, "b": 0.8, "c": 0.7, "d": 0.1}[text[0]] for text in texts])
+
+    def embed(some):
+        return np.array([[*(text[0] == kind for kind in "abcd"), int(text[1]) / 100] for text in some], np.float32)
+
+    order = doubtful_centres(questions, doubt, embed, 3, random.Random(0))
+    assert ([texts[number][0] for number in order[:3]], sorted(order)) == (["a", "b", "c"], list(range(24)))

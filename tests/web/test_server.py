@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import requests
 
-from deeplo.labelling.project import Project
+from deeplo.store.project import Project
 from deeplo.web.server import Server
 from labelling_page import CLASSES, TOKEN, write_texts
 

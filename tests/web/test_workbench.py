@@ -14,7 +14,7 @@ from scipy.stats import binomtest
 from deeplo.core.errors import InputError
 from deeplo.labelling.live.dealer import Dealer
 from deeplo.labelling.live.tallies import krippendorff_alpha
-from deeplo.labelling.project import Event, Project
+from deeplo.store.project import Event, Project
 from labelling_page import CLASSES, read_table, write_sentences, write_table, write_texts
 from manual_files import check_every_row
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from deeplo.cli.command import Command, Outcome
-from deeplo.cli.own_file import OwnFile, own_request, with_topics
+from deeplo.cli.keys import with_keys_of_run
+from deeplo.cli.own_file import OwnFile, own_request, with_tfidf_settings
 from deeplo.core.errors import InputError, require
 from deeplo.core.examples import Example
 from deeplo.core.model import Model
@@ -18,7 +19,7 @@ from deeplo.formats.tables.column_roles import is_answer
 from deeplo.formats.tables.groups import row_groups
 from deeplo.formats.tables.row import plain
 from deeplo.formats.tables.table import TABLE_EXTENSIONS
-from deeplo.labelling.estimate import NoRandomSampleError, Record, Sample, estimate
+from deeplo.labelling.estimate import TFIDF_SETTINGS, NoRandomSampleError, Record, Sample, estimate
 from deeplo.report.shares import FIGURE_EXTENSIONS, draw_shares, shares_text, write_shares
 from deeplo.runner.run import Run
 from deeplo.tasks.classification.reading import labelled_texts, open_texts
@@ -38,8 +39,9 @@ class Request:
 
 
 def run(command: Command) -> Outcome:
+    command = with_keys_of_run(command)
     request, arguments = own_request(command, Request)
-    own = OwnFile.planned(command, with_topics(arguments), _EXAMPLE)
+    own = OwnFile.planned(command, with_tfidf_settings(arguments, TFIDF_SETTINGS), _EXAMPLE)
     task, dataset = own.components.task, own.components.dataset
     require(task.kind in ("classification", "multilabel"), "Shares are for classification and multilabel.", key="task")
     for output, extensions in ((request.output, TABLE_EXTENSIONS), (request.plot, FIGURE_EXTENSIONS)):

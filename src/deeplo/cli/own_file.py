@@ -1,5 +1,6 @@
 """What `suggest`, `review` and `estimate` share: a run's keys applied to all of the user's labelled file."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields, replace
@@ -22,9 +23,6 @@ from deeplo.runner.plan import Plan, make_plan
 from deeplo.runner.run import Run
 from deeplo.tasks.prediction_inputs import require_column
 
-TOPICS = 30
-"""`model.topics` for `review` and `estimate`, unless the user chooses a model."""
-
 
 def own_request(command: Command, request: Any) -> tuple[Any, list[str]]:
     """Build the dataclass `request` from the command's own keys, and return it with the keys of the run."""
@@ -36,15 +34,23 @@ def own_request(command: Command, request: Any) -> tuple[Any, list[str]]:
         require(key not in given, f"{command.name} learns from all of dataset.train. Drop {key}.", key=key)
     require(given.get("strategy") != "active", "strategy=active only simulates suggest. Drop it.", key="strategy")
     names = [field.name for field in fields(request)]
-    own = {key: given[key] if key == "by" else number_or_text(given[key]) for key in names if key in given}
+    own = {key: _value(key, given[key]) for key in names if key in given}
     others = [argument for argument in command.arguments if split_argument(argument)[1] not in names]
     return build(own | {"overwrite": overwrites(given)}, "", request), others
 
 
-def with_topics(arguments: Sequence[str]) -> list[str]:
+def _value(key: str, text: str) -> object:
+    if key == "random_share" and re.fullmatch(r"[0-9]*\.[0-9]+", text):
+        return float(text)
+    return text if key == "by" else number_or_text(text)
+
+
+def with_tfidf_settings(arguments: Sequence[str], settings: Mapping[str, object]) -> list[str]:
+    """Add a command's own settings for the default classifier, unless the user chooses a model or sets them."""
     given = dict(split_argument(argument)[1:] for argument in arguments)
-    is_default = given.get("task") == "classification" and given.keys().isdisjoint(("model", "model.topics"))
-    return [*arguments, *[f"model.topics={TOPICS}"] * is_default]
+    is_default = given.get("task") == "classification" and "model" not in given
+    own = [f"model.{key}={value}" for key, value in settings.items() if is_default and f"model.{key}" not in given]
+    return [*arguments, *own]
 
 
 @dataclass(frozen=True)
@@ -77,6 +83,7 @@ class OwnFile:
         with SweepProgress(1, self.messages) as progress:
             progress.started(job)
             run = Run(job, lambda step: progress.progressed(job, step))
+            run.notices = [each for each in run.notices if each not in run.splits.notices]  # nothing is scored
             self.messages.say(one_line(run.task, run.corpora))
             yield run
 

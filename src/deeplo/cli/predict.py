@@ -30,6 +30,8 @@ def run(command: Command) -> Outcome:
         print(f"Warning: {notice}", file=sys.stderr)
     if "output" in paths:
         print(f"Wrote {amount(counts)} to {paths['output']}.", file=sys.stderr)
+        if predictor.task.kind in ("classification", "multilabel"):
+            print("Counting these predictions gives wrong shares. For shares, use `deeplo estimate`.", file=sys.stderr)
     return Outcome({"output": str(paths.get("output")), "counts": counts, "warnings": list(map(str, notices))})
 
 

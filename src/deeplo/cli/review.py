@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from deeplo.cli.command import Command, Outcome
-from deeplo.cli.own_file import OwnFile, own_request, with_topics
+from deeplo.cli.keys import with_keys_of_run
+from deeplo.cli.own_file import OwnFile, own_request, with_tfidf_settings
 from deeplo.core.errors import quoted, require, require_at_least
 from deeplo.core.examples import as_string, parts
 from deeplo.core.system.overwriting import note_prediction
@@ -15,7 +16,7 @@ from deeplo.formats.batches.batch import joined
 from deeplo.formats.output import output_extension
 from deeplo.labelling.batch_files import has_batches
 from deeplo.labelling.batch_output import BatchOutput
-from deeplo.labelling.review import FOLDS, as_fields, as_suggestions, suspects, write_json_lines
+from deeplo.labelling.review import FOLDS, TFIDF_SETTINGS, as_fields, as_suggestions, suspects, write_json_lines
 
 _EXAMPLE = "deeplo review task=classification dataset.train=corpus.xlsx size=30 output=check.xlsx"
 _SHOWN = 10
@@ -34,8 +35,9 @@ class Request:
 
 
 def run(command: Command) -> Outcome:
+    command = with_keys_of_run(command)
     request, arguments = own_request(command, Request)
-    own = OwnFile.planned(command, with_topics(arguments), _EXAMPLE)
+    own = OwnFile.planned(command, with_tfidf_settings(arguments, TFIDF_SETTINGS), _EXAMPLE)
     task, output = own.components.task, request.output
     require(has_batches(task) and task.kind != "transduction", f"There is no review for task={task.name}.", key="task")
     is_batch = output_extension(output, (".xlsx", ".csv", ".jsonl"), default=".jsonl") != ".jsonl"

@@ -17,6 +17,8 @@ class SplitOptions:
     dev_size: int | None = None
     train_on_dev: bool = False
     transductive: bool = False
+    chosen: tuple[str, ...] = ()
+    """The keys of the labelled examples that a model chose. The planner fills this in from the labelling project."""
 
     def __post_init__(self) -> None:
         require_at_least(1, size=self.size)

@@ -9,6 +9,7 @@ from deeplo.core.examples import MAIN, Corpus, Example
 from deeplo.core.learner import Target, seeded
 from deeplo.core.sampling import assign_folds, hold_out, named_group, split_groups, take_budget, without_copies_of
 from deeplo.core.task import Task
+from deeplo.datasets.chosen import marked, scorable, with_chosen
 from deeplo.datasets.dataset import OWN_ROLES, SPLITS, Dataset
 from deeplo.datasets.documents import with_whole_documents
 from deeplo.datasets.grouping import Grouping, grouping_of, without_scored
@@ -16,6 +17,7 @@ from deeplo.datasets.problems import meaningless_score
 
 DEV_SHARE = 0.2
 STOP_SHARE = 0.15
+_LARGEST_DEV_SHARE = 0.7  # of the examples that can be scored, where a model chose most of the others
 
 DevSource = Literal["file", "held_out", "folds"]
 
@@ -73,6 +75,8 @@ def draw(dataset: Dataset, corpora: Mapping[str, Corpus], task: Task, seed: int)
         notices += found
     grouping = grouping_of(dataset, corpora, task)
     train, dev_file, test = (grouping.apply(corpora[split].examples) if split in corpora else () for split in SPLITS)
+    if dataset.chosen and (dataset.folds or not (dev_file or test)):
+        train = marked(train, dataset.chosen, notices)
     is_random = dataset.sample == "random"
     dev: Sequence[Example] = _capped(dev_file, task, dataset.dev_size)
     dev_source: DevSource | None = "folds" if dataset.folds else "file" if dev else None
@@ -93,7 +97,9 @@ def draw(dataset: Dataset, corpora: Mapping[str, Corpus], task: Task, seed: int)
         notices.append(Notice("This model has no score. Label a few of your own texts, and give them as dataset.test."))
     elif dev_source is None and not test:
         train = with_whole_documents(train, dataset, notices)
-        others, held_out = hold_out(train, task, DEV_SHARE, seeded(seed, "dev") if is_random else None, fewest_named=2)
+        share = min(DEV_SHARE * (len(train) / max(len(fair := scorable(train)), 1)), _LARGEST_DEV_SHARE)
+        others, held_out = hold_out(fair, task, share, seeded(seed, "dev") if is_random else None, fewest_named=2)
+        others = with_chosen(others, held_out, train)
         available = _to_train_on(others, held_out)
         if left_out := len(others) - len(available):
             notices.append(Notice(f"Left out of train, as copies of held-out texts: {left_out:,} examples."))
@@ -191,16 +197,18 @@ def folds_of(labelled: Sequence[Example], task: Task, count: int, seed: int, rep
         message = f"dataset.folds={count} needs as many {units}, and there are {most}. {advice}"
         raise InputError(message, key="dataset.folds")
     rng = seeded(seed, f"folds {repeat}" if repeat else "folds")
-    assigned = list(zip(labelled, assign_folds(labelled, task, count, rng), strict=True))
+    fair = scorable(labelled)
+    assigned = list(zip(fair, assign_folds(fair, task, count, rng), strict=True))
     partitions = []
     for number in range(count):
         scored = [example for example, fold in assigned if fold == number]
-        others = [example for example, fold in assigned if fold != number]
+        others = with_chosen([example for example, fold in assigned if fold != number], scored, labelled)
         partitions.append(Partition(_to_train_on(others, scored), {"dev": scored}))
     return partitions
 
 
 def most_folds(labelled: Sequence[Example]) -> int:
+    labelled = scorable(labelled)
     if any(map(named_group, labelled)):
         return len(set(split_groups(labelled, fewest_named=2)))
     return len({example.group for example in labelled})

@@ -9,18 +9,19 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-from deeplo.core.errors import InputError, Notice, quoted
+from deeplo.core.errors import InputError, NoLabelsError, Notice, quoted
 from deeplo.core.examples import Example, Text, parts
 from deeplo.core.read_options import ReadOptions
 from deeplo.core.system.files import content_hash, replacing
 from deeplo.core.system.overwriting import holds_no_work, require_writable
 from deeplo.core.task import Task
+from deeplo.datasets.problems import conflicts
 from deeplo.formats.batches.batch import Batch, joined, key_of
 from deeplo.formats.documents.view import Entry, Extras
 from deeplo.labelling.batch_answers import answered
-from deeplo.labelling.labelled_copy import LabelledFile, content_of, place, write_copy
+from deeplo.labelling.labelled_copy import LabelledFile, WithoutLabels, content_of, place, write_copy
 from deeplo.labelling.ledger import Labelled, Ledger
-from deeplo.labelling.project import Event
+from deeplo.store.project import Event
 from deeplo.tasks import task_named
 
 
@@ -71,24 +72,32 @@ def accept(batch: Batch, request: Request, ledger: Ledger) -> Accepted:
 
     Commands that share a ledger take turns, so that each builds on what the one before it wrote.
     """
-    with ledger.lock("accept"):
-        return _accept(batch, request, ledger)
+    with ledger.lock("accept"), tempfile.TemporaryDirectory() as scratch:
+        return _accept(batch, request, ledger, Path(scratch))
 
 
-def _accept(batch: Batch, request: Request, ledger: Ledger) -> Accepted:
+def _train(task: Task, path: Path, options: ReadOptions, is_raw: bool, scratch: Path) -> LabelledFile:
+    if not is_raw:
+        with suppress(NoLabelsError):
+            return LabelledFile.read(task, path, options)
+    return WithoutLabels.of(task, path, options, scratch)
+
+
+def _accept(batch: Batch, request: Request, ledger: Ledger, scratch: Path) -> Accepted:
     task, output = task_named(batch.origin.task), request.output
     source, written = ledger.describe(request.train, task.name), ledger.written(request.train)
     require_writable(output, [batch.path])
     before = content_hash(output) if output.exists() else None
     earlier = _earlier_record(request, source, ledger) if before else None
-    train = LabelledFile.read(task, request.train, _options(batch, request, written))
+    is_raw = batch.origin.is_raw and written is None
+    train = _train(task, request.train, _options(batch, request, written), is_raw, scratch)
     entries = earlier_entries(task, output, earlier) if earlier else {}
     known = place(train.corpus, list(entries.values()))[1]
 
     labels = [*task.label_counts(known), *request.new_labels]
-    choices = task.label_choices(labels) if task.label_type.is_closed else ()
+    choices = task.label_choices(labels) if task.label_type.is_closed and (known or labels) else ()
     answers = answered(batch, task, choices, {key_of(example.input) for example in known})
-    _add_answers(entries, answers.examples, batch, ledger.extras(task.name))
+    _add_answers(task, entries, answers.examples, batch, ledger.extras(task.name))
     examples = place(train.corpus, list(entries.values()))[1]
     corrections = _corrections(task, known, answers.examples, batch.path)
     notices = [*answers.notices, *corrections, *ledger.left_behind(source, examples)]
@@ -145,26 +154,40 @@ def earlier_entries(task: Task, output: Path, earlier: Labelled) -> dict[Text, E
     view, keys = file.view(), set(earlier.accepted)
     extras = view.extras() if view else {}
     examples = (example for example in file.corpus.examples if key_of(example.input) in keys)
-    return {example.input: Entry(example, extras.get(example.line or 0, Extras())) for example in examples}
+    disputed = {example.input for example, _ in conflicts(file.corpus)}
+    entries = (Entry(example, extras.get(example.line or 0, Extras())) for example in examples)
+    return {
+        entry.example.input: entry._replace(
+            is_for_every_copy=_has_one_label_a_text(task) and entry.example.input not in disputed
+        )
+        for entry in entries
+    }
 
 
 def _add_answers(
-    entries: dict[Text, Entry], answers: Iterable[Example], batch: Batch, suggested: Mapping[str, Extras]
+    task: Task, entries: dict[Text, Entry], answers: Iterable[Example], batch: Batch, suggested: Mapping[str, Extras]
 ) -> None:
     """An answer has the rest of its row from the pool, and the cells or fields that the annotator filled in."""
     typed = {(each.id.key, each.id.position): each.others for each in batch.answers if each.id and each.others}
     for answer in answers:
         rows = [typed.get((answer.id, position), {}) for position in range(1, len(parts(answer.input)) + 1)]
         extras = entries[answer.input].extras if answer.input in entries else suggested.get(answer.id, Extras())
-        entries[answer.input] = Entry(answer, extras, Extras(rows, batch.conllu.get(answer.id, ())))
+        typed_in = Extras(rows, batch.conllu.get(answer.id, ()))
+        entries[answer.input] = Entry(answer, extras, typed_in, _has_one_label_a_text(task))
+
+
+def _has_one_label_a_text(task: Task) -> bool:
+    """A word's label depends on the words around it, so its copies may differ."""
+    return task.kind != "transduction"
 
 
 def _corrections(task: Task, known: Sequence[Example], answers: Sequence[Example], path: Path) -> list[Notice]:
     """A notice for each answer that replaces an earlier label."""
-    same, labels = content_of(known), {example.input: example.label for example in known}
+    same, answered_as = content_of(known), {answer.input: answer.label for answer in answers}
+    labels = {each.input: each.label for each in known if each.label != answered_as.get(each.input)}
     notices = []
     for answer in answers:
-        if answer.input in labels and (answer.input, answer.label) not in same:
+        if answer.input in labels and (_has_one_label_a_text(task) or (answer.input, answer.label) not in same):
             cells = (map(joined, task.label_type.to_rows(label)) for label in (labels[answer.input], answer.label))
             rows = zip_longest(parts(answer.input), *cells, fillvalue="")
             changes = "; ".join(f"{quoted(text)} was {old}, and is now {new}" for text, old, new in rows if old != new)

@@ -11,7 +11,7 @@ from deeplo.formats.batches.batch import READ_OPTIONS, Origin, Suggestion
 from deeplo.formats.tables.csv_style import CsvStyle
 from deeplo.labelling.batch_answers import answered
 from deeplo.labelling.batch_files import read_batch, write_batch
-from deeplo.labelling.batch_sources import conllu_field, own_extension
+from deeplo.labelling.batch_sources import Unlabelled, conllu_field, own_extension
 from deeplo.labelling.ledger import Ledger, relative_path
 from deeplo.runner.run import Run
 
@@ -19,11 +19,12 @@ from deeplo.runner.run import Run
 class BatchOutput:
     """A file that may be written. `goes_to` is a good output for `accept`, and `choices` are the labels so far."""
 
-    def __init__(self, run: Run, ledger: Ledger, path: Path, overwrite: bool) -> None:
+    def __init__(self, run: Run | Unlabelled, ledger: Ledger, path: Path, overwrite: bool) -> None:
         self.run, self.ledger, self.path, self.overwrite = run, ledger, path, overwrite
         self.train = run.components.dataset.files()["train"]
         self.goes_to = self.train if ledger.written(self.train) else Path(f"{self.train.stem}-more{own_extension(run)}")
-        self.choices = run.task.label_choices(run.task.label_counts(run.corpora["train"].examples))
+        names = run.task.label_counts(run.corpora["train"].examples)
+        self.choices = [] if isinstance(run, Unlabelled) else run.task.label_choices(names)
         self._require_nothing_to_lose()
 
     def write(self, suggestions: Sequence[Suggestion]) -> None:
@@ -37,6 +38,7 @@ class BatchOutput:
             self._paths(self.ledger.out),
             conllu_field(self.run),
             task.label_type.columns,
+            isinstance(self.run, Unlabelled) and self.run.is_raw,
         )
         style = CsvStyle.of(self.train, self.run.corpora["train"].facts)
         self._require_nothing_to_lose()  # once more, since fitting takes a while

@@ -15,6 +15,7 @@ from deeplo.labelling.randomness import difference_in_predictions, difference_in
 from deeplo.labelling.shares import Shares, cross_predictions, evidence_of, shares
 
 FEWEST_LABELS = 20
+TFIDF_SETTINGS = {"topics": 30}
 
 Sample = Literal["check", "random", "drawn"]
 """What to make of labels that `suggest` did not ask for: use them if they look random, always, or never."""

@@ -10,10 +10,11 @@ from deeplo.core.errors import InputError, Notice, quoted
 from deeplo.core.examples import NAMED_GROUP, Corpus, Example, Text, as_string
 from deeplo.core.read_options import ReadOptions
 from deeplo.core.task import Task
+from deeplo.datasets.user_files import options_for
 from deeplo.formats.documents.table_view import TableView
 from deeplo.formats.documents.view import Entry, FileView
 from deeplo.formats.tables.csv_style import PLAIN, CsvStyle
-from deeplo.labelling.batch_views import labelled_view
+from deeplo.labelling.batch_views import labelled_view, view_for_first_labels
 
 _MARK = "\ufeff".encode()
 
@@ -33,6 +34,24 @@ class LabelledFile:
 
     def view(self) -> FileView | None:
         return labelled_view(self.task, self.path, self.options, self.corpus.facts.get("format"))
+
+
+@dataclass(frozen=True)
+class WithoutLabels(LabelledFile):
+    """A file that gets its first labels."""
+
+    first_view: FileView | None
+
+    @classmethod
+    def of(cls, task: Task, path: Path, options: ReadOptions, scratch: Path) -> "WithoutLabels":
+        """`scratch` is a folder that lasts until the file has been written."""
+        raw, view = task.read_unlabelled(path, options_for("unlabelled", options, path), "train"), None
+        with suppress(InputError):
+            view = view_for_first_labels(task, path, options, raw.facts.get("format"), scratch)
+        return cls(task, path, options, replace(raw, examples=(), unlabelled=raw.examples), view)
+
+    def view(self) -> FileView | None:
+        return self.first_view
 
 
 def write_copy(train: LabelledFile, entries: Sequence[Entry], output: Path) -> tuple[ReadOptions | None, list[Notice]]:
@@ -66,7 +85,7 @@ def place(corpus: Corpus, entries: Sequence[Entry]) -> tuple[list[Entry], list[E
     """Each entry with the line of the row that has its input, or None; and all labelled examples afterwards.
 
     Of several such rows, it takes that with its id, then one with the same label, then the last with another, and
-    then the first without one.
+    then the first without one. An entry for every copy also corrects the other labelled rows.
     """
     rows: dict[Text, list[Example]] = {}
     for example in (*reversed(corpus.examples), *corpus.unlabelled):
@@ -74,7 +93,8 @@ def place(corpus: Corpus, entries: Sequence[Entry]) -> tuple[list[Entry], list[E
     examples, placed = {example.id: example for example in corpus.examples}, []
     for number, entry in enumerate(entries):
         own = rows.get(entry.example.input, [])
-        own = [each for each in own if each.id == entry.example.id] or own
+        if not entry.is_for_every_copy:
+            own = [each for each in own if each.id == entry.example.id] or own
         row = next((each for each in own if each.labels == entry.example.labels), own[0] if own else None)
         example = replace(
             row or replace(entry.example, id=f"accepted:{number}", line=None), labels=entry.example.labels
@@ -83,6 +103,10 @@ def place(corpus: Corpus, entries: Sequence[Entry]) -> tuple[list[Entry], list[E
             example = replace(example, document=example.id)
         examples[example.id] = example
         placed.append(entry._replace(example=example))
+        for copy in own if entry.is_for_every_copy else ():
+            if copy is not row and copy.labels and copy.labels != example.labels:
+                examples[copy.id] = replace(copy, labels=example.labels)
+                placed.append(Entry(examples[copy.id]))
     return placed, list(examples.values())
 
 

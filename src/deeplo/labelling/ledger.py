@@ -14,8 +14,9 @@ from deeplo.core.examples import Example
 from deeplo.core.system.files import content_hash, hash_of, read_json, replacing
 from deeplo.formats.batches.batch import key_of
 from deeplo.formats.documents.view import Extras
-from deeplo.labelling.project import Event, Project
+from deeplo.store.draws import Draws
 from deeplo.store.formats import LEDGER_FORMAT, require_readable, restored
+from deeplo.store.project import Event
 
 _PATHS = ("path", "original")
 
@@ -43,35 +44,13 @@ class Labelled:
         return self.task == other.task and is_same
 
 
-class Ledger:
+class Ledger(Draws):
     """Reads and writes what the project `OUT/project.sqlite` knows of batches and of labelled files.
 
     A text file under `batches/` holds each batch's examples back from later ones, until the user deletes it. Release
     0.1 kept its other records there too, and they are still read. Paths are absolute here, and stored relative to
     `out`, so that a project can be moved whole.
     """
-
-    def __init__(self, out: Path) -> None:
-        self.out = out
-        self.project = Project(out / "project.sqlite")
-        self.folder = out / "batches"
-
-    def in_batches(self, task: str) -> set[str]:
-        return {key for path in self.folder.glob(f"*.{task}.txt") for key in path.read_text("utf-8").split()}
-
-    def suggested(self, task: str) -> set[str]:
-        """Return the keys of the examples that are in a batch, or that were answered on the labelling page."""
-        return self.in_batches(task) | self._answered(task).keys()
-
-    def drawn_at_random(self, task: str) -> set[str]:
-        """Return the keys of the examples that chance alone put in a batch or on the page."""
-        drawn = {key for batch in self._batches(task) for key in batch["at_random"]}
-        return drawn | {key for key, is_random in self._answered(task).items() if is_random}
-
-    def chosen(self, task: str) -> set[str]:
-        """Return the keys of the examples that were suggested, and not drawn at random."""
-        every = self.suggested(task).union(*(batch["keys"] for batch in self._batches(task)))
-        return every - self.drawn_at_random(task)
 
     def lock(self, command: str) -> BaseFileLock:
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -131,17 +110,6 @@ class Ledger:
             return []
         message = f"This has examples from earlier batches ({len(missing):,}) that {train.path} lacks."
         return [Notice(f"{message} To build on them, give it as dataset.train.", last.path)]
-
-    def _batches(self, task: str) -> list[Mapping[str, Any]]:
-        return [event.body for event in self.project.events(["batch"]) if event.body["task"] == task]
-
-    def _answered(self, task: str) -> dict[str, bool]:
-        """Say, of each unlabelled example that was answered on the page, whether it was drawn at random."""
-        events = self.project.events(["corpus", "answer", "undo"])
-        corpora = {event.id for event in events if event.kind == "corpus" and event.body["task"] == task}
-        undone = {event.body["event"] for event in events if event.kind == "undo"}
-        answers = (each for each in events if each.kind == "answer" and each.corpus in corpora)
-        return {each.body["key"]: each.body["at_random"] for each in answers if each.id not in undone}
 
     def _newest_first(self) -> list[Labelled]:
         files = [self._labelled(event.body) for event in self.project.events(["written"])]

@@ -10,6 +10,8 @@ from deeplo.formats.batches.batch import Suggestion, joined
 from deeplo.formats.output import json_line, rounded, text_output
 
 FOLDS = 10
+TFIDF_SETTINGS = {"topics": 30, "regularization": 1.0, "balanced": True}
+"""A strong penalty keeps wrong labels from teaching much, and equal weights keep rare classes from looking wrong."""
 _DOUBTFUL = 0.5
 
 

@@ -1,6 +1,7 @@
 """Checks one run's config, and turns it into a job whose id is a hash of its settings and data."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, Literal
@@ -10,9 +11,11 @@ from deeplo.config.compose import Composed, Configs, Setting
 from deeplo.core.errors import InputError, require_at_least
 from deeplo.core.learner import Learner, Offers, Refusal
 from deeplo.core.system.files import content_hash, hash_of, require_exists
+from deeplo.formats.batches.batch import key_of
 from deeplo.runner.fingerprint import fingerprint, installed_libraries_of
 from deeplo.runner.job import Components, Job, Setup
 from deeplo.runner.pinning import Pinner
+from deeplo.store.draws import Draws
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,6 +82,8 @@ class Planner:
             self.is_used[key] = self.is_used.get(key, False) or is_used
         if not offers.uses_vectors:
             config["embeddings"] = {}  # so that a baseline in a sweep over embeddings runs once
+        if chosen := _chosen_in_train(components, options.out):
+            config["dataset"] = config["dataset"] | {"chosen": chosen}
         targets = targets_of(config)
         libraries = installed_libraries_of(targets)
         encoders = self.pinner.pin_encoders(config, components, options.dry_run)
@@ -97,6 +102,16 @@ class Planner:
             return f"missing:{path}"
         require_exists(path)
         return f"sha256:{content_hash(path)}"
+
+
+def _chosen_in_train(components: Components, out: Path) -> tuple[str, ...]:
+    """Return the keys of the user's labelled examples that were suggested by a model, and not drawn at random."""
+    dataset, task = components.dataset, components.task
+    if dataset.train is None or not (chosen := Draws(out).chosen(task.name)):
+        return ()
+    with suppress(InputError, OSError):  # the run reports what is wrong with the file
+        return tuple(sorted(chosen.intersection(key_of(each.input) for each in dataset.read(task, "train").examples)))
+    return ()
 
 
 def _offers(components: Components, model: Learner, choices: Mapping[str, str]) -> Offers:

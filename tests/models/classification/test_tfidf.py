@@ -74,3 +74,11 @@ def test_with_only_empty_texts_it_gives_the_class_shares():
 def test_needs_some_ngrams():
     with pytest.raises(InputError, match="both 0"):
         Tfidf(word_ngrams=0, char_ngrams=0)
+
+
+def test_topics_carry_a_label_to_words_that_only_the_pool_has():
+    train = TASK.corpus("train", [("soup", "food"), ("goal", "sport")]).examples
+    pool = [TASK.example("", text) for text in ("soup bread", "bread soup soup", "goal match", "match goal goal")]
+    model = Tfidf(topics=2, char_ngrams=0).fit(Data({"main": Target(TASK, train)}, pool), Context()).model
+    guesses = list(model.predict([TASK.example("", word) for word in ("bread", "match")]))
+    assert [(each.label, each.confidence > 0.8) for each in guesses] == [("food", True), ("sport", True)]

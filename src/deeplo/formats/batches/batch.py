@@ -38,7 +38,8 @@ class Origin:
     """The labelled file that a batch adds to: the paths to try, its hash then, and how it is read.
 
     `out` has the paths to try for the store that remembers the batch. `field` is the place of the labels in a batch
-    that is CoNLL-U, if it is not the task's usual one. `columns` are the headers of the label columns.
+    that is CoNLL-U, if it is not the task's usual one. `columns` are the headers of the label columns. With
+    `is_raw`, the file was given as unlabelled text, so none of its columns is taken for labels.
     """
 
     task: str
@@ -48,6 +49,7 @@ class Origin:
     out: Sequence[str]
     field: int | str | None = None
     columns: Sequence[str] = ("label",)
+    is_raw: bool = False
 
     def __str__(self) -> str:
         return f"{MARK} = {json.dumps({'format': FORMAT} | asdict(self))}"
@@ -64,7 +66,8 @@ class Origin:
             train, out = ([*map(str, paths)] for paths in (given["train"], given.get("out", ())))
             field = given["field"] if isinstance(given.get("field"), int | str) else None
             columns = tuple(map(str, given.get("columns", cls.columns)))
-            return cls(str(given["task"]), train, str(given["sha256"]), options, out, field, columns)
+            is_raw = given.get("is_raw") is True
+            return cls(str(given["task"]), train, str(given["sha256"]), options, out, field, columns, is_raw)
         except (ValueError, KeyError, TypeError, AttributeError):
             raise InputError(f"The text after {MARK} was changed. Copy it from a fresh batch.", path, line) from None
 

@@ -39,6 +39,7 @@ class Entry(NamedTuple):
     example: Example
     extras: Extras = Extras()
     typed: Extras = Extras()
+    is_for_every_copy: bool = False
 
 
 class FileView(ABC):

@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,11 +13,11 @@ from deeplo.core.system.files import content_hash
 from deeplo.core.system.overwriting import holds_no_work
 from deeplo.datasets.user_files import options_for
 from deeplo.formats.batches.batch import key_of
-from deeplo.formats.documents.view import Entry, Extras, FileView
+from deeplo.formats.documents.view import Entry, Extras
 from deeplo.labelling.accept import earlier_entries, write_output
 from deeplo.labelling.batch_sources import labelled_extension
-from deeplo.labelling.batch_views import pool_extras, view_for_first_labels
-from deeplo.labelling.labelled_copy import LabelledFile
+from deeplo.labelling.batch_views import pool_extras
+from deeplo.labelling.labelled_copy import LabelledFile, WithoutLabels
 from deeplo.labelling.ledger import Labelled, Ledger
 from deeplo.labelling.live.journal import Journal
 from deeplo.labelling.live.sources import Sources
@@ -50,16 +50,6 @@ class Exported(NamedTuple):
     path: Path
     keys: dict[str, Any]
     notices: list[Notice]
-
-
-@dataclass(frozen=True)
-class _WithoutLabels(LabelledFile):
-    """A file that gets its first labels."""
-
-    first_view: FileView | None
-
-    def view(self) -> FileView | None:
-        return self.first_view
 
 
 def export(sources: Sources, changes: Changes, ledger: Ledger, output: Path | None) -> Exported:
@@ -120,9 +110,4 @@ def _as_it_is_now(sources: Sources, scratch: Path) -> LabelledFile:
     task, path, options = sources.task, sources.path, sources.dataset.read_options()
     if sources.train.examples:
         return LabelledFile.read(task, path, options)
-    raw_options = options_for("unlabelled", options, path)
-    raw = task.read_unlabelled(path, raw_options, "train")
-    view = None
-    with suppress(InputError):
-        view = view_for_first_labels(task, path, options, raw.facts.get("format"), scratch)
-    return _WithoutLabels(task, path, options, replace(raw, examples=(), unlabelled=raw.examples), view)
+    return WithoutLabels.of(task, path, options, scratch)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from deeplo.core.examples import MAIN, Example, Label
 from deeplo.labelling.live.sources import Sources
-from deeplo.labelling.project import Event, Project
+from deeplo.store.project import Event, Project
 
 _KINDS = ("answer", "decision", "skip", "undo", "note", "add", "rename")
 

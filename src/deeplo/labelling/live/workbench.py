@@ -19,8 +19,8 @@ from deeplo.labelling.live.export import Changes, Exported, export
 from deeplo.labelling.live.journal import Journal
 from deeplo.labelling.live.learning import Assessment, Guess, Ranking, Snapshot
 from deeplo.labelling.live.sources import Sources
-from deeplo.labelling.project import Event
 from deeplo.runner.job import Job
+from deeplo.store.project import Event
 from deeplo.strategies.active.queries import QueryName
 
 FEWEST_TO_LEARN = 6

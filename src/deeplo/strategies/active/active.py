@@ -12,6 +12,7 @@ from deeplo.core.model import Model
 from deeplo.core.needs import ANNOTATOR
 from deeplo.core.task import Task
 from deeplo.datasets.resources.auxiliary import AuxiliaryExamples
+from deeplo.strategies.active.centres import encoder_of
 from deeplo.strategies.active.queries import Query, QueryName, combined_ranks
 from deeplo.strategies.active.questions import open_questions, within_budget
 from deeplo.strategies.inner import stop_score
@@ -60,7 +61,7 @@ class Active:
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
         assert data.annotator is not None
-        queries = self._queries(data)
+        queries = self._queries(data, context)
         name = "+".join(dict.fromkeys(query.name for query in queries))
         fit, diagnostics = self._fit_round(0, data, context, start)
         kept, best = (fit, diagnostics), self._merit(fit.model, data.main)
@@ -79,8 +80,9 @@ class Active:
             context.emit(event)
         return kept[0]
 
-    def _queries(self, data: Data) -> list[Query]:
-        queries = [Query(self.query, data.main.task.label_type, self.length_normalized)]
+    def _queries(self, data: Data, context: Context) -> list[Query]:
+        embed = encoder_of(self.inner, data.main.task, context)
+        queries = [Query(self.query, data.main.task.label_type, self.length_normalized, embed=embed)]
         if self.auxiliary_query is None:
             return queries
         others = [name for name in _columns(data) if data.targets[name].task.kind == data.main.task.kind]

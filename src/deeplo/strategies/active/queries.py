@@ -11,9 +11,12 @@ from deeplo.core.examples import MAIN, Example
 from deeplo.core.labels.base import LabelType, UncertaintyMeasure
 from deeplo.core.learner import Offers, Refusal
 from deeplo.core.model import Model
-from deeplo.strategies.active.questions import Question
+from deeplo.strategies.active.centres import Embed, doubtful_centres
+from deeplo.strategies.active.questions import Question, random_order
 
 QueryName = Literal["diverse", UncertaintyMeasure, "random"]
+
+_MOST_TO_COVER = 20_000  # the most doubtful of a larger pool
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,8 @@ class Query:
     label_type: LabelType
     length_normalized: bool = True
     target: str = MAIN
+    embed: Embed | None = None
+    """The model's own encoder of whole texts. With it, `diverse` clusters their vectors instead of their n-grams."""
 
     def refusal(self, offers: Offers) -> Refusal | None:
         if self.name in ("breaking_ties", "entropy") and not offers.probabilities:
@@ -34,21 +39,25 @@ class Query:
         self, questions: Sequence[Question], model: Model, labelled: Sequence[Example], size: int, rng: random.Random
     ) -> list[int]:
         """Return the questions' indices, the most useful first, for a budget of `size`. Ties are broken at random."""
-        if self.name == "random":  # as when labelling running text, what is common comes up early
-            occurrences = [number for number, question in enumerate(questions) for _ in range(question.copies)]
-            return list(dict.fromkeys(rng.sample(occurrences, len(occurrences))))
+        if self.name == "random":
+            return random_order(questions, rng)
         numbers = rng.sample(range(len(questions)), len(questions))
         shuffled = [questions[number] for number in numbers]
         predictions = model.predict([example for each in shuffled for example in each.examples], self.target)
         measure = "breaking_ties" if self.name == "diverse" else self.name
         by_example = (self.label_type.uncertainty(prediction, measure) for prediction in predictions)
         uncertainties = [np.mean([next(by_example) for _ in each.examples], axis=0) for each in shuffled]
-        if self.name == "diverse":
+        scores = np.array([each.mean() if self.length_normalized else each.sum() for each in uncertainties])
+        places = np.argsort(-scores, kind="stable").tolist()
+        if self.name == "diverse" and self.embed is not None:
+            places = doubtful_centres(shuffled, scores, self.embed, size, rng)
+        elif self.name == "diverse":
             from deeplo.strategies.active.coverage import covering_order
 
-            return [numbers[place] for place in covering_order(shuffled, uncertainties, labelled, size)]
-        scores = np.array([each.mean() if self.length_normalized else each.sum() for each in uncertainties])
-        return [numbers[place] for place in np.argsort(-scores, kind="stable")]
+            kept = sorted(places[: max(_MOST_TO_COVER, size)])
+            covering = covering_order([shuffled[n] for n in kept], [uncertainties[n] for n in kept], labelled, size)
+            places[: len(kept)] = [kept[place] for place in covering]
+        return [numbers[place] for place in places]
 
 
 def combined_ranks(orders: Sequence[Sequence[int]]) -> list[int]:

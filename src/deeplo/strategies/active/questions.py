@@ -1,6 +1,7 @@
 """What an annotator is asked about, and how much of that a budget pays for."""
 
-from collections.abc import Iterable
+import random
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from deeplo.core.examples import Example, Text
@@ -31,6 +32,12 @@ def open_questions(pool: Iterable[Example], labelled: Iterable[Example], task: T
         examples = [same[0] for same in by_focus.values()]
         questions.append(Question(examples, sum(map(task.cost, examples)), max(map(len, by_focus.values()))))
     return questions
+
+
+def random_order(questions: Sequence[Question], rng: random.Random) -> list[int]:
+    """Shuffle the pool's rows, and list each question where it first comes up. So what is common comes early."""
+    occurrences = [number for number, question in enumerate(questions) for _ in range(question.copies)]
+    return list(dict.fromkeys(rng.sample(occurrences, len(occurrences))))
 
 
 def within_budget(questions: Iterable[Question], size: int) -> list[Example]:
