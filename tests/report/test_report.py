@@ -58,7 +58,7 @@ def test_the_page_leads_with_the_verdict_stands_alone_and_can_be_rebuilt_elsewhe
 
     row = r"\| CRF \| \*\*[\d.]+ ± [\d.]+†\*\* \| \*\*[\d.]+ ± [\d.]+†\*\* \|"
     paper = report.with_name("paper.md").read_text("utf-8")
-    assert re.search(rf"\| Method \| 60 \| 200 \|\n.*\n\| The commonest label \| 0[^†*]*\n{row}", paper), paper
+    assert re.search(rf"\| Method \| 60 \| 200 \|\n.*\n\| The majority baseline \| 0[^†*]*\n{row}", paper), paper
     assert all(text in paper for text in ("60 and 200 labelled tokens", "3 seeds", "Lafferty, J.", "Holm, S."))
     assert "Nadeau" not in paper
     assert re.search(

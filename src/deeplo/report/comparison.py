@@ -83,7 +83,8 @@ class ComparisonReport:
         table = candidates_table(self.answer.rows, self.metric, caption)
         if not in_words:
             return table
-        rows = [[capitalised(self.advice.name(cells[0])), *cells] for cells in table.rows]
+        names = (self.advice.name(row.name) if len(row.choices) == 1 else row.name for row in self.answer.rows)
+        rows = [[capitalised(name), *cells] for name, cells in zip(names, table.rows, strict=True)]
         return replace(table, header=["candidate", "in commands", *table.header[1:]], rows=rows, text_columns=3)
 
     def _verdicts(self, is_narrow: bool) -> Iterator[Table]:
@@ -125,6 +126,8 @@ class ComparisonReport:
             yield f"Ahead on the folds, but failed in the refit on all labels: {'; '.join(unfit)}."
         if ahead := [self.advice.name(row.name) for row in answer.rows if row.leads_on_too_few]:
             yield f"Ahead of the choice, but on too few folds to be chosen: {'; '.join(ahead)}."
+        if untested := [self.advice.name(item.name) for item in answer.verdicts if item.folds < FEWEST_FOLDS]:
+            yield f"Ran on too few folds to be tested: {'; '.join(untested)}."
         winner, *others = (row for row in answer.rows if row.score is not None or row is answer.rows[0])
         rivals = (row.score for row in others if row.state == IN_DOUBT and row.folds == winner.folds)
         if any(self.advice.sign * ((score or 0) - (winner.score or 0)) > 0 for score in rivals):

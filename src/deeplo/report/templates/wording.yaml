@@ -1,8 +1,8 @@
 # How reports speak of techniques and metrics. A technique has a name, a line on what it does, and perhaps a source.
 # One that is missing here goes by its option's name and the comment at the top of its config file.
 model:
-  majority: [the commonest label, "Gives the commonest label; in tagging, each known word's own."]
-  identity: [no change, Leaves every word as it is.]
+  majority: [the majority baseline, "Gives the commonest label or, in tagging, the commonest for that word."]
+  identity: [the copying baseline, Leaves every word as it is.]
   guessing: [guessing, Gives the model's own answers to random examples.]
   crf: [CRF, "Labels each word from its spelling and its neighbours (a conditional random field).", Lafferty et al. 2001]
   hmm: [HMM, Counts which tags follow each other and which words and endings they have (a hidden Markov model)., Brants 2000]

@@ -80,7 +80,7 @@ class Advice:
             against = f"Compared with {self.name(item.against)}, which {_lower(technique('model', item.against).does)}"
         remark = ""
         if needed := self.labels_to_settle(item):
-            remark = f"It gains at most {number(largest_gain)}. To settle it: {needed} {self.unit}."
+            remark = f"It gains at most {max(largest_gain, 0.001):.3f}. To settle it: {needed} {self.unit}."
         if item.finding.estimate and not (item.finding.estimate.error or item.difference):
             remark = "Both did equally well on each of your examples."
         name = capitalised(self._technique(item))
