@@ -93,7 +93,12 @@ def test_no_tensor_strays_in_mixed_precision_on_a_pretend_gpu(trains, keys, monk
         with pretend_gpu.holding(module):
             fit(trainer, module)
 
+    def decode_there(network, examples, decode=Network._decode_chunk):
+        with pretend_gpu.holding(network):
+            return decode(network, examples)
+
     monkeypatch.setattr(pl.Trainer, "fit", fit_there)
+    monkeypatch.setattr(Network, "_decode_chunk", decode_there)
     monkeypatch.setattr(TrainingModule, "to", lambda module, *where: module)
     monkeypatch.setattr(TrainingModule, "cpu", lambda module: module)
     monkeypatch.setattr(pl.strategies.SingleDeviceStrategy, "root_device", pretend_gpu.DEVICE)
