@@ -40,6 +40,8 @@ COVERING = """
     classification bilstm_max noise_adaptation
     classification fasttext label_cleaning
     classification mean_vectors concatenate
+    classification pretrained_contrastive supervised
+    classification pretrained_english transfer
     classification tfidf main_eval
     classification tfidf_characters active
     classification tfidf_words co_training
@@ -83,6 +85,8 @@ def tiny(node, **more):
 @functools.cache
 def learner_of(model, strategy, encoder=None):
     config = tiny(CONFIGS.block("strategy", {"strategy": strategy, "model": model}), encoder=encoder)
+    if model == "pretrained_contrastive":
+        config = tiny(config, contrastive_steps=1)
     return instantiate(typed(config, "strategy"), "strategy")
 
 
@@ -120,7 +124,7 @@ def test_every_refusal_gives_a_reason_that_follows_a_name_and_that_no_further_da
     ("task", "model", "strategy"), offered() if os.environ.get("ALL_PAIRINGS") == "1" else covering()
 )
 def test_an_offered_pairing_keeps_the_contract(task, model, strategy, request):
-    learner = learner_of(model, strategy, request.getfixturevalue("encoder") if model == "pretrained" else None)
+    learner = learner_of(model, strategy, request.getfixturevalue("encoder") if "pretrained" in model else None)
     lists = Gazetteer({"trade" if task == "classification" else "PER": ["ko", "su"]}, (), MatchRules(case="any"))
     posed = Toy(icons="toy" if model == "icon_lstm" else None).task_for(task_named(task))
     check_learner(learner, posed, {GAZETTEER: lists} if model == "gazetteer" else None)

@@ -1,6 +1,7 @@
 # A head on a pretrained multilingual encoder, frozen or fine-tuned
 _target_: deeplo.models.pretrained.pretrained.Pretrained
 encoder: null  # a name on the Hugging Face hub, or a folder; by default, one that suits the task
+english: ${default:}  # the default encoder is an English one instead of a multilingual one
 revision: null  # a commit, branch or tag on the hub
 layer: null  # by default the last, or two thirds of the way up for a frozen tagger
 pooling: null  # mean, cls, max or lasttoken; by default what the encoder's files say, or else mean

@@ -50,7 +50,7 @@ def test_the_gradient_vanishes_at_the_solvers_answer(rows):
     weights = softmax_regression.fit_softmax(dense, surface, answers, offset, 2.0)
     errors = special.softmax(weights.logits(dense, surface) + offset, axis=1) - np.eye(3)[answers]
     for gradient in (dense.T @ errors + 2 * weights.dense, surface.T @ errors + 2 * weights.sparse, errors.sum(0)):
-        assert np.abs(gradient).max() < 0.05
+        assert np.abs(gradient).max() < 0.1
 
 
 def test_span_decoding_equals_enumeration():

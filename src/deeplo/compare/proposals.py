@@ -71,7 +71,7 @@ def _needs_vectors(space: SearchSpace, model: str) -> bool:
 
 
 def left_out(space: SearchSpace, candidates: Sequence[CandidateResults]) -> Mapping[str, list[str]]:
-    """Group by reason the untried options (`key=option`) that the user named or could make available."""
+    """Group by reason the untried options that the user named or could make available, and the unused inputs."""
     reasons: dict[str, list[str]] = {}
     for group in GROUPS:
         entered = {getattr(result.spec.combination, group) for result in candidates}
@@ -85,7 +85,23 @@ def left_out(space: SearchSpace, candidates: Sequence[CandidateResults]) -> Mapp
                 combinations = [Combination(option)]
             if reason := _reason([space[choice] for choice in combinations], is_named=group in space.request.named):
                 reasons.setdefault(reason, []).append(f"{group}={option}")
+    tried, possible = _usage(space, [each.spec for each in candidates if each.folds]), _usage(space, space.specs())
+    for key in (key for key, is_used in possible.items() if not tried.get(key)):
+        reason = "was used by no candidate that finished: raise the budget"
+        if not possible[key]:
+            reason = "is used by none of the models and strategies that could run here"
+        reasons.setdefault(reason, []).append(f"dataset.{key}")
     return reasons
+
+
+def _usage(space: SearchSpace, specs: Sequence[CandidateSpec]) -> dict[str, bool]:
+    """For each optional input that the user gave, say whether any of these candidates uses it."""
+    dataset, used = space.components.dataset, dict[str, bool]()
+    for resource in dataset.given():
+        for spec in specs:
+            for key, does in resource.usage(dataset, spec.offers, "embeddings" in spec.combination.choices()).items():
+                used[key] = used.get(key, False) or does
+    return used
 
 
 def _reason(answers: Sequence[CandidateSpec | Refusal], is_named: bool) -> str | None:

@@ -2,15 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
+from deeplo.compare import borrowing
 from deeplo.compare.request import GROUPS, CompareRequest
 from deeplo.config.build import instantiate, typed
 from deeplo.config.compose import Configs, Setting, dotted_keys
 from deeplo.config.overrides import Override, Value
 from deeplo.core.errors import InputError
+from deeplo.core.examples import Example
 from deeplo.core.learner import Offers, Refusal
+from deeplo.core.needs import RELATED
 from deeplo.runner.job import Components, Job
+from deeplo.runner.pinning import has_gpu
 from deeplo.runner.plan import refuse_unknown
 from deeplo.runner.planner import Planner, RefusedError
 
@@ -109,7 +114,9 @@ class SearchSpace:
 
     def _spec(self, combination: Combination) -> CandidateSpec | Refusal:
         chosen = [setting(*choice) for choice in combination.choices().items()]
-        settings = list({pair[0].key: pair for pair in (*self.defaults, *self.request.settings, *chosen)}.values())
+        unasked = self._unasked(combination)
+        every = (*self.defaults, *(setting(*pair) for pair in unasked.items()), *self.request.settings, *chosen)
+        settings = list({pair[0].key: pair for pair in every}.values())
         composed = self.configs.compose(settings)
         parts = {
             key: typed(composed.config[key], key) for key in ("model", "task", "dataset", "embeddings", "strategy")
@@ -130,8 +137,47 @@ class SearchSpace:
             return Refusal("was trained elsewhere, and pretrained=false leaves it out", needs="setup")
         if hasattr(vectors, "fetch") and "embeddings" not in self.request.named:
             return Refusal("is a large download that may not suit your language: name it in embeddings=", needs="setup")
+        if reason := self._needless_encoder(combination, model):
+            return Refusal(reason, needs="setup")
+        if f"dataset.{RELATED}" in unasked:
+            downloads.append(borrowing.UdDownload(dataset))
         job = self.planner.job(_known(settings, composed.unknown), composed)
         return CandidateSpec(combination, job, offers, downloads)
+
+    @cached_property
+    def components(self) -> Components:
+        return Components.of(self.default_job.setup.config)
+
+    @property
+    def _train(self) -> Sequence[Example]:
+        return self.components.dataset.load(self.components.task)["train"].examples
+
+    def _unasked(self, combination: Combination) -> dict[str, object]:
+        """Return the settings that a candidate gets unless the user has set them."""
+        if combination.strategy == "adapt_encoder":
+            return {"strategy.minutes": round(borrowing.ADAPTATION_SHARE * self.request.budget / 60, 3)}
+        if combination == Combination("pretrained", strategy="transfer") and RELATED not in self.components.have:
+            return {f"dataset.{RELATED}": "ud"} if borrowing.suits_ud(self.components.task, self._train) else {}
+        return {}
+
+    def _needless_encoder(self, combination: Combination, model: object) -> str | None:
+        """Say why a further encoder, or the training of one, is not worth trying unless the user names it."""
+        is_short = self.request.budget < borrowing.SECONDS_TO_TRAIN_AN_ENCODER
+        trains = {"strategy": combination.strategy == "adapt_encoder", "model": getattr(model, "contrastive_steps", 0)}
+        own_choice = any(override.key == "model.contrastive_steps" for override, _ in self.request.settings)
+        for group, does in trains.items():
+            if does and is_short and not (group in self.request.named or own_choice or has_gpu()):
+                return f"trains an encoder, which is slow without a GPU: give budget=30m, or name it in {group}="
+        if getattr(model, "english", False) and "model" not in self.request.named:
+            if getattr(model, "encoder", None):
+                return "is the same as model=pretrained once model.encoder is given"
+            if not borrowing.is_english(self._train):
+                return "is for English, which your text does not seem to be: name it in model="
+        return None
+
+    def specs(self) -> list[CandidateSpec]:
+        """List the combinations that have been looked at so far and can run."""
+        return [spec for spec in self._specs.values() if isinstance(spec, CandidateSpec)]
 
     def _is_user_error(self, combination: Combination, error: InputError) -> bool:
         """Return whether the error is about a file, a key or an option that the user gave."""

@@ -16,7 +16,8 @@ _SMALLEST_STATED_BYTES = 20 * _MEGABYTE
 _VOCABULARIES = ("tokenizer.json", "vocab.txt", "vocab.json", "*.model")
 _SETTINGS = ("config.json", "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json", "merges.txt")
 # The formats, best first. Files are fetched in this order, which `snapshot_download` would not keep, so that an index
-# in the cache proves that all its shards are there.
+# in the cache proves that all its shards are there. Offline, `snapshot_download` also returns a partial folder as whole
+# unless it has itself cached the commit's file list, and its patterns cannot prefer one format to another.
 _WEIGHTS = (
     ("model-*.safetensors", "model.safetensors.index.json", "model.safetensors"),
     ("pytorch_model-*.bin", "pytorch_model.bin.index.json", "pytorch_model.bin"),

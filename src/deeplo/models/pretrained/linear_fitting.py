@@ -14,17 +14,16 @@ from deeplo.models.pretrained.softmax_regression import Array, Scaling, Weights,
 from deeplo.models.pretrained.source_prior import SourceModels
 from deeplo.models.pretrained.surface import surface_of
 
-_PRIOR_SCALE = 0.7
 _CENTRING_SIZES = {"tokens": 1000, "examples": 200}
 
 
 def fit_head(
     data: Data, encoder: FrozenEncoder, penalty: float, surface_weight: float, borrows: bool, context: Context
 ) -> LinearHead:
-    """Minimise -Σ log softmax(z W + `surface_weight` s V + b)[y] + penalty (‖W - W₀‖² + ‖V‖²) / 2.
+    """Minimise -Σ log softmax(z W + `surface_weight` √width s V + b)[y] + penalty (‖W - W₀‖² + ‖V‖²) / 2.
 
-    z is the encoder's vector, centred and scaled, and s the surface features. W₀ is 0, or if the head `borrows` the
-    weights that the related sources suggest (Chelba and Acero 2004).
+    z is the encoder's vector, centred and scaled to a length of about √width, and s the surface features. W₀ is 0, or
+    if the head `borrows` the weights that the related sources suggest (Chelba and Acero 2004).
     """
     task, train = data.main.task, data.main.train
     sources = SourceModels.of(data.resources[RELATED], encoder, penalty, context) if borrows else None
@@ -34,16 +33,19 @@ def fit_head(
     scaling = Scaling.of(vectors)
     vectors = scaling.apply(vectors)
     labels = [part for example in train for part in parts(example.label)]
-    classes = {label: number for number, label in enumerate(sorted(set(labels)))}
+    names = set(labels)
+    if sources and task.kind == "tagging" and not task.has_spans and names <= set(sources.classes):
+        names = set(sources.classes)  # they share a tag set, of which a few sentences show only a part
+    classes = {label: number for number, label in enumerate(sorted(names))}
     answers = np.array([classes[label] for label in labels])
-    prior = np.zeros((encoder.width, len(classes)), np.float32)
+    prior, bias = np.zeros((encoder.width, len(classes)), np.float32), np.zeros(len(classes), np.float32)
     if sources:
-        prior, listing = sources.prior(vectors, answers, list(classes))
-        prior *= _PRIOR_SCALE
+        prior, bias, listing = sources.prior(vectors, answers, list(classes))
         context.emit(listing)
     surface = surface_of(train if surface_weight else (), per_token=task.kind == "tagging")
-    found = fit_softmax(vectors, surface.matrix(train) * surface_weight, answers, vectors @ prior, penalty)
-    weights = scaling.absorbed(Weights(found.dense + prior, found.sparse * surface_weight, found.bias))
+    scale = surface_weight * encoder.width**0.5
+    found = fit_softmax(vectors, surface.matrix(train) * scale, answers, vectors @ prior + bias, penalty)
+    weights = scaling.absorbed(Weights(found.dense + prior, found.sparse * scale, found.bias + bias))
     return LinearHead(encoder, surface, tuple(classes), weights, task.has_spans)
 
 

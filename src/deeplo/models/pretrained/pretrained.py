@@ -35,8 +35,11 @@ DEFAULT_ENCODERS = {
     "classification": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "multilabel": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
 }
+_ENGLISH_SENTENCES = "sentence-transformers/all-mpnet-base-v2"
+_ENGLISH_WORDS = "FacebookAI/roberta-base"
+_WHOLE_TEXT_KINDS = ("classification", "multilabel")
 _DEFAULT_REGULARIZATION = {"tagging": 10.0, "classification": 30.0}
-_DEFAULT_SURFACE_WEIGHT = {"tagging": 3.0, "classification": 14.0}
+_DEFAULT_SURFACE_WEIGHT = {"tagging": 0.18, "classification": 0.5}
 _TAGGING_DEPTH = 2 / 3  # a masked language model's last layers are given over to its own task
 _MOST_UNKNOWN = 0.5  # of the training text's letters
 _FROZEN_SCHEDULE = Schedule(batch_size=512, learning_rate=0.005)  # small batches keep Adam from settling
@@ -55,6 +58,7 @@ class Pretrained(NetworkLearner):
     libraries: ClassVar[tuple[str, ...]] = (*NetworkLearner.libraries, "transformers", "tokenizers")
 
     encoder: str | Path | None = None
+    english: bool = False
     revision: str | None = None
     layer: int | None = None
     pooling: Pooling | None = None
@@ -163,7 +167,7 @@ class Pretrained(NetworkLearner):
 
         with one_off(context.emit):
             depth, width = cached_shape(checkpoint, context.cache)
-        reads_texts = task.kind in ("classification", "multilabel")
+        reads_texts = task.kind in _WHOLE_TEXT_KINDS
         usual_layer = depth if reads_texts or self.fine_tune else round(depth * _TAGGING_DEPTH)
         layer = usual_layer if self.layer is None else self.layer
         usage = self._usage(checkpoint, pools_own_way=reads_texts and layer == depth)
@@ -178,11 +182,15 @@ class Pretrained(NetworkLearner):
         frozen = self._frozen(self.fetch(task, context.emit), task, context)
         return TextVectors(frozen, frozen.width)
 
+    def _encoder_for(self, task: Task) -> str | Path:
+        english = _ENGLISH_SENTENCES if task.kind in _WHOLE_TEXT_KINDS else _ENGLISH_WORDS
+        return self.encoder or (english if self.english else DEFAULT_ENCODERS[task.kind])
+
     def hub_encoder(self, task: Task, has_pictures: bool) -> str | None:
-        return hub_name(self.encoder or DEFAULT_ENCODERS[task.kind])
+        return hub_name(self._encoder_for(task))
 
     def fetch(self, task: Task, emit: Emit) -> Checkpoint:
-        return Checkpoint.find(self.encoder or DEFAULT_ENCODERS[task.kind], self.revision, emit)
+        return Checkpoint.find(self._encoder_for(task), self.revision, emit)
 
     def network(self, data: Data, target: str, context: Context, earlier: Mapping[str, Any]) -> StoredNetwork:
         """Build a target's network. Defaults depend on the main target, so that all targets can share parts."""

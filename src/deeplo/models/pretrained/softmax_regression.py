@@ -11,7 +11,7 @@ Array = NDArray[np.float32]
 _BIAS_FEATURE = 100.0  # the bias is the weight of this constant, so its penalty is negligible
 _MOST_ROWS_TO_REDUCE = 1600
 _CURVATURE = 0.01  # a typical p (1 - p) near the solution
-_OPTIONS = {"maxiter": 200, "maxcor": 6, "ftol": 1e-6}
+_OPTIONS = {"maxiter": 200, "maxcor": 6, "ftol": 1e-5}
 
 
 class Weights(NamedTuple):

@@ -6,7 +6,6 @@ from typing import Self
 
 import numpy as np
 import safetensors.numpy
-from filelock import FileLock
 from numpy.typing import NDArray
 from scipy import optimize, sparse, special
 
@@ -18,9 +17,11 @@ from deeplo.core.system.files import hash_of, replacing
 from deeplo.encoders.frozen import FrozenEncoder
 from deeplo.models.pretrained.softmax_regression import Array, Scaling, fit_softmax
 
+Sources = Sequence[Sequence[Example]]
+
 TOGETHER = "all together"
 _FORMAT = 1  # raise it when the same sources would give other models
-_POOLED_PENALTY_FACTOR = 10.0
+_POOLED_PENALTY_FACTOR = 30.0
 _SOURCE_PENALTY_FACTOR = 3.0
 _SHARE_PENALTY = 10.0
 
@@ -43,38 +44,36 @@ class SourceModels:
     def of(
         cls, sources: Mapping[str, Sequence[Example]], encoder: FrozenEncoder, penalty: float, context: Context
     ) -> Self:
-        """Fit them once, and keep them in the cache for all folds and runs."""
-        content = [[(example.input, example.label) for example in source] for source in sources.values()]
-        classes = tuple(sorted({part for source in content for _, label in source for part in parts(label)}))
-        path = context.cache / "sources" / f"{hash_of([_FORMAT, encoder.identity, penalty, content])[:32]}.safetensors"
-        if not path.exists():
-            encoder.prepare(text for source in content for text, _ in source)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with one_off(context.emit), FileLock(path.with_suffix(".lock")):
-                if not path.exists():
-                    arrays = _fitted(list(sources.values()), classes, encoder, penalty, context)
-                    with replacing(path) as scratch:
-                        scratch.write_bytes(safetensors.numpy.save(arrays))
-        arrays = safetensors.numpy.load(path.read_bytes())
-        names = (TOGETHER, *sources) if len(sources) > 1 else tuple(sources)
-        return cls(names, classes, arrays["weights"], arrays["biases"], Scaling(arrays["mean"], arrays["deviation"][0]))
+        """Fit each model once, and keep it in the cache for all folds and runs."""
+        examples = [example for source in sources.values() for example in source]
+        classes = tuple(sorted({part for example in examples for part in parts(example.label)}))
+        groups = [(name, [source], _SOURCE_PENALTY_FACTOR) for name, source in sources.items()]
+        if len(sources) > 1:
+            groups.insert(0, (TOGETHER, list(sources.values()), _POOLED_PENALTY_FACTOR))
+        models = []
+        for done, (_, group, factor) in enumerate(groups):
+            context.emit(Progress("learning the sources", done, len(groups)))
+            models.append(_cached(group, classes, encoder, penalty * factor, context))
+        weights, biases = (np.stack([model[part] for model in models]) for part in ("weights", "bias"))
+        scaling = Scaling(models[0]["mean"], float(models[0]["deviation"][0]))
+        return cls(tuple(name for name, _, _ in groups), classes, weights, biases, scaling)
 
-    def prior(self, vectors: Array, answers: NDArray[np.intp], classes: Sequence[str]) -> tuple[Array, Listing]:
-        """Return Σ_s a_s W_s, [width, classes], and a table of the shares a, which are fitted on the user's labels.
+    def prior(self, vectors: Array, answers: NDArray[np.intp], classes: Sequence[str]) -> tuple[Array, Array, Listing]:
+        """Return Σ_s a_s W_s [width, classes], Σ_s a_s b_s, and a table of the shares a, fitted on the user's labels.
 
-        A class that no source has gets zeros, and a class that the user lacks is dropped.
+        A class that no source has gets zeros, and a source's class that is not among `classes` is dropped.
         """
         matching = np.equal.outer(np.array(self.classes), np.array(classes)).astype(np.float32)
-        weights = self.weights @ matching
+        weights, biases = self.weights @ matching, self.biases @ matching
         logits = vectors @ weights
-        shares = fit_shares(logits, answers)
-        alone = np.where(matching.any(0), logits + (self.biases @ matching)[:, None], -np.inf).argmax(2) == answers
-        rows = sorted(
-            zip(self.names, alone.mean(1).tolist(), shares.tolist(), strict=True), key=lambda r: (-r[2], -r[1])
-        )
+        seen, among_seen = np.unique(answers, return_inverse=True)
+        shares = fit_shares(logits[:, :, seen], among_seen).astype(np.float32)
+        alone = np.where(matching.any(0), logits + biases[:, None], -np.inf).argmax(2) == answers
+        rows = list(zip(self.names, alone.mean(1).tolist(), shares.tolist(), strict=True))
+        rows.sort(key=lambda row: (row[2], row[1]), reverse=True)
         caption = "Each source's own model on your labels, and its weight in yours. A weight of 0 did not help."
         listing = Listing("Sources", ("source", "accuracy", "weight"), rows, caption)
-        return np.tensordot(shares, weights, 1).astype(np.float32), listing
+        return np.tensordot(shares, weights, 1), shares @ biases, listing
 
 
 def fit_shares(logits: Array, answers: NDArray[np.intp]) -> NDArray[np.float64]:
@@ -97,33 +96,29 @@ def fit_shares(logits: Array, answers: NDArray[np.intp]) -> NDArray[np.float64]:
     return optimize.minimize(loss_and_gradient, np.zeros(len(bounds)), jac=True, bounds=bounds).x[:count]
 
 
-def _fitted(
-    sources: Sequence[Sequence[Example]],
-    classes: Sequence[str],
-    encoder: FrozenEncoder,
-    penalty: float,
-    context: Context,
+def _cached(
+    sources: Sources, classes: Sequence[str], encoder: FrozenEncoder, penalty: float, context: Context
 ) -> dict[str, Array]:
+    content = [[(example.input, example.label) for example in source] for source in sources]
+    name = hash_of([_FORMAT, encoder.identity, penalty, classes, content])[:32]
+    if not (path := context.cache / "sources" / f"{name}.safetensors").exists():
+        encoder.prepare(text for source in content for text, _ in source)
+        with one_off(context.emit), replacing(path) as scratch:
+            scratch.write_bytes(safetensors.numpy.save(_fitted(sources, classes, encoder, penalty)))
+    return safetensors.numpy.load(path.read_bytes())
+
+
+def _fitted(sources: Sources, classes: Sequence[str], encoder: FrozenEncoder, penalty: float) -> dict[str, Array]:
+    raw = [np.concatenate(encoder([example.input for example in source])) for source in sources]
+    scalings = list(map(Scaling.of, raw))
+    vectors = np.concatenate([scaling.apply(each) for scaling, each in zip(scalings, raw, strict=True)])
     numbers = {label: number for number, label in enumerate(classes)}
-    scalings, problems = [], []
-    for source in sources:
-        vectors = np.concatenate(encoder([example.input for example in source]))
-        scalings.append(Scaling.of(vectors))
-        answers = np.array([numbers[part] for example in source for part in parts(example.label)])
-        problems.append((scalings[-1].apply(vectors), answers, penalty * _SOURCE_PENALTY_FACTOR))
-    if len(sources) > 1:
-        vectors, answers = (np.concatenate([problem[part] for problem in problems]) for part in (0, 1))
-        problems.insert(0, (vectors, answers, penalty * _POOLED_PENALTY_FACTOR))
-    models = []
-    for vectors, answers, strength in problems:
-        context.emit(Progress("learning the sources", len(models), len(problems)))
-        nothing = sparse.csr_array((len(answers), 0), dtype=np.float32)
-        models.append(
-            fit_softmax(vectors, nothing, answers, np.zeros((len(answers), len(classes)), np.float32), strength)
-        )
+    answers = np.array([numbers[part] for source in sources for example in source for part in parts(example.label)])
+    no_surface = sparse.csr_array((len(answers), 0), dtype=np.float32)
+    model = fit_softmax(vectors, no_surface, answers, np.zeros((len(answers), len(classes)), np.float32), penalty)
     return {
-        "weights": np.stack([model.dense for model in models]),
-        "biases": np.stack([model.bias for model in models]),
+        "weights": np.ascontiguousarray(model.dense),
+        "bias": model.bias,
         "mean": np.mean([each.mean for each in scalings], axis=0),
         "deviation": np.array([np.mean([each.deviation for each in scalings])], np.float32),
     }

@@ -17,6 +17,7 @@ from deeplo.strategies.inner import offers_in, staged
 from deeplo.strategies.transfer.methods import Borrower, Method, Plan, sample_of, with_known_labels
 
 _SOURCE_SIZES = {"tokens": 20_000, "examples": 5_000}
+_TRIAL_DIVISOR = 4
 _SHORTLISTS = (1, 3)
 _MIXING_WEIGHTS = (1.0, 0.25)
 _ENOUGH_HELD_OUT = {"tokens": 5_000, "examples": 1_000}
@@ -32,6 +33,7 @@ class Transfer:
     2. The best source, the best three and all of them are cross-validated with the first method that suits the model.
     3. The other methods and weights are cross-validated with the best of those sets.
 
+    To save time, steps 2 and 3 use a quarter of `source_size`.
     The best plan is fitted on all labels. If none beats the user's labels alone, nothing is borrowed.
     """
 
@@ -106,11 +108,12 @@ class Transfer:
             context.emit(Notice("There are too few labelled examples to choose sources on, so all of them are used."))
             return Plan(everything, *ways[0])
         scores: dict[Plan, float] = {}
+        trial = Borrower(self.inner, data, borrower.sources, borrower.size // _TRIAL_DIVISOR, context)
 
         def merit(plan: Plan) -> float:
             if plan not in scores:
                 quiet = staged(context, f"trying {plan.method or 'no source'}", reports=False)
-                scores[plan] = _score(task, [(borrower.fit(plan, kept, quiet).model, held) for kept, held in folds])
+                scores[plan] = _score(task, [(trial.fit(plan, kept, quiet).model, held) for kept, held in folds])
             return sign * scores[plan]
 
         shortlists = [*(tuple(sorted(ranked[:count])) for count in _SHORTLISTS), everything]

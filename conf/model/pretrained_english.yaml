@@ -1,0 +1,5 @@
+# pretrained, with an encoder of English
+defaults:
+  - pretrained
+
+english: true
