@@ -14,8 +14,8 @@ from deeplo.core.labels.sets import set_prediction
 from deeplo.core.read_options import ReadOptions
 from deeplo.core.records import Records
 from deeplo.models.baselines.majority import Majority
+from deeplo.models.classification.one_vs_rest import chosen_thresholds
 from deeplo.models.classification.tfidf import Tfidf
-from deeplo.models.multilabel.one_vs_rest import chosen_thresholds
 from deeplo.tasks import task_named
 from manual_files import check_every_row
 

@@ -15,8 +15,8 @@ from deeplo.core.learner import Context, Data, Fit, Offers, Refusal, wrong_kind
 from deeplo.core.system.files import read_json, write_json
 from deeplo.core.task import Task
 from deeplo.models.classification.linear import Features, LinearClassifier, LinearLearner
+from deeplo.models.classification.linear_sets import LinearSets
 from deeplo.models.classification.ngrams import check_ngram_lengths, texts_of
-from deeplo.models.multilabel.linear_sets import LinearSets
 
 if TYPE_CHECKING:
     from deeplo.models.classification.tfidf_features import NgramWeights

@@ -16,7 +16,7 @@ from deeplo.core.task import Task
 from deeplo.encoders.adaptation import Adaptation
 from deeplo.encoders.checkpoint import Checkpoint, hub_name, local_folder
 from deeplo.encoders.usage import Usage, usage_of
-from deeplo.models.multilabel.linear_sets import LinearSets
+from deeplo.models.classification.linear_sets import LinearSets
 from deeplo.models.nn.learner import NetworkLearner, SingleTask, labeller_spec
 from deeplo.models.parsing.parser import Parser
 from deeplo.models.pretrained.label_texts import label_examples

@@ -49,8 +49,8 @@ class LinearSets:
         most: int = 200_000,
     ) -> Self:
         """Fit on the target's examples. `longest` gives the lengths of the word and the character n-grams."""
+        from deeplo.models.classification.one_vs_rest import Scorer, keywords, ridge, stacked, with_names
         from deeplo.models.classification.tfidf_features import NgramWeights, side_by_side
-        from deeplo.models.multilabel.one_vs_rest import Scorer, keywords, ridge, stacked, with_names
 
         names = tuple(sorted(target.task.label_counts(target.train)))
         require(names, "No training text has any label, so there is nothing to learn.", key="dataset.train")

@@ -1,1 +1,0 @@
-"""Models that give a text any number of labels."""
