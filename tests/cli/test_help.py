@@ -17,3 +17,7 @@ def test_each_command_has_its_own_help_with_its_own_keys(deeplo, name):
     assert importlib.util.find_spec(f"deeplo.cli.{name}")
     promised = re.search(rf"^\| `deeplo {name}` \| (.*?)(?:, and|;| and| \|)", PUBLIC, re.MULTILINE)[1]
     assert [key for key in re.findall(r"`(\w+)`", promised) if key not in own.out] == []
+
+
+def test_the_word_help_gives_the_overview(deeplo):
+    assert deeplo("help") == deeplo("--help")

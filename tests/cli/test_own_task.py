@@ -82,3 +82,19 @@ def test_a_batch_has_a_column_for_each_layer(deeplo):
         {"text": "well then sad sad", "topics": []},
         {"text": "rain vote glad glad", "topics": ["politics", "weather"], "mood": "glad"},
     ]
+
+
+def test_a_tasks_file_may_have_another_name_than_the_task(deeplo, write):
+    write("mine/task/my_tags.yaml", "# @package _global_\ntask:\n  _target_: deeplo.tasks.tagging.pos.PartsOfSpeech\n")
+    ran = deeplo("--config-dir", "mine", "task=my_tags", "dataset=toy", "model=majority", "--json")
+    assert (ran.status, ran.runs[0]["choices"]["task"]) == (0, "pos")
+
+
+@pytest.mark.parametrize(("base", "key"), [("Task", "_target_"), ("Addition", "plugins")])
+def test_a_task_that_is_incomplete_or_not_registered_is_refused_before_training(deeplo, write, base, key):
+    imports = "from deeplo import Task\nfrom deeplo.tasks.classification.addition import Addition\n"
+    write(f"mine/from_{base}.py", f"{imports}class Sums({base}):\n    name = 'sums'\n")
+    write("mine/task/sums.yaml", f"_target_: from_{base}.Sums\n")
+    write("sums.csv", "text,label\n0.5;1,0.5\n")
+    ran = deeplo("--config-dir", "mine", "task=sums", "dataset.train=sums.csv", "model=rnn", "dry_run=true", "--json")
+    assert ran.json["error"]["key"] == key

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from deeplo.core.errors import require
 from deeplo.core.examples import MAIN, Corpus, Example, Prediction, as_string
 from deeplo.core.learner import Context, Data, Fit, Learner, Offers, Refusal, Target, check_granting
 from deeplo.core.model import Model
@@ -103,6 +104,8 @@ def _examples_of(data: Data) -> object:
 def _data_for(learner: Learner, task: Task, resources: Mapping[str, Any]) -> tuple[Data, Sequence[Example]]:
     """Generate the data that the learner needs, as far as that is possible, and examples to test on."""
     toy = _Generated(sentences=32)
+    message = f"check_learner has no data for task={task.name}. Choose from: {', '.join(toy.tasks())}."
+    require(task.name in toy.tasks(), message, key="task")
     corpora = toy.load(task)
     train, dev, test = (corpora[split].examples for split in SPLITS)
     labelled, rest = train[: len(train) // 2], train[len(train) // 2 :]

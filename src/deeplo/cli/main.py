@@ -21,7 +21,7 @@ _STATUS_OF_SIGPIPE = 141
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     _set_encodings()
-    if not argv or "-h" in argv or "--help" in argv:
+    if not argv or argv[0] == "help" or "-h" in argv or "--help" in argv:
         print(help_text(argv), end="")
         return 0
     if "--version" in argv:

@@ -132,6 +132,8 @@ def _typed_mapping(node: dict[str, Any], key: str, options: tuple[Any, ...]) -> 
 def _parameters(target: str) -> tuple[dict[str, Any], list[str], bool]:
     """Return a constructor's annotations, the parameters that have no default, and whether it takes `**`."""
     constructor = locate(target)
+    if missing := sorted(getattr(constructor, "__abstractmethods__", ())):
+        raise InputError(f"The class {target} is incomplete. Define {', '.join(missing)}.", key=TARGET)
     is_plain_class = isinstance(constructor, type) and not dataclasses.is_dataclass(constructor)
     try:
         hints = typing.get_type_hints(constructor.__init__ if is_plain_class else constructor)

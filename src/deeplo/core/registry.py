@@ -54,7 +54,7 @@ class Registry(Generic[T]):
         for entry_point in importlib.metadata.entry_points(group=self.group, name=name):
             return entry_point.load()
         raise InputError(
-            f"The {self.noun} {name!r} is not built in. Name the Python file or module that registers it with "
-            f"plugins=, or install the package that provides it. {nearest_choices(name, self.built_in)}",
+            f"The {self.noun} {name!r} is not built in. Its class needs @deeplo.register. Name the Python file that "
+            f"has it with plugins=, or install the package that provides it. {nearest_choices(name, self.built_in)}",
             key="plugins",
         )

@@ -16,6 +16,7 @@ from deeplo.runner.fingerprint import fingerprint, installed_libraries_of
 from deeplo.runner.job import Components, Job, Setup
 from deeplo.runner.pinning import Pinner
 from deeplo.store.draws import Draws
+from deeplo.tasks import TASKS
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,7 +94,9 @@ class Planner:
         data = {key: digest for key, digest in leaves(hashed) if key in files}
         data |= {str(pin): pin.hash for pin in components.dataset.all_pins()}
         code = fingerprint(targets, tuple(self.configs.config_dirs))
-        setup = Setup(config, _notable(composed.choices, config), data, libraries, code, device, encoders)
+        # Reports find the task by its registered name, so an unknown one is refused before training.
+        choices = {**composed.choices, "task": TASKS[components.task.name].name}
+        setup = Setup(config, _notable(choices, config), data, libraries, code, device, encoders)
         return setup, hash_of([hashed, data, *encoders])
 
     def _hash(self, path: Path, options: Options) -> str:
