@@ -15,26 +15,26 @@ noisy: null  # a file like train, whose labels are unreliable
 gazetteers: null  # a folder with a list of names or keywords for each label; they label the unlabelled text
 gazetteer_rules:
   case: null  # capitalized, any or exact, or a map from labels to those
-  priority: []  # which label wins where lists agree
-  merge: true  # neighbouring matches of one label form one span
+  priority: ${default:}  # which label wins where lists agree
+  merge: ${default:}  # neighbouring matches of one label form one span
 icons: null  # bliss, mulberry, openmoji, or a table of id, name, synonyms and picture; text is turned into these icons
-icon_sequences: mixed  # words without an icon stay; pure drops them
+icon_sequences: ${default:}  # words without an icon stay; pure drops them
 feedback: null  # a column of train and unlabelled, or a list of them, with unreliable signals of a text's class
 feedback_noise: null  # simulate feedback from the labels, with this share of it wrong
-feedback_errors: uniform  # or confusable: a wrong class is one of the three most alike
+feedback_errors: ${default:}  # or confusable: a wrong class is one of the three most alike
 auxiliary: null  # a file for the same task, or a map of names to {task, train, dev, column, size}
 related: null  # labels of the same kind from other languages or domains, for strategy=transfer: a file, a list of files, or ud for a sample of 33 treebanks
-related_without: []  # languages to leave out of related=ud
+related_without: ${default:}  # languages to leave out of related=ud
 label_descriptions: null  # a table of classes and what each means, which model=pretrained learns from
 language: null  # picks one, where a named dataset has several
 
-near_duplicates: true  # texts that differ only in case, punctuation, digits or a few words stay on one side of every split; false for exact copies alone
+near_duplicates: ${default:}  # texts that differ only in case, punctuation, digits or a few words stay on one side of every split; false for exact copies alone
 size: null  # the label budget: tokens in tagging, otherwise examples
-sample: random  # or first
+sample: ${default:}  # or first
 folds: null  # cross-validate in this many
 dev_size: null  # use only the start of dev; 0 for none of it
-train_on_dev: false  # add dev to the labels, and score test alone
-transductive: false  # let learners read the scored texts, without their labels, as unlabelled text
+train_on_dev: ${default:}  # add dev to the labels, and score test alone
+transductive: ${default:}  # let learners read the scored texts, without their labels, as unlabelled text
 
 format: null  # told from the file unless given
 encoding: null  # of files without a byte-order mark; UTF-8 unless given
@@ -44,5 +44,5 @@ header: null  # whether a table has a header, or the number of its line
 text_column: null  # a header, or a number from 1
 label_column: null  # likewise; in CoNLL-U also xpos, feats:Case or misc:NER
 group_column: null  # rows with one value here stay on one side of every split; by default a column such as doc_id; false for none
-exact_labels: false  # take classes as typed: bad and BAD are two, and a;b is one
-tokenize: auto  # how running text is split: at spaces, or also at punctuation
+exact_labels: ${default:}  # take classes as typed: bad and BAD are two, and a;b is one
+tokenize: ${default:}  # how running text is split: at spaces, or also at punctuation
