@@ -74,7 +74,7 @@ def test_a_resource_says_whether_a_run_uses_it():
 def test_every_key_of_a_resource_is_documented_and_has_one_owner():
     keys = [each.name for kind in (Dataset, *registry().values()) for each in fields(kind)]
     documented = re.findall(r"^([a-z]\w+):", (ROOT / "conf/dataset/files.yaml").read_text(), re.MULTILINE)
-    assert sorted(keys) == sorted([*documented, "resources", "train_is_accepted"])
+    assert sorted(keys) == sorted([*documented, "chosen", "resources", "train_is_accepted"])
 
 
 def test_a_named_dataset_may_have_an_abstract_base():
