@@ -1,9 +1,9 @@
 """What the pipeline sees of a word: its surface features, and its vector from a frozen encoder."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -12,8 +12,6 @@ from deeplo.core.system.files import read_json, write_json
 from deeplo.core.system.libraries import require_library
 from deeplo.core.vectors.loading import load_vectors
 from deeplo.core.vectors.table import Vectors
-from deeplo.encoders.checkpoint import Checkpoint
-from deeplo.encoders.usage import Usage
 from deeplo.models.parsing.sentences import Matrix, Sentence
 from deeplo.models.tagging.crf_features import sentence_features
 
@@ -52,38 +50,20 @@ class Inputs:
         self.encoder.forget()
         return [(vectors - mean) / self.deviation for vectors in found]
 
-    def encoder_settings(self) -> dict[str, Any] | None:
-        if (own := self.encoder) is None:
-            return None
-        checkpoint = own.checkpoint
-        return {
-            "name": checkpoint.name,
-            "revision": checkpoint.revision,
-            "layer": own.layer,
-            "usage": asdict(own.usage),
-        }
-
     def save(self, folder: Path) -> None:
-        """An encoder from the hub is stored by its name, and one from a folder is copied."""
-        stored = {"encoder": self.encoder_settings(), "mean": self.mean, "deviation": self.deviation}
-        write_json(folder / "inputs.json", stored)
-        if self.encoder is not None and self.encoder.checkpoint.name is None:
-            self.encoder.transformer.save(folder / "encoder")
+        write_json(folder / "inputs.json", {"mean": self.mean, "deviation": self.deviation})
+        if self.encoder is not None:
+            self.encoder.save(folder)
         if self.word_vectors is not None:
             self.word_vectors.save(folder / "vectors")
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        stored = read_json(folder / "inputs.json")
-        encoder = stored["encoder"] and _load_encoder(stored["encoder"], len(stored["mean"]), folder / "encoder")
+        stored, encoder = read_json(folder / "inputs.json"), None
+        if stored["mean"]:
+            require_library("transformers")
+            from deeplo.encoders.frozen import FrozenEncoder
+
+            encoder = FrozenEncoder.load(folder)
         vectors = load_vectors(folder / "vectors") if (folder / "vectors").exists() else None
         return cls(encoder, vectors, stored["mean"], stored["deviation"])
-
-
-def _load_encoder(settings: dict[str, Any], width: int, copy: Path) -> "FrozenEncoder":
-    require_library("transformers")
-    from deeplo.encoders.frozen import FrozenEncoder
-
-    name = settings["name"]
-    checkpoint = Checkpoint.of_folder(copy) if name is None else Checkpoint.on_hub(name, settings["revision"], None)
-    return FrozenEncoder(checkpoint, settings["layer"], width, usage=Usage(**settings["usage"]))

@@ -10,6 +10,7 @@ from typing import Any
 
 from filelock import FileLock
 
+from deeplo.core.countdown import one_off
 from deeplo.core.examples import Example
 from deeplo.core.labels.treebank import BLANK, bundle_of, features_in
 from deeplo.core.learner import Context
@@ -41,10 +42,12 @@ def related_stages(
     """Return a tagger, a morphology and a parser of all the treebanks together. They do not depend on the seed."""
     content = [[(each.input, sorted(each.label.items())) for each in treebanks[name]] for name in sorted(treebanks)]
     code = [content_hash(path) for path in sorted(Path(__file__).parent.glob("*.py"))]
-    key = hash_of([content, code, inputs.encoder_settings(), asdict(schedule), asdict(trainer)])[:32]
+    frozen = inputs.encoder
+    encoder = frozen and [frozen.checkpoint.revision, frozen.layer, asdict(frozen.usage)]
+    key = hash_of([content, code, encoder, asdict(schedule), asdict(trainer)])[:32]
     (context.cache / "parsers").mkdir(parents=True, exist_ok=True)
     folder = context.cache / "parsers" / key
-    with FileLock(folder.with_suffix(".lock")):
+    with one_off(context.emit), FileLock(folder.with_suffix(".lock")):
         if not (folder / MANIFEST).exists():
             shutil.rmtree(folder, ignore_errors=True)
             with reproducibly(0, trainer.threads):
