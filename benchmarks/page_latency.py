@@ -23,14 +23,19 @@ PAUSE = 0.05  # seconds between answers, far less than a refit takes
 
 def write_texts(path: Path) -> dict[str, str]:
     """Write a half-labelled table of texts of about 25 words, and return each one's topic."""
-    toy, topics = ToyLanguage(random.Random(1)), {}
+    toy, topics = ToyLanguage(rng := random.Random(1)), {}
+    utterances = [toy.utterance() for _ in range(5_000)]
     while len(topics) < LABELLED + UNLABELLED:
-        sentences = [toy.utterance() for _ in range(3)]
+        sentences = rng.choices(utterances, k=3)
         topics[" ".join(token.word for each in sentences for token in each.tokens)] = sentences[0].topic
     with path.open("w", encoding="utf-8", newline="") as file:
         rows = ((text, topic * (number < LABELLED)) for number, (text, topic) in enumerate(topics.items()))
         csv.writer(file).writerows([("text", "label"), *rows])
     return topics
+
+
+def cpu_seconds(pid: int) -> float:
+    return sum(psutil.Process(pid).cpu_times()[:2])
 
 
 def waiting(figures: Figures, folder: Path) -> None:
@@ -49,21 +54,23 @@ def waiting(figures: Figures, folder: Path) -> None:
         try:
             reply = ask("next")
             figures.add("First example, seconds from the start", time.perf_counter() - started, most=10)
-            figures.add("  of which the command's CPU seconds", sum(psutil.Process(server.pid).cpu_times()[:2]))
+            figures.add("  of which the command's CPU seconds", cpu_seconds(server.pid))
             while not ask("status")["status"]["model"]["size"]:
                 time.sleep(PAUSE)
             figures.add("First guesses, seconds from the start", time.perf_counter() - started)
-            waits, refitting = [], 0
+            waits, refitting, cpu_before = [], 0, cpu_seconds(server.pid)
             for _ in range(ANSWERS):
                 card, asked = reply["card"], time.perf_counter()
                 reply = ask("answer", key=card["key"], rows=[[topics[card["texts"][0]]]])
                 waits.append(1000 * (time.perf_counter() - asked))
                 refitting += reply["status"]["model"]["busy"]
                 time.sleep(PAUSE)
+            cpu = cpu_seconds(server.pid) - cpu_before
         finally:
             server.terminate()
-    figures.add("Saving an answer and getting the next example, median ms", np.median(waits))
-    figures.add("  95th percentile", np.percentile(waits, 95), most=200)
+    figures.add("Saving an answer and getting the next example, median ms", float(np.median(waits)))
+    figures.add("  95th percentile", float(np.percentile(waits, 95)), most=200)
+    figures.add("  the server's CPU ms for each, on average", 1000 * cpu / ANSWERS)
     figures.add("  share of the answers given during a refit", refitting / ANSWERS, least=0.95)
     figures.add("The machine's load, over the last minute", psutil.getloadavg()[0])
 

@@ -115,6 +115,15 @@ def test_tabs_get_different_examples_and_a_share_goes_to_two(label):
     assert running.ask("progress")["agreement"] == {"alpha": 1, "examples": len(second), "same": len(second)}
 
 
+def test_a_skipped_random_example_that_is_labelled_later_joins_the_sample(label):
+    write_texts(5, 4)
+    running = label(*CLASSES, "random=1")
+    running.ask("add", name="other")
+    running.ask("skip", key=(key := running.ask("next")["card"]["key"]))
+    running.ask("decide", key=key, rows=[["other"]])
+    assert running.bench.journal.sample() == [key]
+
+
 def test_an_unsettled_disagreement_is_not_exported(label):
     truth, running = write_texts(5, 10), label(*CLASSES, "overlap=1")
     running.ask("add", name="other")

@@ -9,18 +9,15 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, fields
 
 from deeplo.cli.command import Command, Outcome
+from deeplo.cli.own_file import OwnFile
 from deeplo.config.arguments import split_argument
 from deeplo.config.build import build
-from deeplo.config.compose import Configs
 from deeplo.core.errors import InputError, Interrupted, require
 from deeplo.core.learner import Offers
 from deeplo.labelling.batch_files import has_batches
-from deeplo.labelling.ledger import Ledger
 from deeplo.labelling.live.sources import Sources
 from deeplo.labelling.live.workbench import Settings, Workbench
 from deeplo.report.console import Messages
-from deeplo.runner.job import Components
-from deeplo.runner.plan import make_plan
 from deeplo.strategies.active.queries import Query
 from deeplo.web.server import LOOPBACK, Server
 
@@ -77,18 +74,16 @@ def open_workbench(command: Command, messages: Messages) -> tuple[Workbench, Key
     arguments = [argument for argument in command.arguments if split_argument(argument)[1] not in _OWN_KEYS]
     if "dataset.train" not in given:
         arguments.append(f"dataset.train={given['dataset.unlabelled']}")
-    plan = make_plan(arguments, False, Configs(command.config_dirs))
-    components = Components.of((job := plan.jobs[0]).setup.config)
+    own = OwnFile.planned(command, arguments, _EXAMPLE)
+    plan, components, job = own.plan, own.components, own.plan.jobs[0]
     task, offers = components.task, components.check()
     require(has_batches(task), f"The page has no editor for task={task.name}. Use `deeplo predict`.", key="task")
-    if len(components.dataset.paths()["train"]) > 1:
-        raise InputError("The labels go into a copy of one file. Give one as dataset.train.", key="dataset.train")
     assert isinstance(offers, Offers)
     if refusal := Query(keys.query, task.label_type).refusal(offers):
         raise InputError(f"model={job.setup.choices['model']} {refusal.reason}.", key="query")
 
     sources = Sources.read(task, components.dataset)
-    workbench = Workbench(job, sources, Ledger(plan.options.out), keys)
+    workbench = Workbench(job, sources, own.ledger, keys)
     for warning in (*plan.notes, *sources.notices):
         messages.warn(warning)
     journal = workbench.journal

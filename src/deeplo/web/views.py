@@ -82,8 +82,10 @@ def listing(bench: Workbench, wanted: Mapping[str, str], start: int) -> Json:
         keys = [key for key in suspects if key in journal.labels and not _is_decided(bench, key)]
     elif show == "disputed":
         keys = [key for key in journal.labels if key in journal.disputed]
+    elif show == "skipped":
+        keys = list(dict.fromkeys(reversed(skipped)))
     else:
-        keys = list({"skipped": dict.fromkeys(skipped), "notes": journal.notes}.get(show or "", journal.labels))[::-1]
+        keys = list(journal.notes if show == "notes" else journal.labels)[::-1]
     if label := wanted.get("label"):
         keys = [key for key in keys if key in journal.labels and label in label_type.names(journal.labels[key])]
     if by := wanted.get("by"):

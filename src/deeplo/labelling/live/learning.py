@@ -91,7 +91,7 @@ class Snapshot:
         predictions, score, matches = predict(1), None, self.task.label_type.matches
         if len(sample) >= FEWEST_TO_SCORE:
             score = self._score([*map(predict, _SHARES), predictions], sample)
-        found = {}
+        found: dict[str, Guess] = {}
         for example, prediction, suspicion, reason in suspects(self.task, self.labelled, predictions):
             is_suspect = reason or not all(matches(prediction.label, example.label))
             # Correcting the sample where the model objects, and nowhere else, would flatter the model's score.

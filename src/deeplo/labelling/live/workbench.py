@@ -80,12 +80,12 @@ class Workbench:
         return example
 
     def answer(self, annotator: str, key: str, label: Label, request: str, is_decision: bool) -> None:
-        """Store a label. With `is_decision` it overrules all the example's earlier labels."""
+        """Store a label. With `is_decision` it overrules the example's earlier labels, if it has any."""
         task, example, row = self.sources.task, self.example(key), self.sources.labelled.get(key)
         label = task.example(key, example.input, label).label
         labels = {"label": task.label_type.to_json(label), "was": row and task.label_type.to_json(row.label)}
         body = {"key": key, "input": example.input} | labels
-        if is_decision:
+        if is_decision and key in self.journal.labels:
             self._record("decision", body, annotator, request)
         else:
             self._record("answer", body | {"at_random": key in self.dealer.sample}, annotator, request)
