@@ -136,7 +136,10 @@ def edit_tree(page, words, turn):
 def edit_glosses(page, words, turn):
     page.locator(".stack input").first.focus()
     rows = [(f"{word}-o", f"stem-{('SG', 'PL')[turn]}") if word != "." else (word, word) for word in words]
-    page.keyboard.type("\t".join(cell for row in rows for cell in row))
+    for cell in (cell for row in rows for cell in row):
+        page.keyboard.insert_text(cell)
+        press(page, "Tab")
+    press(page, "Shift+Tab")
     return task_named("glossing").label_type.from_rows(rows)
 
 
@@ -293,7 +296,7 @@ def test_markup_stays_text(label, visit):
 def test_right_to_left_words_are_laid_out_and_walked_from_the_right(label, visit):
     write_sentences("entity")
     Path("raw.txt").write_text("Nile نَهْرٌ طَوِيلٌ جِدًّا\n", "utf-8")
-    page = visit(running := label("task=ner", *TWO_FILES, "random=1"))
+    page = visit(running := label("task=ner", *TWO_FILES, "random_share=1"))
     edges = [token.bounding_box()["x"] for token in page.locator(".token").all()]
     assert edges == sorted(edges, reverse=True)
     key = shown(page)

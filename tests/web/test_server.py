@@ -75,7 +75,7 @@ def test_a_wrong_answer_is_refused_and_not_stored(label, fields, key):
     ("arguments", "key"),
     [
         (("task=classification",), "dataset.train"),
-        ((*CLASSES, "random=2"), "random"),
+        ((*CLASSES, "random_share=2"), "random_share"),
         ((*CLASSES, "port=70000"), "port"),
         ((*CLASSES, "dataset.size=5"), "dataset.size"),
         (("task=translation", "dataset.train=texts.csv"), "task"),

@@ -33,7 +33,7 @@ def test_alpha_is_that_of_the_reference_library(seed):
 
 
 def test_the_score_and_the_shares_come_from_the_random_examples_alone(label):
-    truth, running = write_texts(60, 200), label(*CLASSES, "random=0.5")
+    truth, running = write_texts(60, 200), label(*CLASSES, "random_share=0.5")
     running.settle()
     cards, card = [], running.ask("next")["card"]
     for _ in range(50):
@@ -67,7 +67,7 @@ def test_a_perfect_score_on_a_small_sample_is_not_certain(label):
     write_table(
         "texts.csv", [("text", "label"), *((text, own * (n < 20)) for n, (text, own) in enumerate(truth.items()))]
     )
-    running = label(*CLASSES, "random=1")
+    running = label(*CLASSES, "random_share=1")
     running.label(truth, 20)
     running.ask("progress")
     running.settle()
@@ -117,7 +117,7 @@ def test_tabs_get_different_examples_and_a_share_goes_to_two(label):
 
 def test_a_skipped_random_example_that_is_labelled_later_joins_the_sample(label):
     write_texts(5, 4)
-    running = label(*CLASSES, "random=1")
+    running = label(*CLASSES, "random_share=1")
     running.ask("add", name="other")
     running.ask("skip", key=(key := running.ask("next")["card"]["key"]))
     running.ask("decide", key=key, rows=[["other"]])

@@ -97,7 +97,7 @@ def open_workbench(command: Command, messages: Messages) -> tuple[Workbench, Key
 
 def _value(key: str, text: str) -> object:
     """Read a number or a truth value where the key takes one."""
-    if key in ("random", "overlap", "port", "open"):
+    if key in ("random_share", "overlap", "port", "open"):
         with suppress(ValueError):
             return json.loads(text.lower() if text[:1] != "." else f"0{text}")
     return text

@@ -29,15 +29,15 @@ _LONGEST_NAME = 100
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """`random` is the share of examples that are drawn at random, and `overlap` the share that go to two annotators."""
+    """`random_share` of the examples are drawn at random, and `overlap` is the share that go to two annotators."""
 
-    random: float = 0.2
+    random_share: float = 0.2
     overlap: float = 0.1
     query: QueryName = "diverse"
     output: Path | None = None
 
     def __post_init__(self) -> None:
-        for key in ("random", "overlap"):
+        for key in ("random_share", "overlap"):
             require(0 <= getattr(self, key) <= 1, f"{key} is a share, from 0 to 1, such as 0.2.", key=key)
 
 
@@ -48,7 +48,7 @@ class Workbench:
         self.job, self.sources, self.ledger, self.settings = job, sources, ledger, settings
         file = ledger.describe(sources.path, sources.task.name)
         self.journal = Journal(ledger.project, ledger.corpus_number(file), sources, file.through)
-        self.dealer = Dealer(self.journal, settings.random, settings.overlap, job.seed)
+        self.dealer = Dealer(self.journal, settings.random_share, settings.overlap, job.seed)
         self._lock = threading.Lock()
         self.ranker = Background(self._ranking_call)
         self.assessor = Background(self._assessment_call)
