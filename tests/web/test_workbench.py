@@ -241,3 +241,25 @@ def test_a_project_that_cannot_be_used_is_named(tmp_path, spoil, message):
     with pytest.raises(InputError, match=message) as raised:
         project.append(Event("note", {}))
     assert raised.value.file == str(project.path)
+
+
+@pytest.mark.parametrize(
+    ("task", "rows"),
+    [
+        ("classification", [["new"]]),
+        ("multilabel", [["new"]]),
+        ("pos", [["new"], ["new"]]),
+        ("ner", [["B-new"], ["O"]]),
+        ("normalization", [["new"]]),
+        ("treebank", [["", "NOUN", "", "", "2:nsubj"], ["", "VERB", "", "", "0:root"]]),
+        ("glossing", [["", "dog.PL"], ["", "bark"]]),
+    ],
+)
+def test_every_task_starts_from_plain_text_and_goes_on_from_its_export(label, task, rows):
+    Path("raw.txt").write_text("Dogs bark\nCats purr\n")
+    running = label(f"task={task}", "dataset.unlabelled=raw.txt")
+    running.ask("add", name="new")
+    assert running.ask("answer", key=running.ask("next")["card"]["key"], rows=rows)["status"]["labelled"] == 1
+    again = label(f"task={task}", f"dataset.train={running.ask('export')['path']}", "dataset.unlabelled=raw.txt")
+    assert len(again.bench.sources.labelled) == again.ask("status")["status"]["yours"] == 1
+    assert again.listed()["cards"][0]["rows"] == rows

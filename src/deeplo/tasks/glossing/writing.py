@@ -125,7 +125,7 @@ class InterlinearView(FileView):
     def write_entries(self, output: Path, entries: Sequence[Entry], starts_documents: bool) -> None:
         records = [
             record_of(example, str(extras.rows[0].get(TRANSLATION) or "") if extras.rows else "")
-            for example, extras, _ in entries
+            for example, extras, *_ in entries
         ]
         changed = {record.line: record for record in records if record.line}
         self.file.write(output, changed, [record for record in records if not record.line])
