@@ -85,6 +85,13 @@ def test_the_first_batch_covers_every_kind_of_text_and_lands_in_the_sheet(deeplo
     assert sorted(row[2] for row in written if row[2]) == ["bread", "good", "late", "rent", "tennis"]
 
 
+def test_near_duplicates_of_labelled_texts_can_be_drawn(deeplo):
+    rows = corpus(30)
+    save([*rows, *([source, f"{text.upper()}!", label] for source, text, label in rows)], range(30))
+    keys = ("task=classification", "model=majority", "dataset.train=corpus.csv", "query=random", "output=batch.csv")
+    assert deeplo("suggest", *keys, "--json").json["at_random"] == 30
+
+
 def test_predictions_are_not_counted_as_labels(deeplo):
     write_table(Path("corpus.csv"), [["source", "text", "prediction"], *corpus(40)])
     assert deeplo(*ESTIMATE).json["error"]["key"] == "dataset.label_column"

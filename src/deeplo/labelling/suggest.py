@@ -70,7 +70,7 @@ def _suggest(run: Run | Unlabelled, request: Request, ledger: Ledger) -> Suggest
     if isinstance(run, Run) and (refusal := Query(request.query, task.label_type).refusal(run.offers)):
         raise InputError(f"model={run.job.setup.choices['model']} {refusal.reason}.")
     output = BatchOutput(run, ledger, request.output, request.overwrite)
-    questions = open_questions((each for each in run.pool if key_of(each.input) not in earlier), train, task)
+    questions = open_questions((each for each in _pool(run) if key_of(each.input) not in earlier), train, task)
     again = f"To have an earlier batch's examples suggested again, delete its file in {ledger.folder}."
     require(questions, f"All the unlabelled text is labelled, held out or suggested already. {again}")
     shortest = min(question.cost for question in questions)
@@ -89,6 +89,12 @@ def _suggest(run: Run | Unlabelled, request: Request, ledger: Ledger) -> Suggest
     doubtful = sum(sum(each.doubtful) for each in suggestions)
     notices = [*run.notices, *ledger.left_behind(ledger.describe(output.train, task.name), train)]
     return Suggested(task.counts(chosen), len(drawn), doubtful, len(questions) - len(chosen), output.goes_to, notices)
+
+
+def _pool(run: Run | Unlabelled) -> Sequence[Example]:
+    """A run's pool lacks the near-duplicates of what it would hold out. Here nothing is, so they can be drawn."""
+    is_held_out = isinstance(run, Run) and run.splits.dev_source == "held_out"
+    return run.corpora["unlabelled"].examples if is_held_out else run.pool
 
 
 def choose(
@@ -131,7 +137,7 @@ def _suggestions(
     choices: Sequence[str],
 ) -> list[Suggestion]:
     """The tags that a partly tagged sentence has already stand in place of the guesses."""
-    contexts = _contexts(chosen, run.pool) if run.task.kind == "transduction" else {}
+    contexts = _contexts(chosen, _pool(run)) if run.task.kind == "transduction" else {}
     given, suggestions = tags_so_far(run), []
     for example, guess in zip(chosen, guesses, strict=True):
         key, context = key_of(example.input), contexts.get(example.id, example.features.get(TRANSLATION, ""))

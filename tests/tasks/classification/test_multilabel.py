@@ -13,6 +13,8 @@ from deeplo import InputError, LabelSet, Prediction, check_learner
 from deeplo.core.labels.sets import set_prediction
 from deeplo.core.read_options import ReadOptions
 from deeplo.core.records import Records
+from deeplo.formats.batches.batch import key_of
+from deeplo.labelling.ledger import Ledger
 from deeplo.models.baselines.majority import Majority
 from deeplo.models.classification.one_vs_rest import chosen_thresholds
 from deeplo.models.classification.tfidf import Tfidf
@@ -129,3 +131,15 @@ def test_a_kept_model_finds_several_labels_or_none(deeplo, write):
         assert [(row["final_label"], row["label_source"]) for row in map(json.loads, file)] == [
             (s, "user") for s in sets
         ]
+
+
+def test_a_comparison_scores_only_the_labels_that_no_model_chose(deeplo, write):
+    rng, words = random.Random(0), {"food": "bread", "sport": "tennis"}
+    sets = [[name for name in words if rng.random() < 0.5] for _ in range(36)]
+    texts = [" ".join([*map(words.get, names), *("".join(rng.sample("cfgklmpq", 5)) for _ in "abc")]) for names in sets]
+    write("a.jsonl", "".join(json.dumps({"text": t, "label": s}) + "\n" for t, s in zip(texts, sets, strict=True)))
+    Ledger(Path("outputs")).note_batch(Path("b.csv"), "multilabel", [key_of(text) for text in texts[:6]], {})
+    keys = ("model=tfidf", "embeddings=none", "strategy=supervised", "dataset.folds=2", "workers=1", "budget=10m")
+    best = deeplo("compare", "task=multilabel", "dataset.train=a.jsonl", *keys, "--json").runs[-1]
+    assert (best["counts"]["train"]["examples"], best["counts"]["dev"]["examples"]) == (36, 30)
+    assert best["metrics"]["dev"]["f1"] > 0.9
