@@ -16,7 +16,7 @@ def to_json(value: Any) -> Any:
 def from_json(kind: Any, stored: Any) -> Any:
     """Undo `to_json` for a value of the type `kind`. Damaged input raises KeyError or TypeError."""
     origin, arguments = get_origin(kind), get_args(kind)
-    expected = dict if is_dataclass(kind) or origin is Mapping else list if origin else kind
+    expected: Any = dict if is_dataclass(kind) or origin is Mapping else list if origin else kind
     if type(stored) is not expected:
         raise TypeError(f"Expected {expected.__name__} in a saved model, but found {type(stored).__name__}.")
     if origin is Mapping:

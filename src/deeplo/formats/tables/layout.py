@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate, islice
+from itertools import islice
 from typing import NamedTuple
 
 from deeplo.core.errors import InputError, Notice, quoted
@@ -14,6 +14,7 @@ from deeplo.formats.tables.row import (
     Column,
     Row,
     columns_of,
+    filled_down,
     group_column,
     group_notice,
     is_number,
@@ -158,7 +159,7 @@ def _merged_groups(body: Sequence[Row], group: Column) -> dict[int, str]:
     """Merged cells give a name once, with blanks below it. Where names recur, a blank means no group."""
     if len(set(group.cells)) < len(group.cells):
         return {}
-    names = accumulate((row.cell(group.number).strip() for row in body), lambda above, name: name or above)
+    names = filled_down(row.cell(group.number).strip() for row in body)
     return {row.line: name for row, name in zip(body, names, strict=True)}
 
 

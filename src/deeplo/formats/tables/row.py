@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -37,6 +37,13 @@ class Row(NamedTuple):
 
 def row_of(line: int, cells: list[str]) -> Row:
     return Row(line, cells if any(cell.strip(" \t\n") for cell in cells) else [])
+
+
+def filled_down(cells: Iterable[str]) -> Iterator[str]:
+    """Yield each cell of a column, or for a blank one the last that was filled."""
+    above = ""
+    for cell in cells:
+        yield (above := cell or above)
 
 
 def trimmed(cells: Iterable[str]) -> list[str]:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +15,7 @@ from deeplo.formats.sentences.running_text import token_offsets
 from deeplo.formats.sentences.sentence import require_sentence_length
 from deeplo.formats.sentences.token_headers import SENTENCE_HEADERS, WORD_HEADERS
 from deeplo.formats.tables.json_lines import looks_like_json
-from deeplo.formats.tables.row import TITLE_ROWS, Row, plain, trimmed
+from deeplo.formats.tables.row import TITLE_ROWS, Row, filled_down, plain, trimmed
 from deeplo.formats.tables.spreadsheet import is_spreadsheet
 from deeplo.formats.tables.table import read_table
 from deeplo.formats.text_file import TextFile
@@ -59,7 +58,7 @@ def read_frames(path: Path, options: ReadOptions, labelled: bool, segmenter: Seg
     columns = RoleColumns(blocks, header, path, options, labelled)
     sentences = [columns.labelled(block) if labelled else columns.unlabelled(block) for block in blocks]
     if (column := columns.group) is not None:  # a sheet may name a document only where it starts
-        names = accumulate((block.rows[0].cell(column) for block in blocks), lambda above, name: name or above)
+        names = filled_down(block.rows[0].cell(column) for block in blocks)
         sentences = [replace(sentence, group=name) for sentence, name in zip(sentences, names, strict=True)]
         facts = facts | {"group_column": Row(0, header).cell(column) or column + 1}
     return FrameFile(sentences, facts | columns.facts(), [*notices, *columns.notices])
