@@ -31,5 +31,6 @@ def pieces_for_unknown_letters(tokenizer: Any, texts: Sequence[str], most: int) 
     learnt = tokenizers.Tokenizer(tokenizers.models.BPE())
     trainer = tokenizers.trainers.BpeTrainer(vocab_size=most, min_frequency=_LEAST_COUNT, show_progress=False)
     learnt.train_from_iterator((word for word in words.elements() if not lacking.isdisjoint(word)), trainer)
-    merged = sorted(learnt.get_vocab(), key=learnt.token_to_id)
+    ranks = learnt.get_vocab()
+    merged = sorted(ranks, key=ranks.__getitem__)
     return [*unknown, *(piece for piece in merged if len(piece) > 1 and not lacking.isdisjoint(piece))][:most]

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import linalg, optimize, sparse, special
+from scipy import linalg, optimize, special
+from scipy.sparse import csr_array
 
 Array = NDArray[np.float32]
 
@@ -21,7 +22,7 @@ class Weights(NamedTuple):
     sparse: Array
     bias: Array
 
-    def logits(self, dense: Array, surface: sparse.csr_array) -> Array:
+    def logits(self, dense: Array, surface: csr_array) -> Array:
         return dense @ self.dense + surface @ self.sparse + self.bias
 
 
@@ -44,9 +45,7 @@ class Scaling(NamedTuple):
         return Weights(dense, weights.sparse, weights.bias - self.mean @ dense)
 
 
-def fit_softmax(
-    dense: Array, surface: sparse.csr_array, answers: NDArray[np.intp], offset: Array, penalty: float
-) -> Weights:
+def fit_softmax(dense: Array, surface: csr_array, answers: NDArray[np.intp], offset: Array, penalty: float) -> Weights:
     """Minimise -Σ_i log softmax(x_i W + offset_i)[y_i] + penalty ‖W‖² / 2, where x = [D S] and `offset` is [N, K].
 
     W lies in the span of the rows. So with few rows and X Xᵀ = U Λ Uᵀ, the same problem is solved on the N features
@@ -67,9 +66,7 @@ def fit_softmax(
     return Weights(weights[:width], weights[width + 1 :], weights[width] * np.float32(_BIAS_FEATURE))
 
 
-def _minimise(
-    dense: Array, surface: sparse.csr_array, answers: NDArray[np.intp], offset: Array, penalty: float
-) -> Array:
+def _minimise(dense: Array, surface: csr_array, answers: NDArray[np.intp], offset: Array, penalty: float) -> Array:
     """Run L-BFGS, with each feature's weights scaled by its rough curvature, which saves most of the steps."""
     rows, width = np.arange(len(answers)), dense.shape[1]
     squares = np.concatenate([np.einsum("nd,nd->d", dense, dense), surface.power(2).sum(axis=0)])

@@ -126,7 +126,7 @@ class Transfer:
 
 def _folds(
     task: Task, train: Sequence[Example], count: int, most: int, context: Context
-) -> list[tuple[Sequence[Example], Sequence[Example]]]:
+) -> list[tuple[list[Example], list[Example]]]:
     """Return at most `most` of `count` folds, as kept and held-out examples. Many labels need fewer folds."""
     fold_of = assign_folds(train, task, count, context.rng("transfer"))
     needed = -(-_ENOUGH_HELD_OUT[task.unit] * count // sum(map(task.cost, train)))
