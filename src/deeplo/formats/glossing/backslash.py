@@ -143,7 +143,7 @@ class BackslashFile(InterlinearFile):
         tiers = [tier for tier, own in values.items() if own != getattr(old, tier)[span]]
         if new.confidences and "morphemes" not in self._markers and "glosses" in self._markers:
             tiers = [tier for tier in tiers if tier != "morphemes"]  # the file is glossed without a morpheme line
-        anchors, forms, glosses = [], [], []
+        anchors, forms, glosses = list[int](), list[str](), list[str]()
         groups = zip(
             items_of(block["words"].text), self._groups(block, "morphemes") or (), *values.values(), strict=True
         )
@@ -164,7 +164,8 @@ class BackslashFile(InterlinearFile):
         texts = in_columns(anchors, cells) if self._has_columns and cells else list(map(" ".join, cells))
         for tier, text in zip(tiers, texts, strict=True):
             line = f"\\{self._written[tier]} {text}{ending}"
-            if own := block.get(tier):
-                lines[own.line : own.last_line + 1] = [line, *[""] * (own.last_line - own.line)]
+            if old_field := block.get(tier):
+                first, last = old_field.line, old_field.last_line
+                lines[first : last + 1] = [line, *[""] * (last - first)]
             else:
                 lines[block.get("morphemes", block["words"]).last_line] += line

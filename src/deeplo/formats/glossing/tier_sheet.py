@@ -58,7 +58,8 @@ class TierSheet(Sheet):
         for record in added:
             positions = None if self._grid.is_spaced else list(range(len(record.words)))
             tiers = [tier for tier in ("words", *LOWER_TIERS) if any(getattr(record, tier))]
-            rows = [{0: None}, *(self._row(names[tier], getattr(record, tier), positions) for tier in tiers)]
+            rows: list[dict[int, Value]] = [{0: None}]
+            rows += [self._row(names[tier], getattr(record, tier), positions) for tier in tiers]
             rows += [self._row(names["translation"], [record.translation], None)] if record.translation else []
             edits += [Edit(self._last, cells, is_new=True) for cells in rows]
         self._document.write(output, sorted(edits, key=lambda edit: (edit.line, edit.is_new)))

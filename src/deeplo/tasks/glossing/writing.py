@@ -103,7 +103,7 @@ def _write_words(
                 confidence = record.confidences[position] if record.confidences else None
                 others = "; ".join(f"{each.gloss} {each.probability:.0%}" for each in _others(candidates[position]))
                 about = [None, ""] if confidence is None else [rounded(confidence), others]
-                write_row([number, *cells, *about, "" if position else record.translation])  # type: ignore[list-item]
+                write_row([number, *cells, *about, "" if position else record.translation])
 
 
 @dataclass(frozen=True)
