@@ -159,10 +159,11 @@ def test_xml_entities_are_refused(write, declaration):
         read(write("a.flextext", text))
 
 
-def test_damaged_xml_is_reported_by_its_line(write):
+@pytest.mark.parametrize(("old", "new", "line"), [("</morph>", "</morf>", 11), ("<?xml", "x", 1)])
+def test_damaged_xml_is_reported_by_its_line(write, old, new, line):
     with pytest.raises(InputError) as caught:
-        read(write("a.flextext", FLEX.replace("</morph>", "</morf>", 1)))
-    assert caught.value.line == 11
+        read(write("a.flextext", FLEX.replace(old, new, 1)))
+    assert caught.value.line == line
 
 
 SHEETS = {

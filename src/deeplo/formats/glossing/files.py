@@ -22,7 +22,7 @@ EXTENSIONS = (*backslash.EXTENSIONS, *flextext.EXTENSIONS, *TABLE_EXTENSIONS, ".
 
 def open_interlinear(path: Path, options: ReadOptions, tiers: Tiers) -> InterlinearFile:
     given = options.format_among(FORMATS, "interlinear text")
-    if is_xml(path) or given == "flextext":
+    if is_xml(path) or given == "flextext" or path.suffix.lower() == ".flextext":
         return flextext.FlexText(path, tiers)
     if not is_spreadsheet(path):
         file = TextFile(path, options.encoding)

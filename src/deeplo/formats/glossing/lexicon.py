@@ -39,7 +39,7 @@ Entry = tuple[str, str]
 
 def read_lexicon(path: Path, encoding: str | None = None, language: str | None = None) -> tuple[Entry, ...]:
     """List the distinct entries. Of a LIFT file, the glosses are those in `language`, or else in the commonest one."""
-    if is_xml(path):
+    if is_xml(path) or path.suffix.lower() == ".lift":
         pairs = _lift(path, language)
     elif not is_spreadsheet(path) and is_backslash_file(file := TextFile(path, encoding)):
         pairs = _toolbox(file)
