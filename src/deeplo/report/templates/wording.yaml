@@ -19,6 +19,8 @@ model:
   pretrained: [pretrained encoder, Starts from a large model that has already read much text in many languages.]
   pretrained_english: [English pretrained encoder, Starts from a large model that has already read much English.]
   lookup: [look-up, Repeats the commonest answer for each word that it has seen.]
+  glosser: [the glosser, "Builds each word from known morphemes, and chooses its gloss by context and translation."]
+  word_glosses: [each word's commonest gloss, "Repeats a known word's most frequent gloss, and leaves others unknown."]
   rewrite: [rewrite rules, "Looks up known words, and changes the letters of others by learnt rules."]
   seq2seq: [encoder-decoder, A neural network that writes its answer letter by letter., Bahdanau et al. 2015]
   nmt: [neural translation, A neural network that writes the translation word by word., Bahdanau et al. 2015]
