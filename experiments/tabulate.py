@@ -8,12 +8,12 @@ from pathlib import Path
 
 from deeplo.config.experiment import experiment_folders, load_experiment
 from deeplo.report.findings import signed
-from deeplo.stats.verdicts import FAILS, HOLDS, UNCLEAR, UNTESTABLE
+from deeplo.stats.verdicts import FAILS, HOLDS, NOT_RUN, UNCLEAR, UNTESTABLE
 
 _TABLE = re.compile(r"^\| Paper \|.*?\n\n", re.MULTILINE | re.DOTALL)
 _HEADER = [
-    "| Paper | `make reproduce-` | Headline claim | Its figure | Ours | Hold | Fail | Unclear | Untestable |",
-    "|---|---|---|--:|--:|--:|--:|--:|--:|",
+    "| Paper | `make reproduce-` | Headline claim | Its figure | Ours | Hold | Fail | Unclear | Untestable | Not run |",
+    "|---|---|---|--:|--:|--:|--:|--:|--:|--:|",
 ]
 
 
@@ -35,7 +35,7 @@ def _row(name: str) -> str:
         f"{headline.name}: **{found['verdict']}**",
         signed(headline.paper),
         signed(float(found["difference"]) if found["difference"] else None),
-        *(str(counts[verdict]) for verdict in (HOLDS, FAILS, UNCLEAR, UNTESTABLE)),
+        *(str(counts[verdict]) for verdict in (HOLDS, FAILS, UNCLEAR, UNTESTABLE, NOT_RUN)),
     ]
     return f"| {' | '.join(cells)} |"
 

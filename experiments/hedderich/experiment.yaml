@@ -96,23 +96,6 @@ scales:
         model.max_iterations: 50
       - &labeller {+corpus: conll, +clean: all, +system: labeller, seed: 1}
 
-  core:
-    run_seconds: 15
-    note: >-
-      CoNLL-2003 at 407 and 2,036 clean tokens, with three seeds. LSTMs of 48 units where the paper has 300, a learning rate
-      of 0.005, 20 epochs at 2,036 tokens, and the epoch chosen on the first 4,000 tokens of dev.
-    settings:
-      seed: [1, 2, 3]
-      +factor: 1
-      dataset.dev_size: 4000
-      model.hidden_size: 48
-      trainer.learning_rate: 0.005
-      trainer.check_val_every_n_epoch: 2
-    grids:
-      - &fewest {+corpus: conll, +english: vectors, +clean: 407, +system: [clean_only, mixing, noise_layer]}
-      - {<<: *fewest, +clean: 2036, trainer.max_epochs: 20}
-      - *labeller
-
   paper:
     run_seconds: 900
     note: The paper's whole grid, on CoNLL-2003 if its folder is given, and on the three open corpora.

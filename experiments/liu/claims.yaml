@@ -1,16 +1,16 @@
 # Bounds are in accuracy. Where a claim names no kind of feedback, it is Table 1's: 20% wrong, uniformly.
 claims:
-  - name: Algorithm 1 beats self-training and co-training
-    source: Table 1
-    paper: 0.0219
-    runs: &printed {main: fasttext, system: as_printed}
-    against: {main: fasttext, system: [self_training, co_training]}
-    above: 0
   - name: Algorithm 1 beats the labels alone
     source: Table 1
     paper: 0.0459
-    runs: *printed
+    runs: &printed {main: fasttext, system: as_printed}
     against: {main: fasttext, system: labelled}
+    above: 0
+  - name: Algorithm 1 beats self-training and co-training
+    source: Table 1
+    paper: 0.0219
+    runs: *printed
+    against: {main: fasttext, system: [self_training, co_training]}
     above: 0
   - name: Under 8% of the labels that it accepts are wrong
     source: Section 5.1.2

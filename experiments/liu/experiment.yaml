@@ -2,6 +2,7 @@ title: Semi-supervised learning with an auxiliary evaluation component (Liu et a
 dimensions: [corpus, main, system, errors, noise, extra]
 paired_by: [corpus]
 baseline: {main: fasttext, system: labelled}
+page_scale: core
 
 settings:
   task: classification
@@ -72,14 +73,13 @@ scales:
     run_seconds: 80
     note: >-
       The grocery products, 3,000 labelled and 39,880 not, in at most two rounds, but up to 20 for the algorithm as
-      printed. Three seeds; five for that algorithm and the labels alone, and one for active learning and all gold labels.
+      printed. Three seeds; five for that algorithm and the labels alone, and one for active learning and fasttext on all gold labels.
     settings:
       +corpus: grocery
       +rounds: 2
       seed: [1, 2, 3]
     grids:
-      - &tfidf {+main: tfidf, +system: self_training}
-      - {<<: *tfidf, +system: all_gold, seed: 1}
+      - &tfidf {+main: tfidf, +system: [self_training, all_gold]}
       - &tfidf_labelled {+main: tfidf, +system: labelled, model.regularization: 0.001}
       - &tfidf_noisy {+main: tfidf, +system: noisy_labels, +errors: uniform, +noise: 0.3, model.regularization: 0.3}
       - &tfidf_feedback {+main: tfidf, +system: cross_fitted_feedback, +errors: uniform, +noise: 0.3, strategy.error_rate: 0.05}
@@ -113,7 +113,7 @@ scales:
       +rounds: 20
       seed: [1, 2, 3, 4, 5]
     grids:
-      - {<<: *tfidf, +system: [self_training, all_gold], +corpus: grocery}
+      - {<<: *tfidf, +corpus: grocery}
       - {<<: *tfidf_labelled, +corpus: grocery}
       - {<<: *tfidf_noisy, +corpus: grocery}
       - {<<: *tfidf_feedback, +corpus: grocery}

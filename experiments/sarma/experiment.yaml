@@ -2,6 +2,7 @@ title: Domain adapted word embeddings for improved sentiment classification (Sar
 dimensions: [corpus, classifier, table, system]
 paired_by: [corpus, classifier]  # the tables are scored on the same texts, so a claim takes their mean fold by fold
 baseline: {system: generic, table: &best [glove_cc, minilm, svd]}
+page_scale: core
 
 settings:
   task: classification
