@@ -1,6 +1,6 @@
 """Holds what `deeplo compare` says against the truth, which is each candidate's score on a large test set.
 
-    python benchmarks/slow/truth/measure.py development|report|encoder OUT [BUDGET_IN_SECONDS]
+    python benchmarks/slow/truth/measure.py development|report OUT [BUDGET_IN_SECONDS]
 
 The fits are made once and kept under OUT. After that, a change to the rules is measured in a minute or two.
 """
@@ -22,9 +22,9 @@ from deeplo.core.records import Records
 TRIVIAL = ("majority", "guessing")
 
 
-def study(part: str, name: str, seed: int, out: Path, budget: float) -> dict:
+def study(name: str, seed: int, out: Path, budget: float) -> dict:
     """Return one comparison's answer beside the true scores."""
-    recording = Recording(part, name, seed, out)
+    recording = Recording(name, seed, out)
     answer = replay(recording, budget)
     task, test = recording.draw.task, recording.draw.whole.scored["test"]
 
@@ -108,7 +108,7 @@ def main(part: str, out: str, budget: str = "300") -> None:
     found = []
     for seed in range(1, max(PARTS[part].values()) + 1):
         for name in (name for name, draws in PARTS[part].items() if seed <= draws):
-            found.append(study(part, name, seed, Path(out), float(budget)))
+            found.append(study(name, seed, Path(out), float(budget)))
             print(json.dumps(found[-1]), file=sys.stderr, flush=True)
     for name, figure in figures(found).items():
         print(f"{name:<62} {figure}")

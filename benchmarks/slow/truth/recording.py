@@ -21,13 +21,12 @@ from deeplo.runner.job import Components
 from deeplo.runner.run import Run
 from deeplo.stats.bootstrap import resample
 
-# The number of draws from each dataset. The rules were developed on the first part. The others were fixed beforehand,
-# and are only for reporting.
+# The number of draws from each dataset. The rules were developed on the first part. The second was fixed beforehand,
+# and is only for reporting.
 PARTS = {
     "development": dict.fromkeys(["optimism", "irish", "amazon", "lithuanian", "banking77", "hungarian"], 2),
     "report": {"yelp": 8, "imdb": 8, "stack_overflow": 2, "ag_news": 2}
     | dict.fromkeys(["estonian", "latvian", "turkish", "ukrainian"], 4),
-    "encoder": {"yelp": 4, "imdb": 4},
 }
 TEXTS = {"optimism", "amazon", "banking77", "ag_news", "stack_overflow", "yelp", "imdb"}
 
@@ -57,11 +56,6 @@ TAGGING = Setting(
     15000,
     4000,
     "conllu",
-)
-ENCODER = replace(
-    CLASSIFICATION,
-    keys=f"task=classification dataset.size=150 model=tfidf,{','.join(WORD_MODELS)},pretrained embeddings=none",
-    candidates=("majority", "tfidf", *WORD_MODELS, "pretrained"),
 )
 CONFIGS = Configs([Path(__file__).parent / "conf"])
 
@@ -115,8 +109,8 @@ class RecordedFold:
 class Recording:
     """One draw of one dataset. A fit that is not in its file yet is made on request. Times are CPU seconds."""
 
-    def __init__(self, part: str, name: str, seed: int, out: Path) -> None:
-        self.setting = ENCODER if part == "encoder" else CLASSIFICATION if name in TEXTS else TAGGING
+    def __init__(self, name: str, seed: int, out: Path) -> None:
+        self.setting = CLASSIFICATION if name in TEXTS else TAGGING
         self.path = out / name / f"{seed}.pickle"
         train, test = files_of(name, out)
         space = space_of([*self.setting.keys.split(), f"dataset.train={train}", f"dataset.test={test}", f"seed={seed}"])

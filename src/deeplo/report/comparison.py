@@ -133,7 +133,10 @@ class ComparisonReport:
         if any(self.advice.sign * ((score or 0) - (winner.score or 0)) > 0 for score in rivals):
             yield "Another candidate scored slightly better, but by too little to replace the task's default model."
         if best is not None and "test" in best["metrics"]:
-            yield f"On your test set, scored after the choice: {number(best['metrics']['test'][answer.metric])}."
+            score, expected = best["metrics"]["test"][answer.metric], answer.expected
+            is_unexpected = expected and score is not None and not expected.low <= score <= expected.high
+            doubt = " That is outside the expected range: the test set may be small, or unlike your training data."
+            yield f"On your test set, scored after the choice: {number(score)}.{doubt if is_unexpected else ''}"
         longer = duration(3 * max(answer.budget, 60 * math.ceil(answer.seconds / 80)))
         took = f"It took {duration(answer.seconds)}"
         yield {

@@ -97,8 +97,8 @@ class Advice:
         if expected is None or answer.is_too_few:
             return f"{winner}, by {explained(answer.metric)}."
         return (
-            f"{winner}: on new data, expect its {explained(answer.metric)} to be about {number(expected.value)}, "
-            f"and very likely between {number(expected.low)} and {number(expected.high)}."
+            f"{winner}: on new data like yours, expect its {explained(answer.metric)} to be about "
+            f"{number(expected.value)}, and very likely between {number(expected.low)} and {number(expected.high)}."
         )
 
     def _what_helps(self) -> str:
