@@ -82,10 +82,10 @@ def measure(system: str, train: Path, gold: Path, folder: Path) -> dict[str, flo
 
 
 def scaling(folder: Path) -> None:
-    """Annotate 200 sentences, and then ten times as many. Memory is traced in a second pass, since that is slow."""
+    """Annotate 130 sentences, and then ten times as many. Memory is traced in a second pass, since that is slow."""
     train, test = (split_file("kazakh", split) for split in ("train", "test"))
     annotate, lines = train_deeplo("parser", train), test.read_text("utf-8").splitlines()
-    text = "".join([line.removeprefix("# text = ") + "\n" for line in lines if line.startswith("# text = ")][:200])
+    text = "".join([line.removeprefix("# text = ") + "\n" for line in lines if line.startswith("# text = ")][:130])
     for copies in (1, 1, 10):  # the first pass warms up
         (folder / "raw.txt").write_text(text * copies, "utf-8")
         started = time.process_time()
