@@ -11,7 +11,17 @@ from deeplo.core.examples import nfc
 from deeplo.core.system.files import replacing
 from deeplo.formats.glossing.fields import SHARED_TASK_MARKERS, TOOLBOX_MARKERS, Field, fields_of, filler, record_lines
 from deeplo.formats.glossing.record import InterlinearFile, Record, Tiers, marked, misaligned, with_boundaries_of
-from deeplo.formats.glossing.spaced_lines import Item, by_word, in_columns, items_of, text_of, under_morphemes
+from deeplo.formats.glossing.spaced_lines import (
+    Item,
+    by_word,
+    gloss_of,
+    in_bytes,
+    in_columns,
+    items_of,
+    shared_columns,
+    text_of,
+    under_morphemes,
+)
 from deeplo.formats.output import text_output
 from deeplo.formats.text_file import TextFile
 
@@ -45,6 +55,9 @@ class BackslashFile(InterlinearFile):
         self._numbered_by = next((name for name in ("ref", "rf") if name in names), None)
         self._references = {each.text.strip() for each in fields if each.marker == self._numbered_by}
         self._sentences = {each.blocks[0]["words"].line: each for each in self._split(fields, names)}
+        blocks = [[own.text for own in block.values()] for each in self._sentences.values() for block in each.blocks]
+        widths = [in_bytes, len] if "_sh" in names and file.encoding.startswith("utf-8") else [len, in_bytes]
+        self._width = max(widths, key=lambda width: shared_columns(blocks, width))
         self.records = [self._record(line, sentence) for line, sentence in self._sentences.items()]
         shown = ", ".join(f"{tier} in \\{marker}" for tier, marker in self._markers.items())
         self.facts = {
@@ -80,7 +93,7 @@ class BackslashFile(InterlinearFile):
         return (each for each in sentences if any(own.text.strip() for block in each.blocks for own in block.values()))
 
     def _groups(self, block: Block, tier: str) -> list[list[Item]] | None:
-        words, items = (items_of(block[each].text) if each in block else [] for each in ("words", tier))
+        words, items = (items_of(block[each].text, self._width) if each in block else [] for each in ("words", tier))
         morphemes = self._groups(block, "morphemes") if tier == "glosses" and self._has_columns else None
         return under_morphemes(morphemes or (), items) or by_word(words, items, self._has_columns and bool(words))
 
@@ -95,9 +108,7 @@ class BackslashFile(InterlinearFile):
                     self.notices.append(misaligned(self.path, block[tier].line, f"\\{block[tier].marker}", *counts))
                     return Record(line, words, empty, empty, translation, sentence.document, is_aligned=False)
                 groups[tier] += found
-        # Glosses side by side are those of a compound if its morphemes are, and otherwise one gloss of several words.
-        pairs = zip(groups["morphemes"], groups["glosses"], strict=True)
-        glosses = tuple(text_of(own, "-" if len(own) == len(forms) else ".") for forms, own in pairs)
+        glosses = tuple(map(gloss_of, groups["morphemes"], groups["glosses"]))
         return Record(line, words, tuple(map(text_of, groups["morphemes"])), glosses, translation, sentence.document)
 
     def can_keep(self, output: Path | None) -> bool:
@@ -122,7 +133,8 @@ class BackslashFile(InterlinearFile):
         references = (name for n in count(1) if (name := f"added.{n:03}") not in self._references)
         for record in added:
             heading = [f"\\{self._numbered_by} {next(references)}"] if self._numbered_by else []
-            lines += [line + ending for line in ("", *heading, *record_lines(record, self._written, self._has_columns))]
+            own = record_lines(record, self._written, self._width if self._has_columns else None)
+            lines += [line + ending for line in ("", *heading, *own)]
         text = "".join(lines).removesuffix(ending * is_open)
         if output is None:
             with text_output(None) as stream:
@@ -144,10 +156,11 @@ class BackslashFile(InterlinearFile):
         if new.confidences and "morphemes" not in self._markers and "glosses" in self._markers:
             tiers = [tier for tier in tiers if tier != "morphemes"]  # the file is glossed without a morpheme line
         anchors, forms, glosses = list[int](), list[str](), list[str]()
-        groups = zip(
-            items_of(block["words"].text), self._groups(block, "morphemes") or (), *values.values(), strict=True
-        )
-        for word, given, morphemes, gloss in groups:
+        words = items_of(block["words"].text, self._width)
+        old_forms, old_glosses = (self._groups(block, tier) or () for tier in values)
+        for word, given, glossed, morphemes, gloss in zip(
+            words, old_forms, old_glosses, values["morphemes"], values["glosses"], strict=True
+        ):
             morphemes, gloss = (each or filler(word.text) for each in (morphemes, gloss))
             parts = marked(morphemes, gloss) if self._has_columns else [("", morphemes, gloss, "")]
             own = [before + form + after for before, form, _, after in parts]
@@ -155,13 +168,19 @@ class BackslashFile(InterlinearFile):
             own = [item.text for item in given] if is_given else own
             anchors += [item.column for item in given] if is_given else [word.column] * len(parts)
             forms += own
+            if glossed and gloss_of(given, glossed) == gloss:  # the user's own spelling stays
+                texts = [item.text for item in glossed]
+                if len(texts) == len(parts) or len(parts) == 1:
+                    glosses += texts if parts[1:] else [" ".join(texts)]
+                    continue
+            pairs = zip(own, parts, strict=True)
             glosses += (
-                [with_boundaries_of(form, part[2]) for form, part in zip(own, parts, strict=True)]
+                [with_boundaries_of(form, part[2].strip("-=~") or part[2]) for form, part in pairs]
                 if parts[1:]
                 else [gloss]
             )
         cells = [{"morphemes": forms, "glosses": glosses}[tier] for tier in tiers]
-        texts = in_columns(anchors, cells) if self._has_columns and cells else list(map(" ".join, cells))
+        texts = in_columns(anchors, cells, self._width) if self._has_columns and cells else list(map(" ".join, cells))
         for tier, text in zip(tiers, texts, strict=True):
             line = f"\\{self._written[tier]} {text}{ending}"
             if old_field := block.get(tier):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from deeplo.core.text import leipzig
 from deeplo.formats.glossing.record import Record
-from deeplo.formats.glossing.spaced_lines import in_columns
+from deeplo.formats.glossing.spaced_lines import Width, in_columns
 from deeplo.formats.text_file import TextFile
 
 SHARED_TASK_MARKERS = {"words": "t", "morphemes": "m", "glosses": "g", "translation": "l"}
@@ -46,9 +46,9 @@ def filler(word: str) -> str:
 
 
 def record_lines(
-    record: Record, markers: Mapping[str, str] = SHARED_TASK_MARKERS, has_columns: bool = False
+    record: Record, markers: Mapping[str, str] = SHARED_TASK_MARKERS, width: Width | None = None
 ) -> list[str]:
-    """The fields of a new record."""
+    """The fields of a new record, which are set in columns if there is a `width` to measure them by."""
     tiers = {"words": record.words} | {
         tier: own for tier in ("morphemes", "glosses") if any(own := getattr(record, tier))
     }
@@ -56,7 +56,7 @@ def record_lines(
         ["_".join((cell or filler(word)).split()) for word, cell in zip(record.words, own, strict=True)]
         for own in tiers.values()
     ]
-    texts = in_columns([0] * len(record.words), cells) if has_columns else map(" ".join, cells)
+    texts = in_columns([0] * len(record.words), cells, width) if width else map(" ".join, cells)
     lines = {markers[tier]: text for tier, text in zip(tiers, texts, strict=True)}
     lines |= {markers["translation"]: record.translation} if record.translation else {}
     return [f"\\{marker} {text}" for marker, text in lines.items()]

@@ -5,7 +5,7 @@ The shared task writes one item for each word: `dog-PL`. Toolbox gives each morp
 
 import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from deeplo.core.examples import nfc
@@ -18,8 +18,30 @@ class Item(NamedTuple):
     text: str
 
 
-def items_of(line: str) -> list[Item]:
-    return [Item(found.start(), nfc(found[0])) for found in re.finditer(r"\S+", line)]
+Width = Callable[[str], int]
+"""How many columns a text takes."""
+
+
+def in_bytes(text: str) -> int:
+    """Toolbox pads its columns to equally many bytes of UTF-8, so they look ragged in a text editor."""
+    return len(text.encode())
+
+
+def items_of(line: str, width: Width = len) -> list[Item]:
+    items, column = [], 0
+    for space, text in re.findall(r"(\s*)(\S+)", line.rstrip()):
+        items.append(Item(column + width(space), nfc(text)))
+        column += width(space + text)
+    return items
+
+
+def shared_columns(blocks: Iterable[Iterable[str]], width: Width) -> int:
+    """How often an item starts in the same column as one in the line above it."""
+    return sum(
+        len(above & below)
+        for lines in blocks
+        for above, below in itertools.pairwise({item.column for item in items_of(line, width)} for line in lines)
+    )
 
 
 def by_word(words: Sequence[Item], items: Sequence[Item], has_columns: bool) -> list[list[Item]] | None:
@@ -30,6 +52,9 @@ def by_word(words: Sequence[Item], items: Sequence[Item], has_columns: bool) -> 
     for groups in (joined, single) if has_columns else (single, joined):
         if len(groups) == len(words):
             return groups
+    has_clitic_words = any(word.text.strip("=") not in ("", word.text) for word in words)
+    if has_clitic_words and len(apart := _joined_at_boundaries(items, "-~")) == len(words):
+        return apart
     is_word = [not leipzig.is_punctuation(word.text) for word in words]
     if len(joined) == sum(is_word) and not any(_is_sign(text_of(group)) for group in joined):
         remaining = iter(joined)
@@ -39,9 +64,10 @@ def by_word(words: Sequence[Item], items: Sequence[Item], has_columns: bool) -> 
 
 def under_morphemes(morphemes: Sequence[Sequence[Item]], glosses: Sequence[Item]) -> list[list[Item]] | None:
     """The glosses of each word, if every one starts under a morpheme. A gap in a word's glosses is marked unknown."""
-    by_column = {item.column: item for item in glosses}
-    if not by_column.keys() <= {item.column for word in morphemes for item in word}:
+    forms = dict(item for word in morphemes for item in word)
+    if not all(column in forms and _suits(forms[column], gloss) for column, gloss in glosses):
         return None
+    by_column = {item.column: item for item in glosses}
     return [
         [by_column.get(column, Item(column, with_boundaries_of(form, leipzig.UNKNOWN))) for column, form in word]
         if any(column in by_column for column, _ in word)
@@ -50,14 +76,20 @@ def under_morphemes(morphemes: Sequence[Sequence[Item]], glosses: Sequence[Item]
     ]
 
 
+def _suits(form: str, gloss: str) -> bool:
+    """A prefix's gloss under a suffix, or the reverse, has slipped there from another morpheme."""
+    own, other = ((text[0] in "-=~", text[-1] in "-=~") for text in (form, gloss))
+    return {own, other} != {(True, False), (False, True)}
+
+
 def _is_sign(text: str) -> bool:
     return leipzig.is_punctuation(text) and leipzig.is_known(text)
 
 
-def _joined_at_boundaries(items: Sequence[Item]) -> list[list[Item]]:
+def _joined_at_boundaries(items: Sequence[Item], symbols: str = "-=~") -> list[list[Item]]:
     groups = [[items[0]]]
     for before, item in itertools.pairwise(items):
-        if before.text.endswith(("-", "=", "~")) or item.text.startswith(("-", "=", "~")):
+        if before.text[-1] in symbols or item.text[0] in symbols:
             groups[-1].append(item)
         else:
             groups.append([item])
@@ -89,10 +121,25 @@ def text_of(group: Sequence[Item], separator: str = "-") -> str:
     return text
 
 
-def in_columns(anchors: Sequence[int], lines: Sequence[Sequence[str]]) -> list[str]:
+def gloss_of(forms: Sequence[Item], glosses: Sequence[Item]) -> str:
+    """Glosses side by side are those of the morphemes if they are as many, and otherwise one gloss of several words.
+
+    One that has no boundary symbol takes that of its morpheme.
+    """
+    if len(forms) != len(glosses) or len(forms) < 2:
+        return text_of(glosses, ".")
+    return text_of(
+        [
+            Item(column, with_boundaries_of(form.text, gloss) if gloss == gloss.strip("-=~") else gloss)
+            for form, (column, gloss) in zip(forms, glosses, strict=True)
+        ]
+    )
+
+
+def in_columns(anchors: Sequence[int], lines: Sequence[Sequence[str]], width: Width = len) -> list[str]:
     """Lay out lines of equally many cells. A cell starts at its anchor, or further right if any line needs the room."""
     written = [""] * len(lines)
     for anchor, cells in zip(anchors, zip(*lines, strict=True), strict=True):
-        start = max(anchor, *(len(line) + bool(line) for line in written))
-        written = [line.ljust(start) + cell for line, cell in zip(written, cells, strict=True)]
+        start = max(anchor, *(width(line) + bool(line) for line in written))
+        written = [line + " " * (start - width(line)) + cell for line, cell in zip(written, cells, strict=True)]
     return [line.rstrip() for line in written]

@@ -91,7 +91,11 @@ class Glossing(Task):
         document = record.document
         if document is not None and not document.startswith(NAMED_GROUP):
             document = f"{name}:text {document}"
-        features = {MORPHEMES: record.morphemes, TRANSLATION: record.translation}
+        # Toolbox writes the unknown mark for a word that it could not parse. Such a word is yet to be segmented.
+        morphemes = tuple(
+            own if any(map(leipzig.is_known, leipzig.split(own).items)) else "" for own in record.morphemes
+        )
+        features = {MORPHEMES: morphemes, TRANSLATION: record.translation}
         return Example(
             f"{name}:{number}", duplicate_group(record.words), record.words, {}, features, document, record.line
         )

@@ -35,15 +35,20 @@ def write_predictions(file: InterlinearFile, predictions: Iterable[Prediction], 
         return []
     words = [candidates_of(prediction) for _, prediction in pairs]
     filled = [_filled(record, [own[0] for own in found]) for record, found in zip(file.records, words, strict=True)]
-    changed = {record.line: record for record in filled if record.is_aligned and record.confidences}
+    changed = {record.line: record for record in filled if record.confidences}
+    notices = []
+    if not changed and extension not in (".tex", ".html"):
+        message = "No gloss was added, and the file's own are kept. For the model's own glosses, write .jsonl."
+        notices.append(Notice(message, file.path))
     if file.can_keep(output):
         file.write(output, changed)
-    elif extension in TABLE_EXTENSIONS:
+        return notices
+    if extension in TABLE_EXTENSIONS:
         _write_words(filled, words, output)
     else:
         write_records(filled, output)
-    message = "Every word has a gloss already, and those are kept. For the model's own glosses, write .jsonl."
-    return [] if changed or extension in (".tex", ".html") else [Notice(message, file.path)]
+    message = "This record is written without its morphemes and glosses. Make its lines align, and write it again."
+    return notices + [Notice(message, file.path, record.line) for record in filled if not record.is_aligned]
 
 
 def _as_json(record: Record, prediction: Prediction) -> dict[str, Any]:
@@ -69,6 +74,8 @@ def _others(candidates: Sequence[Candidate]) -> list[Candidate]:
 
 def _filled(record: Record, guesses: Sequence[Candidate]) -> Record:
     """The record with guesses where it has no gloss. It has confidences only if it gained any."""
+    if not record.is_aligned:  # it has glosses, though they could not be read
+        return record
     morphemes, glosses, confidences = list(record.morphemes), list(record.glosses), list[float | None]()
     for number, guess in enumerate(guesses):
         glosses[number] = _completed(record.glosses[number], guess.gloss)
