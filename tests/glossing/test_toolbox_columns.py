@@ -1,9 +1,11 @@
 """Toolbox lines as the program and its users space them."""
 
 import pytest
+from lxml import etree
 
 from deeplo.core.labels.glosses import Candidate, gloss_prediction
 from deeplo.core.read_options import ReadOptions
+from deeplo.tasks.glossing.consistency import inconsistencies
 from deeplo.tasks.glossing.task import Glossing
 from manual_files import read_table
 
@@ -63,3 +65,42 @@ def test_guesses_never_stand_in_for_the_glosses_of_a_misaligned_record(write):
     output, annotated = predicted(path, "b.csv")
     assert ["new" in row for row in read_table(output)[1:]] == [False, False, False, True]
     assert [notice.line for notice in annotated.notices] == [2, 1]
+
+
+def guess_infix(examples):
+    return (gloss_prediction([[Candidate("<AV>sleep-PL", "d<um>alik-an", 0.9)]]) for _ in examples)
+
+
+@pytest.mark.parametrize(
+    ("given", "forms", "glosses", "gloss"),
+    [
+        (False, "-um- dalik -an", "-AV- sleep -PL", "<AV>sleep-PL"),
+        (True, "dalik -um- -an", "sleep -AV- -PL", "sleep<AV>-PL"),
+        (True, "d<um>alik -an", "<AV>sleep -PL", "<AV>sleep-PL"),
+    ],
+)
+def test_an_infix_is_read_inside_its_stem_and_written_as_the_file_lists_it(write, given, forms, glosses, gloss):
+    path = write("a.txt", toolbox("dumalikan", *[forms] * given))
+    TASK.annotate(guess_infix, path, output := path.with_name("b.txt"), ReadOptions())
+    assert output.read_text() == toolbox("dumalikan", forms, glosses)
+    (example,) = TASK.read(output, ReadOptions(), "train").examples
+    assert TASK.label_type.to_rows(example.label) == [("d<um>alik-an", gloss)]
+
+    TASK.write([example], flex := path.with_name("c.flextext"))
+    assert etree.parse(flex).xpath("//morph[@type='infix']/item/text()") == ["-um-", "AV"]
+    (example,) = TASK.read(flex, ReadOptions(), "train").examples
+    assert TASK.label_type.to_rows(example.label) == [("d<um>alik-an", gloss)]
+
+
+def test_a_clitic_is_glossed_consistently_whether_or_not_it_is_a_word(write):
+    path = write("a.txt", "\\t kummi somi mi\n\\m kum=mi so=mi =mi\n\\g dog=Q go=Q =Q\n")
+    examples = TASK.read(path, ReadOptions(), "train").examples
+    (suspect,) = inconsistencies(examples, list(guess(examples)))
+    assert not suspect.reason
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"), [("b.tex", "\\glt `It's a dog.'\n"), ("b.html", "<p>‘It&#x27;s a dog.’</p>")]
+)
+def test_a_translation_is_quoted_once(write, name, shown):
+    assert shown in predicted(write("a.txt", "\\t kum\n\\l ‘It's a dog.’\n"), name)[0].read_text("utf-8")

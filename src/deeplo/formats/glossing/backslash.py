@@ -9,17 +9,18 @@ from pathlib import Path
 from deeplo.core.errors import InputError, quoted
 from deeplo.core.examples import nfc
 from deeplo.core.system.files import replacing
+from deeplo.core.text import leipzig
 from deeplo.formats.glossing.fields import SHARED_TASK_MARKERS, TOOLBOX_MARKERS, Field, fields_of, filler, record_lines
+from deeplo.formats.glossing.infixes import beside_stem
 from deeplo.formats.glossing.record import InterlinearFile, Record, Tiers, marked, misaligned, with_boundaries_of
 from deeplo.formats.glossing.spaced_lines import (
     Item,
+    analysis_of,
     by_word,
-    gloss_of,
     in_bytes,
     in_columns,
     items_of,
     shared_columns,
-    text_of,
     under_morphemes,
 )
 from deeplo.formats.output import text_output
@@ -52,6 +53,7 @@ class BackslashFile(InterlinearFile):
             if each.marker in (self._markers.get("morphemes"), self._markers.get("glosses"))
         ]
         self._has_columns = "_sh" in names or 4 * sum(bool(_SPACED_AFFIX.search(text)) for text in lower) > len(lower)
+        self._lists_infixes = self._has_columns and not any(map(leipzig.INFIX.search, lower))
         self._numbered_by = next((name for name in ("ref", "rf") if name in names), None)
         self._references = {each.text.strip() for each in fields if each.marker == self._numbered_by}
         self._sentences = {each.blocks[0]["words"].line: each for each in self._split(fields, names)}
@@ -108,8 +110,9 @@ class BackslashFile(InterlinearFile):
                     self.notices.append(misaligned(self.path, block[tier].line, f"\\{block[tier].marker}", *counts))
                     return Record(line, words, empty, empty, translation, sentence.document, is_aligned=False)
                 groups[tier] += found
-        glosses = tuple(map(gloss_of, groups["morphemes"], groups["glosses"]))
-        return Record(line, words, tuple(map(text_of, groups["morphemes"])), glosses, translation, sentence.document)
+        analyses = list(map(analysis_of, words, map(_texts, groups["morphemes"]), map(_texts, groups["glosses"])))
+        morphemes, glosses = (tuple(analysis[side] for analysis in analyses) for side in (0, 1))
+        return Record(line, words, morphemes, glosses, translation, sentence.document)
 
     def can_keep(self, output: Path | None) -> bool:
         return output is None or output.suffix.lower() in (*EXTENSIONS, self.path.suffix.lower())
@@ -156,29 +159,14 @@ class BackslashFile(InterlinearFile):
         if new.confidences and "morphemes" not in self._markers and "glosses" in self._markers:
             tiers = [tier for tier in tiers if tier != "morphemes"]  # the file is glossed without a morpheme line
         anchors, forms, glosses = list[int](), list[str](), list[str]()
-        words = items_of(block["words"].text, self._width)
-        old_forms, old_glosses = (self._groups(block, tier) or () for tier in values)
+        items = (self._groups(block, tier) or () for tier in values)
         for word, given, glossed, morphemes, gloss in zip(
-            words, old_forms, old_glosses, values["morphemes"], values["glosses"], strict=True
+            items_of(block["words"].text, self._width), *items, *values.values(), strict=True
         ):
-            morphemes, gloss = (each or filler(word.text) for each in (morphemes, gloss))
-            parts = marked(morphemes, gloss) if self._has_columns else [("", morphemes, gloss, "")]
-            own = [before + form + after for before, form, _, after in parts]
-            is_given = len(given) == len(parts) and text_of(given) == morphemes  # then its places and hyphens stay
-            own = [item.text for item in given] if is_given else own
-            anchors += [item.column for item in given] if is_given else [word.column] * len(parts)
+            own, labels = self._cells(word.text, _texts(given), _texts(glossed), morphemes, gloss)
+            anchors += [item.column for item in given] if own == _texts(given) else [word.column] * len(own)
             forms += own
-            if glossed and gloss_of(given, glossed) == gloss:  # the user's own spelling stays
-                texts = [item.text for item in glossed]
-                if len(texts) == len(parts) or len(parts) == 1:
-                    glosses += texts if parts[1:] else [" ".join(texts)]
-                    continue
-            pairs = zip(own, parts, strict=True)
-            glosses += (
-                [with_boundaries_of(form, part[2].strip("-=~") or part[2]) for form, part in pairs]
-                if parts[1:]
-                else [gloss]
-            )
+            glosses += labels
         cells = [{"morphemes": forms, "glosses": glosses}[tier] for tier in tiers]
         texts = in_columns(anchors, cells, self._width) if self._has_columns and cells else list(map(" ".join, cells))
         for tier, text in zip(tiers, texts, strict=True):
@@ -188,3 +176,24 @@ class BackslashFile(InterlinearFile):
                 lines[first : last + 1] = [line, *[""] * (last - first)]
             else:
                 lines[block.get("morphemes", block["words"]).last_line] += line
+
+    def _cells(
+        self, word: str, forms: list[str], glosses: list[str], morphemes: str, gloss: str
+    ) -> tuple[list[str], list[str]]:
+        """A word's new items in the two lines. What has not changed keeps the user's spelling."""
+        old_morphemes, old_gloss = analysis_of(word, forms, glosses)
+        morphemes, gloss = (each or filler(word) for each in (morphemes, gloss))
+        parts = marked(morphemes, gloss) if self._has_columns else [("", morphemes, gloss, "")]
+        parts = beside_stem(parts, forms) if self._lists_infixes else parts
+        if len(forms) != len(parts) or morphemes != old_morphemes:
+            forms = [before + form + after for before, form, _, after in parts]
+        if len(parts) == 1:
+            return forms, [" ".join(glosses) if gloss == old_gloss else gloss]
+        if gloss == old_gloss and len(glosses) == len(parts):
+            return forms, glosses
+        pairs = zip(forms, parts, strict=True)
+        return forms, [with_boundaries_of(form, own.strip("-=~") or own) for form, (_, _, own, _) in pairs]
+
+
+def _texts(items: Sequence[Item]) -> list[str]:
+    return [item.text for item in items]

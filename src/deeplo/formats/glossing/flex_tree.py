@@ -13,7 +13,7 @@ from deeplo.core.errors import nearest_choices
 from deeplo.core.examples import nfc
 from deeplo.core.text import leipzig
 from deeplo.formats.glossing.record import Record, Tiers, with_boundaries_of
-from deeplo.formats.glossing.spaced_lines import Item, text_of
+from deeplo.formats.glossing.spaced_lines import analysis_of
 from deeplo.formats.glossing.xml_file import Element, XmlFile, text_in
 from deeplo.formats.tables.row import NoSuchColumnError
 
@@ -100,11 +100,9 @@ class FlexTree:
         if self.of_words:
             return "", ".".join(approved_text(word, "gls", self.glosses).split())
         morphs = self.morphs(word)
-        morphemes = text_of([Item(0, form) for form, _ in morphs])
-        if not any(gloss for _, gloss in morphs):
-            return morphemes, ""
-        cells = (with_boundaries_of(form, gloss or leipzig.UNKNOWN) for form, gloss in morphs)
-        return morphemes, text_of([Item(0, cell) for cell in cells])
+        is_glossed = any(gloss for _, gloss in morphs)
+        glosses = [with_boundaries_of(form, gloss or leipzig.UNKNOWN) for form, gloss in morphs if is_glossed]
+        return analysis_of(approved_text(word, "txt", self.words), [form for form, _ in morphs], glosses)
 
     def morphs(self, word: Element) -> list[tuple[str, str]]:
         """The form, with its boundary symbols, and the gloss of each morph, unless the morphs are a guess."""

@@ -19,13 +19,20 @@ from deeplo.formats.glossing.flex_tree import (
     is_approved,
     item_of,
 )
+from deeplo.formats.glossing.infixes import Part, beside_stem
 from deeplo.formats.glossing.record import InterlinearFile, Record, Tiers, marked
 from deeplo.formats.glossing.xml_file import Element, insert, remove
 
 EXTENSIONS = (".flextext", ".xml")
 
 _EMPTY = '<?xml version="1.0" encoding="utf-8"?>\n<document version="2">\n  </document>\n'
-_MORPH_TYPES = {("", "-"): "prefix", ("-", ""): "suffix", ("", "="): "proclitic", ("=", ""): "enclitic"}
+_MORPH_TYPES = {
+    ("", "-"): "prefix",
+    ("-", ""): "suffix",
+    ("", "="): "proclitic",
+    ("=", ""): "enclitic",
+    ("-", "-"): "infix",
+}
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -86,10 +93,11 @@ class _Editor(FlexTree):
                 continue
             is_guess = bool(new.confidences) and new.confidences[number] is not None
             parts = marked(morphemes or approved_text(word, "txt", self.words), gloss)
+            parts = beside_stem(parts, [form for form, _ in self.morphs(word)])
             if self.of_words:
                 self._set_gloss(word, gloss, is_guess)
             elif morphemes == old.morphemes[number] and len(self.morphs(word)) == len(parts):
-                self._gloss_morphs(word, [part[2] for part in parts], is_guess)
+                self._gloss_morphs(word, [part[2].strip("-=~") for part in parts], is_guess)
             elif not (is_guess and self.morphs(word)):  # a guess never replaces the user's morphs
                 element = etree.Element("morphemes", {STATUS: GUESS} if is_guess else {})
                 element.extend(self._new_morph(part, is_guess) for part in parts)
@@ -110,7 +118,7 @@ class _Editor(FlexTree):
     def _set_gloss(self, parent: Element, gloss: str, is_guess: bool) -> None:
         _put(parent, item_of(parent, "gls", self.glosses), _new_item("gls", self.glosses, gloss, is_guess), len(parent))
 
-    def _new_morph(self, part: tuple[str, str, str, str], is_guess: bool) -> Element:
+    def _new_morph(self, part: Part, is_guess: bool) -> Element:
         """A morph that the file has elsewhere is copied, with its lexical entry, category and other writing systems."""
         before, form, gloss, after = part
         if (form, gloss) in self._known:

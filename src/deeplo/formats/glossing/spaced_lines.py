@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from deeplo.core.examples import nfc
 from deeplo.core.text import leipzig
+from deeplo.formats.glossing.infixes import inside_stem
 from deeplo.formats.glossing.record import with_boundaries_of
 
 
@@ -121,19 +122,18 @@ def text_of(group: Sequence[Item], separator: str = "-") -> str:
     return text
 
 
-def gloss_of(forms: Sequence[Item], glosses: Sequence[Item]) -> str:
-    """Glosses side by side are those of the morphemes if they are as many, and otherwise one gloss of several words.
+def analysis_of(word: str, forms: Sequence[str], glosses: Sequence[str]) -> tuple[str, str]:
+    """The morphemes and the gloss of a word, from items that stand side by side.
 
-    One that has no boundary symbol takes that of its morpheme.
+    Glosses are those of the morphemes if they are as many, and otherwise one gloss of several words. One that has
+    no boundary symbol takes that of its morpheme.
     """
-    if len(forms) != len(glosses) or len(forms) < 2:
-        return text_of(glosses, ".")
-    return text_of(
-        [
-            Item(column, with_boundaries_of(form.text, gloss) if gloss == gloss.strip("-=~") else gloss)
-            for form, (column, gloss) in zip(forms, glosses, strict=True)
-        ]
-    )
+    forms, glosses = inside_stem(word, forms, glosses)
+    if is_paired := len(forms) == len(glosses) > 1:
+        pairs = zip(forms, glosses, strict=True)
+        glosses = [with_boundaries_of(form, own) if own == own.strip("-=~") else own for form, own in pairs]
+    morphemes, gloss = ([Item(0, text) for text in texts] for texts in (forms, glosses))
+    return text_of(morphemes), text_of(gloss, "-" if is_paired else ".")
 
 
 def in_columns(anchors: Sequence[int], lines: Sequence[Sequence[str]], width: Width = len) -> list[str]:

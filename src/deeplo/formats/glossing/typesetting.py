@@ -36,6 +36,12 @@ def _set(gloss: str, escape: Callable[[str], str], label: Callable[[str], str]) 
     return "".join(label(part) if number % 2 else escape(part) for number, part in enumerate(_LABEL.split(gloss)))
 
 
+def _unquoted(translation: str) -> str:
+    """Many files have their translations in quotation marks already."""
+    found = re.fullmatch(r"[‘`']([^‘`]*)[’']", translation)
+    return found[1] if found and " '" not in found[1] else translation
+
+
 def _latex(text: str) -> str:
     return re.sub(r"-(?=-)", "-{}", "".join(_LATEX.get(sign, sign) for sign in text))
 
@@ -51,7 +57,7 @@ def latex(records: Iterable[Record]) -> Iterator[str]:
         forms = [own or word for word, own in zip(record.words, record.morphemes, strict=True)]
         tiers = [map(_latex, record.words), *([map(_latex, forms)] if any(record.morphemes) else []), glosses]
         lines = [" ".join(cell if cell and " " not in cell else f"{{{cell}}}" for cell in tier) for tier in tiers]
-        translation = f"\\glt `{_latex(record.translation)}'\n" if record.translation else ""
+        translation = f"\\glt `{_latex(_unquoted(record.translation))}'\n" if record.translation else ""
         body = "".join(f"{line}\\\\\n" for line in lines)
         yield f"\n\\begin{{exe}}\n\\ex\n\\g{'l' * len(lines)} {body}{translation}\\end{{exe}}\n"
 
@@ -69,5 +75,5 @@ def page(records: Iterable[Record]) -> Iterator[str]:
             cells.append(_set(gloss, html.escape, lambda label: f'<span class="label">{label}</span>'))
             kind = 'class="word"' if confidence is None else f'class="word guess" title="guess: {confidence:.0%}"'
             yield f"<div {kind}>{''.join(f'<span>{cell}</span>' for cell in cells)}</div>\n"
-        yield f"<p>‘{html.escape(record.translation)}’</p></li>\n" if record.translation else "</li>\n"
+        yield f"<p>‘{html.escape(_unquoted(record.translation))}’</p></li>\n" if record.translation else "</li>\n"
     yield "</ol>\n"

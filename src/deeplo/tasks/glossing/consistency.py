@@ -64,4 +64,6 @@ def _morphs(word: str, morphemes: str, gloss: str, guesses: Sequence[Candidate])
     """A word's forms, as `ne-`, `kum` and `-lar`, with their glosses. The model's segmentation stands in for none."""
     forms = morphemes or guesses[0].morphemes
     parts = marked(forms if forms and leipzig.paired(forms, gloss) else leipzig.bare(word), gloss)
-    return [(before + form.lower() + after, str(own)) for before, form, own, after in parts if leipzig.is_known(own)]
+    return [
+        (before + form.lower() + after, own.strip("-=~")) for before, form, own, after in parts if leipzig.is_known(own)
+    ]
