@@ -104,3 +104,7 @@ def test_a_clitic_is_glossed_consistently_whether_or_not_it_is_a_word(write):
 )
 def test_a_translation_is_quoted_once(write, name, shown):
     assert shown in predicted(write("a.txt", "\\t kum\n\\l ‘It's a dog.’\n"), name)[0].read_text("utf-8")
+
+
+def test_latex_needs_no_font_encoding_for_a_straight_quotation_mark(write):
+    assert r"\texttt{\char34}kum" in predicted(write("a.txt", '\\t "kum\n'), "b.tex")[0].read_text()

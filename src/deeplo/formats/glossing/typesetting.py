@@ -11,7 +11,7 @@ from deeplo.formats.glossing.record import Record
 _LABEL = regex.compile(r"(?<![\p{L}\p{M}])(?!I(?![\w.]))(\p{Lu}+)(?![\p{L}\p{M}])")
 _LATEX = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
-    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", '"': r"\textquotedbl{}"},
+    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", '"': r"\texttt{\char34}"},
     **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}"},
 }
 _PAGE = """<!DOCTYPE html>
