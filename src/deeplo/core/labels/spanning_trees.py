@@ -26,11 +26,11 @@ def best_tree(scores: Scores) -> list[int]:
 def _chu_liu_edmonds(scores: Scores) -> Heads:
     """Contract cycles of best heads until none is left, and then open them again (Chu and Liu 1965; Edmonds 1967)."""
     contractions = []
-    while cycle := first_cycle((heads := scores.argmax(axis=1)).tolist()):
+    while len(cycle := np.array(first_cycle((heads := scores.argmax(axis=1)).tolist()))):
         others = np.setdiff1d(np.arange(len(scores)), cycle)
         as_head = scores[np.ix_(others, cycle)]
         as_dependent = scores[np.ix_(cycle, others)] - scores[cycle, heads[cycle]][:, None]
-        contractions.append((np.array(cycle), others, heads, as_head.argmax(axis=1), as_dependent.argmax(axis=0)))
+        contractions.append((cycle, others, heads, as_head.argmax(axis=1), as_dependent.argmax(axis=0)))
         scores = np.pad(scores[np.ix_(others, others)], (0, 1), constant_values=-np.inf)
         scores[:-1, -1], scores[-1, :-1] = as_head.max(axis=1), as_dependent.max(axis=0)
     for members, others, opened, best_head, best_entry in reversed(contractions):

@@ -30,7 +30,7 @@ class TreebankLayers(Layers):
             agrees = np.array([each.layers["upos"].label for each in members]) == layers["upos"].label
             for name in (name for name in _FOLLOW_THE_TAG if name in layers):
                 answers = [each.layers[name].label for each in members]
-                layers[name] = _best_of(layers[name], np.where(agrees, answers, None).tolist())
+                layers[name] = _best_of(layers[name], np.where(agrees, answers, np.array(None)).tolist())
         return layered(layers)
 
     def settings(self) -> dict[str, Any]:

@@ -67,8 +67,8 @@ class Lemmatizer:
         for word, tag, lemma in sorted({(word.lower(), tag, lemma.lower()) for word, tag, _, lemma in entries}):
             self._edits[(edit := Edit.between(word, lemma)).end].add(edit)
             endings[tag][edit.new_end] += bool(edit.end)
-            for key in (edit, (edit, tag), ("end", edit.end), lemma, (lemma, tag)):
-                self._forms[key].add(word)
+            for shown in (edit, (edit, tag), ("end", edit.end), lemma, (lemma, tag)):
+                self._forms[shown].add(word)
         self._endings = {tag: [end for end, n in own.most_common(_USUAL_ENDINGS) if n] for tag, own in endings.items()}
 
     @classmethod

@@ -144,7 +144,7 @@ class Treebank(Task):
 
     def best_by_layer(self, scores: Sequence[Scores]) -> LabelType | None:
         """Tags and features come from one model, so that they agree."""
-        sources = {}
+        sources: dict[str, int] = {}
         for layers, metrics in _CHOSEN_TOGETHER.items():
             totals = [sum(own[metric] or 0 for metric in metrics) for own in scores]
             sources |= dict.fromkeys(layers, totals.index(max(totals))) if any(totals) else {}
