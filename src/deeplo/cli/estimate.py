@@ -1,8 +1,10 @@
 """`deeplo estimate`: each label's share of a corpus, with a valid interval."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from deeplo.cli.command import Command, Outcome
 from deeplo.cli.keys import with_keys_of_run
@@ -84,7 +86,7 @@ def run(command: Command) -> Outcome:
     if found.more_labels:
         print(f"About {found.more_labels:,} more random labels would halve these 95% intervals:")
         print(own.command("suggest", "query=random", f"size={found.more_labels}", "output=random.xlsx"))
-    lists = {"shares": found.shares, "differences": found.differences}
+    lists: dict[str, Sequence[NamedTuple]] = {"shares": found.shares, "differences": found.differences}
     files = {"plot": str(plot), "output": request.output and str(request.output), "warnings": warnings}
     sizes = [{"group": group} | size._asdict() for group, size in found.sizes.items()]
     figures = {name: [each._asdict() for each in items] for name, items in lists.items()}

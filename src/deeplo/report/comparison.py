@@ -16,10 +16,10 @@ from deeplo.labelling.batch_files import has_batches
 from deeplo.report.console import how_to_predict, short
 from deeplo.report.details import Details, details
 from deeplo.report.exports import verdict_row
-from deeplo.report.findings import about_intervals, interval_text, p_text, signed
+from deeplo.report.findings import about_intervals, interval_text, p_text
 from deeplo.report.plots import Plot, forecast_plot
 from deeplo.report.studies import Study
-from deeplo.report.tables import UNDEFINED, Table, labels_table, number, size_of
+from deeplo.report.tables import UNDEFINED, Table, labels_table, number, signed, size_of
 from deeplo.report.writing.advice import Advice
 from deeplo.report.writing.methods import comparison_methods, encoders_of
 from deeplo.report.writing.paper import MARKS, Paper

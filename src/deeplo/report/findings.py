@@ -3,17 +3,13 @@
 from collections.abc import Sequence
 
 from deeplo.config.experiment import SCORE, Claim, Experiment
-from deeplo.report.tables import UNDEFINED, Table, number, score_name
+from deeplo.report.tables import UNDEFINED, Table, number, score_name, signed
 from deeplo.report.writing.wording import listed
 from deeplo.stats.differences import pair_up, paired_estimate
 from deeplo.stats.intervals import Estimate
 from deeplo.stats.verdicts import UNTESTABLE, Finding
 from deeplo.store.finished import FinishedRun, grouped, mean_of
 from deeplo.tasks import task_named
-
-
-def signed(value: float | None) -> str:
-    return UNDEFINED if value is None else f"{value:+z.3f}"
 
 
 def p_text(p_value: float | None) -> str:

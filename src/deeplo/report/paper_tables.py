@@ -8,9 +8,8 @@ from statistics import fmean
 from deeplo.config.experiment import SCORE, Experiment, TableSpec
 from deeplo.report.curves import axis_names
 from deeplo.report.details import details
-from deeplo.report.findings import signed
 from deeplo.report.plots import Lines, Plot, lines_plot
-from deeplo.report.tables import UNDEFINED, Table, number, score_name
+from deeplo.report.tables import UNDEFINED, Table, number, score_name, signed
 from deeplo.stats.differences import Runs, pair_up
 from deeplo.store.finished import FinishedRun, best_on_dev, grouped, mean_of
 

@@ -105,6 +105,10 @@ def labels_table(result: Result) -> Table | None:
     return Table([f"label ({split})", "precision", "recall", "f1", "support"], rows, caption=caption) if rows else None
 
 
+def signed(value: float | None) -> str:
+    return UNDEFINED if value is None else f"{value:+z.3f}"
+
+
 def number(value: float | None) -> str:
     """Format a number with three decimals, a large count with none, and a tiny value with five."""
     if value is None:

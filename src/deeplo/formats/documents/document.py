@@ -47,7 +47,9 @@ class Document:
         """Whether `output` names this document's own format, so that `write` changes nothing but the edited cells."""
         return False
 
-    def write(self, output: Path | None, edits: Iterable[Edit], start: int = 0, texts: Container[int] = ()) -> None:
+    def write(
+        self, output: Path | None, edits: Iterable[Edit], start: int = 0, texts: Container[int | None] = ()
+    ) -> None:
         """Write the document with `edits`, which are in the order of their lines.
 
         Another format gets the `edited_rows`, of which the first is the header.
@@ -61,7 +63,9 @@ class Document:
             for row in rows:
                 write_row([*row, *[None] * (len(header) - len(row))])
 
-    def write_tagged(self, output: Path, edits: Iterable[Edit], start: int = 0, texts: Container[int] = ()) -> None:
+    def write_tagged(
+        self, output: Path, edits: Iterable[Edit], start: int = 0, texts: Container[int | None] = ()
+    ) -> None:
         """Write a table of tags like `write`, except that a new .tsv file is a column file, which has no quoting."""
         if output.suffix.lower() == ".tsv" and not self.can_keep(output):
             with text_output(output) as stream:
@@ -82,7 +86,9 @@ class Document:
     def _write_copy(self, output: Path, edits: Iterable[Edit]) -> None:
         raise NotImplementedError
 
-    def edited_rows(self, edits: Iterable[Edit], start: int = 0, texts: Container[int] = ()) -> Iterator[list[Cell]]:
+    def edited_rows(
+        self, edits: Iterable[Edit], start: int = 0, texts: Container[int | None] = ()
+    ) -> Iterator[list[Cell]]:
         """Yield the edited rows from line `start` on. Whole numbers become numbers, except in the columns `texts`."""
         for row, changes in with_edits(self.table.rows(), edits):
             if row is not None and row.line < start:
@@ -108,7 +114,7 @@ def with_edits(rows: Iterable[Row], edits: Iterable[Edit]) -> Iterator[tuple[Row
         yield from ((None, dict(edit.cells)) for edit in rest if edit.is_new)
 
 
-def typed_cells(row: Row, texts: Container[int] = ()) -> list[Cell]:
+def typed_cells(row: Row, texts: Container[int | None] = ()) -> list[Cell]:
     """List the row's cells, with ids and counts as numbers so that a workbook still sorts by them."""
     cells = enumerate(row.cells)
     return [int(cell) if number not in texts and _COUNT.fullmatch(cell) else cell for number, cell in cells]

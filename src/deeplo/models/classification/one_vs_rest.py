@@ -90,7 +90,7 @@ def stacked(
     trust, offset = _trust(held_out.reshape(-1, len(scorers)), truth.ravel())
     thresholds = chosen_thresholds(expit(held_out @ trust + offset), truth, target.task.primary == "macro_f1")
     final = [fit(features, labels) for features, fit in scorers]
-    bias = offset + sum(share * own for share, (_, own) in zip(trust, final, strict=True))
+    bias = offset + np.sum([share * own for share, (_, own) in zip(trust, final, strict=True)], axis=0)
     return [share * weights for share, (weights, _) in zip(trust, final, strict=True)], bias, thresholds
 
 

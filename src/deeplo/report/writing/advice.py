@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 from deeplo.compare.answer import Answer, Verdict
 from deeplo.core.errors import amount
-from deeplo.report.findings import signed
-from deeplo.report.tables import number, size_of
+from deeplo.report.tables import number, signed, size_of
 from deeplo.report.writing.wording import capitalised, explained, in_words, listed, technique, techniques_of
 from deeplo.stats.intervals import data_to_settle
 from deeplo.stats.verdicts import CANNOT_TELL, HELPS, HURTS
