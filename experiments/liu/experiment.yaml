@@ -59,7 +59,8 @@ scales:
       model.buckets: 1000
       seed: 1
     grids:
-      - {+system: [labelled, self_training, co_training, cross_fitted, as_printed, all_gold]}
+      - {+system: [labelled, self_training, co_training, cross_fitted, all_gold]}
+      - {+system: as_printed, strategy.error_rate: 0.999}  # so that it accepts some labels
       - {+system: active_1x, +extra: 1}
       - {+system: active_2x, +extra: 2}
       - {+system: active_4x, +extra: 4}
