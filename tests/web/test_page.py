@@ -90,9 +90,7 @@ def edit_class(page, words, turn):
 
 def edit_set(page, words, turn):
     """The second turn gives no label at all."""
-    for digit, box in enumerate(page.get_by_role("checkbox").all(), 1):
-        if box.is_checked() != (digit > 1 and not turn):
-            press(page, str(digit))
+    press(page, "1", "0", *("23", "")[turn])
     return (("sailing", "trade"), ())[turn]
 
 
@@ -241,6 +239,21 @@ def test_from_no_labels_with_a_skip_a_note_and_a_new_name(label, visit):
     expect(page.locator(f".results li[data-key='{skipped}']")).to_be_visible()
 
 
+def test_a_set_among_many_labels_is_saved_as_it_is_shown(label, visit):
+    names = ["discard", "cards", *(f"topic {n}" for n in range(40))]
+    write_table("texts.csv", [("text", "label"), ("one", "; ".join(names)), ("two", ""), ("three", "")])
+    page = visit(running := label("task=multilabel", CLASSES[1]))
+    press(page, "n", "x", "Enter")
+    expect(page.locator(".problem")).to_contain_text("None of these")
+    expect(page.locator(".note")).to_have_text("A: x")
+    press(page, "Escape", "Escape", "0", "/", *"card", "Enter", *"39", "Enter", "z", "Enter", "Backspace")
+    expect(page.locator(".ticked .chip")).to_have_text(["cards", "topic 39"])
+    key = moving_on(page, "Enter")
+    assert running.bench.journal.labels[key] == ("cards", "topic 39")
+    moving_on(page, "u")
+    expect(page.locator(".note")).to_have_text("A: x")
+
+
 def test_two_annotators_disagree_and_settle(label, visit):
     write_texts()
     running = label(*CLASSES, "overlap=1")
@@ -303,7 +316,7 @@ def test_right_to_left_words_are_laid_out_and_walked_from_the_right(label, visit
     press(page, "ArrowLeft", "1")
     for token in page.locator(".token").all()[2:]:
         token.click()
-    page.get_by_role("button", name="PER").click()
+    page.get_by_role("button", name="PER").press("Enter")  # as for a tenth type, which has no digit
     page.get_by_role("button", name="Save").click()
     page.get_by_text("Every example has a label").wait_for()
     assert running.bench.journal.labels[key] == ("O", "B-LOC", "B-PER", "I-PER")

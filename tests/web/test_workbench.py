@@ -12,6 +12,7 @@ import pytest
 from scipy.stats import binomtest
 
 from deeplo.core.errors import InputError
+from deeplo.formats.batches.batch import key_of
 from deeplo.labelling.live.dealer import Dealer
 from deeplo.labelling.live.tallies import krippendorff_alpha
 from deeplo.store.project import Event, Project
@@ -109,10 +110,56 @@ def test_tabs_get_different_examples_and_a_share_goes_to_two(label):
     for name in set(truth.values()):
         running.ask("add", name=name)
     first, second = (running.label(truth, 200, name) for name in "AB")
-    assert len(first) == 99  # one is still open in the other tab
+    assert len(first) == 100
     assert 20 <= len(second) <= 40
     assert all(card["guess"] is None and "rows" not in card for card in second)
     assert running.ask("progress")["agreement"] == {"alpha": 1, "examples": len(second), "same": len(second)}
+
+
+def test_an_example_is_not_kept_from_its_annotator_by_a_closed_tab(label):
+    write_texts(4, 1)
+    running = label(*CLASSES)
+    key = running.ask("next", tab="closed")["card"]["key"]
+    assert running.ask("next", "B", tab="other")["card"] is None
+    assert running.ask("next", tab="new")["card"]["key"] == key
+
+
+def test_only_its_writer_is_dealt_a_note(label):
+    write_texts(4, 1)
+    running = label(*CLASSES)
+    running.ask("note", key=running.ask("next")["card"]["key"], text="trade?")
+    assert [len(running.ask("next", name)["card"]["notes"]) for name in "AB"] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("task", "refused", "taken"),
+    [("classification", ["Joy", "joy/anger"], "joy/fear"), ("multilabel", ["joy.", "None"], "joy/anger")],
+)
+def test_a_name_that_the_export_would_not_keep_apart_is_refused(label, task, refused, taken):
+    write_table("texts.csv", [("text", "label"), ("one", "joy"), ("two", "anger"), ("three", "")])
+    running = label(f"task={task}", CLASSES[1])
+    assert [running.ask("add", name=name)["error"]["key"] for name in refused] == ["label"] * 2
+    assert running.ask("rename", old="anger", name=refused[0])["error"]["key"] == "label"
+    running.ask("rename", old="joy", name="JOY")
+    running.ask("add", name=taken)
+    running.label({"three": taken}, 1)
+    assert labels_in(running.ask("export")["path"]) == {"one": "JOY", "two": "anger", "three": taken}
+
+
+def test_a_table_with_a_column_for_each_label_gets_columns_for_new_ones(label):
+    rows = [("id", "text", "war", "trade"), (1, "one", 1, 0), (2, "two", 0, 1), (3, "three", "", ""), (4, "four")]
+    write_table("texts.csv", rows)
+    running = label("task=multilabel", CLASSES[1])
+    running.ask("add", name="faith")
+    running.ask("rename", old="war", name="conflict")
+    running.ask("answer", key=key_of("three"), rows=[["faith"], ["trade"]])
+    assert [",".join(row.values()) for row in read_table(running.ask("export")["path"])[:3]] == [
+        "1,one,0,0,1,0",
+        "2,two,0,1,0,0",
+        "3,three,0,1,0,1",
+    ]
+    again = label("task=multilabel", "dataset.train=texts-labelled.csv").ask("next")
+    assert (again["status"]["labels"], again["card"]["texts"]) == (["conflict", "faith", "trade"], ["four"])
 
 
 def test_a_skipped_random_example_that_is_labelled_later_joins_the_sample(label):

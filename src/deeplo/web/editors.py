@@ -45,6 +45,7 @@ def from_page(label_type: LabelType, rows: Any, example: Example, inventory: Col
         require(is_row and all(isinstance(cell, str) for cell in row), _WRONG_SHAPE, key="rows")
     cells = [[_tidy(cell) for cell in row] for row in rows]
     if is_set:
+        require(all(row[0] for row in cells), "Choose labels, or None of these, or skip this example.", key="rows")
         label = label_type.from_json(sorted({row[0] for row in cells}))
     else:
         is_glossed = label_type.name == "glosses"  # where a word may go without a gloss, as punctuation does

@@ -28,7 +28,7 @@ def routes(bench: Workbench) -> Blueprint:
 
     def with_next() -> Json:
         key = bench.next_key(_annotator(), _field("tab", str))
-        return reply(card=key and views.card(bench, key, bench.guesses().get(key)))
+        return reply(card=key and views.dealt_card(bench, key, _annotator()))
 
     @pages.get("/")
     def page() -> Response:
@@ -74,7 +74,7 @@ def routes(bench: Workbench) -> Blueprint:
             if event.kind == "decision" or bench.sources.example(key := event.body["key"]) is None:
                 return with_next() | {"undone": "decision"}
             bench.dealer.lend(key, _annotator(), _field("tab", str))
-            return reply(card=views.card(bench, key, bench.guesses().get(key)) | {"rows": rows}, undone=event.kind)
+            return reply(card=views.dealt_card(bench, key, _annotator()) | {"rows": rows}, undone=event.kind)
 
     @pages.post("/api/note")
     def note() -> Json:

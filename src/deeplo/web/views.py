@@ -56,8 +56,14 @@ def card(bench: Workbench, key: str, guess: Guess | None = None) -> Json:
         "guess": guess and to_page(label_type, guess.label),
         "doubtful": guess.doubtful if guess else [],
         "doubtful_by_layer": guess.by_layer if guess else {},
-        "notes": [],
     }
+
+
+def dealt_card(bench: Workbench, key: str, annotator: str) -> Json:
+    """Show the model's guess and the annotator's own notes. Those of others could give their answers away."""
+    own = (each for each in bench.journal.notes.get(key, ()) if each.annotator == annotator)
+    notes = [{"by": annotator, "text": each.body["text"]} for each in own]
+    return card(bench, key, bench.guesses().get(key)) | {"notes": notes}
 
 
 def labelled_card(bench: Workbench, key: str, guess: Guess | None = None) -> Json:

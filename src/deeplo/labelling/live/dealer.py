@@ -3,6 +3,7 @@
 import time
 from collections.abc import Container, Iterable
 from itertools import chain
+from typing import NamedTuple
 
 from deeplo.core.learner import seeded
 from deeplo.labelling.live.journal import Journal
@@ -10,6 +11,12 @@ from deeplo.strategies.active.questions import Question
 
 _LEASE_SECONDS = 900
 _CANDIDATES = 2_000  # that each refit ranks
+
+
+class _Lease(NamedTuple):
+    key: str
+    annotator: str
+    until: float
 
 
 class Dealer:
@@ -29,26 +36,31 @@ class Dealer:
         self.sample = dict.fromkeys(key for key in in_order if lots[key] < self.share)
         self._rest = in_order[len(self.sample) :]
         self._twice = {key for key in self.sample if _lot(key, second) * self.share < overlap}
-        self._leases: dict[tuple[str, str], tuple[str, float]] = {}
+        self._leases: dict[str, _Lease] = {}
 
     def deal(self, annotator: str, tab: str, ranked: Iterable[str], in_batches: Container[str]) -> str | None:
-        """Return the key of the example for one tab, which keeps it until it is answered, skipped or long forgotten."""
+        """Return the key of the example for one tab, which keeps it until it is answered, skipped or long forgotten.
+
+        The examples of the annotator's other tabs come last, since those tabs may have been closed.
+        """
         now, journal = time.monotonic(), self.journal
-        own = self._leases.pop((annotator, tab), None)
-        taken = {key for key, until in self._leases.values() if until > now}
+        last = self._leases.pop(tab, None)
+        own = [last.key] if last and last.annotator == annotator else []
+        taken = {lease.key: lease.annotator for lease in self._leases.values() if lease.until > now}
         skipped = set(journal.skips[annotator].values())
         seconds = (key for key in journal.answers if key in self._twice)
         turn = len(journal.undoable[annotator])
         is_random_turn = int((turn + 1) * self.share) > int(turn * self.share)
         fresh = chain(self.sample, ranked) if is_random_turn else chain(ranked, self.sample)
-        for key in chain(own[:1] if own else (), seconds, fresh, self._rest):
-            if self._is_open(key, annotator) and not (key in taken or key in skipped or key in in_batches):
+        free = (key for key in chain(own, seconds, fresh, self._rest) if key not in taken)
+        for key in chain(free, (key for key in (*own, *taken) if taken.get(key) == annotator)):
+            if self._is_open(key, annotator) and not (key in skipped or key in in_batches):
                 self.lend(key, annotator, tab)
                 return key
         return None
 
     def lend(self, key: str, annotator: str, tab: str) -> None:
-        self._leases[annotator, tab] = key, time.monotonic() + _LEASE_SECONDS
+        self._leases[tab] = _Lease(key, annotator, time.monotonic() + _LEASE_SECONDS)
 
     def candidates(self) -> list[Question]:
         """Draw the examples for a refit to rank. Each has its key as its id."""

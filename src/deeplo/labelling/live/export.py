@@ -13,6 +13,8 @@ from deeplo.core.system.files import content_hash
 from deeplo.core.system.overwriting import holds_no_work
 from deeplo.datasets.user_files import options_for
 from deeplo.formats.batches.batch import key_of
+from deeplo.formats.documents import Edit, table_document
+from deeplo.formats.documents.document import Value
 from deeplo.formats.documents.view import Entry, Extras
 from deeplo.labelling.accept import earlier_entries, write_output
 from deeplo.labelling.batch_sources import labelled_extension
@@ -21,6 +23,7 @@ from deeplo.labelling.labelled_copy import LabelledFile, WithoutLabels
 from deeplo.labelling.ledger import Labelled, Ledger
 from deeplo.labelling.live.journal import Journal
 from deeplo.labelling.live.sources import Sources
+from deeplo.tasks.classification.set_cells import IndicatorCells, set_cells
 
 
 class Changes(NamedTuple):
@@ -72,7 +75,7 @@ def export(sources: Sources, changes: Changes, ledger: Ledger, output: Path | No
         answered = {key_of(entry.example.input) for entry in entries} - (sources.labelled.keys() - changes.keys)
         accepted = sorted({*source.accepted, *answered})
         record = replace(source, path=str(output.resolve()), accepted=accepted, through=changes.through)
-        train = _as_it_is_now(sources, Path(scratch))
+        train = _with_columns_for(entries, _as_it_is_now(sources, Path(scratch)), Path(scratch))
         keys, notices = write_output(train, entries, record, ledger, output, before, ledger.written(path))
     if changes.disputed:
         notices.append(Notice(f"Left out until their disagreement is settled: {changes.disputed:,}."))
@@ -111,3 +114,20 @@ def _as_it_is_now(sources: Sources, scratch: Path) -> LabelledFile:
     if sources.train.examples:
         return LabelledFile.read(task, path, options)
     return WithoutLabels.of(task, path, options, scratch)
+
+
+def _with_columns_for(entries: list[Entry], train: LabelledFile, scratch: Path) -> LabelledFile:
+    """If the table has a column for each label, return a copy in `scratch` that has one for each new label too."""
+    if train.task.kind != "multilabel" or not train.corpus.examples:
+        return train
+    cells = set_cells(train.path, train.options)
+    if not isinstance(cells, IndicatorCells) or (header := cells.layout.header) is None:
+        return train
+    if not (names := sorted({name for entry in entries for name in entry.example.label} - cells.columns.keys())):
+        return train
+    document, copy = table_document(cells.layout.table), scratch / train.path.name
+    new: dict[int, Value] = dict(enumerate(names, max(document.width(), len(header.cells))))
+    rows = [Edit(each.line or 0, dict.fromkeys(new, cells.no)) for each in train.corpus.examples]
+    document.write(copy, [Edit(header.line, new), *rows])
+    columns = "+".join(str(number + 1) for number in (*cells.columns.values(), *new))
+    return LabelledFile.read(train.task, copy, replace(train.options, encoding=None, label_column=columns))

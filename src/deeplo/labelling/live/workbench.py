@@ -11,6 +11,7 @@ from typing import Any
 
 from deeplo.core.errors import InputError, quoted, require
 from deeplo.core.examples import Example, Label, nfc
+from deeplo.core.labels.sets import SPELLINGS_OF_NO_LABELS
 from deeplo.core.learner import seeded
 from deeplo.labelling.ledger import Ledger
 from deeplo.labelling.live.background import Background, Call
@@ -22,6 +23,7 @@ from deeplo.labelling.live.sources import Sources
 from deeplo.runner.job import Job
 from deeplo.store.project import Event
 from deeplo.strategies.active.queries import QueryName
+from deeplo.tasks.labels import class_key, require_single_labels
 
 FEWEST_TO_LEARN = 6
 _LONGEST_NAME = 100
@@ -105,12 +107,12 @@ class Workbench:
         return undone
 
     def add_label(self, annotator: str, name: str, request: str) -> None:
-        self._record("add", {"name": self._checked(name)}, annotator, request)
+        self._record("add", {"name": self._checked(name, None)}, annotator, request)
 
     def rename_label(self, annotator: str, old: str, new: str, request: str) -> None:
         """Giving a label the name of another merges the two."""
         require(old in self.journal.inventory, f"There is no label {quoted(old)} any more.", key="label")
-        self._record("rename", {"old": old, "new": self._checked(new)}, annotator, request)
+        self._record("rename", {"old": old, "new": self._checked(new, old)}, annotator, request)
 
     def export(self) -> Exported:
         with self.current() as journal:
@@ -125,7 +127,8 @@ class Workbench:
         self.ledger.project.append(Event(kind, body, self.journal.corpus, annotator, request))
         self.journal.catch_up()
 
-    def _checked(self, name: str) -> str:
+    def _checked(self, name: str, old: str | None) -> str:
+        """Refuse a name that would not be read back from the export as a label of its own."""
         name = nfc(name).strip()
         is_plain = 0 < len(name) <= _LONGEST_NAME and "Cc" not in map(unicodedata.category, name)
         require(is_plain, f"A label's name is one line of 1 to {_LONGEST_NAME} characters.", key="label")
@@ -133,7 +136,22 @@ class Workbench:
             require(len(name.split()) == 1, "A tag cannot have a space in it. Use _ instead.", key="label")
         else:
             require(not {*name} & {*";|"}, "Files separate labels by ; and |, so a name cannot have one.", key="label")
+            self._require_distinct(name, [each for each in self.journal.inventory if each not in (old, name)])
         return name
+
+    def _require_distinct(self, name: str, others: list[str]) -> None:
+        is_set = self.sources.task.label_type.name == "set"
+        means_none = is_set and name.casefold() in SPELLINGS_OF_NO_LABELS
+        require(not means_none, f"In a file, {quoted(name)} means no label. Choose None of these.", key="label")
+        if self.sources.dataset.exact_labels:
+            return
+        if twin := next((each for each in others if class_key(each) == class_key(name)), None):
+            raise InputError(f"{quoted(twin)} is a label already. Use it, or a name that differs more.", key="label")
+        try:
+            require_single_labels({} if is_set else dict.fromkeys([name, *others], 0), self.sources.path)
+        except InputError:
+            message = f"With {quoted(name)}, one label would read as a list of others, and each text takes only one."
+            raise InputError(f"{message} Choose another name, or use task=multilabel.", key="label") from None
 
     def _snapshot(self) -> Snapshot | None:
         """The user's own rows are shuffled, since a file may be sorted by label and the curve starts with them."""

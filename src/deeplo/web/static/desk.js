@@ -16,6 +16,8 @@ const drafts = {
 /** The letter of a shortcut. On a keyboard without Latin letters it is that of the key's place. */
 export const letterOf = (event) => (/^[a-z]$/i.test(event.key) ? event.key : event.code.replace("Key", "")).toUpperCase();
 
+export const noteLine = ({ by, text }) => h("p", { class: "note" }, h("bdi", {}, by), ": ", h("bdi", {}, text));
+
 export const isShortcut = (event) =>
   !(event.ctrlKey || event.metaKey || event.altKey || event.isComposing || document.querySelector("dialog"));
 
@@ -29,6 +31,8 @@ export function desk(place, signal, { card, heading, above, actions }) {
   const problem = h("p", { class: "problem", role: "alert" });
   const note = h("textarea", { rows: 2, dir: "auto", "aria-label": "Note", maxlength: 10000, hidden: !draft.note }, draft.note);
   const help = h("p", { class: "help" });
+  const notes = h("div");
+  const showNotes = () => fill(notes, card.notes.map(noteLine));
   let editor, labels, isBusy;
 
   const remember = () => drafts.set(card, { rows: editor.rows(), note: note.value });
@@ -48,6 +52,8 @@ export function desk(place, signal, { card, heading, above, actions }) {
     try {
       if (note.value.trim()) {
         await save("note", { key: card.key, text: note.value.trim() });
+        card.notes.push({ by: state.annotator, text: note.value.trim() });
+        showNotes();
         note.value = "";
         remember();
       }
@@ -85,11 +91,10 @@ export function desk(place, signal, { card, heading, above, actions }) {
 
   function onKey(event) {
     if (!isShortcut(event)) return;
-    const isOnControl = event.target.matches("a, button") && !editorPlace.contains(event.target);
     let start;
-    if (event.key === "Enter" && !event.shiftKey && !isOnControl) start = event.repeat ? () => {} : commands[0].start;
-    else if (event.key === "Escape") start = () => (place.contains(event.target) && isTyping(event) ? section : editor).focus();
+    if (event.key === "Escape") start = () => (place.contains(event.target) && isTyping(event) ? section : editor).focus();
     else if (event.target !== note && editor.onKey?.(event)) start = remember;
+    else if (event.key === "Enter" && !event.shiftKey && !event.target.matches("a, button")) start = event.repeat ? () => {} : commands[0].start;
     else if (!isTyping(event) && !event.repeat) start = commands.find(({ key }) => key === letterOf(event))?.start;
     if (start) event.preventDefault();
     start?.();
@@ -101,12 +106,13 @@ export function desk(place, signal, { card, heading, above, actions }) {
     h("h2", { class: "heading" }, heading),
     above,
     editorPlace,
-    card.notes.map(({ by, text }) => h("p", { class: "note" }, h("bdi", {}, by), ": ", h("bdi", {}, text))),
+    notes,
     note,
     problem,
     h("div", { class: "actions" }, buttons),
   );
   fill(place, section, help);
+  showNotes();
   open(draft.rows ?? card.rows ?? card.guess);
   announce(card.texts.join(" "));
   document.addEventListener("keydown", onKey, { signal });

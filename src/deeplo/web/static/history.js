@@ -1,6 +1,6 @@
 // Looking back: searching what is labelled, correcting it, and settling disagreements.
 
-import { desk } from "./desk.js";
+import { desk, noteLine } from "./desk.js";
 import { announce, button, field, fill, h, number } from "./dom.js";
 import { summary } from "./editors/summary.js";
 import { ask, save, showFailure, state } from "./server.js";
@@ -71,9 +71,8 @@ export async function historyView(place, leaving) {
   }
 
   function item(card, position) {
-    const notes = card.notes.map(({ by, text }) => h("p", { class: "note" }, h("bdi", {}, by), ": ", h("bdi", {}, text)));
     const open = button(card.disputed ? "Settle" : card.rows ? "Edit" : "Label", () => edit(position));
-    return h("li", { "data-key": card.key }, h("div", {}, versions(card), notes), open);
+    return h("li", { "data-key": card.key }, h("div", {}, versions(card), card.notes.map(noteLine)), open);
   }
 
   /** In a list of things to settle, saving one opens the next. */
