@@ -2,7 +2,7 @@ import json
 
 from deeplo.config.experiment import TableSpec
 from deeplo.report.details import listing_table
-from deeplo.report.paper_tables import _Tabulation
+from deeplo.report.experiments.tables import _Tabulation
 from deeplo.store.finished import FinishedRun
 from deeplo.store.runs import DIAGNOSTICS
 

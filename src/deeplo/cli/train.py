@@ -10,7 +10,7 @@ from deeplo.cli.command import Command, Outcome
 from deeplo.cli.report import present
 from deeplo.config.compose import Configs
 from deeplo.report.console import Messages, console_for, how_to_predict, short
-from deeplo.report.durations import estimate_time
+from deeplo.report.experiments.durations import estimate_time
 from deeplo.report.tables import Table
 from deeplo.runner import inputs
 from deeplo.runner.plan import compose_all, make_plan, split_overrides

@@ -5,9 +5,9 @@ from functools import cached_property
 
 from deeplo.report.curves import emitted_curves, learning_curves
 from deeplo.report.details import Details, details, listings
+from deeplo.report.experiments.open_claims import open_claims
+from deeplo.report.experiments.tables import paper_plots, paper_tables
 from deeplo.report.findings import findings_table, scores_table
-from deeplo.report.open_claims import open_claims
-from deeplo.report.paper_tables import paper_plots, paper_tables
 from deeplo.report.plots import Plot, differences_plot
 from deeplo.report.savings import query_of, savings_tables
 from deeplo.report.studies import Study

@@ -10,8 +10,8 @@ from deeplo.config.experiment import Experiment
 from deeplo.core.errors import InputError, require
 from deeplo.core.system.files import replacing
 from deeplo.report.analysis import Analysis
+from deeplo.report.experiments.tables import paper_figure
 from deeplo.report.exports import finding_row, markdown, write_csv
-from deeplo.report.paper_tables import paper_figure
 from deeplo.stats.differences import pair_up, paired_estimate
 from deeplo.stats.verdicts import Finding
 from deeplo.store.finished import grouped, mean_of
