@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from scipy.stats import ttest_rel
+from scipy.stats import binomtest, ttest_rel
 
 from deeplo import Offers, Prediction
 from deeplo.compare import choice
@@ -22,7 +22,7 @@ from deeplo.compare.results import CandidateResults, Fold, FoldScorer
 from deeplo.compare.runs import FoldRequest, trial_of
 from deeplo.compare.search_space import CandidateSpec, Combination, SearchSpace
 from deeplo.config.compose import Configs
-from deeplo.core.examples import Corpus
+from deeplo.core.examples import NAMED_GROUP, Corpus
 from deeplo.datasets.dataset import Dataset
 from deeplo.datasets.splits import draw
 from deeplo.runner.job import Components
@@ -72,6 +72,61 @@ def test_the_correction_takes_out_the_luck_of_the_best_among_equals(monkeypatch)
     assert np.mean(raw) > 0.75
     assert np.mean([each.value for each in corrected]) == pytest.approx(0.7, abs=0.02)
     assert sum(each.low < 0.7 < each.high for each in corrected) >= 11
+
+
+def results_of(drawn, predict):
+    """Return the scorer and the eligible candidates for a model that gives each example the label `predict(it)`."""
+    scorer, own = FoldScorer(drawn), candidate("model", (), folds=0)
+    for number in range(scorer.folds):
+        gold = trial_of(drawn, number).scored["dev"]
+        own.folds[number] = Fold((), drawn.task.records(gold, [Prediction(predict(each), 1) for each in gold]))
+    return scorer, scorer.eligible([own])
+
+
+def test_a_rare_label_that_is_never_found_does_not_drop_out_of_the_expected_macro_f1():
+    examples = tuple(TASK.example(str(n), f"text {n}", "rare" if n < 5 else "a") for n in range(100))
+    drawn = draw(Dataset(folds=5), {"train": Corpus(examples)}, task_named("classification"), 1)
+    expected = corrected_score(*results_of(drawn, lambda each: "a"), drawn)
+    assert expected.low < expected.value < expected.high < 0.51
+
+
+def test_the_expected_score_covers_the_truth_with_three_speakers(monkeypatch):
+    monkeypatch.setattr(choice, "_RESAMPLES", 60)
+    examples = tuple(replace(each, document=f"{NAMED_GROUP}{int(each.id) % 3}") for each in EXAMPLES)
+    drawn, rng, covered = draw(Dataset(folds=3), {"train": Corpus(examples)}, TASK, 1), np.random.default_rng(0), 0
+    for _ in range(40):
+        is_right = rng.random(100) < rng.uniform(0.3, 0.9, 3)[np.arange(100) % 3]
+        labels = dict(zip((each.id for each in examples), np.where(is_right, "a", "b").tolist(), strict=True))
+        expected = corrected_score(*results_of(drawn, lambda each, labels=labels: labels[each.id]), drawn)
+        covered += expected.low <= 0.6 <= expected.high
+    assert covered >= 35
+
+
+@pytest.mark.parametrize("right", [0, 100])
+def test_a_perfect_or_a_null_score_has_the_exact_binomial_interval(right):
+    expected = corrected_score(*results_of(DRAW, lambda each: "a" if right else "b"), DRAW)
+    assert (expected.low, expected.high) == pytest.approx(binomtest(right, 100).proportion_ci())
+
+
+def test_a_rival_needs_the_same_lead_in_the_resamples_as_in_the_race():
+    rng, scorer, outcomes = np.random.default_rng(0), FoldScorer(DRAW, "default"), set()
+    for _ in range(20):
+        default, rival = candidate("default", rng.random(100) < 0.7), candidate("rival", rng.random(100) < 0.75)
+        eligible = scorer.eligible([default, rival])
+        outcomes.add(wins := scorer.best(eligible) is rival)
+        assert wins == (scorer.difference(rival, default).value > scorer.margins(eligible)[rival])
+    assert outcomes == {True, False}
+
+
+def test_a_winning_ensemble_pays_for_the_others_that_could_have_won():
+    numbers = np.arange(100)
+    base, two, three = (candidate(str(right), numbers < right) for right in (60, 70, 65))
+    for group in (two, three):
+        group.specs, group.base = group.specs * 2, base
+    draw = SimpleNamespace(task=SimpleNamespace(kind="language_modelling"))  # which has no guessing baseline
+    race = SimpleNamespace(scorer=FoldScorer(DRAW), draw=draw, candidates=[], references=dict)
+    alone, chosen = (verdicts_of(race, [base, two, *rest], two)[0][0].finding for rest in ([], [three]))
+    assert (chosen.p_value, chosen.estimate.level) == pytest.approx((2 * alone.p_value, alone.estimate.level / 2))
 
 
 def test_time_goes_to_the_rival_in_doubt_and_not_to_a_clear_loser():

@@ -1,5 +1,6 @@
 """Builds ensembles and the guessing baseline, and corrects the winner's score for having been chosen."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -11,12 +12,13 @@ from deeplo.core.examples import Prediction
 from deeplo.core.labels.base import LabelType
 from deeplo.core.learner import seeded
 from deeplo.core.records import Record
-from deeplo.core.sampling import split_groups
+from deeplo.datasets.chosen import scorable
 from deeplo.datasets.splits import Splits
 from deeplo.stats.intervals import LEVEL
 
 _RESAMPLES = 500
 _SHUFFLES = 5
+_TRACE = 1e-9
 
 
 @dataclass(frozen=True)
@@ -75,30 +77,45 @@ def guessing(candidate: CandidateResults, draw: Splits) -> CandidateResults:
 def corrected_score(scorer: FoldScorer, eligible: Eligible, draw: Splits) -> Interval | None:
     """Bootstrap bias-corrected cross-validation (Tsamardinos et al. 2018).
 
-    Each resample of the groups chooses a winner, which is scored on the groups that it left out. Some metrics, such
-    as macro F1 over many classes, are lower on those few examples whoever wins; that part is added back.
+    Each resample of the groups chooses a winner by the race's rule, and scores it on the groups that it left out. The
+    other groups keep a trace of weight, so that a rare label does not drop out of a mean over labels. Some metrics,
+    such as macro F1 over many classes, are lower on those few examples whoever wins; that part is added back.
     """
-    labelled = draw.whole.labelled
-    names, numbers = np.unique(split_groups(labelled), return_inverse=True)
-    group_of = {example.id: number for example, number in zip(labelled, numbers, strict=True)}
-    used = set().union(*eligible.values())
-    in_fold = {n: [group_of[example.id] for example in trial_of(draw, n).scored["dev"]] for n in used}
-    groups = {candidate: np.concatenate([in_fold[n] for n in folds]) for candidate, folds in eligible.items()}
+    groups = {candidate: np.array(scorer.groups(candidate, folds)) for candidate, folds in eligible.items()}
     records = {candidate: scorer.records(candidate, folds) for candidate, folds in eligible.items()}
 
     def score(candidate: CandidateResults, weights: np.ndarray) -> float | None:
         own = weights[groups[candidate]].astype(float)
-        return draw.task.primary_score(records[candidate], own) if own.any() else None
+        return draw.task.primary_score(records[candidate], own) if own.max() > _TRACE else None
 
-    offsets = scorer.offsets(eligible)
+    offsets, margins = scorer.offsets(eligible), scorer.margins(eligible)
     winner, rng, pairs = scorer.best(eligible), np.random.default_rng(draw.seed), []
-    for counts in rng.multinomial(len(names), np.full(len(names), 1 / len(names)), _RESAMPLES):
-        signed = {rival: scorer.signed(score(rival, counts)) + scorer.sign * offsets[rival] for rival in eligible}
-        pairs.append([score(candidate, counts == 0) for candidate in (max(signed, key=signed.__getitem__), winner)])
+    count = 1 + max(own.max() for own in groups.values())
+    for counts in rng.multinomial(count, np.full(count, 1 / count), _RESAMPLES):
+        signed = {own: scorer.signed(score(own, counts)) + scorer.sign * offsets[own] for own in eligible}
+        bar = max((signed[own] for own in eligible if own.name == scorer.default), default=-np.inf)
+        best = max((own for own in eligible if signed[own] >= bar + margins[own]), key=signed.__getitem__)
+        pairs.append([score(candidate, np.where(counts, _TRACE, 1)) for candidate in (best, winner)])
     scores = np.array(pairs, dtype=float)
     chosen, own = scores[np.isfinite(scores).all(axis=1)].T
-    if len(chosen) < _RESAMPLES / 2:
+    if len(chosen) < _RESAMPLES / 4:
         return None
     chosen = chosen + scorer.score(winner, eligible[winner]) - own.mean()
-    low, high = np.quantile(chosen, [LEVEL / 2, 1 - LEVEL / 2]).tolist()
-    return Interval(*np.clip([chosen.mean(), low, high], *draw.task.score_range).tolist())
+    value = float(chosen.mean())
+    ends = [*np.quantile(chosen, [LEVEL / 2, 1 - LEVEL / 2]), *_least_reach(scorer, winner, eligible[winner], value)]
+    return Interval(*np.clip([value, min(ends), max(ends)], *draw.task.score_range).tolist())
+
+
+def _least_reach(scorer: FoldScorer, winner: CandidateResults, folds: tuple[int, ...], value: float) -> list[float]:
+    """List scores that the interval must include, for the two cases in which a bootstrap's percentiles are too close.
+
+    With few groups, they cannot pass the best and the worst group, so the jackknife's t interval is added. With no
+    mistakes, they coincide, although n right answers only show a rate above 0.025^(1/n); likewise with none right.
+    """
+    found = scorer.estimate(value, scorer.without_each(winner, folds))
+    reach = [value, *(found.interval() if math.isfinite(found.error) else ())]
+    if scorer.task.score_range == (0, 1):
+        answers = sum(map(scorer.task.cost, scorable(scorer.draw.whole.labelled)))
+        rate = (LEVEL / 2) ** (1 / answers)
+        reach += [min(value, rate), max(value, 1 - rate)]
+    return reach

@@ -49,13 +49,19 @@ def verdicts_of(
     The main questions are whether the default model beats that baseline, and whether each technique helps that adds
     knowledge from outside the labels. They share most of Holm's level, however many other candidates there are.
     The winner is also tested against the baseline, which is shown only if the default model does not beat it.
+    An ensemble is tested only if it wins, so its p-value is multiplied by the number of ensembles.
     """
     references = race.references() | ({winner: winner.base} if len(winner.specs) > 1 and winner.base else {})
     real = [own for own in candidates if own.folds and not own.is_trivial and (len(own.specs) == 1 or own is winner)]
     first = [result for result in real if result not in references or references[result].is_trivial]
     opening = _against_trivial(race, first, 1)
     main = [*opening, *(_Pairing(own, references[own]) for own in real if own not in first and own.adds_knowledge)]
-    minor = [_Pairing(own, references[own]) for own in real if own not in first and not own.adds_knowledge]
+    ensembles = sum(len(own.specs) > 1 for own in candidates)
+    minor = [
+        _Pairing(own, references[own], ensembles if len(own.specs) > 1 else 1)
+        for own in real
+        if own not in first and not own.adds_knowledge
+    ]
     closing = _against_trivial(race, [winner] if winner in real and winner not in first else [], len(real))
     findings = _corrected(race, main, [*minor, *closing])
     is_settled = any(findings[pair].verdict == HELPS for pair in opening)

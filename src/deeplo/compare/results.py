@@ -16,6 +16,7 @@ from deeplo.core.labels.base import LabelType
 from deeplo.core.records import Record, Records
 from deeplo.core.sampling import split_groups
 from deeplo.core.task import Task
+from deeplo.datasets.chosen import scorable
 from deeplo.datasets.splits import Splits
 from deeplo.stats.intervals import Estimate
 from deeplo.stats.jackknife import jackknife, scores_without_each
@@ -107,7 +108,7 @@ class FoldScorer:
         self.draw, self.task, self.default = draw, draw.task, default
         self.folds = len(draw.folds)
         self.sign = 1 if self.task.higher_is_better else -1
-        labelled = draw.whole.labelled
+        labelled = scorable(draw.whole.labelled)
         numbers = np.unique(split_groups(labelled, self.folds), return_inverse=True)[1].tolist()
         self._group_of = {example.id: number for example, number in zip(labelled, numbers, strict=True)}
         self._groups: dict[int, list[int]] = {}
@@ -142,20 +143,28 @@ class FoldScorer:
         shared = candidate.shared(other)
         if not math.isfinite(value := self.score(candidate, shared) - self.score(other, shared)):
             return None
-        found = jackknife(value, self.without_each(candidate, shared) - self.without_each(other, shared))
+        return self.estimate(value, self.without_each(candidate, shared) - self.without_each(other, shared))
+
+    def estimate(self, value: float, without_each: NDArray[np.float64]) -> Estimate:
+        """Return the jackknife's estimate, with its variance multiplied by k / (k − 1)."""
+        found = jackknife(value, without_each)
         return replace(found, error=found.error * math.sqrt(self.folds / (self.folds - 1)))
+
+    def groups(self, candidate: CandidateResults, folds: Iterable[int]) -> list[int]:
+        """Return the number of each record's group. These are the groups that the folds keep whole."""
+        groups: list[int] = []
+        for number in folds:
+            if number not in self._groups:
+                gold = trial_of(self.draw, number).scored["dev"]
+                self._groups[number] = [self._group_of[example.id] for example in gold]
+            own = self._groups[number]
+            groups += own * (len(candidate.folds[number].records) // len(own))  # guessing scores each several times
+        return groups
 
     def without_each(self, candidate: CandidateResults, folds: tuple[int, ...]) -> NDArray[np.float64]:
         """Return the score on these folds with each group left out in turn."""
         if (candidate, folds) not in self._without_each:
-            groups: list[int] = []
-            for number in folds:
-                if number not in self._groups:
-                    gold = trial_of(self.draw, number).scored["dev"]
-                    self._groups[number] = [self._group_of[example.id] for example in gold]
-                own = self._groups[number]
-                groups += own * (len(candidate.folds[number].records) // len(own))  # guessing scores each several times
-            records = self.records(candidate, folds)
+            records, groups = self.records(candidate, folds), self.groups(candidate, folds)
             self._without_each[candidate, folds] = scores_without_each(self.task, records, groups)
         return self._without_each[candidate, folds]
 
@@ -198,6 +207,15 @@ class FoldScorer:
         if (default := next((own for own in order if own.name == self.default), None)) is None:
             return order[0]
         return next(own for own in order if own is default or self.chance_of_lead(own, default) > _LIKELY_CHANCE)
+
+    def margins(self, eligible: Eligible) -> dict[CandidateResults, float]:
+        """Return the lead over the default model that each candidate needs in order to replace it in `best`."""
+        margins = dict.fromkeys(eligible, 0.0)
+        for default in (own for own in eligible if own.name == self.default):
+            for own in eligible:
+                if own is not default and (found := self.difference(own, default)):
+                    margins[own] = replace(found, value=0, level=2 * (1 - _LIKELY_CHANCE)).interval()[1]
+        return margins
 
     def ranked(self, candidates: Iterable[CandidateResults], eligible: Eligible) -> list[CandidateResults]:
         """List the best candidate, and then the others by their difference from it on shared folds."""
