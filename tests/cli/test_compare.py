@@ -130,6 +130,8 @@ def test_an_ensemble_wins_where_errors_are_independent_and_python_gets_a_frame(t
     result = json.loads((Path(frame.attrs["best"]) / "result.json").read_text())
     assert sorted(each["model"] for each in result["members"]) == ["good", "other", "third"]
     assert result["metrics"]["test"]["accuracy"] > 0.8  # each has 0.75, and a vote of three 0.84
+    paper = Path(frame.attrs["report"]).with_name("paper.md").read_text("utf-8")
+    assert sorted(re.search(r"ensemble of 3 combines (.*?)\.", paper)[1].split("; ")) == ["good", "other", "third"]
     assert len(package.load(frame.attrs["best"], [PLUGINS / "guessers.py"]).predict(["a", "b"])) == 2
 
 

@@ -69,6 +69,7 @@ class Answer:
     curve: Curve | None = None
     best: str | None = None
     test: Literal["jackknife", "corrected t"] = "corrected t"  # the default is for studies that stored none
+    default: str | None = None  # the task's default model, if it was among the candidates that could win
 
     def as_json(self) -> dict[str, Any]:
         return asdict(self, dict_factory=lambda items: {_STORED_KEYS.get(key, key): value for key, value in items})

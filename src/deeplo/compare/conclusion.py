@@ -58,6 +58,7 @@ class Conclusion:
             ending="settled" if race.is_settled else "budget",
             budget=race.clock.budget,
             test="jackknife",
+            default=next((own.name for own in eligible if own.name == scorer.default), None),
         )
 
     def interrupt(self) -> None:

@@ -23,7 +23,7 @@ from deeplo.report.tables import UNDEFINED, Table, labels_table, number, signed,
 from deeplo.report.writing.advice import Advice
 from deeplo.report.writing.methods import comparison_methods, encoders_of
 from deeplo.report.writing.paper import MARKS, Paper
-from deeplo.report.writing.wording import capitalised, listed, metric_name, techniques_of
+from deeplo.report.writing.wording import capitalised, in_words, listed, metric_name, techniques_of
 from deeplo.store.finished import FinishedRun
 from deeplo.tasks import task_named
 
@@ -62,7 +62,7 @@ class ComparisonReport:
         self.advice = Advice(self.answer, 1 if all(run.get("higher_is_better", True) for run in study.results) else -1)
 
     def page_tables(self) -> list[Table]:
-        return [self._candidates(in_words=True), *self._verdicts(is_narrow=False), *self._curve(), *self._left_out()]
+        return [self._candidates(with_names=True), *self._verdicts(is_narrow=False), *self._curve(), *self._left_out()]
 
     def screen_tables(self, is_narrow: bool) -> list[Table]:
         """List the tables for a terminal, with the most important last, where it stays in view."""
@@ -72,7 +72,7 @@ class ComparisonReport:
         if rows := [[_listed(names), f"{reason.rstrip('.')}."] for reason, names in self.answer.left_out.items()]:
             yield Table(["option", "why not"], rows, 2, title="Not tried")
 
-    def _candidates(self, in_words: bool = False) -> Table:
+    def _candidates(self, with_names: bool = False) -> Table:
         caption = f"Cross-validated in {self.answer.folds} folds, repeated where in doubt."
         if any(row.state == DROPPED for row in self.answer.rows):
             caption += " Dropped ones are clearly behind the winner."
@@ -81,7 +81,7 @@ class ComparisonReport:
         for row in (row for row in self.answer.rows if len(row.choices) > 1):
             caption += f" The {row.name} is {', '.join(row.members)}."
         table = candidates_table(self.answer.rows, self.metric, caption)
-        if not in_words:
+        if not with_names:
             return table
         names = (self.advice.name(row.name) if len(row.choices) == 1 else row.name for row in self.answer.rows)
         rows = [[capitalised(name), *cells] for name, cells in zip(names, table.rows, strict=True)]
@@ -122,6 +122,8 @@ class ComparisonReport:
 
     def remarks(self) -> Iterator[str]:
         answer, best = self.answer, self.study.best
+        if doubt := self.advice.doubt_about_choice():
+            yield doubt
         if unfit := [self.advice.name(row.name) for row in answer.rows if row.state == REFIT_FAILED]:
             yield f"Ahead on the folds, but failed in the refit on all labels: {'; '.join(unfit)}."
         if ahead := [self.advice.name(row.name) for row in answer.rows if row.leads_on_too_few]:
@@ -163,7 +165,7 @@ class ComparisonReport:
         yield how_to_predict(Path(best["path"]), folders)
 
     def plots(self) -> list[Plot]:
-        curve = self.answer.curve
+        curve = self.answer.curve and replace(self.answer.curve, name=self.advice.name(self.answer.curve.name))
         forecast = curve and forecast_plot(curve, self.labels, f"labelled {self.unit}", self.metric)
         return [forecast] if forecast else []
 
@@ -197,6 +199,10 @@ class ComparisonReport:
             cells.append([capitalised(name), against, number(row.score), change or ""])
         caption = f"Cross-validated {self.metric}, with the chosen model in bold. Changes are on the folds that both "
         caption += "have. † and ‡ mark significant gains and losses (5%, Holm's correction)."
+        for row in (row for row in rows if len(row.choices) > 1):
+            caption += f" The {row.name} combines {'; '.join(map(in_words, row.choices))}."
+        if any(item.against == "guessing" for item in verdicts.values()):
+            caption += " Guessing gives the model's own predictions to random examples."
         header = ["Method", "Against", capitalised(self.metric), "Change"]
         table = Table(header, cells, 2, caption, "Results", bold=frozenset({(0, 2)}))
         return Paper(comparison_methods(self.answer, self.advice, self.study.results, self.study.best), table)

@@ -112,6 +112,8 @@ def lines_plot(
 
 def forecast_plot(curve: Curve, labels: int, x_label: str, y_label: str) -> Plot:
     caption = f"Of {curve.name}. The dashed part is an extrapolation."
+    if round(curve.shift, 3):
+        caption += f" All scores are moved by {curve.shift:+.3f}, to the winner's corrected score."
     with _drawing(plot := Plot("What more labels would give", caption), 3.4) as figure:
         axes, twice = figure.subplots(), curve.with_all + curve.gain
         axes.plot(curve.sizes, curve.scores, "o-", color=_GOOD, label="measured on the folds")

@@ -55,6 +55,18 @@ class Advice:
             return f"over {_rounded(_MOST_TIMES_THE_LABELS * self.labels)}"
         return f"about {_rounded(max(times, 1.5) * self.labels)}"
 
+    def doubt_about_choice(self) -> str:
+        """Say how much worse than its reference the winner could be, if their comparison is undecided."""
+        item = next((item for item in self.answer.verdicts if item.name == self.answer.rows[0].name), None)
+        found = item.finding.estimate if item and item.finding.verdict == CANNOT_TELL else None
+        if item is None or found is None or not 0 < found.error < math.inf:
+            return ""
+        loss = max(-self.sign * end for end in found.interval())
+        return (
+            f"The choice is not clearly better than {self.name(item.against)}: it could be up to "
+            f"{max(loss, 0.001):.3f} worse."
+        )
+
     def picture(self) -> tuple[list[Bar], float]:
         """Return a bar for each comparison that has an interval, and the position of zero. Right is better."""
         points = [
@@ -73,7 +85,8 @@ class Advice:
 
     def _bar(self, item: Verdict, largest_gain: float, positions: Sequence[float]) -> Bar:
         members = self._choices[item.name]
-        does = techniques_of(members[0])[-1].does if len(members) == 1 else "Combines the answers of its models."
+        parts = techniques_of(members[0])[-1 if _is_added(item) else 0 :]
+        does = " ".join(part.does for part in parts) if len(members) == 1 else "Combines the answers of its models."
         against = f"Compared with {self.name(item.against)}."
         if item.against in ("guessing", "majority", "identity"):
             against = f"Compared with {self.name(item.against)}, which {_lower(technique('model', item.against).does)}"
@@ -87,8 +100,9 @@ class Advice:
 
     def _technique(self, item: Verdict) -> str:
         """Name what the candidate adds to its reference or, if it is a different model, the whole of it."""
-        is_added = item.name.startswith(f"{item.against} + ")
-        return f"adding {techniques_of(self._choices[item.name][0])[-1].name}" if is_added else self.name(item.name)
+        if _is_added(item):
+            return f"adding {techniques_of(self._choices[item.name][0])[-1].name}"
+        return self.name(item.name)
 
     def _what_to_use(self) -> str:
         answer, expected = self.answer, self.answer.expected
@@ -132,6 +146,10 @@ class Advice:
             f"Going from {self.labels:,} to {2 * self.labels:,} labelled {self.unit} would change the score by about "
             f"{signed(answer.curve.gain)}, by extrapolation."
         )
+
+
+def _is_added(item: Verdict) -> bool:
+    return item.name.startswith(f"{item.against} + ")
 
 
 def _rounded(count: float) -> str:

@@ -27,7 +27,8 @@ def comparison_methods(answer: Answer, advice: Advice, results: Sequence[Result]
     ]
     if tested := sum(item.finding.p_value is not None for item in answer.verdicts):
         test = (
-            "with a jackknife over the labelled examples (Efron and Tibshirani 1993)"
+            "with a jackknife (Efron and Tibshirani 1993) over the examples, or the groups of them, that the folds "
+            f"kept whole, with its variance multiplied by {answer.folds}/{answer.folds - 1} for the folds' overlap"
             if answer.test == "jackknife"
             else "with the corrected resampled t-test (Nadeau and Bengio 2003)"
         )
@@ -35,6 +36,11 @@ def comparison_methods(answer: Answer, advice: Advice, results: Sequence[Result]
         sentences.append(
             f"We tested {tested} paired difference{'s' * (tested > 1)} in out-of-fold results {test}, at a family-wise "
             f"level of 5% (Holm 1979){weights}."
+        )
+    if answer.default:
+        sentences.append(
+            f"A candidate could replace the default model, {advice.name(answer.default)}, only if it scored better "
+            "with a one-sided p-value below 0.2."
         )
     sentences.append(f"The chosen model was {advice.name(answer.rows[0].name)}.")
     if (expected := answer.expected) and not answer.is_too_few:
