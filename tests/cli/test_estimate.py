@@ -50,7 +50,7 @@ def test_shares_by_group_hold_the_truth_and_are_written_out(deeplo):
     assert sum(share["value"] for share in found["shares"] if share["group"] is None) == pytest.approx(1)
     (difference,) = (each for each in found["differences"] if each["label"] == "sport")
     assert (difference["group"], difference["low"] < -0.5 < difference["high"] < 0) == ("paper", True)
-    assert ("radio" in Path("shares.svg").read_text(), len(read_table(Path("shares.csv")))) == (True, 1 + 6 + 2)
+    assert ("radio (n=" in Path("shares.svg").read_text(), len(read_table(Path("shares.csv")))) == (True, 1 + 6 + 2)
 
 
 def test_picked_labels_stop_it_until_a_random_batch_is_labelled(deeplo):
@@ -69,6 +69,65 @@ def test_picked_labels_stop_it_until_a_random_batch_is_labelled(deeplo):
     assert all(share["low"] < 0.5 < share["high"] for share in found["shares"])
     run = deeplo("task=classification", "model=majority", "dataset.train=more.csv", "dataset.folds=2", "--json").runs[0]
     assert run["counts"]["train"]["examples"] - run["counts"]["dev"]["examples"] == 32
+
+
+def test_the_first_rows_of_a_file_are_a_sample_only_if_the_user_says_so(deeplo):
+    save(corpus(), range(80))
+    assert deeplo(*ESTIMATE, "model=majority").json["error"]["key"] == "sample"
+    assert deeplo(*ESTIMATE, "model=majority", "sample=random").json["groups"][0]["sampled"] == 80
+
+
+def test_labels_in_a_file_of_their_own_do_not_stand_together(deeplo):
+    rows = corpus()
+    save(random.Random(1).sample(rows, 80), range(80))
+    write_table(Path("all.csv"), [["source", "text"], *(row[:2] for row in rows)])
+    found = deeplo(*ESTIMATE, "model=majority", "dataset.unlabelled=all.csv").json
+    assert (found["groups"][0], found["warnings"]) == ({"group": None, "rows": 400, "sampled": 80}, [])
+
+
+@pytest.mark.parametrize(
+    ("cell", "is_refused"),
+    [
+        (lambda n: ("radio", "paper")[n % 5 > 1], True),
+        (lambda n: n + 1000 * (n % 5), True),
+        (lambda n: f"2024-0{1 + n % 5}-{1 + n % 28:02}", True),
+        (lambda n: "" if n % 5 else "checked twice", False),
+        (lambda n: n, False),
+    ],
+    ids=["source", "number", "date", "notes", "row number"],
+)
+def test_labels_from_one_kind_of_row_stop_it_without_by(deeplo, cell, is_refused):
+    rows = ([cell(n), text, "" if n % 5 else label] for n, (_, text, label) in enumerate(corpus()))
+    write_table(Path("corpus.csv"), [["other", "text", "label"], *rows])
+    assert deeplo(*ESTIMATE, "model=majority").json.get("error", {}).get("key") == ("sample" if is_refused else None)
+
+
+def test_labels_added_after_a_random_batch_do_not_move_the_shares(deeplo):
+    rows, keys = corpus(), ("task=classification", "model=majority", "dataset.train=corpus.csv")
+    save(rows, range(0, 400, 51))
+    deeplo("suggest", *keys, "query=random", "size=100", "output=batch.csv")
+    drawn = {row[0] for row in read_table(Path("batch.csv"))}
+    labelled = {n for n, row in enumerate(rows) if row[1] in drawn or n % 51 == 0}
+    found = []
+    for picked in ([], [n for n, row in enumerate(rows) if "tennis" in row[1]]):
+        save(rows, labelled.union(picked))
+        found.append(deeplo(*ESTIMATE, "model=majority").json)
+    assert [each["groups"][0]["sampled"] for each in found] == [100, 100]
+    assert found[1]["shares"][0]["value"] == pytest.approx(found[0]["shares"][0]["value"], abs=0.02)
+
+
+def test_a_batch_drawn_before_rows_were_added_is_no_sample_of_them(deeplo):
+    rows, drawn = corpus(), set()
+    keys = ("task=classification", "dataset.train=corpus.csv", "query=random", "size=40", "model=majority")
+    for size in (200, 400):
+        save(rows[:size], drawn)
+        if drawn:
+            assert deeplo(*ESTIMATE, "model=majority").json["error"]["key"] == "sample"
+        deeplo("suggest", *keys, f"output={size}.csv")
+        asked = {row[0] for row in read_table(Path(f"{size}.csv"))}
+        drawn |= {n for n, row in enumerate(rows) if row[1] in asked}
+    save(rows, drawn)
+    assert deeplo(*ESTIMATE, "model=majority").json["groups"][0]["sampled"] == 40
 
 
 def test_the_first_batch_covers_every_kind_of_text_and_lands_in_the_sheet(deeplo):

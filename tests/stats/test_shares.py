@@ -47,6 +47,21 @@ def test_labels_that_were_picked_on_purpose_count_only_for_themselves():
     assert np.mean(values) == pytest.approx(0.3, abs=0.01)
 
 
+@pytest.mark.parametrize("later", [0, 60], ids=["picks come last", "picks come between draws"])
+def test_labels_that_were_picked_after_a_draw_do_not_count_twice(later):
+    rng, (labels, predictions) = np.random.default_rng(0), corpus(0.2, 2, rows=1000)
+    found = []
+    for _ in range(300):
+        times = np.zeros(1000)
+        times[rng.choice(1000, 120, replace=False)] = 1
+        times[np.flatnonzero(times == 0)[:100]] = 2  # all of these have the label
+        times[rng.choice(np.flatnonzero(times == 0), later, replace=False)] = 3
+        evidence = Evidence(labels * (times > 0)[:, None], predictions, times % 2 == 1, times == 2, times)
+        found.append(evidence.shares(evidence.weights(is_shared=False))[0])
+    assert np.mean([each.value for each in found]) == pytest.approx(0.2, abs=0.006)
+    assert np.mean([each.low <= 0.2 <= each.high for each in found]) >= 0.93
+
+
 def test_with_every_label_the_share_is_exact_and_with_none_it_is_unknown():
     rng, data = np.random.default_rng(0), corpus(0.25, 1, rows=40)
     assert estimated(*data, 40, rng) == (0.25, 0.25, 0.25)

@@ -1,7 +1,7 @@
 """`deeplo estimate`: each label's share of a corpus, with a valid interval."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -18,7 +18,8 @@ from deeplo.datasets.problems import nothing_to_learn
 from deeplo.datasets.user_files import options_for
 from deeplo.formats.output import output_extension
 from deeplo.formats.tables.column_roles import is_answer
-from deeplo.formats.tables.groups import row_groups
+from deeplo.formats.tables.groups import MOST_GROUPS, row_groups, row_traits
+from deeplo.formats.tables.layout import Layout
 from deeplo.formats.tables.row import plain
 from deeplo.formats.tables.table import TABLE_EXTENSIONS
 from deeplo.labelling.estimate import TFIDF_SETTINGS, NoRandomSampleError, Record, Sample, estimate
@@ -28,7 +29,6 @@ from deeplo.tasks.classification.reading import labelled_texts, open_texts
 from deeplo.tasks.classification.set_cells import set_cells
 
 _EXAMPLE = "deeplo estimate task=classification dataset.train=corpus.xlsx"
-_MOST_GROUPS = 200
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,19 +61,19 @@ def run(command: Command) -> Outcome:
             message = f"The column {column} holds a model's guesses, and counting those gives wrong shares. Name the"
             advice = "column of your own labels. If you have checked every guess, set sample=random."
             raise InputError(f"{message} {advice}", dataset.files()["train"], key="dataset.label_column")
-        rows = _rows(fitting)
-        groups, in_time = _groups(fitting, rows, request.by) if request.by else (None, False)
-        record = Record(own.ledger.drawn_at_random(task.name), own.ledger.chosen(task.name))
+        rows, layouts = _rows(fitting), _layouts(fitting)
+        groups, in_time = _groups(layouts, rows, request.by) if request.by else (None, False)
+        record, columns, seed = Record.of(own.ledger, task, rows), _columns(layouts, rows), fitting.job.seed
 
         def fit(examples: list[Example]) -> Model:
             learnt = {example.id for example in examples}
             return fitting.fit_on(examples, [row for row in rows if row.labels and row.id not in learnt]).model
 
         try:
-            found, notices = estimate(task, rows, fit, record, groups, in_time, request.sample, fitting.job.seed)
+            found, notices = estimate(task, rows, fit, record, groups, in_time, request.sample, seed, columns)
         except NoRandomSampleError as error:
             batch = own.command("suggest", "query=random", "size=100", "output=random.xlsx")
-            message = f"{error.message} Label a random batch, accept it, and estimate again:\n{batch}"
+            message = f"{error.message} Label this random batch, accept it, and estimate again:\n{batch}"
             raise InputError(message, dataset.files()["train"], key="sample") from None
 
     plot = request.plot or own.plan.options.out / "estimates" / f"{fitting.job.id}-{_hashed(request)}.png"
@@ -112,18 +112,29 @@ def _rows(fitting: Run) -> list[Example]:
     return rows
 
 
-def _groups(fitting: Run, rows: list[Example], by: str) -> tuple[list[str], bool]:
+def _layouts(fitting: Run) -> dict[Path | None, Layout]:
+    """Open the table of each row's file. Train's is under None, as its rows name no file."""
     dataset = fitting.components.dataset
     train, options = dataset.files()["train"], dataset.read_options()
-    layout = (
-        set_cells(train, options).layout if fitting.task.kind == "multilabel" else labelled_texts(train, options)[0]
-    )
-    by_file: dict[Path | None, dict[int, str]] = {}
-    by_file[None], in_time = row_groups(layout, by)
+    has_sets = fitting.task.kind == "multilabel"
+    layout = set_cells(train, options).layout if has_sets else labelled_texts(train, options)[0]
+    layouts: dict[Path | None, Layout] = {None: layout}
     for path in dataset.paths().get("unlabelled", ()):
-        by_file[path] = row_groups(open_texts(path, options_for("unlabelled", options, path)), by)[0]
-    groups = [by_file[row.file][row.line or 0] for row in rows]
-    if (count := len(set(groups))) > _MOST_GROUPS:
-        message = f"by={by} makes {count:,} groups, and the limit is {_MOST_GROUPS}."
+        layouts[path] = open_texts(path, options_for("unlabelled", options, path))
+    return layouts
+
+
+def _columns(layouts: Mapping[Path | None, Layout], rows: list[Example]) -> dict[str, list[str]]:
+    traits = {file: row_traits(layout) for file, layout in layouts.items()}
+    shared = [name for name in traits[None] if all(name in each for each in traits.values())]
+    return {name: [traits[row.file][name].get(row.line or 0, "") for row in rows] for name in shared}
+
+
+def _groups(layouts: Mapping[Path | None, Layout], rows: list[Example], by: str) -> tuple[list[str], bool]:
+    by_file = {file: row_groups(layout, by) for file, layout in layouts.items()}
+    train, in_time = layouts[None].table.path, by_file[None][1]
+    groups = [by_file[row.file][0][row.line or 0] for row in rows]
+    if (count := len(set(groups))) > MOST_GROUPS:
+        message = f"by={by} makes {count:,} groups, and the limit is {MOST_GROUPS}."
         raise InputError(f"{message} For dates, write by=COLUMN:month or by=COLUMN:year.", train, key="by")
     return groups, in_time

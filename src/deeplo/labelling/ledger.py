@@ -69,11 +69,23 @@ class Ledger(Draws):
         return found
 
     def note_batch(
-        self, batch: Path, task: str, keys: list[str], extras: Mapping[str, Extras], at_random: Iterable[str] = ()
+        self,
+        batch: Path,
+        task: str,
+        keys: list[str],
+        extras: Mapping[str, Extras],
+        at_random: Iterable[str] = (),
+        labelled: Iterable[str] = (),
+        texts: int | None = None,
     ) -> None:
+        """Record a batch, which of its keys were drawn `at_random`, and which keys were `labelled` before it.
+
+        `texts` is the number of different texts in the corpus, labelled or not.
+        """
         stored = {key: each.as_json() for key, each in extras.items()}
         body = {"task": task, "name": batch.name, "keys": keys, "at_random": sorted(at_random), "extras": stored}
-        self.project.append(Event("batch", body))
+        before = {"labelled": sorted({*labelled} - self.times(task)[0].keys()), "texts": texts}
+        self.project.append(Event("batch", body | before))
         with replacing(self.folder / f"{batch.name[:50]}-{hash_of(keys)[:8]}.{task}.txt") as scratch:
             scratch.write_text("".join(f"{key}\n" for key in keys), "utf-8")
 

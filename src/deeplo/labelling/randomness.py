@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Container, Iterable, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,8 +13,10 @@ from deeplo.core.examples import Example, Text, as_string
 from deeplo.core.labels.scaling import Array
 from deeplo.stats.shares import Mask
 
-_LEVEL = 0.0002  # of each of five kinds of test, so that a random sample is refused once in a thousand
+_LEVEL = 0.0002  # of each of seven kinds of test, so that a random sample is refused about once in a thousand
 _WORD = re.compile(r"[#@]?\w+")
+
+Item = TypeVar("Item")
 
 
 def difference_in_texts(rows: Sequence[Example], own: Mask, rest: Mask, groups: Sequence[str] | None) -> str | None:
@@ -39,14 +42,34 @@ def difference_in_predictions(names: Sequence[str], chances: Array, own: Mask, r
     return None
 
 
-def is_one_stretch(own: Mask, rest: Mask) -> bool:
-    """Whether the rows marked `own` keep to a part of the file. That is harmless if the file is in random order."""
+def difference_in_places(rows: Sequence[Example], own: Mask, rest: Mask) -> str | None:
+    """Say whether the rows marked `own` keep to a part of their file, by the Kolmogorov-Smirnov test.
+
+    Texts rarely show that a file is in order of time or of source, yet the labels often change with both.
+    """
     from scipy.stats import ks_2samp
 
-    return bool(ks_2samp(np.flatnonzero(own), np.flatnonzero(rest), method="asymp").pvalue < _LEVEL)
+    files = {rows[row].file for row in np.flatnonzero(own)}
+    others = [row for row in np.flatnonzero(rest) if rows[row].file in files]
+    if others and ks_2samp(np.flatnonzero(own), others, method="asymp").pvalue < _LEVEL:
+        return "they stand together in the file"
+    return None
 
 
-def _uneven(items_of: Callable[[int], Iterable[str]], own: Mask, rest: Mask) -> tuple[str, float, float] | None:
+def difference_in_columns(columns: Mapping[str, Sequence[str]], own: Mask, rest: Mask) -> str | None:
+    """Say how the rows marked `own` plainly differ from the `rest` in one of the table's other columns.
+
+    A column that is mostly empty on either side, such as the annotator's notes, says nothing about the texts.
+    """
+    filled = {name: np.array([bool(cell) for cell in cells]) for name, cells in columns.items()}
+    names = [name for name, has in filled.items() if min(has[own].mean(), has[rest].mean()) > 0.5]
+    if found := _uneven(lambda row: [(name, columns[name][row]) for name in names], own, rest):
+        (name, cell), inside, outside = found
+        return f"{inside:.0%} of them have {quoted(cell)} under {quoted(name)}, against {outside:.0%} of the rest"
+    return None
+
+
+def _uneven(items_of: Callable[[int], Iterable[Item]], own: Mask, rest: Mask) -> tuple[Item, float, float] | None:
     """Find the item whose two rates differ most surely, by Fisher's exact test with Bonferroni's correction."""
     from scipy.stats import hypergeom
 

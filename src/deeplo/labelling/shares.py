@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
@@ -95,13 +95,16 @@ def shares(
     sampled: Sequence[bool],
     groups: Sequence[str] | None = None,
     in_time: bool = False,
+    times: Sequence[float] | None = None,
 ) -> Shares:
     """Estimate each label's share of all `rows`, labelled or not, and of each group.
 
     `sampled` marks the labelled rows that were drawn at random. Their `predictions` must come from models that did
     not learn their labels, as those of `cross_predictions` do. `in_time` says that the groups' names sort as dates.
+    `times` orders the labelled rows by when they were drawn or picked. Without it, the picked ones came first.
     """
     names, whole = evidence_of(task, rows, predictions, sampled)
+    whole = replace(whole, times=None if times is None else np.array(times))
     weights = whole.weights(is_shared=not isinstance(task.label_type, LabelSet))
     members: defaultdict[str, list[int]] = defaultdict(list)
     for row, group in enumerate(groups or ()):

@@ -85,7 +85,10 @@ def _suggest(run: Run | Unlabelled, request: Request, ledger: Ledger) -> Suggest
     guesses = model.predict(with_known_layers(run, chosen, extras)) if model else [None] * len(chosen)
     suggestions = _suggestions(run, chosen, guesses, extras | extras_in_train(run, set(keys)), output.choices)
     output.write(suggestions)
-    ledger.note_batch(request.output, task.name, keys, extras, [key_of(example.input) for example in drawn])
+    at_random, labelled = ([key_of(example.input) for example in examples] for examples in (drawn, train))
+    raw = run.corpora["unlabelled"].examples if "unlabelled" in run.corpora else run.pool
+    texts = len({example.input for example in (*train, *raw)})
+    ledger.note_batch(request.output, task.name, keys, extras, at_random, labelled, texts)
     doubtful = sum(sum(each.doubtful) for each in suggestions)
     notices = [*run.notices, *ledger.left_behind(ledger.describe(output.train, task.name), train)]
     return Suggested(task.counts(chosen), len(drawn), doubtful, len(questions) - len(chosen), output.goes_to, notices)

@@ -18,7 +18,7 @@ _GREY = "#777777"
 _MOST_PANELS = 12
 _MOST_BARS = 40
 _MOST_DIFFERENCES = 20
-_MOST_TICKS = 6
+_MOST_TICKS = 4
 
 
 def shares_text(found: Shares) -> str:
@@ -68,6 +68,7 @@ def draw_shares(found: Shares, in_time: bool, output: Path) -> list[str]:
             _draw_intervals(figure.add_subplot(), [share.label for share in shown], shown)
         note = f"Share of texts, with 95% intervals. {size.rows:,} texts, {size.sampled:,} labelled at random."
         note += "\nThe dashed line is the share of all texts." * has_groups
+        note += " n counts a group's random labels." * (has_groups and not in_time)
         note += f"\nThe {len(shown)} commonest of {len(overall)} labels." * (len(shown) < len(overall))
         figure.supxlabel(note, fontsize=8, color=_GREY)
         figure.savefig(scratch, format=output.suffix[1:].lower(), dpi=200)
@@ -88,8 +89,11 @@ def _draw_panels(figure: Any, found: Shares, overall: Sequence[Share], in_time: 
         if in_time:
             _draw_series(axes, [share for share in own if str(share.group)[0].isdecimal()])
         else:
-            _draw_intervals(axes, [str(share.group) for share in own], own)
+            names = [f"{one_line(str(each.group))[:28]} (n={found.sizes[each.group].sampled:,})" for each in own]
+            _draw_intervals(axes, names, own)
     (panels[0].set_ylim if in_time else panels[0].set_xlim)(0, None)
+    for line in (line for axes in panels for line in axes.lines):
+        line.set_clip_on(False)  # a share of 0 lies on the edge
     for axes in panels[len(overall) :]:
         axes.remove()
 

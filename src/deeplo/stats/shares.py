@@ -44,16 +44,19 @@ class Evidence:
     """What is known about each row. `labels` (0 or 1) and `predictions` are [rows, labels].
 
     The rows that are `sampled` were labelled at random, and their predictions come from models that did not see them.
-    The rows that are `known` were labelled for another reason. They count as they are, and say nothing about the rest.
+    The rows that are `known` were labelled for another reason, and say nothing about the rest. `times` orders both
+    kinds by when they left the pool. Without it, the known rows came first.
     """
 
     labels: Array
     predictions: Array
     sampled: Mask
     known: Mask
+    times: Array | None = None
 
     def of_rows(self, rows: NDArray[np.intp]) -> Self:
-        return type(self)(self.labels[rows], self.predictions[rows], self.sampled[rows], self.known[rows])
+        times = None if self.times is None else self.times[rows]
+        return type(self)(self.labels[rows], self.predictions[rows], self.sampled[rows], self.known[rows], times)
 
     def weights(self, is_shared: bool) -> Array:
         """Return λ for each label. Classes that exclude each other share one, so that their shares add up to 1."""
@@ -73,20 +76,36 @@ class Evidence:
         value ± 1.96 errors, that keeps its coverage for rare labels and small groups.
         """
         labels, predictions = self.labels[self.sampled], self.predictions[self.sampled]
-        size, rest = len(labels), int((~self.known).sum())
-        if size == rest:
-            found = [Bounds(value, value, value) for value in labels.sum(0) / max(size, 1)]
-        elif size == 0:
-            found = [Bounds(value, 0.0, 1.0) for value in self.predictions[~self.known].mean(0)]
+        size, blank = len(labels), int((~self.known & ~self.sampled).sum())
+        seen = self.labels[self.known | self.sampled].sum(0)
+        if blank == 0:
+            return [Bounds(value, value, value) for value in (seen / len(self.labels)).tolist()]
+        in_pool, pools = self._pools()
+        rest = in_pool.sum()
+        mean_prediction = in_pool @ self.predictions / rest
+        if size == 0:
+            found = [Bounds(value, 0.0, 1.0) for value in mean_prediction]
         else:
             residuals = labels - weights * predictions
-            values = residuals.mean(0) + weights * self.predictions[~self.known].mean(0)
+            values = pools @ residuals / pools.sum() + weights * mean_prediction
             ratios = (size * residuals.var(0) + _UNSEEN_ERROR) / (size * labels.var(0) + _UNSEEN_ERROR)
-            sizes = size / ratios / ((rest - size) / (rest - 1))
+            sizes = pools.sum() ** 2 / (pools @ pools) / ratios / ((rest - size) / (rest - 1))
             found = [wilson(value, worth) for value, worth in zip(values.clip(0, 1), sizes, strict=True)]
-        counted, seen = self.labels[self.known].sum(0), labels.sum(0)
-        counts = np.clip(np.array(found).T * rest, seen, seen + rest - size) + counted
+        counts = np.clip(np.array(found).T * rest + (1 - in_pool) @ self.labels, seen, seen + blank)
         return [Bounds(*column) for column in (counts.T / len(self.labels)).tolist()]
+
+    def _pools(self) -> tuple[Array, Array]:
+        """Return the share of the draws whose pool held each row, and the size of each draw's pool.
+
+        A draw stands for every row that it could have hit, and so also for those that were picked later. Counting
+        these as known as well would count their kind twice. So each draw estimates the total of its own pool, the rows
+        picked before it are added, and the estimates are averaged, as in Des Raj's (1956) estimator.
+        """
+        times = self.sampled * 1.0 if self.times is None else self.times
+        draws, picks = times[self.sampled], times[self.known]
+        in_pool = np.ones(len(times))
+        in_pool[self.known] = np.searchsorted(np.sort(draws), picks, side="right") / max(len(draws), 1)
+        return in_pool, float(len(times)) - np.searchsorted(np.sort(picks), draws)
 
     def labels_to_halve(self) -> int:
         """Return how many more random labels would halve the intervals, if the model got no better from them."""

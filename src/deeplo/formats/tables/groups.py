@@ -1,18 +1,25 @@
 """Reading the group of each row from a column, or from the month or year of its dates."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Mapping
+from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
+from statistics import quantiles
 
 from deeplo.core.errors import InputError, quoted
 from deeplo.core.examples import nfc
+from deeplo.formats.tables.column_roles import is_answer
 from deeplo.formats.tables.layout import Layout
 from deeplo.formats.tables.row import Column, NoSuchColumnError, Row, is_number_or_date, named_column, plain
 from deeplo.formats.tables.spreadsheet import has_no_value
 
 BLANK = "(blank)"
 PERIODS = ("month", "year")
+MOST_GROUPS = 200
 
+_FEW_VALUES = 12
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.]\d\d?)?|(\d\d)\d\d)?(?:[ T].*)?")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})(?:,? .*)?")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -43,6 +50,37 @@ def row_groups(layout: Layout, by: str) -> tuple[dict[int, str], bool]:
     cells = {row.line: "" if has_no_value(cell := row.cell(column.number)) else cell.strip() for row in rows}
     named = _periods(cells, period, path) if period else _in_one_spelling(cells)
     return {line: group or BLANK for line, group in named.items()}, bool(period)
+
+
+def row_traits(layout: Layout) -> dict[str, dict[int, str]]:
+    """Return, by line, the cells of each column that sorts the rows into kinds, other than the text and the label.
+
+    Dates stand for their month, and numbers for their quarter of the column.
+    """
+    header, rows, traits = layout.header or Row(0, []), list(layout.rows()), {}
+    for number in range(layout.width):
+        if number in (layout.input, layout.label) or is_answer(plain(header.cell(number))):
+            continue
+        cells = {row.line: "" if has_no_value(cell := row.cell(number)) else cell.strip() for row in rows}
+        if len({*cells.values()}) > _FEW_VALUES:
+            cells = _coarser(cells, layout.table.path)
+        if len({*cells.values()}) <= MOST_GROUPS:
+            traits[header.cell(number).strip() or f"column {number + 1}"] = cells
+    return traits
+
+
+def _coarser(cells: dict[int, str], path: Path) -> dict[int, str]:
+    with suppress(ValueError):
+        numbers = {line: float(cell) for line, cell in cells.items() if cell}
+        cuts = quantiles(numbers.values())
+        names = [
+            *(f"{low:g} to {high:g}" for low, high in pairwise([min(numbers.values()), *cuts])),
+            f"over {cuts[-1]:g}",
+        ]
+        return cells | {line: names[bisect_left(cuts, value)] for line, value in numbers.items()}
+    with suppress(InputError):
+        return _periods(cells, "month", path)
+    return cells
 
 
 def _holds_dates(cells: list[str]) -> bool:
