@@ -157,7 +157,7 @@ def test_inspect_scores_the_lists_and_a_run_labels_with_them(deeplo, write):
 def test_a_span_that_starts_inside_is_not_shown_as_a_mistake():
     example = {"input": ["Ann", "Lee"], "gold": ["B-PER", "I-PER"], "prediction": ["I-PER", "I-PER"]}
     run = SimpleNamespace(
-        result={"metrics": {"dev": {}}, "labels": {"dev": {}}},
+        result={"choices": {"task": "ner"}, "metrics": {"dev": {}}, "labels": {"dev": {}}},
         seed=1,
         scored_examples=lambda split: [example | {"confidence": 0.5}],
         diagnostics=lambda kind: [],

@@ -39,7 +39,7 @@ def plugin(write, monkeypatch):
 @pytest.mark.usefixtures("plugin")
 def test_a_plug_in_adds_a_resource_that_its_learner_uses(deeplo, write):
     command = (*MINE, "dataset.test=test.csv", "strategy=without_stop_words", "--json")
-    assert "needs a list of stop words" in deeplo(*command).err
+    assert "needs stop words" in deeplo(*command).err
     ran = deeplo(*command, STOP_WORDS)
     assert "Read 1 stop words." in ran.err
     write("stop.txt", "sweet\nsour\n")

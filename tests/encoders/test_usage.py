@@ -103,7 +103,8 @@ def test_a_saved_model_reads_as_it_was_trained_to(encoder, tmp_path, fine_tune):
     )
     save_model(model, tmp_path / "model")
     loaded = load_model(tmp_path / "model")
-    assert loaded.transformer.splitter.usage == model.transformer.splitter.usage == Usage("cls", "tell ", length=16)
+    readers = [(one if fine_tune else one.encoder).transformer for one in (model, loaded)]
+    assert [reader.splitter.usage for reader in readers] == [Usage("cls", "tell ", length=16)] * 2
     before, after = ([each.probabilities for each in one.predict(examples)] for one in (model, loaded))
     assert np.allclose(before, after, atol=1e-5)
 
@@ -113,15 +114,15 @@ def test_a_pooling_that_deeplo_lacks_is_refused_until_one_is_named(encoder):
     with pytest.raises(InputError) as raised:
         fitted(folder, ["a", "b"])
     assert raised.value.key == "model.pooling"
-    assert fitted(folder, ["a", "b"], pooling="max")[0].spec["usage"]["pooling"] == "max"
-    assert fitted(folder, ["a", "b"], layer=0)[0].spec["usage"]["pooling"] == "mean"
+    assert fitted(folder, ["a", "b"], pooling="max")[0].encoder.usage.pooling == "max"
+    assert fitted(folder, ["a", "b"], layer=0)[0].encoder.usage.pooling == "mean"
 
 
 def test_a_script_that_the_encoder_does_not_know_is_refused_with_its_share(plain):
     with pytest.raises(InputError, match="75%") as raised:
         fitted(plain, ["ᏣᎳᎩ a . . .", "ᎠᏍᎦ b . . ."])
     assert raised.value.key == "model.encoder"
-    assert fitted(plain, ["ᏣᎳᎩ word", "ᎠᏍᎦ text"])[0].spec["usage"]["pooling"] == "mean"
+    assert fitted(plain, ["ᏣᎳᎩ word", "ᎠᏍᎦ text"])[0].encoder.usage.pooling == "mean"
 
 
 def test_a_comparison_goes_on_without_an_encoder_that_cannot_read(deeplo, write, plain):
