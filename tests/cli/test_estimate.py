@@ -197,6 +197,7 @@ def test_a_text_that_fills_a_third_of_the_file_fills_a_third_of_the_sample():
         (["Radio", "radio "], "when", ["Radio", "Radio"]),
         (["1/3/2024", "2/4/2024"], "when:month", None),
         (["2024-03-31", "spring"], "when:month", None),
+        (["9/14/24", "9/15/24"], "when:month", None),
         (["a", "b"], "where", None),
     ],
 )

@@ -49,8 +49,8 @@ def difference_in_places(rows: Sequence[Example], own: Mask, rest: Mask) -> str 
     """
     from scipy.stats import ks_2samp
 
-    files = {rows[row].file for row in np.flatnonzero(own)}
-    others = [row for row in np.flatnonzero(rest) if rows[row].file in files]
+    files = {rows[row].file for row in np.flatnonzero(own).tolist()}
+    others = [row for row in np.flatnonzero(rest).tolist() if rows[row].file in files]
     if others and ks_2samp(np.flatnonzero(own), others, method="asymp").pvalue < _LEVEL:
         return "they stand together in the file"
     return None

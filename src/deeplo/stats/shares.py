@@ -105,7 +105,7 @@ class Evidence:
         draws, picks = times[self.sampled], times[self.known]
         in_pool = np.ones(len(times))
         in_pool[self.known] = np.searchsorted(np.sort(draws), picks, side="right") / max(len(draws), 1)
-        return in_pool, float(len(times)) - np.searchsorted(np.sort(picks), draws)
+        return in_pool, (len(times) - np.searchsorted(np.sort(picks), draws)).astype(np.float64)
 
     def labels_to_halve(self) -> int:
         """Return how many more random labels would halve the intervals, if the model got no better from them."""

@@ -112,6 +112,7 @@ def _periods(cells: Mapping[int, str], period: str, path: Path) -> dict[int, str
         elif found := _MONTH_NAME.search(cell[:60]):
             year, month = found[2], _MONTHS.index(found[1].lower()) + 1
         if cell and not (year and (period == "year" or 1 <= month <= 12)):
-            raise InputError(f"{quoted(cell)} is not a date with a {period}. Write it as 2024-03-31.", path, line, "by")
+            message = f"{quoted(cell)} is not a date with {'a month and ' * (period == 'month')}a year of four digits."
+            raise InputError(f"{message} Write it as 2024-03-31.", path, line, "by")
         periods[line] = f"{year}-{month:02}" if cell and period == "month" else year
     return periods
