@@ -2,7 +2,7 @@ import math
 
 from deeplo.config.experiment import Claim
 from deeplo.report.exports import finding_row
-from deeplo.report.findings import _caption, interval_text
+from deeplo.report.findings import _caption, about_intervals, interval_text
 from deeplo.stats.intervals import Estimate
 from deeplo.stats.verdicts import Finding
 
@@ -23,6 +23,11 @@ def test_the_caption_says_what_each_interval_covers():
         "how much the draw matters, so there is no verdict."
     )
     assert _caption([findings[1], Finding("absent", "not run")], [], claims).endswith("cover the draw alone.")
+
+
+def test_only_a_widened_interval_is_said_to_allow_for_several_tests():
+    assert "several" not in about_intervals([Finding("alone", "helps", SEEDS, 0.01)])
+    assert "97.5%, to allow" in about_intervals([Finding("one", "helps", Estimate(0.1, 0.01, 5, level=0.025), 0.01)])
 
 
 def test_an_interval_is_cut_at_the_highest_score_and_an_endless_one_is_left_empty():

@@ -46,7 +46,8 @@ def about_intervals(findings: Sequence[Finding]) -> str:
     """Say at which confidence levels the intervals are."""
     levels = sorted(1 - item.estimate.level for item in findings if item.estimate and item.p_value is not None)
     shown = " to ".join(dict.fromkeys(f"{100 * level:.4g}%" for level in (*levels[:1], *levels[-1:])))
-    return shown and f"Intervals are at {shown}, to allow for several tests; one that excludes 0 gives a verdict."
+    why = ", to allow for several tests" * (shown != "95%")
+    return shown and f"Intervals are at {shown}{why}; one that excludes 0 gives a verdict."
 
 
 def _figures(finding: Finding) -> list[str]:
