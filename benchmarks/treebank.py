@@ -3,7 +3,8 @@
 python benchmarks/treebank.py [--split dev] [--systems parser pretrained related udpipe] [--languages kazakh tamil]
 python benchmarks/treebank.py --scaling
 
-The system udpipe needs `pip install ufal.udpipe`.
+With --gold-words, the systems are given the test set's sentences and words. The system udpipe needs
+`pip install ufal.udpipe`, and spends most of its time on its tokenizer, which --gold-words leaves out.
 """
 
 import argparse
@@ -41,6 +42,19 @@ def raw_text(gold: Path) -> str:
     return " ".join(line.removeprefix("# text = ") for line in lines if line.startswith("# text = ")) + "\n"
 
 
+def only_words(gold: Path) -> str:
+    """Keep the ids, forms and spacing of the words and multiword tokens, and blank all annotation."""
+    rows = (line.split("\t") for line in gold.read_text("utf-8").splitlines())
+    return "".join(
+        "\t".join(
+            [*cells[:2], *"_" * 7, "SpaceAfter=No" if "SpaceAfter=No" in cells[9] else "_"] if cells[1:] else cells
+        )
+        + "\n"
+        for cells in rows
+        if not (cells[1:] and "." in cells[0])
+    )
+
+
 def train_deeplo(system: str, path: Path) -> Annotate:
     """All five languages are left out of the related treebanks, so that one fit on those serves them all."""
     task, resources = Treebank(), {}
@@ -54,7 +68,7 @@ def train_deeplo(system: str, path: Path) -> Annotate:
     return lambda source, output: task.annotate(model.predict, source, output, ReadOptions())
 
 
-def train_udpipe(path: Path, folder: Path) -> Annotate:
+def train_udpipe(path: Path, folder: Path, gold_words: bool) -> Annotate:
     """UDPipe 1 with its default settings."""
     from ufal import udpipe
 
@@ -62,20 +76,22 @@ def train_udpipe(path: Path, folder: Path) -> Annotate:
     reader.setText(path.read_text("utf-8"))
     while reader.nextSentence(sentence := udpipe.Sentence()):
         sentences.append(sentence)
-    trained = udpipe.Trainer.train("morphodita_parsito", sentences, udpipe.Sentences(), "", "", "")
+    tokenizer, input_format = ("none", "conllu") if gold_words else ("", "tokenize")
+    trained = udpipe.Trainer.train("morphodita_parsito", sentences, udpipe.Sentences(), tokenizer, "", "")
     (folder / "model.udpipe").write_bytes(trained)
     model = udpipe.Model.load(str(folder / "model.udpipe"))
     return lambda source, output: output.write_text(
-        udpipe.Pipeline(model, "tokenize", "", "", "conllu").process(source.read_text("utf-8")), "utf-8"
+        udpipe.Pipeline(model, input_format, "", "", "conllu").process(source.read_text("utf-8")), "utf-8"
     )
 
 
-def measure(system: str, train: Path, gold: Path, folder: Path) -> dict[str, float]:
+def measure(system: str, train: Path, gold: Path, folder: Path, gold_words: bool) -> dict[str, float]:
     started = time.process_time()
-    annotate = train_udpipe(train, folder) if system == "udpipe" else train_deeplo(system, train)
+    annotate = train_udpipe(train, folder, gold_words) if system == "udpipe" else train_deeplo(system, train)
     seconds = time.process_time() - started
-    (folder / "raw.txt").write_text(raw_text(gold), "utf-8")
-    annotate(folder / "raw.txt", output := folder / "output.conllu")
+    source = folder / ("words.conllu" if gold_words else "raw.txt")
+    source.write_text(only_words(gold) if gold_words else raw_text(gold), "utf-8")
+    annotate(source, output := folder / "output.conllu")
     scores = udeval.evaluate(udeval.load_conllu_file(str(gold)), udeval.load_conllu_file(str(output)))
     state = Validator(lang="ud", level=2, output=io.StringIO(), max_store=100).validate_files([str(output)])
     return {name: 100 * scores[name].f1 for name in METRICS} | {"invalid": len(state.error_tracker), "CPU s": seconds}
@@ -102,6 +118,7 @@ def main() -> None:
     parser.add_argument("--split", choices=["dev", "test"], default="test")
     parser.add_argument("--systems", nargs="+", choices=SYSTEMS, default=SYSTEMS)
     parser.add_argument("--languages", nargs="+", choices=LANGUAGES, default=LANGUAGES)
+    parser.add_argument("--gold-words", action="store_true")
     parser.add_argument("--scaling", action="store_true")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
@@ -112,7 +129,8 @@ def main() -> None:
             rows = []
             for language in arguments.languages:
                 if gold := split_file(language, arguments.split):
-                    rows.append(measure(system, split_file(language, "train"), gold, Path(folder)))
+                    train = split_file(language, "train")
+                    rows.append(measure(system, train, gold, Path(folder), arguments.gold_words))
                     print(system, language, *(f"{k} {v:.2f}" for k, v in rows[-1].items()), sep="  ", flush=True)
             print(system, "mean", *(f"{name} {mean(row[name] for row in rows):.2f}" for name in rows[0]), sep="  ")
 
