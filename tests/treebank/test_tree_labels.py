@@ -61,6 +61,18 @@ def test_features_without_values_are_refused():
     assert raised.value.position == 2
 
 
+def test_features_are_put_in_the_order_that_ud_requires():
+    assert Features().parse(["NumType=Ord|Number=Sing|Case=Nom"]) == ("Case=Nom|Number=Sing|NumType=Ord",)
+
+
+def test_a_cleared_cell_means_no_features_but_a_missing_tag_is_refused_at_its_word():
+    first = ("a", "NOUN", "", "Case=Nom", "")
+    assert LAYERS.from_rows([first, ("b", "ADP", "", "", "")])["feats"] == ("Case=Nom", "_")
+    with pytest.raises(WordError) as raised:
+        LAYERS.from_rows([first, ("b", "", "", "_", "")])
+    assert raised.value.position == 1
+
+
 def sure(label, confidence=0.9):
     classes = (*sorted(set(label)), "_")
     table = np.array([[confidence * (name == part) for name in classes] for part in label])
@@ -77,6 +89,16 @@ def test_an_ensembles_features_are_those_of_a_member_with_its_tag():
     verb = layered({"upos": sure(["VERB"], 0.5), "feats": sure(["VerbForm=Inf"], 1.0)})
     adjective = layered({"upos": sure(["ADJ"], 0.9), "feats": sure(["Degree=Pos"], 0.6)})
     assert LAYERS.combine([verb, adjective]).label == {"upos": ("ADJ",), "feats": ("Degree=Pos",)}
+
+
+def test_a_word_is_as_suspect_as_the_model_is_sure_of_another_answer():
+    def suspicion(layer, guess, given, confidence=0.9):
+        return LAYERS.suspicion(layered({layer: sure([guess], confidence)}), {layer: (given,)}).item()
+
+    assert suspicion("lemma", "go", "wend", 0.6) < suspicion("lemma", "go", "wend") == pytest.approx(0.9)
+    assert suspicion("tree", "2:nmod", "3:nmod") == pytest.approx(0.9)
+    assert suspicion("tree", "2:nmod", "2:nmod:poss") == suspicion("tree", "2:nmod", "2:_") == 0
+    assert suspicion("lemma", "go", "_") == suspicion("upos", "NOUN", "_") == 0
 
 
 def test_each_layer_can_come_from_the_model_that_is_best_at_it():

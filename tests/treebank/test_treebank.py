@@ -14,10 +14,15 @@ from deeplo.core.learner import Context, Data, Target
 from deeplo.core.read_options import ReadOptions
 from deeplo.core.records import Records
 from deeplo.corpora.generated.toy import Toy
+from deeplo.labelling.review import suspects
 from deeplo.models.parsing.parser import Parser
+from deeplo.models.pretrained.pretrained import Pretrained
+from deeplo.strategies.transfer.adapt_encoder import AdaptEncoder
+from deeplo.strategies.transfer.multitask import MultiTask
 from deeplo.tasks import task_named
 from deeplo.training.settings import TrainerSettings
 from manual_files import check_every_row
+from tiny_encoder import save_encoder
 
 TASK = task_named("treebank")
 CORPORA = Toy(sentences=80).load(TASK)
@@ -209,9 +214,13 @@ def test_a_batch_in_conllu_comes_back_with_split_words_and_a_broken_tree_is_refu
     refused = deeplo("accept", f"input={save('batch.conllu', table)}", "output=more.conllu", "--json")
     assert refused.json["error"]["line"] == first + 3
     assert not Path("more.conllu").exists()
-    table[first + 3][6] = "2"
+    table[first + 3][6], table[first + 3][3] = "2", "NUON"
+    refused = deeplo("accept", f"input={save('batch.conllu', table)}", "output=more.conllu", "--json")
+    assert refused.json["error"]["line"] == first + 4
+    table[first + 3][3] = "NOUN"
     done = deeplo("accept", f"input={save('batch.conllu', table)}", "output=more.conllu", "--json")
     assert (done.json["added"], done.json["unfinished"]) == ({"examples": 1, "tokens": 5}, 1)
+    assert "checked = yes" in done.err
     written = Path("more.conllu").read_text()
     assert written.startswith(Path("few.conllu").read_text())
     assert "# text = Mirson lanem nepola.\n" in written
@@ -234,6 +243,47 @@ def test_a_batch_in_a_sheet_comes_back_with_every_layer(deeplo, project):
     added = TASK.read(Path("more.conllu"), ReadOptions(), "train").examples[-2:]
     assert [set(example.label) for example in added] == [{"lemma", "upos", "feats", "tree"}] * 2
     assert errors("more.conllu") == []
+
+
+def test_a_corrected_file_without_trees_leaves_the_trees_that_there_are(deeplo, project):
+    tags = ["X", *TRAIN[0].label["upos"][1:]]
+    TASK.write([TASK.example("own", TRAIN[0].input, {"upos": tags})], Path("tags.conllu"))
+    assert deeplo("accept", "input=tags.conllu", "output=more.conllu", "--json").json["error"]["key"] == "dataset.train"
+    assert deeplo("accept", "input=tags.conllu", "dataset.train=few.conllu", "output=more.conllu").status == 0
+    assert TASK.read(Path("more.conllu"), ReadOptions(), "train").examples[0].label == TRAIN[0].label | {
+        "upos": (*tags,)
+    }
+
+
+def test_a_review_finds_a_wrong_tag_and_not_the_cells_that_are_blank():
+    *others, last = only(TRAIN, "upos", "lemma")
+    others[0] = TASK.example("blank", others[0].input, others[0].label | {"upos": ["_", *others[0].label["upos"][1:]]})
+    wrong = TASK.example("wrong", last.input, last.label | {"upos": [*last.label["upos"][:-1], "VERB"]})
+    found = suspects(TASK, [*others, wrong], list(fitted(only(TRAIN, "upos")).predict([*others, wrong])))
+    assert found[0].example is wrong
+
+
+def test_a_rare_tag_is_called_a_slip_only_if_it_is_not_universal(deeplo):
+    TASK.write([*TRAIN, TASK.example("rare", ["oh", "ko"], {"upos": ["INTJ", "NUON"]})], Path("few.conllu"))
+    said = deeplo("inspect", "task=treebank", "dataset.train=few.conllu").out
+    assert "'upos/NUON'" in said
+    assert "'upos/INTJ'" not in said
+
+
+@pytest.mark.parametrize("learner", [Parser(), Pretrained()], ids=["parser", "pretrained"])
+def test_multitask_is_refused_because_the_encoder_is_shared_already(learner):
+    assert "already share" in MultiTask(model=learner).check(TASK, frozenset()).reason
+
+
+def test_the_layers_learn_from_an_adapted_encoder(tmp_path):
+    inner = Pretrained(encoder=save_encoder(tmp_path / "encoder"), trainer=TrainerSettings(max_epochs=1))
+    data = Data({"main": Target(TASK, TRAIN[:4])}, pool=[example.unlabelled() for example in TRAIN[4:8]])
+    model = AdaptEncoder(inner=inner, epochs=1, new_pieces=0).fit(data, Context(cache=tmp_path)).model
+    assert model.inputs.encoder.checkpoint.folder != inner.encoder
+    (folder := tmp_path / "saved").mkdir()
+    model.save(folder)
+    assert scores(type(model).load(folder)) == scores(model)
+    assert scores(model)["upos"] > 0.5
 
 
 def test_a_run_draws_trees_and_its_corrected_output_is_accepted(deeplo, project, gold):

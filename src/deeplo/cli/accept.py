@@ -33,7 +33,8 @@ def run(command: Command) -> Outcome:
     corrected = f", and corrected {done.corrected:,}" if done.corrected else ""
     print(f"Added {amount(done.added)}{corrected}. With those of {train}, {given['output']} has {amount(done.total)}.")
     if done.unfinished:
-        print(f"Not checked, and so left out: {done.unfinished:,}. Put an x on their rows, and accept the batch again.")
+        how = "Set `checked = yes` in them" if batch.path.suffix.lower() == ".conllu" else "Put an x on their rows"
+        print(f"Not checked, and so left out: {done.unfinished:,}. {how}, and accept the batch again.")
     if done.added["examples"]:
         keys = [f"dataset.train={given['output']}", *(f"dataset.{name}={value}" for name, value in done.keys.items())]
         dropped = [f"dataset.{name}" for name in batch.origin.options if name in _LAYOUT and name not in done.keys]

@@ -88,7 +88,7 @@ def places_to_check(task: Task, corpora: Mapping[str, Corpus], paths: Mapping[st
     train = corpora["train"]
     in_train = {example.input: example for example in reversed(train.examples)}
     labels = task.label_counts(train.examples)
-    notices = []
+    standard, notices = task.label_choices(()), []
     if fault := _one_label(task, train.examples):
         notices.append(Notice(f"{fault}, so there is nothing to learn.", paths.get("train")))
     for split in [split for split in SPLITS if split in corpora]:
@@ -100,7 +100,7 @@ def places_to_check(task: Task, corpora: Mapping[str, Corpus], paths: Mapping[st
             ]
         named: set[str] = set()
         for example in corpora[split].examples:
-            for label in task.label_counts([example]).keys() - named:
+            for label in task.label_counts([example]).keys() - named - {*standard}:
                 named.add(label)
                 if labels[label] == 0:
                     found.append((example, f"The label {quoted(label)} is not in train, so it counts as an error."))

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from deeplo.core.errors import InputError, NoLabelsError, Notice, quoted
-from deeplo.core.examples import Example, Text, parts
+from deeplo.core.examples import MAIN, Example, Text, parts
+from deeplo.core.labels.layers import LayeredLabel
 from deeplo.core.read_options import ReadOptions
 from deeplo.core.system.files import content_hash, replacing
 from deeplo.core.system.overwriting import holds_no_work, require_writable
@@ -97,6 +98,8 @@ def _accept(batch: Batch, request: Request, ledger: Ledger, scratch: Path) -> Ac
     labels = [*task.label_counts(known), *request.new_labels]
     choices = task.label_choices(labels) if task.label_type.is_closed and (known or labels) else ()
     answers = answered(batch, task, choices, {key_of(example.input) for example in known})
+    if not batch.origin.train:
+        answers = replace(answers, examples=_with_earlier_layers(answers.examples, known))
     _add_answers(task, entries, answers.examples, batch, ledger.extras(task.name))
     examples = place(train.corpus, list(entries.values()))[1]
     corrections = _corrections(task, known, answers.examples, batch.path)
@@ -111,6 +114,12 @@ def _accept(batch: Batch, request: Request, ledger: Ledger, scratch: Path) -> Ac
     inputs = {example.input for example in known}
     added = task.counts([example for example in answers.examples if example.input not in inputs])
     return Accepted(added, task.counts(examples), len(corrections), answers.unfinished, notices, keys)
+
+
+def _with_earlier_layers(answers: Sequence[Example], known: Sequence[Example]) -> list[Example]:
+    """A corrected treebank that is no batch may lack a layer. Its sentences then keep the one that they had."""
+    earlier = {example.input: example.label for example in known}
+    return [replace(each, labels={MAIN: LayeredLabel(earlier.get(each.input, {}) | each.label)}) for each in answers]
 
 
 def _decisions(task: Task, answers: Sequence[Example], train: LabelledFile, batch: Batch, corpus: int) -> list[Event]:

@@ -67,7 +67,9 @@ def _example(key: str, done: Sequence[Answer], task: Task, inventory: Sequence[s
     """Parse the rows of one example. The names in its label must be in `inventory`, unless that is empty."""
     label = task.label_type.from_rows([answer.cells for answer in done])
     if inventory and (unknown := sorted(set(task.label_type.names(label)) - set(inventory))):
-        raise InputError(_mistyped(unknown[0], inventory))
+        name = unknown[0].partition("/")[2]  # without its layer
+        rows = (n for n, answer in enumerate(done) if any(name in cell.split(":") for cell in answer.cells))
+        raise WordError(_mistyped(unknown[0], inventory)).at(next(rows, 0) if name else 0)
     text = tuple(answer.text for answer in done) if task.label_type.per_token else done[0].text
     return replace(task.example(key, text, label), line=min(answer.line for answer in done))
 

@@ -50,7 +50,12 @@ def read_batch(path: Path, encoding: str | None = None, may_be_treebank: bool = 
     if not is_conllu(path, ReadOptions(encoding=encoding)):
         return read_table_batch(path, encoding)
     file = TextFile(path, encoding)
-    if may_be_treebank and not any(MARK in line or "Id=k" in line for _, line in file.lines()):
+    if not any(MARK in line or "Id=k" in line for _, line in file.lines()):
+        if not may_be_treebank:
+            message = f"This is no batch from `deeplo suggest`, or its {MARK} comments were deleted. To add a corrected"
+            raise InputError(
+                f"{message} treebank, name your own file too: dataset.train=FILE.", path, key="dataset.train"
+            )
         return read_treebank_batch(file, Origin(Treebank.name, (), "", {}, ()), not has_check_marks(file))
     if (origin := conllu_origin(file)).task == Treebank.name:
         return read_treebank_batch(file, origin)

@@ -66,7 +66,7 @@ class Features(Strings):
             if cell != BLANK and not all(map(_FEATURE.fullmatch, cell.split("|"))):
                 message = f"{quoted(cell)} is no list of features. Write it like Case=Nom|Number=Sing, or _ for none."
                 raise WordError(message).at(position)
-        return tuple(cells)
+        return tuple(bundle_of(features_in(cell)) for cell in cells)
 
     def matches(self, label: Label, gold: Label) -> list[bool]:
         return [_universal(own) == _universal(true) for own, true in zip(label, gold, strict=True)]

@@ -6,10 +6,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from deeplo.core.examples import Prediction
+from deeplo.core.examples import Label, Prediction
 from deeplo.core.labels.layers import Layers, layered
+from deeplo.core.labels.scaling import Array
+from deeplo.core.labels.treebank import BLANK, WordError
 
 _FOLLOW_THE_TAG = ("xpos", "feats")
+_WORDS_MAY_LACK = ("xpos", "feats")
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,29 @@ class TreebankLayers(Layers):
     name = "treebank"
 
     sources: Mapping[str, int] = field(default_factory=dict)
+
+    def from_rows(self, rows: Sequence[Sequence[str]]) -> Label:
+        """A word whose XPOS or features were cleared has none. Any other gap in a layer is refused by its word."""
+        columns = []
+        for name, cells in zip(self.types, zip(*rows, strict=True), strict=True):
+            if any(cells) and not all(cells) and name not in _WORDS_MAY_LACK:
+                message = f"This word's {name} is empty. Fill it in, or clear the {name} of the whole sentence."
+                raise WordError(message).at(cells.index(""))
+            columns.append([cell or BLANK for cell in cells] if any(cells) else cells)
+        return super().from_rows(list(zip(*columns, strict=True)))
+
+    def suspicion(self, prediction: Prediction, label: Label) -> Array:
+        """Return, for each word, the largest margin p(predicted part) - p(given part) among its layers.
+
+        A word has only a few candidates for its lemma, features and arc. By 1 - p(given part), most sentences would
+        tie at 1. A part that is blank, or that is scored as right, has no margin.
+        """
+        margins = np.zeros(len(self.to_rows(label)))
+        for name, own in self._each(prediction.layers, label):
+            guess = prediction.layers[name]
+            margin = own.suspicion(guess, label[name]) - own.suspicion(guess, guess.label)
+            margins = np.maximum(margins, np.where(own.matches(guess.label, label[name]), 0, margin))
+        return margins
 
     def combine(self, predictions: Sequence[Prediction]) -> Prediction:
         """A word gets a tag that some member chose. Its XPOS and features come only from the members that did."""

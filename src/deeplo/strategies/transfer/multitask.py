@@ -61,6 +61,11 @@ class MultiTask:
         offers = self.model.check(task, have)
         if isinstance(offers, Refusal):
             return offers
+        if task.kind == "treebank":
+            return Refusal(
+                "is not needed for a treebank, whose layers already share one frozen encoder with model=pretrained. "
+                "To learn from other treebanks, use dataset.related with strategy=transfer"
+            )
         if not isinstance(self.model, NetworkLearner):
             return Refusal("needs a model that is a network")
         if not offers.parts:
