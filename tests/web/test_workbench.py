@@ -124,6 +124,19 @@ def test_an_example_is_not_kept_from_its_annotator_by_a_closed_tab(label):
     assert running.ask("next", tab="new")["card"]["key"] == key
 
 
+def test_a_start_without_labels_meets_every_kind_of_text(label):
+    """Twelve random draws would find all three rare kinds only rarely."""
+    kinds = ["wheat harvest barn"] * 188 + ["ship sail mast", "coin debt loan", "monk psalm nave"] * 4
+    truth = {f"{kind} {n}": "any" for n, kind in enumerate(kinds)}
+    write_table("texts.csv", [("text",), *zip(truth)])
+    running = label("task=classification", "dataset.unlabelled=texts.csv", "random_share=0", "overlap=0")
+    running.ask("add", name="any")
+    running.settle()
+    cards = running.label(truth, 12)
+    assert {card["texts"][0].rpartition(" ")[0] for card in cards} == set(kinds)
+    assert not any(card["at_random"] or card["guess"] for card in cards)
+
+
 def test_only_its_writer_is_dealt_a_note(label):
     write_texts(4, 1)
     running = label(*CLASSES)

@@ -64,13 +64,16 @@ class Dealer:
 
     def candidates(self) -> list[Question]:
         """Draw the examples for a refit to rank. Each has its key as its id."""
-        journal, sources = self.journal, self.journal.sources
+        journal = self.journal
         rng = seeded(self.seed, f"candidates {journal.version}")
         skipped = {key for own in journal.skips.values() for key in own.values()}
         drawn = rng.sample(self._rest, min(len(self._rest), _CANDIDATES + len(journal.answers)))
         keys = [key for key in drawn if key not in journal.labels and key not in skipped][:_CANDIDATES]
-        examples = filter(None, map(journal.example, keys))
-        return [Question([each], sources.task.cost(each), sources.copies[each.id]) for each in examples]
+        return self._questions(keys)
+
+    def first_candidates(self) -> list[Question]:
+        """Return examples to cluster. Answers do not change them, so that each cluster is asked about once."""
+        return self._questions(self._rest[:_CANDIDATES])
 
     def weights(self) -> dict[str, float]:
         """Weight each labelled example of the sample by its rows, divided by its chance to be drawn by now.
@@ -81,6 +84,10 @@ class Dealer:
         rows = {key: self._rows(key) for key in self.journal.sample()}
         reached = max(map(self._best_lot, rows), default=0) or 1
         return {key: count * reached / (1 - (1 - reached) ** count) for key, count in rows.items()}
+
+    def _questions(self, keys: Iterable[str]) -> list[Question]:
+        sources, examples = self.journal.sources, filter(None, map(self.journal.example, keys))
+        return [Question([each], sources.task.cost(each), sources.copies[each.id]) for each in examples]
 
     def _rows(self, key: str) -> int:
         return self.journal.sources.copies[key] + (key not in self.journal.sources.places)

@@ -18,6 +18,7 @@ from deeplo.labelling.review import suspects
 from deeplo.runner.fitting import fit, out_of_fold
 from deeplo.runner.job import Components
 from deeplo.stats.bootstrap import group_weights
+from deeplo.strategies.active.centres import first_order
 from deeplo.strategies.active.queries import Query, QueryName
 from deeplo.strategies.active.questions import Question
 
@@ -25,6 +26,7 @@ FEWEST_TO_SCORE = 20
 MORE_LABELS = 100
 
 _QUEUE = 100  # examples that a refit ranks, to last until the next
+_CLUSTERS = 12  # whose centres are asked for before there is a model
 _DOUBTFUL = 0.4  # the chance that a guess is wrong
 _SUSPECT = 0.5  # the chance that a given label is wrong
 _FOLDS = 5
@@ -45,11 +47,15 @@ class Guess(NamedTuple):
 
 
 class Ranking(NamedTuple):
-    """Guesses by key, the most useful example first, from a model that had `size` examples and knew of `renames`."""
+    """Guesses by key, the most useful example first, from a model that had `size` examples and knew of `renames`.
+
+    Before there is a model, there are only the keys of `centres`.
+    """
 
     guesses: Mapping[str, Guess]
     size: int
     renames: int
+    centres: Sequence[str] = ()
 
 
 class Assessment(NamedTuple):
@@ -143,6 +149,13 @@ class Snapshot:
         auxiliary = {name: target for name, target in data.targets.items() if name != MAIN}
         settings = {"pool": data.pool, "vectors": components.embeddings, "auxiliary": auxiliary, "seed": self.seed}
         return components.learner, data.resources, settings
+
+
+def first_ranking(candidates: Sequence[Question], seed: int, send: object) -> Ranking:
+    """Before there is a model, put the centre of each cluster of texts first, to meet the various labels early."""
+    size = _CLUSTERS * sum(each.cost for each in candidates) // len(candidates)
+    order = first_order(candidates, None, size, seeded(seed, "first"))
+    return Ranking({}, 0, 0, [candidates[number].examples[0].id for number in order[:_CLUSTERS]])
 
 
 def _doubts(label_type: LabelType, prediction: Prediction) -> list[bool]:

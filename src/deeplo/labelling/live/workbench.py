@@ -18,7 +18,7 @@ from deeplo.labelling.live.background import Background, Call
 from deeplo.labelling.live.dealer import Dealer
 from deeplo.labelling.live.export import Changes, Exported, export
 from deeplo.labelling.live.journal import Journal
-from deeplo.labelling.live.learning import Assessment, Guess, Ranking, Snapshot
+from deeplo.labelling.live.learning import Assessment, Guess, Ranking, Snapshot, first_ranking
 from deeplo.labelling.live.sources import Sources
 from deeplo.runner.job import Job
 from deeplo.store.project import Event
@@ -26,6 +26,7 @@ from deeplo.strategies.active.queries import QueryName
 from deeplo.tasks.labels import class_key, require_single_labels
 
 FEWEST_TO_LEARN = 6
+_FEWEST_TO_CLUSTER = 100
 _LONGEST_NAME = 100
 
 
@@ -74,7 +75,9 @@ class Workbench:
         return found if found and found.renames == self.journal.renames else None
 
     def next_key(self, annotator: str, tab: str) -> str | None:
-        return self.dealer.deal(annotator, tab, self.guesses(), self.ledger.in_batches(self.sources.task.name))
+        ranking = self.ranker.result
+        order = self.guesses() or (ranking.centres if ranking else ())
+        return self.dealer.deal(annotator, tab, order, self.ledger.in_batches(self.sources.task.name))
 
     def example(self, key: str) -> Example:
         if (example := self.journal.example(key)) is None:
@@ -167,8 +170,10 @@ class Workbench:
 
     def _ranking_call(self) -> Call[Ranking] | None:
         with self._lock:
-            snapshot = self._snapshot()
-        return partial(snapshot.rank, self.settings.query) if snapshot and snapshot.candidates else None
+            if snapshot := self._snapshot():
+                return partial(snapshot.rank, self.settings.query) if snapshot.candidates else None
+            candidates = [] if self.settings.query == "random" else self.dealer.first_candidates()
+        return partial(first_ranking, candidates, self.job.seed) if len(candidates) >= _FEWEST_TO_CLUSTER else None
 
     def _assessment_call(self) -> Call[Assessment] | None:
         with self._lock:
