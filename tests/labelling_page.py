@@ -82,7 +82,12 @@ def write_glosses():
 
 
 class InProcess:
-    """Stands in for a `WorkerProcess`, which takes seconds to start. The call runs in the thread that waits for it."""
+    """Stands in for a `WorkerProcess`, which takes seconds to start. The call runs in the thread that waits for it.
+
+    It runs only during `Running.settle`, so that a test pays for no fit that it does not look at.
+    """
+
+    is_wanted = threading.Event()
 
     def __init__(self, environment):
         pass
@@ -91,7 +96,7 @@ class InProcess:
         self.call = call
 
     def receive(self, seconds):
-        return Returned(self.call(None))
+        return Returned(self.call(None)) if self.is_wanted.wait(0.02) else None
 
     def kill(self):
         pass
@@ -139,5 +144,7 @@ class Running:
     def settle(self):
         """Wait until the models have caught up with the answers."""
         self.ask("status")
+        InProcess.is_wanted.set()
         while self.bench.ranker.is_busy or self.bench.assessor.is_busy:
             threading.Event().wait(0.01)
+        InProcess.is_wanted.clear()

@@ -132,7 +132,9 @@ def test_a_start_without_labels_meets_every_kind_of_text(label):
     running = label("task=classification", "dataset.unlabelled=texts.csv", "random_share=0", "overlap=0")
     running.ask("add", name="any")
     running.settle()
-    cards = running.label(truth, 12)
+    cards = running.label(truth, 2)
+    running.settle()
+    cards += running.label(truth, 10)
     assert {card["texts"][0].rpartition(" ")[0] for card in cards} == set(kinds)
     assert not any(card["at_random"] or card["guess"] for card in cards)
 
