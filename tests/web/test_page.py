@@ -252,6 +252,10 @@ def test_a_set_among_many_labels_is_saved_as_it_is_shown(label, visit):
     assert running.bench.journal.labels[key] == ("cards", "topic 39")
     moving_on(page, "u")
     expect(page.locator(".note")).to_have_text("A: x")
+    running.ask("rename", "B", old="cards", name="letters")
+    page.get_by_role("checkbox", name="letters").wait_for()
+    press(page, "Enter")
+    expect(page.locator(".problem")).to_contain_text("cards")
 
 
 def test_two_annotators_disagree_and_settle(label, visit):

@@ -18,7 +18,9 @@ export function choice({ card, rows, labels, onChange, onAddLabel }) {
     return { name, input, digit, element: h("label", { class: "option", ...look }, input, h("bdi", {}, name), mark, digit) };
   }
 
-  const options = labels.map((name) => option(name, chosen.has(name), guessed.has(name), { "--hue": hue(name) }));
+  // A tick whose label someone has just renamed stays, so that saving is refused rather than short of one label.
+  const names = [...new Set([...labels, ...(isSet ? chosen : [])])].filter(Boolean);
+  const options = names.map((name) => option(name, chosen.has(name), guessed.has(name), { "--hue": hue(name) }));
   const none = isSet && option("None of these", rows?.length === 0, card.guess?.length === 0, { class: "option plain" });
   const finder = labels.length > DIGITS.length && field({ type: "search", "aria-label": "Find a label", placeholder: "Find a label", oninput: find });
   const group = h("div", { class: "options", role: isSet ? "group" : "radiogroup", "aria-label": "Labels" }, [...options, none].map((each) => each.element));
