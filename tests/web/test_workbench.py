@@ -142,8 +142,10 @@ def test_a_start_without_labels_meets_every_kind_of_text(label):
 def test_only_its_writer_is_dealt_a_note(label):
     write_texts(4, 1)
     running = label(*CLASSES)
-    running.ask("note", key=running.ask("next")["card"]["key"], text="trade?")
-    assert [len(running.ask("next", name)["card"]["notes"]) for name in "AB"] == [1, 0]
+    running.ask("note", key=(key := running.ask("next")["card"]["key"]), text="trade?")
+    assert running.ask("next")["card"]["notes"] == [{"by": "A", "text": "trade?"}]
+    running.ask("skip", key=key)
+    assert running.ask("next", "B")["card"]["notes"] == []
 
 
 @pytest.mark.parametrize(

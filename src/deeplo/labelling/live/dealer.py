@@ -3,7 +3,6 @@
 import time
 from collections.abc import Container, Iterable
 from itertools import chain
-from typing import NamedTuple
 
 from deeplo.core.learner import seeded
 from deeplo.labelling.live.journal import Journal
@@ -11,12 +10,6 @@ from deeplo.strategies.active.questions import Question
 
 _LEASE_SECONDS = 900
 _CANDIDATES = 2_000  # that each refit ranks
-
-
-class _Lease(NamedTuple):
-    key: str
-    annotator: str
-    until: float
 
 
 class Dealer:
@@ -36,7 +29,7 @@ class Dealer:
         self.sample = dict.fromkeys(key for key in in_order if lots[key] < self.share)
         self._rest = in_order[len(self.sample) :]
         self._twice = {key for key in self.sample if _lot(key, second) * self.share < overlap}
-        self._leases: dict[str, _Lease] = {}
+        self._leases: dict[tuple[str, str], tuple[str, float]] = {}
 
     def deal(self, annotator: str, tab: str, ranked: Iterable[str], in_batches: Container[str]) -> str | None:
         """Return the key of the example for one tab, which keeps it until it is answered, skipped or long forgotten.
@@ -44,9 +37,9 @@ class Dealer:
         The examples of the annotator's other tabs come last, since those tabs may have been closed.
         """
         now, journal = time.monotonic(), self.journal
-        last = self._leases.pop(tab, None)
-        own = [last.key] if last and last.annotator == annotator else []
-        taken = {lease.key: lease.annotator for lease in self._leases.values() if lease.until > now}
+        last = self._leases.pop((annotator, tab), None)
+        own = last[:1] if last else ()
+        taken = {key: holder for (holder, _), (key, until) in self._leases.items() if until > now}
         skipped = set(journal.skips[annotator].values())
         seconds = (key for key in journal.answers if key in self._twice)
         turn = len(journal.undoable[annotator])
@@ -60,7 +53,7 @@ class Dealer:
         return None
 
     def lend(self, key: str, annotator: str, tab: str) -> None:
-        self._leases[tab] = _Lease(key, annotator, time.monotonic() + _LEASE_SECONDS)
+        self._leases[annotator, tab] = key, time.monotonic() + _LEASE_SECONDS
 
     def candidates(self) -> list[Question]:
         """Draw the examples for a refit to rank. Each has its key as its id."""
