@@ -101,6 +101,12 @@ def test_a_word_is_as_suspect_as_the_model_is_sure_of_another_answer():
     assert suspicion("lemma", "go", "_") == suspicion("upos", "NOUN", "_") == 0
 
 
+def test_features_that_follow_from_a_doubtful_tag_make_a_word_no_more_suspect():
+    guess = layered({"upos": sure(["NOUN"], 0.6), "feats": sure(["Case=Nom"], 1.0)})
+    for tag in ("NOUN", "VERB"):
+        assert LAYERS.suspicion(guess, {"upos": (tag,), "feats": ("_",)}).item() == pytest.approx(0.6)
+
+
 def test_each_layer_can_come_from_the_model_that_is_best_at_it():
     task, scores = task_named("treebank"), {"upos": 0.9, "feats": None, "lemmas": 0.5, "las": None}
     by_layer = restored_type(task.best_by_layer([scores, scores | {"upos": 0.8, "lemmas": 0.7}]).settings())

@@ -37,12 +37,18 @@ class TreebankLayers(Layers):
         """Return, for each word, the largest margin p(predicted part) - p(given part) among its layers.
 
         A word has only a few candidates for its lemma, features and arc. By 1 - p(given part), most sentences would
-        tie at 1. A part that is blank, or that is scored as right, has no margin.
+        tie at 1. A part that is blank, or that is scored as right, has no margin. The other layers were predicted
+        given the model's tag, so their margins are multiplied by its probability, or by 0 if the given tag differs.
         """
         margins = np.zeros(len(self.to_rows(label)))
+        trust = np.ones_like(margins)
+        if tags := prediction.layers.get("upos"):
+            agrees = self.types["upos"].matches(tags.label, label.get("upos", tags.label))
+            trust = (1 - self.types["upos"].suspicion(tags, tags.label)) * agrees
         for name, own in self._each(prediction.layers, label):
             guess = prediction.layers[name]
             margin = own.suspicion(guess, label[name]) - own.suspicion(guess, guess.label)
+            margin = margin if name == "upos" else margin * trust
             margins = np.maximum(margins, np.where(own.matches(guess.label, label[name]), 0, margin))
         return margins
 
