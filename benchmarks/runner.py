@@ -13,7 +13,7 @@ from pathlib import Path
 from deeplo import Context, Data, Target
 from deeplo.corpora.generated.toy import Toy
 from deeplo.models.tagging.char_bilstm import CharBilstm
-from deeplo.models.tagging.crf import Crf
+from deeplo.models.tagging.crf.learner import Crf
 from deeplo.tasks import task_named
 from deeplo.training.settings import TrainerSettings
 from support.measuring import DEEPLO, Figures, measure, timed

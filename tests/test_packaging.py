@@ -45,5 +45,5 @@ def test_help_imports_nothing_heavy():
 def test_listing_and_a_crf_import_no_torch():
     code = "from deeplo.cli.main import main; main(['list'])\n"
     code += "import deeplo.runner.workers.worker\n"
-    code += "from deeplo.models.tagging.crf import Crf; deeplo.check_learner(Crf(), 'pos')"
+    code += "from deeplo.models.tagging.crf.learner import Crf; deeplo.check_learner(Crf(), 'pos')"
     assert not imported_by(code) & {"torch", "sklearn", "transformers"}

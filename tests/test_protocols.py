@@ -15,7 +15,7 @@ from deeplo.corpora.generated.toy import Toy
 from deeplo.datasets.splits import SimulatedAnnotator
 from deeplo.models.baselines.majority import Majority
 from deeplo.models.tagging.char_bilstm import CharBilstm
-from deeplo.models.tagging.crf import Crf
+from deeplo.models.tagging.crf.learner import Crf
 from deeplo.strategies.supervised import Supervised
 from deeplo.tasks import task_named
 from deeplo.training.settings import TrainerSettings

@@ -5,7 +5,7 @@ import pytest
 from deeplo.config.build import build
 from deeplo.config.compose import Configs
 from deeplo.core.errors import InputError
-from deeplo.models.tagging.crf import Crf
+from deeplo.models.tagging.crf.learner import Crf
 
 CONFIGS = Configs()
 OPTIONS = [

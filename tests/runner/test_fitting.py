@@ -5,7 +5,7 @@ import pytest
 from deeplo.core.errors import InputError
 from deeplo.core.learner import Offers
 from deeplo.models.baselines.majority import Majority
-from deeplo.models.tagging.crf import Crf
+from deeplo.models.tagging.crf.learner import Crf
 from deeplo.runner.fitting import fit, out_of_fold
 from deeplo.tasks.classification.task import Classification
 

@@ -12,7 +12,7 @@ from deeplo.datasets.splits import SimulatedAnnotator
 from deeplo.models.baselines.lookup import Lookup
 from deeplo.models.classification.tfidf import Tfidf
 from deeplo.models.tagging.char_bilstm import CharBilstm
-from deeplo.models.tagging.crf import Crf
+from deeplo.models.tagging.crf.learner import Crf
 from deeplo.strategies.active import coverage
 from deeplo.strategies.active.active import Active
 from deeplo.strategies.active.centres import doubtful_centres

@@ -11,7 +11,7 @@ from deeplo.encoders import masked_lm
 from deeplo.encoders.adaptation import Adaptation, AdaptationSettings
 from deeplo.encoders.checkpoint import Checkpoint
 from deeplo.models.pretrained.pretrained import Pretrained
-from deeplo.models.tagging.crf import Crf
+from deeplo.models.tagging.crf.learner import Crf
 from deeplo.strategies.supervised import Supervised
 from deeplo.strategies.transfer.adapt_encoder import AdaptEncoder
 from deeplo.tasks import task_named

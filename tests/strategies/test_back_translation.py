@@ -11,7 +11,7 @@ from deeplo.core.read_options import ReadOptions
 from deeplo.corpora.translation.hindi_captions import Flickr30k, HindiVisualGenome
 from deeplo.datasets.downloads import Pin
 from deeplo.models.baselines.lookup import Lookup
-from deeplo.models.tagging.crf import Crf
+from deeplo.models.tagging.crf.learner import Crf
 from deeplo.models.translation.phrase_based import PhraseBased
 from deeplo.resources.parallel import SEEN
 from deeplo.strategies.semi_supervised.back_translation import BackTranslation

@@ -6,7 +6,7 @@ import torch
 from torch.nn.functional import embedding, logsigmoid
 
 from deeplo import Context, Data, InputError, Target, Vectors, check_learner
-from deeplo.models.tagging.crf import Crf
+from deeplo.models.tagging.crf.learner import Crf
 from deeplo.models.tagging.hmm import Hmm
 from deeplo.strategies.vectors.fine_tuning import FineTuning
 from deeplo.tasks import task_named

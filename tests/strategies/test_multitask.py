@@ -10,7 +10,7 @@ from deeplo.core.records import Records
 from deeplo.corpora.generated.toy import Toy
 from deeplo.models.classification.fasttext import FastText
 from deeplo.models.tagging.char_bilstm import CharBilstm
-from deeplo.models.tagging.crf import Crf
+from deeplo.models.tagging.crf.learner import Crf
 from deeplo.models.transduction.seq2seq import Seq2Seq
 from deeplo.strategies.transfer import text_tasks
 from deeplo.strategies.transfer.multitask import MultiTask

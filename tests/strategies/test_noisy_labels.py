@@ -17,7 +17,7 @@ from deeplo.models.classification.tfidf import Tfidf
 from deeplo.models.language.ngram import Ngram
 from deeplo.models.pretrained.pretrained import Pretrained
 from deeplo.models.tagging.char_bilstm import CharBilstm
-from deeplo.models.tagging.crf import Crf
+from deeplo.models.tagging.crf.learner import Crf
 from deeplo.models.tagging.window_bilstm import WindowBilstm
 from deeplo.models.tagging.window_bilstm_network import WindowLSTMs
 from deeplo.resources.gazetteer import Gazetteer, MatchRules

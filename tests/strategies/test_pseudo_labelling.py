@@ -12,7 +12,7 @@ from deeplo.core.learner import Context, Data, Fit, Offers, Refusal, Target
 from deeplo.core.read_options import ReadOptions
 from deeplo.models.baselines.gazetteer import GazetteerLookup
 from deeplo.models.classification.tfidf import Tfidf
-from deeplo.models.tagging.crf import Crf
+from deeplo.models.tagging.crf.learner import Crf
 from deeplo.models.transduction.rewrite import Rewrite
 from deeplo.runner.pseudo_labels import describe
 from deeplo.strategies.semi_supervised.pseudo_labelling import ACCEPTED

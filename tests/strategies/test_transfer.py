@@ -10,7 +10,7 @@ from deeplo.corpora.generated.toy import Toy
 from deeplo.models.baselines.majority import Majority
 from deeplo.models.classification.tfidf import Tfidf
 from deeplo.models.tagging.char_bilstm import CharBilstm
-from deeplo.models.tagging.crf import Crf
+from deeplo.models.tagging.crf.learner import Crf
 from deeplo.strategies.supervised import Supervised
 from deeplo.strategies.transfer.methods import Borrower, Plan, with_known_labels
 from deeplo.strategies.transfer.transfer import Transfer

@@ -16,7 +16,7 @@ from deeplo.core.vectors.table import Vectors
 from deeplo.models.classification.bilstm_max import BilstmMax
 from deeplo.models.classification.mean_vectors import MeanVectors
 from deeplo.models.classification.tfidf import Tfidf
-from deeplo.models.tagging.crf import Crf
+from deeplo.models.tagging.crf.learner import Crf
 from deeplo.strategies.vectors.adapted_vectors import ADAPTED
 from deeplo.strategies.vectors.cca import Cca
 from deeplo.strategies.vectors.concatenate import Concatenate

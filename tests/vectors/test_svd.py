@@ -12,7 +12,7 @@ from deeplo.core.learner import Context, Data, Target
 from deeplo.core.vectors.loading import load_vectors
 from deeplo.core.vectors.table import Vectors
 from deeplo.corpora.generated.toy import Toy
-from deeplo.models.tagging.crf import Crf
+from deeplo.models.tagging.crf.learner import Crf
 from deeplo.tasks import task_named
 from deeplo.vectors.learnt.cooccurrence import Texts
 from deeplo.vectors.learnt.factorization import ppmi

@@ -10,7 +10,7 @@ from deeplo.corpora.generated.toy import Toy
 from deeplo.models.nn.layers.heads import LinearChainHead, SoftmaxHead
 from deeplo.models.nn.layers.highway import CharacterConvolution, HighwayStack
 from deeplo.models.tagging.char_bilstm import CharBilstm
-from deeplo.models.tagging.crf import Crf
+from deeplo.models.tagging.crf.learner import Crf
 from deeplo.models.tagging.highway_lstm import HighwayLstm
 from deeplo.models.tagging.hmm import Hmm
 from deeplo.strategies.transfer.multitask import MultiTask

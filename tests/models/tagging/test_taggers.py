@@ -8,9 +8,9 @@ from deeplo import Context, Data, Target
 from deeplo.core.records import Records
 from deeplo.corpora.generated.toy import Toy
 from deeplo.models.baselines.majority import Majority
-from deeplo.models.tagging import crf
+from deeplo.models.tagging.crf import learner as crf
 from deeplo.models.tagging.char_bilstm import CharBilstm
-from deeplo.models.tagging.crf import Crf
+from deeplo.models.tagging.crf.learner import Crf
 from deeplo.tasks import task_named
 from deeplo.training.settings import TrainerSettings
 

@@ -13,7 +13,7 @@ from deeplo.core.system.libraries import require_library
 from deeplo.core.vectors.loading import load_vectors
 from deeplo.core.vectors.table import Vectors
 from deeplo.models.parsing.sentences import Matrix, Sentence
-from deeplo.models.tagging.crf_features import sentence_features
+from deeplo.models.tagging.crf.features import sentence_features
 
 if TYPE_CHECKING:
     from deeplo.encoders.frozen import FrozenEncoder

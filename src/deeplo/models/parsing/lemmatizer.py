@@ -15,7 +15,7 @@ from deeplo.core.labels.treebank import BLANK, features_in
 from deeplo.core.limits import WORD_CHARACTERS
 from deeplo.core.system.files import read_json, write_json
 from deeplo.models.parsing.sentences import Choices, Sentence, ranked
-from deeplo.models.tagging.crf_features import shape
+from deeplo.models.tagging.crf.features import shape
 from deeplo.models.transduction.conditional_logit import fit_conditional_logit
 
 _PENALTY = 1.0

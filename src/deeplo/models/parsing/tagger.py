@@ -11,7 +11,7 @@ from deeplo.core.labels.treebank import BLANK, features_in
 from deeplo.core.universal import UNIVERSAL_TAGS
 from deeplo.models.parsing.sentences import Choices, Matrix, Names, Sentence, column, ranked, stacked_vectors
 from deeplo.models.parsing.softmax import IMPOSSIBLE, Softmax
-from deeplo.models.tagging.crf_features import shape
+from deeplo.models.tagging.crf.features import shape
 
 _RELATED_WEIGHT = 0.7
 _SHAPE_PRIOR = 3.0

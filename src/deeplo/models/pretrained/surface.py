@@ -9,7 +9,7 @@ from scipy import sparse
 from deeplo.core.examples import Example
 from deeplo.models.classification.ngrams import texts_of
 from deeplo.models.classification.tfidf_features import NgramWeights, Unit, side_by_side
-from deeplo.models.tagging.crf_features import sentence_features
+from deeplo.models.tagging.crf.features import sentence_features
 
 _NGRAMS: Mapping[Unit, int] = {"words": 2, "characters": 4}
 _MOST_NGRAMS = 20_000  # of each unit

@@ -10,7 +10,7 @@ from deeplo.core.examples import MAIN, TOKEN_FEATURES, Example, Prediction
 from deeplo.core.model import Model
 from deeplo.core.system.files import read_json, write_json
 from deeplo.models.saving import load_model, save_model
-from deeplo.models.tagging.crf_features import shape
+from deeplo.models.tagging.crf.features import shape
 
 _TAG_STRENGTH = 3.0
 _CASE_STRENGTH = 2.0

@@ -20,7 +20,7 @@ from deeplo.core.system.windows import utf8_file_names
 from deeplo.core.task import Task
 from deeplo.core.vectors.loading import load_vectors
 from deeplo.core.vectors.table import Vectors
-from deeplo.models.tagging.crf_features import sentence_features
+from deeplo.models.tagging.crf.features import sentence_features
 
 
 @dataclass(frozen=True, kw_only=True)
