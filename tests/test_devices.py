@@ -9,7 +9,7 @@ import torch
 from pytorch_lightning.plugins import MixedPrecision
 
 import pretend_gpu
-from deeplo import InputError, load_model
+from deeplo import InputError, load
 from deeplo.config.compose import Configs
 from deeplo.runner.plan import make_plan
 from deeplo.runner.run import Run
@@ -47,7 +47,16 @@ CASES = [
     f"{TAGGER} strategy=label_cleaning",
     *(f"{CLASSIFIER} strategy={name} strategy.rounds=1" for name in ("self_training", "co_training", "main_eval")),
     *(f"{CLASSIFIER} {VECTORS} strategy={name}" for name in ("cca", "concatenate", "fine_tuning")),
+    f"{TAGGER} strategy=transfer dataset.related=RELATED strategy.method=source_first",
+    "task=pos model=pretrained model.encoder=ENCODER model.head=crf dataset.size=30 strategy=adapt_encoder "
+    "strategy.epochs=1 strategy.minutes=null",
     f"task=language_modelling {TWINS} model=log_bilinear strategy=synchronous",
+]
+# Their encoders train or encode on the GPU, and so does the parser's network, but all predict with NumPy or on the CPU.
+SCORED_ON_THE_CPU = [
+    "task=treebank model=parser",
+    "task=classification model=pretrained_english model.encoder=ENCODER",
+    "task=classification model=pretrained_contrastive model.encoder=ENCODER model.contrastive_steps=2",
 ]
 every_case = pytest.mark.parametrize("keys", CASES, ids=range(len(CASES)))
 
@@ -58,26 +67,29 @@ def job_of(keys):
 
 
 @pytest.fixture
-def trains(tmp_path):
+def trains(tmp_path, tagged):
     """Make the run, and load the model that it keeps."""
 
     def trains(keys, *more):
         if "ENCODER" in keys:
             encoder = tmp_path / "encoder"
             keys = keys.replace("ENCODER", str(encoder if encoder.exists() else save_encoder(encoder)))
+        keys = keys.replace("RELATED", str(tagged("related.tsv", 12, layer="entity")))
         run = Run(job_of(" ".join([keys, "trainer.max_epochs=1", *more])), lambda progress: None)
         folder = Path(tempfile.mkdtemp(dir=tmp_path))
         result = run.execute(folder, saves_model=True)
         assert result["metrics"]["test"][result["primary"]] is not None
         example = run.corpora["test"].examples[0].unlabelled()
-        assert len(list(load_model(folder / "model").predict([example]))) == 1
+        assert len(list(load(folder, device="cpu").predict_examples([example]))) == 1
+        if torch.cuda.is_available():
+            assert len(list(load(folder, device="cuda").predict_examples([example]))) == 1
         return result, run.diagnostics
 
     return trains
 
 
 def test_the_cases_leave_out_no_network_and_no_strategy():
-    named = {key for keys in CASES for key in keys.split()}
+    named = {key for keys in [*CASES, *SCORED_ON_THE_CPU] for key in keys.split()}
     assert {f"strategy={name}" for name in CONFIGS.options("strategy")} <= named
     networks = [name for name in CONFIGS.options("model") if "trainer" in CONFIGS.block("model", {"model": name})]
     assert "char_bilstm" in networks
@@ -151,6 +163,16 @@ def test_it_trains_on_the_gpu_and_loads_on_the_cpu(trains, keys, precision):
 
 @pytest.mark.gpu
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
+@pytest.mark.parametrize("keys", SCORED_ON_THE_CPU)
+def test_the_other_models_use_the_gpu_and_repeat(trains, keys):
+    torch.cuda.reset_peak_memory_stats()
+    before = torch.cuda.memory_allocated()
+    assert trains(keys)[0]["metrics"] == trains(keys)[0]["metrics"]
+    assert torch.cuda.max_memory_allocated() > before
+
+
+@pytest.mark.gpu
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
 @every_case
 def test_on_the_gpu_a_seed_repeats_and_scoring_stays_there(trains, keys, monkeypatch):
     predict, devices = Network._decode_chunk, []
@@ -161,7 +183,7 @@ def test_on_the_gpu_a_seed_repeats_and_scoring_stays_there(trains, keys, monkeyp
 
     monkeypatch.setattr(Network, "_decode_chunk", watched)
     first, first_losses = trains(keys, "trainer.max_epochs=3")
-    assert "cuda" in devices
-    assert devices.count("cpu") == 1  # the prediction of the model that was loaded
+    assert "cuda" in devices[:-2]
+    assert (devices[-2:], devices.count("cpu")) == (["cpu", "cuda"], 1)  # the model was loaded onto each
     second, second_losses = trains(keys, "trainer.max_epochs=3")
     assert (first["metrics"], first_losses) == (second["metrics"], second_losses)

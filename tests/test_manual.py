@@ -71,7 +71,7 @@ class Reader:
             keys = NARROW_COMPARISON | ({"model": "word_glosses"} if self.task == "glossing" else {}) | keys
         if command == "inspect" and downloads:
             keys["embeddings"] = "svd"
-        if command == "predict":
+        if "run" in keys:
             keys["run"] = self.kept
         if command == "accept":
             check_every_row(keys["input"])

@@ -27,6 +27,7 @@ def test_no_folder_of_source_is_crowded():
 
 def test_public_names_exist_and_are_documented():
     documented = set(re.findall(r"`deeplo\.(\w+)", (ROOT / "docs/public.md").read_text()))
+    documented -= {"plugins", "models"}  # which are groups of entry points
     assert documented == set(deeplo.__all__)
     assert all(getattr(deeplo, name) for name in documented)
 

@@ -85,6 +85,8 @@ def tiny(node, **more):
 @functools.cache
 def learner_of(model, strategy, encoder=None):
     config = tiny(CONFIGS.block("strategy", {"strategy": strategy, "model": model}), encoder=encoder)
+    if model.startswith("tfidf"):  # its passes are few already, and it refuses the key for sets of labels
+        config = tiny(config, max_epochs=None)
     if model == "pretrained_contrastive":
         config = tiny(config, contrastive_steps=1)
     return instantiate(typed(config, "strategy"), "strategy")

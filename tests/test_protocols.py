@@ -198,5 +198,5 @@ def test_a_model_may_return_its_predictions_as_a_list(task, write, tmp_path):
 def test_a_learner_is_built_from_keys(plugins):
     learner = deeplo.build_learner("task=pos", "strategy=rounds", model="majority", config_dirs=str(plugins[1]))
     assert isinstance(learner, Rounds)
-    with pytest.raises(deeplo.InputError, match="many learners"):
+    with pytest.raises(deeplo.InputError, match="many datasets and learners"):
         deeplo.build_learner("experiment=kann")

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from deeplo import Offers, Resource
+from deeplo.config.build import locate
 from deeplo.config.compose import Configs
 from deeplo.core.needs import IMAGES, auxiliary_tasks
 from deeplo.datasets.dataset import Dataset
@@ -34,6 +35,7 @@ def plugin(write, monkeypatch):
     monkeypatch.setattr(sys, "path", [*sys.path])
     yield
     sys.modules.pop("stop_words", None)
+    locate.cache_clear()
 
 
 @pytest.mark.usefixtures("plugin")

@@ -56,7 +56,7 @@ def test_a_learner_that_stops_early_gets_whole_groups_to_stop_on_and_a_pool_with
 
 
 def test_a_learner_for_another_task_is_refused():
-    with pytest.raises(InputError, match="Crf"):
+    with pytest.raises(InputError, match="made for tagging"):
         fit(TASK, Crf(), EXAMPLES)
 
 

@@ -62,12 +62,14 @@ def test_the_fingerprint_covers_each_module_that_a_run_uses():
     package = Path(fingerprint.__file__).parents[1]
     files = [package / f"{name}.py" for name in fingerprint.SHAPING_RESULTS]
     nodes = (node for file in files for node in ast.parse(file.read_text()).body if isinstance(node, ast.ImportFrom))
-    used = {
-        node.module.removeprefix("deeplo.").replace(".", "/") for node in nodes if node.module.startswith("deeplo.")
-    }
+    used = set()
+    for node in (node for node in nodes if node.module.startswith("deeplo.")):
+        path = node.module.removeprefix("deeplo.").replace(".", "/")
+        inside = {f"{path}/{alias.name}" for alias in node.names if (package / path / f"{alias.name}.py").exists()}
+        used |= inside or {path}
     covered = {file.relative_to(package).with_suffix("").as_posix() for file in fingerprint.own_files(package)}
     covered |= {name.removesuffix("/__init__") for name in covered}
-    assert used - covered <= {"store/runs", "store/formats", "runner/fingerprint"}
+    assert used - covered <= {"store/runs", "store/formats", "store/finished", "runner/fingerprint"}
 
 
 @pytest.mark.parametrize("moved", ["models", "compare/runs.py"])

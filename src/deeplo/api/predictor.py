@@ -3,7 +3,7 @@
 import importlib
 import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -15,9 +15,10 @@ from deeplo.core.errors import InputError, Notice, require
 from deeplo.core.examples import Example, Prediction
 from deeplo.core.model import Model
 from deeplo.core.read_options import ReadOptions, Tokenize
+from deeplo.core.system.device import Device, loading_onto
 from deeplo.core.system.files import content_hash, read_json, require_exists
 from deeplo.core.system.overwriting import holds_no_work, note_prediction, require_writable, work_in_the_way
-from deeplo.core.task import Annotated, Task
+from deeplo.core.task import Annotated, Predict, Task
 from deeplo.formats.sentences.conllu import COLUMNS
 from deeplo.formats.sentences.running_text import split_words
 from deeplo.formats.tables.row import NoSuchColumnError
@@ -58,16 +59,25 @@ class Predictor:
         if self.tokenize != "auto":
             texts = [split_words(text, self.tokenize) if isinstance(text, str) else text for text in texts]
         examples = [self.task.example(str(number), text) for number, text in enumerate(texts, 1)]
-        return list(self.task.labelled_by(self._predict, examples))
+        return list(self.task.labelled_by(self.predict_examples, examples))
 
-    def _predict(self, examples: Iterable[Example]) -> Iterable[Prediction]:
+    def predict_examples(self, examples: Iterable[Example]) -> Iterable[Prediction]:
         predictions = self.model.predict(examples)
         return predictions if self.calibration is None else map(self.calibration, predictions)
 
     def annotate(
-        self, source: Path, output: Path | None, options: ReadOptions, tool: str | None = None, overwrite: bool = False
+        self,
+        source: Path,
+        output: Path | None,
+        options: ReadOptions,
+        tool: str | None = None,
+        overwrite: bool = False,
+        predict: Predict | None = None,
     ) -> Annotated:
-        """Label the file `source` into `output`. A file there that may hold work is replaced only with `overwrite`."""
+        """Label the file `source` into `output`. A file there that may hold work is replaced only with `overwrite`.
+
+        `predict` takes the place of `predict_examples`, which it may wrap.
+        """
         if getattr(self.model, "reads_images", False) and options.images is None:
             raise InputError("This model translates with pictures. Give them, or their features, as dataset.images.")
         require_exists(source)
@@ -87,14 +97,17 @@ class Predictor:
             require_column(source, options, "label_column")
         if options.tokenize == "auto":
             options = replace(options, tokenize=self.tokenize)
-        annotated = self._annotate(source, output, options, tool)
+        write = self.task.annotate if tool is None else partial(annotate_for_tool, tool, self.task)
+        annotated = self._with_text_column(
+            partial(write, predict or self.predict_examples, source, output), source, options
+        )
         if output is not None:
             note_prediction(output)
         return annotated
 
-    def _annotate(self, source: Path, output: Path | None, options: ReadOptions, tool: str | None) -> Annotated:
-        write = self.task.annotate if tool is None else partial(annotate_for_tool, tool, self.task)
-        annotate = partial(write, self._predict, source, output)
+    def _with_text_column(
+        self, annotate: Callable[[ReadOptions], Annotated], source: Path, options: ReadOptions
+    ) -> Annotated:
         if options.text_column is not None or not isinstance(self.text_column, str):
             return annotate(options)
         with suppress(NoSuchColumnError):
@@ -120,7 +133,12 @@ class Predictor:
 
 
 def load(
-    path: AnyPath, plugins: Iterable[AnyPath] = (), *, k: int | None = None, icons: AnyPath | None = None
+    path: AnyPath,
+    plugins: Iterable[AnyPath] = (),
+    *,
+    k: int | None = None,
+    icons: AnyPath | None = None,
+    device: Device = "auto",
 ) -> Predictor:
     """Open a run's folder, or the `model` folder from one.
 
@@ -129,6 +147,7 @@ def load(
         plugins: Python files or module names to import first, so that they can `register` their kinds of model.
         k: How many icons a model of icons suggests.
         icons: A file of further icons for such a model.
+        device: Where networks predict: `cpu`, `cuda`, or `auto`, which gives only pretrained encoders a GPU.
 
     >>> import deeplo
     >>> deeplo.Tagger().fit(["dogs bark"], ["NOUN VERB"]).save("my-tagger")
@@ -137,10 +156,11 @@ def load(
     """
     for plugin in [plugins] if isinstance(plugins, str | os.PathLike) else plugins:
         _import_plugin(os.fspath(plugin))
-    folder = _model_folder(Path(path).expanduser())
+    folder = model_folder(Path(path).expanduser())
     manifest = read_manifest(folder)
     facts = {name: manifest[name] for name in _FACTS if name in manifest}
-    settings, model = manifest.get("task_settings", {}), load_model(folder)
+    with loading_onto(device):
+        settings, model = manifest.get("task_settings", {}), load_model(folder)
     if "icons" in settings:
         icon_modelling, notices = icon_task(settings, model, k, None if icons is None else Path(icons).expanduser())
         return Predictor(icon_modelling, model, notices=notices, **facts)
@@ -156,7 +176,7 @@ def load(
     return Predictor(task, model, **facts)
 
 
-def _model_folder(path: Path) -> Path:
+def model_folder(path: Path) -> Path:
     require_exists(path)
     for folder in (path, path / "model"):
         if (folder / MANIFEST).is_file():

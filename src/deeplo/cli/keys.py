@@ -1,6 +1,7 @@
 """The keys of commands that compose no config."""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import fields, replace
 from pathlib import Path
 
@@ -10,8 +11,9 @@ from deeplo.config.build import build, typed
 from deeplo.core.errors import InputError, nearest_choices
 from deeplo.core.read_options import ReadOptions
 from deeplo.core.system.files import read_json
-from deeplo.store.runs import RESULT
+from deeplo.store.runs import RESULT, Result
 
+GROUPS = ("model", "embeddings", "strategy")
 READ_KEYS = {f"dataset.{field.name}": field.name for field in fields(ReadOptions)}
 _SCORING_KEYS = {f"dataset.{name}" for name in ("size", "folds", "dev", "dev_size", "train_on_dev", "test")}
 
@@ -24,16 +26,19 @@ def with_keys_of_run(command: Command) -> Command:
     given = {split_argument(argument)[1]: argument for argument in command.arguments}
     if "run" not in given:
         return command
-    folder = typed(split_argument(given.pop("run"))[2], "run", Path)
-    try:
-        result = read_json(folder / RESULT)
-        words, choices = result["overrides"], result.get("members", [result["choices"]])[0]
-    except (OSError, ValueError, KeyError, TypeError):
-        raise InputError("This is not a run. Give a folder under outputs/runs.", folder, key="run") from None
-    groups = {group: f"{group}={choices[group]}" for group in ("model", "embeddings", "strategy") if group in choices}
+    result = result_of_run(typed(split_argument(given.pop("run"))[2], "run", Path))
+    words, choices = result["overrides"], result.get("members", [result["choices"]])[0]
+    groups = {group: f"{group}={choices[group]}" for group in GROUPS if group in choices}
     taken = groups | {split_argument(word)[1]: word for word in words}
     kept = [word for key, word in taken.items() if not {key, key.partition(".")[0]} & {*given, *_SCORING_KEYS}]
     return replace(command, arguments=[*kept, *given.values()])
+
+
+def result_of_run(folder: Path) -> Result:
+    with suppress(OSError, ValueError, TypeError):
+        if {"overrides", "choices"} <= set(result := read_json(folder / RESULT)):
+            return {"axes": {}} | result | {"path": str(folder.absolute())}
+    raise InputError("This is not a run. Give a folder under outputs/runs.", folder, key="run")
 
 
 def plain_keys(command: Command, known: Collection[str]) -> dict[str, str]:

@@ -1,15 +1,23 @@
 """`deeplo predict`: label a file with a kept model."""
 
 import sys
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 
-from deeplo.api.predictor import load
+from deeplo.api.predictor import Predictor, load
 from deeplo.cli.command import Command, Outcome
 from deeplo.cli.keys import READ_KEYS, listed, number_or_text, overwrites, plain_keys, read_options
 from deeplo.config.build import typed
-from deeplo.core.errors import amount, require
+from deeplo.core.errors import amount, require, require_at_least
+from deeplo.core.system.device import Device
+from deeplo.core.task import Predict
+from deeplo.formats.position import following
+from deeplo.report.terminal.time_left import TimeLeft
+from deeplo.runner.workers.predicting import ParallelPredictor
 
-_HOW = ("output_format", "overwrite", "plugins", "k")
+_HOW = ("output_format", "overwrite", "plugins", "k", "device", "workers")
 _ICONS = "dataset.icons"
 
 
@@ -20,11 +28,20 @@ def run(command: Command) -> Outcome:
     paths = {key: typed(given[key], key, Path) for key in ("run", "input", "output", _ICONS) if key in given}
     options = read_options(given)
 
-    k = typed(number_or_text(given["k"]), "k", int) if "k" in given else None
-    predictor = load(paths["run"], _plugins(given.get("plugins", ""), command), k=k, icons=paths.get(_ICONS))
-    counts, notices = predictor.annotate(
-        paths["input"], paths.get("output"), options, given.get("output_format"), overwrites(given)
-    )
+    k, workers = (typed(number_or_text(given[key]), key, int) if key in given else None for key in ("k", "workers"))
+    require_at_least(1, workers=workers)
+    plugins, device = _plugins(given.get("plugins", ""), command), typed(given.get("device", "auto"), "device", Device)
+    reload = partial(load, paths["run"], plugins, k=k, icons=paths.get(_ICONS), device=device)
+    predictor = reload()
+    with (
+        ParallelPredictor(predictor.predict_examples, partial(_predict_of, reload), workers) as parallel,
+        following(paths["input"]) as position,
+        closing(TimeLeft(parallel, position)) as with_progress,
+    ):
+        predict = with_progress if "output" in paths or not sys.stdout.isatty() else parallel
+        counts, notices = predictor.annotate(
+            paths["input"], paths.get("output"), options, given.get("output_format"), overwrites(given), predict
+        )
     notices = [*predictor.notices, *notices]
     for notice in notices:
         print(f"Warning: {notice}", file=sys.stderr)
@@ -33,6 +50,10 @@ def run(command: Command) -> Outcome:
         if predictor.task.kind in ("classification", "multilabel"):
             print("Counting these predictions gives wrong shares. For shares, use `deeplo estimate`.", file=sys.stderr)
     return Outcome({"output": str(paths.get("output")), "counts": counts, "warnings": list(map(str, notices))})
+
+
+def _predict_of(reload: Callable[[], Predictor]) -> Predict:
+    return reload().predict_examples
 
 
 def _plugins(names: str, command: Command) -> list[str | Path]:

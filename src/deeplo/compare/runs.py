@@ -8,7 +8,7 @@ from pathlib import Path
 from deeplo.core.events import Progress, Round
 from deeplo.core.examples import Example, Prediction
 from deeplo.core.labels.base import LabelType
-from deeplo.core.learner import Context, Data, Fit, seeded
+from deeplo.core.learner import Context, Data, Fit, Offers, seeded
 from deeplo.core.model import Model
 from deeplo.core.records import Records
 from deeplo.core.sampling import take_budget
@@ -16,7 +16,7 @@ from deeplo.core.system.files import hash_of
 from deeplo.datasets.splits import Partition, Splits, folds_of
 from deeplo.models.calibration import Calibrated, Calibration
 from deeplo.models.ensemble import Ensemble
-from deeplo.runner.job import Job
+from deeplo.runner.job import Components, Job
 from deeplo.runner.run import Run
 from deeplo.store.runs import Result
 from deeplo.store.scored import Scored, write_probabilities
@@ -132,4 +132,6 @@ class _Refit(_LastRoundOnly):
 
     def _result(self, seconds: float, records: Mapping[str, Records]) -> Result:
         members = [dict(job.setup.choices) for job in self.request.members]
-        return super()._result(seconds, records) | {"dev_used_for_selection": True, "members": members}
+        offers = (Components.of(job.setup.config).check() for job in self.request.members)
+        about = {"members": members, "is_slow": any(isinstance(each, Offers) and each.is_slow for each in offers)}
+        return super()._result(seconds, records) | {"dev_used_for_selection": True} | about

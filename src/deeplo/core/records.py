@@ -1,6 +1,7 @@
 """Per-example records: the numbers that every metric is a reduction of."""
 
 import copy
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -16,25 +17,38 @@ Scores = dict[str, float | None]
 
 
 class Records:
-    """Records as a matrix [examples, names], so that scoring them under new weights is one product."""
+    """Records as a sparse matrix [examples, names], stored by column. With many labels, nearly all cells are zero."""
 
     def __init__(self, rows: Sequence[Record]) -> None:
         self.names = sorted({name for row in rows for name in row})
         self._columns = {name: column for column, name in enumerate(self.names)}
-        self.values = np.zeros((len(rows), len(self.names)))
-        for index, row in enumerate(rows):
-            for name, value in row.items():
-                self.values[index, self._columns[name]] = value
+        self._length = len(rows)
+        columns = np.array([self._columns[name] for row in rows for name in row], np.intp)
+        order = np.argsort(columns, kind="stable")
+        self._rows = np.repeat(np.arange(len(rows)), np.array(list(map(len, rows)), np.intp))[order]
+        self._values = np.array([value for row in rows for value in row.values()], float)[order]
+        self._starts = np.searchsorted(columns[order], np.arange(len(self.names) + 1))
 
     def __len__(self) -> int:
-        return len(self.values)
+        return self._length
+
+    def _cells(self, name: str) -> slice:
+        column = self._columns.get(name)
+        return slice(0) if column is None else slice(self._starts[column], self._starts[column + 1])
 
     def column(self, name: str) -> NDArray[np.float64]:
-        return self.values[:, self._columns[name]] if name in self._columns else np.zeros(len(self))
+        column, cells = np.zeros(len(self)), self._cells(name)
+        column[self._rows[cells]] = self._values[cells]
+        return column
 
     def total(self, name: str, weights: Weights = None) -> float:
-        column = self.column(name)
-        return float(column.sum() if weights is None else weights @ column)
+        cells = self._cells(name)
+        return float(self._values[cells].sum() if weights is None else weights[self._rows[cells]] @ self._values[cells])
+
+    def totals(self, weights: NDArray[np.floating]) -> defaultdict[str, float]:
+        """Return the `total` of every name at once."""
+        sums = np.add.reduceat(weights[self._rows] * self._values, self._starts[:-1]).tolist()
+        return defaultdict(float, {name: sums[column] for name, column in self._columns.items()})
 
     def within(self, prefix: str) -> "Records":
         """Return a view of the columns whose names start with `prefix`, under the rest of their names."""

@@ -1,8 +1,8 @@
-"""Label budgets, held-out parts and folds."""
+"""Label budgets, held-out parts, folds and chunks."""
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from deeplo.core.examples import NAMED_GROUP, Example, Text
 from deeplo.core.task import Task
@@ -11,6 +11,19 @@ from deeplo.core.task import Task
 FEWEST_DOCUMENTS = 20
 LARGEST_DOCUMENT_SHARE = 0.1
 FEWEST_NAMED_GROUPS = 5
+
+
+def in_chunks(examples: Iterable[Example], words: int) -> Iterator[list[Example]]:
+    """Yield lists of examples that each reach about so many words. A string counts as a word for every six letters."""
+    chunk, size = [], 0
+    for example in examples:
+        chunk.append(example)
+        size += 1 + len(example.input) // 6 if isinstance(example.input, str) else max(len(example.input), 1)
+        if size >= words:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk
 
 
 def named_group(example: Example) -> str | None:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from deeplo.core.countdown import Countdown, Emit, one_off
 from deeplo.core.examples import Text
+from deeplo.core.system.device import device_for
 from deeplo.core.system.files import hash_of, read_json, replacing, write_json
 from deeplo.encoders.checkpoint import Checkpoint
 from deeplo.encoders.feature_cache import FeatureCache
@@ -58,7 +59,7 @@ class FrozenEncoder:
         self._disk = None if cache is None else FeatureCache(cache / "features" / f"{name}.sqlite", width)
         self._letters = None if cache is None else FeatureCache(cache / "features" / f"{name}-letters.sqlite", 2)
         self._memory: Features = {}
-        self._bytes = 0
+        self._bytes, self._most_bytes = 0, _BYTES_IN_MEMORY
 
     @property
     def transformer(self) -> Transformer:
@@ -84,7 +85,7 @@ class FrozenEncoder:
                     self._disk.write(features)
 
     def __call__(self, texts: Sequence[Text]) -> list[NDArray[np.float32]]:
-        if self._bytes > _BYTES_IN_MEMORY:
+        if self._bytes > self._most_bytes and self._not_in_memory(texts):
             self.forget()
         if wanted := self._not_in_memory(texts):
             self.prepare(wanted)
@@ -139,7 +140,14 @@ class FrozenEncoder:
             checkpoint = Checkpoint.of_folder(folder / "encoder")
         else:
             checkpoint = Checkpoint.on_hub(spec["encoder"], spec["revision"], None)
-        return FrozenEncoder(checkpoint, spec["layer"], spec["width"], usage=Usage(**spec["usage"]))
+        return FrozenEncoder.for_predicting(checkpoint, spec["layer"], spec["width"], Usage(**spec["usage"]))
+
+    @staticmethod
+    def for_predicting(checkpoint: Checkpoint, layer: int, width: int, usage: Usage) -> "FrozenEncoder":
+        """Return the encoder of a saved model. It caches nothing, so that its memory stays flat."""
+        encoder = FrozenEncoder(checkpoint, layer, width, accelerator=device_for(is_encoder=True), usage=usage)
+        encoder._most_bytes = 0
+        return encoder
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self

@@ -1,6 +1,7 @@
 """Text files, with the byte-order marks and the line ends that people's programs give them."""
 
 import codecs
+import io
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,6 +11,7 @@ import webencodings
 from deeplo.core import limits
 from deeplo.core.errors import InputError
 from deeplo.core.system.files import require_file
+from deeplo.formats.position import reporting
 
 _NOT_TEXT = {
     b"PK\x03\x04": "a zip or Office file",
@@ -47,8 +49,9 @@ class TextFile:
     def lines(self) -> Iterator[tuple[int, str]]:
         number = 0
         try:
-            with self.path.open(encoding=self.encoding, errors="surrogateescape") as file:
-                for number, line in enumerate(iter(lambda: file.readline(self._longest + 1), ""), 1):
+            with self.path.open("rb") as raw, io.TextIOWrapper(raw, self.encoding, "surrogateescape") as file:
+                lines, size = iter(lambda: file.readline(self._longest + 1), ""), self.path.stat().st_size or 1
+                for number, line in enumerate(reporting(lines, self.path, lambda _: raw.tell() / size), 1):
                     yield number, self._checked(line.removesuffix("\n"), number)
         except UnicodeError:
             raise self._not_in_encoding(number + 1) from None

@@ -24,6 +24,7 @@ from deeplo.report.writing.advice import Advice
 from deeplo.report.writing.methods import comparison_methods, encoders_of
 from deeplo.report.writing.paper import MARKS, Paper
 from deeplo.report.writing.wording import capitalised, in_words, listed, metric_name, techniques_of
+from deeplo.runner.distillation import KINDS as DISTILLED_KINDS
 from deeplo.store.finished import FinishedRun
 from deeplo.tasks import task_named
 
@@ -162,6 +163,9 @@ class ComparisonReport:
             keys = [f"run={short(Path(best['path']))}", f"size={self.labels}", "output=batch.xlsx"]
             keys += [f"--config-dir={folder}" for folder in folders]
             yield f"To label more: deeplo suggest {shell_words(keys)}"
+        if best.get("is_slow") and task_named(best["choices"]["task"]).kind in DISTILLED_KINDS:
+            keys = [f"run={short(Path(best['path']))}", "input=RAW_TEXT", *(f"--config-dir={each}" for each in folders)]
+            yield f"This model is slow on much text. To have it teach a fast one: deeplo distil {shell_words(keys)}"
         yield how_to_predict(Path(best["path"]), folders)
 
     def plots(self) -> list[Plot]:

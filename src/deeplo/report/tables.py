@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from rich import box
 from rich.console import Console
 from rich.table import Table as RichTable
 
 from deeplo.core.errors import amount
+from deeplo.report.console import plain_table
 from deeplo.store.finished import FinishedRun
 from deeplo.store.results import Spread, summarise
 from deeplo.store.runs import Result
@@ -15,7 +15,6 @@ from deeplo.store.runs import Result
 UNDEFINED = "–"
 _MOST_LABELS = 30
 _MOST_ROWS_ON_SCREEN = 100
-_LONGEST_UNBROKEN = 16
 _BLUE = "0 114 178"
 _ORANGE = "213 94 0"
 
@@ -42,15 +41,7 @@ class Table:
             yield row, colours
 
     def for_terminal(self) -> RichTable:
-        table = RichTable(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-        for number, name in enumerate(self.header):
-            is_text = number < self.text_columns
-            words = (word for row in self.rows for word in row[number].split())
-            longest = min(max(map(len, words), default=1), _LONGEST_UNBROKEN)
-            table.add_column(name, justify="left" if is_text else "right", overflow="fold", min_width=longest)
-        for row in self.rows[:_MOST_ROWS_ON_SCREEN]:
-            table.add_row(*row)
-        return table
+        return plain_table(self.header, self.rows[:_MOST_ROWS_ON_SCREEN], self.text_columns)
 
     def show(self, console: Console) -> None:
         console.print()

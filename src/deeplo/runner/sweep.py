@@ -1,7 +1,7 @@
 """Runs a plan: reuses finished runs, gives the rest to workers, and follows their progress."""
 
 from collections import Counter, deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from deeplo.core.errors import InputError
@@ -11,7 +11,7 @@ from deeplo.runner.plan import Plan
 from deeplo.runner.workers import devices
 from deeplo.runner.workers.launcher import Message, launch
 from deeplo.runner.workers.pool import WorkerPool
-from deeplo.runner.workers.worker import DIED, RunRequest, publish
+from deeplo.runner.workers.worker import DIED, FitRequest, RunRequest, publish
 from deeplo.store.runs import LOG, Result, Store
 
 _TRIES_ON_A_CLUSTER = 3
@@ -26,10 +26,13 @@ class Observer(Protocol):
 
 
 class Sweep:
-    """A single run is a sweep of one. Jobs with the same key, such as a CRF under two trainers, run once."""
+    """A single run is a sweep of one. Jobs with the same key, such as a CRF under two trainers, run once.
 
-    def __init__(self, plan: Plan) -> None:
-        self.plan = plan
+    `request` makes what a worker executes, from a job and whether its model is saved.
+    """
+
+    def __init__(self, plan: Plan, request: Callable[[Job, bool], FitRequest] = RunRequest) -> None:
+        self.plan, self._request = plan, request
         self.store = Store(plan.options.out)
         self._results: dict[str, Result] = {}
         self._cut_off: Counter[str] = Counter()
@@ -63,8 +66,8 @@ class Sweep:
 
     def _run_in_pool(self, jobs: Sequence[Job], observer: Observer) -> list[Job]:
         """Run the jobs, and return those whose worker died. A run that another command holds is queued again."""
-        queue, crashed = deque((RunRequest(job, self.plan.saves_models), False) for job in jobs), []
-        with WorkerPool[RunRequest](self.store, min(self.plan.options.workers or devices.cores(), len(jobs))) as pool:
+        queue, crashed = deque((self._request(job, self.plan.saves_models), False) for job in jobs), []
+        with WorkerPool[FitRequest](self.store, min(self.plan.options.workers or devices.cores(), len(jobs))) as pool:
             while queue or pool.under_way:
                 while queue and pool.has_room:
                     request, waits = queue.popleft()
@@ -95,7 +98,7 @@ class Sweep:
                 observer.started(job)
             return len(self._results) == expected  # workers that still wait in a cluster's queue are not waited for
 
-        logs = launch([RunRequest(job, self.plan.saves_models) for job in jobs], self.store, self.plan, receive)
+        logs = launch([self._request(job, self.plan.saves_models) for job in jobs], self.store, self.plan, receive)
         cut_off = [job for key, job in unfinished.items() if key not in self._results]
         if not cut_off and not any(job.key in self._results for job in jobs):
             raise InputError(f"The workers did not start. Check the launcher's settings.\n{logs}")

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import torch
 from torch import Tensor, nn
@@ -31,7 +31,7 @@ class Network(nn.Module, ABC):
     inference_batch_size: ClassVar[int] = 2048
     """The size of a prediction batch, counted in padded positions of `Example.input`."""
     gpu: torch.device | None = None
-    """The GPU that it was trained on. Its weights are kept on the CPU, and go there for as long as it predicts."""
+    """The GPU that it was trained on or loaded for. Its weights go there from the CPU only while it predicts."""
 
     @abstractmethod
     def collate(self, examples: Sequence[Example], target: str | None = None) -> Batch:
@@ -47,6 +47,10 @@ class Network(nn.Module, ABC):
 
     @abstractmethod
     def decode(self, batch: Batch) -> list[Prediction]: ...
+
+    def predicting_on(self, device: str) -> Self:
+        self.gpu = None if device == "cpu" else torch.device(device)
+        return self.eval()
 
     def predict(self, examples: Iterable[Example], target: str = MAIN) -> Iterator[Prediction]:
         remaining = iter(examples)

@@ -1,15 +1,19 @@
 import errno
 from itertools import product
 
+import numpy as np
 import pycrfsuite
 import pytest
+from scipy.special import softmax
 
-from deeplo import Context, Data, Target
+from deeplo import Context, Data, Target, Vectors
 from deeplo.core.records import Records
 from deeplo.corpora.generated.toy import Toy
 from deeplo.models.baselines.majority import Majority
-from deeplo.models.tagging.crf import learner as crf
 from deeplo.models.tagging.char_bilstm import CharBilstm
+from deeplo.models.tagging.crf import learner as crf
+from deeplo.models.tagging.crf.decoding import decode
+from deeplo.models.tagging.crf.features import sentence_features
 from deeplo.models.tagging.crf.learner import Crf
 from deeplo.tasks import task_named
 from deeplo.training.settings import TrainerSettings
@@ -57,12 +61,39 @@ def test_one_token_of_training_data_and_strange_words_to_tag(learner):
     assert prediction.confidence == pytest.approx(1)
 
 
-def test_the_confidence_of_a_crf_is_the_probability_of_its_best_path():
-    model = fit(Crf(c2=1), ("a b", "X Y"), ("b a", "X Y"), ("b b", "Y X"))
-    prediction = next(model.predict([POS.example("", ["b", "a", "c"])]))
-    paths = {path: model._tagger.probability(list(path)) for path in product("01", repeat=3)}
-    assert prediction.confidence == pytest.approx(max(paths.values()))
-    assert prediction.probabilities[1, 0] == pytest.approx(sum(p for path, p in paths.items() if path[1] == "0"))
+@pytest.mark.parametrize("task", ["ner", "srl"])
+@pytest.mark.parametrize("has_vectors", [False, True])
+def test_a_crf_is_decoded_as_crfsuite_would(task, has_vectors, monkeypatch):
+    monkeypatch.setattr("deeplo.models.tagging.crf.model._MOST_WORDS", 40)
+    task = task_named(task)
+    corpora = Toy(sentences=40).load(task)
+    train = corpora["train"].examples
+    test = [*corpora["test"].examples, *([] if task.has_focus else [task.example("", ["ſo"])])]
+    words = sorted({word for example in train for word in example.input})
+    vectors = Vectors(words, np.random.default_rng(0).normal(size=(len(words), 3))) if has_vectors else None
+    model = Crf(c1=0.01).fit(Data({"main": Target(task, train)}, vectors=vectors), Context()).model
+    tagger = pycrfsuite.Tagger()
+    tagger.open_inmemory(model.weights)
+    for example, prediction in zip(test, model.predict(test), strict=True):
+        path = tagger.tag(sentence_features(example, vectors))
+        marginals = [[tagger.marginal(str(tag), at) for tag in range(len(model.labels))] for at in range(len(path))]
+        assert prediction.label == tuple(model.labels[int(tag)] for tag in path)
+        assert prediction.confidence == pytest.approx(tagger.probability(path))
+        assert prediction.probabilities == pytest.approx(np.array(marginals))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_decoding_agrees_with_listing_every_path(seed):
+    rng = np.random.default_rng(seed)
+    lengths, transitions = rng.integers(1, 5, 6).tolist(), rng.normal(size=(3, 3)) * 3
+    emissions = rng.normal(size=(sum(lengths), 3)) * 3 + 800  # whose exponential would overflow
+    tags, confidences, marginals = decode(emissions, transitions, lengths)
+    for number, own in enumerate(np.split(np.arange(sum(lengths)), np.cumsum(lengths)[:-1])):
+        paths = np.array(list(product(range(3), repeat=len(own))))
+        chances = softmax(emissions[own, paths].sum(1) + transitions[paths[:, :-1], paths[:, 1:]].sum(1))
+        assert tags[own].tolist() == paths[chances.argmax()].tolist()
+        assert confidences[number] == pytest.approx(chances.max())
+        assert marginals[own] == pytest.approx(np.einsum("p,ptk->tk", chances, np.eye(3)[paths]))
 
 
 def test_a_crf_whose_weights_were_cut_off_is_a_full_disk():

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 Array = NDArray[np.float64]
 
 _TINY = 1e-12
+_MOST_CELLS = 5_000_000  # beyond this, evenly spaced rows are enough for one parameter
 _LIMIT = 4.0  # of each fitted parameter
 
 
@@ -26,9 +27,13 @@ def platt_scaled(confidence: ArrayLike, slope: float, bias: float) -> Array:
 def fit_temperature(tables: Sequence[tuple[Array, Sequence[int]]], is_right: Sequence[bool]) -> float:
     """Each table is [parts, classes], with each part's predicted column. `is_right` runs over all parts."""
     width = max(table.shape[1] for table, _ in tables)  # a fold may lack a rare class
-    rows = np.concatenate([np.pad(table, ((0, 0), (0, width - table.shape[1]))) for table, _ in tables])
-    cells = np.arange(len(rows)), np.concatenate([chosen for _, chosen in tables])
-    return float(np.exp(_minimum(lambda x: tempered(rows, np.exp(x[0]))[cells], is_right, 1)[0]))
+    step = len(is_right) * width // _MOST_CELLS + 1
+    parts = [(row, column) for table, chosen in tables for row, column in zip(table, chosen, strict=True)][::step]
+    rows = np.zeros((len(parts), width))
+    for padded, (row, _) in zip(rows, parts, strict=True):
+        padded[: len(row)] = row
+    cells = np.arange(len(rows)), np.array([column for _, column in parts])
+    return float(np.exp(_minimum(lambda x: tempered(rows, np.exp(x[0]))[cells], is_right[::step], 1)[0]))
 
 
 def fit_platt(confidences: ArrayLike, is_right: Sequence[bool]) -> dict[str, float]:

@@ -58,7 +58,7 @@ class LabelSet(LabelType):
     def score(self, records: Records, weights: Weights = None) -> Scores:
         """`f1` pools the decisions about all labels, and `macro_f1` is the mean of each label's own F1."""
         weights = np.ones(len(records)) if weights is None else weights
-        totals = Counter(dict(zip(records.names, (weights @ records.values).tolist(), strict=True)))
+        totals = records.totals(weights)
         micro = precision_recall_f1(totals["matched"], totals["predicted"], totals["gold"])
         names = sorted({*records.suffixes("gold:"), *records.suffixes("predicted:")})
         sizes = {name: totals[f"gold:{name}"] + totals[f"predicted:{name}"] for name in names}

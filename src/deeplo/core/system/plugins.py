@@ -14,6 +14,10 @@ def _packages() -> list[str]:
     return sorted({point.module for point in importlib.metadata.entry_points(group="deeplo.plugins")})
 
 
+def has_plugins() -> bool:
+    return bool(_packages())
+
+
 def plugin_config_folders() -> list[Path]:
     """List the `conf` folder of each plug-in. None is imported for this, so a broken one stops only its own runs."""
     specs = (importlib.util.find_spec(package) for package in _packages())

@@ -8,6 +8,7 @@ from typing import Any
 
 from deeplo.core.errors import Notice
 from deeplo.core.read_options import ReadOptions
+from deeplo.formats.position import reporting
 from deeplo.formats.tables.delimited import DELIMITERS, QUOTES, Dialect
 from deeplo.formats.tables.dialects import find_dialect
 from deeplo.formats.tables.json_lines import json_objects, json_rows, looks_like_json
@@ -44,7 +45,8 @@ def read_table(path: Path, options: ReadOptions, fits: Callable[[Sequence[Row]],
     given = options.format_among(TABLE_FORMATS, "tables") or ""
     if is_spreadsheet(path):
         sheet = read_sheet(path, (options.format or "").partition(":")[2] or None, fits)
-        return Table(path, lambda: iter(sheet.rows), {"format": "xlsx", "sheet": sheet.name}, sheet.notices)
+        rows = partial(reporting, sheet.rows, path, lambda count: count / len(sheet.rows))
+        return Table(path, rows, {"format": "xlsx", "sheet": sheet.name}, sheet.notices)
     file = TextFile(path, options.encoding)
     if given == "jsonl" or (given in ("", "xlsx") and looks_like_json(file)):
         facts: dict[str, str | int] = {"format": "jsonl", "encoding": file.encoding}

@@ -21,7 +21,7 @@ from deeplo.models.classification.ngrams import texts_of
 Features = Any
 """[texts, features]: an array, or a SciPy CSR array."""
 
-Solution = tuple[NDArray[np.float32], NDArray[np.float32]]
+Solution = tuple[Features, NDArray[np.float32]]
 """The weights and the bias of a fitted classifier."""
 
 STRENGTHS = (10.0, 3.0, 1.0, 0.3, 0.1, 0.03, 0.01, 0.003, 0.001)
@@ -33,20 +33,27 @@ _TEXTS_TO_CONVERGE = 160_000
 _FEWEST_EPOCHS = 3
 _MOST_EPOCHS = 15
 _TEXTS_AT_A_TIME = 2048
+_MOST_DENSE_CLASSES = 250
+_MOST_DENSE_WEIGHTS = 5_000_000
+_SPARSE_WEIGHTS = "weights.npz"
 
 
 @dataclass(frozen=True, eq=False)
 class LinearClassifier:
-    """p(k | x) = softmax(x W + b)[k], with `weights` [features, classes] and `bias` [classes]."""
+    """p(k | x) = softmax(x W + b)[k], with `weights` [features, classes], dense or sparse, and `bias` [classes]."""
 
     classes: tuple[str, ...]
-    weights: NDArray[np.float32]
+    weights: Features
     bias: NDArray[np.float32]
 
     def probabilities(self, features: Features) -> NDArray[np.float64]:
-        scores = (features @ self.weights).astype(np.float64) + self.bias
-        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
+        scores = features @ self.weights
+        odds = (scores if isinstance(scores, np.ndarray) else scores.toarray()).astype(np.float64)
+        odds += self.bias
+        odds -= odds.max(axis=1, keepdims=True)
+        np.exp(odds, out=odds)
+        odds /= odds.sum(axis=1, keepdims=True)
+        return odds
 
     def predict(self, examples: Iterable[Example], features: Callable[[list[str]], Features]) -> Iterator[Prediction]:
         remaining = iter(examples)
@@ -56,13 +63,27 @@ class LinearClassifier:
 
     def save(self, folder: Path) -> None:
         write_json(folder / "classes.json", self.classes)
-        np.save(folder / "weights.npy", self.weights, allow_pickle=False)
         np.save(folder / "bias.npy", self.bias, allow_pickle=False)
+        if isinstance(self.weights, np.ndarray):
+            np.save(folder / "weights.npy", self.weights, allow_pickle=False)
+        else:
+            from scipy import sparse
+
+            sparse.save_npz(folder / _SPARSE_WEIGHTS, self.weights)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        weights, bias = (np.load(folder / name, allow_pickle=False) for name in ("weights.npy", "bias.npy"))
-        return cls(tuple(read_json(folder / "classes.json")), weights, bias)
+        if (folder / _SPARSE_WEIGHTS).exists():
+            from scipy import sparse
+
+            (weights := sparse.load_npz(folder / _SPARSE_WEIGHTS)).check_format()
+        else:
+            weights = np.load(folder / "weights.npy", allow_pickle=False)
+        return cls(tuple(read_json(folder / "classes.json")), weights, np.load(folder / "bias.npy", allow_pickle=False))
+
+
+def needs_sparse_weights(features: int, classes: int) -> bool:
+    return classes > _MOST_DENSE_CLASSES and features * classes > _MOST_DENSE_WEIGHTS
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,7 +91,7 @@ class LinearLearner:
     """Minimises -Σ log p(y | x) + regularization · ‖W‖² / 2. With `cv`, folds of the training set choose the strength.
 
     It is solved by Newton's method, or for large sparse features by `max_epochs` passes of AdaGrad. By default, a
-    larger set gets fewer passes.
+    larger set gets fewer passes. With hundreds of classes, a sparse feature has weights for only some of them.
     """
 
     libraries: ClassVar[tuple[str, ...]] = ("scipy.sparse", "sklearn.linear_model")
@@ -128,11 +149,12 @@ class LinearLearner:
                 classes, np.zeros((features.shape[1], len(classes)), np.float32), np.log(shares, dtype=np.float32)
             )
         is_small = features.size * len(classes) <= _MOST_WORK_FOR_NEWTON and len(labels) <= _MOST_TEXTS_FOR_NEWTON
-        if isinstance(features, np.ndarray) or is_small:
+        if isinstance(features, np.ndarray) or (is_small and not needs_sparse_weights(features.shape[1], len(classes))):
             return LinearClassifier(classes, *self._by_newton(features, answers, strength))
         return LinearClassifier(classes, *self._by_adagrad(features, answers, strength, context))
 
     def _by_adagrad(self, features: Features, answers: NDArray[np.intp], strength: float, context: Context) -> Solution:
+        from deeplo.models.classification.seen_pairs import fit_on_seen_pairs
         from deeplo.models.classification.sparse_softmax import fit_by_adagrad
 
         sizes = np.bincount(answers)
@@ -143,7 +165,8 @@ class LinearLearner:
         def show(epoch: int) -> None:
             context.emit(Progress("epoch", epoch, epochs))
 
-        return fit_by_adagrad(features, answers, costs.astype(np.float32), strength, epochs, rng, show)
+        solve = fit_on_seen_pairs if needs_sparse_weights(features.shape[1], len(sizes)) else fit_by_adagrad
+        return solve(features, answers, costs.astype(np.float32), strength, epochs, rng, show)
 
     def _by_newton(self, features: Features, answers: NDArray[np.intp], strength: float) -> Solution:
         from sklearn.exceptions import ConvergenceWarning

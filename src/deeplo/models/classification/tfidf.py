@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
 import numpy as np
 
-from deeplo.core.errors import require_at_least
+from deeplo.core.errors import require, require_at_least
 from deeplo.core.examples import MAIN, Example, Prediction
 from deeplo.core.learner import Context, Data, Fit, Offers, Refusal, wrong_kind
 from deeplo.core.system.files import read_json, write_json
 from deeplo.core.task import Task
-from deeplo.models.classification.linear import Features, LinearClassifier, LinearLearner
+from deeplo.models.classification.linear import Features, LinearClassifier, LinearLearner, needs_sparse_weights
 from deeplo.models.classification.linear_sets import LinearSets
 from deeplo.models.classification.ngrams import check_ngram_lengths, texts_of
 
@@ -70,6 +70,9 @@ class Tfidf(LinearLearner):
             texts + texts_of(data.pool), self.topics, self.word_ngrams, self.char_ngrams, self.max_features
         )
         vectors, directions = topics.ngram_vectors(texts), TOPIC_WEIGHT * topics.directions
+        classes = len({example.label for example in data.main.train})
+        message = f"model.topics would take too much memory with {classes:,} classes. Set it to 0."
+        require(not needs_sparse_weights(len(directions) + self.topics, classes), message, key="model.topics")
         used = np.unique(vectors.indices)
         features = side_by_side([vectors[:, used], sparse.csr_array(vectors @ directions)])
         fitted = self.classifier(features, data.main, context)

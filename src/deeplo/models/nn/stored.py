@@ -9,6 +9,7 @@ import torch
 
 from deeplo.core.errors import Notice
 from deeplo.core.events import Measure
+from deeplo.core.system.device import device_for
 from deeplo.core.system.files import read_json, write_json
 from deeplo.core.vectors.loading import load_vectors
 from deeplo.core.vectors.table import Vectors
@@ -51,4 +52,4 @@ class StoredNetwork(Network):
         with torch.random.fork_rng(devices=[]):
             network = cls(read_json(folder / "network.json"), vectors)
         network.load_state_dict(safetensors.torch.load((folder / "weights.safetensors").read_bytes()))
-        return network.eval()
+        return network.predicting_on(device_for(is_encoder=False))

@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from deeplo.core.examples import MAIN, Example, Prediction
+from deeplo.core.system.device import device_for
 from deeplo.core.system.files import read_json, write_json
 from deeplo.core.system.libraries import require_library
 from deeplo.encoders.usage import Usage
@@ -126,9 +127,9 @@ class PretrainedNetwork(Labeller):
             if spec["fine_tune"]:
                 network = cls(spec, Transformer(checkpoint, spec["layer"], usage))
             else:
-                network = cls(spec, FrozenEncoder(checkpoint, spec["layer"], spec["width"], usage=usage))
+                network = cls(spec, FrozenEncoder.for_predicting(checkpoint, spec["layer"], spec["width"], usage))
         network.load_state_dict(network.state_dict() | safetensors.torch.load_file(folder / "weights.safetensors"))
-        return network.eval()
+        return network.predicting_on(device_for(is_encoder=spec["fine_tune"]))
 
     def _weights_above_encoder(self) -> dict[str, Tensor]:
         weights = self.state_dict().items()

@@ -13,6 +13,7 @@ from deeplo.models.tagging.crf.features import sentence_features
 
 _NGRAMS: Mapping[Unit, int] = {"words": 2, "characters": 4}
 _MOST_NGRAMS = 20_000  # of each unit
+_MOST_WEIGHTS = 3_000_000  # of each unit, so many classes get fewer n-grams
 
 
 class Surface(Protocol):
@@ -58,8 +59,9 @@ def surface_of(examples: Sequence[Example], per_token: bool) -> Surface:
     if per_token:
         names = {name for example in examples for word in sentence_features(example, None) for name in word}
         return WordFeatures(sorted(names))
-    texts = texts_of(examples)
-    return TextFeatures([NgramWeights.fit(unit, n, texts, _MOST_NGRAMS)[0] for unit, n in _NGRAMS.items()])
+    texts, classes = texts_of(examples), len({example.label for example in examples})
+    most = min(_MOST_NGRAMS, _MOST_WEIGHTS // max(classes, 1))
+    return TextFeatures([NgramWeights.fit(unit, n, texts, most)[0] for unit, n in _NGRAMS.items()])
 
 
 def restored_surface(stored: Mapping[str, Any]) -> Surface:

@@ -27,7 +27,7 @@ from deeplo.core.errors import InputError
 from deeplo.core.system.libraries import require_library
 from deeplo.runner.plan import Plan
 from deeplo.runner.workers import devices, process, slurm
-from deeplo.runner.workers.worker import RunRequest, run_request
+from deeplo.runner.workers.worker import FitRequest, run_request
 from deeplo.store.runs import Store
 
 Message = dict[str, Any]
@@ -36,7 +36,7 @@ _POLL_SECONDS = 0.05
 _SECONDS_BETWEEN_QUEUE_CHECKS = 10
 
 
-def launch(requests: Sequence[RunRequest], store: Store, plan: Plan, receive: Callable[[Message], bool]) -> str:
+def launch(requests: Sequence[FitRequest], store: Store, plan: Plan, receive: Callable[[Message], bool]) -> str:
     """Pass on workers' messages until they have ended or `receive` returns true. Return their logs' ends.
 
     A message has a run's `key`, and either `progress` or `result`, or neither if the run has just been taken.
@@ -76,7 +76,7 @@ def _clear(shared_dir: Path) -> None:
 class _Task:
     """The function that Hydra calls in each of its jobs. It takes runs until none is left."""
 
-    requests: Sequence[RunRequest]
+    requests: Sequence[FitRequest]
     store: Store
     shared_dir: Path
     import_path: Sequence[str]
@@ -96,7 +96,7 @@ class _Task:
         except OSError as error:
             raise InputError.from_system(error, self.store.root) from None
 
-    def _taken(self, number: int) -> Iterator[RunRequest]:
+    def _taken(self, number: int) -> Iterator[FitRequest]:
         """Claim and yield requests. A requeued worker keeps its number, and first finds the run that it had begun."""
         latest = self.shared_dir / f"{number}.latest"
         unfinished = latest.read_text() if latest.exists() else None
@@ -111,7 +111,7 @@ class _Task:
             yield request
         latest.unlink(missing_ok=True)
 
-    def _attempt(self, request: RunRequest, number: int, outbox: Path, waits: bool) -> bool:
+    def _attempt(self, request: FitRequest, number: int, outbox: Path, waits: bool) -> bool:
         def post(**fields: Any) -> None:
             with outbox.open("a", encoding="utf-8") as file:
                 file.write(json.dumps({"key": request.job.key} | fields) + "\n")

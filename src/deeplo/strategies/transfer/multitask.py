@@ -77,7 +77,7 @@ class MultiTask:
         if not tasks:
             return Refusal("needs dataset.auxiliary or strategy.from_text", needs=AUXILIARY)
         for name, other in sorted(tasks.items()):
-            if not self.model.has_network_for(task_named(other) if other else task, have):
+            if not self.model.has_network_for(task_named(other) if other and other != task.name else task, have):
                 return Refusal(f"has no network for the auxiliary target {name}, whose task is {other}")
         for key, named, valid in (("share", self.share, offers.parts), ("weights", self.weights, (MAIN, *tasks))):
             if unknown := set(named or ()).difference(valid):

@@ -1,7 +1,6 @@
 """Classification metrics, computed from weighted per-example records so that they can be bootstrapped."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Iterable
 
 import numpy as np
@@ -40,7 +39,7 @@ def accuracy(records: Records, weights: NDArray[np.floating]) -> float | None:
 
 def macro_f1(records: Records, weights: NDArray[np.floating]) -> float | None:
     """Return the mean F1 of the classes that occur, as gold or predicted, with a weight above 0."""
-    totals = Counter(dict(zip(records.names, (weights @ records.values).tolist(), strict=True)))
+    totals = records.totals(weights)
     return _mean(
         ratio(2 * totals[f"matched:{label}"], totals[f"gold:{label}"] + totals[f"predicted:{label}"])
         for label in sorted({*records.suffixes("gold:"), *records.suffixes("predicted:")})

@@ -9,12 +9,13 @@ import numpy as np
 
 from deeplo.core.errors import InputError, nothing_in
 from deeplo.core.examples import MAIN, Corpus, Example, Prediction, Text, as_string, duplicate_group, in_named_group
-from deeplo.core.images import IMAGE
+from deeplo.core.images import IMAGE, image_of
 from deeplo.core.labels.whole import String
 from deeplo.core.read_options import ReadOptions
 from deeplo.core.records import Record, Records, Scores, Weights, ratio
 from deeplo.core.task import Annotated, Predict, Task
 from deeplo.core.text.tokens import normalized, tokenized
+from deeplo.formats.tables.table_output import table_output
 from deeplo.resources.parallel import SEEN
 from deeplo.tasks.labels import skipped_notice
 from deeplo.tasks.prediction_rows import write_predictions
@@ -92,6 +93,13 @@ class Translation(Task):
             replace(example, features={IMAGE: image}, document=example.document or picture or None)
             for example, image, (_, picture) in zip(examples, images, pictures, strict=True)
         ]
+
+    def write(self, examples: Sequence[Example], path: Path) -> None:
+        names = [image.name if (image := image_of(example)) else None for example in examples]
+        width = 3 if any(names) else 2
+        with table_output(path, ["source", "target", "image"][:width]) as write_row:
+            for example, name in zip(examples, names, strict=True):
+                write_row([str(example.input), str(example.label), name][:width])
 
     def annotate(self, predict: Predict, source: Path, output: Path | None, options: ReadOptions) -> Annotated:
         layout = open_segments(source, options, labelled=False)

@@ -2,11 +2,16 @@
 
 import functools
 import unicodedata
-from itertools import groupby
+from collections.abc import Sequence
+from itertools import groupby, islice
+
+import numpy as np
+from numpy.typing import NDArray
 
 from deeplo.core.examples import TOKEN_FEATURES, Example
 from deeplo.core.vectors.table import Vectors
 
+NEIGHBOURS = (-1, 1)
 _SHAPES = {"Lu": "X", "Lt": "X", "Ll": "x", "Lo": "o", "Lm": "o", "Nd": "9", "Mn": "", "Mc": ""}
 _LONGEST_SUFFIX = 5
 _LONGEST_PREFIX = 3
@@ -16,25 +21,36 @@ _VECTOR_LENGTH = 4.0  # one penalty covers all weights, so this sets how much ve
 
 def sentence_features(example: Example, vectors: Vectors | None) -> list[dict[str, float]]:
     """Return each word's features: its form, length, affixes, shape and vector, and some of its neighbours'."""
-    words, features = example.input, []
-    for position, word in enumerate(words):
-        names = [*_own(word)]
-        for offset in (-1, 1):
-            inside = 0 <= position + offset < len(words)
-            names += _as_neighbour(words[position + offset], offset) if inside else [f"{offset}:edge"]
-        features.append(dict.fromkeys(names, 1.0))
-    for own, given in zip(features, example.features.get(TOKEN_FEATURES, ()), strict=False):
-        own.update((f"cue:{name}", strength) for name, strength in given.items())
+    padded, features = [None, *example.input, None], []
+    for position, (word, given) in enumerate(zip(example.input, cues(example), strict=True), 1):
+        names = [*of_word(word)]
+        for offset in NEIGHBOURS:
+            names += of_neighbour(padded[position + offset], offset)
+        features.append(dict.fromkeys(names, 1.0) | given)
     if vectors is not None:
-        dimensions = [f"vector{dimension}" for dimension in range(vectors.dimension)]
-        scaled = vectors.lookup(words) * (_VECTOR_LENGTH / vectors.typical_length)
-        for own, vector in zip(features, scaled.tolist(), strict=True):
+        dimensions = vector_names(vectors)
+        for own, vector in zip(features, scaled_vectors(example.input, vectors).tolist(), strict=True):
             own.update(zip(dimensions, vector, strict=True))
     return features
 
 
+def cues(example: Example) -> list[dict[str, float]]:
+    """Return the features that a task or a strategy has given each word."""
+    given = islice(example.features.get(TOKEN_FEATURES, ()), len(example.input))
+    named = [{f"cue:{name}": strength for name, strength in own.items()} for own in given]
+    return named + [{}] * (len(example.input) - len(named))
+
+
+def vector_names(vectors: Vectors) -> list[str]:
+    return [f"vector{dimension}" for dimension in range(vectors.dimension)]
+
+
+def scaled_vectors(words: Sequence[str], vectors: Vectors) -> NDArray[np.float32]:
+    return vectors.lookup(words) * (_VECTOR_LENGTH / vectors.typical_length)
+
+
 @functools.lru_cache(maxsize=1 << 14)
-def _own(word: str) -> tuple[str, ...]:
+def of_word(word: str) -> tuple[str, ...]:
     lower = word.lower()
     return (
         "bias",
@@ -47,11 +63,15 @@ def _own(word: str) -> tuple[str, ...]:
 
 
 @functools.lru_cache(maxsize=1 << 15)
-def _as_neighbour(word: str, offset: int) -> tuple[str, ...]:
+def of_neighbour(word: str | None, offset: int) -> tuple[str, ...]:
+    """Return the features that a word gives the one `offset` before it. None is the edge of the sentence."""
+    if word is None:
+        return (f"{offset}:edge",)
     lower = word.lower()
     return f"{offset}:word={lower}", f"{offset}:suffix2={lower[-2:]}", f"{offset}:shape={shape(word)}"
 
 
+@functools.lru_cache(maxsize=1 << 14)
 def shape(word: str) -> str:
     """Return a word's shape, in any script. For example, `Oslo` gives Xx and `1.5` gives 9P9."""
     categories = map(unicodedata.category, word)

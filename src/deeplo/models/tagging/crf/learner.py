@@ -3,23 +3,17 @@
 import errno
 import re
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import ClassVar
 
-import numpy as np
 import pycrfsuite
 
-from deeplo.core.errors import InputError, require_at_least
+from deeplo.core.errors import require_at_least
 from deeplo.core.events import Progress
-from deeplo.core.examples import MAIN, Example, Prediction
 from deeplo.core.learner import Context, Data, Fit, Offers, Refusal, wrong_kind
-from deeplo.core.system.files import read_json, write_json
 from deeplo.core.system.windows import utf8_file_names
 from deeplo.core.task import Task
-from deeplo.core.vectors.loading import load_vectors
-from deeplo.core.vectors.table import Vectors
 from deeplo.models.tagging.crf.features import sentence_features
 
 
@@ -27,7 +21,7 @@ from deeplo.models.tagging.crf.features import sentence_features
 class Crf:
     """Minimises -Σ log p(y | x) + c1 ‖w‖₁ + c2 ‖w‖² with L-BFGS."""
 
-    libraries: ClassVar[tuple[str, ...]] = ("pycrfsuite",)
+    libraries: ClassVar[tuple[str, ...]] = ("pycrfsuite", "scipy.sparse")
 
     c1: float = 0.0
     c2: float = 0.1
@@ -43,6 +37,8 @@ class Crf:
         )
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
+        from deeplo.models.tagging.crf.model import CrfModel
+
         labels = sorted({tag for example in data.main.train for tag in example.label})
         numbers = {label: str(number) for number, label in enumerate(labels)}
         trainer = _Trainer(context)
@@ -72,41 +68,3 @@ def _trained_weights(trainer: pycrfsuite.BaseTrainer) -> bytes:
     if not weights or int.from_bytes(weights[4:8], "little") != len(weights):
         raise OSError(errno.ENOSPC, "No space left for a temporary file", tempfile.gettempdir())
     return weights
-
-
-class CrfModel:
-    """A trained CRF. Labels are passed to CRFsuite as numbers, since it cannot store every string."""
-
-    kind: ClassVar[str] = "crf"
-
-    def __init__(self, weights: bytes, labels: Sequence[str], vectors: Vectors | None) -> None:
-        self.weights = weights  # the tagger reads these bytes in place
-        self.labels = tuple(labels)
-        self.vectors = vectors
-        self._tagger = pycrfsuite.Tagger()
-        self._tagger.open_inmemory(weights)
-
-    def predict(self, examples: Iterable[Example], target: str = MAIN) -> Iterator[Prediction]:
-        numbers = [str(number) for number in range(len(self.labels))]
-        marginal = self._tagger.marginal
-        for example in examples:
-            path = self._tagger.tag(sentence_features(example, self.vectors))
-            confidence = min(self._tagger.probability(path), 1.0)
-            marginals = np.array([[marginal(number, position) for number in numbers] for position in range(len(path))])
-            tags = tuple(self.labels[int(number)] for number in path)
-            yield Prediction(tags, confidence, self.labels, marginals.clip(max=1))
-
-    def save(self, folder: Path) -> None:
-        (folder / "weights.crfsuite").write_bytes(self.weights)
-        write_json(folder / "labels.json", self.labels)
-        if self.vectors is not None:
-            self.vectors.save(folder / "vectors")
-
-    @classmethod
-    def load(cls, folder: Path) -> Self:
-        vectors = load_vectors(folder / "vectors") if (folder / "vectors").exists() else None
-        weights = (path := folder / "weights.crfsuite").read_bytes()
-        # CRFsuite reads past the end of a cut file. Its header has four letters and then the file's length.
-        if weights[:8] != b"lCRF" + len(weights).to_bytes(4, "little"):
-            raise InputError("This file of the model is damaged or cut short. Copy the whole folder again.", path)
-        return cls(weights, read_json(folder / "labels.json"), vectors)

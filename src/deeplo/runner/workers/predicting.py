@@ -1,0 +1,122 @@
+"""Predicting a long stream of examples on all cores, in order and in flat memory."""
+
+import functools
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Self
+
+from deeplo.core.errors import InputError
+from deeplo.core.examples import Example, Prediction
+from deeplo.core.sampling import in_chunks
+from deeplo.core.task import Predict
+
+if TYPE_CHECKING:
+    from deeplo.runner.workers.process import WorkerProcess
+
+CHUNK_WORDS = 5000
+SECONDS_ALONE = 2.0  # of the model's time, before workers are worth their start
+_ON_ALL_CORES = 1.5  # a model that takes this many CPU seconds a second has threads of its own
+_MEMORY_SHARE = 0.5  # of what is free, for all workers together
+
+
+@dataclass
+class _Chunk:
+    examples: Sequence[Example]
+    predictions: list[Prediction] | None = None
+
+
+class ParallelPredictor:
+    """Gives chunks of examples to idle workers, and predicts a chunk here when none is idle.
+
+    `reload` is a picklable function that gives a worker its own `predict`. There are at most `processes`, this one
+    included, and by default one a core. They start only if the model turns out to take most of the time on one core.
+    The chunks are the same however many workers there are. Leaving the `with` block ends the workers.
+    """
+
+    def __init__(self, predict: Predict, reload: Callable[[], Predict], processes: int | None = None) -> None:
+        self._predict, self._reload, self._processes = predict, reload, processes
+        self._workers: dict[WorkerProcess, _Chunk | None] = {}  # each with the chunk that it is busy with
+        self._has_decided = processes == 1
+        self._seconds = self._cpu_seconds = 0.0
+        self._began: float | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        for worker in self._workers:
+            worker.kill()
+
+    def __call__(self, examples: Iterable[Example]) -> Iterator[Prediction]:
+        waiting: deque[_Chunk] = deque()
+        for chunk in map(_Chunk, in_chunks(examples, CHUNK_WORDS)):
+            waiting.append(chunk)
+            self._collect()
+            if idle := next((worker for worker, busy in self._workers.items() if busy is None), None):
+                self._send(idle, chunk)
+            else:
+                self._predict_here(chunk)
+            while waiting and (waiting[0].predictions is not None or len(waiting) > 3 * len(self._workers) + 1):
+                yield from self._finished(waiting.popleft())
+        while waiting:
+            yield from self._finished(waiting.popleft())
+
+    def _predict_here(self, chunk: _Chunk) -> None:
+        began, cpu_began = time.monotonic(), time.process_time()
+        chunk.predictions = list(self._predict(chunk.examples))
+        if self._began is None:  # the first chunk also pays for loading
+            self._began = time.monotonic()
+            return
+        self._seconds += time.monotonic() - began
+        self._cpu_seconds += time.process_time() - cpu_began
+        if not self._has_decided and self._seconds >= SECONDS_ALONE:
+            self._has_decided = True
+            is_bottleneck = 2 * self._seconds > time.monotonic() - self._began
+            if self._processes or (is_bottleneck and self._cpu_seconds < _ON_ALL_CORES * self._seconds):
+                self._start_workers()
+
+    def _start_workers(self) -> None:
+        import psutil
+
+        from deeplo.runner.workers import devices
+        from deeplo.runner.workers.process import WorkerProcess
+
+        room = int(_MEMORY_SHARE * psutil.virtual_memory().available / psutil.Process().memory_info().rss)
+        count = self._processes or min(devices.cores(), room + 1)
+        for _ in range(count - 1):
+            self._send(WorkerProcess(devices.thread_limits(count, 1)), _Chunk(()))  # it is busy until it has loaded
+
+    def _send(self, worker: "WorkerProcess", chunk: _Chunk) -> None:
+        self._workers[worker] = chunk
+        worker.start(functools.partial(_predict_there, self._reload, chunk.examples))
+
+    def _collect(self, awaited: _Chunk | None = None) -> None:
+        """Take the answers that have come. A worker that fails is dropped, so that its error arises here instead."""
+        for worker, chunk in list(self._workers.items()):
+            from deeplo.runner.workers.process import Returned
+
+            try:
+                answer = chunk and worker.receive(0.05 if chunk is awaited else 0)
+            except InputError as error:
+                answer = error
+            if chunk and isinstance(answer, Returned):
+                chunk.predictions, self._workers[worker] = answer.value, None
+            elif answer is not None:
+                del self._workers[worker]
+                worker.kill()
+
+    def _finished(self, chunk: _Chunk) -> list[Prediction]:
+        while any(chunk is busy for busy in self._workers.values()):
+            self._collect(chunk)
+        return list(self._predict(chunk.examples)) if chunk.predictions is None else chunk.predictions
+
+
+_loaded: list[Predict] = []
+
+
+def _predict_there(reload: Callable[[], Predict], examples: Sequence[Example], send: Any) -> list[Prediction]:
+    if not _loaded:
+        _loaded.append(reload())
+    return list(_loaded[0](examples)) if examples else []
