@@ -57,4 +57,4 @@ def rounded(probability: float) -> float:
 
 def one_line(text: str) -> str:
     """Replace tabs and line breaks by spaces, for formats that cannot hold them."""
-    return re.sub(r"[\t\r\n]", " ", text)
+    return text if text.isprintable() else re.sub(r"[\t\r\n]", " ", text)

@@ -9,6 +9,8 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
+_EVERY = 16  # lines, since asking a file for its position is a system call
+
 
 @dataclass
 class Position:
@@ -36,5 +38,6 @@ def reporting(items: Iterable[T], path: Path, share: Callable[[int], float]) -> 
         yield from items
         return
     for count, item in enumerate(items, 1):
-        position.share = share(count)
+        if count < _EVERY or count % _EVERY == 0:
+            position.share = share(count)
         yield item

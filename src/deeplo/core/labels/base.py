@@ -1,5 +1,6 @@
 """The base class of label types. Code that handles labels asks their type, and never looks inside a label."""
 
+import math
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -127,7 +128,7 @@ class LabelType:
         """Return the probabilities as [parts, classes], with the column of each predicted part, if there are any."""
         if prediction.probabilities is None:
             return None
-        chosen = [prediction.classes.index(part) for part in self.parts(prediction.label)]
+        chosen = list(map(prediction.classes.index, self.parts(prediction.label)))
         return np.atleast_2d(np.asarray(prediction.probabilities, float)), chosen
 
     def uncertainty(self, prediction: Prediction, measure: UncertaintyMeasure = "least_confidence") -> Array:
@@ -183,14 +184,14 @@ class LabelType:
 
     def calibrated(self, prediction: Prediction, parameters: Mapping[str, Any]) -> Prediction:
         """Temper the distributions, and Platt-scale the confidence unless it is one of their cells. The label stays."""
+        confidence, probabilities = prediction.confidence, prediction.probabilities
         if (found := self.distributions(prediction)) is not None:
             table = tempered(found[0], parameters["temperature"])
-            confidence = float(np.prod(table[range(len(table)), found[1]]))
-            prediction = replace(prediction, confidence=confidence, probabilities=table if self.per_token else table[0])
-            if not self.per_token:
-                return prediction
-        scaled = platt_scaled(prediction.confidence, parameters["slope"], parameters["bias"])
-        return replace(prediction, confidence=float(scaled))
+            confidence = math.prod(map(table.item, range(len(table)), found[1]))
+            probabilities = table if self.per_token else table[0]
+        if found is None or self.per_token:
+            confidence = float(platt_scaled(confidence, parameters["slope"], parameters["bias"]))
+        return replace(prediction, confidence=confidence, probabilities=probabilities)
 
     def settings(self) -> dict[str, Any]:
         """Return what a saved model keeps of this type, as JSON. `restored_type` reads it."""

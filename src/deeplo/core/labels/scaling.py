@@ -20,7 +20,7 @@ def tempered(probabilities: Array, temperature: float) -> Array:
 
 def platt_scaled(confidence: ArrayLike, slope: float, bias: float) -> Array:
     """σ(slope · logit confidence + bias)"""
-    kept = np.clip(confidence, _TINY, 1 - _TINY)
+    kept = np.minimum(np.maximum(confidence, _TINY), 1 - _TINY)
     return np.exp(-np.logaddexp(0, -slope * np.log(kept / (1 - kept)) - bias))
 
 

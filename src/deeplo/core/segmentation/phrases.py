@@ -41,7 +41,7 @@ class Phrases:
             if first >= reached:
                 inner |= {start for start, _ in spans[first + 1 : last + 1]}
                 reached = last + 1
-        if self.no_break_joins and not text.isascii():
+        if self.no_break_joins and not text.isprintable():  # a no-break space is not printable
             inner |= {match.end() for match in _NO_BREAK.finditer(text)}
         if not inner:
             return spans

@@ -1,17 +1,18 @@
 """The segmenter, which finds tokens, then the words of contractions, and then the ends of sentences."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, Self
 
-from deeplo.core.segmentation.contractions import Contractions
+from deeplo.core.segmentation.contractions import Contractions, Words
 from deeplo.core.segmentation.phrases import Phrases
 from deeplo.core.segmentation.sentence_ends import SentenceEnds
 from deeplo.core.segmentation.stored import from_json, to_json
 from deeplo.core.segmentation.tokenizer import Tokenizer
-from deeplo.core.segmentation.units import Segmented, Token
+from deeplo.core.segmentation.units import Remembered, Segmented, Span, Token
 from deeplo.core.segmentation.writing import write_out
 
 _TRAINING_TOKENS = 100_000
@@ -41,13 +42,23 @@ class Segmenter:
 
     def tokens(self, text: str) -> list[Token]:
         """Return the tokens in order. Together they hold every character of the text that is not a space."""
-        spans = self.phrases.join(text, self.tokenizer.spans(text))
-        return [Token(start, end, self.contractions.words(text[start:end])) for start, end in spans]
+        return self._tokens_at(text, self._spans(text))
+
+    def _spans(self, text: str) -> list[Span]:
+        return self.phrases.join(text, self.tokenizer.spans(text))
+
+    def _tokens_at(self, text: str, spans: Sequence[Span]) -> list[Token]:
+        words, new = self._words_of, tuple.__new__  # which takes half the time of a NamedTuple's constructor
+        return [new(Token, (start, end, words[text[start:end]])) for start, end in spans]
+
+    @cached_property
+    def _words_of(self) -> Remembered[Words]:
+        return Remembered(self.contractions.words)
 
     def sentences(self, text: str) -> list[list[Token]]:
         """Return the tokens of each sentence."""
-        tokens = self.tokens(text)
-        cuts = self.sentence_ends.cuts(text, [(token.start, token.end) for token in tokens])
+        spans = self._spans(text)
+        tokens, cuts = self._tokens_at(text, spans), self.sentence_ends.cuts(text, spans)
         return [tokens[first:last] for first, last in pairwise([0, *cuts, len(tokens)])] if tokens else []
 
     def as_json(self) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Self
 
 import regex
@@ -19,6 +20,7 @@ _CLOSING = regex.compile(r"[\p{Pe}”’]|''")
 _OPENING = regex.compile(r"[\p{Ps}¿¡]|``")
 _GOES_ON = regex.compile(r"[,;:،、，]")
 _QUOTES = frozenset("\"'“”‘’«»‹›")
+_PAUSES = frozenset(",;:)-–—")
 _LINE_BREAK = re.compile(r"\r\n|[\n\r\u2028\x85]")
 _LOOK_AHEAD = 4
 _COMMON_WORDS = 300
@@ -53,33 +55,41 @@ class SentenceEnds:
 
     def cuts(self, text: str, spans: Sequence[Span]) -> list[int]:
         """Return the positions of the tokens that start a sentence, apart from the first."""
-        questions = self._questions(text, spans, self.capitals and _case(text) != "lower")
+        questions = self._questions(text, spans, self.capitals and _case(text) != "lower", self._pauses)
         cuts = {at for at, question in questions if decide(self.rules, question)}
         if _LINE_BREAK.search(text):
             gaps = {at: text[spans[at - 1][1] : spans[at][0]] for at in range(1, len(spans))}
             cuts |= {at for at, gap in gaps.items() if len(_LINE_BREAK.findall(gap)) > (0 if self.line_breaks else 1)}
         return sorted(cuts)
 
-    def _questions(self, text: str, spans: Sequence[Span], capitals: bool) -> Iterator[tuple[int, Question]]:
+    @cached_property
+    def _pauses(self) -> frozenset[str]:
+        """The commonest marks, as far as no rule ends a sentence at them. Not asking about those saves much time."""
+        return _PAUSES - {context[0] for context, ends in self.rules.items() if ends and context}
+
+    def _questions(
+        self, text: str, spans: Sequence[Span], capitals: bool, skipped: frozenset[str] = frozenset()
+    ) -> Iterator[tuple[int, Question]]:
         """Yield each token that follows a mark and its closing quotes, and ask whether a sentence starts there.
 
         `capitals` says that sentences start with capitals, so that a word in lower case shows that one goes on.
         """
-        forms = [text[start:end] for start, end in spans]
+        marks = [index for index, (_, end) in enumerate(spans[:-1]) if not text[end - 1].isalnum()]
+        forms = [text[start:end] for start, end in spans] if marks else []
         open_quotes: set[str] = set()
         at = 0
-        while at < len(forms) - 1:
-            index, at = at, at + 1
-            form = forms[index]
-            if form[-1].isalnum() or not _MARK.match(form[-1]):
+        for index in marks:
+            if index < at or not _MARK.match((form := forms[index])[-1]):
                 continue
+            at = index + 1
             if form in _QUOTES or _OPENING.fullmatch(form):
                 open_quotes ^= {form}
                 continue
             while at < len(forms) and _belongs_to_end(forms[at], spans[at - 1][1] == spans[at][0], form, open_quotes):
                 open_quotes -= {forms[at], "«" if forms[at] == "»" else ""}
                 at += 1
-            if at < len(forms) and not _GOES_ON.match(forms[at]):
+            is_skipped = at == index + 1 and form in skipped
+            if at < len(forms) and not is_skipped and not _GOES_ON.match(forms[at]):
                 touching = spans[at - 1][1] == spans[at][0] and form.isascii() and forms[at].isascii()
                 word = forms[index - 1] if index else ""
                 yield at, self._question(word, forms[index:at], forms[at : at + _LOOK_AHEAD], capitals, touching)

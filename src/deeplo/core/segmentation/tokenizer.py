@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import Self
 
@@ -12,10 +13,11 @@ import regex
 from deeplo.core.segmentation.contractions import Contractions, Words
 from deeplo.core.segmentation.decision_list import Question, decide, learn_rules
 from deeplo.core.segmentation.marks import atoms, questions
-from deeplo.core.segmentation.units import UNSPACED, Span, is_word
+from deeplo.core.segmentation.units import UNSPACED, Remembered, Span, is_word
 from deeplo.core.segmentation.unspaced import UnspacedWords
 from deeplo.core.segmentation.writing import Written
 
+_MAY_BE_UNSPACED = re.compile("[\u0e00-\u1fff\u2e00-\U0010ffff]")  # much quicker to rule out than `UNSPACED`
 _CHUNK = re.compile(r"\S+")
 # French sets a space before ? ! : and ; in ordinary text, so those say nothing about whether it has been tokenized.
 _LONE_STOP = regex.compile(r"(?<=[^\s.]\s+)[\p{Term}--[?!:;]](?!\S)", regex.V1)
@@ -50,18 +52,23 @@ class Tokenizer:
 
     def spans(self, text: str) -> list[Span]:
         """The offsets of the tokens. Text that is tokenized already is cut at its spaces only."""
-        chunks = [match.span() for match in _CHUNK.finditer(text)]
         if self._is_tokenized(text):
-            return chunks
+            return [match.span() for match in _CHUNK.finditer(text)]
         spans: list[Span] = []
-        for start, end in chunks:
-            pieces = self._split(text[start:end])
-            spans += [(start, end)] if len(pieces) == 1 else pairwise(accumulate(map(len, pieces), initial=start))
+        for match in _CHUNK.finditer(text):
+            if len(pieces := self._pieces_of[match[0]]) == 1:
+                spans.append(match.span())
+            else:
+                spans += pairwise(accumulate(map(len, pieces), initial=match.start()))
         return spans
+
+    @cached_property
+    def _pieces_of(self) -> Remembered[Sequence[str]]:
+        return Remembered(self._split)
 
     def _is_tokenized(self, text: str) -> bool:
         """Whether full stops and commas stand alone, or a script that needs no spaces has them between its words."""
-        chunks = [] if text.isascii() else text.split()
+        chunks = text.split() if _MAY_BE_UNSPACED.search(text) else []
         runs = [chunk for chunk in chunks if UNSPACED.search(chunk)]
         if runs and sum(map(len, runs)) >= 2 * max(self.unspaced.word_length, 2) * len(runs):
             return False

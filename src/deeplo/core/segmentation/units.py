@@ -1,15 +1,18 @@
 """What a segmenter learns from and what it gives, and the classes of characters that its parts share."""
 
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import regex
 
 from deeplo.core.limits import WORD_CHARACTERS
 
 Span = tuple[int, int]
+T = TypeVar("T")
+
+_MOST_REMEMBERED = 50_000
 
 # Letters of the scripts that are written without spaces, for a set in a `regex.V1` pattern.
 UNSPACED_LETTERS = (
@@ -33,6 +36,21 @@ class Segmented(NamedTuple):
     forms: Sequence[str]
     text: str | None = None
     contractions: Mapping[int, tuple[str, ...]] = MappingProxyType({})
+
+
+class Remembered(dict[str, T]):
+    """The results of a function of a word, worked out when they are first looked up. Unlike `lru_cache`, it pickles."""
+
+    def __init__(self, function: Callable[[str], T]) -> None:
+        self._function = function
+
+    def __missing__(self, word: str) -> T:
+        if len(self) >= _MOST_REMEMBERED:
+            self.clear()
+        result = self._function(word)
+        if len(word) <= WORD_CHARACTERS:
+            self[word] = result
+        return result
 
 
 def fold(text: str) -> str:

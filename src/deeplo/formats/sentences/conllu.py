@@ -1,5 +1,6 @@
 """CoNLL-U (https://universaldependencies.org/format.html), and CoNLL-U Plus with further columns after the ten."""
 
+import functools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -159,31 +160,43 @@ def conllu_block(sentence: Sentence, tags: Sequence[str], field: Field, sent_id:
 
     A sentence from elsewhere gets `sent_id`, which must be unique in its file.
     """
-    remaining = iter(tags)
-    lines = []
-    for line in _new_lines(sentence, sent_id) if sentence.conllu is None else sentence.conllu:
-        cells = line.split("\t")
-        if _WORD_ID.fullmatch(cells[0].strip(" ")):
-            field.set(cells, next(remaining))
-        lines.append("\t".join(cells))
+    lines = (
+        _new_lines(sentence, tags, field, sent_id)
+        if sentence.conllu is None
+        else _with_tags(sentence.conllu, tags, field)
+    )
     return "\n".join(lines) + "\n\n" if lines else ""
 
 
-def _new_lines(sentence: Sentence, sent_id: int | str | None) -> Iterator[str]:
+def _with_tags(lines: Sequence[str], tags: Sequence[str], field: Field) -> list[str]:
+    remaining, rows = iter(tags), [line.split("\t") for line in lines]
+    for cells in rows:
+        if _WORD_ID.fullmatch(cells[0].strip(" ")):
+            field.set(cells, next(remaining))
+    return list(map("\t".join, rows))
+
+
+def _new_lines(sentence: Sentence, tags: Sequence[str], field: Field, sent_id: int | str | None) -> list[str]:
     if not sentence.words:
-        return
+        return []
     text = one_line(sentence.text or " ".join(form for form, _, _ in sentence.tokens())).strip(" ")
-    if sent_id is not None:
-        yield f"# sent_id = {sent_id}"
-    yield f"# text = {text}"
-    offset = 0
-    for form, start, end in sentence.tokens():
-        offset = text.find(one_line(form), offset) + len(form)
+    lines, offset = [*([] if sent_id is None else [f"# sent_id = {sent_id}"]), f"# text = {text}"], 0
+    for written, start, end in sentence.tokens():
+        offset = text.find(form := one_line(written), offset) + len(form)
         misc = NO_SPACE if text[offset : offset + 1].strip() else EMPTY
-        yield _line(f"{start + 1}-{end}" if end - start > 1 else end, form, misc)
-        if end - start > 1:
-            yield from (_line(position + 1, sentence.words[position], EMPTY) for position in range(start, end))
+        if end - start == 1:
+            lines.append(f"{end}\t{form}\t{_after_form(field, tags[start], misc)}")
+        else:
+            lines.append(f"{start + 1}-{end}\t{form}\t{_after_form(field, None, misc)}")
+            for at in range(start, end):
+                lines.append(f"{at + 1}\t{one_line(sentence.words[at])}\t{_after_form(field, tags[at], EMPTY)}")
+    return lines
 
 
-def _line(name: int | str, form: str, misc: str) -> str:
-    return "\t".join([str(name), one_line(form), *[EMPTY] * (_MISC - _FORM - 1), misc])
+@functools.lru_cache(maxsize=1024)
+def _after_form(field: Field, tag: str | None, misc: str) -> str:
+    """Return the cells of a new line that follow its form. A range has no tag."""
+    cells = [*[EMPTY] * _MISC, misc]
+    if tag is not None:
+        field.set(cells, tag)
+    return "\t".join(cells[_FORM + 1 :])

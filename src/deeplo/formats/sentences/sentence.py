@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice, zip_longest
+from itertools import count, islice, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,7 +34,10 @@ class Sentence:
     continues: bool = False  # whether it shares a line or cell of running text with the sentence before it
 
     def tokens(self) -> Iterator[tuple[str, int, int]]:
-        """Yield each written token, with the position of its first word and the position after its last."""
+        """Give each written token, with the position of its first word and the position after its last."""
+        return self._with_contractions() if self.contractions else zip(self.words, count(), count(1), strict=False)
+
+    def _with_contractions(self) -> Iterator[tuple[str, int, int]]:
         start = 0
         while start < len(self.words):
             form, length = self.contractions.get(start, (self.words[start], 1))

@@ -1,6 +1,7 @@
 """Predicting a long stream of examples on all cores, in order and in flat memory."""
 
 import functools
+import gc
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -16,7 +17,8 @@ if TYPE_CHECKING:
     from deeplo.runner.workers.process import WorkerProcess
 
 CHUNK_WORDS = 5000
-SECONDS_ALONE = 2.0  # of the model's time, before workers are worth their start
+SECONDS_ALONE = 0.5  # of the model's time, before workers are worth their start
+_LEAST_SHARE = 0.15  # of the time, which is otherwise spent on reading and writing
 _ON_ALL_CORES = 1.5  # a model that takes this many CPU seconds a second has threads of its own
 _MEMORY_SHARE = 0.5  # of what is free, for all workers together
 
@@ -31,7 +33,7 @@ class ParallelPredictor:
     """Gives chunks of examples to idle workers, and predicts a chunk here when none is idle.
 
     `reload` is a picklable function that gives a worker its own `predict`. There are at most `processes`, this one
-    included, and by default one a core. They start only if the model turns out to take most of the time on one core.
+    included, and by default one a core. They start only if the model turns out to take much of the time, on one core.
     The chunks are the same however many workers there are. Leaving the `with` block ends the workers.
     """
 
@@ -73,7 +75,7 @@ class ParallelPredictor:
         self._cpu_seconds += time.process_time() - cpu_began
         if not self._has_decided and self._seconds >= SECONDS_ALONE:
             self._has_decided = True
-            is_bottleneck = 2 * self._seconds > time.monotonic() - self._began
+            is_bottleneck = self._seconds > _LEAST_SHARE * (time.monotonic() - self._began)
             if self._processes or (is_bottleneck and self._cpu_seconds < _ON_ALL_CORES * self._seconds):
                 self._start_workers()
 
@@ -119,4 +121,5 @@ _loaded: list[Predict] = []
 def _predict_there(reload: Callable[[], Predict], examples: Sequence[Example], send: Any) -> list[Prediction]:
     if not _loaded:
         _loaded.append(reload())
+        gc.freeze()  # so that the collection after each chunk does not pass over the modules and the model
     return list(_loaded[0](examples)) if examples else []

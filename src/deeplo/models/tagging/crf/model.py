@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import accumulate, chain, repeat
+from itertools import accumulate, chain, count, repeat
 from pathlib import Path
 from typing import ClassVar, Self
 
@@ -10,16 +10,17 @@ import numpy as np
 from scipy import sparse
 
 from deeplo.core.errors import InputError
-from deeplo.core.examples import MAIN, Example, Prediction
+from deeplo.core.examples import MAIN, TOKEN_FEATURES, Example, Prediction
 from deeplo.core.sampling import in_chunks
 from deeplo.core.system.files import read_json, write_json
 from deeplo.core.vectors.loading import load_vectors
 from deeplo.core.vectors.table import Vectors
 from deeplo.models.tagging.crf import features
 from deeplo.models.tagging.crf.crfsuite_file import ChainWeights, read_weights
-from deeplo.models.tagging.crf.decoding import Array, decode
+from deeplo.models.tagging.crf.decoding import Array, Positions, decode
 
 _MOST_WORDS = 10_000
+_MOST_REMEMBERED = 1_000_000  # words times tags
 _MOST_PAIRS = 30_000_000  # words times pairs of tags, which bounds the memory of a step
 
 
@@ -32,6 +33,8 @@ class CrfModel:
         self.weights = weights
         self.labels = tuple(labels)
         self.vectors = vectors
+        self._rows: dict[str | None, int] = {}
+        self._scores = np.zeros((0, 0, 0))
 
     @cached_property
     def _chain(self) -> ChainWeights:
@@ -47,22 +50,38 @@ class CrfModel:
                 yield Prediction(tuple(tags[own]), confidence, self.labels, marginals[own])
 
     def _emissions(self, examples: Sequence[Example]) -> Array:
-        """Sum the weights of `sentence_features`, [words, K]. Each distinct word is scored once in each role."""
-        numbers: dict[str | None, int] = {None: 0}  # None is the edge of a sentence
-        padded = chain([None], *((*example.input, None) for example in examples))
-        in_order = np.array([numbers.setdefault(word, len(numbers)) for word in padded])
-        words, at = [word for word in numbers if word is not None], np.flatnonzero(in_order)
-        own = self._summed([features.of_word(word) for word in words])
-        if self.vectors is not None:
-            names = features.vector_names(self.vectors)
-            own += features.scaled_vectors(words, self.vectors) @ self._summed([[name] for name in names])
-        emissions = own[in_order[at] - 1]
-        for offset in features.NEIGHBOURS:
-            as_neighbour = self._summed([features.of_neighbour(word, offset) for word in numbers])
-            emissions += as_neighbour[in_order[at + offset]]
-        if any(cues := [cue for example in examples for cue in features.cues(example)]):
+        """Sum the weights of `sentence_features`, [words, K]."""
+        padded = [None, *chain.from_iterable((*example.input, None) for example in examples)]
+        rows = self._rows_of(padded)
+        at = np.flatnonzero(rows)
+        emissions = self._scores[0, rows[at]]
+        for role, offset in enumerate(features.NEIGHBOURS, 1):
+            emissions += self._scores[role, rows[at + offset]]
+        if any(TOKEN_FEATURES in example.features for example in examples):
+            cues = [cue for example in examples for cue in features.cues(example)]
             emissions += self._summed(cues, [value for cue in cues for value in cue.values()])
         return emissions
+
+    def _rows_of(self, words: Sequence[str | None]) -> Positions:
+        """Return each word's row in `_scores`, after scoring those that are new. Row 0 is for None, a sentence's edge.
+
+        `_scores` [roles, words, K] has what a word adds to its own emissions, and to those of each neighbour.
+        """
+        new = [word for word in dict.fromkeys(words) if word not in self._rows]
+        if len(self._rows) + len(new) > self._scores.shape[1]:
+            self._rows, new = {}, list(dict.fromkeys(words))
+            room = len(new) + min(4 * self._scores.shape[1], _MOST_REMEMBERED // len(self.labels))
+            self._scores = np.zeros((1 + len(features.NEIGHBOURS), room, len(self.labels)))
+        added, own = slice(len(self._rows), len(self._rows) + len(new)), [word or "" for word in new]
+        if new:
+            self._scores[0, added] = self._summed(list(map(features.of_word, own)))
+            if self.vectors is not None:
+                weights = self._summed([[name] for name in features.vector_names(self.vectors)])
+                self._scores[0, added] += features.scaled_vectors(own, self.vectors) @ weights
+            for role, offset in enumerate(features.NEIGHBOURS, 1):
+                self._scores[role, added] = self._summed([features.of_neighbour(word, offset) for word in new])
+            self._rows.update(zip(new, count(added.start)))
+        return np.fromiter(map(self._rows.__getitem__, words), np.intp, len(words))
 
     def _summed(self, rows: Sequence[Sequence[str] | Mapping[str, float]], values: Sequence[float] = ()) -> Array:
         """Sum the weights of the features that each row names, [rows, K]. Without `values`, each counts once."""
