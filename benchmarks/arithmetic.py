@@ -15,6 +15,7 @@ from deeplo.datasets.splits import Partition
 from deeplo.models.nn.kernels import forest_kernels
 from deeplo.runner.plan import make_plan
 from deeplo.runner.run import Run
+from support.peak import peak
 
 VECTORS = "embeddings=svd embeddings.dimension=50"
 NETWORKS = {
@@ -30,16 +31,6 @@ NETWORKS = {
     "icon_lstm": f"task=language_modelling dataset=toy dataset.icons=toy {VECTORS}",
     "rnn": "task=copying dataset=copying dataset.sequences=400",
 }
-
-
-def peak() -> float:
-    """In operations a second: the best of several products of two 1,024 × 1,024 matrices."""
-    matrix, seconds = torch.randn(1024, 1024), []
-    for _ in range(10):
-        started = time.process_time()
-        matrix @ matrix
-        seconds.append(time.process_time() - started)
-    return 2 * 1024**3 / min(seconds)
 
 
 def operations(run: Run, trial: Partition) -> int:

@@ -16,11 +16,12 @@ from deeplo.core.system.device import device_for
 from deeplo.core.system.files import hash_of, read_json, replacing, write_json
 from deeplo.encoders.checkpoint import Checkpoint
 from deeplo.encoders.feature_cache import FeatureCache
+from deeplo.encoders.onednn import use_onednn
 from deeplo.encoders.transformer import Shape, Transformer, shape_of
 from deeplo.encoders.usage import PLAIN, Usage
 
 _FORMAT = 1  # raise it when the same text would get other features
-_PIECES_IN_A_BATCH = 1024
+_PIECES_IN_A_BATCH = {"cpu": 512, "cuda": 8192}  # on a CPU, more would only add padding
 _BYTES_IN_MEMORY = 1 << 30
 
 Features = dict[Text, NDArray[np.float32]]
@@ -111,7 +112,7 @@ class FrozenEncoder:
         countdown = Countdown(self.emit, "encoding", "subwords", sum(lengths.values()))
         batches: list[list[Text]] = [[]]
         for text in sorted(texts, key=lengths.__getitem__):
-            if batches[-1] and (len(batches[-1]) + 1) * lengths[text] > _PIECES_IN_A_BATCH:
+            if batches[-1] and (len(batches[-1]) + 1) * lengths[text] > _PIECES_IN_A_BATCH[self.device]:
                 batches.append([])
             batches[-1].append(text)
         for batch in batches:
@@ -169,4 +170,5 @@ class TunedEncoder(FrozenEncoder):
 @functools.lru_cache(maxsize=1)
 def _loaded(checkpoint: Checkpoint, layer: int, device: str, usage: Usage) -> Transformer:
     """Load the encoder once for all the folds, rounds and runs of a process."""
-    return Transformer(checkpoint, layer, usage).to(device)
+    use_onednn(transformer := Transformer(checkpoint, layer, usage))
+    return transformer.to(device)
