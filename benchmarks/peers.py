@@ -5,13 +5,12 @@ baselines/requirements.txt, as `make bench` arranges. Times are CPU seconds on o
 """
 
 import json
-import os
 import sys
 from pathlib import Path
 
 from deeplo.corpora.normalization.historical import Historical
 from deeplo.corpora.tagging.ud import Treebank
-from support.measuring import DEEPLO, Figures, measure, timed
+from support.measuring import DEEPLO, Figures, measure, peers_python, timed
 from support.splits import written
 
 LANGUAGES = ("tamil", "irish", "hungarian", "lithuanian")
@@ -27,8 +26,7 @@ def own(files: list[Path], *keys: str) -> tuple[float, float]:
 
 
 def peer(files: list[Path], script: str, *settings: str) -> tuple[float, float]:
-    python = os.environ.get("PEERS_PYTHON") or sys.exit("Set PEERS_PYTHON, or run: make bench")
-    run = timed(python, Path(__file__).parent / "baselines" / script, *files, *settings)
+    run = timed(peers_python(), Path(__file__).parent / "baselines" / script, *files, *settings)
     return float(run.output.rpartition("accuracy=")[2]), run.cpu
 
 

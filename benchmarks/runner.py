@@ -83,7 +83,6 @@ def workers(figures: Figures, scratch: Path) -> None:
 
 
 def commands(figures: Figures, scratch: Path) -> None:
-    figures.add("deeplo --help, s", statistics.median(seconds("--help") for _ in range(5)), most=1)
     crf = ("task=pos", "dataset=toy", "dataset.sentences=4000", "dataset.size=478")
     figures.add(
         "A whole crf command, s", statistics.median(seconds(*crf, f"out={scratch}/{n}") for n in range(3)), most=4

@@ -1,6 +1,6 @@
 """Other ways to compute the frozen encoder: their speed, and what they cost in accuracy. About five minutes.
 
-It needs `pip install onnx onnxruntime`. For each way, the default head is trained on that way's features of the first
+It needs requirements.txt of this folder. For each way, the default head is trained on that way's features of the first
 478 tokens of four languages, and scored on 2,000 tokens of dev. Speeds are from CPU seconds on one thread.
 """
 

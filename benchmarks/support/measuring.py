@@ -23,10 +23,11 @@ class Timed:
     megabytes: float
 
 
-def timed(*command: str | Path, cwd: Path | None = None) -> Timed:
+def timed(*command: str | Path, cwd: Path | None = None, one_thread: bool = True) -> Timed:
     started = time.perf_counter()
     with tempfile.TemporaryFile("w+") as errors:
-        options = {"stdout": subprocess.PIPE, "stderr": errors, "text": True, "env": os.environ | ONE_THREAD}
+        environment = os.environ | (ONE_THREAD if one_thread else {})
+        options = {"stdout": subprocess.PIPE, "stderr": errors, "text": True, "env": environment}
         with subprocess.Popen(command, cwd=cwd, **options) as process:
             output = process.stdout.read()
             _, status, usage = os.wait4(process.pid, 0)
@@ -34,6 +35,10 @@ def timed(*command: str | Path, cwd: Path | None = None) -> Timed:
             errors.seek(0)
             sys.exit(f"{' '.join(map(str, command))} failed:\n{errors.read()[-3000:]}")
     return Timed(output, time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def peers_python() -> str:
+    return os.environ.get("PEERS_PYTHON") or sys.exit("Set PEERS_PYTHON, or run: make bench")
 
 
 class Figures:

@@ -6,7 +6,7 @@ import torch
 
 
 def peak() -> float:
-    """In operations a second: the best of several products of 1,024 × 1,024 matrices, by torch's usual way or oneDNN."""
+    """In operations a second: the best of several products of 1,024 × 1,024 matrices, by MKL or oneDNN."""
     matrix, seconds = torch.randn(1024, 1024), []
     for left in [matrix, *([matrix.to_mkldnn()] if torch.backends.mkldnn.is_available() else [])] * 20:
         started = time.process_time()

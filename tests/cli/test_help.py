@@ -21,3 +21,15 @@ def test_each_command_has_its_own_help_with_its_own_keys(deeplo, name):
 
 def test_the_word_help_gives_the_overview(deeplo):
     assert deeplo("help") == deeplo("--help")
+
+
+def test_the_cached_list_is_the_same_until_something_is_installed_or_added(deeplo, write, plugins, monkeypatch):
+    monkeypatch.setenv("DEEPLO_CACHE", "cache")
+    first = deeplo("list", "--json")
+    assert "scripted" in deeplo("list", *plugins).out
+    monkeypatch.setattr("deeplo.runner.listing.list_options", lambda configs: {"models": []})
+    assert deeplo("list", "--json") == first
+    monkeypatch.syspath_prepend(write("site/new-1.dist-info/METADATA", "Name: new\n").parents[1])
+    assert deeplo("list", "--json").json == {"models": []}
+    write("cache/listing.json", "{")
+    assert deeplo("list").status == 0

@@ -1,3 +1,4 @@
+import platform
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
@@ -15,9 +16,10 @@ from deeplo.core.learner import Context
 from deeplo.core.vectors.loading import load_vectors
 from deeplo.encoders.checkpoint import Checkpoint
 from deeplo.encoders.feature_cache import FeatureCache
-from deeplo.encoders.frozen import FrozenEncoder
+from deeplo.encoders.frozen import FrozenEncoder, TunedEncoder
 from deeplo.encoders.pieces import overlapping
 from deeplo.encoders.transformer import Transformer
+from deeplo.encoders.usage import PLAIN
 from deeplo.tasks import task_named
 from deeplo.vectors.pretrained.encoder import EncoderVectors, principal_components
 from tiny_encoder import COMMIT, POSITIONS, MockHub, save_encoder
@@ -121,3 +123,21 @@ def test_static_vectors_compose_new_words_without_the_encoder(folder, tmp_path):
 def test_principal_components_match_scikit_learn_up_to_sign():
     rows = (np.random.default_rng(0).normal(3, 1, (40, 5)) * [1, 5, 2, 9, 3]).astype(np.float32)
     assert np.allclose(abs(principal_components(rows.copy(), 3)), abs(PCA(3).fit_transform(rows)), atol=1e-3)
+
+
+def test_onednn_gives_the_features_of_the_plain_layers(folder, monkeypatch):
+    texts, checkpoint = [("ko", "pata", "mirish"), ("su",), ("lolat",) * 20], Checkpoint.of_folder(folder)
+    fast = FrozenEncoder(checkpoint, 3, 16)
+    plain, convert, converted = TunedEncoder(fast, Transformer(checkpoint, 3)), torch.Tensor.to_mkldnn, []
+    monkeypatch.setattr(torch.Tensor, "to_mkldnn", lambda rows: converted.append(rows) or convert(rows))
+    expected = plain(texts)
+    assert not converted
+    assert np.concatenate(fast(texts)) == pytest.approx(np.concatenate(expected), abs=1e-5)
+    assert converted or platform.machine().lower() not in ("x86_64", "amd64")
+
+
+def test_a_saved_models_encoder_holds_only_the_texts_that_were_last_encoded(folder):
+    encoder = FrozenEncoder.for_predicting(Checkpoint.of_folder(folder), 1, 16, PLAIN)
+    for texts in (["ko", "su"], ["su", "pata"], ["pata"]):
+        assert len(encoder(texts)) == len(texts)
+    assert set(encoder._memory) == {"su", "pata"}

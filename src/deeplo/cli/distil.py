@@ -1,6 +1,5 @@
 """`deeplo distil`: have a kept model teach a small, fast one."""
 
-import sys
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
@@ -18,8 +17,7 @@ from deeplo.core.errors import InputError, require, require_at_least
 from deeplo.core.needs import POOL
 from deeplo.core.system.files import content_hash, hash_of
 from deeplo.models.saving import MANIFEST
-from deeplo.report.console import console_for, how_to_predict
-from deeplo.report.distillation import trade_table
+from deeplo.report.console import how_to_predict
 from deeplo.runner.distillation import KINDS, DistilRequest, Teacher
 from deeplo.runner.job import Components, Job
 from deeplo.runner.plan import Plan, make_plan
@@ -61,8 +59,7 @@ def run(command: Command) -> Outcome:
     study, status = run_sweep(sweep, ["deeplo", *command.argv])
     outcome, (student,) = present(study), study.results
     if student["status"] == "done":
-        trade_table(student).show(console_for(sys.stdout))
-        print(f"\n{how_to_predict(Path(student['path']), command.config_dirs)}")
+        print(how_to_predict(Path(student["path"]), command.config_dirs))
     return Outcome(outcome.json, status or outcome.status)
 
 

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from deeplo.report.curves import emitted_curves, learning_curves
 from deeplo.report.details import Details, details, listings
+from deeplo.report.distillation import trade_table
 from deeplo.report.experiments.open_claims import open_claims
 from deeplo.report.experiments.tables import paper_plots, paper_tables
 from deeplo.report.findings import findings_table, scores_table
@@ -63,7 +64,8 @@ class Analysis:
         results = self.study.results
         if self.study.experiment or not len(results) == len(self.runs) == 1:
             return []
-        return [table for table in (labels_table(results[0]), metrics_table(results[0])) if table is not None]
+        traded = trade_table(results[0]) if "distilled" in results[0] else None
+        return [table for table in (labels_table(results[0]), metrics_table(results[0]), traded) if table is not None]
 
     def _heat_map(self) -> Iterator[Table]:
         """Yield a heat map for a sweep over two keys. Its shades compare the cells of a row."""

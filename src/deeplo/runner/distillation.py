@@ -1,4 +1,4 @@
-"""A run in which a kept model labels raw text, and a small model learns from that (Buciluǎ et al. 2006)."""
+"""A run in which a kept model labels raw text, and a small model learns from that (Bucilua et al. 2006)."""
 
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -95,7 +95,7 @@ class _Distillation(Run):
         self.taught = self._by_kept if teacher is self.kept else self._labelled_by(teacher, "teacher of a fold")
         if scored:
             predicted = self._predict(teacher, scored)
-            self.teacher_scored.add(scored, predicted, self.task.records(scored, predicted), fold)
+            self.teacher_scored.add(scored, predicted, self.task.records(scored, predicted, partition.labelled), fold)
         fit = super()._fit_and_score(partition, fold)
         if fold is None:
             self._labelled_by(fit.model, "student")
@@ -138,7 +138,11 @@ class _Distillation(Run):
 
     def _result(self, seconds: float, records: Mapping[str, Records]) -> Result:
         size = sum(map(self.task.cost, self._by_kept))
-        about = {"teacher": Path(self.request.teacher.result["path"]).name, "raw": self.task.counts(self.raw)}
+        about: dict[str, Any] = {
+            "teacher": Path(self.request.teacher.result["path"]).name,
+            "raw": self.task.counts(self.raw),
+        }
+        about |= {"teacher_choices": [dict(job.setup.choices) for job in self.request.teacher.jobs]}
         about |= {"speed": {name: round(size / self.seconds[name], 1) for name in ("teacher", "student")}}
         return super()._result(seconds, records) | {"distilled": about | self._comparison(records)}
 

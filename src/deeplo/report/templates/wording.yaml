@@ -69,6 +69,7 @@ references:
   Bahdanau et al. 2015: "Bahdanau, D., Cho, K. and Bengio, Y. (2015). Neural machine translation by jointly learning to align and translate. ICLR."
   Blum and Mitchell 1998: "Blum, A. and Mitchell, T. (1998). Combining labeled and unlabeled data with co-training. COLT."
   Brants 2000: "Brants, T. (2000). TnT: a statistical part-of-speech tagger. ANLP."
+  Bucilua et al. 2006: "Bucilua, C., Caruana, R. and Niculescu-Mizil, A. (2006). Model compression. KDD."
   Caruana 1997: "Caruana, R. (1997). Multitask learning. Machine Learning 28."
   Chen and Goodman 1999: "Chen, S. F. and Goodman, J. (1999). An empirical study of smoothing techniques for language modeling. Computer Speech and Language 13."
   Conneau et al. 2017: "Conneau, A., Kiela, D., Schwenk, H., Barrault, L. and Bordes, A. (2017). Supervised learning of universal sentence representations from natural language inference data. EMNLP."

@@ -1,6 +1,6 @@
 """Scores the glosser on the SIGMORPHON 2023 shared task, with its default settings.
 
-python benchmarks/glossing.py [--split dev] [--tracks open closed] [--languages git lez ntu nyb ddo]
+python benchmarks/slow/glossing.py [--split dev] [--tracks open closed] [--languages git lez ntu nyb ddo]
 """
 
 import argparse

@@ -1,7 +1,7 @@
 """Scores task=treebank from raw text on five small treebanks, with the scorer and validator of Universal Dependencies.
 
-python benchmarks/treebank.py [--split dev] [--systems parser pretrained related udpipe] [--languages kazakh tamil]
-python benchmarks/treebank.py --scaling
+python benchmarks/slow/treebank.py [--split dev] [--systems parser pretrained related udpipe] [--languages kazakh tamil]
+python benchmarks/slow/treebank.py --scaling
 
 With --gold-words, the systems are given the test set's sentences and words. The system udpipe needs
 `pip install ufal.udpipe`, and spends most of its time on its tokenizer, which --gold-words leaves out.
