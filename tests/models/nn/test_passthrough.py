@@ -79,8 +79,8 @@ def test_the_tuned_path_keeps_a_nan_and_refuses_a_second_backward_pass():
 
 def test_small_products_at_every_edge_of_a_tile():
     rng = np.random.default_rng(0)
-    for rows, columns, depth in itertools.product((1, 4, 7), range(1, 58), (0, 3)):
-        a, b, whole = (rng.random(shape, np.float32) for shape in ((depth, rows), (depth, columns), (9, 60)))
+    for rows, columns, depth in itertools.product((1, 4, 7), range(1, 72), (0, 3)):
+        a, b, whole = (rng.random(shape, np.float32) for shape in ((depth, rows), (depth, columns), (9, 74)))
         expected = whole.copy()
         expected[1 : rows + 1, 1 : columns + 1] += a.T @ b
         add_product(whole[1 : rows + 1, 1 : columns + 1], a.T, b)

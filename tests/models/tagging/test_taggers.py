@@ -16,6 +16,7 @@ from deeplo.models.tagging.crf.decoding import decode
 from deeplo.models.tagging.crf.features import sentence_features
 from deeplo.models.tagging.crf.learner import Crf
 from deeplo.tasks import task_named
+from deeplo.training.seeding import reproducibly
 from deeplo.training.settings import TrainerSettings
 
 POS = task_named("pos")
@@ -108,3 +109,16 @@ def test_a_crf_whose_weights_were_cut_off_is_a_full_disk():
     with pytest.raises(OSError, match="No space") as raised:
         crf._trained_weights(trainer)
     assert raised.value.errno == errno.ENOSPC
+
+
+def test_char_bilstm_predicts_the_same_by_type_with_the_kernels_as_by_token_without(monkeypatch):
+    pytest.importorskip("numba")
+    corpora, words = Toy(sentences=20).load(POS), ["ko", "su"]
+    data = Data({"main": Target(POS, corpora["train"].examples)}, vectors=Vectors(words, np.eye(2, dtype=np.float32)))
+    model = CharBilstm(hidden_size=32, trainer=TrainerSettings(max_epochs=1)).fit(data, Context()).model
+    tables = []
+    with reproducibly(0, threads=1):
+        for has_numba in (True, False):
+            monkeypatch.setattr("deeplo.models.nn.kernels.forest.HAS_NUMBA", has_numba)
+            tables.append(np.concatenate([each.probabilities for each in model.predict(corpora["test"].examples)]))
+    assert tables[0] == pytest.approx(tables[1], abs=1e-5)

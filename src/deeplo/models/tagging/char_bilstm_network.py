@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from deeplo.core.examples import Example
 from deeplo.core.vectors.table import Vectors
+from deeplo.models.nn.kernels.forest import runs_as_forest
 from deeplo.models.nn.labeller import Labeller
 from deeplo.models.nn.layers.encoders import CharacterEncoder, SymbolEmbedding
 from deeplo.models.nn.layers.padding import padded
@@ -70,14 +71,17 @@ class CharBilstmNetwork(Labeller):
         return batch
 
     def encode(self, batch: Batch) -> Tensor:
-        types = batch["types"]
-        spelt = nn.functional.embedding(types, self.spelling.encode(self.parts["chars"], batch))
+        types, context = batch["types"], cast(BiLSTM, self.parts["context"])
+        spelt = self.spelling.encode(self.parts["chars"], batch)
+        vectors = [] if self.vectors is None else [batch["vectors"]]
+        if not self.training and runs_as_forest(context.forwards):  # without noise, a type is projected only once
+            by_type = torch.cat([self.parts["words"](batch["words"]), spelt, *vectors], dim=1)
+            return context.over_symbols(by_type, types, batch["lengths"])
+        spelt = nn.functional.embedding(types, spelt)
         if self.training:
             spelt = spelt + self.spec["noise"] * torch.randn_like(spelt)
-        inputs = [self.parts["words"](batch["words"][types]), spelt]
-        if self.vectors is not None:
-            inputs.append(batch["vectors"][types])
-        return self.parts["context"](torch.cat(inputs, dim=2), batch["lengths"])
+        inputs = [self.parts["words"](batch["words"][types]), spelt, *(table[types] for table in vectors)]
+        return context(torch.cat(inputs, dim=2), batch["lengths"])
 
     def measures(self) -> dict[str, float]:
         """Return cosine distances between the trained character embeddings, as in the paper's Tables 3 and 4."""

@@ -7,10 +7,10 @@ from numba import float32, njit, void
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-# The largest tile's sums fill twelve of AVX2's sixteen registers. The others take what is left over at the edges.
+# The largest tile's sums fill twelve vector registers, of which AVX2 has sixteen. The others take what is left over at
+# the edges. Each sum is made in the same order whatever the tile, so the results do not depend on the processor.
 _HEIGHTS = (4, 1)
-_WIDTHS = (24, 8, 4, 2, 1)
-_LANES = 8
+_WIDTHS_BY_LANES = {8: (24, 8, 4, 2, 1), 16: (48, 16, 4, 1)}
 
 
 class _Emitter:
@@ -18,6 +18,7 @@ class _Emitter:
 
     def __init__(self, context: Any, builder: Any, kinds: Any, arrays: Any) -> None:
         self.context, self.builder = context, builder
+        self.lanes = 16 if "+avx512f" in context.codegen().magic_tuple()[2] else 8
         self.c, self.a, self.b = (
             (kind, context.make_array(kind)(context, builder, array)) for kind, array in zip(kinds, arrays, strict=True)
         )
@@ -25,12 +26,12 @@ class _Emitter:
         self.depth = cgutils.unpack_tuple(builder, self.b[1].shape)[0]
 
     def product(self) -> None:
-        for width, across in self._loops(self.columns, _WIDTHS):
+        for width, across in self._loops(self.columns, _WIDTHS_BY_LANES[self.lanes]):
             with across as (column, _):
                 for height, down in self._loops(self.rows, _HEIGHTS):
                     with down as (row, _):
-                        columns = self._following(column, range(0, width, _LANES))
-                        self._tile(self._following(row, range(height)), columns, min(width, _LANES))
+                        columns = self._following(column, range(0, width, self.lanes))
+                        self._tile(self._following(row, range(height)), columns, min(width, self.lanes))
 
     def _following(self, start: Any, offsets: range) -> list[Any]:
         return [self.builder.add(start, start.type(offset)) for offset in offsets]
