@@ -1,6 +1,6 @@
 """What related languages, an adapted encoder and label names give. The figures are in docs/borrowing.md.
 
-python benchmarks/slow/borrowing.py [PART ...] [--compare] [--test-size N] [--only NAME ...] [--model NAME]
+python benchmarks/slow/borrowing.py [PART ...] [--compare] [--budget 5m] [--test-size N] [--only NAME ...]
 
 By default each named technique is run once, in this process. With --compare, `deeplo compare` chooses among all
 techniques in five minutes, which takes about five hours in all. SetFit's own run needs `pip install setfit`.
@@ -17,6 +17,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import deeplo
+from deeplo.compare.search_space import Combination
 from deeplo.config.compose import Configs
 from deeplo.core.read_options import ReadOptions
 from deeplo.core.sampling import take_budget
@@ -54,19 +55,20 @@ def scores(name, data, techniques):
     """Print and return each technique's test score, or with --compare that of the chosen model."""
     found = {}
     for technique, keys in techniques.items():
-        began = time.process_time()
+        began = time.monotonic()
         if OPTIONS.compare:
             inputs = [key for key in keys if key.startswith("dataset.")]
-            best = deeplo.compare(*data, *inputs, f"out={FOLDER}/outputs").attrs["best"]
+            best = deeplo.compare(*data, *inputs, f"budget={OPTIONS.budget}", f"out={FOLDER}/outputs").attrs["best"]
             result = read_json(Path(best) / "result.json")
         else:
             (job,) = make_plan([*data, *keys], False, Configs()).jobs
             result = Run(job, lambda progress: None).execute(Path(tempfile.mkdtemp(dir=FOLDER)), saves_model=False)
         found[technique] = result["metrics"]["test"][result["primary"]]
-        chosen = f"{result['choices']['model']} + {result['choices']['strategy']}"
-        print(
-            f"{name:24}{technique:24}{found[technique]:.4f}  {time.process_time() - began:5.0f} s  {chosen}", flush=True
+        members = result.get("members", [result["choices"]])
+        chosen = "; ".join(
+            str(Combination(*(each.get(key, "none") for key in Combination._fields))) for each in members
         )
+        print(f"{name:24}{technique:24}{found[technique]:.4f}  {time.monotonic() - began:5.0f} s  {chosen}", flush=True)
     return found
 
 
@@ -176,20 +178,21 @@ def contrastive():
     for name, train, test in few_shot():
         keys = {"contrastive": ["model=pretrained_contrastive", "model.english=true"]}
         scores(name, intent_keys(train, test), keys)
-        began, test = time.process_time(), test[: OPTIONS.test_size]
+        began, test = time.monotonic(), test[: OPTIONS.test_size]
         model = setfit.SetFitModel.from_pretrained("sentence-transformers/all-mpnet-base-v2")
         table = datasets.Dataset.from_list([{"text": each.input, "label": each.label} for each in train])
         arguments = setfit.TrainingArguments(output_dir=str(FOLDER / "setfit"), max_steps=100)
         setfit.Trainer(model, arguments, train_dataset=table).train()
         guesses = model.predict([each.input for each in test])
         accuracy = statistics.mean(float(guess == each.label) for guess, each in zip(guesses, test, strict=True))
-        print(f"{name:24}{'SetFit':24}{accuracy:.4f}  {time.process_time() - began:5.0f} s")
+        print(f"{name:24}{'SetFit':24}{accuracy:.4f}  {time.monotonic() - began:5.0f} s")
 
 
 PARTS = {part.__name__: part for part in (pos, shuffled, adaptation, ner, intents, contrastive)}
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")
 parser.add_argument("--compare", action="store_true")
+parser.add_argument("--budget", default="5m", help="of each comparison")
 parser.add_argument("--test-size", type=int, help="score only so many tokens or texts from the start of each test set")
 parser.add_argument("--only", nargs="+", help="languages, or splits such as BANKING77/5")
 parser.add_argument("--model", help="for shuffled and ner")

@@ -9,7 +9,10 @@ from deeplo.compare.request import CompareRequest
 from deeplo.compare.search_space import CandidateSpec, Combination, SearchSpace
 from deeplo.config.compose import Configs
 from deeplo.core.learner import Refusal
+from deeplo.datasets.resources.related import Related
+from deeplo.runner.job import Components
 from deeplo.runner.pinning import Pinner
+from deeplo.runner.plan import make_plan
 
 TRANSFER = Combination("pretrained", strategy="transfer")
 
@@ -31,6 +34,14 @@ def test_the_ud_sample_is_borrowed_unasked_only_for_universal_tags_with_pretrain
     assert isinstance(spec.downloads[-1], UdDownload)
     assert space_of("task=pos", f"dataset.train={own_tags}")[TRANSFER].needs == "related"
     assert isinstance(space_of("task=pos", f"dataset.train={mine}", "pretrained=false")[TRANSFER], Refusal)
+
+
+def test_the_ud_sample_joins_the_users_own_related_files(write):
+    mine, other = write("a.tsv", "Dogs\tNOUN\nbark\tVERB\n"), write("b é.tsv", "Cats\tNOUN\nmew\tVERB\n")
+    job = space_of("task=pos", f"dataset.train={mine}", f"dataset.related={other}")[TRANSFER].job
+    for each in (job, make_plan(job.overrides, False, Configs()).jobs[0]):
+        related = Components.of(each.setup.config).dataset.resource(Related)
+        assert (related.files(), related.has_ud) == ([other], True)
 
 
 def test_the_english_encoder_is_tried_on_english_alone(write):

@@ -10,6 +10,7 @@ from deeplo.datasets import ud_sample
 from deeplo.datasets.dataset import Dataset
 from deeplo.datasets.downloads import Pin
 from deeplo.datasets.resources.related import Related
+from deeplo.resources.related import by_collection
 from deeplo.tasks import task_named
 
 POS = task_named("pos")
@@ -78,6 +79,10 @@ def test_the_ud_sample_is_whole_sentences_shown_with_their_licence(files, tmp_pa
     lengths = [len(each.input) for each in sample.sources["Toy-TB"]]
     assert sum(lengths[:-1]) < 50 <= sum(lengths)
     assert sample.summary(POS, {})[-1].strip() == "CC0: Toy-TB"
+    both = loaded(Dataset(train=files("mine.conllu", 0, 10), related=(files("other.conllu", 10, 20), "ud")))
+    groups = {name: list(sources) for name, sources in by_collection(both.sources).items()}
+    assert groups == {None: ["other.conllu"], "ud": ["Toy-TB"]}
+    assert both.summary(POS, {})[1:] == sample.summary(POS, {})
 
 
 def test_without_labels_it_predicts_and_has_no_score(files, deeplo):

@@ -1,3 +1,4 @@
+import copy
 import platform
 import shutil
 from concurrent.futures import ThreadPoolExecutor
@@ -17,6 +18,7 @@ from deeplo.core.vectors.loading import load_vectors
 from deeplo.encoders.checkpoint import Checkpoint
 from deeplo.encoders.feature_cache import FeatureCache
 from deeplo.encoders.frozen import FrozenEncoder, TunedEncoder
+from deeplo.encoders.onednn import use_onednn
 from deeplo.encoders.pieces import overlapping
 from deeplo.encoders.transformer import Transformer
 from deeplo.encoders.usage import PLAIN
@@ -141,3 +143,12 @@ def test_a_saved_models_encoder_holds_only_the_texts_that_were_last_encoded(fold
     for texts in (["ko", "su"], ["su", "pata"], ["pata"]):
         assert len(encoder(texts)) == len(texts)
     assert set(encoder._memory) == {"su", "pata"}
+
+
+def test_onednn_gives_the_gradients_of_the_plain_layer():
+    plain, inputs = torch.nn.Linear(8, 5), torch.randn(4, 6, 8, requires_grad=True)
+    use_onednn(fast := copy.deepcopy(plain))
+    expected, found = (
+        torch.autograd.grad(layer(inputs).square().sum(), [inputs, *layer.parameters()]) for layer in (plain, fast)
+    )
+    torch.testing.assert_close(found, expected)

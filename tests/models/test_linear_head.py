@@ -19,6 +19,7 @@ from deeplo.models.pretrained.contrastive import contrastive_loss, tuned
 from deeplo.models.pretrained.label_texts import label_examples
 from deeplo.models.pretrained.linear_head import best_spans
 from deeplo.models.pretrained.pretrained import Pretrained
+from deeplo.resources.related import COLLECTION
 from deeplo.strategies.supervised import Supervised
 from deeplo.strategies.transfer.transfer import Transfer
 from deeplo.tasks import task_named
@@ -84,6 +85,20 @@ def test_a_sound_source_gets_weight_and_a_shuffled_one_none_and_they_are_fitted_
     monkeypatch.delattr(source_prior, "_fitted")
     assert learner.fit(data.with_train(train[1:8]), context).model.classes
     assert accuracy(learner.fit(data.with_train([]), context).model, train[8:40]) > 0.25
+
+
+def test_bad_files_do_not_spoil_what_is_learnt_from_a_collection(folder, tmp_path):
+    train = Toy(sentences=260).load(POS)["train"].examples
+    labels = POS.label_type.shuffled([each.label for each in train[140:]], random.Random(0))
+    bad = [replace(each, labels={"main": label}) for each, label in zip(train[140:], labels, strict=True)]
+    good = [replace(each, features={COLLECTION: "ud"}) for each in train[40:140]]
+    sample, own = {"a": good[::2], "b": good[1::2]}, {"c": bad[::2], "d": bad[1::2]}
+    learner, rows = Transfer(inner=Supervised(Pretrained(encoder=folder)), source_size=400), []
+    for sources in (sample, own | sample):
+        data, events = Data({"main": Target(POS, train[:8])}, resources={"related": sources}), []
+        learner.fit(data, Context(emit=events.append, cache=tmp_path))
+        rows.append({name: score for name, score, _ in next(e for e in events if isinstance(e, Listing)).rows})
+    assert rows[0]["all together"] == rows[1]["all of ud"] > rows[1]["all of your files"]
 
 
 @pytest.mark.parametrize("task", ["ner", "classification"])

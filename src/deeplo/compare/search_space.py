@@ -14,6 +14,7 @@ from deeplo.core.errors import InputError
 from deeplo.core.examples import Example
 from deeplo.core.learner import Offers, Refusal
 from deeplo.core.needs import RELATED
+from deeplo.datasets.resources.related import Related
 from deeplo.runner.job import Components, Job
 from deeplo.runner.pinning import has_gpu
 from deeplo.runner.plan import refuse_unknown
@@ -115,7 +116,8 @@ class SearchSpace:
     def _spec(self, combination: Combination) -> CandidateSpec | Refusal:
         chosen = [setting(*choice) for choice in combination.choices().items()]
         unasked = self._unasked(combination)
-        every = (*self.defaults, *(setting(*pair) for pair in unasked.items()), *self.request.settings, *chosen)
+        added = [setting(f"dataset.{RELATED}", related) for related in self._related_with_ud(combination)]
+        every = (*self.defaults, *(setting(*pair) for pair in unasked.items()), *self.request.settings, *added, *chosen)
         settings = list({pair[0].key: pair for pair in every}.values())
         composed = self.configs.compose(settings)
         parts = {
@@ -139,7 +141,7 @@ class SearchSpace:
             return Refusal("is a large download that may not suit your language: name it in embeddings=", needs="setup")
         if reason := self._needless_encoder(combination, model):
             return Refusal(reason, needs="setup")
-        if f"dataset.{RELATED}" in unasked:
+        if added:
             downloads.append(borrowing.UdDownload(dataset))
         job = self.planner.job(_known(settings, composed.unknown), composed)
         return CandidateSpec(combination, job, offers, downloads)
@@ -156,9 +158,18 @@ class SearchSpace:
         """Return the settings that a candidate gets unless the user has set them."""
         if combination.strategy == "adapt_encoder":
             return {"strategy.minutes": round(borrowing.ADAPTATION_SHARE * self.request.budget / 60, 3)}
-        if combination == Combination("pretrained", strategy="transfer") and RELATED not in self.components.have:
-            return {f"dataset.{RELATED}": "ud"} if borrowing.suits_ud(self.components.task, self._train) else {}
         return {}
+
+    def _related_with_ud(self, combination: Combination) -> Iterator[str | list[str]]:
+        """Yield the related data, if the UD sample joins it unasked.
+
+        A tagger weighs each source, so the sample can stand beside the user's files. The parser pools them all.
+        """
+        task, related = self.components.task, self.components.dataset.resource(Related)
+        if combination != Combination("pretrained", strategy="transfer") or related.has_ud:
+            return
+        if not (related.files() and task.kind == "treebank") and borrowing.suits_ud(task, self._train):
+            yield [*(path.as_posix() for path in related.files()), "ud"] if related.files() else "ud"
 
     def _needless_encoder(self, combination: Combination, model: object) -> str | None:
         """Say why a further encoder, or the training of one, is not worth trying unless the user names it."""

@@ -18,6 +18,7 @@ from deeplo.core.events import Point, Progress
 from deeplo.encoders.checkpoint import Checkpoint
 from deeplo.encoders.frozen import device_of
 from deeplo.encoders.new_pieces import pieces_for_unknown_letters
+from deeplo.encoders.onednn import has_fast_bfloat16, use_onednn
 from deeplo.encoders.transformer import BUILT_IN_CODE, loading, quietly
 from deeplo.training.seeding import reproducibly
 
@@ -126,13 +127,16 @@ def _train(
     some, special = model.get_input_embeddings(), torch.tensor(tokenizer.all_special_ids)
     others = [weight for weight in model.train().parameters() if weight is not some.weight]
     optimizer = torch.optim.Adam([{"params": others}, {"params": [some.weight]}], betas=(0.9, 0.98), fused=True)
+    use_onednn(model)
+    is_halved = model.device.type == "cpu" and has_fast_bfloat16()
     for step, (pieces, progress) in enumerate(_schedule(batches, epochs, minutes, emit), 1):
         inputs, chosen = masked(pieces, special, tokenizer.mask_token_id)
         if not chosen.any():
             continue
         pieces, inputs, chosen = (each.to(model.device) for each in (pieces, inputs, chosen))
-        logits = model(input_ids=inputs, attention_mask=pieces != tokenizer.pad_token_id).logits
-        loss = nn.functional.cross_entropy(logits[chosen], some.rows[pieces[chosen]])
+        with torch.autocast("cpu", torch.bfloat16, enabled=is_halved):
+            logits = model(input_ids=inputs, attention_mask=pieces != tokenizer.pad_token_id).logits
+        loss = nn.functional.cross_entropy(logits[chosen].float(), some.rows[pieces[chosen]])
         loss.backward()
         nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         share = min(progress / _WARM_UP_SHARE, 1 - progress)

@@ -1,4 +1,4 @@
-"""Faster linear layers for an encoder that only predicts, on a CPU."""
+"""Faster linear layers for an encoder on a CPU."""
 
 import platform
 
@@ -16,7 +16,7 @@ class OneDnnLinear(nn.Linear):
     """
 
     def forward(self, input: Tensor) -> Tensor:
-        if input.is_cpu and input.numel() >= _FEWEST_ROWS * self.in_features and not torch.is_grad_enabled():
+        if input.is_cpu and input.numel() >= _FEWEST_ROWS * self.in_features and not torch.is_autocast_enabled("cpu"):
             rows = input.reshape(-1, self.in_features).to_mkldnn()
             return super().forward(rows).to_dense().view(*input.shape[:-1], -1)
         return super().forward(input)
@@ -28,3 +28,8 @@ def use_onednn(model: nn.Module) -> None:
         for layer in model.modules():
             if type(layer) is nn.Linear:
                 layer.__class__ = OneDnnLinear
+
+
+def has_fast_bfloat16() -> bool:
+    """Return whether the processor multiplies in bfloat16 itself. Others would emulate that, slowly."""
+    return torch.cpu._is_avx512_bf16_supported() and torch.ops.mkldnn._is_mkldnn_bf16_supported()

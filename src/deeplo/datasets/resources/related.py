@@ -8,7 +8,7 @@ from typing import Literal, Self
 
 from deeplo.core.errors import InputError, Notice, amount, nearest_choices, require
 from deeplo.core.events import Listing
-from deeplo.core.examples import Corpus, Example, as_string
+from deeplo.core.examples import Example, as_string
 from deeplo.core.learner import Data, Offers
 from deeplo.core.needs import RELATED
 from deeplo.core.read_options import ReadOptions
@@ -19,6 +19,7 @@ from deeplo.datasets.dataset import SPLITS, Dataset
 from deeplo.datasets.downloads import Pin
 from deeplo.datasets.resource import Corpora, Details, Loaded, Regroup, Resource
 from deeplo.datasets.user_files import read_role
+from deeplo.resources.related import COLLECTION, by_collection
 
 UD_TASKS = ("pos", "treebank")
 _KEY = f"dataset.{RELATED}"
@@ -32,7 +33,7 @@ class Related(Resource):
     advice = "labels from other languages or domains: give dataset.related"
     stands_in_for_train = True
 
-    related: Literal["ud"] | Path | tuple[Path, ...] | None = None
+    related: Literal["ud"] | Path | tuple[Literal["ud"] | Path, ...] | None = None
     related_without: str | tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
@@ -43,9 +44,14 @@ class Related(Resource):
             raise InputError(message, key="related_without")
 
     @property
-    def is_ud(self) -> bool:
+    def _given(self) -> list[str | Path]:
         """A folder that happens to be called ud arrives as a path, and does not hide the sample."""
-        return self.related == "ud" or (self.related == Path("ud") and Path("ud").is_dir())
+        given = self.related if isinstance(self.related, tuple) else filter(None, [self.related])
+        return ["ud" if each == Path("ud") and Path("ud").is_dir() else each for each in dict.fromkeys(given)]
+
+    @property
+    def has_ud(self) -> bool:
+        return "ud" in self._given
 
     @property
     def _without(self) -> set[str]:
@@ -54,14 +60,13 @@ class Related(Resource):
 
     def require_fit_for(self, dataset: Dataset, task: Task) -> None:
         message = f"{_KEY}=ud has labels for {' and '.join(UD_TASKS)}, not for task={task.name}. Give files instead."
-        require(not self.is_ud or task.name in UD_TASKS, message, key=_KEY)
+        require(not self.has_ud or task.name in UD_TASKS, message, key=_KEY)
 
     def usage(self, dataset: Dataset, offers: Offers, has_vectors: bool) -> Mapping[str, bool]:
         return {RELATED: RELATED in offers.uses_resources}
 
     def files(self) -> list[Path]:
-        given = self.related if isinstance(self.related, tuple) else [self.related]
-        return [] if self.is_ud else [path for path in dict.fromkeys(given) if isinstance(path, Path)]
+        return [path for path in self._given if isinstance(path, Path)]
 
     def pins(self, dataset: Dataset) -> Iterable[Pin]:
         return map(ud_sample.pin_of, self._treebanks(dataset))
@@ -69,51 +74,48 @@ class Related(Resource):
     def _treebanks(self, dataset: Dataset) -> list[str]:
         """A named dataset's own language is left out, so that its scores show what other languages give."""
         without = self._without | {ud_sample.language_of(pin.repository) for pin in dataset.pins()}
-        return [name for name in ud_sample.LICENCES if self.is_ud and ud_sample.language_of(name) not in without]
+        return [name for name in ud_sample.LICENCES if self.has_ud and ud_sample.language_of(name) not in without]
 
     def load_for(self, dataset: Dataset, task: Task, offers: Offers, has_vectors: bool) -> Loaded:
         return self.load(dataset, task) if RELATED in offers.uses_resources else Loaded()
 
     def load(self, dataset: Dataset, task: Task) -> Loaded:
-        corpora, read = dataset.load(task), self._read(dataset, task)
+        corpora, treebanks = dataset.load(task), self._treebanks(dataset)
+        options = replace(dataset.read_options(), images=None)
+        files = {name: read_role(task, (path,), options, RELATED) for name, path in _named(self.files()).items()}
+        read = files | {name: task.read(ud_sample.sample_file(name), ReadOptions(), name) for name in treebanks}
         if not dataset.exact_labels:  # so that a class which a source spells otherwise is still the user's class
             read = {name: task.harmonised({**corpora, RELATED: each})[RELATED] for name, each in read.items()}
-        own = [example for role in corpora if role in SPLITS or self.is_ud for example in corpora[role].examples]
-        taken = {text for example in own for text in _texts(example, task)}
-        sources = {
-            name: [_of_source(example, name) for example in corpus.examples if taken.isdisjoint(_texts(example, task))]
-            for name, corpus in read.items()
-        }
-        notices = [] if self.is_ud else [notice for corpus in read.values() for notice in corpus.notices]
+        sources = {}
+        for names, roles, collection in ((files, SPLITS, None), (treebanks, corpora, "ud")):
+            own = (example for role in roles if names and role in corpora for example in corpora[role].examples)
+            taken = {text for example in own for text in _texts(example, task)}
+            for name in names:
+                kept = (example for example in read[name].examples if taken.isdisjoint(_texts(example, task)))
+                sources[name] = [_of_source(example, name, collection) for example in kept]
+        notices = [notice for name in files for notice in read[name].notices]
         if copies := sum(len(read[name].examples) - len(sources[name]) for name in read):
             notices.append(Notice(f"{copies:,} examples of {_KEY} are also in your own files, and are left out."))
-        return _Sources(sources=_not_empty(sources), is_ud=self.is_ud, notices=notices)
-
-    def _read(self, dataset: Dataset, task: Task) -> dict[str, Corpus]:
-        if self.is_ud:
-            return {
-                name: task.read(ud_sample.sample_file(name), ReadOptions(), name) for name in self._treebanks(dataset)
-            }
-        options = replace(dataset.read_options(), images=None)
-        return {name: read_role(task, (path,), options, RELATED) for name, path in _named(self.files()).items()}
+        return _Sources(sources=_not_empty(sources), notices=notices)
 
 
 @dataclass(frozen=True, kw_only=True)
 class _Sources(Loaded):
     sources: Mapping[str, Sequence[Example]]
-    is_ud: bool
 
     def summary(self, task: Task, corpora: Corpora) -> Sequence[str]:
-        size = amount(task.counts([example for source in self.sources.values() for example in source]))
-        if not self.is_ud:
-            return [f"Read related data: {size} ({', '.join(self.sources)})."]
-        by_licence = defaultdict(list)
-        for name in self.sources:
-            by_licence[ud_sample.LICENCES[name]].append(name)
-        return [
-            f"Read related data: {size} of {len(self.sources)} treebanks. {ud_sample.CREDIT} Their licences:",
-            *(f"  {licence}: {', '.join(names)}" for licence, names in sorted(by_licence.items())),
-        ]
+        lines = []
+        for collection, sources in by_collection(self.sources).items():
+            size = amount(task.counts([example for source in sources.values() for example in source]))
+            if collection is None:
+                lines.append(f"Read related data: {size} ({', '.join(sources)}).")
+                continue
+            by_licence = defaultdict(list)
+            for name in sources:
+                by_licence[ud_sample.LICENCES[name]].append(name)
+            lines.append(f"Read related data: {size} of {len(sources)} treebanks. {ud_sample.CREDIT} Their licences:")
+            lines += (f"  {licence}: {', '.join(names)}" for licence, names in sorted(by_licence.items()))
+        return lines
 
     def details(self, task: Task, corpora: Corpora, vectors: Vectors | None) -> Details:
         own = task.label_counts(corpora["train"].examples).keys()
@@ -146,13 +148,14 @@ def _texts(example: Example, task: Task) -> list[str]:
     return ["".join(as_string(side).casefold().split()) for side in sides]
 
 
-def _of_source(example: Example, name: str) -> Example:
-    return replace(example, id=f"{RELATED}:{name}:{example.id}", document=None)
+def _of_source(example: Example, name: str, collection: str | None) -> Example:
+    features = {**example.features, COLLECTION: collection} if collection else example.features
+    return replace(example, id=f"{RELATED}:{name}:{example.id}", document=None, features=features)
 
 
 def _named(paths: Sequence[Path]) -> dict[str, Path]:
     """Name each file by the shortest end of its path that tells the files apart, such as `hau/train.txt`."""
-    for depth in range(1, max(len(path.parts) for path in paths) + 1):
+    for depth in range(1, max((len(path.parts) for path in paths), default=1) + 1):
         if len(named := {Path(*path.parts[-depth:]).as_posix(): path for path in paths}) == len(paths):
             break
     return named

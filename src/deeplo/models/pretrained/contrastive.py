@@ -10,6 +10,7 @@ from deeplo.core.countdown import Countdown
 from deeplo.core.examples import Example
 from deeplo.core.learner import Context
 from deeplo.encoders.frozen import FrozenEncoder, TunedEncoder
+from deeplo.encoders.onednn import use_onednn
 from deeplo.encoders.transformer import Transformer
 
 _PAIRS_IN_A_BATCH = 16
@@ -35,6 +36,7 @@ def tuned(encoder: FrozenEncoder, examples: Sequence[Example], steps: int, conte
     """Train a copy of the encoder, apart from its embeddings. A batch has pairs of texts from random classes."""
     transformer = Transformer(encoder.checkpoint, encoder.layer, encoder.usage).to(encoder.device).train()
     transformer.model.get_input_embeddings().requires_grad_(False)
+    use_onednn(transformer)
     by_class = defaultdict(list)
     for example in examples:
         by_class[example.label].append(transformer.splitter.windows(example.input))

@@ -16,6 +16,7 @@ from deeplo.core.learner import Context
 from deeplo.core.system.files import hash_of, replacing
 from deeplo.encoders.frozen import FrozenEncoder
 from deeplo.models.pretrained.softmax_regression import Array, Scaling, fit_softmax
+from deeplo.resources.related import by_collection
 
 Sources = Sequence[Sequence[Example]]
 
@@ -28,7 +29,7 @@ _SHARE_PENALTY = 10.0
 
 @dataclass(frozen=True, eq=False)
 class SourceModels:
-    """A classifier of each source and, first of all, one of them all: `weights` [S, width, K] and `biases` [S, K].
+    """A classifier of each source and, before those, of each collection: `weights` [S, width, K] and `biases` [S, K].
 
     Each source's vectors are centred and scaled by themselves, which removes much of what tells languages apart
     (Libovický et al. 2020). `scaling` is the mean of those scalings.
@@ -48,8 +49,10 @@ class SourceModels:
         examples = [example for source in sources.values() for example in source]
         classes = tuple(sorted({part for example in examples for part in parts(example.label)}))
         groups = [(name, [source], _SOURCE_PENALTY_FACTOR) for name, source in sources.items()]
-        if len(sources) > 1:
-            groups.insert(0, (TOGETHER, list(sources.values()), _POOLED_PENALTY_FACTOR))
+        for name, collection in (collections := by_collection(sources)).items():
+            if len(collection) > 1:
+                title = TOGETHER if len(collections) == 1 else f"all of {name or 'your files'}"
+                groups.insert(0, (title, list(collection.values()), _POOLED_PENALTY_FACTOR))
         models = []
         for done, (_, group, factor) in enumerate(groups):
             context.emit(Progress("learning the sources", done, len(groups)))

@@ -13,6 +13,7 @@ from deeplo.core.needs import BORROWING, RELATED
 from deeplo.core.records import Records
 from deeplo.core.sampling import assign_folds, without_copies_of
 from deeplo.core.task import Task
+from deeplo.resources.related import by_collection
 from deeplo.strategies.inner import offers_in, staged
 from deeplo.strategies.transfer.methods import Borrower, Method, Plan, sample_of, with_known_labels
 
@@ -77,15 +78,18 @@ class Transfer:
         return self.method in ("auto", "prior") and isinstance(offers, Offers) and RELATED in offers.uses_resources
 
     def _handed_over(self, data: Data) -> dict[str, Sequence[Example]]:
-        """Such a model learns from the sources only once, so by default it gets twice as much of them."""
+        """Such a model learns from the sources only once, so by default it gets twice as much of each collection."""
         task, sources = data.main.task, data.resources[RELATED]
-        share = (self.source_size or 2 * _SOURCE_SIZES[task.unit]) // len(sources)
+        size = self.source_size or 2 * _SOURCE_SIZES[task.unit]
         known = set(task.label_counts(data.main.train)) if task.has_spans else set()
+        samples = {
+            name: sample_of(source, task, size // len(collection))
+            for collection in by_collection(sources).values()
+            for name, source in collection.items()
+        }
         return {
-            name: [
-                part for example in sample_of(source, task, share) for part in with_known_labels(example, task, known)
-            ]
-            for name, source in sources.items()
+            name: [part for example in sample for part in with_known_labels(example, task, known)]
+            for name, sample in samples.items()
         }
 
     def _methods(self, offers: Offers) -> list[Method]:
