@@ -1,6 +1,7 @@
 """Faster linear layers for an encoder on a CPU."""
 
 import platform
+from contextlib import suppress
 
 import torch
 from torch import Tensor, nn
@@ -32,4 +33,6 @@ def use_onednn(model: nn.Module) -> None:
 
 def has_fast_bfloat16() -> bool:
     """Return whether the processor multiplies in bfloat16 itself. Others would emulate that, slowly."""
-    return torch.cpu._is_avx512_bf16_supported() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    with suppress(AttributeError):  # torch does not promise these two functions
+        return torch.cpu._is_avx512_bf16_supported() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    return False
