@@ -69,14 +69,14 @@ def train_deeplo(system: str, path: Path) -> Annotate:
 
 
 def train_udpipe(path: Path, folder: Path, gold_words: bool) -> Annotate:
-    """UDPipe 1 with its default settings."""
+    """UDPipe 1 with its default settings, but for a tokenizer of 15 epochs. Its usual 100 take eight minutes."""
     from ufal import udpipe
 
     reader, sentences = udpipe.InputFormat.newConlluInputFormat(), udpipe.Sentences()
     reader.setText(path.read_text("utf-8"))
     while reader.nextSentence(sentence := udpipe.Sentence()):
         sentences.append(sentence)
-    tokenizer, input_format = ("none", "conllu") if gold_words else ("", "tokenize")
+    tokenizer, input_format = ("none", "conllu") if gold_words else ("epochs=15", "tokenize")
     trained = udpipe.Trainer.train("morphodita_parsito", sentences, udpipe.Sentences(), tokenizer, "", "")
     (folder / "model.udpipe").write_bytes(trained)
     model = udpipe.Model.load(str(folder / "model.udpipe"))

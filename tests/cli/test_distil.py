@@ -4,6 +4,9 @@ from pathlib import Path
 import pytest
 
 import deeplo as package
+from deeplo.core.read_options import ReadOptions
+from deeplo.runner.teacher import Teacher
+from deeplo.tasks import task_named
 from manual_files import write_missing
 from tiny_encoder import save_encoder
 
@@ -33,6 +36,7 @@ def test_the_student_learns_the_teachers_labels_and_is_scored_beside_it(deeplo, 
     assert scores[1] < scores[2] - 0.03  # a poor teacher passes its errors on
     about = student["distilled"]
     assert about["teacher_metrics"] == teacher["metrics"]["test"]
+    assert about["alone_metrics"] == alone["metrics"]["test"]
     assert about["difference"]["value"] == pytest.approx(scores[1] - scores[0])
     assert about["difference"]["low"] < about["difference"]["value"] < about["difference"]["high"]
     assert 0 < about["raw"]["examples"] <= 80  # none of the 40 labelled sentences
@@ -104,4 +108,37 @@ def test_what_cannot_be_distilled_is_refused_with_the_key_to_change(deeplo, file
     assert error("alone", "input=raw text.txt")["key"] == "run"
     Path("train.tsv").rename("moved.tsv")
     assert "dataset.train=FILE" in error(teacher["path"], "input=raw text.txt")["message"]
-    assert distilled(deeplo, teacher, "dataset.train=moved.tsv")["status"] == "done"
+    assert not distilled(deeplo, teacher, "dataset.train=moved.tsv")["distilled"]["is_refitted"]
+    (asking,) = deeplo("task=pos", "dataset=toy", "strategy=active", "strategy.rounds=1", "--json").runs
+    assert error(asking["path"], "input=raw text.txt")["key"] == "run"
+
+
+def test_the_teacher_is_fitted_again_once_the_labels_have_changed(deeplo, files):
+    (teacher,) = deeplo(*files, "dataset.test=test.tsv", "--json").runs
+    assert not distilled(deeplo, teacher)["distilled"]["is_refitted"]
+    assert distilled(deeplo, teacher, "dataset.size=30")["distilled"]["is_refitted"]
+    for path in map(Path, ("train.tsv", "test.tsv")):
+        path.write_text(path.read_text().replace("NOUN", "N"))
+    student = distilled(deeplo, teacher)
+    assert student["distilled"]["is_refitted"]
+    assert "NOUN" not in package.load(student["path"]).predict(["ko pata."])[0].classes
+
+
+def test_the_kept_model_is_not_scored_on_what_it_stopped_on(deeplo, files):
+    network = "model=char_bilstm", "model.hidden_size=4", "trainer.max_epochs=1"
+    (teacher,) = deeplo(*files, *network, "dataset.dev=test.tsv", "--json").runs
+    assert "folds" in distilled(deeplo, teacher)
+    stopped_on = task_named("pos").read(Path("test.tsv"), ReadOptions(), "dev").examples
+    assert not Teacher(teacher, [], True).may_be_scored_on(stopped_on)
+    assert Teacher(teacher | {"dev_used_for_selection": False}, [], True).may_be_scored_on(stopped_on)
+
+
+def test_a_teacher_without_labels_teaches_also_from_another_folder(deeplo, files, monkeypatch):
+    (teacher,) = deeplo("task=pos", "dataset.related=train.tsv", "strategy=transfer", "--json").runs
+    Path("other").mkdir()
+    Path("other/raw text.txt").write_text(Path("raw text.txt").read_text() * 2)
+    monkeypatch.chdir("other")
+    student = distilled(deeplo, teacher)
+    assert (student["choices"]["strategy"], student["distilled"]["difference"]) == ("supervised", None)
+    assert 100 < student["distilled"]["raw"]["examples"] <= 120
+    assert package.load(student["path"]).predict(["ko pata."])[0].label == ("DET", "NOUN", "PUNCT")

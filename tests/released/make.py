@@ -11,10 +11,12 @@ import shutil
 import sys
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 import deeplo
 from deeplo.cli.main import main
 from deeplo.core.labels.tokens import Tags
+from deeplo.models.classification import linear
 from deeplo.models.ensemble import Ensemble
 from manual_files import check_every_row, read_table, write_missing, write_table
 from tiny_encoder import save_encoder
@@ -64,6 +66,7 @@ STUDIES = [
     "-m task=pos dataset.train=few.conllu dataset.folds=3 model=majority,hmm",
     "task=ner dataset=toy dataset.sentences=24 dataset.size=30 model=hmm strategy=active strategy.rounds=1",
     "compare task=pos dataset.train=few.conllu model=hmm strategy=supervised embeddings=none dataset.folds=3 budget=1m",
+    "distil run=BEST input=raw.txt model=majority",
 ]
 SUGGEST = "suggest task=pos model=hmm dataset.unlabelled=raw.txt size=20"
 
@@ -109,14 +112,17 @@ def store_models(folder):
         inputs[name] = inputs_of(result)
     members = [deeplo.load_model(folder / name) for name in ("hmm", "majority")]
     deeplo.save_model(Ensemble(members, Tags()), folder / "ensemble", task="pos")
-    return {name: predictions(folder / name, each) for name, each in (inputs | {"ensemble": inputs["hmm"]}).items()}
+    with mock.patch.multiple(linear, MOST_DENSE_CLASSES=1, _MOST_DENSE_WEIGHTS=0):
+        deeplo.TextClassifier().fit(inputs["tfidf"], ["a", "b"]).save(folder / "tfidf-sparse")
+    inputs |= {"ensemble": inputs["hmm"], "tfidf-sparse": inputs["tfidf"]}
+    return {name: predictions(folder / name, each) for name, each in inputs.items()}
 
 
 def store_studies():
     """What each command answered, by its study's folder."""
-    answers = {}
+    answers, answer = {}, {}
     for words in STUDIES:
-        answer = run(f"{words} workers=1")
+        answer = run(f"{words} workers=1".replace("BEST", f"outputs/runs/{Path(answer.get('best') or '').name}"))
         answers[Path(answer["report"]).parent.name] = {
             "metrics": [each["metrics"] for each in answer["runs"]],
             "comparisons": answer["comparisons"],
@@ -130,7 +136,6 @@ def store_studies():
 
 def store_batches():
     """One batch that was accepted, and one in each format that is labelled, and has since been moved with its files."""
-    write_missing("raw.txt", "pos")
     run(f"{SUGGEST} dataset.train=few.conllu output=first.xlsx")
     check_every_row("first.xlsx")
     run("accept input=first.xlsx output=more.conllu")
@@ -151,6 +156,7 @@ if __name__ == "__main__":
         expected = {"models": store_models(release / "models")}
     with contextlib.chdir(release):
         write_missing("few.conllu", "pos")
+        write_missing("raw.txt", "pos")
         expected |= {"studies": store_studies(), "batches": store_batches()}
         shutil.rmtree("outputs/work")
         Path("expected.json").write_text(json.dumps(expected) + "\n")

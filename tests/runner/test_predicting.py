@@ -1,6 +1,7 @@
 import functools
 import os
 import time
+from itertools import islice
 
 import psutil
 import pytest
@@ -58,16 +59,19 @@ def test_the_time_left_follows_from_the_place_in_the_file(name, tmp_path, monkey
     monkeypatch.setattr(time_left, "time", type("Clock", (), {"monotonic": lambda: now[0]}))
 
     def a_second_each(examples):
-        for _ in examples:
-            now[0] += 1
-            yield Prediction("", 1.0)
+        now[0] += 300  # for loading
+        while chunk := list(islice(examples, 100)):
+            now[0] += len(chunk)
+            yield from [Prediction("", 1.0)] * len(chunk)
 
     with following(path) as position:
         rows = read_table(path, ReadOptions()).rows()
         list(time_left.TimeLeft(a_second_each, position)(Example("", "", row.cells[0]) for row in rows))
-    line = next(line for line in capsys.readouterr().err.splitlines() if line.startswith("Labelled 516 "))
-    _, minutes, seconds = map(int, line.split()[-2].split(":"))
-    assert 60 * minutes + seconds == pytest.approx(1001 - 516, rel=0.1)
+    lines = capsys.readouterr().err.splitlines()
+    assert len(lines) > 5
+    for line in lines:
+        _, minutes, seconds = map(int, line.split()[-2].split(":"))
+        assert 60 * minutes + seconds == pytest.approx(1001 - int(line.split()[1].replace(",", "")), rel=0.15, abs=20)
 
 
 def test_predict_writes_the_same_file_with_any_number_of_workers(deeplo, write, monkeypatch):

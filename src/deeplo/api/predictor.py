@@ -185,6 +185,8 @@ def model_folder(path: Path) -> Path:
         raise InputError("This run failed, so it has no model. Its run.log says why.", path)
     if (path / "result.json").is_file():
         raise InputError("This run kept no model. Repeat its command with save_model=true.", path)
+    if (path / "study.json").is_file():
+        raise InputError("This is a study, which holds no model. Give the run that its command printed last.", path)
     raise InputError("There is no model here. Give a run's folder, such as outputs/runs/NAME.", path)
 
 

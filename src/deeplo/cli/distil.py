@@ -1,6 +1,6 @@
 """`deeplo distil`: have a kept model teach a small, fast one."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -15,17 +15,18 @@ from deeplo.config.build import typed
 from deeplo.config.compose import Configs
 from deeplo.core.errors import InputError, require, require_at_least
 from deeplo.core.needs import POOL
-from deeplo.core.system.files import content_hash, hash_of
-from deeplo.models.saving import MANIFEST
+from deeplo.core.system.files import hash_of
 from deeplo.report.console import how_to_predict
-from deeplo.runner.distillation import KINDS, DistilRequest, Teacher
+from deeplo.runner.distillation import KINDS, DistilRequest
 from deeplo.runner.job import Components, Job
 from deeplo.runner.plan import Plan, make_plan
 from deeplo.runner.sweep import Sweep
+from deeplo.runner.teacher import Teacher
 from deeplo.store.runs import Result
 
 _EXAMPLE = "deeplo distil run=PATH input=raw.txt"
 _FOLDS = 5
+_SCORING_KEYS = ("dataset.test", "dataset.folds", "seed", "out")
 
 Words = dict[str, str]
 """A command's `key=value` words, by their keys."""
@@ -41,11 +42,14 @@ def run(command: Command) -> Outcome:
     folder = model_folder(typed(own["run"], "run", Path))
     result = result_of_run(folder.parent)
     require("distilled" not in result, "This model is distilled already. Give its teacher's run.", key="run")
+    message = "This run only simulated asking for labels. Give one that was trained on the labels that you have."
+    require(not any("query" in each for each in result.get("rounds", ())), message, key="run")
 
     configs, theirs = Configs(command.config_dirs), _words_of(result)
     shared = _about_data(theirs) | _about_data(given)
     members = result.get("members", [result["choices"]])
-    teacher = Teacher(result, [_teacher_job(theirs | shared, choices, configs) for choices in members])
+    jobs = [_teacher_job(theirs | shared, choices, configs) for choices in members]
+    teacher = Teacher(result, jobs, _is_current(jobs[0], result, shared.items() - theirs.items()))
     task = Components.of(teacher.jobs[0].setup.config).task
     message = f"distil is for tagging, classification and treebanks, not for task={task.name}."
     require(task.kind in KINDS, message, key="run")
@@ -54,7 +58,7 @@ def run(command: Command) -> Outcome:
 
     plan = _student_plan(shared | given, own.get("input"), configs)
     (job,) = plan.jobs
-    identity = hash_of([job.id, [each.key for each in teacher.jobs], content_hash(folder / MANIFEST), size])[:16]
+    identity = hash_of([job.id, [each.key for each in teacher.jobs], teacher.identity, teacher.is_current, size])[:16]
     sweep = Sweep(replace(plan, jobs=[replace(job, id=identity)]), partial(DistilRequest, teacher, size))
     study, status = run_sweep(sweep, ["deeplo", *command.argv])
     outcome, (student,) = present(study), study.results
@@ -68,11 +72,19 @@ def _words_of(result: Result) -> Words:
     words = {split_argument(word)[1]: word for word in result["overrides"]} | {"seed": f"seed={result['seed']}"}
     if result["dev_used_for_selection"] and "test" not in result["metrics"]:
         words.setdefault("dataset.folds", f"dataset.folds={_FOLDS}")
-    return {key: word for key, word in words.items() if key not in ("experiment", "scale", "record", "save_model")}
+    return {key: word for key, word in words.items() if key not in ("experiment", "scale")}
 
 
 def _about_data(words: Words) -> Words:
     return {key: word for key, word in words.items() if key.partition(".")[0] in ("task", "dataset", "seed", "out")}
+
+
+def _is_current(job: Job, result: Result, changed: Set[tuple[str, str]]) -> bool:
+    """Return whether the job reads the same training files in the same way as the run did. They may have moved."""
+    files = {key: digest for key, digest in job.setup.data.items() if key.startswith("dataset.")}
+    learnt_from = {digest for key, digest in files.items() if not key.startswith(_SCORING_KEYS)}
+    others = (key for key, _ in changed if not any(file.startswith(key) for file in files))
+    return learnt_from <= set(result["data"].values()) and all(key in _SCORING_KEYS for key in others)
 
 
 def _teacher_job(words: Words, choices: Mapping[str, str], configs: Configs) -> Job:
@@ -87,7 +99,7 @@ def _teacher_job(words: Words, choices: Mapping[str, str], configs: Configs) -> 
 def _student_plan(words: Words, raw: str | None, configs: Configs) -> Plan:
     if raw is not None:
         words = words | {"dataset.unlabelled": f"dataset.unlabelled={raw}"}
-    plan = make_plan(list(words.values()), False, configs)
+    plan = make_plan(list(words.values()), False, configs, is_taught=True)
     has_text = POOL in Components.of(plan.jobs[0].setup.config).have
     require(has_text, f"Give raw text for the teacher to label: {_EXAMPLE}.", key="input")
     return plan

@@ -1,5 +1,6 @@
 """The keys of commands that compose no config."""
 
+import os
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import fields, replace
@@ -35,10 +36,18 @@ def with_keys_of_run(command: Command) -> Command:
 
 
 def result_of_run(folder: Path) -> Result:
+    """Read a run's result. A file that its words name is also looked for in the folder that holds its store."""
     with suppress(OSError, ValueError, TypeError):
         if {"overrides", "choices"} <= set(result := read_json(folder / RESULT)):
-            return {"axes": {}} | result | {"path": str(folder.absolute())}
+            words = [_found_from((folder / "../../..").resolve(), word) for word in result["overrides"]]
+            return {"axes": {}} | result | {"path": str(folder.absolute()), "overrides": words}
     raise InputError("This is not a run. Give a folder under outputs/runs.", folder, key="run")
+
+
+def _found_from(home: Path, word: str) -> str:
+    key, _, value = word.partition("=")
+    is_there = Path(value).suffix and not os.path.exists(value) and os.path.exists(home / value)  # noqa: PTH110
+    return f"{key}={home / value}" if is_there else word
 
 
 def plain_keys(command: Command, known: Collection[str]) -> dict[str, str]:

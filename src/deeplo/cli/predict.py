@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 from deeplo.api.predictor import Predictor, load
 from deeplo.cli.command import Command, Outcome
@@ -30,7 +31,7 @@ def run(command: Command) -> Outcome:
 
     k, workers = (typed(number_or_text(given[key]), key, int) if key in given else None for key in ("k", "workers"))
     require_at_least(1, workers=workers)
-    plugins, device = _plugins(given.get("plugins", ""), command), typed(given.get("device", "auto"), "device", Device)
+    plugins, device = _plugins(given.get("plugins", ""), command), cast(Device, given.get("device", "auto"))
     reload = partial(load, paths["run"], plugins, k=k, icons=paths.get(_ICONS), device=device)
     predictor = reload()
     with (

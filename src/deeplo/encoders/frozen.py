@@ -86,16 +86,18 @@ class FrozenEncoder:
                     self._disk.write(features)
 
     def __call__(self, texts: Sequence[Text]) -> list[NDArray[np.float32]]:
-        if self._bytes > self._most_bytes and self._not_in_memory(texts):
-            self.forget()
-        if wanted := self._not_in_memory(texts):
+        known = {text: matrix for text in texts if (matrix := self._memory.get(text)) is not None}
+        if wanted := [text for text in dict.fromkeys(texts) if text not in known]:
+            if self._bytes > self._most_bytes:
+                self.forget()
             self.prepare(wanted)
             found = {} if self._disk is None else self._disk.read(wanted)
             for features in self._computed([text for text in wanted if text not in found]):
                 found |= features
-            self._memory |= found
+            known |= found
+            self._memory |= known
             self._bytes += sum(matrix.nbytes for matrix in found.values())
-        return [self._memory[text] for text in texts]
+        return [known[text] for text in texts]  # not from `_memory`, which another thread may have emptied
 
     def forget(self) -> None:
         """Free the features that are held in memory."""

@@ -18,7 +18,7 @@ _LAYERS = (
     *("training", "encoders", "vectors", "models", "strategies"),
 )
 SHAPING_RESULTS = (
-    *("runner/run", "runner/fitting", "runner/job", "runner/pseudo_labels", "runner/distillation"),
+    *("runner/run", "runner/fitting", "runner/job", "runner/pseudo_labels", "runner/distillation", "runner/teacher"),
     *("config/build", "store/scored", "stats/bootstrap", "stats/intervals", "compare/runs"),
 )
 """The modules of higher layers that decide what a run stores. The others may change and leave runs valid."""

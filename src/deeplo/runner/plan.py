@@ -45,29 +45,37 @@ def split_overrides(arguments: Sequence[str], multirun: bool, configs: Configs) 
     return parse_overrides(for_runs, multirun or is_experiment, configs.loader), for_launcher
 
 
-def make_plan(arguments: Sequence[str], multirun: bool, configs: Configs) -> Plan:
-    """Plan the runs. If no model is named and a strategy refuses the default, use the first model that fits."""
+def make_plan(arguments: Sequence[str], multirun: bool, configs: Configs, is_taught: bool = False) -> Plan:
+    """Plan the runs. If no model is named and a strategy refuses the default, use the first model that fits.
+
+    A run that `is_taught` gets labels from a teacher, and so needs no labelled file.
+    """
     overrides, for_launcher = split_overrides(arguments, multirun, configs)
     names_model = any(override.key in ("model", "experiment") for override in overrides)
     try:
-        return _plan(overrides, for_launcher, multirun, configs, skips_refused=names_model)
+        return _plan(overrides, for_launcher, multirun, configs, names_model, is_taught)
     except RefusedError as refused:
         for model in () if names_model else configs.options("model"):
             with suppress(InputError):
                 chosen = [*overrides, Override("model", [Value(model, model)])]
-                plan = _plan(chosen, for_launcher, multirun, configs, skips_refused=False)
+                plan = _plan(chosen, for_launcher, multirun, configs, False, is_taught)
                 return replace(plan, notes=[f"Using model={model}, since {refused.message}", *plan.notes])
         raise InputError(f"{refused.message} `deeplo list` shows what fits what.") from None
 
 
 def _plan(
-    overrides: Sequence[Override], for_launcher: Sequence[str], multirun: bool, configs: Configs, skips_refused: bool
+    overrides: Sequence[Override],
+    for_launcher: Sequence[str],
+    multirun: bool,
+    configs: Configs,
+    skips_refused: bool,
+    is_taught: bool,
 ) -> Plan:
     """Plan the runs. `skips_refused` lets a sweep hold both a CRF and a strategy that only networks can take."""
     experiment, scale = chosen_experiment(overrides, configs)
     if experiment:
         for_launcher = _with_launcher_of(experiment, scale, for_launcher)
-    planner = Planner(configs, experiment.dimensions if experiment else (), for_launcher)
+    planner = Planner(configs, experiment.dimensions if experiment else (), for_launcher, is_taught)
     left_out: LeftOut = {}
     jobs, refusals = [], []
     for settings, composed in compose_all(overrides, configs, left_out):

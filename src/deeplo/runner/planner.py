@@ -44,7 +44,14 @@ class RefusedError(InputError):
 class Planner:
     """Makes the jobs of one command. `is_used` says whether any run uses each optional input that was given."""
 
-    def __init__(self, configs: Configs, dimensions: Sequence[str], launcher_overrides: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        configs: Configs,
+        dimensions: Sequence[str],
+        launcher_overrides: Sequence[str] = (),
+        is_taught: bool = False,
+    ) -> None:
+        self.is_taught = is_taught
         self.configs = configs
         self.dimensions = dimensions
         self.pinner = Pinner(launcher_overrides)
@@ -79,6 +86,8 @@ class Planner:
         config = {key: typed(composed.config[key], key) for key in ("task", "dataset", "embeddings", "strategy")}
         components = Components.of(config)
         offers = _offers(components, model, composed.choices)
+        if not self.is_taught:
+            _require_labels(components, offers)
         for key, is_used in _optional_inputs(components, offers).items():
             self.is_used[key] = self.is_used.get(key, False) or is_used
         if not offers.uses_vectors:
@@ -127,11 +136,14 @@ def _offers(components: Components, model: Learner, choices: Mapping[str, str]) 
         if replace(components, learner=model).check() != answer:
             learner = f"strategy={choices['strategy']} with {learner}"
         raise RefusedError(f"{learner} {answer.reason}.")
+    return answer
+
+
+def _require_labels(components: Components, offers: Offers) -> None:
     stand_ins = {each.name for each in components.dataset.given() if each.stands_in_for_train}
-    if components.dataset.has_no_labels() and stand_ins.isdisjoint(answer.uses_resources):
+    if components.dataset.has_no_labels() and stand_ins.isdisjoint(offers.uses_resources):
         message = "Give your labelled file as dataset.train=FILE, or add strategy=transfer to do without one."
         raise RefusedError(message)
-    return answer
 
 
 def _optional_inputs(components: Components, offers: Offers) -> dict[str, bool]:

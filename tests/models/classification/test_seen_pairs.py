@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy import optimize, sparse, special
 
-from deeplo import Context, Data, InputError, Target, check_learner
+from deeplo import Context, Data, Target, check_learner
 from deeplo.corpora.generated.toy import Toy
-from deeplo.models.classification import linear, seen_pairs
+from deeplo.models.classification import linear, seen_pairs, tfidf
 from deeplo.models.classification.tfidf import Tfidf
 from deeplo.tasks import task_named
 
@@ -43,12 +43,13 @@ def test_it_comes_close_to_the_least_loss_that_those_weights_allow(seed):
 
 
 def test_tfidf_with_many_classes_has_sparse_weights_that_are_saved(monkeypatch):
-    monkeypatch.setattr(linear, "_MOST_DENSE_CLASSES", 1)
+    monkeypatch.setattr(linear, "MOST_DENSE_CLASSES", 1)
+    monkeypatch.setattr(tfidf, "MOST_DENSE_CLASSES", 1)
     monkeypatch.setattr(linear, "_MOST_DENSE_WEIGHTS", 0)
     task = task_named("classification")
     data = Data({"main": Target(task, Toy().load(task)["train"].examples)})
     assert sparse.issparse(Tfidf().fit(data, Context()).model.classifier.weights)
     check_learner(Tfidf(max_epochs=2), task)
-    with pytest.raises(InputError) as raised:
-        Tfidf(topics=2).fit(data, Context())
-    assert raised.value.key == "model.topics"
+    events = []
+    assert sparse.issparse(Tfidf(topics=2).fit(data, Context(emit=events.append)).model.classifier.weights)
+    assert "topics" in events[0].message

@@ -1,4 +1,6 @@
 import errno
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from itertools import product
 
 import numpy as np
@@ -122,3 +124,20 @@ def test_char_bilstm_predicts_the_same_by_type_with_the_kernels_as_by_token_with
             monkeypatch.setattr("deeplo.models.nn.kernels.forest.HAS_NUMBA", has_numba)
             tables.append(np.concatenate([each.probabilities for each in model.predict(corpora["test"].examples)]))
     assert tables[0] == pytest.approx(tables[1], abs=1e-5)
+
+
+def test_a_crf_gives_threads_the_answers_that_it_gives_one():
+    corpora = Toy(sentences=40).load(POS)
+    data = Data({"main": Target(POS, corpora["train"].examples)})
+    shared, alone = (Crf().fit(data, Context()).model for _ in range(2))
+    test = [
+        POS.example("", [f"{word}{n}" for word in each.input]) for n in range(30) for each in corpora["test"].examples
+    ]
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(8) as pool:
+            found = list(pool.map(lambda example: next(shared.predict([example])).confidence, test))
+    finally:
+        sys.setswitchinterval(interval)
+    assert found == pytest.approx([each.confidence for each in alone.predict(test)])

@@ -33,7 +33,7 @@ _TEXTS_TO_CONVERGE = 160_000
 _FEWEST_EPOCHS = 3
 _MOST_EPOCHS = 15
 _TEXTS_AT_A_TIME = 2048
-_MOST_DENSE_CLASSES = 250
+MOST_DENSE_CLASSES = 250
 _MOST_DENSE_WEIGHTS = 5_000_000
 _SPARSE_WEIGHTS = "weights.npz"
 
@@ -82,8 +82,8 @@ class LinearClassifier:
         return cls(tuple(read_json(folder / "classes.json")), weights, np.load(folder / "bias.npy", allow_pickle=False))
 
 
-def needs_sparse_weights(features: int, classes: int) -> bool:
-    return classes > _MOST_DENSE_CLASSES and features * classes > _MOST_DENSE_WEIGHTS
+def _needs_sparse_weights(features: int, classes: int) -> bool:
+    return classes > MOST_DENSE_CLASSES and features * classes > _MOST_DENSE_WEIGHTS
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -149,7 +149,9 @@ class LinearLearner:
                 classes, np.zeros((features.shape[1], len(classes)), np.float32), np.log(shares, dtype=np.float32)
             )
         is_small = features.size * len(classes) <= _MOST_WORK_FOR_NEWTON and len(labels) <= _MOST_TEXTS_FOR_NEWTON
-        if isinstance(features, np.ndarray) or (is_small and not needs_sparse_weights(features.shape[1], len(classes))):
+        if isinstance(features, np.ndarray) or (
+            is_small and not _needs_sparse_weights(features.shape[1], len(classes))
+        ):
             return LinearClassifier(classes, *self._by_newton(features, answers, strength))
         return LinearClassifier(classes, *self._by_adagrad(features, answers, strength, context))
 
@@ -165,7 +167,7 @@ class LinearLearner:
         def show(epoch: int) -> None:
             context.emit(Progress("epoch", epoch, epochs))
 
-        solve = fit_on_seen_pairs if needs_sparse_weights(features.shape[1], len(sizes)) else fit_by_adagrad
+        solve = fit_on_seen_pairs if _needs_sparse_weights(features.shape[1], len(sizes)) else fit_by_adagrad
         return solve(features, answers, costs.astype(np.float32), strength, epochs, rng, show)
 
     def _by_newton(self, features: Features, answers: NDArray[np.intp], strength: float) -> Solution:

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
 import numpy as np
 
-from deeplo.core.errors import require, require_at_least
+from deeplo.core.errors import Notice, require_at_least
 from deeplo.core.examples import MAIN, Example, Prediction
 from deeplo.core.learner import Context, Data, Fit, Offers, Refusal, wrong_kind
 from deeplo.core.system.files import read_json, write_json
 from deeplo.core.task import Task
-from deeplo.models.classification.linear import Features, LinearClassifier, LinearLearner, needs_sparse_weights
+from deeplo.models.classification.linear import MOST_DENSE_CLASSES, Features, LinearClassifier, LinearLearner
 from deeplo.models.classification.linear_sets import LinearSets
 from deeplo.models.classification.ngrams import check_ngram_lengths, texts_of
 
@@ -53,7 +53,9 @@ class Tfidf(LinearLearner):
         if data.main.task.kind == "multilabel":
             lengths = self.word_ngrams, self.char_ngrams
             return Fit(LinearSets.fitted(data.main, context, longest=lengths, most=self.max_features))
-        if self.topics:
+        if self.topics and (classes := len({example.label for example in data.main.train})) > MOST_DENSE_CLASSES:
+            context.emit(Notice(f"With {classes:,} classes, topics would take too much memory, and are left out."))
+        elif self.topics:
             return Fit(self._with_topics(data, context))
         blocks, features = self._vectorised(texts_of(data.main.train))
         return Fit(TfidfModel(blocks, self.classifier(features, data.main, context)))
@@ -70,9 +72,6 @@ class Tfidf(LinearLearner):
             texts + texts_of(data.pool), self.topics, self.word_ngrams, self.char_ngrams, self.max_features
         )
         vectors, directions = topics.ngram_vectors(texts), TOPIC_WEIGHT * topics.directions
-        classes = len({example.label for example in data.main.train})
-        message = f"model.topics would take too much memory with {classes:,} classes. Set it to 0."
-        require(not needs_sparse_weights(len(directions) + self.topics, classes), message, key="model.topics")
         used = np.unique(vectors.indices)
         features = side_by_side([vectors[:, used], sparse.csr_array(vectors @ directions)])
         fitted = self.classifier(features, data.main, context)

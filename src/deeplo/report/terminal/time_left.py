@@ -19,31 +19,33 @@ class TimeLeft:
     def __init__(self, predict: Predict, position: Position) -> None:
         self._predict, self._position = predict, position
         self._began, self._next_line, self._width = time.monotonic(), QUIET_SECONDS, 0
-        self._read = self._done = 0
+        self._read = self._done = self._noted = 0
+        self._first: tuple[float, int] | None = None  # when the first chunk, which pays for loading, was done; its size
         self._total: float | None = None
 
     def __call__(self, examples: Iterable[Example]) -> Iterator[Prediction]:
         for prediction in self._predict(self._counted(examples)):
             self._done += 1
-            # The model works in chunks, so the count is up to date only when it has handed over all that it has.
-            if self._done == self._read or self._done % 64 == 0:
-                self._show()
             yield prediction
 
     def _counted(self, examples: Iterable[Example]) -> Iterator[Example]:
         for example in examples:
+            if self._done > self._noted:  # the model reads on, so it has handed over all that it has finished
+                self._noted = self._done
+                self._show()
             self._read += 1
             if 0 < self._position.share < 1:  # some formats are read whole, and then nothing shows the total
                 self._total = self._read / self._position.share
             yield example
-        self._total = self._read
 
     def _show(self) -> None:
-        if (elapsed := time.monotonic() - self._began) < self._next_line:
+        elapsed = time.monotonic() - self._began
+        since, before = self._first = self._first or (elapsed, self._done)
+        if elapsed < self._next_line or self._done == before:
             return
         line = f"Labelled {self._done:,}"
         if self._total is not None and self._total > self._done:
-            left = timedelta(seconds=round(elapsed * (self._total / self._done - 1)))
+            left = timedelta(seconds=round((elapsed - since) / (self._done - before) * (self._total - self._done)))
             line += f" ({self._done / self._total:.0%}), about {left} left"
         if sys.stderr.isatty():
             self._next_line, self._width = elapsed + 0.5, max(self._width, len(line))

@@ -100,12 +100,14 @@ def _techniques(results: Sequence[Result]) -> Iterator[str]:
     used = dict.fromkeys(part for member in choices for part in techniques_of(member))
     names = listed(f"{part.name} ({part.source})" if part.source else part.name for part in used)
     yield f"The techniques were {names}." if len(used) > 1 else f"The model was {names}."
-    for about in (result["distilled"] for result in results if "distilled" in result):
+    for about, metric in ((result["distilled"], result["primary"]) for result in results if "distilled" in result):
         teachers = listed(part.name for member in about["teacher_choices"] for part in techniques_of(member))
         yield (
             f"It was distilled (Bucilua et al. 2006): it also learnt from {amount(about['raw'])} of raw text, "
             f"labelled by a model that used {teachers}."
         )
+        if scores := about["teacher_metrics"]:
+            yield f"On the same held-out labels, that teacher's {metric_name(metric)} was {number(scores[metric])}."
     if encoders := encoders_of(results):
         yield f"The pretrained encoder{'s were' if len(encoders) > 1 else ' was'} {listed(encoders)}."
 

@@ -6,6 +6,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import TYPE_CHECKING, Any, Self
 
 from deeplo.core.errors import InputError
@@ -53,7 +54,7 @@ class ParallelPredictor:
 
     def __call__(self, examples: Iterable[Example]) -> Iterator[Prediction]:
         waiting: deque[_Chunk] = deque()
-        for chunk in map(_Chunk, in_chunks(examples, CHUNK_WORDS)):
+        for chunk in map(_Chunk, _growing_chunks(iter(examples))):
             waiting.append(chunk)
             self._collect()
             if idle := next((worker for worker, busy in self._workers.items() if busy is None), None):
@@ -113,6 +114,13 @@ class ParallelPredictor:
         while any(chunk is busy for busy in self._workers.values()):
             self._collect(chunk)
         return list(self._predict(chunk.examples)) if chunk.predictions is None else chunk.predictions
+
+
+def _growing_chunks(examples: Iterator[Example]) -> Iterator[list[Example]]:
+    """The first chunks are small, so that a slow model soon shows its pace."""
+    for divisor in (16, 8, 4, 2):
+        yield from islice(in_chunks(examples, CHUNK_WORDS // divisor), 1)
+    yield from in_chunks(examples, CHUNK_WORDS)
 
 
 _loaded: list[Predict] = []

@@ -1,5 +1,6 @@
 """A trained CRF. It is decoded with NumPy, since CRFsuite's tagger spends most of its time converting features."""
 
+import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate, chain, count, repeat
@@ -19,6 +20,7 @@ from deeplo.models.tagging.crf import features
 from deeplo.models.tagging.crf.crfsuite_file import ChainWeights, read_weights
 from deeplo.models.tagging.crf.decoding import Array, Positions, decode
 
+_ONE_THREAD_AT_A_TIME = threading.Lock()  # for the remembered scores; one on the model would not pickle
 _MOST_WORDS = 10_000
 _MOST_REMEMBERED = 1_000_000  # words times tags
 _MOST_PAIRS = 30_000_000  # words times pairs of tags, which bounds the memory of a step
@@ -52,11 +54,12 @@ class CrfModel:
     def _emissions(self, examples: Sequence[Example]) -> Array:
         """Sum the weights of `sentence_features`, [words, K]."""
         padded = [None, *chain.from_iterable((*example.input, None) for example in examples)]
-        rows = self._rows_of(padded)
-        at = np.flatnonzero(rows)
-        emissions = self._scores[0, rows[at]]
-        for role, offset in enumerate(features.NEIGHBOURS, 1):
-            emissions += self._scores[role, rows[at + offset]]
+        with _ONE_THREAD_AT_A_TIME:
+            rows = self._rows_of(padded)
+            at = np.flatnonzero(rows)
+            emissions = self._scores[0, rows[at]]
+            for role, offset in enumerate(features.NEIGHBOURS, 1):
+                emissions += self._scores[role, rows[at + offset]]
         if any(TOKEN_FEATURES in example.features for example in examples):
             cues = [cue for example in examples for cue in features.cues(example)]
             emissions += self._summed(cues, [value for cue in cues for value in cue.values()])
