@@ -48,8 +48,7 @@ MODELS = {
     "ngram": "task=language_modelling model=ngram",
     "nmt": "task=translation model=nmt model.min_updates=1",
     "phrase_based": "task=translation model=phrase_based model.tuning_rounds=0",
-    "parser": "task=treebank model=parser",
-    "parser-pretrained": "task=treebank model=pretrained model.encoder=encoder",
+    "parser": "task=treebank model=pretrained model.encoder=encoder",
     "pretrained": "task=pos model=pretrained model.encoder=encoder model.head=crf",
     "pretrained_linear": "task=ner model=pretrained model.encoder=encoder",
     "pretrained_linear-classes": "task=classification model=pretrained model.encoder=encoder",
@@ -82,7 +81,7 @@ def run(words):
 def tiny(words):
     data = "" if "dataset=" in words else "dataset=toy dataset.sentences=12"
     model = run(f"{words} {data} --cfg job")["config"]["model"]
-    widths = [key for key in model if key.endswith("_size") and key != "vocabulary_size"]
+    widths = [key for key in model if key.endswith("_size") and key != "vocabulary_size" and model[key]]
     return " ".join([words, data, "trainer.max_epochs=2", *(f"model.{key}=4" for key in widths)])
 
 
@@ -159,4 +158,6 @@ if __name__ == "__main__":
         write_missing("raw.txt", "pos")
         expected |= {"studies": store_studies(), "batches": store_batches()}
         shutil.rmtree("outputs/work")
+        for lock in Path("outputs/batches").glob(".*.lock"):
+            lock.unlink()
         Path("expected.json").write_text(json.dumps(expected) + "\n")
