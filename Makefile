@@ -31,7 +31,8 @@ lint: $(VENV)/.dev ## Check style, types and layers
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(VENV)/.dev $(PEERS)/.peers ## Run the benchmarks, in about half an hour; the peers' venv takes 6 GB
+bench: $(VENV)/.dev $(PEERS)/.peers ## Run the benchmarks, in about three quarters of an hour; the peers' venv takes 6 GB
+	$(BIN)/python -m compileall -q src
 	status=0; for script in benchmarks/*.py; do \
 	  echo "== $$script"; PEERS_PYTHON=$(PEERS)/bin/python $(BIN)/python $$script || status=1; \
 	done; exit $$status
@@ -52,8 +53,10 @@ $(VENV)/.torch:
 	  || $(PIP) install -q torch
 	touch $@
 
+# pip compiles what it installs, but not an editable package. Where Python may write no bytecode, each start would.
 $(VENV)/.demo $(VENV)/.papers $(VENV)/.dev: $(VENV)/.%: setup.cfg $(VENV)/.torch
 	$(PIP) install -q -e '.[$*]'
+	$(BIN)/python -m compileall -q src
 	touch $@
 
 $(PEERS)/.peers: benchmarks/baselines/requirements.txt

@@ -37,12 +37,13 @@ def texts(count: int) -> list[str]:
 
 
 def seconds(count: int) -> float:
-    """The least processor time of three tries."""
-    given, times = texts(count), []
+    """The least processor time of three tries. Each covers 100,000 texts, so that both sizes meet the same noise."""
+    given, repeats, times = texts(count), 100_000 // count, []
     for _ in range(3):
         started = time.process_time()
-        merged = count - len(set(NearDuplicates(given).family))
-        times.append(time.process_time() - started)
+        for _ in range(repeats):
+            merged = count - len(set(NearDuplicates(given).family))
+        times.append((time.process_time() - started) / repeats)
     print(f"{count:,} texts: {min(times):.2f} s, {merged:,} merged", flush=True)
     return min(times)
 

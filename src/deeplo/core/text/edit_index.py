@@ -16,6 +16,7 @@ FEWEST_WORDS = 5  # in the longer text
 _MOST_BIGRAMS = 8
 _MOST_CANDIDATES_FOR_A_BIGRAM = 8
 
+_LOW_HALF = (1 << 32) - 1
 _UNKNOWN = "\x00"
 _BOUNDARY = "\x01"
 Numbers = NDArray[np.int64]
@@ -32,9 +33,11 @@ class EditIndex:
         self._codes: dict[str, str] = {}
         self._texts = ["".join([self._codes.get(word) or self._new_code(word) for word in words]) for words in texts]
         owners, bigrams = _bigrams(self._texts)
-        self._distinct, which, self._frequencies = np.unique(bigrams, return_inverse=True, return_counts=True)
-        self._own = _rarest(owners, which, self._frequencies[which])
-        order = np.argsort(self._own[1], kind="stable")
+        self._distinct, places, frequencies = np.unique(bigrams, return_inverse=True, return_counts=True)
+        self._numbers = np.empty_like(frequencies)  # a rarer bigram has a lower number
+        self._numbers[_stable_order(frequencies)] = np.arange(len(frequencies))
+        self._own = _rarest(owners, self._numbers[places])
+        order = _stable_order(self._own[1])
         self._owners = self._own[0][order]
         self._places = np.empty_like(order)
         self._places[order] = np.arange(len(order))
@@ -54,9 +57,8 @@ class EditIndex:
         if not coded or not self._texts:
             return {}
         owners, bigrams = _bigrams(coded)
-        which = np.searchsorted(self._distinct, bigrams).clip(max=len(self._distinct) - 1)
-        is_known = self._distinct[which] == bigrams
-        owners, which = _rarest(owners, np.where(is_known, which, -1), self._frequencies[which] * is_known)
+        places = np.searchsorted(self._distinct, bigrams).clip(max=len(self._distinct) - 1)
+        owners, which = _rarest(owners, np.where(self._distinct[places] == bigrams, self._numbers[places], -1))
         owners, which = owners[which >= 0], which[which >= 0]
         return dict(reversed(self._near(coded, owners, which, ends=self._starts[which + 1])))
 
@@ -90,13 +92,14 @@ def _bigrams(texts: Sequence[str]) -> tuple[Numbers, Numbers]:
     return np.repeat(np.arange(len(texts)), _lengths(texts) + 1), words[:-1] << 32 | words[1:]
 
 
-def _rarest(owners: Numbers, which: Numbers, frequencies: Numbers) -> tuple[Numbers, Numbers]:
-    """Keep the n
+def _stable_order(values: Numbers) -> Numbers:
+    """Sorting each value together with its position is several times as fast as a stable `argsort`."""
+    return np.sort(values << 32 | np.arange(len(values))) & _LOW_HALF
 
-    2 + 1 rarest of each text's n + 1 bigrams, the rarest first.
-    """
-    by_rarity = np.argsort(frequencies << 32 | (which + 1))
-    which = which[by_rarity[np.argsort(owners[by_rarity], kind="stable")]]
+
+def _rarest(owners: Numbers, which: Numbers) -> tuple[Numbers, Numbers]:
+    """Keep the rarer half of each text's bigrams, the rarest first. An unknown bigram has the number -1."""
+    which = (np.sort(owners << 32 | (which + 1)) & _LOW_HALF) - 1
     kept = _ranks(owners) <= (np.bincount(owners)[owners] - 1) // 2
     return owners[kept], which[kept]
 
