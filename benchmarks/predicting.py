@@ -1,6 +1,6 @@
 """`deeplo predict` on all cores, against release 0.1, spaCy's small tagger and UDPipe 1. About four minutes.
 
-Each learns from 478 tokens of English, and turns a million tokens of news into CoNLL-U: AG News's test file, three
+Each learns from 478 tokens of English, and turns a million tokens of news into CoNLL-U: AG News's test file, four
 times over. Times are wall seconds of whole commands. It needs a clone with its history, and `PEERS_PYTHON`.
 """
 
@@ -20,11 +20,11 @@ RELEASE, HERE = "e2b3f9a", Path(__file__).absolute().parent
 POS, PEERS = task_named("pos"), {"spaCy": "spacy", "UDPipe 1": "udpipe"}
 
 
-def files(folder: Path, times: float) -> tuple[Path, Path]:
+def files(folder: Path, times: int) -> tuple[Path, Path]:
     english = POS.read(ud_sample.sample_file("English-EWT"), ReadOptions(), "train").examples
     POS.write(take_budget(english, POS, 478, None)[0], train := folder / "train.conllu")
     news = [" ".join(each.input.split()) for each in AgNews().built_in(task_named("classification"))["train"].examples]
-    (text := folder / "news.txt").write_text("\n".join((news * 3)[: round(times * len(news))]) + "\n", "utf-8")
+    (text := folder / "news.txt").write_text("\n".join(news * times) + "\n", "utf-8")
     return train, text
 
 
@@ -48,7 +48,7 @@ def seconds(deeplo: tuple[str, ...], run: str, text: Path, *keys: str) -> float:
 
 
 def crf(figures: Figures, scratch: Path) -> None:
-    train, text = files(scratch, 3)
+    train, text = files(scratch, 4)
     commands = {"deeplo": DEEPLO, "Release 0.1": release(scratch)}
     runs = {name: trained(command, train) for name, command in commands.items()}
     turns = [{name: seconds(commands[name], run, text) for name, run in runs.items()} for _ in range(3)]
@@ -70,7 +70,7 @@ def cores(figures: Figures, scratch: Path) -> None:
         run = trained(DEEPLO, train, f"model={model}", "trainer.max_epochs=2")
         alone, shared = seconds(DEEPLO, run, text, "workers=1"), seconds(DEEPLO, run, text)
         figures.add(
-            f"{model}, a third of that text: {alone:.1f} s with workers=1, {shared:.1f} s; ratio", alone / shared
+            f"{model}, a quarter of that text: {alone:.1f} s with workers=1, {shared:.1f} s; ratio", alone / shared
         )
 
 

@@ -34,8 +34,10 @@ def run(command: Command) -> Outcome:
     plugins, device = _plugins(given.get("plugins", ""), command), cast(Device, given.get("device", "auto"))
     reload = partial(load, paths["run"], plugins, k=k, icons=paths.get(_ICONS), device=device)
     predictor = reload()
+    # An encoder's large products keep all cores busy by themselves, and a process of its own would take 0.5 GB.
+    is_threaded = workers is None and (device == "cuda" or "transformers" in sys.modules)
     with (
-        ParallelPredictor(predictor.predict_examples, partial(_predict_of, reload), workers) as parallel,
+        ParallelPredictor(predictor.predict_examples, partial(_predict_of, reload), workers, is_threaded) as parallel,
         following(paths["input"]) as position,
         closing(TimeLeft(parallel, position)) as with_progress,
     ):

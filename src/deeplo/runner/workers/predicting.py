@@ -2,12 +2,16 @@
 
 import functools
 import gc
+import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Self
+
+from threadpoolctl import threadpool_limits
 
 from deeplo.core.errors import InputError
 from deeplo.core.examples import Example, Prediction
@@ -20,7 +24,6 @@ if TYPE_CHECKING:
 CHUNK_WORDS = 5000
 SECONDS_ALONE = 0.5  # of the model's time, before workers are worth their start
 _LEAST_SHARE = 0.15  # of the time, which is otherwise spent on reading and writing
-_ON_ALL_CORES = 1.5  # a model that takes this many CPU seconds a second has threads of its own
 _MEMORY_SHARE = 0.5  # of what is free, for all workers together
 
 
@@ -34,23 +37,35 @@ class ParallelPredictor:
     """Gives chunks of examples to idle workers, and predicts a chunk here when none is idle.
 
     `reload` is a picklable function that gives a worker its own `predict`. There are at most `processes`, this one
-    included, and by default one a core. They start only if the model turns out to take much of the time, on one core.
-    The chunks are the same however many workers there are. Leaving the `with` block ends the workers.
+    included, and by default one a core. They start only if the model turns out to take much of the time.
+    Each has one thread and the chunks are fixed, so the result is the same however many there are. A model that
+    `keeps_threads` gets no workers. Leaving the `with` block ends the workers.
     """
 
-    def __init__(self, predict: Predict, reload: Callable[[], Predict], processes: int | None = None) -> None:
+    def __init__(
+        self, predict: Predict, reload: Callable[[], Predict], processes: int | None = None, keeps_threads: bool = False
+    ) -> None:
         self._predict, self._reload, self._processes = predict, reload, processes
         self._workers: dict[WorkerProcess, _Chunk | None] = {}  # each with the chunk that it is busy with
-        self._has_decided = processes == 1
-        self._seconds = self._cpu_seconds = 0.0
+        self._keeps_threads = keeps_threads
+        self._has_decided = keeps_threads or processes == 1
+        self._seconds = 0.0
+        self._limits = ExitStack()
         self._began: float | None = None
 
     def __enter__(self) -> Self:
+        if self._keeps_threads:
+            return self
+        if torch := sys.modules.get("torch"):
+            self._limits.callback(torch.set_num_threads, torch.get_num_threads())
+            torch.set_num_threads(1)
+        self._limits.enter_context(threadpool_limits(1, "blas"))
         return self
 
     def __exit__(self, *details: object) -> None:
         for worker in self._workers:
             worker.kill()
+        self._limits.close()
 
     def __call__(self, examples: Iterable[Example]) -> Iterator[Prediction]:
         waiting: deque[_Chunk] = deque()
@@ -67,17 +82,16 @@ class ParallelPredictor:
             yield from self._finished(waiting.popleft())
 
     def _predict_here(self, chunk: _Chunk) -> None:
-        began, cpu_began = time.monotonic(), time.process_time()
+        began = time.monotonic()
         chunk.predictions = list(self._predict(chunk.examples))
         if self._began is None:  # the first chunk also pays for loading
             self._began = time.monotonic()
             return
         self._seconds += time.monotonic() - began
-        self._cpu_seconds += time.process_time() - cpu_began
         if not self._has_decided and self._seconds >= SECONDS_ALONE:
             self._has_decided = True
             is_bottleneck = self._seconds > _LEAST_SHARE * (time.monotonic() - self._began)
-            if self._processes or (is_bottleneck and self._cpu_seconds < _ON_ALL_CORES * self._seconds):
+            if self._processes or is_bottleneck:
                 self._start_workers()
 
     def _start_workers(self) -> None:
