@@ -11,10 +11,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from deeplo.config.compose import Configs
 from deeplo.datasets.toy_language import ToyLanguage
-from deeplo.runner.plan import make_plan
-from deeplo.runner.run import Run
 from support.measuring import DEEPLO, Figures, Timed, measure, timed
 
 MOST_TIMES = 12
@@ -39,7 +36,13 @@ def tenfold(figures: Figures, name: str, command: Callable[[int], Timed], size: 
 
 
 def training(figures: Figures, scratch: Path) -> None:
-    """In this process, since a command's start-up varies by more than the smaller runs take."""
+    """In this process, since a command's start-up varies by more than the smaller runs take.
+
+    It comes last and imports late, because a command's peak memory is at least that of the process that started it.
+    """
+    from deeplo.config.compose import Configs
+    from deeplo.runner.plan import make_plan
+    from deeplo.runner.run import Run
 
     def seconds(keys: str, sentences: int) -> float:
         job = make_plan([*keys.split(), "dataset=toy", f"dataset.sentences={sentences}"], False, Configs()).jobs[0]
@@ -65,7 +68,9 @@ def predicting(figures: Figures, scratch: Path) -> None:
                     print(*words, file=file)
                     tokens -= len(words)
             (run,) = store.glob("runs/*")
-            return timed(*DEEPLO, "predict", f"run={run}", f"input={text}", f"output={scratch}/tagged.conllu")
+            return timed(
+                *DEEPLO, "predict", f"run={run}", f"input={text}", f"output={scratch}/tagged.conllu", "workers=1"
+            )
 
         small, large = tenfold(figures, f"Tagging 100,000 tokens with {model}", predict, 100_000)
         name = f"  Peak memory: {small.megabytes:.0f} MB, then {large.megabytes:.0f} MB; ratio"
@@ -82,4 +87,4 @@ def storing(figures: Figures, scratch: Path) -> None:
 
 
 if __name__ == "__main__":
-    sys.exit(measure(training, predicting, storing))
+    sys.exit(measure(predicting, storing, training))

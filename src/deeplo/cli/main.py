@@ -14,6 +14,7 @@ from types import FrameType
 import deeplo
 from deeplo.cli.command import Command, Outcome, help_text, parse_command
 from deeplo.core.errors import InputError, Interrupted
+from deeplo.core.system.garbage import lasting_objects
 
 _STATUS_OF_SIGPIPE = 141
 
@@ -79,7 +80,10 @@ def _outcome(argv: Sequence[str]) -> Outcome:
 
 
 def _dispatch(command: Command) -> Outcome:
-    return importlib.import_module(f"deeplo.cli.{command.name}").run(command)
+    if (name := f"deeplo.cli.{command.name}") not in sys.modules:
+        with lasting_objects():
+            importlib.import_module(name)
+    return sys.modules[name].run(command)
 
 
 def _interrupt(number: int, frame: FrameType | None) -> None:

@@ -16,6 +16,7 @@ FEWEST_WORDS = 5  # in the longer text
 _MOST_BIGRAMS = 8
 _MOST_CANDIDATES_FOR_A_BIGRAM = 8
 
+_BIGRAMS_AT_A_TIME = 1 << 15  # so that the temporary arrays stay in the processor's cache
 _LOW_HALF = (1 << 32) - 1
 _UNKNOWN = "\x00"
 _BOUNDARY = "\x01"
@@ -99,12 +100,15 @@ def _stable_order(values: Numbers) -> Numbers:
 
 def _rarest(owners: Numbers, which: Numbers) -> tuple[Numbers, Numbers]:
     """Keep the rarer half of each text's bigrams, the rarest first. An unknown bigram has the number -1."""
-    which = (np.sort(owners << 32 | (which + 1)) & _LOW_HALF) - 1
-    kept = _ranks(owners) <= (np.bincount(owners)[owners] - 1) // 2
-    return owners[kept], which[kept]
+    cuts, parts = np.searchsorted(owners, owners[_BIGRAMS_AT_A_TIME::_BIGRAMS_AT_A_TIME]), []
+    for own, numbers in zip(np.split(owners, cuts), np.split(which, cuts), strict=True):
+        rarest_first = (np.sort(own << 32 | (numbers + 1)) & _LOW_HALF) - 1
+        kept = _ranks(own) <= _ranks(own[::-1])[::-1]
+        parts.append((own[kept], rarest_first[kept]))
+    return np.concatenate([own for own, _ in parts]), np.concatenate([numbers for _, numbers in parts])
 
 
 def _ranks(values: Numbers) -> Numbers:
-    """Count, for each of these sorted values, the equal ones before it."""
+    """Count, for each of these grouped values, the equal ones before it."""
     places = np.arange(len(values))
     return places - np.maximum.accumulate(np.where(np.diff(values, prepend=-1) != 0, places, 0))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 import regex
 
+from deeplo.core.system.garbage import no_collection
 from deeplo.core.text.edit_index import EditIndex
 from deeplo.core.text.tokens import UNSPACED
 
@@ -37,6 +38,7 @@ class NearDuplicates:
     stricter relation, so that a template does not chain a whole file into one family.
     """
 
+    @no_collection()
     def __init__(self, texts: Sequence[str], is_template: Callable[[list[int]], bool] = lambda members: False) -> None:
         self.family = list(range(len(texts)))  # for each text, the position of the first text of its family
         self.in_templates = 0  # the number of texts in families that were broken up

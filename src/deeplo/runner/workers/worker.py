@@ -22,6 +22,7 @@ from deeplo.config.build import with_paths
 from deeplo.core.errors import FULL_DISK, InputError
 from deeplo.core.events import Progress
 from deeplo.core.system.files import write_json
+from deeplo.core.system.garbage import lasting_objects
 from deeplo.runner.job import Job
 from deeplo.runner.run import Run
 from deeplo.runner.workers.devices import use_one_gpu
@@ -129,8 +130,8 @@ def _import_once(libraries: Sequence[str]) -> None:
     """Import libraries before the run is timed, and freeze their objects to keep garbage collection short."""
     for library in libraries:
         if library not in sys.modules:
-            importlib.import_module(library)
-            gc.freeze()
+            with lasting_objects():
+                importlib.import_module(library)
 
 
 @contextmanager
