@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 CHUNK_WORDS = 5000
 SECONDS_ALONE = 0.5  # of the model's time, before workers are worth their start
 _LEAST_SHARE = 0.15  # of the time, which is otherwise spent on reading and writing
+_HALF_DONE = 0.75  # of the time that a chunk takes here, since a worker also unpickles and pickles it
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # more than a chunk has, so that most are freed before any collection
 _MEMORY_SHARE = 0.5  # of what is free, for all workers together
 
 
@@ -31,6 +33,7 @@ _MEMORY_SHARE = 0.5  # of what is free, for all workers together
 class _Chunk:
     examples: Sequence[Example]
     predictions: list[Prediction] | None = None
+    began: float = 0.0  # when it was sent to a worker
 
 
 class ParallelPredictor:
@@ -49,11 +52,13 @@ class ParallelPredictor:
         self._workers: dict[WorkerProcess, _Chunk | None] = {}  # each with the chunk that it is busy with
         self._keeps_threads = keeps_threads
         self._has_decided = keeps_threads or processes == 1
-        self._seconds = 0.0
+        self._seconds = self._last_seconds = 0.0
         self._limits = ExitStack()
         self._began: float | None = None
 
     def __enter__(self) -> Self:
+        self._limits.callback(gc.set_threshold, *gc.get_threshold())
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         if self._keeps_threads:
             return self
         if torch := sys.modules.get("torch"):
@@ -71,8 +76,7 @@ class ParallelPredictor:
         waiting: deque[_Chunk] = deque()
         for chunk in map(_Chunk, _growing_chunks(iter(examples))):
             waiting.append(chunk)
-            self._collect()
-            if idle := next((worker for worker, busy in self._workers.items() if busy is None), None):
+            if idle := self._idle_worker():
                 self._send(idle, chunk)
             else:
                 self._predict_here(chunk)
@@ -81,13 +85,24 @@ class ParallelPredictor:
         while waiting:
             yield from self._finished(waiting.popleft())
 
+    def _idle_worker(self) -> "WorkerProcess | None":
+        """Wait for a worker that is over half done, which is quicker than predicting the chunk here."""
+        self._collect()
+        busy = [chunk for chunk in self._workers.values() if chunk and chunk.examples]
+        if busy and None not in self._workers.values():
+            oldest = min(busy, key=lambda chunk: chunk.began)
+            if time.monotonic() - oldest.began > self._last_seconds * _HALF_DONE:
+                self._collect(oldest, self._last_seconds * _HALF_DONE)
+        return next((worker for worker, chunk in self._workers.items() if chunk is None), None)
+
     def _predict_here(self, chunk: _Chunk) -> None:
         began = time.monotonic()
         chunk.predictions = list(self._predict(chunk.examples))
         if self._began is None:  # the first chunk also pays for loading
             self._began = time.monotonic()
             return
-        self._seconds += time.monotonic() - began
+        self._last_seconds = time.monotonic() - began
+        self._seconds += self._last_seconds
         if not self._has_decided and self._seconds >= SECONDS_ALONE:
             self._has_decided = True
             is_bottleneck = self._seconds > _LEAST_SHARE * (time.monotonic() - self._began)
@@ -106,16 +121,16 @@ class ParallelPredictor:
             self._send(WorkerProcess(devices.thread_limits(count, 1)), _Chunk(()))  # it is busy until it has loaded
 
     def _send(self, worker: "WorkerProcess", chunk: _Chunk) -> None:
-        self._workers[worker] = chunk
+        self._workers[worker], chunk.began = chunk, time.monotonic()
         worker.start(functools.partial(_predict_there, self._reload, chunk.examples))
 
-    def _collect(self, awaited: _Chunk | None = None) -> None:
+    def _collect(self, awaited: _Chunk | None = None, seconds: float = 0.05) -> None:
         """Take the answers that have come. A worker that fails is dropped, so that its error arises here instead."""
         for worker, chunk in list(self._workers.items()):
             from deeplo.runner.workers.process import Returned
 
             try:
-                answer = chunk and worker.receive(0.05 if chunk is awaited else 0)
+                answer = chunk and worker.receive(seconds if chunk is awaited else 0)
             except InputError as error:
                 answer = error
             if chunk and isinstance(answer, Returned):
@@ -143,5 +158,6 @@ _loaded: list[Predict] = []
 def _predict_there(reload: Callable[[], Predict], examples: Sequence[Example], send: Any) -> list[Prediction]:
     if not _loaded:
         _loaded.append(reload())
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         gc.freeze()  # so that the collection after each chunk does not pass over the modules and the model
     return list(_loaded[0](examples)) if examples else []
