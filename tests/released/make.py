@@ -48,7 +48,8 @@ MODELS = {
     "ngram": "task=language_modelling model=ngram",
     "nmt": "task=translation model=nmt model.min_updates=1",
     "phrase_based": "task=translation model=phrase_based model.tuning_rounds=0",
-    "parser": "task=treebank model=pretrained model.encoder=encoder",
+    "parser": "task=treebank model=pretrained model.encoder=encoder dataset=files dataset.train=tags.conllu "
+    "dataset.test=tags-test.conllu",
     "pretrained": "task=pos model=pretrained model.encoder=encoder model.head=crf",
     "pretrained_linear": "task=ner model=pretrained model.encoder=encoder",
     "pretrained_linear-classes": "task=classification model=pretrained model.encoder=encoder",
@@ -100,7 +101,16 @@ def predictions(model, inputs):
     }
 
 
+def write_without_trees(name):
+    """The network that scores arcs has megabytes of weights, so the stored parser has only the other layers."""
+    write_missing(name, "treebank")
+    rows = [line.split("\t") for line in Path(name).read_text().split("\n")]
+    Path(name).write_text("\n".join("\t".join([*row[:6], "_", "_", *row[8:]] if row[1:] else row) for row in rows))
+
+
 def store_models(folder):
+    write_without_trees("tags.conllu")
+    write_without_trees("tags-test.conllu")
     save_encoder(Path("encoder"))
     write_missing("spellings.tsv", "normalization")
     write_missing("lists", "ner")

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse, special
 
+from deeplo.models.classification.sparse_softmax import FIRST_SQUARES, schedule
+
 CLASSES_OF_A_FEATURE = 64
 _LARGEST_BATCH = 256
-_FEWEST_BATCHES = 24
-_FIRST_SQUARES = 0.01  # so that a small first gradient gives a small first step
 
 
 def fit_on_seen_pairs(
@@ -31,36 +31,32 @@ def fit_on_seen_pairs(
     penalties = (strength / np.maximum(np.bincount(features.indices, minlength=features.shape[1]), 1)).astype(
         np.float32
     )
-    squares, bias_squares = np.full(weights.nnz, _FIRST_SQUARES, np.float32), 1.0
-    batches = min(count, max(_FEWEST_BATCHES, -(-count // _LARGEST_BATCH)))
-    for epoch in range(epochs):
-        for number, rows in enumerate(np.array_split(rng.permutation(count), batches)):
-            rate = min(1.0, 2 * (1 - (epoch + number / batches) / epochs))
-            batch = features[rows]
-            columns, renumbered, occurrences = np.unique(batch.indices, return_inverse=True, return_counts=True)
-            cells, sizes = _cells_of(weights.indptr, columns)
-            # Row (text, class) of this matrix has the text's value for each touched weight of that class.
-            touched, repeats = _cells_of(np.r_[0, sizes.cumsum()], renumbered)
-            texts = np.repeat(np.arange(len(rows)), np.diff(batch.indptr))
-            scored = np.repeat(texts * classes, repeats) + weights.indices[cells][touched]
-            design = sparse.coo_array(
-                (np.repeat(batch.data, repeats), (scored, touched)), (len(rows) * classes, len(cells))
-            )
+    squares, bias_squares = np.full(weights.nnz, FIRST_SQUARES, np.float32), 1.0
+    for rows, rate in schedule(count, _LARGEST_BATCH, epochs, rng, after_epoch):
+        batch = features[rows]
+        columns, renumbered, occurrences = np.unique(batch.indices, return_inverse=True, return_counts=True)
+        cells, sizes = _cells_of(weights.indptr, columns)
+        # Row (text, class) of this matrix has the text's value for each touched weight of that class.
+        touched, repeats = _cells_of(np.r_[0, sizes.cumsum()], renumbered)
+        texts = np.repeat(np.arange(len(rows)), np.diff(batch.indptr))
+        scored = np.repeat(texts * classes, repeats) + weights.indices[cells][touched]
+        design = sparse.coo_array(
+            (np.repeat(batch.data, repeats), (scored, touched)), (len(rows) * classes, len(cells))
+        )
 
-            errors = special.softmax((design @ weights.data[cells]).reshape(len(rows), classes) + bias, axis=1)
-            errors[np.arange(len(rows)), answers[rows]] -= 1
-            errors *= costs[answers[rows], None]
+        errors = special.softmax((design @ weights.data[cells]).reshape(len(rows), classes) + bias, axis=1)
+        errors[np.arange(len(rows)), answers[rows]] -= 1
+        errors *= costs[answers[rows], None]
 
-            gradient = design.T @ errors.ravel()
-            squares[cells] += gradient**2
-            steps = rate / np.sqrt(squares[cells])
-            shrinkage = 1 + steps * np.repeat(penalties[columns] * occurrences, sizes)
-            weights.data[cells] = (weights.data[cells] - steps * gradient) / shrinkage
+        gradient = design.T @ errors.ravel()
+        squares[cells] += gradient**2
+        steps = rate / np.sqrt(squares[cells])
+        shrinkage = 1 + steps * np.repeat(penalties[columns] * occurrences, sizes)
+        weights.data[cells] = (weights.data[cells] - steps * gradient) / shrinkage
 
-            gradient = errors.sum(axis=0)
-            bias_squares += float(gradient @ gradient)
-            bias -= rate / bias_squares**0.5 * gradient
-        after_epoch(epoch + 1)
+        gradient = errors.sum(axis=0)
+        bias_squares += float(gradient @ gradient)
+        bias -= rate / bias_squares**0.5 * gradient
     return weights, bias
 
 

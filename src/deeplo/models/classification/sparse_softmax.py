@@ -1,6 +1,6 @@
 """Logistic regression on many sparse rows. SciPy is imported with this module, so import it on use."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +8,7 @@ from scipy import sparse, special
 
 _LARGEST_BATCH = 1024
 _FEWEST_BATCHES = 24
-_FIRST_SQUARES = 0.01  # so that a small first gradient gives a small first step
+FIRST_SQUARES = 0.01  # so that a small first gradient gives a small first step
 
 
 def fit_by_adagrad(
@@ -28,30 +28,37 @@ def fit_by_adagrad(
     count, width = features.shape
     penalties = (strength / np.maximum(np.bincount(features.indices, minlength=width), 1)).astype(np.float32)
     weights, bias = np.zeros((width, len(costs)), np.float32), np.zeros(len(costs), np.float32)
-    squares, bias_squares = np.full(width, _FIRST_SQUARES, np.float32), 1.0
-    batches = min(count, max(_FEWEST_BATCHES, -(-count // _LARGEST_BATCH)))
+    squares, bias_squares = np.full(width, FIRST_SQUARES, np.float32), 1.0
+    for rows, rate in schedule(count, _LARGEST_BATCH, epochs, rng, after_epoch):
+        batch, columns, occurrences = _without_empty_columns(features[rows])
+        touched = weights[columns]
+        errors = special.softmax(batch @ touched + bias, axis=1)
+        errors[np.arange(len(rows)), answers[rows]] -= 1
+        errors *= costs[answers[rows], None]
+
+        gradient = batch.T @ errors
+        squares[columns] += np.einsum("gk,gk->g", gradient, gradient)
+        steps = rate / np.sqrt(squares[columns])
+        gradient *= steps[:, None]
+        touched -= gradient
+        touched /= (1 + steps * penalties[columns] * occurrences)[:, None]
+        weights[columns] = touched
+
+        gradient = errors.sum(axis=0)
+        bias_squares += float(gradient @ gradient)
+        bias -= rate / bias_squares**0.5 * gradient
+    return weights, bias
+
+
+def schedule(
+    count: int, largest_batch: int, epochs: int, rng: np.random.Generator, after_epoch: Callable[[int], None]
+) -> Iterator[tuple[NDArray[np.intp], float]]:
+    """Yield the rows of each batch, and a rate that falls from 1 to 0 over the second half of training."""
+    batches = min(count, max(_FEWEST_BATCHES, -(-count // largest_batch)))
     for epoch in range(epochs):
         for number, rows in enumerate(np.array_split(rng.permutation(count), batches)):
-            rate = min(1.0, 2 * (1 - (epoch + number / batches) / epochs))
-            batch, columns, occurrences = _without_empty_columns(features[rows])
-            touched = weights[columns]
-            errors = special.softmax(batch @ touched + bias, axis=1)
-            errors[np.arange(len(rows)), answers[rows]] -= 1
-            errors *= costs[answers[rows], None]
-
-            gradient = batch.T @ errors
-            squares[columns] += np.einsum("gk,gk->g", gradient, gradient)
-            steps = rate / np.sqrt(squares[columns])
-            gradient *= steps[:, None]
-            touched -= gradient
-            touched /= (1 + steps * penalties[columns] * occurrences)[:, None]
-            weights[columns] = touched
-
-            gradient = errors.sum(axis=0)
-            bias_squares += float(gradient @ gradient)
-            bias -= rate / bias_squares**0.5 * gradient
+            yield rows, min(1.0, 2 * (1 - (epoch + number / batches) / epochs))
         after_epoch(epoch + 1)
-    return weights, bias
 
 
 def _without_empty_columns(batch: sparse.csr_array) -> tuple[sparse.csr_array, NDArray[np.intp], NDArray[np.float32]]:
