@@ -7,6 +7,7 @@ is the raw text. Further keys go to `deeplo distil`. It takes about a quarter of
 """
 
 import argparse
+import gc
 import json
 import statistics
 import sys
@@ -37,6 +38,8 @@ def words_a_second(folder: str, sentences: list[tuple[str, ...]]) -> float:
     """Time a freshly loaded model on one thread, on text that it has not seen."""
     model = deeplo.load(folder, device="cpu")
     model.predict([["."]])
+    gc.collect()
+    gc.freeze()  # a pass over the teacher's libraries would take longer than the student's whole turn
     began = time.process_time()
     model.predict(sentences)
     return sum(map(len, sentences)) / (time.process_time() - began)

@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 
 import deeplo as package
+from deeplo.core.universal import UNIVERSAL_RELATIONS
 from deeplo.models.kinds import MODELS
+from deeplo.models.parsing.biaffine import Biaffine
 
 HERE = Path(__file__).parent
 EXPECTED = {path.parent.name: json.loads(path.read_text()) for path in sorted(HERE.glob("*/expected.json"))}
@@ -69,3 +71,22 @@ def test_fields_that_a_later_release_adds_are_passed_over(deeplo, moved, release
     path.write_text(json.dumps(with_more(json.loads(path.read_text()))))
     answer = deeplo("report", f"study={path.parent}", "--json").json
     assert answer["comparisons"] == EXPECTED[release]["studies"][name]["comparisons"]
+
+
+def test_the_parsers_network_keeps_the_shapes_of_its_stored_weights():
+    """They take megabytes, so no stored model here has them."""
+    weights = Biaffine(5, UNIVERSAL_RELATIONS).state_dict()
+    assert {name: tuple(weight.shape) for name, weight in weights.items()} == {
+        "vectors": (5, 192),
+        "tags": (3, 64, 192),
+        "morphology": (512, 192),
+        "bilinear": (96, 96),
+        "distances": (3, 17, 96),
+        "relation_output": (96, 37),
+        "arc_table": (262144,),
+        "relation_table": (16384, 37),
+        "order.weight": (192, 12),
+        "order.bias": (192,),
+        "roles.weight": (384, 192),
+        "roles.bias": (384,),
+    }
