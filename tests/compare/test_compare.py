@@ -9,7 +9,7 @@ from scipy.stats import binomtest, ttest_rel
 
 from deeplo import Offers, Prediction
 from deeplo.compare import choice
-from deeplo.compare.choice import Interval, corrected_score, may_combine
+from deeplo.compare.choice import Interval, corrected_score, dilutes, may_combine
 from deeplo.compare.clock import Clock
 from deeplo.compare.curve import Curve, extrapolated, joined
 from deeplo.compare.findings import rows_of, verdicts_of
@@ -177,6 +177,16 @@ def test_a_clear_loser_has_no_vote_but_its_probabilities_count():
     for each in (first, loser):
         each.spec.offers = Offers(probabilities=True)
     assert may_combine([first, loser], scorer)
+
+
+def test_a_clear_loser_is_not_averaged_with_a_pretrained_model():
+    scorer, good = FoldScorer(DRAW), np.arange(100) % 10 > 0
+    first, second, loser = (candidate("", right, 15) for right in (good, np.roll(good, 1), np.arange(100) % 3 == 0))
+    first.spec.downloads = []
+    assert not dilutes([first, loser], scorer)
+    first.spec.downloads = ["an encoder"]
+    assert dilutes([first, loser], scorer)
+    assert not dilutes([first, second], scorer)
 
 
 @pytest.mark.parametrize("folds", [5, 15])

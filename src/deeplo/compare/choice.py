@@ -36,7 +36,19 @@ def gives_labels(draw: Splits) -> bool:
 def may_combine(members: Sequence[CandidateResults], scorer: FoldScorer) -> bool:
     """Return whether they may form an ensemble. In a vote, a confident but clear loser could outvote the best."""
     is_a_vote = not all(member.spec.offers.probabilities for member in members)
-    return not is_a_vote or all(scorer.chance_of_lead(member, members[0]) >= LOSING_CHANCE for member in members[1:])
+    return not (is_a_vote and _has_clear_loser(members, scorer))
+
+
+def dilutes(members: Sequence[CandidateResults], scorer: FoldScorer) -> bool:
+    """Return whether a clear loser is averaged with a pretrained model.
+
+    That model's head already reads the surface features, so such an ensemble wins a few folds only by chance.
+    """
+    return bool(members[0].spec.downloads) and _has_clear_loser(members, scorer)
+
+
+def _has_clear_loser(members: Sequence[CandidateResults], scorer: FoldScorer) -> bool:
+    return any(scorer.chance_of_lead(member, members[0]) < LOSING_CHANCE for member in members[1:])
 
 
 def ensemble(members: Sequence[CandidateResults], draw: Splits, by_layer: LabelType | None = None) -> CandidateResults:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from deeplo.compare.answer import REFIT_FAILED, Answer
-from deeplo.compare.choice import best_by_layer, corrected_score, ensemble, gives_labels, may_combine
+from deeplo.compare.choice import best_by_layer, corrected_score, dilutes, ensemble, gives_labels, may_combine
 from deeplo.compare.curve import SHARES, joined, learning_curve
 from deeplo.compare.findings import rows_of, verdicts_of, withheld
 from deeplo.compare.proposals import left_out
@@ -103,7 +103,7 @@ class Conclusion:
         groups = [self._shortlist[:size] for size in sizes if may_combine(self._shortlist[:size], race.scorer)]
         in_time = [members for members in groups if race.refit_seconds(members) + race.test_seconds(members) < seconds]
         by_layer = best_by_layer(in_time[-1], race.scorer, race.draw) if in_time else []
-        return [*(ensemble(members, race.draw) for members in in_time), *by_layer]
+        return [*(ensemble(members, race.draw) for members in in_time if not dilutes(members, race.scorer)), *by_layer]
 
     def _fall_back(self) -> bool:
         """Promote the next best, unless it is trivial. Ensembles are skipped: they may contain the failed model."""
