@@ -14,7 +14,7 @@ from deeplo.compare.clock import Clock
 from deeplo.compare.curve import Curve, extrapolated, joined
 from deeplo.compare.findings import rows_of, verdicts_of
 from deeplo.compare.folds import on_folds
-from deeplo.compare.priorities import next_fits
+from deeplo.compare.priorities import by_priority, next_fits
 from deeplo.compare.proposals import left_out, plain_models, proposals
 from deeplo.compare.race import Race
 from deeplo.compare.request import CompareRequest, seconds_of
@@ -139,6 +139,19 @@ def test_time_goes_to_the_rival_in_doubt_and_not_to_a_clear_loser():
     assert [fit[:2] for fit in next_fits(scorer, everyone, leader, {}, [(rival, 1)])] == [(rival, 2)]
     for_verdict = sorted(next_fits(scorer, everyone, leader, {loser: leader}, []), key=lambda fit: fit[2])
     assert [fit.candidate for fit in for_verdict] == [loser, rival]
+
+
+def test_borrowing_for_an_encoder_is_tried_before_quicker_techniques_on_a_loser():
+    encoder, crf = candidate("pretrained", np.arange(100) < 90), candidate("crf", np.arange(100) < 50, seconds=0.05)
+    encoder.spec.offers = Offers(is_slow=True)
+    borrowing, vectors = candidate("", [], folds=0), candidate("", [], folds=0)
+    for untried, base, more in ((borrowing, encoder, {"strategy": "transfer"}), (vectors, crf, {"embeddings": "lsa"})):
+        untried.base, untried.spec.is_network = base, False
+        untried.spec.combination = base.spec.combination._replace(**more)
+    borrowing.spec.is_network = True
+    first, *_ = by_priority(next_fits(FoldScorer(DRAW), [encoder, crf, vectors, borrowing], encoder, {}, []), 5)
+    assert first.candidate is borrowing
+    assert first.seconds < 20
 
 
 def test_one_with_few_folds_wins_only_if_it_is_clearly_ahead():

@@ -4,6 +4,7 @@ import yaml
 from deeplo import InputError
 from deeplo.config.compose import Configs
 from deeplo.runner.plan import make_plan
+from deeplo.store.runs import working_seconds
 
 SLURM = {"hydra/launcher": "submitit_slurm", "hydra.launcher.timeout_min": 30}
 
@@ -97,7 +98,7 @@ def test_a_dry_run_estimates_hours_from_the_best_times_that_there_are(own, deepl
     file.with_name("results.csv").write_text("\n".join(rows))
     assert seconds() == pytest.approx(150)
     [first] = deeplo(*command, "seed=1", "--json").runs
-    assert seconds() == pytest.approx(2 * first["seconds"])
+    assert seconds() == pytest.approx(2 * working_seconds(first))
 
 
 def test_a_claim_cannot_be_untestable_at_a_scale_that_does_not_exist(own, write):
@@ -111,3 +112,10 @@ def test_a_claim_cannot_be_untestable_at_a_scale_that_does_not_exist(own, write)
 
 def test_a_grid_may_set_a_variable_without_declaring_it_again(own, tagged):
     assert len(plan(own(grid={"letters": str(tagged())})).jobs) == 2
+
+
+def test_time_spent_waiting_for_a_busy_processor_is_not_counted():
+    assert working_seconds({"seconds": 9, "cpu_seconds": 3}) == 3
+    assert working_seconds({"seconds": 9, "cpu_seconds": 17}) == 9
+    assert working_seconds({"seconds": 9, "cpu_seconds": 3, "device": "cuda"}) == 9
+    assert working_seconds({"seconds": 9}) == 9

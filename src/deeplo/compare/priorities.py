@@ -9,11 +9,13 @@ REPEATS = 3  # more would narrow an interval by less than a tenth, since they sc
 _PRIORITY_VERDICT = 0.02  # a fold of the leader has priority 1
 _PRIORITY_UNTRIED = 0.2
 _PRIORITY_EXTRA_DATA = 2.0
+_PRIORITY_LENDING = 20.0
 _LATER_REPEAT_FACTOR = 0.1  # a later repeat's priority, relative to the first repeat's
 _DECIDED_P_VALUE = 0.001  # before Holm's correction
 _CLOSE_P_VALUE = 0.1
 _GUESSED_SECONDS = {"model": 0.1, "embeddings": 1.0, "strategy": 4.0}
 _NETWORK_SECONDS = 10
+_LENDING_SECONDS = 1.0
 _NEGLIGIBLE_SECONDS = 0.3
 _FITS_IN_A_STRATEGY = 6
 
@@ -37,8 +39,17 @@ def expected_seconds(candidate: CandidateResults) -> float:
         return 1.5 * candidate.gave_up_after
     spec, base = candidate.spec, candidate.base
     last = list(spec.combination.choices())[-1]
+    if base is not None and _lends_to_an_encoder(candidate):
+        return _LENDING_SECONDS + expected_seconds(base)
     own = _GUESSED_SECONDS[last] + _NETWORK_SECONDS * spec.is_network
     return own if base is None else own + expected_seconds(base) * (_FITS_IN_A_STRATEGY if last == "strategy" else 1)
+
+
+def _lends_to_an_encoder(candidate: CandidateResults) -> bool:
+    """Return whether it gives a frozen encoder related data or raw text. That work is cached, and one fit is left."""
+    if candidate.base is None or candidate.spec.combination.strategy not in ("transfer", "adapt_encoder"):
+        return False
+    return candidate.base.spec.offers.is_slow and not candidate.base.spec.offers.stops_early
 
 
 def next_fits(
@@ -82,7 +93,9 @@ def by_priority(fits: Iterable[NextFit], folds: int) -> list[NextFit]:
 
 
 def _untried_priority(untried: CandidateResults) -> float:
-    """Return the priority of a first fold. Pretrained parts and extra data rank highest."""
+    """Return the priority of a first fold. Pretrained parts and extra data rank highest, above all together."""
+    if _lends_to_an_encoder(untried):
+        return _PRIORITY_LENDING
     is_plain_vectors = list(untried.spec.combination.choices())[-1] == "embeddings" and not untried.spec.downloads
     return _PRIORITY_EXTRA_DATA if untried.adds_knowledge and not is_plain_vectors else _PRIORITY_UNTRIED
 

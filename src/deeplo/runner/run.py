@@ -71,11 +71,11 @@ class Run:
         """Write the run's records, diagnostics and model into `folder`, and return its result."""
         if self.splits.meaningless:
             raise self.splits.meaningless
-        started = time.perf_counter()
+        started, used = time.perf_counter(), time.process_time()
         self._cross_validate()
         if self.splits.whole.scored or saves_model or not self.splits.folds:
             fit = self._fit_and_score(self.splits.whole, None)
-        seconds = time.perf_counter() - started
+        seconds, cpu_seconds = time.perf_counter() - started, time.process_time() - used
         if saves_model:
             self._keep(fit, folder)
         for split, scored in self.scored.items():
@@ -85,7 +85,7 @@ class Run:
         records = {split: Records(scored.records) for split, scored in self.scored.items()}
         groups = {split: split_groups(scored.gold) for split, scored in self.scored.items()}
         write_json(folder / BOOTSTRAP, {split: resample(self.task, records[split], groups[split]) for split in records})
-        return self._result(seconds, records)
+        return self._result(seconds, records) | {"cpu_seconds": round(cpu_seconds, 3)}
 
     def fit_on_all_labels(self) -> Fit:
         """A fit on the whole of train, with nothing held out to score on."""

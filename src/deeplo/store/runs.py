@@ -31,6 +31,12 @@ EXPORTS = f"{MODEL}/exports"
 _LONGEST_PATH_INSIDE = 140
 
 
+def working_seconds(result: Result) -> float:
+    """Return how long the run would take on an idle machine: on a CPU, no longer than the processor worked for it."""
+    seconds: float = result["seconds"]
+    return min(seconds, result.get("cpu_seconds", seconds)) if result.get("device", "cpu") == "cpu" else seconds
+
+
 class Store:
     def __init__(self, root: Path) -> None:
         self.root = long_path(root, room=_LONGEST_PATH_INSIDE)

@@ -10,7 +10,7 @@ from deeplo.runner.job import Job
 from deeplo.runner.plan import Plan
 from deeplo.runner.sweep import Sweep
 from deeplo.runner.workers.devices import cores
-from deeplo.store.runs import Result, Store
+from deeplo.store.runs import Result, Store, working_seconds
 
 _SAME_SETTINGS = "finished runs with the same settings"
 _RECORDED = "the experiment's recorded times"
@@ -45,8 +45,8 @@ def estimate_time(sweep: Sweep) -> TimeEstimate:
     plan, pending = sweep.plan, sweep.pending()
     by_settings, by_learner = defaultdict(list), defaultdict(list)
     for result in _finished(sweep.store):
-        by_settings[_settings(result["overrides"])].append(result["seconds"])
-        by_learner[_learner(result["choices"])].append(result["seconds"])
+        by_settings[_settings(result["overrides"])].append(working_seconds(result))
+        by_learner[_learner(result["choices"])].append(working_seconds(result))
     recorded = _recorded_seconds(plan)
     usual = plan.experiment.scales[plan.scale].run_seconds if plan.experiment else None
     seconds, sources = 0.0, Counter[str]()
