@@ -51,12 +51,12 @@ def listed(paths):
     return f"[{','.join(repr(path.as_posix()) for path in paths)}]"
 
 
-def scores(name, data, techniques):
-    """Print and return each technique's test score, or with --compare that of the chosen model."""
+def scores(name, data, techniques, compares=None):
+    """Print and return each technique's test score. With --compare, `compare` gets only the technique's data."""
     found = {}
     for technique, keys in techniques.items():
         began = time.monotonic()
-        if OPTIONS.compare:
+        if OPTIONS.compare if compares is None else compares:
             inputs = [key for key in keys if key.startswith("dataset.")]
             best = deeplo.compare(*data, *inputs, f"budget={OPTIONS.budget}", f"out={FOLDER}/outputs").attrs["best"]
             result = read_json(Path(best) / "result.json")
@@ -117,13 +117,15 @@ def shuffled():
 
 
 def adaptation():
-    """The raw text is the rest of the training file. Adaptation takes 20 minutes for each language."""
+    """The raw text is the rest of the training file. The encoder is adapted once, and `compare` finds it cached."""
     for language in among(("maltese", "wolof")):
         data, rest = treebank(language)
         (raw := FOLDER / "raw.txt").write_text("".join(f"{' '.join(each.input)}\n" for each in rest), encoding="utf-8")
-        adapted = ["strategy=adapt_encoder", f"strategy.minutes={OPTIONS.minutes}", f"dataset.unlabelled={raw}"]
-        techniques = {"with surface": ["model=pretrained"], "adapted": ["model=pretrained", *adapted]}
-        scores(language, [*data, f"trainer.threads={OPTIONS.threads}"], techniques)
+        text = [f"strategy.minutes={OPTIONS.minutes}", f"dataset.unlabelled={raw}"]
+        techniques = {"with surface": [], "adapted": ["strategy=adapt_encoder", *text]}
+        scores(language, [*data, "model=pretrained", f"trainer.threads={OPTIONS.threads}"], techniques, compares=False)
+        if OPTIONS.compare:
+            scores(language, [*data, *text, "strategy=adapt_encoder,transfer,self_training"], {"compare": []})
 
 
 def ner():

@@ -24,7 +24,7 @@ feedback_noise: null  # simulate feedback from the labels, with this share of it
 feedback_errors: ${default:}  # or confusable: a wrong class is one of the three most alike
 auxiliary: null  # a file for the same task, or a map of names to {task, train, dev, column, size}
 related: null  # labels of the same kind from other languages or domains, for strategy=transfer: a file, ud for a sample of 33 treebanks, or a list of these
-related_without: ${default:}  # languages to leave out of related=ud
+related_without: ${default:}  # languages to leave out of related=ud; also noncommercial
 label_descriptions: null  # a table of classes and what each means, which model=pretrained learns from
 language: null  # picks one, where a named dataset has several
 

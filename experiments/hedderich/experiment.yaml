@@ -66,8 +66,9 @@ scales:
   quick:
     run_seconds: 200
     note: >-
-      On CoNLL-2003, the paper's network and 40 epochs, with the epoch chosen on the first 4,000 tokens of dev. On the open
-      corpora, LSTMs of 48 units for 20 epochs at a learning rate of 0.005.
+      On CoNLL-2003, the paper's network, with the epoch chosen on the first 4,000 tokens of dev. It trains for the paper's
+      40 epochs, but for 10 with 20,362 clean tokens and with factors above 1. On the open corpora, LSTMs of 48 units
+      for 20 epochs at a learning rate of 0.005.
     settings:
       seed: [1, 2, 3]
       +factor: 1
@@ -75,8 +76,8 @@ scales:
     grids:
       - &scarce {+corpus: conll, +english: vectors, +clean: [407, 2036], +system: *five, seed: [1, 2, 3, 4, 5]}
       - {<<: *scarce, +clean: 1018, +system: clean_only}
-      - {<<: *scarce, +clean: 20362, +system: [clean_only, noise_layer], seed: [1, 2, 3]}
-      - {<<: *scarce, +clean: 2036, +system: noise_layer, +factor: [5, 30], seed: [1, 2, 3]}
+      - {<<: *scarce, +clean: 20362, +system: [clean_only, noise_layer], seed: [1, 2, 3], trainer.max_epochs: 10}
+      - {<<: *scarce, +clean: 2036, +system: noise_layer, +factor: [5, 30], seed: [1, 2, 3], trainer.max_epochs: 10}
       - {<<: *scarce, +clean: 2036, +system: with_dev, seed: [1, 2, 3]}
       - {+corpus: conll, +clean: [407, 1018, 2036, 20362], +system: crf}
       - +corpus: &open [hausa, yoruba, wikigold]

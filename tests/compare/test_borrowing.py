@@ -3,8 +3,9 @@ from types import SimpleNamespace
 import pytest
 
 from deeplo.compare import search_space
+from deeplo.compare.answer import FAILED
 from deeplo.compare.borrowing import UdDownload
-from deeplo.compare.proposals import left_out
+from deeplo.compare.proposals import left_out, rescues
 from deeplo.compare.request import CompareRequest
 from deeplo.compare.search_space import CandidateSpec, Combination, SearchSpace
 from deeplo.config.compose import Configs
@@ -71,3 +72,33 @@ def test_an_input_that_no_candidate_used_is_listed(tagged):
 
     assert unused(Combination("crf")) == {"dataset.auxiliary", "dataset.related"}
     assert unused(Combination("crf"), Combination("crf", strategy="transfer")) == {"dataset.auxiliary"}
+
+
+def test_raw_text_that_no_candidate_read_is_listed(tagged, write):
+    space = space_of("task=pos", f"dataset.train={tagged()}", f"dataset.unlabelled={write('raw.txt', 'ko su')}")
+    for combination, is_listed in (
+        (Combination("hmm"), True),
+        (Combination("crf", "svd"), False),
+        (Combination("crf", strategy="self_training"), False),
+    ):
+        ran = [SimpleNamespace(spec=space[combination], folds=[0], is_trivial=False, stopped=None)]
+        assert any("dataset.unlabelled" in keys for keys in left_out(space, ran).values()) == is_listed
+
+
+def test_an_encoder_that_cannot_read_the_script_is_adapted_or_the_reason_is_given():
+    def failed_in(*keys):
+        space = space_of("task=pos", "dataset=toy", "dataset.size=100", *keys)
+        spec = space[Combination("pretrained")]
+        return space, [SimpleNamespace(spec=spec, folds=[], is_trivial=False, stopped=FAILED)]
+
+    [(spec, base)] = rescues(*failed_in("budget=30m"))
+    assert (str(spec.combination), base) == ("pretrained + adapt_encoder", None)
+    assert not list(rescues(*failed_in()))
+    assert any("budget=30m" in why and "strategy=adapt_encoder" in keys for why, keys in left_out(*failed_in()).items())
+
+
+def test_an_encoder_of_sentences_is_adapted_only_if_that_is_named():
+    keys = "task=classification", "dataset=toy", "dataset.size=20", "budget=1h"
+    adapted = Combination("pretrained", strategy="adapt_encoder")
+    assert isinstance(space_of(*keys)[adapted], Refusal)
+    assert isinstance(space_of(*keys, "strategy=adapt_encoder")[adapted], CandidateSpec)

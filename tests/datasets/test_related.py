@@ -1,4 +1,5 @@
 import hashlib
+from pathlib import Path
 
 import pytest
 
@@ -9,6 +10,7 @@ from deeplo.corpora.tagging.ud import Treebank
 from deeplo.datasets import ud_sample
 from deeplo.datasets.dataset import Dataset
 from deeplo.datasets.downloads import Pin
+from deeplo.datasets.grouping import without_quotations
 from deeplo.datasets.resources.related import Related
 from deeplo.resources.related import by_collection
 from deeplo.tasks import task_named
@@ -83,6 +85,7 @@ def test_the_ud_sample_is_whole_sentences_shown_with_their_licence(files, tmp_pa
     groups = {name: list(sources) for name, sources in by_collection(both.sources).items()}
     assert groups == {None: ["other.conllu"], "ud": ["Toy-TB"]}
     assert both.summary(POS, {})[1:] == sample.summary(POS, {})
+    assert [each.rows for each in both.findings((), None, {})] == [[("Toy-TB", "CC0")]]
 
 
 def test_without_labels_it_predicts_and_has_no_score(files, deeplo):
@@ -91,4 +94,30 @@ def test_without_labels_it_predicts_and_has_no_score(files, deeplo):
     assert run["metrics"] == {}
     assert any("no score" in warning for warning in run["warnings"])
     assert len(load(run["path"]).predict([["ko", "su"]])[0].label) == 2
+    scored = deeplo(*arguments, "strategy=transfer", f"dataset.test={files('test.conllu', 40, 50)}", "--json")
+    assert not any("count as errors" in warning for warning in scored.json["runs"][0]["warnings"])
     assert "dataset.train=FILE" in deeplo(*arguments, "--json").json["error"]["message"]
+
+
+def test_noncommercial_treebanks_can_be_left_out_together():
+    dataset = Treebank(language="ta", related=Path("UD"), related_without="noncommercial")
+    kept = [ud_sample.LICENCES[pin.repository.partition("UD_")[2]] for pin in dataset.resource(Related).pins(dataset)]
+    assert len(kept) == 16
+    assert not any("NC" in licence for licence in kept)
+
+
+def test_a_source_with_none_of_the_users_labels_is_named_and_left_out(files, write):
+    mine, other = files("mine.conllu", 0, 10), write("names.tsv", "Ada\tB-PER\nsings\tO\n")
+    found = loaded(Dataset(train=mine, related=(files("good.conllu", 10, 20), other)))
+    assert list(found.sources) == ["good.conllu"]
+    assert any("names.tsv has none of train's labels" in notice.message for notice in found.notices)
+    for related in (other, Path()):
+        with pytest.raises(InputError):
+            loaded(Dataset(train=mine, related=related))
+
+
+def test_raw_text_that_holds_a_scored_sentence_is_dropped():
+    scored = [POS.example("1", ["The", "old", "ferry", "left", "at", "dawn", "."]), POS.example("2", ["Thank", "you"])]
+    raw = ["It rained. the old ferry left at dawn! We slept.", "The old ferry left at noon.", "Thank you for the tea"]
+    kept = without_quotations(scored, [POS.example(text, text.split()) for text in raw])
+    assert [each.id for each in kept] == raw[1:]

@@ -156,3 +156,20 @@ def test_contrastive_steps_draw_a_class_together_and_leave_the_shared_encoder_al
     weights = {name: each.clone() for name, each in frozen.transformer.state_dict().items()}
     assert loss(tuned(frozen, data.main.train, 20, Context())) < loss(frozen)
     assert all(torch.equal(each, weights[name]) for name, each in frozen.transformer.state_dict().items())
+
+
+def test_without_labels_the_users_file_and_the_sample_both_count(folder, tmp_path):
+    train = Toy(sentences=200).load(POS)["train"].examples
+    renamed = [replace(each, labels={"main": ("ELSE",) * len(each.input)}) for each in train[100:104]]
+    sample = [replace(each, features={COLLECTION: "ud"}) for each in (*renamed, train[104])]
+    learner, scores = Transfer(inner=Supervised(Pretrained(encoder=folder))), []
+    for own in ({}, {"mine": train[20:100]}):
+        data = Data({"main": Target(POS, [])}, resources={"related": own | {"a": sample[:2], "b": sample[2:]}})
+        scores.append(accuracy(learner.fit(data, Context(cache=tmp_path)).model, train[:20]))
+    assert scores[1] > scores[0] + 0.05
+
+
+def test_a_misspelt_class_in_the_first_row_is_not_taken_for_a_header(write):
+    train = write("train.csv", "text,label\nsweet tea,praise\nsour milk,blame\n")
+    dataset = Dataset(train=train, label_descriptions=write("book.csv", "prase,kind words\nblame,harsh words\n"))
+    assert [notice.line for notice in dataset.resource(LabelDescriptions).load(dataset, CLASSES).notices] == [1]

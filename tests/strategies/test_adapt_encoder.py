@@ -74,3 +74,16 @@ def test_a_script_that_the_encoder_lacks_becomes_readable(folder, tmp_path):
 def test_it_needs_an_encoder_and_raw_text():
     assert isinstance(AdaptEncoder(inner=Crf()).check(POS, frozenset({"pool"})), Refusal)
     assert AdaptEncoder(inner=Pretrained()).check(POS, frozenset()).needs == "pool"
+
+
+def test_labelled_texts_are_not_read_and_a_missing_head_is_reported(folder, tmp_path, monkeypatch):
+    train, events, read = [POS.example("1", ["ab", "c"], ("N", "V"))], [], []
+    adapt = masked_lm.adapt
+    monkeypatch.setattr(
+        masked_lm, "adapt", lambda base, texts, *a, **k: read.extend(texts) or adapt(base, texts, *a, **k)
+    )
+    data = Data({"main": Target(POS, train)}, [train[0].unlabelled(), POS.example("2", ["de", "f"])])
+    learner = AdaptEncoder(inner=Supervised(Pretrained(encoder=folder)), epochs=1)
+    learner.fit(data, Context(emit=events.append, cache=tmp_path))
+    assert read == ["de f"]
+    assert any(isinstance(each, Notice) and "starts at random" in each.message for each in events)

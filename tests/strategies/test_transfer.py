@@ -56,6 +56,7 @@ def test_labels_that_the_user_lacks_are_never_taught():
     assert taught(POS, list("abcd"), ("N", "X", "V", "N"), {"N", "V"}) == [(("a",), ("N",)), (("c", "d"), ("V", "N"))]
     assert taught(NER, list("abc"), ("B-DATE", "I-DATE", "B-PER"), {"PER"}) == [(tuple("abc"), ("O", "O", "B-PER"))]
     assert taught(CLASSES, "tea", "drink", {"food"}) == []
+    assert taught(task_named("multilabel"), "tea", ("drink", "hot"), {"hot"}) == [("tea", ("hot",))]
     assert taught(CLASSES, "tea", "drink", set()) == [("tea", "drink")]
 
 
@@ -109,3 +110,12 @@ def test_a_network_starts_from_the_sources_and_keeps_the_contract():
     network = CharBilstm(char_size=4, word_size=4, hidden_size=4, trainer=TrainerSettings(max_epochs=1))
     source = Toy(sentences=80).load(POS)["train"].examples[-8:]
     check_learner(Transfer(inner=network, method="source_first"), "pos", {"related": {"a": source}})
+
+
+def test_other_classes_do_not_use_up_what_is_drawn_from_a_source():
+    source = [CLASSES.example(str(n), f"text {n}", "other" if n % 10 else "mine") for n in range(100)]
+    data = Data(
+        {"main": Target(CLASSES, [CLASSES.example("own", "tea", "mine")])}, resources={"related": {"a": source}}
+    )
+    Transfer(inner=Supervised(Recorder(seen := [], True)), source_size=8).fit(data, Context())
+    assert [each.label for each in seen[0].resources["related"]["a"]] == ["mine"] * 8

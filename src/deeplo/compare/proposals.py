@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from deeplo.compare.answer import FAILED
 from deeplo.compare.request import GROUPS
 from deeplo.compare.results import CandidateResults
-from deeplo.compare.search_space import CandidateSpec, Combination, SearchSpace
+from deeplo.compare.search_space import FURTHER_FILES, CandidateSpec, Combination, SearchSpace
 from deeplo.core.errors import InputError
 from deeplo.core.learner import Refusal
 
 Proposal = tuple[CandidateSpec, CandidateResults | None]
 """A candidate, and the one that it adds a technique to."""
+
+_ADAPTATION = "adapt_encoder"
 
 
 def plain_models(space: SearchSpace) -> list[CandidateSpec]:
@@ -32,6 +35,18 @@ def proposals(space: SearchSpace, ranked: Sequence[CandidateResults]) -> Iterato
                     yield spec, base
                     if not base.spec.offers.is_slow:
                         break
+
+
+def rescues(space: SearchSpace, candidates: Sequence[CandidateResults]) -> Iterator[Proposal]:
+    """Yield adaptation for each encoder that failed by itself, since it may only lack the text's script."""
+    for combination in _adapted_failures(candidates) if _ADAPTATION in space.options("strategy") else ():
+        if isinstance(spec := space[combination], CandidateSpec):
+            yield spec, None
+
+
+def _adapted_failures(candidates: Sequence[CandidateResults]) -> list[Combination]:
+    failed = (each.spec for each in candidates if each.stopped == FAILED and each.spec.downloads)
+    return [spec.combination.having("strategy", _ADAPTATION) for spec in failed if len(spec.combination.choices()) == 1]
 
 
 def extensions(space: SearchSpace, base: CandidateResults) -> Iterator[Proposal]:
@@ -78,6 +93,7 @@ def left_out(space: SearchSpace, candidates: Sequence[CandidateResults]) -> Mapp
         for option in (option for option in space.options(group) if option not in entered):
             if group != "model":
                 combinations = [combination for _, combination in _pairings(group, option, candidates)]
+                combinations += _adapted_failures(candidates) if option == _ADAPTATION else []
             elif _needs_vectors(space, option):
                 given = (Combination(option, source) for source in space.options("embeddings"))
                 combinations = [Combination(option), *(pair for pair in given if not isinstance(space[pair], Refusal))]
@@ -96,7 +112,8 @@ def left_out(space: SearchSpace, candidates: Sequence[CandidateResults]) -> Mapp
 
 def _usage(space: SearchSpace, specs: Sequence[CandidateSpec]) -> dict[str, bool]:
     """For each optional input that the user gave, say whether any of these candidates uses it."""
-    dataset, used = space.components.dataset, dict[str, bool]()
+    dataset, given = space.components.dataset, {override.key for override, _ in space.request.settings}
+    used = {key: any(key in spec.reads for spec in specs) for key in FURTHER_FILES if f"dataset.{key}" in given}
     for resource in dataset.given():
         for spec in specs:
             for key, does in resource.usage(dataset, spec.offers, "embeddings" in spec.combination.choices()).items():

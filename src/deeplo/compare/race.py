@@ -7,7 +7,7 @@ from functools import cached_property
 from deeplo.compare.answer import FAILED, OUT_OF_TIME
 from deeplo.compare.clock import Clock
 from deeplo.compare.priorities import REPEATS, NextFit, by_priority, expected_seconds, next_fits
-from deeplo.compare.proposals import extensions, plain_models, proposals
+from deeplo.compare.proposals import extensions, plain_models, proposals, rescues
 from deeplo.compare.results import CandidateResults, Eligible, Fold, FoldScorer
 from deeplo.compare.runs import FoldRequest, RefitRequest
 from deeplo.compare.search_space import CandidateSpec, Combination, SearchSpace
@@ -151,6 +151,7 @@ class Race:
         quick = (self._proposed[spec.combination] for spec in self._plain_models if not spec.is_network)
         if eligible and all(result.folds or result.stopped or result.gave_up_after for result in quick):
             specs += proposals(self.space, self.scorer.ranked(self.candidates, eligible))
+        specs += rescues(self.space, self.candidates)
         known = len(self._candidates)
         proposed = [self._propose(*proposal) for proposal in specs]
         if len(self._candidates) > known:  # the store already had folds for the new candidates

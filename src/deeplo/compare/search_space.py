@@ -13,12 +13,15 @@ from deeplo.config.overrides import Override, Value
 from deeplo.core.errors import InputError
 from deeplo.core.examples import Example
 from deeplo.core.learner import Offers, Refusal
-from deeplo.core.needs import RELATED
+from deeplo.core.needs import DICTIONARY, POOL, RELATED, TARGET_TEXT, TEST_DICTIONARY
 from deeplo.datasets.resources.related import Related
 from deeplo.runner.job import Components, Job
 from deeplo.runner.pinning import has_gpu
 from deeplo.runner.plan import refuse_unknown
 from deeplo.runner.planner import Planner, RefusedError
+
+FURTHER_FILES = {"unlabelled": POOL} | {name: name for name in (TARGET_TEXT, "lexicon", DICTIONARY, TEST_DICTIONARY)}
+"""The keys of `dataset` whose use no resource reports, with their names in `have`."""
 
 
 class Combination(NamedTuple):
@@ -39,12 +42,16 @@ class Combination(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class CandidateSpec:
-    """A combination that can run. `downloads` are its pretrained parts, each with a `fetch` method."""
+    """A combination that can run. `downloads` are its pretrained parts, each with a `fetch` method.
+
+    `reads` are those of `FURTHER_FILES` that it learns from.
+    """
 
     combination: Combination
     job: Job
     offers: Offers
     downloads: Sequence[Any]
+    reads: frozenset[str] = frozenset()
 
     @property
     def is_network(self) -> bool:
@@ -127,7 +134,8 @@ class SearchSpace:
             instantiate(parts[key], key) for key in ("task", "dataset", "embeddings", "strategy", "model")
         )
         # Every candidate has the same labels, so none may ask for more.
-        offers = learner.check(task, (dataset.have(task) - {"annotator"}) | ({"vectors"} if vectors else set()))
+        have = (dataset.have(task) - {"annotator"}) | ({"vectors"} if vectors else set())
+        offers = learner.check(task, have)
         if isinstance(offers, Refusal):
             return offers
         if offers.is_test_bed and "model" not in self.request.named and combination.model != self.default_model:
@@ -144,7 +152,10 @@ class SearchSpace:
         if added:
             downloads.append(borrowing.UdDownload(dataset))
         job = self.planner.job(_known(settings, composed.unknown), composed)
-        return CandidateSpec(combination, job, offers, downloads)
+        needed = {name for name in FURTHER_FILES.values() if isinstance(learner.check(task, have - {name}), Refusal)}
+        used = {*needed, *offers.uses_resources, *[POOL] * bool(vectors or offers.uses_noisy or offers.uses_auxiliary)}
+        reads = frozenset(key for key, name in FURTHER_FILES.items() if name in used)
+        return CandidateSpec(combination, job, offers, downloads, reads)
 
     @cached_property
     def components(self) -> Components:
@@ -179,6 +190,12 @@ class SearchSpace:
         for group, does in trains.items():
             if does and is_short and not (group in self.request.named or own_choice or has_gpu()):
                 return f"trains an encoder, which is slow without a GPU: give budget=30m, or name it in {group}="
+        if (
+            trains["strategy"]
+            and self.components.task.kind == "classification"
+            and "strategy" not in self.request.named
+        ):
+            return "may harm an encoder of sentences: name it in strategy="
         if getattr(model, "english", False) and "model" not in self.request.named:
             if getattr(model, "encoder", None):
                 return "is the same as model=pretrained once model.encoder is given"

@@ -1,7 +1,8 @@
 """Giving near-duplicates one group, and keeping the copies of scored texts out of training."""
 
 import functools
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -17,6 +18,8 @@ from deeplo.datasets.documents import LARGEST_SHARE
 # One with a single label would give that label away, so it stays whole if its class can be learnt from other texts.
 TEMPLATE_SHARE_OF_TEXTS = 0.2
 TEMPLATE_SHARE_OF_CLASS = 0.5
+_SHORTEST_QUOTATION = 5  # words; a shorter text may recur by chance
+_WORD = re.compile(r"\w+")
 _SMALLEST_TEMPLATE = 3
 _SMALLEST_TEMPLATE_OF_CLASS = 6
 
@@ -119,6 +122,25 @@ def _not_near(hidden: Sequence[Example], examples: Sequence[Example]) -> list[Ex
     found = index.families_of([as_string(example.input) for example in suspects])
     copies = {example.input for example, family in zip(suspects, found, strict=True) if family is not None}
     return [example for example in examples if example.input not in copies]
+
+
+def without_quotations(scored: Sequence[Example], examples: Sequence[Example]) -> list[Example]:
+    """Drop the examples that hold all the words of a scored text in a row, as a paragraph holds its sentences."""
+
+    def words_of(example: Example) -> tuple[str, ...]:
+        return tuple(_WORD.findall(as_string(example.input).casefold()))
+
+    by_start = defaultdict(set)
+    for words in map(words_of, scored):
+        by_start[words[:_SHORTEST_QUOTATION]].add(words)
+
+    def has_quotation(words: tuple[str, ...]) -> bool:
+        starts = zip(*(words[n:] for n in range(_SHORTEST_QUOTATION)), strict=False)
+        return any(
+            words[n : n + len(text)] == text for n, start in enumerate(starts) for text in by_start.get(start, ())
+        )
+
+    return [example for example in examples if not has_quotation(words_of(example))]
 
 
 def _nothing_left(split: str, dataset: Dataset, is_by_name: bool) -> InputError:

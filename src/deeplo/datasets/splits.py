@@ -12,7 +12,7 @@ from deeplo.core.task import Task
 from deeplo.datasets.chosen import marked, scorable, with_chosen
 from deeplo.datasets.dataset import OWN_ROLES, SPLITS, Dataset
 from deeplo.datasets.documents import with_whole_documents
-from deeplo.datasets.grouping import Grouping, grouping_of, without_scored
+from deeplo.datasets.grouping import Grouping, grouping_of, without_quotations, without_scored
 from deeplo.datasets.problems import meaningless_score
 
 DEV_SHARE = 0.2
@@ -138,7 +138,7 @@ def draw(dataset: Dataset, corpora: Mapping[str, Corpus], task: Task, seed: int)
     hidden = [*dev_file, *held_out, *test, *(labelled if folds else ())]
     unseen = {example.group for example in hidden}
     raw = grouping.apply(corpora.get("unlabelled", Corpus(())).examples)
-    pool = without_copies_of(hidden, [*(() if dataset.unlabelled else rest), *raw])
+    pool = without_copies_of(hidden, without_quotations(hidden, raw) if dataset.unlabelled else [*rest, *raw])
     # A named dataset's own captions stay as its published split has them.
     resources = {
         role: _unscored(grouping.apply(corpus.examples), role.replace(" ", "_"), hidden, task, notices)

@@ -65,7 +65,12 @@ def adapt(
         with loading(base, "masked language model"):
             tokenizer: Any = transformers.AutoTokenizer.from_pretrained(base.folder, trust_remote_code=False)
             loader: Any = transformers.AutoModelForMaskedLM
-            model = loader.from_pretrained(base.folder, dtype=torch.float32, **BUILT_IN_CODE)
+            model, read = loader.from_pretrained(
+                base.folder, dtype=torch.float32, output_loading_info=True, **BUILT_IN_CODE
+            )
+        if read["missing_keys"]:
+            message = f"{base} was saved without the layer that predicts masked words, so that layer starts at random. "
+            emit(Notice(f"{message}Adapting may harm it: compare with strategy=supervised."))
         if tokenizer.mask_token_id is None:
             raise InputError(f"{base} has no mask token, so it cannot be adapted. Name another.", key="model.encoder")
         _add_pieces(model, tokenizer, pieces_for_unknown_letters(tokenizer, texts, new_pieces), emit)

@@ -37,6 +37,9 @@ def candidates_table(rows: Sequence[Row], metric: str, caption: str = "") -> Tab
     return Table(["candidate", "", metric, "folds", "seconds a fit"], cells, 2, caption, "Candidates")
 
 
+_SOURCES_NAMED = 5
+
+
 def duration(seconds: float) -> str:
     """Format seconds as `budget=` takes them, such as `1m30s`."""
     minutes, rest = divmod(max(round(seconds), 1), 60)
@@ -44,9 +47,15 @@ def duration(seconds: float) -> str:
 
 
 def _listed(options: Sequence[str]) -> str:
-    """Format options as `model=a, b; strategy=c`."""
-    groups = groupby(options, lambda option: option.partition("=")[0])
-    return "; ".join(f"{group}={', '.join(item.partition('=')[2] for item in own)}" for group, own in groups)
+    """Format options as `model=a, b; strategy=c; dataset.related`."""
+    groups = groupby((option.partition("=") for option in options), lambda parts: parts[0] + parts[1])
+    return "; ".join(start + ", ".join(value for _, _, value in own) for start, own in groups)
+
+
+def _sources_that_helped(run: FinishedRun) -> list[str]:
+    """Name the first few sources of `strategy=transfer` that have a weight, or are marked as used."""
+    rows = (row for table in run.diagnostics("listing") if table["name"] == "Sources" for row in table["rows"])
+    return [name for name, _, use in rows if use not in (0, "no")][:_SOURCES_NAMED]
 
 
 def _verdict_row(verdict: Verdict) -> dict[str, Any]:
@@ -135,6 +144,8 @@ class ComparisonReport:
         rivals = (row.score for row in others if row.state == IN_DOUBT and row.folds == winner.folds)
         if any(self.advice.sign * ((score or 0) - (winner.score or 0)) > 0 for score in rivals):
             yield "Another candidate scored slightly better, but by too little to replace the task's default model."
+        if best is not None and (helped := _sources_that_helped(FinishedRun(best))):
+            yield f"The related data that it leans on most: {', '.join(helped)}."
         if best is not None and "test" in best["metrics"]:
             score, expected = best["metrics"]["test"][answer.metric], answer.expected
             is_unexpected = expected and score is not None and not expected.low <= score <= expected.high

@@ -8,6 +8,8 @@ from deeplo.core.examples import Example
 COLLECTION = "collection"
 """The key in `Example.features` of the collection's name. The examples of the user's own files have none."""
 
+NO_SHARED_LABEL = "No example of dataset.related has labels that train has. Give its labels the names that yours have."
+
 Sources = Mapping[str, Sequence[Example]]
 
 

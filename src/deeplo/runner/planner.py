@@ -142,8 +142,8 @@ def _offers(components: Components, model: Learner, choices: Mapping[str, str]) 
 def _require_labels(components: Components, offers: Offers) -> None:
     stand_ins = {each.name for each in components.dataset.given() if each.stands_in_for_train}
     if components.dataset.has_no_labels() and stand_ins.isdisjoint(offers.uses_resources):
-        message = "Give your labelled file as dataset.train=FILE, or add strategy=transfer to do without one."
-        raise RefusedError(message)
+        message = "Give your labelled file as dataset.train=FILE. Only a single run with strategy=transfer can do "
+        raise RefusedError(f"{message}without one; compare has nothing to score on.")
 
 
 def _optional_inputs(components: Components, offers: Offers) -> dict[str, bool]:

@@ -11,7 +11,7 @@ from deeplo.core.events import ONE_OFF_SECONDS, Event, Listing, Matrix, Measure,
 from deeplo.core.examples import MAIN, Example, Prediction
 from deeplo.core.learner import Context, Data, Export, Fit, Offers, Refusal
 from deeplo.core.model import Model
-from deeplo.core.needs import ANNOTATOR
+from deeplo.core.needs import ANNOTATOR, RELATED
 from deeplo.core.records import Records
 from deeplo.core.sampling import split_groups
 from deeplo.core.system.files import write_json
@@ -266,6 +266,11 @@ class Run:
         return result
 
     def _unseen_labels(self, spent: Sequence[Example]) -> list[Notice]:
+        """A label that related data has taught the model is no error."""
         scored = (example for each in self.scored.values() for example in each.gold)
-        unseen = sorted(self.task.label_counts(scored).keys() - self.task.label_counts(spent).keys())
-        return [Notice(f"{UNSEEN_LABELS}{', '.join(unseen)}.")] if unseen else []
+        known = [*spent]
+        for each in self.scored.values() if RELATED in self.offers.uses_resources else ():
+            labels = (self.task.label_type.from_json(row["prediction"]) for row in each.predicted)
+            known += (replace(gold, labels={MAIN: label}) for gold, label in zip(each.gold, labels, strict=True))
+        unseen = sorted(self.task.label_counts(scored).keys() - self.task.label_counts(known).keys())
+        return [Notice(f"{UNSEEN_LABELS}{', '.join(unseen)}.")] if unseen and spent else []

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 
 from deeplo.core.errors import InputError, Notice, nearest_choices, quoted
@@ -39,7 +40,7 @@ class LabelDescriptions(Resource):
             name, text = (nfc(row.cell(column).strip()) for column in (0, 1))
             if label := spellings.get(name) or spellings.get(name.casefold()):
                 pairs += [(label, text)] if text else []
-            elif number:  # the first row may be a header
+            elif number or get_close_matches(name, classes, cutoff=0.8):  # the first row may be a header
                 message = (
                     f"Train has no class {quoted(name)}, so this row is not used. {nearest_choices(name, classes)}"
                 )

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Literal, Self
 
 from deeplo.core.errors import InputError, Notice, amount, nearest_choices, require
-from deeplo.core.events import Listing
+from deeplo.core.events import Event, Listing
 from deeplo.core.examples import Example, as_string
 from deeplo.core.learner import Data, Offers
+from deeplo.core.model import Model
 from deeplo.core.needs import RELATED
 from deeplo.core.read_options import ReadOptions
 from deeplo.core.task import Task
@@ -19,9 +20,11 @@ from deeplo.datasets.dataset import SPLITS, Dataset
 from deeplo.datasets.downloads import Pin
 from deeplo.datasets.resource import Corpora, Details, Loaded, Regroup, Resource
 from deeplo.datasets.user_files import read_role
-from deeplo.resources.related import COLLECTION, by_collection
+from deeplo.resources.related import COLLECTION, NO_SHARED_LABEL, by_collection
 
 UD_TASKS = ("pos", "treebank")
+NONCOMMERCIAL = "noncommercial"
+_CLOSED_KINDS = ("tagging", "classification", "multilabel")
 _KEY = f"dataset.{RELATED}"
 
 
@@ -38,16 +41,15 @@ class Related(Resource):
 
     def __post_init__(self) -> None:
         require(self.related != (), "related is an empty list. Give files, or ud.", key=RELATED)
-        languages = {ud_sample.language_of(name) for name in ud_sample.LICENCES}
+        languages = {NONCOMMERCIAL, *map(ud_sample.language_of, ud_sample.LICENCES)}
         for language in sorted(self._without - languages):
             message = f"related_without has {language}, which the sample lacks. {nearest_choices(language, languages)}"
             raise InputError(message, key="related_without")
 
     @property
     def _given(self) -> list[str | Path]:
-        """A folder that happens to be called ud arrives as a path, and does not hide the sample."""
         given = self.related if isinstance(self.related, tuple) else filter(None, [self.related])
-        return ["ud" if each == Path("ud") and Path("ud").is_dir() else each for each in dict.fromkeys(given)]
+        return list(dict.fromkeys("ud" if _names_the_sample(each) else each for each in given))
 
     @property
     def has_ud(self) -> bool:
@@ -74,7 +76,12 @@ class Related(Resource):
     def _treebanks(self, dataset: Dataset) -> list[str]:
         """A named dataset's own language is left out, so that its scores show what other languages give."""
         without = self._without | {ud_sample.language_of(pin.repository) for pin in dataset.pins()}
-        return [name for name in ud_sample.LICENCES if self.has_ud and ud_sample.language_of(name) not in without]
+        return [
+            name
+            for name, licence in ud_sample.LICENCES.items()
+            if self.has_ud and ud_sample.language_of(name) not in without
+            if not (NONCOMMERCIAL in without and "-NC-" in licence)
+        ]
 
     def load_for(self, dataset: Dataset, task: Task, offers: Offers, has_vectors: bool) -> Loaded:
         return self.load(dataset, task) if RELATED in offers.uses_resources else Loaded()
@@ -96,7 +103,8 @@ class Related(Resource):
         notices = [notice for name in files for notice in read[name].notices]
         if copies := sum(len(read[name].examples) - len(sources[name]) for name in read):
             notices.append(Notice(f"{copies:,} examples of {_KEY} are also in your own files, and are left out."))
-        return _Sources(sources=_not_empty(sources), notices=notices)
+        usable, strangers = _without_strangers(_not_empty(sources), task, corpora["train"].examples)
+        return _Sources(sources=usable, notices=[*notices, *strangers])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -125,6 +133,11 @@ class _Sources(Loaded):
         ]
         return Details(tables=[Listing("Related data", ("source", "size", "labels that train lacks"), rows)])
 
+    def findings(self, train: Sequence[Example], model: Model, scored: Mapping[str, Sequence[Example]]) -> list[Event]:
+        """Keep the credit and the licences with the run, since they may bind its model."""
+        rows = [(name, ud_sample.LICENCES[name]) for name in by_collection(self.sources).get("ud", ())]
+        return [Listing("Licences of the related data", ("treebank", "licence"), rows, ud_sample.CREDIT)] * bool(rows)
+
     def regrouped(self, regroup: Regroup) -> Self:
         """Near-duplicates of any labelled text are dropped, so that all folds have the same sources."""
         distinct = {
@@ -135,6 +148,27 @@ class _Sources(Loaded):
 
     def add_to(self, data: Data, held_out: frozenset[str]) -> Data:
         return replace(data, resources={**data.resources, RELATED: self.sources})
+
+
+def _names_the_sample(given: str | Path) -> bool:
+    """`UD` in capitals arrives as a path, and so does `ud` beside a folder of that name."""
+    return str(given).lower() == "ud" and not (isinstance(given, Path) and given.is_file())
+
+
+def _without_strangers(
+    sources: Mapping[str, Sequence[Example]], task: Task, train: Sequence[Example]
+) -> tuple[Mapping[str, Sequence[Example]], list[Notice]]:
+    """Leave out the sources that have none of train's labels, and say which."""
+    if task.kind not in _CLOSED_KINDS or not (own := task.label_counts(train).keys()):
+        return sources, []
+    labels = {name: task.label_counts(source) for name, source in sources.items()}
+    kept = {name: source for name, source in sources.items() if not own.isdisjoint(labels[name])}
+    require(kept, NO_SHARED_LABEL, key=_KEY)
+    return kept, [
+        Notice(f"{name} has none of train's labels, and is left out. It has: {', '.join(sorted(has)[:5]) or 'none'}.")
+        for name, has in labels.items()
+        if name not in kept
+    ]
 
 
 def _not_empty(sources: Mapping[str, Sequence[Example]]) -> dict[str, Sequence[Example]]:
@@ -155,7 +189,7 @@ def _of_source(example: Example, name: str, collection: str | None) -> Example:
 
 def _named(paths: Sequence[Path]) -> dict[str, Path]:
     """Name each file by the shortest end of its path that tells the files apart, such as `hau/train.txt`."""
-    for depth in range(1, max((len(path.parts) for path in paths), default=1) + 1):
+    for depth in range(1, max([1, *(len(path.parts) for path in paths)]) + 1):
         if len(named := {Path(*path.parts[-depth:]).as_posix(): path for path in paths}) == len(paths):
             break
     return named

@@ -12,6 +12,7 @@ import numpy as np
 from deeplo.core.errors import Notice, require_at_least
 from deeplo.core.examples import MAIN, Example, Prediction
 from deeplo.core.learner import Context, Data, Fit, Offers, Refusal, wrong_kind
+from deeplo.core.needs import POOL
 from deeplo.core.system.files import read_json, write_json
 from deeplo.core.task import Task
 from deeplo.models.classification.linear import MOST_DENSE_CLASSES, Features, LinearClassifier, LinearLearner
@@ -47,7 +48,8 @@ class Tfidf(LinearLearner):
             for key in ("regularization", "balanced", "max_epochs", "topics"):
                 if getattr(self, key) != getattr(Tfidf, key):
                     return Refusal(f"has no use for model.{key} with sets of labels")
-        return wrong_kind(task, "classification", "multilabel") or Offers(probabilities=True)
+        uses = tuple(have & {POOL}) if self.topics else ()
+        return wrong_kind(task, "classification", "multilabel") or Offers(probabilities=True, uses_resources=uses)
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
         if data.main.task.kind == "multilabel":

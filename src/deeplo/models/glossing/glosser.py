@@ -38,7 +38,7 @@ class Glosser:
         require(self.l2 > 0, f"l2 must be above 0, not {self.l2}.", key="l2")
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
-        return wrong_kind(task, "glossing") or Offers(probabilities=True)
+        return wrong_kind(task, "glossing") or Offers(probabilities=True, uses_resources=tuple(have & {Lexicon.name}))
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
         sentences = [

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, ClassVar
 
 from deeplo.core.learner import Context, Data, Fit, Offers, Refusal, wrong_kind
-from deeplo.core.needs import RELATED
+from deeplo.core.needs import POOL, RELATED
 from deeplo.core.task import Task
 from deeplo.training.settings import Schedule, TrainerSettings
 
@@ -31,7 +31,7 @@ class Parser:
     trainer: TrainerSettings = field(default_factory=TrainerSettings)
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
-        resources = (RELATED,) if RELATED in have else ()
+        resources = tuple(name for name in (RELATED, POOL) if name in have)
         return wrong_kind(task, "treebank") or Offers(probabilities=True, uses_vectors=True, uses_resources=resources)
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:

@@ -50,12 +50,13 @@ def fit_head(
 
 
 def _from_sources_alone(sources: SourceModels, data: Data, encoder: FrozenEncoder) -> LinearHead:
-    """Use the classifier of all sources. Unlabelled text, if there is any, shows how to centre the user's vectors."""
+    """Give each collection an equal say. Unlabelled text, if there is any, shows how to centre the user's vectors."""
     task = data.main.task
     sample = take_budget(data.pool, task, _CENTRING_SIZES[task.unit], None)[0]
     scaling = Scaling.of(_vectors(sample, encoder)) if len(sample) > 1 else sources.scaling
     surface = surface_of((), per_token=task.kind == "tagging")
-    weights = Weights(sources.weights[0], np.zeros((0, len(sources.classes)), np.float32), sources.biases[0])
+    dense, bias = sources.together()
+    weights = Weights(dense, np.zeros((0, len(sources.classes)), np.float32), bias)
     return LinearHead(encoder, surface, sources.classes, scaling.absorbed(weights), task.has_spans)
 
 

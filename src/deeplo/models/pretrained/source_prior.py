@@ -32,7 +32,8 @@ class SourceModels:
     """A classifier of each source and, before those, of each collection: `weights` [S, width, K] and `biases` [S, K].
 
     Each source's vectors are centred and scaled by themselves, which removes much of what tells languages apart
-    (Libovický et al. 2020). `scaling` is the mean of those scalings.
+    (Libovický et al. 2020). `scaling` is the mean of those scalings. `wholes` are the rows that stand for whole
+    collections.
     """
 
     names: tuple[str, ...]
@@ -40,6 +41,7 @@ class SourceModels:
     weights: Array
     biases: Array
     scaling: Scaling
+    wholes: tuple[int, ...]
 
     @classmethod
     def of(
@@ -49,17 +51,26 @@ class SourceModels:
         examples = [example for source in sources.values() for example in source]
         classes = tuple(sorted({part for example in examples for part in parts(example.label)}))
         groups = [(name, [source], _SOURCE_PENALTY_FACTOR) for name, source in sources.items()]
+        wholes = []
         for name, collection in (collections := by_collection(sources)).items():
+            title = next(iter(collection))
             if len(collection) > 1:
                 title = TOGETHER if len(collections) == 1 else f"all of {name or 'your files'}"
                 groups.insert(0, (title, list(collection.values()), _POOLED_PENALTY_FACTOR))
+            wholes.append(title)
         models = []
         for done, (_, group, factor) in enumerate(groups):
             context.emit(Progress("learning the sources", done, len(groups)))
             models.append(_cached(group, classes, encoder, penalty * factor, context))
         weights, biases = (np.stack([model[part] for model in models]) for part in ("weights", "bias"))
-        scaling = Scaling(models[0]["mean"], float(models[0]["deviation"][0]))
-        return cls(tuple(name for name, _, _ in groups), classes, weights, biases, scaling)
+        names = tuple(name for name, _, _ in groups)
+        rows = tuple(map(names.index, wholes))
+        mean, deviation = (np.mean([models[row][part] for row in rows], axis=0) for part in ("mean", "deviation"))
+        return cls(names, classes, weights, biases, Scaling(mean, float(deviation[0])), rows)
+
+    def together(self) -> tuple[Array, Array]:
+        """Return the mean of the collections' weights [width, K] and biases [K], for a user who has no labels."""
+        return self.weights[list(self.wholes)].mean(0), self.biases[list(self.wholes)].mean(0)
 
     def prior(self, vectors: Array, answers: NDArray[np.intp], classes: Sequence[str]) -> tuple[Array, Array, Listing]:
         """Return Σ_s a_s W_s [width, classes], Σ_s a_s b_s, and a table of the shares a, fitted on the user's labels.

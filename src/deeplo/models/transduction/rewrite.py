@@ -44,7 +44,7 @@ class Rewrite:
         require_at_least(0, ranking_words=self.ranking_words)
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
-        return wrong_kind(task, "transduction") or Offers()
+        return wrong_kind(task, "transduction") or Offers(uses_resources=tuple(have & {TARGET_TEXT}))
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
         lookup = LookupModel(count_pairs(data.main.train))

@@ -14,6 +14,7 @@ from deeplo.core.errors import Notice, require, require_at_least
 from deeplo.core.events import Listing, Point, Progress
 from deeplo.core.examples import MAIN, Example, Prediction, nfc
 from deeplo.core.learner import Context, Data, Fit, Offers, Refusal, wrong_kind
+from deeplo.core.needs import TARGET_TEXT
 from deeplo.core.system.files import read_json, write_json
 from deeplo.core.task import Task
 from deeplo.core.text.tokens import JOINER, joined, tokenized
@@ -57,7 +58,8 @@ class PhraseBased:
         require_at_least(0, distortion_limit=self.distortion_limit, tuning_rounds=self.tuning_rounds)
 
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
-        return wrong_kind(task, "translation", "transduction") or Offers(stops_early=self.tuning_rounds > 0)
+        offers = Offers(stops_early=self.tuning_rounds > 0, uses_resources=tuple(have & {TARGET_TEXT}))
+        return wrong_kind(task, "translation", "transduction") or offers
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
         main, weights = data.main, np.array(_FIRST_WEIGHTS) / np.abs(_FIRST_WEIGHTS).sum()

@@ -40,7 +40,7 @@ strategy:
   co_training: [co-training, Two models label the unlabelled text for each other., Blum and Mitchell 1998]
   main_eval: [checked self-training, A second model picks which of the first one's labels to learn from., Liu et al. 2018]
   multitask: [multi-task learning, Learns another task at the same time., Caruana 1997]
-  transfer: [transfer, "Learns from related labelled data first, and then from yours."]
+  transfer: [transfer, Also learns from the labels of related languages or domains.]
   adapt_encoder: [encoder adaptation, Lets the pretrained model read your unlabelled text first.]
   mixing: [noisy labels mixed in, Learns from your labels and the noisy ones together.]
   noisy_first: [noisy labels first, "Learns from the noisy labels, and then from yours."]

@@ -6,6 +6,7 @@ from deeplo.core.errors import require, require_at_least, require_positive
 from deeplo.core.examples import as_string
 from deeplo.core.learner import Context, Data, Fit, Learner, Offers, Refusal
 from deeplo.core.needs import ADAPTATION, POOL
+from deeplo.core.sampling import without_copies_of
 from deeplo.core.task import Task
 from deeplo.encoders.adaptation import Adaptation, AdaptationSettings
 
@@ -14,7 +15,7 @@ from deeplo.encoders.adaptation import Adaptation, AdaptationSettings
 class AdaptEncoder:
     """Fits `inner` with an encoder that has first gone on with masked language modelling on the unlabelled text.
 
-    It reads no labelled text, so one adapted encoder serves every fold.
+    It reads no labelled text, so one adapted encoder serves every fold and seed.
     """
 
     inner: Learner
@@ -31,13 +32,15 @@ class AdaptEncoder:
     def check(self, task: Task, have: frozenset[str]) -> Offers | Refusal:
         if isinstance(offers := self.inner.check(task, have | {ADAPTATION}), Refusal):
             return offers
+        if task.kind == "multilabel":
+            return Refusal("is not available for sets of labels")
         if ADAPTATION not in offers.uses_resources:
             return Refusal("needs a model with a pretrained text encoder, such as model=pretrained")
         return offers if POOL in have else Refusal("needs unlabelled text: give dataset.unlabelled", needs=POOL)
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
-        texts = [as_string(example.input) for example in data.pool]
-        message = "All the unlabelled text is also scored, so none is left to adapt on. Give other text."
+        texts = [as_string(example.input) for example in without_copies_of(data.main.train, data.pool)]
+        message = "All the unlabelled text is also labelled or scored, so none is left to adapt on. Give other text."
         require(texts, message, key="dataset.unlabelled")
         adaptation = Adaptation(
             texts, AdaptationSettings(self.epochs, self.minutes, self.learning_rate, self.new_pieces)

@@ -13,6 +13,7 @@ from deeplo.core.sampling import hold_out, without_copies_of
 from deeplo.core.spans import bio_tags, spans_of
 from deeplo.core.task import Task
 from deeplo.models.tagging.stacked import FirstStage, Stacked
+from deeplo.resources.related import NO_SHARED_LABEL
 from deeplo.strategies.inner import offers_in, staged
 
 Method = Literal["prior", "source_first", "mixing"]
@@ -48,8 +49,7 @@ class Borrower:
             for name, source in unshared.items()
             if (usable := [part for example in source for part in with_known_labels(example, task, known)])
         }
-        message = "No example of dataset.related has labels that train has. Give its labels the names that yours have."
-        require(self.sources, message, key="dataset.related")
+        require(self.sources, NO_SHARED_LABEL, key="dataset.related")
         self._fits: dict[tuple[str, ...], Fit] = {}
 
     def examples(self, names: Sequence[str]) -> list[Example]:
@@ -100,7 +100,7 @@ def with_known_labels(example: Example, task: Task, known: set[str]) -> Iterator
     """Yield what a source's example teaches about the `known` labels. If none are known, every label counts.
 
     A span of another type becomes ordinary words. A sentence is cut at each word with another tag. A text of another
-    class is dropped. Labels from an open set, such as spellings, all stay.
+    class is dropped, and a set of labels loses the others. Labels from an open set, such as spellings, all stay.
     """
     if not known or known.issuperset(task.label_counts([example])):
         yield example
@@ -113,5 +113,7 @@ def with_known_labels(example: Example, task: Task, known: set[str]) -> Iterator
             if is_known:
                 words, tags = zip(*run, strict=True)
                 yield Example(f"{example.id}.{number}", example.group, words, {MAIN: tags})
+    elif task.kind == "multilabel":
+        yield replace(example, labels={MAIN: tuple(name for name in example.label if name in known)})
     elif task.kind != "classification":
         yield example

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from deeplo.core.errors import Notice, require_at_least
+from deeplo.core.errors import Notice, require, require_at_least
 from deeplo.core.events import Listing
 from deeplo.core.examples import Example
 from deeplo.core.learner import Context, Data, Fit, Learner, Offers, Refusal
@@ -13,7 +13,7 @@ from deeplo.core.needs import BORROWING, RELATED
 from deeplo.core.records import Records
 from deeplo.core.sampling import assign_folds, without_copies_of
 from deeplo.core.task import Task
-from deeplo.resources.related import by_collection
+from deeplo.resources.related import NO_SHARED_LABEL, by_collection
 from deeplo.strategies.inner import offers_in, staged
 from deeplo.strategies.transfer.methods import Borrower, Method, Plan, sample_of, with_known_labels
 
@@ -78,18 +78,24 @@ class Transfer:
         return self.method in ("auto", "prior") and isinstance(offers, Offers) and RELATED in offers.uses_resources
 
     def _handed_over(self, data: Data) -> dict[str, Sequence[Example]]:
-        """Such a model learns from the sources only once, so by default it gets twice as much of each collection."""
+        """Such a model learns from the sources only once, so by default it gets twice as much of each collection.
+
+        Tagged sentences stay whole, since an encoder reads each word in its context.
+        """
         task, sources = data.main.task, data.resources[RELATED]
         size = self.source_size or 2 * _SOURCE_SIZES[task.unit]
-        known = set(task.label_counts(data.main.train)) if task.has_spans else set()
-        samples = {
-            name: sample_of(source, task, size // len(collection))
-            for collection in by_collection(sources).values()
-            for name, source in collection.items()
+        is_cut = task.has_spans or task.kind == "classification"
+        known = set(task.label_counts(data.main.train)) if is_cut else set()
+        usable = {
+            name: parts
+            for name, source in sources.items()
+            if (parts := [part for example in source for part in with_known_labels(example, task, known)])
         }
+        require(usable, NO_SHARED_LABEL, key="dataset.related")
         return {
-            name: [part for example in sample for part in with_known_labels(example, task, known)]
-            for name, sample in samples.items()
+            name: sample_of(source, task, size // len(collection))
+            for collection in by_collection(usable).values()
+            for name, source in collection.items()
         }
 
     def _methods(self, offers: Offers) -> list[Method]:

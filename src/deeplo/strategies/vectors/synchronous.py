@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 from deeplo.core.errors import require_at_least
 from deeplo.core.examples import MAIN
 from deeplo.core.learner import Context, Data, Fit, Learner, Offers, Refusal
-from deeplo.core.needs import AUXILIARY, auxiliary_tasks
+from deeplo.core.needs import AUXILIARY, DICTIONARY, TEST_DICTIONARY, auxiliary_tasks
 from deeplo.core.task import Task
 from deeplo.models.language.log_bilinear import LogBilinear
 from deeplo.models.nn.learner import NETWORKS
@@ -52,7 +52,8 @@ class Synchronous:
             return Refusal("needs a second text, as dataset.auxiliary", needs=AUXILIARY)
         if others not in ([""], [task.name]):
             return Refusal(f"needs one auxiliary target, with task={task.name}")
-        return replace(offers, continues=False, uses_auxiliary=True)
+        uses = (*offers.uses_resources, *(name for name in (DICTIONARY, TEST_DICTIONARY) if name in have))
+        return replace(offers, continues=False, uses_auxiliary=True, uses_resources=uses)
 
     def fit(self, data: Data, context: Context, start: Fit | None = None) -> Fit:
         assert isinstance(self.model, LogBilinear)
