@@ -10,7 +10,7 @@ from deeplo.core.countdown import Countdown
 from deeplo.core.examples import Example
 from deeplo.core.learner import Context
 from deeplo.encoders.frozen import FrozenEncoder, TunedEncoder
-from deeplo.encoders.onednn import use_onednn
+from deeplo.encoders.onednn import has_fast_bfloat16, use_onednn
 from deeplo.encoders.transformer import Transformer
 
 _PAIRS_IN_A_BATCH = 16
@@ -44,13 +44,15 @@ def tuned(encoder: FrozenEncoder, examples: Sequence[Example], steps: int, conte
     weights = [weight for weight in transformer.parameters() if weight.requires_grad]
     optimizer = torch.optim.AdamW(weights, _LEARNING_RATE, fused=True)
     countdown = Countdown(context.emit, "contrastive fine-tuning", "steps", steps)
+    is_halved = encoder.device == "cpu" and has_fast_bfloat16()
     for step in range(steps):
         order = rng.sample(range(len(classes)), len(classes))
         chosen = [order[pair % len(order)] for pair in range(_PAIRS_IN_A_BATCH)]
         texts = [(text, n) for n in chosen for text in rng.sample(classes[n], min(len(classes[n]), 2))]
         batch = transformer.collate([text for text, _ in texts], 1)
-        vectors = transformer({name: each.to(encoder.device) for name, each in batch.items()}, len(texts), 1)[:, 0]
-        contrastive_loss(vectors, torch.tensor([n for _, n in texts], device=encoder.device)).backward()
+        with torch.autocast("cpu", torch.bfloat16, enabled=is_halved):
+            vectors = transformer({name: each.to(encoder.device) for name, each in batch.items()}, len(texts), 1)[:, 0]
+        contrastive_loss(vectors.float(), torch.tensor([n for _, n in texts], device=encoder.device)).backward()
         optimizer.param_groups[0]["lr"] = _LEARNING_RATE * min((step + 1) / (_WARM_UP_SHARE * steps), 1 - step / steps)
         optimizer.step()
         optimizer.zero_grad()
