@@ -154,6 +154,16 @@ def test_borrowing_for_an_encoder_is_tried_before_quicker_techniques_on_a_loser(
     assert first.seconds < 20
 
 
+def test_related_data_for_a_quick_model_does_not_crowd_out_the_encoder():
+    crf = candidate("crf", np.arange(100) < 50, seconds=0.05)
+    encoder, borrowing = candidate("pretrained", [], folds=0), candidate("", [], folds=0)
+    vars(encoder.spec).update(offers=Offers(is_slow=True), downloads=["XLM-R"], is_network=True)
+    combination = Combination("crf", strategy="transfer")
+    vars(borrowing.spec).update(offers=Offers(uses_resources=("related",)), combination=combination, is_network=False)
+    borrowing.base = crf
+    assert by_priority(next_fits(FoldScorer(DRAW), [crf, borrowing, encoder], crf, {}, []), 5)[0].candidate is encoder
+
+
 def test_one_with_few_folds_wins_only_if_it_is_clearly_ahead():
     rng, scorer = np.random.default_rng(0), FoldScorer(DRAW)
     complete = candidate("complete", is_right := rng.random(100) < 0.3)

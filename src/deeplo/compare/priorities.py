@@ -9,7 +9,7 @@ REPEATS = 3  # more would narrow an interval by less than a tenth, since they sc
 _PRIORITY_VERDICT = 0.02  # a fold of the leader has priority 1
 _PRIORITY_UNTRIED = 0.2
 _PRIORITY_EXTRA_DATA = 2.0
-_PRIORITY_LENDING = 20.0
+_PRIORITY_ENCODER = 20.0
 _LATER_REPEAT_FACTOR = 0.1  # a later repeat's priority, relative to the first repeat's
 _DECIDED_P_VALUE = 0.001  # before Holm's correction
 _CLOSE_P_VALUE = 0.1
@@ -45,11 +45,13 @@ def expected_seconds(candidate: CandidateResults) -> float:
     return own if base is None else own + expected_seconds(base) * (_FITS_IN_A_STRATEGY if last == "strategy" else 1)
 
 
+def _is_frozen_encoder(candidate: CandidateResults | None) -> bool:
+    return candidate is not None and candidate.spec.offers.is_slow and not candidate.spec.offers.stops_early
+
+
 def _lends_to_an_encoder(candidate: CandidateResults) -> bool:
     """Return whether it gives a frozen encoder related data or raw text. That work is cached, and one fit is left."""
-    if candidate.base is None or candidate.spec.combination.strategy not in ("transfer", "adapt_encoder"):
-        return False
-    return candidate.base.spec.offers.is_slow and not candidate.base.spec.offers.stops_early
+    return _is_frozen_encoder(candidate.base) and candidate.spec.combination.strategy in ("transfer", "adapt_encoder")
 
 
 def next_fits(
@@ -93,9 +95,9 @@ def by_priority(fits: Iterable[NextFit], folds: int) -> list[NextFit]:
 
 
 def _untried_priority(untried: CandidateResults) -> float:
-    """Return the priority of a first fold. Pretrained parts and extra data rank highest, above all together."""
-    if _lends_to_an_encoder(untried):
-        return _PRIORITY_LENDING
+    """Return the priority of a first fold. A frozen encoder ranks highest, and then other knowledge from outside."""
+    if _lends_to_an_encoder(untried) or (untried.base is None and _is_frozen_encoder(untried)):
+        return _PRIORITY_ENCODER
     is_plain_vectors = list(untried.spec.combination.choices())[-1] == "embeddings" and not untried.spec.downloads
     return _PRIORITY_EXTRA_DATA if untried.adds_knowledge and not is_plain_vectors else _PRIORITY_UNTRIED
 
