@@ -5,7 +5,7 @@ import pytest
 from deeplo.compare import search_space
 from deeplo.compare.answer import FAILED
 from deeplo.compare.borrowing import UdDownload
-from deeplo.compare.proposals import left_out, rescues
+from deeplo.compare.proposals import left_out, proposals, rescues
 from deeplo.compare.request import CompareRequest
 from deeplo.compare.search_space import CandidateSpec, Combination, SearchSpace
 from deeplo.config.compose import Configs
@@ -102,3 +102,13 @@ def test_an_encoder_of_sentences_is_adapted_only_if_that_is_named():
     adapted = Combination("pretrained", strategy="adapt_encoder")
     assert isinstance(space_of(*keys)[adapted], Refusal)
     assert isinstance(space_of(*keys, "strategy=adapt_encoder")[adapted], CandidateSpec)
+
+
+def test_related_data_goes_to_the_encoder_even_behind_a_quick_leader(tagged):
+    space = space_of("task=pos", "dataset=toy", f"dataset.related={tagged('other.tsv', language='other')}")
+    ranked = [
+        SimpleNamespace(spec=space[Combination(model)], is_trivial=False, stopped=None)
+        for model in ("hmm", "pretrained")
+    ]
+    proposed = {str(spec.combination) for spec, _ in proposals(space, ranked)}
+    assert {"hmm + transfer", "pretrained + transfer"} <= proposed

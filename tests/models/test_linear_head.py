@@ -14,7 +14,7 @@ from deeplo.core.spans import to_bio
 from deeplo.corpora.generated.toy import Toy
 from deeplo.datasets.dataset import Dataset
 from deeplo.datasets.resources.label_descriptions import LabelDescriptions
-from deeplo.models.pretrained import softmax_regression, source_prior
+from deeplo.models.pretrained import softmax_regression, source_classifiers
 from deeplo.models.pretrained.contrastive import contrastive_loss, tuned
 from deeplo.models.pretrained.label_texts import label_examples
 from deeplo.models.pretrained.linear_head import best_spans
@@ -82,7 +82,7 @@ def test_a_sound_source_gets_weight_and_a_shuffled_one_none_and_they_are_fitted_
     assert weights["good"] > 0.5 > weights["bad"]
     assert accuracy(borrowed, train[8:40]) > accuracy(Supervised(model).fit(data, context).model, train[8:40])
     assert any(isinstance(each, Measure) and each.name == ONE_OFF_SECONDS for each in events)
-    monkeypatch.delattr(source_prior, "_fitted")
+    monkeypatch.delattr(source_classifiers, "fit_softmax")
     assert learner.fit(data.with_train(train[1:8]), context).model.classes
     assert accuracy(learner.fit(data.with_train([]), context).model, train[8:40]) > 0.25
 
@@ -173,3 +173,16 @@ def test_a_misspelt_class_in_the_first_row_is_not_taken_for_a_header(write):
     train = write("train.csv", "text,label\nsweet tea,praise\nsour milk,blame\n")
     dataset = Dataset(train=train, label_descriptions=write("book.csv", "prase,kind words\nblame,harsh words\n"))
     assert [notice.line for notice in dataset.resource(LabelDescriptions).load(dataset, CLASSES).notices] == [1]
+
+
+def test_names_that_only_a_source_has_are_found_by_their_spelling(folder, tmp_path):
+    ner = task_named("ner")
+
+    def sentences(*words):
+        return [ner.example(f"{w}{n}", ["we", "saw", w][n:], ("O", "O", tag)[n:]) for w, tag in words for n in (0, 1)]
+
+    # The encoder has no digits, so these words all look alike to it.
+    words = [(f"{n:03}", "B-PER" if n % 3 == 0 else "O") for n in range(100, 160)]
+    data = Data({"main": Target(ner, sentences(*words[:30]))}, resources={"related": {"a": sentences(*words) * 2}})
+    model = Transfer(inner=Supervised(Pretrained(encoder=folder))).fit(data, Context(cache=tmp_path)).model
+    assert accuracy(model, sentences(*words[30:])) == 1

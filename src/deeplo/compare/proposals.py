@@ -1,6 +1,7 @@
 """Proposes candidates. Each new one adds a single technique to the best candidate so far that accepts it."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 
 from deeplo.compare.answer import FAILED
 from deeplo.compare.request import GROUPS
@@ -12,7 +13,7 @@ from deeplo.core.learner import Refusal
 Proposal = tuple[CandidateSpec, CandidateResults | None]
 """A candidate, and the one that it adds a technique to."""
 
-_ADAPTATION = "adapt_encoder"
+_ADAPTATION, _TRANSFER = "adapt_encoder", "transfer"
 
 
 def plain_models(space: SearchSpace) -> list[CandidateSpec]:
@@ -26,15 +27,27 @@ def plain_models(space: SearchSpace) -> list[CandidateSpec]:
 
 
 def proposals(space: SearchSpace, ranked: Sequence[CandidateResults]) -> Iterator[Proposal]:
-    """Yield each technique added to the best candidate that accepts it and, if that is slow, to the best quick one."""
+    """Yield each technique added to the best candidate that accepts it and, if that is slow, to the best quick one.
+
+    Related data also goes to the best encoder wherever it ranks, since it can lift an encoder past the leader.
+    """
     yield from ((spec, None) for spec in _models_that_need_vectors(space, ranked))
     for group in GROUPS[1:]:
         for option in space.options(group):
-            for base, combination in _pairings(group, option, ranked):
-                if isinstance(spec := space[combination], CandidateSpec) and not spec.offers.is_trivial:
-                    yield spec, base
-                    if not base.spec.offers.is_slow:
-                        break
+            for base, spec in _accepting(space, group, option, ranked):
+                yield spec, base
+                if not base.spec.offers.is_slow:
+                    break
+    encoders = [result for result in ranked if result.spec.offers.is_slow and _TRANSFER in space.options("strategy")]
+    yield from ((spec, base) for base, spec in islice(_accepting(space, "strategy", _TRANSFER, encoders), 1))
+
+
+def _accepting(
+    space: SearchSpace, group: str, option: str, bases: Sequence[CandidateResults]
+) -> Iterator[tuple[CandidateResults, CandidateSpec]]:
+    for base, combination in _pairings(group, option, bases):
+        if isinstance(spec := space[combination], CandidateSpec) and not spec.offers.is_trivial:
+            yield base, spec
 
 
 def rescues(space: SearchSpace, candidates: Sequence[CandidateResults]) -> Iterator[Proposal]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from deeplo.core.examples import Example
@@ -39,6 +40,15 @@ class WordFeatures:
 
     def as_json(self) -> dict[str, Any]:
         return {"names": self.names}
+
+
+def summed(*models: tuple[WordFeatures, NDArray[np.float32]]) -> tuple[WordFeatures, NDArray[np.float32]]:
+    """Return the features and weights [features, K] whose logits are the sum of these models' logits."""
+    names = sorted({name for features, _ in models for name in features.names})
+    rows, total = {name: row for row, name in enumerate(names)}, np.zeros((len(names), models[0][1].shape[1]), "f")
+    for features, weights in models:
+        total[[rows[name] for name in features.names]] += weights
+    return WordFeatures(names), total
 
 
 class TextFeatures:
