@@ -13,5 +13,5 @@ gradient_clip_algorithm: ${default:}  # or value, for each component alone
 rmsprop_epsilon: ${default:}  # added to the root mean square of a gradient
 skip_nan_steps: ${default:}  # leave out an update whose gradient is not finite, and go on
 accelerator: ${default:}  # a CUDA GPU if there is one, else the CPU
-precision: ${default:}  # or, for updates on a GPU, bf16-mixed or 16-mixed
+precision: ${default:}  # or, for faster updates, bf16-mixed, or 16-mixed on a GPU
 threads: ${default:}  # fixed, so that a run gives the same result alone and in a sweep

@@ -1,20 +1,24 @@
+import copy
 import itertools
 import os
 import random
 import signal
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
 
 from deeplo import Context, Data, InputError, Point, Target
 from deeplo.core.errors import Notice
 from deeplo.core.records import Records
+from deeplo.core.vectors.table import Vectors
 from deeplo.corpora.generated.toy import Toy
 from deeplo.models.nn.labeller import Labeller
 from deeplo.models.nn.recurrence import Recurrence
 from deeplo.models.tagging.char_bilstm import CharBilstm
 from deeplo.tasks import task_named
+from deeplo.training import precision
 from deeplo.training.batching import inference_batches, training_batches
 from deeplo.training.settings import Schedule, TrainerSettings
 
@@ -159,3 +163,20 @@ def test_epochs_can_be_cut_short_and_each_update_ends_within_the_max_norm():
     )
     assert fit.model.parts["context"].forwards.left.norm(dim=2).max().item() == pytest.approx(0.1)
     assert max(moments["step"] for moments in fit.state.snapshot.moments.values()) <= 2
+
+
+@pytest.mark.parametrize("is_native", [True, False])
+def test_bfloat16_keeps_the_fast_kernels_only_where_the_processor_has_it(monkeypatch, is_native):
+    monkeypatch.setattr(precision, "has_fast_bfloat16", lambda: is_native)
+    with precision.kernels_for("bf16-mixed"):
+        assert torch.backends.mkldnn.enabled == is_native
+    with precision.kernels_for("32-true"):
+        assert torch.backends.mkldnn.enabled
+
+
+def test_a_copy_of_a_network_shares_its_word_vectors():
+    network = torch.nn.Linear(2, 2)
+    network.vectors = Vectors(["cat", "dog"], np.eye(2))
+    copied = copy.deepcopy(network)
+    assert copied.vectors is network.vectors
+    assert copied.weight is not network.weight

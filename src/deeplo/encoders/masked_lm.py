@@ -18,8 +18,9 @@ from deeplo.core.events import Point, Progress
 from deeplo.encoders.checkpoint import Checkpoint
 from deeplo.encoders.frozen import device_of
 from deeplo.encoders.new_pieces import pieces_for_unknown_letters
-from deeplo.encoders.onednn import has_fast_bfloat16, use_onednn
+from deeplo.encoders.onednn import use_onednn
 from deeplo.encoders.transformer import BUILT_IN_CODE, loading, quietly
+from deeplo.training.precision import has_fast_bfloat16
 from deeplo.training.seeding import reproducibly
 
 _LONGEST = 128  # pieces; attention is quadratic, and longer contexts teach little about a language's words

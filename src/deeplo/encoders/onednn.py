@@ -1,7 +1,6 @@
 """Faster linear layers for an encoder on a CPU."""
 
 import platform
-from contextlib import suppress
 
 import torch
 from torch import Tensor, nn
@@ -29,10 +28,3 @@ def use_onednn(model: nn.Module) -> None:
         for layer in model.modules():
             if type(layer) is nn.Linear:
                 layer.__class__ = OneDnnLinear
-
-
-def has_fast_bfloat16() -> bool:
-    """Return whether the processor multiplies in bfloat16 itself. Others would emulate that, slowly."""
-    with suppress(AttributeError):  # torch does not promise these two functions
-        return torch.cpu._is_avx512_bf16_supported() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
-    return False

@@ -21,6 +21,7 @@ from deeplo.core.examples import MAIN
 from deeplo.core.learner import Context, Target
 from deeplo.training.module import TrainingModule
 from deeplo.training.objectives import Networks, Objective
+from deeplo.training.precision import kernels_for
 from deeplo.training.settings import Schedule, TrainerSettings
 from deeplo.training.snapshots import Snapshot
 
@@ -47,7 +48,7 @@ def train(
     if start is not None:
         start.restore_weights(module.registered)
     module.train()  # Lightning leaves a network in whichever mode it comes in
-    with _quiet_lightning(), _usual_signals(), _portable_kernels(settings):
+    with _quiet_lightning(), _usual_signals(), kernels_for(settings.precision):
         trainer = _new_trainer(schedule, settings, validates=bool(module.watched))
         device = trainer.strategy.root_device
         with _deterministic_kernels(device):
@@ -93,18 +94,6 @@ def _new_trainer(schedule: Schedule, settings: TrainerSettings, validates: bool)
             raise
         message = f"trainer.accelerator={accelerator} is not available here. Use auto or cpu."
         raise InputError(message, key="trainer.accelerator") from error
-
-
-@contextmanager
-def _portable_kernels(settings: TrainerSettings) -> Iterator[None]:
-    """Turn oneDNN off in bfloat16, because most CPUs lack its bfloat16 LSTM."""
-    backend: Any = torch.backends.mkldnn
-    was_enabled = backend.enabled
-    backend.enabled = was_enabled and settings.precision != "bf16-mixed"
-    try:
-        yield
-    finally:
-        backend.enabled = was_enabled
 
 
 @contextmanager

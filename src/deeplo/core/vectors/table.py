@@ -4,6 +4,7 @@ import copy
 import functools
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,6 +42,10 @@ class Vectors:
         self.suffixes = suffixes
         self._rows = {word: row for row, word in enumerate(words)}
         self._rows.update(self.aliases)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        """Copies of a network share its table, which can be far larger than its weights."""
+        return self
 
     @property
     def dimension(self) -> int:

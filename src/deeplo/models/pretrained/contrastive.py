@@ -10,8 +10,9 @@ from deeplo.core.countdown import Countdown
 from deeplo.core.examples import Example
 from deeplo.core.learner import Context
 from deeplo.encoders.frozen import FrozenEncoder, TunedEncoder
-from deeplo.encoders.onednn import has_fast_bfloat16, use_onednn
+from deeplo.encoders.onednn import use_onednn
 from deeplo.encoders.transformer import Transformer
+from deeplo.training.precision import has_fast_bfloat16
 
 _PAIRS_IN_A_BATCH = 16
 _LEARNING_RATE = 2e-5
