@@ -119,3 +119,9 @@ def test_time_spent_waiting_for_a_busy_processor_is_not_counted():
     assert working_seconds({"seconds": 9, "cpu_seconds": 17}) == 9
     assert working_seconds({"seconds": 9, "cpu_seconds": 3, "device": "cuda"}) == 9
     assert working_seconds({"seconds": 9}) == 9
+
+
+@pytest.mark.parametrize(("hub", "tables"), [("true", {"glove", "glove_cc"}), ("false", {"minilm"})])
+def test_a_switch_that_is_false_brings_in_no_download(hub, tables):
+    keys = ["experiment=sarma", "scale=paper", "corpus=yelp", "system=generic", f"hub={hub}"]
+    assert {job.axes["table"] for job in make_plan(keys, True, Configs()).jobs} == tables

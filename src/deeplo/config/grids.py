@@ -98,7 +98,7 @@ def _with_bundles(
         if (bundle := bundles.get(name, bundles.get(_ANY_OTHER))) is None:
             raise InputError(f"This experiment has no {key}={name}. {nearest_choices(name, bundles)}")
         needs = []
-        while _NEEDS in bundle and merged[bundle[_NEEDS]][1].parsed is None:
+        while _NEEDS in bundle and merged[bundle[_NEEDS]][1].parsed in (None, False):
             needs.append(bundle[_NEEDS])
             if (bundle := bundle.get(_OTHERWISE)) is None:
                 left_out[f"{key}={name}"] = needs
