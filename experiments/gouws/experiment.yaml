@@ -60,15 +60,14 @@ scales:
       - {+texts: english_french, +system: *bilingual, dataset.size: 7500, task.vocabulary_size: 2000}
 
   paper:
-    run_seconds: 450
-    note: The paper's 20,000 words and 200 pivots, or 20 with few_pivots, on all the text that the stand-in has.
+    run_seconds: 130
+    note: The paper's systems, with its 20,000 words and 200 pivots, on all the text that the stand-in has.
     settings:
       task.vocabulary_size: 20000
+      task.min_count: 1
       seed: [1, 2, 3]
     grids:
-      - {+texts: twins, +system: *all, task.min_count: 1}
-      - {+texts: few_pivots, +system: [zero, strong], task.min_count: 1, dataset.overlap: 0.001}
-      - {+texts: english_french, +system: *bilingual, trainer.max_epochs: 10}
+      - {+texts: twins, +system: [zero, weak, strong, zero_curriculum, weak_curriculum, strong_curriculum]}
 
 tables:
   - title: "Figure 2: distance between twins, by per cent of an epoch"

@@ -2,7 +2,6 @@ title: Semi-supervised learning with an auxiliary evaluation component (Liu et a
 dimensions: [corpus, main, system, errors, noise, extra]
 paired_by: [corpus]
 baseline: {main: fasttext, system: labelled}
-page_scale: core
 
 settings:
   task: classification
@@ -96,15 +95,6 @@ scales:
       - {+system: active_1x, +extra: 1, seed: 1}
       - {+system: active_4x, +extra: 4, seed: 1}
       - {+system: all_gold, trainer.learning_rate: 0.02, trainer.max_epochs: 3, seed: 1}
-
-  core:
-    run_seconds: 30
-    note: The algorithm as printed and its nearest baselines on the grocery products, with three seeds and at most two rounds.
-    settings: {+corpus: grocery, +rounds: 2, seed: [1, 2, 3]}
-    grids:
-      - {+system: [labelled, as_printed]}
-      - {+system: as_printed_feedback, +errors: uniform, +noise: 0.2}
-      - *noisy
 
   paper:
     run_seconds: 300

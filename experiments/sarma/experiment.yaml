@@ -2,7 +2,7 @@ title: Domain adapted word embeddings for improved sentiment classification (Sar
 dimensions: [corpus, classifier, table, system]
 paired_by: [corpus, classifier]  # the tables are scored on the same texts, so a claim takes their mean fold by fold
 baseline: {system: generic, table: &best [glove_cc, minilm, svd]}
-page_scale: core
+page_scale: paper
 
 settings:
   task: classification
@@ -101,38 +101,33 @@ scales:
       - &domain_word2vec {+table: word2vec, +system: [kcca_w2v, cca_w2v]}
       - &domain_alone {+table: glove_cc, +system: [lsa, w2v]}
       - {+corpus: yelp, +table: glove_cc, +system: kcca_inductive}
-      - +classifier: bilstm
+      - &table2
+        +classifier: bilstm
         +table: glove_cc
-        +system: &table2 [kcca, cca, concsvd, generic]
+        +system: [kcca, cca, concsvd, generic]
         dataset.folds: 5
         model.hidden_size: 32
         trainer.learning_rate: 0.01
         trainer.max_epochs: 4
       - &chosen {+table: [glove, word2vec, glove_cc], +system: kcca_chosen}
 
-  core:
-    run_seconds: 10
-    note: The part of quick that has the largest generic table and logistic regression.
-    settings: {+corpus: *corpora, +tweets: 1000, +landmarks: 1000, +table: glove_cc}
-    grids:
-      - +system: [kcca, kcca_variance, cca, concsvd, generic, lsa, kcca_chosen, concsvd_chosen]
-
   paper:
-    run_seconds: 120
-    note: Three splits into 10 folds, 2,500 tweets, and kernels that are exact on the three sets of reviews.
+    run_seconds: 45
+    note: >-
+      One split into 10 folds, 2,500 tweets, and kernels that are exact on the three sets of reviews. The BiLSTM that
+      stands in for InferSent has 5 folds, 32 units each way and at most 4 epochs.
     settings:
       +corpus: *corpora
       +hub: true
       +tweets: 2500
       +landmarks: 3200
-      seed: [1, 2, 3]
     grids:
       - *table1
       - *domain_word2vec
       - *domain_alone
       - *chosen
       - {+table: glove_cc, +system: kcca_inductive}
-      - {+classifier: bilstm, +table: glove_cc, +system: *table2, model.hidden_size: 512, trainer.learning_rate: 0.001}
+      - *table2
 
 tables:
   - &f1
