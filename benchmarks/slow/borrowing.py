@@ -3,7 +3,8 @@
 python benchmarks/slow/borrowing.py [PART ...] [--compare] [--budget 5m] [--test-size N] [--only NAME ...]
 
 By default each named technique is run once, in this process. With --compare, `deeplo compare` chooses among all
-techniques in five minutes, which takes about five hours in all. SetFit's own run needs `pip install setfit`.
+techniques in five minutes, which takes about five hours in all. SetFit's own run needs
+`pip install setfit datasets==3.6.0 pyarrow==20.0.0`.
 """
 
 import argparse
