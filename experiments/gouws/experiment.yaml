@@ -47,7 +47,7 @@ scales:
     note: >-
       Vectors of 32 dimensions, and three seeds. Twins: 100,000 tokens a side and 1,000 words, of which 100 are pivots,
       or 10 with few_pivots. English and French: about 200,000 tokens and 2,000 words a side.
-    settings:
+    settings: &small
       model.embedding_size: 32
       model.window: 3
       trainer.batch_size: 8
@@ -57,17 +57,20 @@ scales:
     grids:
       - &twins {+texts: twins, +system: *all, dataset.size: 4000, dataset.words: 1000, dataset.overlap: 0.1}
       - {<<: *twins, +texts: few_pivots, +system: [zero, strong], dataset.overlap: 0.01}
-      - {+texts: english_french, +system: *bilingual, dataset.size: 7500, task.vocabulary_size: 2000}
+      - &english_french {+texts: english_french, +system: *bilingual, dataset.size: 7500, task.vocabulary_size: 2000}
 
   paper:
     run_seconds: 130
-    note: The paper's systems, with its 20,000 words and 200 pivots, on all the text that the stand-in has.
-    settings:
-      task.vocabulary_size: 20000
-      task.min_count: 1
-      seed: [1, 2, 3]
+    note: >-
+      The paper's systems, with its 20,000 words and 200 pivots, on all the text that the stand-in has. English and French
+      are not in the paper, and are run as at quick.
+    settings: {seed: [1, 2, 3]}
     grids:
-      - {+texts: twins, +system: [zero, weak, strong, zero_curriculum, weak_curriculum, strong_curriculum]}
+      - +texts: twins
+        +system: [zero, weak, strong, zero_curriculum, weak_curriculum, strong_curriculum]
+        task.vocabulary_size: 20000
+        task.min_count: 1
+      - {<<: [*small, *english_french]}
 
 tables:
   - title: "Figure 2: distance between twins, by per cent of an epoch"
