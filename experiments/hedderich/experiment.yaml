@@ -75,7 +75,6 @@ scales:
       dataset.dev_size: 4000
     grids:
       - &scarce {+corpus: conll, +english: vectors, +clean: [407, 2036], +system: *five, seed: [1, 2, 3, 4, 5]}
-      - {<<: *scarce, +system: [clean_only, noise_layer, identity_start], seed: [6, 7, 8, 9, 10]}
       - {<<: *scarce, +clean: 1018, +system: clean_only}
       - {<<: *scarce, +clean: 20362, +system: [clean_only, noise_layer], seed: [1, 2, 3], trainer.max_epochs: 10}
       - {<<: *scarce, +clean: 2036, +system: noise_layer, +factor: [5, 30], seed: [1, 2, 3], trainer.max_epochs: 10}
