@@ -58,19 +58,20 @@ scales:
   quick:
     run_seconds: 150
     note: >-
-      Two seeds, and one for the English stand-in. Three sparse targets with two partners each, and the smallest of
-      the large targets with one, for three epochs. LSTMs of 100 units, a learning rate of 0.005, dev capped at 1,000 pairs, and an epoch is one pass.
+      Three sparse targets with two partners each and five seeds; the smallest of the large targets with one partner and
+      two seeds, for three epochs; and the English stand-in with one seed. LSTMs of 100 units, a learning rate of 0.005,
+      dev capped at 1,000 pairs, and an epoch is one pass.
     settings:
       +partner_dev_size: 0
       +amount: sparse
       dataset.dev_size: 1000
       model.hidden_size: 100
       trainer.learning_rate: 0.005
-      seed: [1, 2]
+      seed: [1, 2, 3, 4, 5]
     grids:
       - {+corpus: &three [icelandic, slovene_bohoric, german_ridges], +system: *alone}
       - {+corpus: *three, +system: multitask, +partner: [swedish, slovene_gaj]}
-      - &large {+corpus: spanish, +amount: full, +system: [lookup, single], trainer.max_epochs: 3}
+      - &large {+corpus: spanish, +amount: full, +system: [lookup, single], trainer.max_epochs: 3, seed: [1, 2]}
       - {<<: *large, +system: multitask, +partner: swedish}
       - {+corpus: early_modern, +system: *alone, seed: 1}
       - {+corpus: early_modern, +system: multitask, +partner: [tweets, learners], seed: 1}

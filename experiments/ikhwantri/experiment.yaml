@@ -55,7 +55,8 @@ scales:
     run_seconds: 60
     note: >-
       Sentences of at most 15 tokens: about 2,850 predicates to train on and 720 to test on in each of five folds.
-      Inputs of 32, 16 and 16 dimensions, and 64 hidden units.
+      Inputs of 32, 16 and 16 dimensions, and 64 hidden units. Each fold is run six times for single and multitask, and
+      from 50% for random, uncertain and ranking; three times from 85% for the last two; and once for the others.
     settings:
       <<: &five_folds
         dataset: ewt
@@ -70,9 +71,14 @@ scales:
       model.predicate_size: 16
       model.hidden_size: 64
     grids:
-      - {+system: *passive, +start: 100}
-      - {+system: *querying, +start: 50, dataset.size: 1425, strategy.query_size: 66}
-      - {+system: *querying, +start: 85, dataset.size: 2420, strategy.query_size: 7}
+      - {+system: crf, +start: 100}
+      - +system: [single, multitask]
+        +start: 100
+        seed: &thirty [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30]
+      - &from_half {+system: random_task, +start: 50, dataset.size: 1425, strategy.query_size: 66}
+      - {<<: *from_half, +system: [random, uncertain, ranking], seed: *thirty}
+      - &from_most {+system: [random, random_task], +start: 85, dataset.size: 2420, strategy.query_size: 7}
+      - {<<: *from_most, +system: [uncertain, ranking], seed: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]}
 
   paper:
     run_seconds: 600

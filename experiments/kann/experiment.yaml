@@ -46,18 +46,21 @@ scales:
   quick:
     run_seconds: 50
     note: >-
-      The eight languages whose train files are small, with dev capped at 1,000 tokens. With 1,000 and 10,000
-      auxiliary examples: two languages, and larger auxiliary batches.
+      The eight languages whose train files are small, with dev capped at 1,000 tokens. Six seeds, but two for the
+      other variants of the plain tagger. With 1,000 and 10,000 auxiliary examples: two languages, five seeds, and
+      larger auxiliary batches.
     settings:
       dataset.language: [estonian, hungarian, irish, latin, latvian, lithuanian, turkish, ukrainian]
       dataset.dev_size: 1000
-      seed: [1, 2]
+      seed: [1, 2, 3, 4, 5, 6]
     grids:
-      - +system: *baselines
+      - +system: [hmm, crf, single]
+      - {+system: [single_no_dev, single_default, log_frequency], seed: [1, 2]}
       - +system: *supervised
         +examples: 100
       - &two_languages
         dataset.language: [irish, hungarian]
+        seed: [1, 2, 3, 4, 5]
         +system: *supervised
         +examples: 1000
         trainer.min_epochs: 30

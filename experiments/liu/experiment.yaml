@@ -73,7 +73,8 @@ scales:
     run_seconds: 80
     note: >-
       The grocery products, 3,000 labelled and 39,880 not, in at most two rounds, but up to 20 for the algorithm as
-      printed. Three seeds; five for that algorithm and the labels alone, and one for active learning and fasttext on all gold labels.
+      printed. That algorithm and the labels alone have 15 seeds, and its runs with feedback five. Self-training,
+      co-training and its runs with confusable feedback have ten. The others have three, or one if no claim needs them.
     settings:
       +corpus: grocery
       +rounds: 2
@@ -83,15 +84,16 @@ scales:
       - &tfidf_labelled {+main: tfidf, +system: labelled, model.regularization: 0.001}
       - &tfidf_noisy {+main: tfidf, +system: noisy_labels, +errors: uniform, +noise: 0.3, model.regularization: 0.3}
       - &tfidf_feedback {+main: tfidf, +system: cross_fitted_feedback, +errors: uniform, +noise: 0.3, strategy.error_rate: 0.05}
-      - {+system: labelled, seed: &five [1, 2, 3, 4, 5]}
-      - {+system: [self_training, co_training, cross_fitted]}
+      - {+system: labelled, seed: &fifteen [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]}
+      - {+system: [self_training, co_training], seed: &ten [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]}
+      - {+system: cross_fitted}
       - &noisy {+system: noisy_labels, +errors: uniform, +noise: 0.2, trainer.learning_rate: 0.01, trainer.max_epochs: 3}
       - &judged {+system: cross_fitted_feedback, +errors: uniform, +noise: 0.2, trainer.learning_rate: 0.015}
       - {<<: *noisy, +errors: confusable, +noise: 0.3}
       - {<<: *noisy, +noise: 0.5, seed: 1}
-      - {+system: as_printed, +rounds: 20, seed: *five}
-      - &printed {+system: as_printed_feedback, +errors: uniform, +noise: [0.2, 0.5], +rounds: 20, seed: *five}
-      - {<<: *printed, +errors: confusable, +noise: 0.3, seed: [1, 2, 3]}
+      - {+system: as_printed, +rounds: 20, seed: *fifteen}
+      - &printed {+system: as_printed_feedback, +errors: uniform, +noise: [0.2, 0.5], +rounds: 20, seed: [1, 2, 3, 4, 5]}
+      - {<<: *printed, +errors: confusable, +noise: 0.3, seed: *ten}
       - {+system: active_1x, +extra: 1, seed: 1}
       - {+system: active_4x, +extra: 4, seed: 1}
       - {+system: all_gold, trainer.learning_rate: 0.02, trainer.max_epochs: 3, seed: 1}
