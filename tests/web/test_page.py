@@ -25,6 +25,18 @@ TWO_FILES = ("dataset.train=few.tsv", "dataset.unlabelled=raw.txt")
 PATIENCE = 60_000  # milliseconds, for a busy machine
 expect.set_options(timeout=PATIENCE)
 
+# The next answer is stored, but no reply comes. This is done inside the page, because a one-off route of Playwright's
+# now and then lets the reply through.
+LOSE_ONE_REPLY = """() => {
+    const send = fetch;
+    window.fetch = async (address, options) => {
+        const response = await send(address, options);
+        if (address !== "api/answer") return response;
+        window.fetch = send;
+        throw new TypeError("Failed to fetch");
+    };
+}"""
+
 
 @pytest.fixture(scope="module")
 def browser():
@@ -288,7 +300,7 @@ def test_a_failed_save_shows_and_can_be_repeated(label, visit, monkeypatch):
         patch.setattr(project, "append", full_disk)
         press(page, "3", "Enter")
         expect(page.locator("#failure")).to_contain_text("Not saved. outputs/project.sqlite: The disk is full.")
-    page.route("**/api/answer", lambda route: (route.fetch(), route.abort()), times=1)  # stored, but no reply comes
+    page.evaluate(LOSE_ONE_REPLY)
     press(page, "Enter")
     expect(page.locator("#failure")).to_contain_text("does not answer")
     assert moving_on(page, "Enter") == key
