@@ -34,7 +34,7 @@ def _row(name: str) -> str:
         f"`{name}`" if experiment.page_scale == "quick" else f"`{name} SCALE={experiment.page_scale}`",
         f"{headline.name}: **{found['verdict']}**",
         signed(headline.paper),
-        signed(float(found["difference"]) if found["difference"] else None),
+        signed(float(found["difference"]) if found["difference"] and found["verdict"] != UNTESTABLE else None),
         *(str(counts[verdict]) for verdict in (HOLDS, FAILS, UNCLEAR, UNTESTABLE, NOT_RUN)),
     ]
     return f"| {' | '.join(cells)} |"

@@ -3,6 +3,7 @@
 import csv
 import html
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -74,6 +75,25 @@ def test_recording_another_scale_leaves_the_page_as_it_is(deeplo, tmp_path):
     assert ran.status == 0, ran.err
     assert {file: file.read_bytes() for file in before} == before
     assert {file.name for file in (folder / "smoke").iterdir()} == {"README.md", "results.csv", "verdicts.csv"}
+
+
+def test_a_recorded_page_gives_its_command_without_this_machines_paths_and_marks_uncommitted_changes(deeplo, tmp_path):
+    folder = shutil.copytree(load_experiment("bollmann", []).folder, tmp_path / "mine/experiments/mine")
+    git = ["git", "-C", folder, "-c", "user.name=A", "-c", "user.email=a@example.org"]
+    for arguments in (["init"], ["add", "."], ["commit", "-m", "Start"]):
+        subprocess.run([*git, *arguments], check=True, capture_output=True)
+
+    def provenance():
+        keys = ("experiment=mine", "scale=smoke", "system=lookup", f"icamet={tmp_path}", "workers=1", "record=true")
+        assert deeplo("-m", "--config-dir", "mine", *keys).status == 0
+        return (folder / "smoke/README.md").read_text("utf-8").partition("Recorded at commit ")[2].partition("\n")[0]
+
+    (folder / "README.md").write_text("Pages may change.")
+    commit, _, rest = provenance().partition(" ")
+    assert rest.startswith("by `deeplo -m experiment=mine scale=smoke system=lookup icamet=FOLDER record=true`.")
+    assert int(commit, 16)
+    (folder / "claims.yaml").write_text("claims: []")
+    assert provenance().startswith(f"{commit}-dirty ")
 
 
 def test_the_command_line_replaces_an_axis_and_picks_among_systems():

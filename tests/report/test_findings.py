@@ -1,10 +1,11 @@
 import math
 
 from deeplo.config.experiment import Claim
+from deeplo.report.experiments.open_claims import open_claims
 from deeplo.report.exports import finding_row
 from deeplo.report.findings import _caption, about_intervals, interval_text
 from deeplo.stats.intervals import Estimate
-from deeplo.stats.verdicts import Finding
+from deeplo.stats.verdicts import Finding, Size
 
 SEEDS, ONE_SEED = Estimate(0.1, 0.01, 5), Estimate(0.1, 0.01, 5, covers_draw=False)
 
@@ -35,3 +36,16 @@ def test_an_interval_is_cut_at_the_highest_score_and_an_endless_one_is_left_empt
     assert interval_text(Estimate(0.9, 0.5, 1e9), highest=100) == "0.000 to 1.880"
     row = finding_row(Finding("once", "unclear", Estimate(0.1, math.inf, 1)))
     assert [row[name] for name in ("difference", "standard_error", "low", "high")] == [0.1, None, None, None]
+
+
+def test_an_unclear_claim_shows_its_leaning_the_room_for_the_papers_figure_and_its_seeds():
+    claims = [Claim(name=name, runs={}, above=0, paper=paper) for name, paper in (("a", 0.01), ("b", 0.1))]
+    findings = [
+        Finding("a", "unclear", Estimate(0.005, 0.01, 5), 0.5, size=Size(3, 6), to_settle=Size(48, 96)),
+        Finding("b", "unclear", Estimate(-0.001, 0.01, 5), 0.9, size=Size(1, 8), to_settle=Size(239, 1912, 265)),
+    ]
+    (table,) = open_claims(claims, "quick", findings)
+    assert table.rows == [
+        ["a", "holds", "possible", "6 (3 seeds)", "96 (48 seeds)"],
+        ["b", "fails", "ruled out", "8 (1 seed)", "2,000 (240 seeds), on 270 times the test data"],
+    ]

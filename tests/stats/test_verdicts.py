@@ -8,8 +8,9 @@ import pytest
 from scipy.stats import ttest_1samp
 
 from deeplo.config.experiment import Claim, Experiment
+from deeplo.stats.claims import claim_findings
 from deeplo.stats.intervals import Estimate, size_to_settle
-from deeplo.stats.verdicts import Finding, claim_findings, decided, sweep_findings
+from deeplo.stats.verdicts import Finding, decided, sweep_findings
 from deeplo.store.finished import FinishedRun
 
 
@@ -175,6 +176,27 @@ def test_our_claims_and_untestable_ones_do_not_weaken_the_paper_s(runs):
     small = {"source": "Table 2", "untestable": {"quick": "Too small."}}
     assert with_second(**small) == ["holds", "cannot be tested here"]
     assert with_second("paper", **small) == ["unclear", "unclear"]
+
+
+def test_a_claim_has_a_verdict_exactly_if_its_interval_is_clear_of_its_bounds(runs):
+    rng, seen = np.random.default_rng(0), set()
+    bounds = ({"above": 0}, {"below": 0.005}, {"above": -0.01, "below": 0.01})
+    claims = tuple(
+        Claim(name="", source="Table 1", runs={"system": n}, against={"system": "old"}, **bounds[n % 3])
+        for n in range(6)
+    )
+    experiment = Experiment(folder=Path(), title="", dimensions=(), paired_by=(), baseline={}, claims=claims)
+    for _ in range(15):
+        made = runs(BASE, system="old")
+        for n in range(6):
+            made += runs(BASE + rng.normal(0, 0.015) + rng.normal(0, 0.004, 4), system=str(n))
+        for claim, finding in zip(claims, claim_findings(experiment, "quick", made), strict=True):
+            low, high = finding.estimate.interval()
+            above, below = -1 if claim.above is None else claim.above, claim.below or 1
+            holds, fails = above < low and high < below, high < above or below < low
+            assert finding.verdict == ("holds" if holds else "fails" if fails else "unclear")
+            seen.add(finding.verdict)
+    assert len(seen) == 3
 
 
 def test_only_an_unclear_claim_with_a_spread_says_how_many_runs_would_settle_it(runs):

@@ -15,7 +15,8 @@ from deeplo.report.studies import Study
 from deeplo.report.tables import Table, labels_table, metrics_table, number, sweep_table
 from deeplo.report.writing.methods import sweep_methods
 from deeplo.report.writing.paper import Paper, methods_table
-from deeplo.stats.verdicts import claim_findings, is_about_data, label, sweep_findings, swept_keys
+from deeplo.stats.claims import claim_findings
+from deeplo.stats.verdicts import is_about_data, label, sweep_findings, swept_keys
 from deeplo.store.finished import FinishedRun, finished_runs, grouped, mean_of
 
 _MOST_DETAILED = 12

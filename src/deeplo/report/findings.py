@@ -31,23 +31,40 @@ def findings_table(findings: Sequence[Finding], runs: Sequence[FinishedRun], exp
         rows = [[finding.name, finding.verdict, *_figures(finding)] for finding in findings]
         caption = f"{_caption(findings, runs, ())} {about_intervals(findings)}".strip()
         return Table(["comparison", "verdict", "difference", "interval", "p"], rows, 2, caption, "Verdicts")
-    header = ["difference", "95% interval", "p"]
     rows = [
-        [claim.name, finding.verdict, claim.source or "ours", signed(claim.paper), *_figures(finding)]
+        [claim.name, finding.verdict, claim.source or "ours", bounds_text(claim), *_claim_figures(claim, finding)]
         for claim, finding in zip(experiment.claims, findings, strict=True)
     ]
     caption = _caption(findings, runs, experiment.claims)
+    if not all(map(is_difference, experiment.claims)):
+        caption += " A claim that compares nothing shows the quantity itself."
+    caption = f"{caption} {about_intervals(findings, 'its bounds')}".strip()
     if len({claim.source is None for claim in experiment.claims}) > 1:
         caption += " The paper's claims and ours are adjusted separately."
-    return Table(["claim", "verdict", "source", "paper", *header], rows, 3, caption, "Verdicts")
+    header = ["claim", "verdict", "source", "it says", "paper", "found", "interval", "p"]
+    return Table(header, rows, 4, caption, "Verdicts")
 
 
-def about_intervals(findings: Sequence[Finding]) -> str:
+def is_difference(claim: Claim) -> bool:
+    return claim.against is not None or claim.less_at is not None
+
+
+def bounds_text(claim: Claim) -> str:
+    sides = (("above", claim.above), ("below", claim.below))
+    return " and ".join(f"{side} {bound:g}" for side, bound in sides if bound is not None)
+
+
+def _claim_figures(claim: Claim, finding: Finding) -> list[str]:
+    figures = [signed(claim.paper), *_figures(finding)]
+    return figures if is_difference(claim) else [text.replace("+", "") for text in figures]
+
+
+def about_intervals(findings: Sequence[Finding], excluded: str = "0") -> str:
     """Say at which confidence levels the intervals are."""
     levels = sorted(1 - item.estimate.level for item in findings if item.estimate and item.p_value is not None)
     shown = " to ".join(dict.fromkeys(f"{100 * level:.4g}%" for level in (*levels[:1], *levels[-1:])))
     why = ", to allow for several tests" * (shown != "95%")
-    return shown and f"Intervals are at {shown}{why}; one that excludes 0 gives a verdict."
+    return shown and f"Intervals are at {shown}{why}; one that excludes {excluded} gives a verdict."
 
 
 def _figures(finding: Finding) -> list[str]:

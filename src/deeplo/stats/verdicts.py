@@ -1,12 +1,12 @@
-"""The verdicts on a sweep's comparisons and on an experiment's claims, with Holm's correction."""
+"""Findings, Holm's correction of them, and the verdicts on a sweep's comparisons."""
 
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from deeplo.config.experiment import SCORE, Claim, Experiment, Selection
-from deeplo.stats.differences import Pair, pair_up, paired_estimate, paired_quantity, paired_records, subtracting
-from deeplo.stats.intervals import LEVEL, Estimate, holm, holm_levels, randomisation_p_value, size_to_settle
+from deeplo.config.experiment import SCORE
+from deeplo.stats.differences import pair_up, paired_estimate
+from deeplo.stats.intervals import LEVEL, Estimate, holm, holm_levels
 from deeplo.store.finished import FinishedRun, grouped
 from deeplo.store.runs import Result
 
@@ -98,17 +98,17 @@ def sweep_findings(results: Sequence[Result], runs: Sequence[FinishedRun]) -> di
     return dict(zip(findings, decided(list(findings.values()), [1.0] * len(findings)), strict=True))
 
 
-def decided(findings: Sequence[Finding], weights: Sequence[float]) -> list[Finding]:
+def decided(findings: Sequence[Finding], weights: Sequence[float], undecided: str = CANNOT_TELL) -> list[Finding]:
     """Apply Holm's correction to the findings that have a p-value, and widen their intervals to match.
 
-    Afterwards a finding keeps its verdict exactly if its interval excludes zero.
+    Afterwards a finding keeps its verdict exactly if its interval excludes the value that it was tested against.
     """
     tested = {index: p_value for index, finding in enumerate(findings) if (p_value := finding.p_value) is not None}
     shares = [weights[index] for index in tested]
     adjusted, judged = holm(list(tested.values()), shares), list(findings)
     for index, p_value, level in zip(tested, adjusted, holm_levels(adjusted, shares), strict=True):
         finding, found = findings[index], findings[index].estimate
-        verdict = finding.verdict if p_value < LEVEL else CANNOT_TELL
+        verdict = finding.verdict if p_value < LEVEL else undecided
         judged[index] = replace(
             finding, verdict=verdict, p_value=p_value, estimate=found and replace(found, level=level)
         )
@@ -128,79 +128,3 @@ def references_of(results: Sequence[Result], keys: Sequence[str]) -> dict[tuple[
             if (earliest := earliest_by_start.setdefault(technique[:length], technique)) != technique:
                 references[technique] = earliest
     return references
-
-
-def claim_findings(experiment: Experiment, scale: str, runs: Sequence[FinishedRun]) -> list[Finding]:
-    leanings = [_leaning(claim, experiment.paired_by, runs) for claim in experiment.claims]
-    return judge_claims(experiment.claims, scale, leanings)
-
-
-def judge_claims(claims: Sequence[Claim], scale: str, leanings: Sequence[Finding]) -> list[Finding]:
-    """Correct the paper's claims as one family and ours as another, so that adding ours never weakens the paper's.
-
-    A claim that the scale cannot test keeps its estimate, and belongs to neither family.
-    """
-    findings = [replace(leaning, verdict=UNTESTABLE, p_value=None) for leaning in leanings]
-    testable = [index for index, claim in enumerate(claims) if scale not in claim.untestable]
-    for is_ours in (False, True):
-        family = [index for index in testable if (claims[index].source is None) == is_ours]
-        judged = corrected([leanings[index] for index in family], UNCLEAR)
-        unclear = sum(finding.verdict == UNCLEAR for finding in judged)
-        for index, finding in zip(family, judged, strict=True):
-            needed = _to_settle(claims[index], finding, LEVEL / unclear) if finding.verdict == UNCLEAR else None
-            findings[index] = replace(finding, to_settle=needed)
-    return findings
-
-
-def _to_settle(claim: Claim, finding: Finding, level: float) -> Size | None:
-    """Return None where the runs show no spread to plan from, or no distance from the bound."""
-    found, size = finding.estimate, finding.size
-    if found is None or size is None or not found.covers_draw or not math.isfinite(found.error):
-        return None
-    if not (gap := min(abs(found.value - bound) for bound in (claim.above, claim.below) if bound is not None)):
-        return None
-    seeds, test_data = size_to_settle(found, gap, size.seeds, level)
-    return Size(seeds, math.ceil(size.runs * seeds / size.seeds), test_data)
-
-
-def _leaning(claim: Claim, paired_by: Sequence[str], runs: Sequence[FinishedRun]) -> Finding:
-    """To hold, it must clear every bound, so the largest p-value counts; it fails by any one that it misses."""
-
-    def paired(changed: Selection) -> list[list[Pair]]:
-        own, against = (
-            None if side is None else [run for run in runs if run.matches({**side, **changed})]
-            for side in (claim.runs, claim.against)
-        )
-        return pair_up(own or [], against, paired_by, claim.choose)
-
-    datasets = paired({})
-    if claim.less_at:
-        datasets = subtracting(datasets, paired(claim.less_at), [key for key in paired_by if key not in claim.less_at])
-    if claim.quantity == SCORE:
-        found = paired_estimate(datasets, covers_test_set=claim.test != "paired_t")
-    else:
-        found = paired_quantity(datasets, claim.quantity)
-    if found is None:
-        return Finding(claim.name, NOT_RUN, quantity=claim.quantity)
-    bounds = [(bound, side) for bound, side in ((claim.above, 1), (claim.below, -1)) if bound is not None]
-    missed = [bound for bound, side in bounds if side * (found.value - bound) <= 0]
-    p_value = found.p_value(missed[0]) if missed else max(found.p_value(bound) for bound, _ in bounds)
-    if claim.test == "randomisation":
-        p_value = randomisation_p_value(list(paired_records(datasets)))
-        found = replace(found, covers_draw=True)  # the claim asks about these trained systems, not about others
-    runs_used = sum(pair.run_count() for pairs in datasets for pair in pairs)
-    size = Size(min(map(len, datasets)), runs_used)
-    return Finding(claim.name, FAILS if missed else HOLDS, found, p_value, len(datasets), claim.quantity, size)
-
-
-def corrected(findings: Sequence[Finding], undecided: str) -> list[Finding]:
-    adjusted = iter(holm([finding.p_value for finding in findings if finding.p_value is not None]))
-    judged = []
-    for finding in findings:
-        if finding.estimate is not None:
-            p_value = next(adjusted)
-            is_decided = p_value < LEVEL and finding.estimate.covers_draw
-            shown = p_value if finding.estimate.covers_draw else None
-            finding = replace(finding, verdict=finding.verdict if is_decided else undecided, p_value=shown)
-        judged.append(finding)
-    return judged

@@ -13,7 +13,7 @@ from deeplo.runner.workers.devices import cores
 from deeplo.store.runs import Result, Store, working_seconds
 
 _SAME_SETTINGS = "finished runs with the same settings"
-_RECORDED = "the experiment's recorded times"
+_RECORDED = "the experiment's recorded times, which had its page's settings"
 _SCALE = "the scale's rough figure for a run"
 _SAME_LEARNER = "finished runs of the same model and strategy"
 
