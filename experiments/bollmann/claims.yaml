@@ -1,8 +1,9 @@
-# Bounds are in accuracy. The paper's figures are means over its targets: Table 3 for the first, Figure 1 for the second.
+# Bounds are in accuracy. The paper's first figure is Table 3's mean over the three sparse targets of scale=quick,
+# and its second is Figure 1's over its large targets.
 claims:
   - name: Multi-task learning helps sparse targets
     source: Table 3
-    paper: 0.04
+    paper: 0.0379
     runs:
       amount: sparse
       system: multitask

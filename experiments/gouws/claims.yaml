@@ -1,9 +1,10 @@
 # Vectors have a mean length of 1, and twins start about 1.41 apart. The paper gives one plot and no figures.
 claims:
-  - name: Twins converge above β = 0
+  - name: Twins converge more with β than without
     source: Section 3, Figure 2
     quantity: change in twin distance
     runs: {texts: twins, system: [weak, strong]}
+    against: {texts: twins, system: zero}
     below: 0
   - name: A stronger β brings twins closer
     source: Figure 2

@@ -1,33 +1,34 @@
 # Bounds are in accuracy. One point is the margin for "no different": about half the gain that the paper reports.
+# The paper's accuracies are for the languages of scale=quick, and its distance is for all 34.
 claims:
   - name: Character supervision helps
     source: Abstract, Table 1
-    paper: 0.0159
+    paper: 0.0109
     runs: &supervised {system: [lemmatization, autoencoding, random_strings], examples: 100}
     against: {system: single}
     above: 0
   - name: Autoencoding equals lemmatization
     source: Section 5
-    paper: 0.002
+    paper: 0.0029
     runs: {system: autoencoding, examples: 100}
     against: {system: lemmatization, examples: 100}
     above: -0.01
     below: 0.01
   - name: 100 examples suffice
     source: Section 5
-    paper: 0.0027
+    paper: 0.0042
     runs: {system: [lemmatization, autoencoding], examples: 100}
     against: {system: [lemmatization, autoencoding], examples: [1000, 10000]}
     above: -0.01
   - name: 10,000 random strings hurt
     source: Section 5
-    paper: -0.0295
+    paper: -0.0281
     runs: {system: random_strings, examples: 10000}
     against: {system: random_strings, examples: 100}
     below: 0
   - name: The CRF still wins
     source: Section 5
-    paper: 0.0229
+    paper: 0.0328
     runs: {system: crf}
     against: *supervised
     above: 0

@@ -95,7 +95,7 @@ scales:
       - &printed {+system: as_printed_feedback, +errors: uniform, +noise: [0.2, 0.5], +rounds: 20, seed: [1, 2, 3, 4, 5]}
       - {<<: *printed, +errors: confusable, +noise: 0.3, seed: *ten}
       - {+system: active_1x, +extra: 1, seed: 1}
-      - {+system: active_4x, +extra: 4, seed: 1}
+      - {+system: active_4x, +extra: 4}
       - {+system: all_gold, trainer.learning_rate: 0.02, trainer.max_epochs: 3, seed: 1}
 
   paper:
