@@ -1,9 +1,9 @@
 # Bounds are in mean reciprocal rank. The paper's two families differ by 0.00 on its large corpus and by 0.03 to 0.05
-# on the small one, so 0.01 divides "hardly matters" from "matters".
+# on the small one, so 0.01 divides "hardly matters" from "matters". Two claims have no figure of the paper, because
+# theirs would rest on the reciprocal rank of its Table 1, which is impossible.
 claims:
   - name: Pure sequences are harder
     source: Tables 1 to 4
-    paper: -0.26
     runs: {corpus: &both [everyday, aac_sms], sequences: pure, system: &fixed [glove, encoder]}
     against: {corpus: *both, sequences: mixed, system: *fixed}
     below: 0
@@ -26,7 +26,6 @@ claims:
     above: 0.01
   - name: The small corpus does worse
     source: Section 4
-    paper: -0.235
     untestable:
       quick: Our large corpus is 2.5 times the small one, and the paper's is 250 times.
     runs: {corpus: aac_sms, system: *fixed}
