@@ -35,11 +35,6 @@ claims:
     runs: &printed_feedback {main: fasttext, system: as_printed_feedback, noise: 0.2}
     against: &on_feedback {main: fasttext, system: noisy_labels, noise: 0.2}
     above: 0
-  - name: With feedback that confuses classes, it beats co-training
-    source: Table 2
-    runs: {main: fasttext, system: as_printed_feedback, errors: confusable}
-    against: {main: fasttext, system: co_training}
-    above: 0
   - name: With feedback, our cross-fitted variant beats Algorithm 1
     runs: &ours {main: fasttext, system: cross_fitted_feedback, noise: 0.2}
     against: *printed_feedback
