@@ -1,33 +1,33 @@
 # Bounds are in macro F1. The paper's figures are mean differences of its F-scores on the three sets of reviews,
-# with GloVe's Common Crawl vectors, for which the recorded runs have a stand-in.
+# over its three generic tables.
 claims:
   - name: Kernel CCA beats generic vectors
     source: Table 1
-    paper: 0.0149
+    paper: 0.0429
     runs: &kcca {classifier: sum, system: kcca}
     against: {classifier: sum, system: generic}
     above: 0
   - name: Kernel CCA beats domain vectors
     source: Table 1
-    paper: 0.0345
+    paper: 0.0706
     runs: *kcca
     against: {classifier: sum, system: lsa}
     above: 0
   - name: Kernel CCA beats concSVD
     source: Table 1
-    paper: -0.0354
+    paper: 0.0208
     runs: *kcca
     against: {classifier: sum, system: concsvd}
     above: 0
   - name: Kernel CCA beats linear CCA
     source: Section 4.5
-    paper: 0.0388  # without Amazon, whose figure is garbled in our copy
+    paper: 0.0231
     runs: *kcca
     against: {classifier: sum, system: cca}
     above: 0
   - name: The α of Theorem 1 scores within 2 points of one half
     source: Section 4.5
-    paper: 0.0030
+    paper: 0.0025
     runs: {classifier: sum, system: kcca_variance}
     against: *kcca
     above: -0.02
