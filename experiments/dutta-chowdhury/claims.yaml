@@ -16,7 +16,8 @@ claims:
     source: Section 7.1
     paper: 0.75
     untestable: &no_pictures
-      quick: Counts of the objects in a whole photograph stand in for its features, while a caption describes one region.
+      quick: &reason On Hindi Visual Genome, counts of the objects in a whole photograph stand in for its features, while a caption describes one region.
+      paper: *reason
     runs: {system: [img_d, img_e]}
     against: {system: nmt_text}
     above: 0
