@@ -68,16 +68,16 @@ scales:
     note: >-
       On CoNLL-2003, the paper's network, with the epoch chosen on the first 4,000 tokens of dev. It trains for the paper's
       40 epochs, but for 10 with 20,362 clean tokens and with factors above 1. On the open corpora, LSTMs of 48 units
-      for 20 epochs at a learning rate of 0.005. At 407 and 2,036 clean tokens, clean_only and noise_layer have 15 seeds
-      and identity_start has ten. The others have five or three.
+      for 20 epochs at a learning rate of 0.005. At 407 and 2,036 clean tokens, clean_only, mixing and noise_layer have
+      15 seeds and identity_start has ten. The others have five or three.
     settings:
       seed: [1, 2, 3]
       +factor: 1
       dataset.dev_size: 4000
     grids:
       - &scarce {+corpus: conll, +english: vectors, +clean: [407, 2036], +system: *five, seed: [1, 2, 3, 4, 5]}
-      - {<<: *scarce, +system: [clean_only, noise_layer, identity_start], seed: [6, 7, 8, 9, 10]}
-      - {<<: *scarce, +system: [clean_only, noise_layer], seed: [11, 12, 13, 14, 15]}
+      - {<<: *scarce, +system: [clean_only, mixing, noise_layer, identity_start], seed: [6, 7, 8, 9, 10]}
+      - {<<: *scarce, +system: [clean_only, mixing, noise_layer], seed: [11, 12, 13, 14, 15]}
       - {<<: *scarce, +clean: 1018, +system: clean_only}
       - {<<: *scarce, +clean: 20362, +system: [clean_only, noise_layer], seed: [1, 2, 3], trainer.max_epochs: 10}
       - {<<: *scarce, +clean: 2036, +system: noise_layer, +factor: [5, 30], seed: [1, 2, 3], trainer.max_epochs: 10}
